@@ -1,0 +1,37 @@
+cmake_minimum_required(VERSION 3.25)
+project(orrery VERSION 0.1.0 LANGUAGES C CXX)
+
+option(ORRERY_CUDA "Build the CUDA back end if a usable nvcc is found" ON)
+option(ORRERY_TESTS "Build the tests" OFF)
+option(ORRERY_WERROR "Treat warnings as errors" OFF)
+
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_COMPILE_WARNING_AS_ERROR ${ORRERY_WERROR})
+add_compile_options(
+  "$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wpedantic;-Wshadow;-Wdouble-promotion;-Wno-missing-field-initializers>")
+
+find_program(CCACHE ccache)
+if(CCACHE)
+  set(CMAKE_CXX_COMPILER_LAUNCHER ${CCACHE})
+  set(CMAKE_CUDA_COMPILER_LAUNCHER ${CCACHE})
+endif()
+
+find_package(PkgConfig REQUIRED)
+find_package(Threads REQUIRED)
+include(cmake/cuda.cmake)
+include(cmake/embed.cmake)
+
+add_subdirectory(shaders)
+add_subdirectory(cuda)
+add_subdirectory(render)
+add_subdirectory(app)
+if(ORRERY_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

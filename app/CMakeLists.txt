@@ -1,0 +1,48 @@
+find_package(CLI11 REQUIRED)
+find_package(fmt REQUIRED)
+find_package(glfw3 REQUIRED)
+find_package(Vulkan REQUIRED)
+find_package(ZLIB REQUIRED)
+pkg_check_modules(ffmpeg REQUIRED IMPORTED_TARGET libavcodec libavdevice libavformat libavutil libswscale)
+pkg_check_modules(yaml REQUIRED IMPORTED_TARGET yaml-cpp)
+
+set(assets orrery.glb room.glb target.jpg)
+list(TRANSFORM assets PREPEND ${PROJECT_SOURCE_DIR}/assets/)
+embed_files(orrery_assets orrery::assets assets.hpp ${assets})
+
+add_library(orrery_app STATIC
+  command_line.cpp
+  demo/demo.cpp
+  demo/film.cpp
+  engine.cpp
+  formats/calibration.cpp
+  formats/files.cpp
+  formats/panorama_file.cpp
+  formats/poses.cpp
+  frame_loop.cpp
+  inputs.cpp
+  media/decoder.cpp
+  media/ffmpeg.cpp
+  media/folder_source.cpp
+  media/frame_packer.cpp
+  media/frame_queue.cpp
+  media/image_file.cpp
+  media/source.cpp
+  media/video_writer.cpp
+  media/webcam.cpp
+  outputs.cpp
+  report.cpp
+  run.cpp
+  timings.cpp
+  ui/interactive.cpp
+  ui/panels.cpp
+  ui/window.cpp)
+target_include_directories(orrery_app PUBLIC .)
+set_source_files_properties(command_line.cpp PROPERTIES COMPILE_DEFINITIONS ORRERY_VERSION="${PROJECT_VERSION}")
+target_link_libraries(orrery_app
+  PUBLIC orrery_assets orrery_render orrery_vision fmt::fmt
+  PRIVATE CLI11::CLI11 glfw PkgConfig::ffmpeg PkgConfig::imgui PkgConfig::yaml Vulkan::Headers ZLIB::ZLIB)
+
+add_executable(orrery main.cpp)
+target_link_libraries(orrery PRIVATE orrery_app)
+set_target_properties(orrery PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

@@ -1,0 +1,106 @@
+#include "command_line.hpp"
+
+#include <CLI/CLI.hpp>
+
+#include "media/image_file.hpp"
+#include "report.hpp"
+
+namespace orrery::app {
+namespace {
+
+/// An option that takes one of a few words.
+template <class T>
+CLI::Option* add_choice(CLI::App& app, const std::string& name, T& value, const std::vector<std::pair<std::string, T>>& choices, const std::string& help) {
+  std::string words;
+  for (const auto& [word, choice] : choices) words.append(words.empty() ? "" : "|").append(word);
+  const auto choose = [=, &value](const std::string& given) {
+    const auto found = std::ranges::find(choices, given, &std::pair<std::string, T>::first);
+    if (found == choices.end()) throw CLI::ValidationError(name, "'" + given + "' is not one of " + words);
+    value = found->second;
+  };
+  return app.add_option_function<std::string>(name, choose, help)->type_name(words);
+}
+
+/// Unlike CLI::Range, it refuses what is not a number.
+CLI::Validator between(double low, double high) {
+  const auto check = [=](const std::string& text) {
+    double value = 0;
+    if (CLI::detail::lexical_cast(text, value) && value >= low && value <= high) return std::string();
+    std::ostringstream message;
+    message << "'" << text << "' is not a number from " << low << " to " << high;
+    return message.str();
+  };
+  return {check, ""};
+}
+
+void add_inputs(CLI::App& app, RunOptions& o) {
+  app.add_option("SOURCE", o.source, "demo (the default), a camera (0 or /dev/video0), a video, an image, a folder of images, a URL, or - for stdin")->type_name("");
+  CLI::Option* camera = app.add_option("--camera", o.camera, "Calibration. Without this or --fov, the focal length is estimated")->type_name("FILE");
+  app.add_option("--fov", o.fov_degrees, "Horizontal field of view")->type_name("DEG")->check(between(1, 170))->excludes(camera);
+  app.add_option("--target", o.targets, "A picture to track, and its width in metres (0.2). Repeatable")->type_name("IMAGE[:WIDTH]")->allow_extra_args(false);
+  app.add_option("--model", o.models, "glTF or GLB, or none. Repeatable: one per target, the last serving the rest")->type_name("FILE")->allow_extra_args(false);
+  app.add_option("--model-scale", o.model_scale, "Metres per model unit; turns off fitting and centring")->type_name("S")->check(between(1e-9, 1e9));
+  add_choice(app, "--track", o.track, {{"auto", TrackMode::kAuto}, {"target", TrackMode::kTarget}, {"rotation", TrackMode::kRotation}}, "What to track (auto: a target if one is in view, else the rotation)");
+  app.add_option("--threshold", o.settings.max_error_px, "RANSAC's inlier threshold (4)")->type_name("PX")->check(between(0.5, 50));
+  app.add_option("--max-frames", o.max_frames, "Stop after so many frames")->type_name("N")->check(between(1, 1e15));
+  app.add_option("--seed", o.seed, "The same input, seed and back end give the same output (0)")->type_name("N");
+}
+
+void add_outputs(CLI::App& app, RunOptions& o) {
+  app.add_flag("--headless", o.headless, "No window");
+  app.add_option("--frames", o.outputs.frames, "Write the AR view as 000000.png, ...")->type_name("DIR");
+  app.add_option("--record", o.outputs.record, "Write the AR view as a video")->type_name("FILE");
+  app.add_option("--log", o.outputs.log, "Write one JSON line per frame")->type_name("FILE");
+  app.add_option("--trajectory", o.outputs.trajectory, "Write the camera's path in TUM format")->type_name("FILE");
+  app.add_option("--save-camera", o.outputs.camera, "Write the calibration in use at the end")->type_name("FILE");
+  app.add_option("--panorama", o.outputs.panorama, "Write the panorama as JPEG or PNG")->type_name("FILE");
+  app.add_option("--panorama-width", o.panorama_width, "Pixels in a full turn (4096)")->type_name("N")->check(between(64, 16384));
+  add_choice(app, "--projection", o.settings.projection, {{"sphere", Projection::kSphere}, {"cylinder", Projection::kCylinder}, {"plane", Projection::kPlane}}, "Of the panorama (sphere)");
+  app.add_option("--screenshot", o.outputs.screenshot, "Write the window, panels included, as it is at the end. Works headless too")->type_name("FILE");
+  app.add_flag("--show-matches", o.settings.show_matches, "Start with the matches shown in the window");
+}
+
+void add_devices(CLI::App& app, RunOptions& o) {
+  add_choice(app, "--backend", o.backend, {{"auto", Backend::kAuto}, {"cuda", Backend::kCuda}, {"cpu", Backend::kCpu}}, "Where the vision runs (auto)");
+  app.add_option("--vulkan-device", o.vulkan_device, "Draw on the device whose name contains this")->type_name("NAME");
+  app.add_flag("--no-sharing", o.no_sharing, "Copy frames from CUDA to Vulkan through the host");
+  app.add_flag("--validate", o.validate, "Run Vulkan's validation layer, and fail on any message");
+  app.add_flag("--benchmark", o.benchmark, "Draw the whole window for every frame, offscreen, and print the times")->needs("--headless");
+}
+
+void check_together(const RunOptions& o) {
+  if (o.targets.size() > kMaxTargets) throw UsageError("--target: at most " + std::to_string(kMaxTargets) + " can be tracked");
+  if (o.models.size() > std::max<std::size_t>(o.targets.size(), 1)) throw UsageError("--model: there are more models than targets");
+  if (o.track == TrackMode::kRotation && !o.targets.empty()) warn("--track rotation does not look for the target");
+  if (o.track == TrackMode::kTarget && !o.outputs.panorama.empty()) throw UsageError("--panorama needs the rotation, which --track target turns off");
+  if (o.panorama_width % 2 != 0) throw UsageError("--panorama-width must be even, since a sphere is half as high");
+  for (const std::string& image : {o.outputs.panorama, o.outputs.screenshot}) {
+    if (!image.empty()) image_type_of(image);
+  }
+}
+
+}  // namespace
+
+std::optional<RunOptions> parse_command_line(std::vector<std::string> arguments) {
+  RunOptions options;
+  CLI::App app("Tracks a camera, draws 3D content over its picture, and builds a live panorama.", "orrery [run]");
+  app.set_version_flag("--version", "orrery " ORRERY_VERSION);
+  app.get_formatter()->column_width(38);
+  add_inputs(app, options);
+  add_outputs(app, options);
+  add_devices(app, options);
+  if (!arguments.empty() && arguments.front() == "run") arguments.erase(arguments.begin());
+  std::ranges::reverse(arguments);  // As CLI11 takes them.
+  try {
+    app.parse(arguments);
+  } catch (const CLI::Success& request) {
+    app.exit(request);
+    return std::nullopt;
+  } catch (const CLI::ParseError& error) {
+    throw UsageError(error.what());
+  }
+  check_together(options);
+  return options;
+}
+
+}  // namespace orrery::app

@@ -1,0 +1,63 @@
+#include "engine.hpp"
+
+namespace orrery::app {
+namespace {
+
+DisplayMemory hand_over(const render::SlotMemory& memory) { return {memory.descriptor, memory.allocation_bytes, memory.mapped, memory.size.width, memory.size.height}; }
+
+Display hand_over(const render::RingDescription& ring) {
+  Display display{{}, ring.written_semaphore, ring.drawn_semaphore};
+  for (const render::SlotDescription& slot : ring.slots) display.slots.push_back({hand_over(slot.camera), hand_over(slot.panorama), hand_over(slot.frame)});
+  return display;
+}
+
+/// A barrel lens sees more than a pinhole of its focal length, so content is drawn larger to stay as sharp.
+float lens_margin(const Camera& camera) {
+  const Vec2 size = to_vec2(camera.width, camera.height);
+  const float span = camera.from_pixel({size.x - 0.5F, -0.5F}).x - camera.from_pixel({-0.5F, -0.5F}).x;
+  return camera.lens.distorts() ? clamp(span * camera.fx / size.x, 1.0F, 1.5F) : 1.0F;
+}
+
+}  // namespace
+
+Engine::Engine(const RunOptions& options, const PipelineConfig& vision, std::optional<render::RendererConfig> drawing) {
+  const CudaProbe cuda = options.backend == Backend::kCpu ? CudaProbe{} : probe_cuda();
+  if (options.backend == Backend::kCuda && !cuda.usable) throw std::runtime_error("--backend cuda: " + cuda.text);
+  backend_ = cuda.usable ? "cuda" : "cpu";
+  description_ = cuda.usable ? "tracking with CUDA on " + cuda.text : "tracking on the CPU";
+  if (options.backend == Backend::kAuto && !cuda.usable) description_ += " (" + cuda.text + ")";
+
+  if (drawing) {
+    drawing->frame = {vision.format.width, vision.format.height};
+    drawing->lens_margin = lens_margin(vision.camera);
+    drawing->device.name = options.vulkan_device;
+    if (cuda.usable && !options.no_sharing) drawing->device.share_with = cuda.uuid;
+    renderer_ = std::make_unique<render::Renderer>(std::move(*drawing));
+    description_ += ", drawing on " + renderer_->device_name();
+    if (renderer_->shares_memory()) {
+      description_ += " through shared memory";
+    } else if (cuda.usable) {
+      description_ += options.no_sharing ? "; frames are copied through the host" : "; that device cannot share CUDA's memory, so frames are copied through the host";
+    }
+  }
+  pipeline_ = cuda.usable ? make_cuda_pipeline(vision) : make_cpu_pipeline(vision);
+  if (renderer_) pipeline_->attach(hand_over(renderer_->describe_slots()));
+}
+
+FrameResult Engine::run(const std::uint8_t* frame, const FrameSettings& settings, std::optional<render::Drawing> drawing) {
+  const render::SlotTicket ticket = renderer_ ? renderer_->claim_slot() : render::SlotTicket{};
+  const Handover handover{ticket.slot, ticket.drawn, ticket.written};
+  if (frame != nullptr) {
+    pipeline_->submit(frame, settings, handover);
+  } else {
+    pipeline_->refresh(settings, handover);
+  }
+  if (drawing) {
+    if (!renderer_->shares_memory()) pipeline_->finish();  // There is no semaphore to wait on.
+    drawing->frame = ticket;
+    renderer_->draw(*drawing);
+  }
+  return pipeline_->finish();
+}
+
+}  // namespace orrery::app

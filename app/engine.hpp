@@ -1,0 +1,35 @@
+// The vision and the renderer, joined. This is the one place that knows both.
+#pragma once
+
+#include "command_line.hpp"
+#include "renderer.hpp"
+
+namespace orrery::app {
+
+/// The size of the live panorama's view.
+constexpr render::Size kPanoramaView{1536, 480};
+
+class Engine {
+ public:
+  /// Without `drawing`, Vulkan is not touched. Its frame size and lens margin are filled in here.
+  Engine(const RunOptions& options, const PipelineConfig& vision, std::optional<render::RendererConfig> drawing);
+
+  /// `cuda` or `cpu`.
+  const std::string& backend() const { return backend_; }
+  /// Which devices do what, and how frames get from one to the other.
+  const std::string& description() const { return description_; }
+
+  Pipeline& pipeline() { return *pipeline_; }
+  /// Only if it was asked for.
+  render::Renderer& renderer() { return *renderer_; }
+
+  /// Tracks `frame`, or with null shows the last one again, and then starts `drawing` it, if that is set.
+  FrameResult run(const std::uint8_t* frame, const FrameSettings& settings, std::optional<render::Drawing> drawing);
+
+ private:
+  std::string backend_, description_;
+  std::unique_ptr<render::Renderer> renderer_;
+  std::unique_ptr<Pipeline> pipeline_;  ///< After the renderer, so that its mappings go before the memory does.
+};
+
+}  // namespace orrery::app

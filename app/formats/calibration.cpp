@@ -1,0 +1,101 @@
+#include "formats/calibration.hpp"
+
+#include <fmt/format.h>
+#include <yaml-cpp/yaml.h>
+
+#include <algorithm>
+
+#include "formats/files.hpp"
+#include "math/image.hpp"
+#include "report.hpp"
+
+namespace orrery::app {
+namespace {
+
+constexpr std::size_t kMaxBytes = std::size_t{16} << 20;
+
+YAML::Node parse(std::string text) {
+  if (text.starts_with("\xEF\xBB\xBF")) text.erase(0, 3);
+  if (text.starts_with('<')) throw std::runtime_error("XML calibrations are not read; save it as YAML or JSON");
+  if (text.starts_with("%YAML:")) text[0] = '#';  // OpenCV's first line is not valid YAML.
+  const YAML::Node root = YAML::Load(text);
+  if (!root.IsMap()) throw std::runtime_error("not a calibration: it has no camera_matrix");
+  return root;
+}
+
+/// A matrix's numbers, from its `data`, from a list, or from a list of rows.
+std::vector<float> numbers_of(const YAML::Node& root, const std::string& key) {
+  if (!root[key]) throw std::runtime_error("not a calibration: it has no " + key);
+  const YAML::Node list = root[key].IsMap() ? root[key]["data"] : root[key];
+  if (!list || !list.IsSequence()) throw std::runtime_error(key + " is not a list of numbers");
+  std::vector<float> numbers;
+  const auto add = [&](const YAML::Node& item) {
+    numbers.push_back(static_cast<float>(item.as<double>(std::nan(""))));
+    if (!std::isfinite(numbers.back())) throw std::runtime_error(fmt::format("line {}: {} holds something that is not a finite number", item.Mark().line + 1, key));
+  };
+  for (const YAML::Node& item : list) {
+    if (item.IsSequence()) {
+      std::for_each(item.begin(), item.end(), add);
+    } else {
+      add(item);
+    }
+  }
+  return numbers;
+}
+
+Lens read_lens(const YAML::Node& root) {
+  const auto model = root["distortion_model"].as<std::string>("plumb_bob");
+  if (model != "plumb_bob" && model != "rational_polynomial" && model != "radtan") throw std::runtime_error("the lens model '" + model + "' is not supported");
+  if (root["fisheye_model"].as<int>(0) != 0) throw std::runtime_error("fisheye lenses are not supported");
+  std::vector<float> k = numbers_of(root, "distortion_coefficients");
+  constexpr std::array<std::size_t, 6> kCounts{0, 4, 5, 8, 12, 14};
+  if (std::ranges::find(kCounts, k.size()) == kCounts.end()) throw std::runtime_error(fmt::format("distortion_coefficients has {} numbers, not 4, 5 or 8", k.size()));
+  k.resize(14);
+  if (std::any_of(k.begin() + 8, k.end(), [](float value) { return value != 0; })) throw std::runtime_error("thin-prism and tilt coefficients are not supported");
+  return Lens{k[0], k[1], k[2], k[3], k[4], k[5], k[6], k[7]}.with_fold();
+}
+
+Camera read_camera(const YAML::Node& root, int width, int height) {
+  const std::vector<float> k = numbers_of(root, "camera_matrix");
+  if (k.size() != 9 || k[0] <= 0 || k[4] <= 0 || k[3] != 0 || k[6] != 0 || k[7] != 0 || k[8] != 1) {
+    throw std::runtime_error("camera_matrix is not [fx s cx, 0 fy cy, 0 0 1] with positive focal lengths");
+  }
+  const auto side = [&](const char* key, int otherwise) { return root[key] ? root[key].as<int>() : otherwise; };
+  const Vec2 made = to_vec2(side("image_width", width), side("image_height", height));
+  const Vec2 size = to_vec2(width, height);
+  const float factor = size.x / made.x;
+  if (!(made.x > 0 && std::abs(factor * made.y - size.y) < 1)) {
+    throw std::runtime_error(fmt::format("it was made for {}x{} frames, and the source's are {}x{}", made.x, made.y, width, height));
+  }
+  const Vec2 centre = rescale_pixel({k[2], k[5]}, factor);
+  const Camera camera{width, height, factor * k[0], factor * k[4], centre.x, centre.y, factor * k[1], read_lens(root)};
+  if (!camera.shows(centre)) throw std::runtime_error(fmt::format("its principal point ({}, {}) is outside the source's {}x{} frames", centre.x, centre.y, width, height));
+  return camera;
+}
+
+std::string format_matrix(const char* name, std::size_t rows, const std::vector<float>& values) {
+  return fmt::format("{}: !!opencv-matrix\n   rows: {}\n   cols: {}\n   dt: d\n   data: [ {} ]\n", name, rows, values.size() / rows, fmt::join(values, ", "));
+}
+
+}  // namespace
+
+Camera read_calibration(const std::filesystem::path& path, int width, int height) {
+  std::string text = read_file(path, kMaxBytes);
+  try {
+    return read_camera(parse(std::move(text)), width, height);
+  } catch (const YAML::Exception& error) {
+    throw FileError(path, fmt::format("not a readable calibration: line {}: {}", error.mark.line + 1, error.msg));
+  } catch (const std::runtime_error& error) {
+    throw FileError(path, error.what());
+  }
+}
+
+std::string format_calibration(const Camera& camera) {
+  const Lens& lens = camera.lens;
+  std::vector<float> k{lens.k1, lens.k2, lens.p1, lens.p2, lens.k3, lens.k4, lens.k5, lens.k6};
+  if (lens.k4 == 0 && lens.k5 == 0 && lens.k6 == 0) k.resize(5);
+  return fmt::format("%YAML:1.0\n---\nimage_width: {}\nimage_height: {}\n", camera.width, camera.height) +
+         format_matrix("camera_matrix", 3, {camera.fx, camera.skew, camera.cx, 0, camera.fy, camera.cy, 0, 0, 1}) + format_matrix("distortion_coefficients", 1, k);
+}
+
+}  // namespace orrery::app

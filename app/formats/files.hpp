@@ -1,0 +1,40 @@
+// Reading and writing files. Every failure is a FileError.
+#pragma once
+
+#include <cstdio>
+#include <filesystem>
+#include <memory>
+#include <string>
+#include <string_view>
+
+namespace orrery::app {
+
+/// Throws unless `path` can be opened, is no folder, and is not an empty file.
+void require_readable(const std::filesystem::path& path);
+
+std::string read_file(const std::filesystem::path& path, std::size_t max_bytes);
+
+/// Throws unless a file could be written at `path`. Changes nothing.
+void require_writable(const std::filesystem::path& path);
+
+/// An old file is replaced only once the new one is whole.
+void write_file(const std::filesystem::path& path, std::string_view bytes);
+
+/// With its dot.
+std::string lower_case_extension(const std::filesystem::path& path);
+
+/// A file that others may read while it grows.
+class GrowingFile {
+ public:
+  explicit GrowingFile(const std::filesystem::path& path) : GrowingFile(path, path) {}
+  /// Errors name `shown_as`.
+  GrowingFile(const std::filesystem::path& path, std::string shown_as);
+
+  void append(std::string_view bytes);
+
+ private:
+  std::string name_;
+  std::unique_ptr<std::FILE, int (*)(std::FILE*)> file_;
+};
+
+}  // namespace orrery::app

@@ -1,0 +1,12 @@
+#pragma once
+
+#include <filesystem>
+
+#include "panorama/panorama.hpp"
+
+namespace orrery::app {
+
+/// JPEG, or PNG with alpha. A sphere gets GPano tags, which say where its crop lies, so that 360 viewers can show it.
+void write_panorama(const std::filesystem::path& path, const Panorama& panorama);
+
+}  // namespace orrery::app

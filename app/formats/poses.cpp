@@ -1,0 +1,63 @@
+#include "formats/poses.hpp"
+
+#include <fmt/format.h>
+
+namespace orrery::app {
+namespace {
+
+/// Adding zero turns -0 into 0.
+std::string format_position(const Rigid& pose, const char* separator) {
+  const Vec3 p = pose.translation;
+  return fmt::format("{1}{0}{2}{0}{3}", separator, p.x + 0.0F, p.y + 0.0F, p.z + 0.0F);
+}
+
+std::string format_orientation(const Rigid& pose, const char* separator) {
+  const Quaternion q = to_quaternion(pose.rotation);
+  return fmt::format("{1}{0}{2}{0}{3}{0}{4}", separator, q.xyz.x + 0.0F, q.xyz.y + 0.0F, q.xyz.z + 0.0F, q.w);
+}
+
+std::string json_pose(const Rigid& pose) {
+  return fmt::format(R"("position": [{}], "orientation": [{}])", format_position(pose, ", "), format_orientation(pose, ", "));
+}
+
+std::string json_target(int index, const TargetSighting& target) {
+  std::vector<std::string> corners;
+  corners.reserve(target.corners.size());
+  for (const Vec2 corner : target.corners) corners.push_back(fmt::format("[{:.4f}, {:.4f}]", corner.x, corner.y));
+  return fmt::format(R"({{"index": {}, {}, "corners": [{}]}})", index, json_pose(inverse(target.camera_from_target)), fmt::join(corners, ", "));
+}
+
+}  // namespace
+
+const char* name_of(TrackingState state) {
+  if (state == TrackingState::kLost) return "lost";
+  return state == TrackingState::kTarget ? "target" : "rotation";
+}
+
+const char* explain(LostReason reason) {
+  switch (reason) {
+    case LostReason::kNoDetail: return "The picture shows too little detail. Add light, uncover the lens, or aim at something with texture.";
+    case LostReason::kNoTarget: return "The target is not in view. Bring it closer, face it to the camera, and hold it still.";
+    case LostReason::kUnknownView: return "This view is not recognised. Turn back slowly to something seen before, or start again.";
+    case LostReason::kNoLink: return "The target was never seen against this scene. Show it with some of the background around it.";
+    default: return "";
+  }
+}
+
+std::string format_log_line(long frame, double time, const std::string& backend, const TrackerState& state) {
+  std::vector<std::string> targets;
+  for (int i = 0; i < kMaxTargets; ++i) {
+    if (state.targets[i].seen) targets.push_back(json_target(i, state.targets[i]));
+  }
+  const std::string pose = state.state == TrackingState::kLost ? fmt::format(R"("reason": "{}")", explain(state.reason)) : json_pose(state.world_from_camera);
+  return fmt::format(R"({{"frame": {}, "time": {:.6f}, "state": "{}", "backend": "{}", "focal": {:.3f}, "inliers": {}, {}, "targets": [{}]}})"
+                     "\n", frame, time, name_of(state.state), backend, state.camera.fx, state.inliers, pose, fmt::join(targets, ", "));
+}
+
+std::string format_tum(const std::vector<TimedPose>& poses) {
+  std::string text;
+  for (const auto& [time, pose] : poses) text += fmt::format("{:.6f} {} {}\n", time, format_position(pose, " "), format_orientation(pose, " "));
+  return text;
+}
+
+}  // namespace orrery::app

@@ -1,0 +1,20 @@
+// Poses as text: the log's JSON lines and the TUM trajectory.
+#pragma once
+
+#include <string>
+
+#include "tracking/trajectory.hpp"
+
+namespace orrery::app {
+
+const char* name_of(TrackingState state);
+
+/// What happened, and what to do about it.
+const char* explain(LostReason reason);
+
+/// With its newline.
+std::string format_log_line(long frame, double time, const std::string& backend, const TrackerState& state);
+
+std::string format_tum(const std::vector<TimedPose>& poses);
+
+}  // namespace orrery::app

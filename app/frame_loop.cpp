@@ -1,0 +1,83 @@
+#include "frame_loop.hpp"
+
+#include <csignal>
+
+namespace orrery::app {
+namespace {
+
+std::atomic<bool> interrupted = false;
+
+/// The first signal ends the run with its outputs whole; a second one kills it.
+void catch_signals() {
+  struct sigaction action {};
+  action.sa_handler = [](int /*signal*/) { interrupted = true; };
+  action.sa_flags = static_cast<int>(SA_RESETHAND | SA_RESTART);
+  for (const int signal : {SIGINT, SIGTERM}) sigaction(signal, &action, nullptr);
+}
+
+std::optional<render::RendererConfig> plan_drawing(const RunOptions& options, std::vector<render::Content> contents, render::DeviceOptions device) {
+  const bool window = !options.headless || options.benchmark || !options.outputs.screenshot.empty();
+  if (!window && !Outputs::want_view(options.outputs)) return std::nullopt;
+  return render::RendererConfig{.device = std::move(device), .panorama = window && options.track != TrackMode::kTarget ? kPanoramaView : render::Size{}, .contents = std::move(contents)};
+}
+
+std::vector<std::uint8_t*> allocate_frames(Pipeline& pipeline) {
+  std::vector<std::uint8_t*> buffers(FrameQueue::kBuffers);
+  for (std::uint8_t*& buffer : buffers) buffer = pipeline.allocate_frame();
+  return buffers;
+}
+
+PictureView to_view(const render::Pixels& pixels) { return {pixels.size.width, pixels.size.height, pixels.rgba}; }
+
+}  // namespace
+
+FrameLoop::FrameLoop(const RunOptions& options, Inputs inputs, render::DeviceOptions device)
+    : settings(options.settings),
+      max_frames_(options.max_frames),
+      reads_view_(Outputs::want_view(options.outputs)),
+      source_(std::move(inputs.source)),
+      engine_(options, inputs.vision, plan_drawing(options, std::move(inputs.contents), std::move(device))),
+      outputs_(options.outputs, source_->info(), engine_.backend()),
+      queue_(*source_, allocate_frames(engine_.pipeline())) {
+  result_.tracker.camera = inputs.vision.camera;
+  catch_signals();
+}
+
+bool FrameLoop::must_stop() const { return interrupted || frames_ == max_frames_; }
+
+void FrameLoop::process(const Frame& frame, const std::optional<render::WindowDrawing>& window) {
+  seconds_ = frame.seconds;
+  std::optional<render::Drawing> drawing;
+  if (window || reads_view_) drawing = {.seconds = seconds_, .read_view = reads_view_, .window = window};
+  result_ = engine_.run(frame.pixels, settings, drawing);
+  outputs_.add_pose(frames_, seconds_, result_.tracker);
+  if (reads_view_) outputs_.add_view(frames_, seconds_, to_view(engine_.renderer().view_pixels()));
+  ++frames_;
+  if (result_.tracker.state != TrackingState::kLost) ++frames_with_pose_;
+}
+
+void FrameLoop::redraw(const render::WindowDrawing& window, bool refresh) {
+  const render::Drawing drawing{.seconds = seconds_, .window = window};
+  if (refresh && frames_ > 0) {
+    result_.tracker = engine_.run(nullptr, settings, drawing).tracker;
+  } else {
+    engine_.renderer().draw(drawing);
+  }
+}
+
+void FrameLoop::reset() {
+  engine_.pipeline().reset();
+  outputs_.restart_trajectory();
+}
+
+void FrameLoop::save_panorama(const std::string& path) { app::save_panorama(engine_.pipeline(), settings.projection, path); }
+
+void FrameLoop::save_screenshot(render::WindowDrawing window, const std::string& path) {
+  window.read_back = true;
+  redraw(window, true);
+  write_image(path, to_view(engine_.renderer().window_pixels()));
+}
+
+void FrameLoop::finish() { outputs_.finish(engine_.pipeline(), result_.tracker.camera, settings.projection); }
+
+}  // namespace orrery::app

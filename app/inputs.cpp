@@ -1,0 +1,131 @@
+#include "inputs.hpp"
+
+#include <fmt/core.h>
+
+#include <charconv>
+
+#include "assets.hpp"
+#include "demo/demo.hpp"
+#include "formats/calibration.hpp"
+#include "formats/files.hpp"
+#include "model/gltf.hpp"
+#include "report.hpp"
+
+namespace orrery::app {
+namespace {
+
+constexpr float kDefaultTargetWidthM = 0.2F;
+constexpr float kGuessedFieldOfView = 65 * kPi / 180;  // Along the longer side: a usual webcam's or phone's.
+constexpr int kMinSide = 64;
+constexpr int kMaxSide = 8192;
+constexpr std::size_t kMaxModelBytes = std::size_t{1} << 30;
+
+void require_size(const std::string& name, int width, int height) {
+  if (std::min(width, height) < kMinSide || std::max(width, height) > kMaxSide) {
+    throw FileError(name, fmt::format("it is {}x{}, and each side must be from {} to {} pixels", width, height, kMinSide, kMaxSide));
+  }
+}
+
+/// What is transparent is taken as white, as it would be printed.
+TargetPicture to_target(const std::string& name, Picture picture, float width_m) {
+  require_size(name, picture.width, picture.height);
+  for (Rgba& pixel : picture.rgba) pixel = mix(pack_rgba(255, 255, 255), pixel, channel(pixel, 3) * 256 / 255);
+  return {name, picture.width, picture.height, std::move(picture.rgba), width_m};
+}
+
+/// IMAGE or IMAGE:WIDTH. A colon may also be part of the image's name.
+TargetPicture read_target(const std::string& text) {
+  const auto exists = [](const std::string& path) {
+    std::error_code ignored;
+    return std::filesystem::exists(path, ignored);
+  };
+  std::string path = text;
+  float width_m = kDefaultTargetWidthM;
+  if (const std::size_t colon = text.rfind(':'); colon != std::string::npos && !exists(text)) {
+    if (text.starts_with("chessboard:")) throw UsageError("--target " + text + ": chessboards are not supported; give a picture");
+    const char* last = text.data() + text.size();
+    const auto [end, error] = std::from_chars(text.data() + colon + 1, last, width_m);
+    const bool number = error == std::errc() && end == last;
+    if (number || exists(text.substr(0, colon))) {
+      path.resize(colon);
+      if (!number || !(width_m >= 1e-3F && width_m <= 1e3F)) throw UsageError("--target " + text + ": the width must be in metres, from 0.001 to 1000, as in :0.2");
+    }
+  }
+  return to_target(path, read_image(path), width_m);
+}
+
+std::vector<TargetPicture> read_targets(const RunOptions& options) {
+  std::vector<TargetPicture> targets;
+  for (const std::string& text : options.targets) targets.push_back(read_target(text));
+  if (targets.empty()) {
+    const std::string name = "the built-in target";
+    targets.push_back(to_target(name, decode_image(name, assets::target_jpg()), options.source == kDemoName ? kDemoPosterWidthM : kDefaultTargetWidthM));
+  }
+  return targets;
+}
+
+std::shared_ptr<const render::Model> read_model(const std::filesystem::path& path) {
+  if (path == "none") return nullptr;
+  const std::string bytes = read_file(path, kMaxModelBytes);
+  try {
+    auto model = std::make_shared<const render::Model>(render::parse_gltf(std::as_bytes(std::span(bytes)), path.parent_path()));
+    for (const std::string& warning : model->warnings) warn(path.string() + ": " + warning);
+    return model;
+  } catch (const std::exception& error) {
+    throw FileError(path, error.what());
+  }
+}
+
+std::vector<render::Content> read_contents(const RunOptions& options, const std::vector<TargetPicture>& targets) {
+  std::shared_ptr<const render::Model> model;
+  if (options.models.empty()) model = std::make_shared<const render::Model>(render::parse_gltf(assets::orrery_glb(), {}));
+  std::vector<render::Content> contents;
+  for (std::size_t i = 0; i < targets.size(); ++i) {
+    if (i < options.models.size()) model = read_model(options.models[i]);
+    render::Content& content = contents.emplace_back(render::Content{model});
+    if (model) content.target_from_model = render::target_from_model(*model, {targets[i].width_m, targets[i].height_m()}, options.model_scale);
+  }
+  return contents;
+}
+
+void choose_camera(const RunOptions& options, PipelineConfig& vision) {
+  const int width = vision.format.width;
+  const int height = vision.format.height;
+  if (!options.camera.empty()) {
+    vision.camera = read_calibration(options.camera, width, height);
+  } else if (options.fov_degrees) {
+    vision.camera = Camera::from_field_of_view(width, height, *options.fov_degrees * kPi / 180);
+  } else if (options.source == kDemoName) {
+    vision.camera = demo_camera();
+  } else {
+    const float share = static_cast<float>(width) / static_cast<float>(std::max(width, height));
+    vision.camera = Camera::from_field_of_view(width, height, 2 * std::atan(share * std::tan(kGuessedFieldOfView / 2)));
+    vision.estimate_focal = true;
+  }
+}
+
+}  // namespace
+
+Inputs open_inputs(const RunOptions& options) {
+  Inputs inputs;
+  PipelineConfig& vision = inputs.vision;
+  vision.targets = read_targets(options);
+  inputs.source = options.source == kDemoName ? open_demo(!options.headless) : open_source(options.source);
+  vision.format = inputs.source->info().format;
+  require_size(options.source, vision.format.width, vision.format.height);
+  choose_camera(options, vision);
+  inputs.contents = read_contents(options, vision.targets);
+
+  inputs.files = options.models;
+  inputs.files.insert(inputs.files.end(), {options.source, options.camera});
+  for (const TargetPicture& target : vision.targets) inputs.files.push_back(target.name);
+
+  if (options.targets.empty() || options.track == TrackMode::kRotation) vision.hanging_width_m = vision.targets.front().width_m;
+  if (options.track == TrackMode::kRotation) vision.targets.clear();
+  vision.track_scene = options.track != TrackMode::kTarget;
+  vision.panorama_width = options.panorama_width;
+  vision.seed = options.seed;
+  return inputs;
+}
+
+}  // namespace orrery::app

@@ -1,0 +1,19 @@
+// Opens and checks everything that a run reads.
+#pragma once
+
+#include "command_line.hpp"
+#include "media/source.hpp"
+#include "renderer.hpp"
+
+namespace orrery::app {
+
+struct Inputs {
+  std::unique_ptr<Source> source;
+  PipelineConfig vision;
+  std::vector<render::Content> contents;
+  std::vector<std::string> files;  ///< What no output may overwrite.
+};
+
+Inputs open_inputs(const RunOptions& options);
+
+}  // namespace orrery::app

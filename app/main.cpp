@@ -1,0 +1,22 @@
+#include <csignal>
+
+#include "report.hpp"
+#include "run.hpp"
+
+int main(int count, char** arguments) {
+  using namespace orrery::app;
+  std::signal(SIGPIPE, SIG_IGN);  // A closed pipe is then a failed write, and the other outputs are still finished.
+  try {
+    if (const std::optional<RunOptions> options = parse_command_line({arguments + 1, arguments + count})) run(*options);
+    return 0;
+  } catch (const UsageError& error) {
+    say(std::string(error.what()) + " (see --help)");
+    return 2;
+  } catch (const std::bad_alloc&) {
+    say("out of memory");
+    return 1;
+  } catch (const std::exception& error) {
+    say(error.what());
+    return 1;
+  }
+}

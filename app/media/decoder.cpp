@@ -1,0 +1,149 @@
+#include "media/decoder.hpp"
+
+#include <chrono>
+#include <thread>
+
+#include "formats/files.hpp"
+#include "report.hpp"
+
+namespace orrery::app {
+namespace {
+
+constexpr std::int64_t kMaxPixels = std::int64_t{1} << 27;
+
+/// A display matrix takes a stored (x, y) to (m0 x + m3 y, m1 x + m4 y).
+Uprighting from_display_matrix(const std::uint8_t* data) {
+  const auto* m = reinterpret_cast<const std::int32_t*>(data);
+  const bool transposed = std::abs(std::int64_t{m[1]}) > std::abs(std::int64_t{m[0]});
+  return {transposed, (transposed ? m[3] : m[0]) < 0, (transposed ? m[1] : m[4]) < 0};
+}
+
+Uprighting find_uprighting(const AVStream& stream, const AVFrame& frame) {
+  if (const AVFrameSideData* side = av_frame_get_side_data(&frame, AV_FRAME_DATA_DISPLAYMATRIX)) return from_display_matrix(side->data);
+#if LIBAVCODEC_VERSION_INT >= AV_VERSION_INT(60, 31, 100)
+  const AVPacketSideData* side = av_packet_side_data_get(stream.codecpar->coded_side_data, stream.codecpar->nb_coded_side_data, AV_PKT_DATA_DISPLAYMATRIX);
+  const std::uint8_t* matrix = side == nullptr ? nullptr : side->data;
+#else
+  const std::uint8_t* matrix = av_stream_get_side_data(&stream, AV_PKT_DATA_DISPLAYMATRIX, nullptr);
+#endif
+  return matrix == nullptr ? Uprighting{} : from_display_matrix(matrix);
+}
+
+/// FFmpeg would happily film a text file.
+bool is_text(AVCodecID codec) { return codec == AV_CODEC_ID_ANSI || codec == AV_CODEC_ID_BINTEXT || codec == AV_CODEC_ID_XBIN || codec == AV_CODEC_ID_IDF; }
+
+}  // namespace
+
+DecoderInput file_input(const std::string& path) {
+  require_readable(path);
+  return {.name = path, .url = file_url(path), .options = {{"pattern_type", "none"}}};
+}
+
+Decoder::Decoder(DecoderInput input)
+    : input_(std::move(input)),
+      format_(nullptr, [](AVFormatContext* format) { avformat_close_input(&format); }),
+      packet_(own(av_packet_alloc())),
+      frame_(own(av_frame_alloc())) {
+  start_ffmpeg();
+  open_input();
+  open_codec();
+  if (!receive()) throw FileError(input_.name, "no frame of it could be decoded");
+  first_stamp_ = frame_->best_effort_timestamp;
+  uprighting_ = find_uprighting(*stream_, *frame_);
+  if (input_.live) damage_ = 0;  // A stream is joined in the middle.
+}
+
+void Decoder::open_input() {
+  if (input_.read) {
+    constexpr int kBufferBytes = 1 << 16;
+    const auto read = [](void* self, std::uint8_t* buffer, int size) { return static_cast<Decoder*>(self)->input_.read(buffer, size); };
+    io_ = own(avio_alloc_context(static_cast<unsigned char*>(av_malloc(kBufferBytes)), kBufferBytes, 0, this, read, nullptr, nullptr));
+  }
+  const AVInputFormat* demuxer = input_.demuxer == nullptr ? nullptr : av_find_input_format(input_.demuxer);
+  AVFormatContext* format = avformat_alloc_context();
+  if (format == nullptr) throw std::bad_alloc();
+  format->pb = io_.get();
+  format->interrupt_callback = {[](void* self) { return static_cast<Decoder*>(self)->cancelled() ? 1 : 0; }, this};
+  const bool device = demuxer != nullptr;  // It says what it delivers, and a read from it cannot be interrupted.
+  if (device) format->flags |= AVFMT_FLAG_NONBLOCK;
+  AVDictionary* options = nullptr;
+  for (const auto& [key, value] : input_.options) av_dict_set(&options, key.c_str(), value.c_str(), 0);
+  const int status = avformat_open_input(&format, input_.url.c_str(), demuxer, &options);
+  av_dict_free(&options);
+  check_ffmpeg(status, input_.name, input_.live ? "it could not be opened" : "not a video or an image");
+  format_.reset(format);
+  if (!device) check_ffmpeg(avformat_find_stream_info(format, nullptr), input_.name, "not a video or an image");
+}
+
+void Decoder::open_codec() {
+  const AVCodec* decoder = nullptr;
+  const int index = av_find_best_stream(format_.get(), AVMEDIA_TYPE_VIDEO, -1, -1, &decoder, 0);
+  check_ffmpeg(index, input_.name, "it holds no video that can be decoded");
+  if (is_text(decoder->id)) throw FileError(input_.name, "not a video or an image");
+  stream_ = format_->streams[index];
+  for (const AVRational rate : {av_guess_frame_rate(format_.get(), stream_, nullptr), stream_->avg_frame_rate}) {
+    if (rate.num > 0 && rate.den > 0) frame_rate_ = av_q2d(rate);
+  }
+  codec_ = own(avcodec_alloc_context3(decoder));
+  check_ffmpeg(avcodec_parameters_to_context(codec_.get(), stream_->codecpar), input_.name, "its codec could not be set up");
+  codec_->max_pixels = kMaxPixels;
+  codec_->thread_count = 0;
+  if (input_.live) codec_->thread_type = FF_THREAD_SLICE;  // Each frame thread would add a frame of delay.
+  check_ffmpeg(avcodec_open2(codec_.get(), decoder, nullptr), input_.name, "its codec could not be set up");
+}
+
+long Decoder::expected_frames() const {
+  if (stream_->nb_frames > 0) return stream_->nb_frames;
+  return format_->duration > 0 ? std::lround(frame_rate_ * static_cast<double>(format_->duration) / AV_TIME_BASE) : 0;
+}
+
+bool Decoder::advance() {
+  if (!receive()) {
+    if (damage_ != 0 && !cancelled()) warn(input_.name + ": damaged parts were skipped (" + describe_ffmpeg_error(damage_) + ")");
+    return false;
+  }
+  const std::int64_t stamp = frame_->best_effort_timestamp;
+  const bool stamped = stamp != AV_NOPTS_VALUE && first_stamp_ != AV_NOPTS_VALUE;
+  const double told = stamped ? static_cast<double>(stamp - first_stamp_) * av_q2d(stream_->time_base) : 0;
+  seconds_ = told > seconds_ + 1e-6 ? told : seconds_ + 1 / frame_rate_;
+  return true;
+}
+
+bool Decoder::receive() {
+  while (!cancelled()) {
+    const int status = avcodec_receive_frame(codec_.get(), frame_.get());
+    if (status == 0) return true;
+    if (status == AVERROR_EOF || (status == AVERROR(EAGAIN) && draining_)) return false;
+    if (status == AVERROR(EAGAIN)) {
+      feed();
+    } else {
+      damage_ = status;
+    }
+  }
+  return false;
+}
+
+void Decoder::feed() {
+  using namespace std::chrono_literals;
+  const auto deadline = std::chrono::steady_clock::now() + 10s;
+  int status = av_read_frame(format_.get(), packet_.get());
+  while (status == AVERROR(EAGAIN) && !cancelled()) {
+    if (std::chrono::steady_clock::now() > deadline) throw FileError(input_.name, "it has sent no frame for ten seconds");
+    std::this_thread::sleep_for(1ms);
+    status = av_read_frame(format_.get(), packet_.get());
+  }
+  if (status < 0) {
+    if (status != AVERROR_EOF && !cancelled()) {
+      if (input_.live) check_ffmpeg(status, input_.name, "it stopped sending frames");
+      damage_ = status;
+    }
+    draining_ = true;
+    status = avcodec_send_packet(codec_.get(), nullptr);
+  } else if (packet_->stream_index == stream_->index && packet_->size > 0) {
+    status = avcodec_send_packet(codec_.get(), packet_.get());
+  }
+  if (status < 0) damage_ = status;
+  av_packet_unref(packet_.get());
+}
+
+}  // namespace orrery::app

@@ -1,0 +1,75 @@
+// The frames of one video stream: a file, a camera, a URL, a pipe or bytes in memory.
+#pragma once
+
+#include <atomic>
+#include <functional>
+#include <map>
+
+#include "media/ffmpeg.hpp"
+
+namespace orrery::app {
+
+struct DecoderInput {
+  std::string name;  ///< For messages.
+  std::string url;
+  const char* demuxer = nullptr;
+  std::map<std::string, std::string> options;
+  /// If set, the bytes come from here and not from `url`. It returns their count or an FFmpeg error.
+  std::function<int(std::uint8_t* buffer, int size)> read;
+  bool live = false;
+  const std::atomic<bool>* cancelled = nullptr;  ///< Ends a read that is waiting.
+};
+
+/// Checks that the file is there and not empty.
+DecoderInput file_input(const std::string& path);
+
+/// How to make a frame upright: swap x and y if `transposed`, then mirror the result.
+struct Uprighting {
+  bool transposed = false, mirror_x = false, mirror_y = false;
+
+  bool needed() const { return transposed || mirror_x || mirror_y; }
+};
+
+class Decoder {
+ public:
+  /// Decodes the first frame, and throws if there is none.
+  explicit Decoder(DecoderInput input);
+  Decoder(const Decoder&) = delete;
+  Decoder& operator=(const Decoder&) = delete;
+  ~Decoder() = default;
+
+  const AVFrame& frame() const { return *frame_; }
+  /// Since the first frame. It always increases.
+  double seconds() const { return seconds_; }
+  /// From the file's rotation tag or EXIF orientation.
+  Uprighting uprighting() const { return uprighting_; }
+  double frame_rate() const { return frame_rate_; }
+  /// Zero if it is not known.
+  long expected_frames() const;
+
+  /// Moves to the next frame; false at the end. Damage is skipped with a warning. A live input that fails throws.
+  bool advance();
+
+ private:
+  void open_input();
+  void open_codec();
+  bool receive();
+  void feed();
+  bool cancelled() const { return input_.cancelled != nullptr && *input_.cancelled; }
+
+  DecoderInput input_;
+  Owned<AVIOContext> io_;
+  std::unique_ptr<AVFormatContext, void (*)(AVFormatContext*)> format_;
+  AVStream* stream_ = nullptr;
+  Owned<AVCodecContext> codec_;
+  Owned<AVPacket> packet_;
+  Owned<AVFrame> frame_;
+  Uprighting uprighting_;
+  double frame_rate_ = 30;
+  double seconds_ = 0;
+  std::int64_t first_stamp_ = AV_NOPTS_VALUE;
+  bool draining_ = false;
+  int damage_ = 0;  ///< The last error that was skipped.
+};
+
+}  // namespace orrery::app

@@ -1,0 +1,71 @@
+#include "media/frame_packer.hpp"
+
+extern "C" {
+#include <libavutil/pixdesc.h>
+}
+
+#include <cstring>
+
+namespace orrery::app {
+namespace {
+
+AVPixelFormat to_ffmpeg(PixelLayout layout) {
+  if (layout == PixelLayout::kRgba) return AV_PIX_FMT_RGBA;
+  return layout == PixelLayout::kNv12 ? AV_PIX_FMT_NV12 : AV_PIX_FMT_YUYV422;
+}
+
+/// Copies one plane, whose elements have `kBytes`. The size is the upright one.
+template <std::ptrdiff_t kBytes>
+void turn_plane(const AVFrame& from, AVFrame& to, int plane, int width, int height, Uprighting turn) {
+  const std::ptrdiff_t stride = from.linesize[plane];
+  const std::ptrdiff_t step_x = turn.transposed ? stride : kBytes;
+  const std::ptrdiff_t step_y = turn.transposed ? kBytes : stride;
+  for (std::ptrdiff_t y = 0; y < height; ++y) {
+    const std::uint8_t* line = from.data[plane] + (turn.mirror_y ? height - 1 - y : y) * step_y;
+    std::uint8_t* row = to.data[plane] + y * to.linesize[plane];
+    for (std::ptrdiff_t x = 0; x < width; ++x) std::memcpy(row + x * kBytes, line + (turn.mirror_x ? width - 1 - x : x) * step_x, kBytes);
+  }
+}
+
+}  // namespace
+
+FrameFormat natural_format(const Decoder& decoder) {
+  const AVFrame& frame = decoder.frame();
+  FrameFormat format{frame.width, frame.height};
+  if (decoder.uprighting().transposed) std::swap(format.width, format.height);
+  const AVPixFmtDescriptor& kind = *av_pix_fmt_desc_get(static_cast<AVPixelFormat>(frame.format));
+  if (kind.log2_chroma_w == 0 || frame.width % 2 != 0 || frame.height % 2 != 0) return format;
+  format.layout = kind.log2_chroma_h == 0 && !decoder.uprighting().needed() ? PixelLayout::kYuyv : PixelLayout::kNv12;
+  format.full_range = has_full_range(frame);
+  if (frame.colorspace == AVCOL_SPC_BT709) {
+    format.luma_red = 0.2126F;
+    format.luma_blue = 0.0722F;
+  } else if (frame.colorspace == AVCOL_SPC_BT2020_NCL) {
+    format.luma_red = 0.2627F;
+    format.luma_blue = 0.0593F;
+  }
+  return format;
+}
+
+void FramePacker::pack(const Decoder& decoder, const FrameFormat& format, std::uint8_t* pixels) {
+  const Uprighting turn = decoder.uprighting();
+  const AVPixelFormat layout = to_ffmpeg(format.layout);
+  const int width = turn.transposed ? format.height : format.width;
+  const int height = turn.transposed ? format.width : format.height;
+  if (!stored_ || stored_->width != width || stored_->height != height) stored_ = make_frame(width, height, layout);
+  stored_->color_range = format.full_range ? AVCOL_RANGE_JPEG : AVCOL_RANGE_MPEG;
+  stored_->colorspace = decoder.frame().colorspace;
+  scaler_.convert(decoder.frame(), *stored_);
+
+  const Owned<AVFrame> packed = borrow_frame(format.width, format.height, layout, pixels);
+  if (!turn.needed()) {
+    av_frame_copy(packed.get(), stored_.get());
+  } else if (format.layout == PixelLayout::kRgba) {
+    turn_plane<4>(*stored_, *packed, 0, format.width, format.height, turn);
+  } else {
+    turn_plane<1>(*stored_, *packed, 0, format.width, format.height, turn);
+    turn_plane<2>(*stored_, *packed, 1, format.width / 2, format.height / 2, turn);
+  }
+}
+
+}  // namespace orrery::app

@@ -1,0 +1,23 @@
+// Puts decoded frames, upright, into the layouts that the kernels read.
+#pragma once
+
+#include "features/frame_format.hpp"
+#include "media/decoder.hpp"
+
+namespace orrery::app {
+
+/// The layout that takes the decoder's frames with the least work.
+FrameFormat natural_format(const Decoder& decoder);
+
+class FramePacker {
+ public:
+  /// Writes the decoder's frame to `pixels`, scaled if it has another size. `format` is RGBA or the natural one, and
+  /// the same in every call.
+  void pack(const Decoder& decoder, const FrameFormat& format, std::uint8_t* pixels);
+
+ private:
+  Scaler scaler_;
+  Owned<AVFrame> stored_;  ///< In the right layout, but not yet upright. The scaler needs its padded rows.
+};
+
+}  // namespace orrery::app

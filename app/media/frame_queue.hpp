@@ -1,0 +1,54 @@
+// Reads a source on a thread of its own.
+#pragma once
+
+#include <chrono>
+#include <condition_variable>
+#include <deque>
+#include <exception>
+#include <mutex>
+#include <thread>
+#include <vector>
+
+#include "media/source.hpp"
+
+namespace orrery::app {
+
+struct Frame {
+  std::uint8_t* pixels = nullptr;
+  double seconds = 0;
+};
+
+class FrameQueue {
+ public:
+  /// One being read, one being used, and two ready.
+  static constexpr int kBuffers = 4;
+
+  /// `buffers` are `kBuffers` blocks of one frame each.
+  FrameQueue(Source& source, std::vector<std::uint8_t*> buffers);
+  FrameQueue(const FrameQueue&) = delete;
+  FrameQueue& operator=(const FrameQueue&) = delete;
+  ~FrameQueue();
+
+  /// The next frame of a file, or the newest of a live source; it is valid until the next call. Nothing if none came in
+  /// time. After the last good frame, it throws whatever the source threw.
+  std::optional<Frame> next(std::chrono::milliseconds patience);
+
+  /// No further frame will come.
+  bool ended();
+
+ private:
+  void produce();
+  void drop_oldest();
+
+  Source& source_;
+  std::mutex mutex_;
+  std::condition_variable changed_;
+  std::vector<std::uint8_t*> free_;
+  std::deque<Frame> ready_;
+  std::uint8_t* lent_ = nullptr;
+  std::exception_ptr failure_;
+  bool finished_ = false, stopping_ = false;
+  std::jthread thread_;
+};
+
+}  // namespace orrery::app

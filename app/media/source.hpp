@@ -1,0 +1,46 @@
+// Where frames come from.
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "features/frame_format.hpp"
+
+namespace orrery::app {
+
+struct SourceInfo {
+  FrameFormat format;
+  double frame_rate = 30;
+  long frames = 0;    ///< An estimate, or zero.
+  bool live = false;  ///< It does not wait for its reader.
+};
+
+class Source {
+ public:
+  Source() = default;
+  Source(const Source&) = delete;
+  Source& operator=(const Source&) = delete;
+  virtual ~Source() = default;
+
+  const SourceInfo& info() const { return info_; }
+
+  /// Writes the next frame to `pixels`, and returns its time in seconds. Nothing at the end.
+  virtual std::optional<double> read(std::uint8_t* pixels) = 0;
+
+  /// From any thread: makes a `read` that is waiting return.
+  void cancel() { cancelled_ = true; }
+
+ protected:
+  SourceInfo info_;
+  std::atomic<bool> cancelled_ = false;
+};
+
+/// A camera (its number or its device), a video, an image, a folder of images, a URL, or `-` for standard input.
+std::unique_ptr<Source> open_source(const std::string& name);
+
+std::unique_ptr<Source> open_folder(const std::string& path);
+
+}  // namespace orrery::app

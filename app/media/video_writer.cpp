@@ -1,0 +1,91 @@
+#include "media/video_writer.hpp"
+
+#include <cmath>
+
+#include "report.hpp"
+
+namespace orrery::app {
+namespace {
+
+void close_output(AVFormatContext* format) {
+  avio_closep(&format->pb);
+  avformat_free_context(format);
+}
+
+int even(int size) { return size + size % 2; }
+
+}  // namespace
+
+VideoWriter::VideoWriter(const std::filesystem::path& path, int width, int height, double frame_rate)
+    : name_(path), format_(nullptr, close_output), frame_(make_frame(even(width), even(height), AV_PIX_FMT_YUV420P)) {
+  start_ffmpeg();
+  AVFormatContext* format = nullptr;
+  avformat_alloc_output_context2(&format, nullptr, nullptr, name_.c_str());
+  format_.reset(format);
+  const bool is_video = format != nullptr && (format->oformat->flags & AVFMT_NOFILE) == 0 && format->oformat->video_codec != AV_CODEC_ID_NONE;
+  const AVCodec* encoder = is_video ? avcodec_find_encoder(format->oformat->video_codec) : nullptr;
+  if (encoder == nullptr) throw UsageError(name_ + ": the name of a video must end in .mp4, .mkv, .webm or the like");
+  frame_->colorspace = AVCOL_SPC_BT709;
+  frame_->color_range = AVCOL_RANGE_MPEG;
+  open_encoder(*encoder, frame_rate);
+
+  AVStream* stream = avformat_new_stream(format, nullptr);
+  if (stream == nullptr) throw std::bad_alloc();
+  stream->time_base = codec_->time_base;
+  stream->avg_frame_rate = codec_->framerate;
+  check(avcodec_parameters_from_context(stream->codecpar, codec_.get()));
+  check(avio_open(&format->pb, file_url(name_).c_str(), AVIO_FLAG_WRITE));
+  check(avformat_write_header(format, nullptr));
+}
+
+void VideoWriter::open_encoder(const AVCodec& encoder, double frame_rate) {
+  codec_ = own(avcodec_alloc_context3(&encoder));
+  codec_->width = frame_->width;
+  codec_->height = frame_->height;
+  codec_->pix_fmt = AV_PIX_FMT_YUV420P;
+  codec_->colorspace = frame_->colorspace;
+  codec_->color_range = frame_->color_range;
+  codec_->framerate = av_d2q(frame_rate, 60000);
+  codec_->thread_count = 0;
+  // The older codecs know neither a constant quality nor frames at uneven times.
+  const bool modern = encoder.id == AV_CODEC_ID_H264 || encoder.id == AV_CODEC_ID_VP9;
+  codec_->time_base = modern ? AVRational{1, 90000} : av_inv_q(codec_->framerate);
+  codec_->bit_rate = modern ? 0 : std::llround(0.3 * frame_rate * frame_->width * frame_->height);
+  if ((format_->oformat->flags & AVFMT_GLOBALHEADER) != 0) codec_->flags |= AV_CODEC_FLAG_GLOBAL_HEADER;
+  AVDictionary* options = nullptr;
+  av_dict_parse_string(&options, "crf=20:preset=veryfast:deadline=realtime:cpu-used=6", "=", ":", 0);
+  const int status = avcodec_open2(codec_.get(), &encoder, &options);
+  av_dict_free(&options);
+  check_ffmpeg(status, name_, std::string("the encoder ") + encoder.name + " does not take these frames; try .mp4");
+}
+
+void VideoWriter::add(const PictureView& picture, double seconds) {
+  check(av_frame_make_writable(frame_.get()));
+  scaler_.convert(*borrow_frame(picture.width, picture.height, AV_PIX_FMT_RGBA, picture.rgba), *frame_);
+  frame_->pts = std::max<std::int64_t>(next_stamp_, std::llround(seconds / av_q2d(codec_->time_base)));
+  next_stamp_ = frame_->pts + 1;
+  encode(frame_.get());
+}
+
+void VideoWriter::finish() {
+  encode(nullptr);
+  check(av_write_trailer(format_.get()));
+  check(avio_closep(&format_->pb));
+}
+
+void VideoWriter::encode(const AVFrame* frame) {
+  check(avcodec_send_frame(codec_.get(), frame));
+  const Owned<AVPacket> packet = own(av_packet_alloc());
+  while (true) {
+    const int status = avcodec_receive_packet(codec_.get(), packet.get());
+    if (status == AVERROR(EAGAIN) || status == AVERROR_EOF) return;
+    check(status);
+    packet->duration = av_rescale_q(1, av_inv_q(codec_->framerate), codec_->time_base);  // Or players drop the last frame.
+    av_packet_rescale_ts(packet.get(), codec_->time_base, format_->streams[0]->time_base);
+    check(av_interleaved_write_frame(format_.get(), packet.get()));
+  }
+}
+
+void VideoWriter::check(int status) const { check_ffmpeg(status, name_, "the video could not be written"); }
+
+}  // namespace orrery::app

@@ -1,0 +1,85 @@
+#include "outputs.hpp"
+
+#include <fmt/core.h>
+
+#include "formats/calibration.hpp"
+#include "formats/panorama_file.hpp"
+#include "formats/poses.hpp"
+#include "media/video_writer.hpp"
+#include "report.hpp"
+
+namespace orrery::app {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// Several outputs may go to one terminal or pipe.
+bool clash(const std::string& output, const std::string& other) {
+  std::error_code ignored;
+  if (other.empty() || fs::is_other(output, ignored)) return false;
+  return fs::equivalent(output, other, ignored) || fs::absolute(output).lexically_normal() == fs::absolute(other).lexically_normal();
+}
+
+}  // namespace
+
+void check_outputs(const OutputPaths& paths, const std::vector<std::string>& inputs) {
+  std::vector<std::string> earlier;
+  for (const std::string& path : {paths.frames, paths.record, paths.log, paths.trajectory, paths.camera, paths.panorama, paths.screenshot}) {
+    if (path.empty()) continue;
+    for (const std::string& input : inputs) {
+      if (std::error_code ignored; fs::exists(input, ignored) && clash(path, input)) throw FileError(path, "it is an input, and would be overwritten");
+    }
+    for (const std::string& output : earlier) {
+      if (clash(path, output)) throw FileError(path, "it is named for two outputs");
+    }
+    if (path != paths.frames) require_writable(path);
+    earlier.push_back(path);
+  }
+}
+
+void save_panorama(Pipeline& pipeline, Projection projection, const std::string& path) {
+  const std::optional<Panorama> panorama = pipeline.blend(projection);
+  if (!panorama) throw FileError(path, "there is no panorama to write, since no frame showed enough of the scene to be tracked");
+  if (panorama->cut) warn(path + ": this projection ends 70 degrees from its centre; a sphere would show all that was seen");
+  write_panorama(path, *panorama);
+}
+
+Outputs::Outputs(OutputPaths paths, const SourceInfo& source, std::string backend) : paths_(std::move(paths)), backend_(std::move(backend)) {
+  if (!paths_.frames.empty()) {
+    std::error_code error;
+    fs::create_directories(paths_.frames, error);
+    if (error) throw FileError(paths_.frames, "the folder cannot be made: " + error.message());
+  }
+  if (!paths_.record.empty()) video_ = std::make_unique<VideoWriter>(paths_.record, source.format.width, source.format.height, source.frame_rate);
+  if (!paths_.log.empty()) log_.emplace(paths_.log);
+}
+
+Outputs::~Outputs() = default;
+
+void Outputs::add_pose(long frame, double seconds, const TrackerState& state) {
+  if (log_) log_->append(format_log_line(frame, seconds, backend_, state));
+  if (!paths_.trajectory.empty()) trajectory_.add(seconds, state);
+}
+
+void Outputs::add_view(long frame, double seconds, const PictureView& view) {
+  if (!paths_.frames.empty()) write_image(fs::path(paths_.frames) / fmt::format("{:06}.png", frame), view);
+  if (video_) video_->add(view, seconds);
+}
+
+void Outputs::finish(Pipeline& pipeline, const Camera& camera, Projection projection) {
+  std::exception_ptr failure;
+  const auto attempt = [&](const std::string& path, const auto& write) {
+    try {
+      if (!path.empty()) write();
+    } catch (const std::exception&) {
+      if (!failure) failure = std::current_exception();
+    }
+  };
+  attempt(paths_.record, [&] { video_->finish(); });
+  attempt(paths_.trajectory, [&] { write_file(paths_.trajectory, format_tum(trajectory_.poses())); });
+  attempt(paths_.camera, [&] { write_file(paths_.camera, format_calibration(camera)); });
+  attempt(paths_.panorama, [&] { save_panorama(pipeline, projection, paths_.panorama); });
+  if (failure) std::rethrow_exception(failure);
+}
+
+}  // namespace orrery::app

@@ -1,0 +1,45 @@
+// The files that a run writes.
+#pragma once
+
+#include "command_line.hpp"
+#include "formats/files.hpp"
+#include "media/image_file.hpp"
+#include "media/source.hpp"
+#include "tracking/trajectory.hpp"
+
+namespace orrery::app {
+
+class VideoWriter;
+
+/// Throws if an output could not be written, or would overwrite an input or another output. Changes nothing.
+void check_outputs(const OutputPaths& paths, const std::vector<std::string>& inputs);
+
+/// Blends and writes the panorama. Throws if there is none.
+void save_panorama(Pipeline& pipeline, Projection projection, const std::string& path);
+
+class Outputs {
+ public:
+  Outputs(OutputPaths paths, const SourceInfo& source, std::string backend);
+  Outputs(const Outputs&) = delete;
+  Outputs& operator=(const Outputs&) = delete;
+  ~Outputs();
+
+  static bool want_view(const OutputPaths& paths) { return !paths.frames.empty() || !paths.record.empty(); }
+
+  void add_pose(long frame, double seconds, const TrackerState& state);
+  void add_view(long frame, double seconds, const PictureView& view);
+  /// After a reset: the earlier poses belong to another world.
+  void restart_trajectory() { trajectory_ = {}; }
+
+  /// Writes all that it can, and then throws the first failure.
+  void finish(Pipeline& pipeline, const Camera& camera, Projection projection);
+
+ private:
+  OutputPaths paths_;
+  std::string backend_;
+  std::unique_ptr<VideoWriter> video_;
+  std::optional<GrowingFile> log_;
+  Trajectory trajectory_;
+};
+
+}  // namespace orrery::app

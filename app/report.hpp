@@ -1,0 +1,28 @@
+// Errors, and messages for the person at the terminal.
+#pragma once
+
+#include <stdexcept>
+#include <string>
+
+namespace orrery::app {
+
+/// Bad input or a failure: exit status 1.
+class FileError : public std::runtime_error {
+ public:
+  FileError(const std::string& file, const std::string& cause) : std::runtime_error(file + ": " + cause) {}
+};
+
+/// Options that make no sense together: exit status 2.
+class UsageError : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+/// One line on stderr, above the progress bar if there is one.
+void say(const std::string& message);
+inline void warn(const std::string& message) { say("warning: " + message); }
+
+/// Redraws the progress bar, if stderr is a terminal. `total` is zero if it is not known.
+void show_progress(long done, long total, double seconds);
+
+}  // namespace orrery::app

@@ -1,0 +1,89 @@
+#include "run.hpp"
+
+#include <fmt/core.h>
+
+#include "frame_loop.hpp"
+#include "report.hpp"
+#include "timings.hpp"
+#include "ui/interactive.hpp"
+#include "ui/panels.hpp"
+#include "ui/window.hpp"
+
+namespace orrery::app {
+namespace {
+
+using namespace std::chrono_literals;
+using Clock = std::chrono::steady_clock;
+
+double seconds_since(Clock::time_point start) { return std::chrono::duration<double>(Clock::now() - start).count(); }
+
+void run_headless(const RunOptions& options, FrameLoop& loop, Panels& panels) {
+  const long known = loop.source().frames;
+  const long total = known > 0 ? std::min(known, options.max_frames.value_or(known)) : options.max_frames.value_or(0);
+  const Clock::time_point start = Clock::now();
+  Timings timings;
+  while (!loop.must_stop() && !loop.source_ended()) {
+    const std::optional<Frame> frame = loop.next_frame(100ms);
+    if (!frame) continue;
+    if (options.benchmark) {
+      const Clock::time_point decoded = Clock::now();
+      loop.process(*frame, panels.build(kDefaultWindow, loop).drawing);
+      loop.wait_for_drawing();
+      timings.add(loop.result(), static_cast<float>(1000 * seconds_since(decoded)));
+    } else {
+      loop.process(*frame, std::nullopt);
+    }
+    show_progress(loop.frames(), total, seconds_since(start));
+  }
+  say(fmt::format("{} frames, {} with a pose, {:.1f} a second", loop.frames(), loop.frames_with_pose(), static_cast<double>(loop.frames()) / seconds_since(start)));
+  if (options.benchmark) fmt::print("{}", timings.table());
+}
+
+void say_what_was_learned(const TrackerState& state) {
+  if (state.focal.estimated()) {
+    say(fmt::format("without a calibration, the focal length was taken to be {:.0f} px", state.camera.fx));
+  }
+  if (state.scene.full) warn("the store of keyframes filled up, so a saved panorama lacks the last views");
+}
+
+void run_with(const RunOptions& options, std::atomic<int>* validation_messages) {
+  Inputs inputs = open_inputs(options);
+  check_outputs(options.outputs, inputs.files);
+  Panels panels;
+  std::optional<Window> window;
+  render::DeviceOptions device{.validation_messages = validation_messages};
+  if (!options.headless) device.presentation = window.emplace(kDefaultWindow).presentation();
+  FrameLoop loop(options, std::move(inputs), std::move(device));
+  say(loop.description());
+  try {
+    if (window) {
+      run_interactive(*window, panels, loop, options.outputs.panorama);
+    } else {
+      run_headless(options, loop, panels);
+    }
+    if (!options.outputs.screenshot.empty()) {
+      const render::Size size = window && !window->size().empty() ? window->size() : kDefaultWindow;
+      panels.build(size, loop);  // ImGui lays a panel out by what it held the frame before.
+      loop.save_screenshot(panels.build(size, loop).drawing, options.outputs.screenshot);
+    }
+  } catch (const std::exception&) {
+    try {
+      loop.finish();
+    } catch (const std::exception& later) {
+      warn(later.what());
+    }
+    throw;
+  }
+  loop.finish();
+  say_what_was_learned(loop.result().tracker);
+}
+
+}  // namespace
+
+void run(const RunOptions& options) {
+  std::atomic<int> messages = 0;
+  run_with(options, options.validate ? &messages : nullptr);
+  if (messages > 0) throw std::runtime_error(fmt::format("Vulkan's validation layer gave {} messages", messages.load()));
+}
+
+}  // namespace orrery::app

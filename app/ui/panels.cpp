@@ -1,0 +1,161 @@
+#include "ui/panels.hpp"
+
+#include <imgui.h>
+
+#include <algorithm>
+#include <numeric>
+
+#include "formats/poses.hpp"
+
+namespace orrery::app {
+namespace {
+
+constexpr int kPanelWidth = 280;
+constexpr int kGap = 10;
+
+void set_style() {
+  ImGui::StyleColorsDark();
+  ImGuiStyle& style = ImGui::GetStyle();
+  style.WindowBorderSize = 0;
+  style.WindowPadding = {16, 14};
+  style.FramePadding = {8, 5};
+  style.ItemSpacing = {8, 7};
+  style.FrameRounding = style.GrabRounding = 4;
+  const auto paint = [&](std::initializer_list<ImGuiCol> parts, ImColor colour) {
+    for (const ImGuiCol part : parts) style.Colors[part] = colour;
+  };
+  paint({ImGuiCol_WindowBg}, {25, 28, 36});
+  paint({ImGuiCol_Text}, {226, 228, 234});
+  paint({ImGuiCol_TextDisabled}, {140, 146, 162});
+  paint({ImGuiCol_FrameBg, ImGuiCol_Button, ImGuiCol_Separator}, {48, 54, 70});
+  paint({ImGuiCol_FrameBgHovered, ImGuiCol_ButtonHovered}, {66, 74, 96});
+  paint({ImGuiCol_FrameBgActive, ImGuiCol_ButtonActive}, {84, 94, 120});
+  paint({ImGuiCol_CheckMark, ImGuiCol_SliderGrab, ImGuiCol_SliderGrabActive, ImGuiCol_PlotHistogram}, {222, 178, 92});
+}
+
+/// The largest rectangle of `shape`'s proportions in the middle of `area`.
+render::Rect fit(render::Size shape, const render::Rect& area) {
+  if (area.size.empty()) return {};
+  const int width = std::min(area.size.width, area.size.height * shape.width / shape.height);
+  const int height = std::min(area.size.height, area.size.width * shape.height / shape.width);
+  return {area.left + (area.size.width - width) / 2, area.top + (area.size.height - height) / 2, {width, height}};
+}
+
+/// The AR view above the panorama, to the right of the panel.
+render::WindowDrawing lay_out(render::Size window, render::Size frame) {
+  const int left = kPanelWidth + kGap;
+  const int width = window.width - left - kGap;
+  const int height = window.height - 3 * kGap;
+  const int lower = std::min(width * kPanoramaView.height / kPanoramaView.width, height / 3);
+  return {.size = window, .view = fit(frame, {left, kGap, {width, height - lower}}), .panorama = fit(kPanoramaView, {left, window.height - kGap - lower, {width, lower}})};
+}
+
+void heading(const char* text) {
+  ImGui::Spacing();
+  ImGui::Separator();
+  ImGui::TextDisabled("%s", text);
+}
+
+/// Always of one height, so that the controls below it stay under the pointer.
+void show_status(FrameLoop& loop) {
+  const TrackerState& state = loop.result().tracker;
+  ImGui::BeginChild("status", {0, 112}, false, ImGuiWindowFlags_NoScrollbar);
+  ImGui::PushTextWrapPos(0);
+  if (state.state == TrackingState::kLost) {
+    ImGui::TextColored(ImColor(255, 120, 105), state.reason == LostReason::kNone ? "Waiting for a frame" : "Lost");
+    ImGui::TextUnformatted(explain(state.reason));
+  } else {
+    const bool target = state.state == TrackingState::kTarget;
+    ImGui::TextColored(target ? ImColor(120, 230, 150) : ImColor(110, 200, 255), "Tracking the %s", name_of(state.state));
+    ImGui::Text("%d inliers, %d keyframes%s", state.inliers, state.scene.keyframes, state.scene.full ? " (full)" : "");
+    ImGui::Text("Focal length %.0f px%s", static_cast<double>(state.camera.fx), state.focal.estimated() ? ", estimated" : "");
+  }
+  ImGui::TextDisabled("Frame %ld, %.1f s%s", loop.frames(), loop.seconds(), loop.source_ended() ? ", ended" : "");
+  ImGui::PopTextWrapPos();
+  ImGui::EndChild();
+}
+
+}  // namespace
+
+Panels::Panels() : context_(ImGui::CreateContext()) {
+  ImGuiIO& io = ImGui::GetIO();
+  io.IniFilename = nullptr;
+  io.BackendFlags |= ImGuiBackendFlags_RendererHasVtxOffset;
+  constexpr const char* kFont = "/usr/share/fonts/truetype/dejavu/DejaVuSans.ttf";
+  if (std::error_code ignored; std::filesystem::exists(kFont, ignored)) io.Fonts->AddFontFromFileTTF(kFont, 15);
+  io.Fonts->Build();
+  set_style();
+}
+
+Panels::~Panels() { ImGui::DestroyContext(context_); }
+
+PanelFrame Panels::build(render::Size size, FrameLoop& loop) {
+  const auto now = std::chrono::steady_clock::now();
+  ImGuiIO& io = ImGui::GetIO();
+  io.DeltaTime = std::max(std::chrono::duration<float>(now - last_build_).count(), 1e-4F);
+  io.DisplaySize = {static_cast<float>(size.width), static_cast<float>(size.height)};
+  last_build_ = now;
+
+  PanelFrame frame{lay_out(size, {loop.source().format.width, loop.source().format.height})};
+  ImGui::NewFrame();
+  ImGui::SetNextWindowPos({0, 0});
+  ImGui::SetNextWindowSize({kPanelWidth, io.DisplaySize.y});
+  ImGui::Begin("Orrery", nullptr, ImGuiWindowFlags_NoTitleBar | ImGuiWindowFlags_NoResize | ImGuiWindowFlags_NoMove);
+  show_status(loop);
+  show_controls(loop.settings, frame);
+  show_times(loop.result());
+  ImGui::PushTextWrapPos(0);
+  heading("Devices");
+  ImGui::TextDisabled("%s", loop.description().c_str());
+  if (!notice_.empty()) {
+    ImGui::Separator();
+    ImGui::TextUnformatted(notice_.c_str());
+  }
+  ImGui::PopTextWrapPos();
+  ImGui::End();
+  ImGui::Render();
+  frame.drawing.markers = markers_;
+  frame.drawing.panels = ImGui::GetDrawData();
+  return frame;
+}
+
+void Panels::show_controls(FrameSettings& settings, PanelFrame& frame) {
+  const ImVec2 half((ImGui::GetContentRegionAvail().x - ImGui::GetStyle().ItemSpacing.x) / 2, 0);
+  if (ImGui::Button(paused_ ? "Resume###pause" : "Pause###pause", {-1, 0})) paused_ = !paused_;
+
+  heading("Panorama");
+  for (const auto& [name, projection] : {std::pair{"Sphere", Projection::kSphere}, {"Cylinder", Projection::kCylinder}, {"Plane", Projection::kPlane}}) {
+    if (projection != Projection::kSphere) ImGui::SameLine();
+    if (ImGui::RadioButton(name, settings.projection == projection)) {
+      settings.projection = projection;
+      frame.settings_changed = true;
+    }
+  }
+  frame.reset = ImGui::Button("Reset", half);
+  ImGui::SameLine();
+  frame.save = ImGui::Button("Save", half);
+
+  heading("RANSAC threshold");
+  ImGui::SetNextItemWidth(-1);
+  frame.settings_changed |= ImGui::SliderFloat("##threshold", &settings.max_error_px, 0.5F, 16, "%.1f px", ImGuiSliderFlags_NoInput);
+  ImGui::Checkbox("Show outline and axes", &markers_);
+  frame.settings_changed |= ImGui::Checkbox("Show matches", &settings.show_matches);
+}
+
+void Panels::show_times(const FrameResult& result) {
+  constexpr float kSmoothing = 0.1F;
+  for (int i = 0; i < kStages; ++i) stage_ms_[i] += (stage_ms_[i] > 0 ? kSmoothing : 1) * (result.stage_ms[i] - stage_ms_[i]);
+  const float total = std::accumulate(stage_ms_.begin(), stage_ms_.end(), 0.0F);
+  heading("Time per stage");
+  const auto row = [&](const char* name, float ms) {
+    ImGui::TextUnformatted(name);
+    ImGui::SameLine(116);
+    ImGui::ProgressBar(total > 0 ? ms / total : 0, {72, 12}, "");
+    ImGui::SameLine();
+    ImGui::Text("%.2f ms", static_cast<double>(ms));
+  };
+  for (int i = 0; i < kStages; ++i) row(kStageNames[i], stage_ms_[i]);
+  row("all", total);
+}
+
+}  // namespace orrery::app

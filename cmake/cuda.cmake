@@ -1,0 +1,54 @@
+# Enables CUDA if there is an nvcc that can build this project, and leaves CMAKE_CUDA_COMPILER false otherwise.
+
+set(reason "ORRERY_CUDA is off")
+if(ORRERY_CUDA)
+  find_program(ORRERY_NVCC nvcc NO_CACHE HINTS /usr/local/cuda/bin /opt/cuda/bin)
+  if(CMAKE_CUDA_COMPILER)
+    set(ORRERY_NVCC ${CMAKE_CUDA_COMPILER})
+  elseif(DEFINED ENV{CUDACXX})
+    set(ORRERY_NVCC $ENV{CUDACXX})
+  endif()
+  set(reason "nvcc was not found")
+endif()
+
+if(ORRERY_NVCC)
+  set(probe ${PROJECT_BINARY_DIR}/CMakeFiles/nvcc_probe.cu)
+  file(WRITE ${probe} "static_assert(__CUDACC_VER_MAJOR__ * 100 + __CUDACC_VER_MINOR__ >= 1204);\n")
+  execute_process(COMMAND ${ORRERY_NVCC} -std=c++20 -c ${probe} -o ${probe}.o RESULT_VARIABLE failed OUTPUT_QUIET ERROR_QUIET)
+  set(reason "${ORRERY_NVCC} is older than 12.4, or does not accept this C++ compiler")
+  if(failed EQUAL 0)
+    set(reason "")
+  endif()
+endif()
+
+if(reason)
+  set(CMAKE_CUDA_COMPILER NOTFOUND)
+  set(ORRERY_BUILD_NOTE "This build is CPU only: ${reason}.")
+  # PCI vendor 0x10de is NVIDIA. This finds a card even where its driver is missing.
+  file(GLOB vendors /sys/bus/pci/devices/*/vendor)
+  set(ORRERY_PCI_VENDORS "${vendors}" CACHE STRING "Files that name the vendors of this machine's PCI devices")
+  mark_as_advanced(ORRERY_PCI_VENDORS)
+  foreach(vendor IN LISTS ORRERY_PCI_VENDORS)
+    file(STRINGS ${vendor} id)
+    if(id STREQUAL "0x10de" AND ORRERY_CUDA)
+      string(APPEND ORRERY_BUILD_NOTE "\nThis machine has an NVIDIA card. To use it, install the CUDA Toolkit 12.4 or newer"
+        " from https://developer.nvidia.com/cuda-downloads or conda-forge (cuda-toolkit; Debian 12's is too old),"
+        " put nvcc on PATH, and build again.")
+      break()
+    endif()
+  endforeach()
+else()
+  set(CMAKE_CUDA_COMPILER ${ORRERY_NVCC})
+  # Machine code for Turing, for Ampere and Ada, and for Hopper; newer cards compile the last one's PTX.
+  set(CMAKE_CUDA_ARCHITECTURES "75-real;80-real;90" CACHE STRING "CUDA architectures")
+  enable_language(CUDA)
+  find_package(CUDAToolkit REQUIRED)
+  # CMake 3.25.1 does not know these, and would silently compile an older C++.
+  set(CMAKE_CUDA20_STANDARD_COMPILE_OPTION -std=c++20)
+  set(CMAKE_CUDA20_EXTENSION_COMPILE_OPTION -std=c++20)
+  set(CMAKE_CUDA_STANDARD 20)
+  set(ORRERY_BUILD_NOTE "This build has the CUDA and CPU back ends (nvcc ${CMAKE_CUDA_COMPILER_VERSION}).")
+endif()
+
+message(STATUS "${ORRERY_BUILD_NOTE}")
+file(WRITE ${PROJECT_BINARY_DIR}/build-note.txt "${ORRERY_BUILD_NOTE}\n")

@@ -1,0 +1,87 @@
+#include "exec/cuda_device.hpp"
+
+#include <algorithm>
+#include <stdexcept>
+#include <string>
+
+namespace orrery {
+
+void check_cuda(cudaError_t status, const char* action) {
+  if (status == cudaSuccess) return;
+  static_cast<void>(cudaGetLastError());  // Or the next launch would be blamed for it.
+  throw std::runtime_error(std::string("CUDA could not ") + action + ": " + cudaGetErrorString(status));
+}
+
+CudaDevice::CudaDevice() : stream_(nullptr, cudaStreamDestroy) {
+  cudaStream_t stream = nullptr;
+  check_cuda(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking), "create a stream");
+  stream_.reset(stream);
+  for (int i = 0; i < kMarks; ++i) {
+    cudaEvent_t event = nullptr;
+    check_cuda(cudaEventCreate(&event), "create an event");
+    marks_.emplace_back(event, cudaEventDestroy);
+  }
+}
+
+Allocation CudaDevice::allocate(std::size_t bytes) {
+  void* memory = nullptr;
+  check_cuda(cudaMalloc(&memory, std::max<std::size_t>(bytes, 1)), "allocate device memory");
+  Allocation allocation(memory, [](void* block) { cudaFree(block); });
+  clear(memory, bytes);
+  return allocation;
+}
+
+Allocation CudaDevice::allocate_pinned(std::size_t bytes) {
+  void* memory = nullptr;
+  check_cuda(cudaMallocHost(&memory, bytes), "allocate pinned memory");
+  return {memory, [](void* block) { cudaFreeHost(block); }};
+}
+
+void CudaDevice::copy(void* to, const void* from, std::size_t bytes) {
+  if (bytes > 0) check_cuda(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, stream()), "copy memory");
+}
+
+void CudaDevice::clear(void* memory, std::size_t bytes) {
+  check_cuda(cudaMemsetAsync(memory, 0, bytes, stream()), "clear memory");
+}
+
+void CudaDevice::wait() { check_cuda(cudaStreamSynchronize(stream()), "finish its work"); }
+
+void CudaDevice::mark(int index) {
+  const unsigned flags = recording_ ? cudaEventRecordExternal : cudaEventRecordDefault;
+  check_cuda(cudaEventRecordWithFlags(marks_.at(index).get(), stream(), flags), "record an event");
+}
+
+float CudaDevice::milliseconds_between(int first, int last) {
+  float milliseconds = 0;
+  check_cuda(cudaEventElapsedTime(&milliseconds, marks_.at(first).get(), marks_.at(last).get()), "read a timer");
+  return milliseconds;
+}
+
+void CudaDevice::replay(int key, const std::function<void()>& enqueue) {
+  auto graph = graphs_.find(key);
+  if (graph == graphs_.end()) graph = graphs_.emplace(key, record(enqueue)).first;
+  check_cuda(cudaGraphLaunch(graph->second.get(), stream()), "launch the frame's graph");
+}
+
+CudaHandle<cudaGraphExec_t> CudaDevice::record(const std::function<void()>& enqueue) {
+  check_cuda(cudaStreamBeginCapture(stream(), cudaStreamCaptureModeThreadLocal), "begin a graph");
+  recording_ = true;
+  std::exception_ptr failure;
+  try {
+    enqueue();
+  } catch (...) {
+    failure = std::current_exception();  // The capture must end either way.
+  }
+  recording_ = false;
+  cudaGraph_t graph = nullptr;
+  const cudaError_t status = cudaStreamEndCapture(stream(), &graph);
+  const CudaHandle<cudaGraph_t> owner(graph, cudaGraphDestroy);
+  if (failure) std::rethrow_exception(failure);
+  check_cuda(status, "record a graph");
+  cudaGraphExec_t executable = nullptr;
+  check_cuda(cudaGraphInstantiate(&executable, graph, 0), "instantiate a graph");
+  return {executable, cudaGraphExecDestroy};
+}
+
+}  // namespace orrery

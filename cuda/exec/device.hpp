@@ -1,0 +1,93 @@
+// The memory and the queue of whichever device runs the kernels.
+#pragma once
+
+#include <cstddef>
+#include <functional>
+#include <memory>
+#include <vector>
+
+namespace orrery {
+
+using Allocation = std::unique_ptr<void, void (*)(void*)>;
+
+/// The part of an executor that needs no templates. Copies are queued in order with the launches.
+class Device {
+ public:
+  static constexpr int kMarks = 16;
+
+  Device() = default;
+  Device(const Device&) = delete;
+  Device& operator=(const Device&) = delete;
+  virtual ~Device() = default;
+
+  /// Zeroed memory for kernels.
+  virtual Allocation allocate(std::size_t bytes) = 0;
+  /// Host memory that copies reach at full speed.
+  virtual Allocation allocate_pinned(std::size_t bytes) = 0;
+  /// Either side may be on the host. Host memory must stay valid until `wait`.
+  virtual void copy(void* to, const void* from, std::size_t bytes) = 0;
+  virtual void clear(void* memory, std::size_t bytes) = 0;
+  /// Returns when all queued work is done.
+  virtual void wait() = 0;
+  /// Notes the time at which the queue gets here. `index` is below `kMarks`.
+  virtual void mark(int index) = 0;
+  /// Valid after `wait`.
+  virtual float milliseconds_between(int first, int last) = 0;
+  /// Queues what `enqueue` queues. CUDA records it as a graph the first time that it meets `key`, and later launches
+  /// that graph instead, so `enqueue` must queue the same work with the same arguments every time.
+  virtual void replay(int key, const std::function<void()>& enqueue) = 0;
+
+  template <class T>
+  void write(T* to, const T& value) {
+    copy(to, &value, sizeof(T));
+    wait();
+  }
+
+  template <class T>
+  std::vector<T> read(const T* from, std::size_t count) {
+    std::vector<T> values(count);
+    copy(values.data(), from, count * sizeof(T));
+    wait();
+    return values;
+  }
+
+  template <class T>
+  T read(const T* from) {
+    return read(from, 1).front();
+  }
+};
+
+/// Owns a group of allocations, so that kernels and stages need hold only plain pointers.
+class Arena {
+ public:
+  explicit Arena(Device& device) : device_(device) {}
+
+  template <class T>
+  T* make(std::size_t count = 1) {
+    return keep<T>(device_.allocate(count * sizeof(T)));
+  }
+
+  template <class T>
+  T* make_pinned(std::size_t count = 1) {
+    return keep<T>(device_.allocate_pinned(count * sizeof(T)));
+  }
+
+  template <class T>
+  T* upload(const std::vector<T>& values) {
+    T* memory = make<T>(values.size());
+    device_.copy(memory, values.data(), values.size() * sizeof(T));
+    device_.wait();
+    return memory;
+  }
+
+ private:
+  template <class T>
+  T* keep(Allocation allocation) {
+    return static_cast<T*>(allocations_.emplace_back(std::move(allocation)).get());
+  }
+
+  Device& device_;
+  std::vector<Allocation> allocations_;
+};
+
+}  // namespace orrery

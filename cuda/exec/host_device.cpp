@@ -1,0 +1,29 @@
+#include "exec/host_device.hpp"
+
+#include <algorithm>
+#include <cstdlib>
+#include <cstring>
+#include <new>
+
+namespace orrery {
+
+Allocation HostDevice::allocate(std::size_t bytes) {
+  // calloc leaves large blocks untouched, so capacity that is never used costs no memory.
+  Allocation memory(std::calloc(std::max<std::size_t>(bytes, 1), 1), std::free);
+  if (!memory) throw std::bad_alloc();
+  return memory;
+}
+
+void HostDevice::copy(void* to, const void* from, std::size_t bytes) {
+  if (bytes > 0) std::memcpy(to, from, bytes);
+}
+
+void HostDevice::clear(void* memory, std::size_t bytes) { std::memset(memory, 0, bytes); }
+
+void HostDevice::mark(int index) { marks_.at(index) = std::chrono::steady_clock::now(); }
+
+float HostDevice::milliseconds_between(int first, int last) {
+  return std::chrono::duration<float, std::milli>(marks_.at(last) - marks_.at(first)).count();
+}
+
+}  // namespace orrery

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <array>
+#include <chrono>
+
+#include "exec/device.hpp"
+
+namespace orrery {
+
+/// Everything of a CPU executor but its launches. Work is done by the time it has been queued.
+class HostDevice : public Device {
+ public:
+  Allocation allocate(std::size_t bytes) override;
+  Allocation allocate_pinned(std::size_t bytes) override { return allocate(bytes); }
+  void copy(void* to, const void* from, std::size_t bytes) override;
+  void clear(void* memory, std::size_t bytes) override;
+  void wait() override {}
+  void mark(int index) override;
+  float milliseconds_between(int first, int last) override;
+  void replay(int /*key*/, const std::function<void()>& enqueue) override { enqueue(); }
+
+ private:
+  std::array<std::chrono::steady_clock::time_point, kMarks> marks_;
+};
+
+}  // namespace orrery

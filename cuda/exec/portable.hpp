@@ -1,0 +1,46 @@
+// What lets one source compile for both CUDA and the CPU.
+#pragma once
+
+#include <atomic>
+#include <bit>
+#include <cstdint>
+
+#ifdef __CUDACC__
+/// A function that kernels and host code may both call.
+#define ORRERY_HD __host__ __device__ inline
+/// A function that takes a team, and so runs only inside a kernel.
+#define ORRERY_TEAM __device__ inline
+#else
+#define ORRERY_HD inline
+#define ORRERY_TEAM inline
+#endif
+
+namespace orrery {
+
+ORRERY_HD int count_bits(std::uint64_t bits) {
+#ifdef __CUDA_ARCH__
+  return __popcll(bits);
+#else
+  return std::popcount(bits);
+#endif
+}
+
+/// The bits of a float. Non-negative floats sort as their bits do.
+ORRERY_HD int float_bits(float value) {
+#ifdef __CUDA_ARCH__
+  return __float_as_int(value);
+#else
+  return std::bit_cast<int>(value);
+#endif
+}
+
+/// Returns nothing, so that no result can depend on the order of the additions.
+ORRERY_HD void atomic_add(int& total, int amount) {
+#ifdef __CUDA_ARCH__
+  atomicAdd(&total, amount);
+#else
+  std::atomic_ref<int>(total).fetch_add(amount, std::memory_order_relaxed);
+#endif
+}
+
+}  // namespace orrery

@@ -1,0 +1,89 @@
+// The kernel model, and the primitives that are built from a team's own.
+//
+// A kernel is a struct of views with `kThreads` and a call operator that takes a team, and also a `Scratch&` if the
+// kernel declares that type. Every kind of team offers:
+//
+//   index(), count()                 which of the launch's teams this is
+//   for_each(n, f(i))                in any order
+//   for_each(width, height, f(x, y))
+//   once(f())
+//   reduce(n, identity, add(i, T&), combine(T, T))
+//   scan(n, size(i), emit(i, offset))   offsets in the order of i; returns the total
+//
+// Code outside these calls runs in every thread of the team, so it may read memory but must write only its own
+// variables, and must take the same branches everywhere. Each call is a barrier, before and after. Scratch starts
+// undefined. Teams of one launch must not read what another writes.
+#pragma once
+
+#include <cstddef>
+
+#include "exec/portable.hpp"
+
+namespace orrery {
+
+template <class Kernel>
+concept HasScratch = requires {
+  typename Kernel::Scratch;
+};
+
+/// Raw memory for a kernel's scratch.
+template <class Kernel>
+struct alignas(32) ScratchBytes {
+  static constexpr std::size_t size() {
+    if constexpr (HasScratch<Kernel>) {
+      return sizeof(typename Kernel::Scratch);
+    } else {
+      return 1;
+    }
+  }
+  unsigned char bytes[size()];  // NOLINT(modernize-avoid-c-arrays): shared memory must have no constructor
+};
+
+template <class Kernel, class Team>
+ORRERY_TEAM void run_team(const Kernel& kernel, Team& team, ScratchBytes<Kernel>& scratch) {
+  if constexpr (HasScratch<Kernel>) {
+    kernel(team, *reinterpret_cast<typename Kernel::Scratch*>(scratch.bytes));
+  } else {
+    kernel(team);
+  }
+}
+
+ORRERY_HD constexpr int divide_up(int count, int step) { return (count + step - 1) / step; }
+
+/// The total that `add(i, total)` builds up from zero.
+template <class T, class Team, class Add>
+ORRERY_TEAM T sum(Team& team, int count, Add add) {
+  return team.reduce(count, T{}, add, [](const T& a, const T& b) { return a + b; });
+}
+
+/// The least `key(i)`, or `none` if that is less.
+template <class T, class Team, class Key>
+ORRERY_TEAM T least(Team& team, int count, T none, Key key) {
+  const auto smaller = [](T a, T b) { return b < a ? b : a; };
+  return team.reduce(
+      count, none, [&](int i, T& best) { best = smaller(best, key(i)); }, smaller);
+}
+
+/// The first i with the least non-negative `cost(i)`, or -1 if `count` is zero.
+template <class Team, class Cost>
+ORRERY_TEAM int cheapest(Team& team, int count, Cost cost) {
+  const std::uint64_t key = least(team, count, ~std::uint64_t{0}, [&](int i) {
+    return static_cast<std::uint64_t>(cost(i)) << 32 | static_cast<std::uint64_t>(i);
+  });
+  return static_cast<int>(static_cast<std::uint32_t>(key));
+}
+
+
+constexpr int kRowsPerTeam = 2;
+
+ORRERY_HD constexpr int teams_for_rows(int height) { return divide_up(height, kRowsPerTeam); }
+
+/// Calls `visit(x, y)` for this team's share of an image, in a launch of `teams_for_rows(height)` teams.
+template <class Team, class Visit>
+ORRERY_TEAM void for_each_pixel(Team& team, int width, int height, Visit visit) {
+  const int top = team.index() * kRowsPerTeam;
+  const int rows = height - top < kRowsPerTeam ? height - top : kRowsPerTeam;
+  team.for_each(width, rows, [=](int x, int y) { visit(x, top + y); });
+}
+
+}  // namespace orrery

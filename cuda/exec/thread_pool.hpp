@@ -1,0 +1,42 @@
+#pragma once
+
+#include <atomic>
+#include <condition_variable>
+#include <functional>
+#include <mutex>
+#include <thread>
+#include <vector>
+
+namespace orrery {
+
+/// One thread for each core that this process may use, the caller's included.
+class ThreadPool {
+ public:
+  using Job = std::function<void(int begin, int end)>;
+
+  ThreadPool();
+  ThreadPool(const ThreadPool&) = delete;
+  ThreadPool& operator=(const ThreadPool&) = delete;
+  ~ThreadPool();
+
+  /// Calls `job` on ranges that together cover [0, count), and returns when all are done. `job` must not throw.
+  void run(int count, const Job& job);
+
+ private:
+  void serve();
+  void take_ranges(const Job& job);
+
+  std::mutex mutex_;
+  std::condition_variable posted_;
+  std::condition_variable idle_;
+  const Job* job_ = nullptr;  ///< Null once no further worker may join.
+  int count_ = 0;
+  int step_ = 1;
+  int busy_ = 0;
+  unsigned generation_ = 0;
+  bool stopping_ = false;
+  std::atomic<int> next_ = 0;
+  std::vector<std::jthread> workers_;
+};
+
+}  // namespace orrery

@@ -1,0 +1,44 @@
+#pragma once
+
+#include "features/descriptors.hpp"
+
+namespace orrery {
+
+/// Finds and describes the features of a pyramid.
+class FeatureExtractor {
+ public:
+  FeatureExtractor(Arena& arena, const Pyramid& pyramid, int limit = kMaxFeatures)
+      : detect_{pyramid, pyramid, {}, nullptr}, limit_(limit), pattern_(arena.upload(descriptor_pattern())), features_(arena.make<FeatureSet>()) {
+    for (int i = 0; i < pyramid.count; ++i) {
+      GreyImage& level = detect_.smoothed.levels[i];
+      if (level.size() <= kMaxLevelPixels) {
+        level.pixels = arena.make<std::uint8_t>(level.size());
+        tile_count_ += divide_up(level.width, kTileSide) * divide_up(level.height, kTileSide);
+      }
+      detect_.first_tile[i + 1] = tile_count_;
+    }
+    detect_.tiles = arena.make<TileCorners>(tile_count_);
+  }
+
+  /// In device memory.
+  const FeatureSet* features() const { return features_; }
+
+  template <class Executor>
+  void enqueue(Executor& executor) const {
+    executor.launch(tile_count_, detect_);
+    executor.launch(1, SelectCorners{detect_.tiles, tile_count_, limit_, features_});
+    executor.launch(limit_, DescribeCorners{detect_.smoothed, pattern_, features_});
+  }
+
+ private:
+  /// Levels larger than 1080p are skipped: their finest detail is mostly noise and blur.
+  static constexpr std::size_t kMaxLevelPixels = 2'400'000;
+
+  DetectCorners detect_;
+  int tile_count_ = 0;
+  int limit_;
+  const Comparison* pattern_;
+  FeatureSet* features_;
+};
+
+}  // namespace orrery

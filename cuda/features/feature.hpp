@@ -1,0 +1,33 @@
+#pragma once
+
+#include <array>
+
+#include "math/vector.hpp"
+
+namespace orrery {
+
+constexpr int kMaxFeatures = 2048;
+
+struct Feature {
+  Vec2 pixel;   ///< In the full-size image.
+  float scale;  ///< Full-size pixels across one pixel of the image in which it was found.
+};
+
+/// 256 brightness comparisons around a feature.
+struct alignas(16) Descriptor {
+  std::array<std::uint64_t, 4> words;
+};
+
+ORRERY_HD int hamming_distance(const Descriptor& a, const Descriptor& b) {
+  return count_bits(a.words[0] ^ b.words[0]) + count_bits(a.words[1] ^ b.words[1]) +
+         count_bits(a.words[2] ^ b.words[2]) + count_bits(a.words[3] ^ b.words[3]);
+}
+
+/// The features of one frame.
+struct FeatureSet {
+  int count;
+  std::array<Feature, kMaxFeatures> features;
+  std::array<Descriptor, kMaxFeatures> descriptors;
+};
+
+}  // namespace orrery

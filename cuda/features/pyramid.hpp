@@ -1,0 +1,79 @@
+// A grey image with its halvings.
+#pragma once
+
+#include <array>
+
+#include "exec/device.hpp"
+#include "exec/team.hpp"
+#include "math/image.hpp"
+
+namespace orrery {
+
+struct Pyramid {
+  static constexpr int kMaxLevels = 7;
+
+  std::array<GreyImage, kMaxLevels> levels;
+  int count;
+
+  /// With every level whose shorter side is at least `min_side`, and always the first.
+  static Pyramid allocate(Arena& arena, int width, int height, int min_side) {
+    Pyramid pyramid{};
+    do {
+      GreyImage& level = pyramid.levels.at(pyramid.count++);
+      level = {nullptr, width, height};
+      level.pixels = arena.make<std::uint8_t>(level.size());
+      width /= 2;
+      height /= 2;
+    } while (pyramid.count < kMaxLevels && lesser(width, height) >= min_side);
+    return pyramid;
+  }
+
+  /// Pixels of level 0 across one of `level`.
+  ORRERY_HD static float scale(int level) { return static_cast<float>(1 << level); }
+
+  /// The coarsest level whose pixels are no larger than `size`, given in those of level 0.
+  ORRERY_HD int level_for(float size) const {
+    int level = 0;
+    while (level + 1 < count && scale(level + 1) <= size) ++level;
+    return level;
+  }
+};
+
+/// The mean of the image over the parallelogram that `d_image_d_pixel` makes of a pixel at `centre`.
+ORRERY_HD float sample_area(const Pyramid& pyramid, int level, Vec2 centre, const Mat2& d_image_d_pixel) {
+  const float shrink = 1 / Pyramid::scale(level);
+  const Vec2 p = rescale_pixel(centre, shrink);
+  const Vec2 a = (0.25F * shrink) * (d_image_d_pixel * Vec2{1, 1});
+  const Vec2 b = (0.25F * shrink) * (d_image_d_pixel * Vec2{1, -1});
+  const GreyImage& image = pyramid.levels[level];
+  return 0.25F * (sample(image, p + a) + sample(image, p - a) + sample(image, p + b) + sample(image, p - b));
+}
+
+/// The level at which `sample_area` neither aliases nor blurs much.
+ORRERY_HD int level_for_area(const Pyramid& pyramid, const Mat2& d_image_d_pixel) {
+  return pyramid.level_for(std::sqrt(std::abs(determinant(d_image_d_pixel))));
+}
+
+struct HalveImage {
+  static constexpr int kThreads = 256;
+
+  GreyImage from, to;
+
+  template <class Team>
+  ORRERY_TEAM void operator()(Team& team) const {
+    for_each_pixel(team, to.width, to.height, [&](int x, int y) {
+      const int total = from(2 * x, 2 * y) + from(2 * x + 1, 2 * y) + from(2 * x, 2 * y + 1) + from(2 * x + 1, 2 * y + 1);
+      to(x, y) = static_cast<std::uint8_t>((total + 2) / 4);
+    });
+  }
+};
+
+/// Fills the other levels from the first.
+template <class Executor>
+void enqueue_pyramid(Executor& executor, const Pyramid& pyramid) {
+  for (int i = 1; i < pyramid.count; ++i) {
+    executor.launch(teams_for_rows(pyramid.levels[i].height), HalveImage{pyramid.levels[i - 1], pyramid.levels[i]});
+  }
+}
+
+}  // namespace orrery

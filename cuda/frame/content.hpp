@@ -1,0 +1,65 @@
+// Writes what the shaders need to draw content over a frame: the picture, the poses and the lens.
+#pragma once
+
+#include "exec/team.hpp"
+#include "interop/pixel_sink.hpp"
+#include "panorama/projection.hpp"
+#include "tracking/state.hpp"
+
+namespace orrery {
+
+struct WriteCameraImage {
+  static constexpr int kThreads = 256;
+
+  ColourImage frame;
+  PixelSink sink;
+
+  template <class Team>
+  ORRERY_TEAM void operator()(Team& team) const {
+    for_each_pixel(team, frame.width, frame.height, [&](int x, int y) { sink.store(x, y, frame(x, y)); });
+  }
+};
+
+ORRERY_HD layout::mat4 to_columns(const Rigid& transform) {
+  const auto column = [](Vec3 v, float w) { return layout::vec4{v.x, v.y, v.z, w}; };
+  const Mat3& r = transform.rotation;
+  return {column(r.column(0), 0), column(r.column(1), 0), column(r.column(2), 0), column(transform.translation, 1)};
+}
+
+/// One team.
+struct WritePlacement {
+  static constexpr int kThreads = 512;
+
+  const TrackerState* state;
+  bool hangs;                ///< Whether the first content shows before any target was seen,
+  Rigid world_from_hanging;  ///< and where.
+  layout::SharedFrame* shared;
+
+  template <class Team>
+  ORRERY_TEAM void operator()(Team& team) const {
+    const Camera camera = state->camera;
+    const Vec2 cell{static_cast<float>(camera.width) / (layout::kLensColumns - 1), static_cast<float>(camera.height) / (layout::kLensRows - 1)};
+    const Extent bounds = team.reduce(
+        layout::kLensNodes, Extent::nothing(),
+        [&](int i, Extent& all) {
+          const Vec2 node = to_vec2(i % layout::kLensColumns, i / layout::kLensColumns);
+          const Vec2 point = camera.from_pixel({node.x * cell.x - 0.5F, node.y * cell.y - 0.5F});
+          shared->lens_grid[i] = {point.x, point.y};
+          all = all | Extent{point, point};
+        },
+        [](const Extent& a, const Extent& b) { return a | b; });
+    team.once([&] { shared->view_bounds = {bounds.low.x, bounds.low.y, bounds.high.x, bounds.high.y}; });
+    team.for_each(kMaxTargets, [&](int i) { shared->camera_from_target[i] = place(i); });
+  }
+
+  /// Content is on its target while that is seen. The world's content then stays fixed to the scene.
+  ORRERY_HD layout::mat4 place(int index) const {
+    if (state->targets[index].seen) return to_columns(state->targets[index].camera_from_target);
+    if (state->state != TrackingState::kRotation) return {};
+    const Rigid camera_from_world = inverse(state->world_from_camera);
+    if (index == state->world_target) return to_columns(camera_from_world);
+    return index == 0 && hangs && state->world_target < 0 ? to_columns(camera_from_world * world_from_hanging) : layout::mat4{};
+  }
+};
+
+}  // namespace orrery

@@ -1,0 +1,84 @@
+// The vision of one run, as the program sees it: frames go in; poses, display memory and a panorama come out.
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "features/frame_format.hpp"
+#include "interop/display.hpp"
+#include "panorama/panorama.hpp"
+#include "tracking/state.hpp"
+#include "tracking/target_picture.hpp"
+
+namespace orrery {
+
+/// What is fixed for a run.
+struct PipelineConfig {
+  FrameFormat format;
+  Camera camera;  ///< Of the frames' size.
+  bool estimate_focal = false;
+  std::vector<TargetPicture> targets;  ///< At most `kMaxTargets`.
+  bool track_scene = true;
+  /// If set, content of this width hangs ahead of the first camera until a target is seen.
+  std::optional<float> hanging_width_m;
+  int panorama_width = 4096;  ///< Of a full turn. Even.
+  std::uint64_t seed = 0;
+};
+
+/// What the user may change from frame to frame.
+struct FrameSettings {
+  float max_error_px = 4;
+  Projection projection = Projection::kSphere;
+  bool show_matches = false;
+};
+
+constexpr std::array kStageNames{"upload", "features", "matching", "PnP-RANSAC", "patches", "scene", "panorama", "display"};
+constexpr int kStages = static_cast<int>(kStageNames.size());
+
+struct FrameResult {
+  TrackerState tracker;
+  std::array<float, kStages> stage_ms;
+};
+
+class Pipeline {
+ public:
+  Pipeline() = default;
+  Pipeline(const Pipeline&) = delete;
+  Pipeline& operator=(const Pipeline&) = delete;
+  virtual ~Pipeline() = default;
+
+  /// Pinned memory for one decoded frame, which lives as long as the pipeline.
+  virtual std::uint8_t* allocate_frame() = 0;
+
+  /// From now on every frame is also written to a slot of `display`, whose memory must outlive the pipeline. Call it
+  /// once, before the first frame.
+  virtual void attach(const Display& display) = 0;
+
+  /// Queues a frame. `frame` must stay untouched until `finish`, which must come before the next call.
+  virtual void submit(const std::uint8_t* frame, const FrameSettings& settings, const Handover& handover) = 0;
+  /// Like `submit`, but only shows the last frame again, under other settings.
+  virtual void refresh(const FrameSettings& settings, const Handover& handover) = 0;
+  virtual FrameResult finish() = 0;
+
+  /// Forgets the scene, the world, the panorama and the estimate of the focal length.
+  virtual void reset() = 0;
+
+  /// Nothing if no frame was tracked against the scene.
+  virtual std::optional<Panorama> blend(Projection projection) = 0;
+};
+
+std::unique_ptr<Pipeline> make_cpu_pipeline(const PipelineConfig& config);
+
+struct CudaProbe {
+  bool usable = false;
+  std::string text;  ///< The card's name, or why CUDA cannot be used.
+  DeviceUuid uuid{};
+};
+
+CudaProbe probe_cuda();
+
+/// Throws unless `probe_cuda` finds a usable card.
+std::unique_ptr<Pipeline> make_cuda_pipeline(const PipelineConfig& config);
+
+}  // namespace orrery

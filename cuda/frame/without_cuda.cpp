@@ -1,0 +1,12 @@
+// Takes the place of cuda_pipeline.cu in a build without nvcc.
+#include <stdexcept>
+
+#include "frame/pipeline.hpp"
+
+namespace orrery {
+
+CudaProbe probe_cuda() { return {false, "this program was built without the CUDA toolkit", {}}; }
+
+std::unique_ptr<Pipeline> make_cuda_pipeline(const PipelineConfig& /*config*/) { throw std::runtime_error(probe_cuda().text); }
+
+}  // namespace orrery

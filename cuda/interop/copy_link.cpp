@@ -1,0 +1,39 @@
+#include "interop/display_link.hpp"
+
+namespace orrery {
+namespace {
+
+class CopyLink final : public DisplayLink {
+ public:
+  CopyLink(Device& device, const Display& display)
+      : device_(device), arena_(device), slots_(display.slots),
+        staged_{stage(slots_.front().camera), stage(slots_.front().panorama), arena_.make<layout::SharedFrame>()} {}
+
+  SlotViews views(int /*slot*/) const override { return staged_; }
+  void acquire(const Handover& /*handover*/) override {}
+
+  void release(const Handover& handover) override {
+    const DisplaySlot& slot = slots_.at(handover.slot);
+    device_.copy(slot.camera.mapped, staged_.camera.image.pixels, staged_.camera.image.size() * sizeof(Rgba));
+    device_.copy(slot.panorama.mapped, staged_.panorama.image.pixels, staged_.panorama.image.size() * sizeof(Rgba));
+    device_.copy(slot.frame.mapped, staged_.frame, sizeof(layout::SharedFrame));
+  }
+
+ private:
+  PixelSink stage(const DisplayMemory& memory) {
+    ColourImage image{nullptr, memory.width, memory.height};
+    image.pixels = arena_.make<Rgba>(image.size());
+    return {image, 0};
+  }
+
+  Device& device_;
+  Arena arena_;
+  std::vector<DisplaySlot> slots_;
+  SlotViews staged_;
+};
+
+}  // namespace
+
+std::unique_ptr<DisplayLink> link_by_copy(Device& device, const Display& display) { return std::make_unique<CopyLink>(device, display); }
+
+}  // namespace orrery

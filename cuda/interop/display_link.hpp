@@ -1,0 +1,40 @@
+#pragma once
+
+#include <memory>
+
+#include "exec/device.hpp"
+#include "interop/display.hpp"
+#include "interop/pixel_sink.hpp"
+#include "layout.h"
+
+namespace orrery {
+
+/// A slot, as kernels see it.
+struct SlotViews {
+  PixelSink camera, panorama;
+  layout::SharedFrame* frame;
+};
+
+/// The way from kernels to a renderer's memory.
+class DisplayLink {
+ public:
+  DisplayLink() = default;
+  DisplayLink(const DisplayLink&) = delete;
+  DisplayLink& operator=(const DisplayLink&) = delete;
+  virtual ~DisplayLink() = default;
+
+  virtual SlotViews views(int slot) const = 0;
+  /// These two are queued around the kernels that write a slot.
+  virtual void acquire(const Handover& handover) = 0;
+  virtual void release(const Handover& handover) = 0;
+};
+
+/// Copies each frame to mapped memory: for the CPU, and for a renderer on another device than CUDA's.
+std::unique_ptr<DisplayLink> link_by_copy(Device& device, const Display& display);
+
+class CudaDevice;
+
+/// Imports the renderer's memory and semaphores, so that nothing leaves the device.
+std::unique_ptr<DisplayLink> link_by_sharing(CudaDevice& device, const Display& display);
+
+}  // namespace orrery

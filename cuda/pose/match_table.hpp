@@ -1,0 +1,41 @@
+#pragma once
+
+#include "exec/device.hpp"
+#include "math/camera.hpp"
+
+namespace orrery {
+
+/// Points and the pixels at which they were seen, as columns in device memory.
+struct MatchTable {
+  int* count;
+  float *x, *y, *z;
+  float *u, *v;  ///< The pixel with the lens taken out: a point of the plane z = 1.
+  Vec2* pixels;
+  float* scales;  ///< The size of the pixels in which each was measured. Noise grows with it.
+
+  /// An array of `count` empty tables, itself in device memory.
+  static const MatchTable* allocate_batch(Arena& arena, int count, int capacity) {
+    const auto column = [&] { return arena.make<float>(capacity); };
+    std::vector<MatchTable> tables(count);
+    for (MatchTable& table : tables) {
+      table = {arena.make<int>(), column(), column(), column(), column(), column(), arena.make<Vec2>(capacity), column()};
+    }
+    return arena.upload(tables);
+  }
+
+  ORRERY_HD Vec3 point(int i) const { return {x[i], y[i], z[i]}; }
+  ORRERY_HD Vec2 observed(int i) const { return {u[i], v[i]}; }
+
+  ORRERY_HD void set(int i, Vec3 point, Vec2 pixel, float scale, const Camera& camera) const {
+    const Vec2 observed = camera.from_pixel(pixel);
+    x[i] = point.x;
+    y[i] = point.y;
+    z[i] = point.z;
+    u[i] = observed.x;
+    v[i] = observed.y;
+    pixels[i] = pixel;
+    scales[i] = scale;
+  }
+};
+
+}  // namespace orrery

@@ -1,0 +1,121 @@
+// The pose of a calibrated camera from three points.
+//
+// With unit rays y_i and depths d_i, each pair of points gives |d_i y_i - d_j y_j|^2 = |x_i - x_j|^2. Two combinations
+// of these three equations are homogeneous: conics that meet in the solutions. One member of their pencil is a pair of
+// lines, found by a cubic, and each line meets a conic in a quadratic. (Persson and Nordberg, "Lambda Twist", 2018.)
+#pragma once
+
+#include <array>
+
+#include "math/rigid.hpp"
+
+namespace orrery {
+
+struct P3pSolutions {
+  std::array<Rigid, 4> camera_from_world;
+  int count;
+};
+
+namespace p3p {
+
+/// The real root of x^3 + a x^2 + b x + c that is farthest from the other two.
+ORRERY_HD double lone_root(double a, double b, double c) {
+  const double q = (a * a - 3 * b) / 9;
+  const double r = (a * (2 * a * a - 9 * b) + 27 * c) / 54;
+  const double excess = r * r - q * q * q;
+  double size = 0;
+  if (excess < 0) {
+    size = 2 * std::sqrt(q) * std::cos(std::acos(lesser(1.0, std::abs(r) / std::sqrt(q * q * q))) / 3);
+  } else if (const double u = std::cbrt(std::abs(r) + std::sqrt(excess)); u > 0) {
+    size = u + q / u;
+  }
+  return (r < 0 ? size : -size) - a / 3;
+}
+
+ORRERY_HD double inner(const Mat3d& a, const Mat3d& b) { return dot(a.x, b.x) + dot(a.y, b.y) + dot(a.z, b.z); }
+
+ORRERY_HD Vec3d longest_row(const Mat3d& m) {
+  const Vec3d longer = squared_norm(m.x) > squared_norm(m.y) ? m.x : m.y;
+  return squared_norm(longer) > squared_norm(m.z) ? longer : m.z;
+}
+
+/// The three equations for the depths: d^T forms[k] d = distances2[k].
+struct DepthEquations {
+  std::array<Mat3d, 3> forms;
+  Vec3d distances2;
+
+  ORRERY_HD Mat3d half_gradients(Vec3d d) const { return {forms[0] * d, forms[1] * d, forms[2] * d}; }
+
+  /// Depths along `direction` that solve the equations, polished by Newton's method.
+  ORRERY_HD Vec3d solve_along(Vec3d direction) const {
+    const Vec3d ones{1, 1, 1};
+    const double scale = std::sqrt(dot(distances2, ones) / dot(half_gradients(direction) * direction, ones));
+    Vec3d d = (direction.x < 0 ? -scale : scale) * direction;
+    for (int i = 0; i < 2; ++i) {
+      const Mat3d half = half_gradients(d);
+      const Vec3d miss = distances2 - half * d;
+      const Vec3d next = d + 0.5 * (inverse(half) * miss);
+      if (!(squared_norm(distances2 - half_gradients(next) * next) < squared_norm(miss))) break;
+      d = next;
+    }
+    return d;
+  }
+};
+
+}  // namespace p3p
+
+/// Up to four poses that put each point on its ray, in front of the camera. None for collinear points.
+ORRERY_HD P3pSolutions solve_p3p(const std::array<Vec3d, 3>& rays, const std::array<Vec3d, 3>& points) {
+  P3pSolutions solutions{};
+  const Vec3d side01 = points[1] - points[0];
+  const Vec3d side02 = points[2] - points[0];
+  const Vec3d a{squared_norm(side01), squared_norm(side02), squared_norm(points[2] - points[1])};
+  if (!(squared_norm(cross(side01, side02)) > 1e-12 * a.x * a.y)) return solutions;
+
+  const std::array<Vec3d, 3> y{normalized(rays[0]), normalized(rays[1]), normalized(rays[2])};
+  const Vec3d b{-dot(y[0], y[1]), -dot(y[0], y[2]), -dot(y[1], y[2])};
+  const p3p::DepthEquations equations{{Mat3d{{1, b.x, 0}, {b.x, 1, 0}, {0, 0, 0}}, Mat3d{{1, 0, b.y}, {0, 0, 0}, {b.y, 0, 1}},
+                                       Mat3d{{0, 0, 0}, {0, 1, b.z}, {0, b.z, 1}}}, a};
+  const Mat3d one = equations.forms[0] + (-a.x / a.z) * equations.forms[2];
+  const Mat3d other = equations.forms[1] + (-a.y / a.z) * equations.forms[2];
+
+  // det(base + g added) = 0, with the larger determinant as the leading coefficient.
+  const bool swap = std::abs(determinant(one)) > std::abs(determinant(other));
+  const Mat3d base = swap ? other : one;
+  const Mat3d added = swap ? one : other;
+  const double leading = determinant(added);
+  const double g = std::abs(leading) < 1e-14 ? 0.0
+                                             : p3p::lone_root(p3p::inner(cofactors(added), base) / leading,
+                                                              p3p::inner(cofactors(base), added) / leading, determinant(base) / leading);
+  const Mat3d pair = base + g * added;
+  const Mat3d conic = std::abs(g) > 1 ? base : added;
+
+  // For pair = l m^T + m l^T the cofactors are -p p^T with p = l x m, and adding [p]x leaves a matrix of rank one.
+  const Mat3d minors = cofactors(pair);
+  const double meet2 = -(minors.x.x + minors.y.y + minors.z.z);
+  if (!(meet2 > 0)) return solutions;
+  const Vec3d meet = normalized(p3p::longest_row(minors));
+  const Mat3d product = pair + cross_matrix(std::sqrt(meet2) * meet);
+  const Mat3d triangle_from_world = frame_from(side01, side02);
+
+  for (int line = 0; line < 2; ++line) {
+    const Vec3d along = normalized(cross(p3p::longest_row(line == 0 ? product : transpose(product)), meet));
+    // The line's points s meet + t along lie on the conic where ss s^2 + 2 st s t + tt t^2 = 0.
+    const double ss = dot(meet, conic * meet);
+    const double st = dot(meet, conic * along);
+    const double tt = dot(along, conic * along);
+    const double discriminant = st * st - ss * tt;
+    if (discriminant < -1e-12 * (ss * ss + tt * tt)) continue;
+    const double q = -(st + std::copysign(std::sqrt(greater(discriminant, 0.0)), st));
+    for (int root = 0; root < 2; ++root) {
+      const Vec3d d = equations.solve_along(root == 0 ? q * meet + ss * along : tt * meet + q * along);
+      if (!(d.x > 0 && d.y > 0 && d.z > 0)) continue;
+      const Vec3d first = d.x * y[0];
+      const Mat3d rotation = transpose(frame_from(d.y * y[1] - first, d.z * y[2] - first)) * triangle_from_world;
+      solutions.camera_from_world[solutions.count++] = {cast<float>(rotation), cast<float>(first - rotation * points[0])};
+    }
+  }
+  return solutions;
+}
+
+}  // namespace orrery

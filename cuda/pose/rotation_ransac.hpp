@@ -1,0 +1,189 @@
+// The rotation between two views from the same spot, and with it the focal length that they share.
+//
+// A match table's points are the rays (x, y, 1) of the first view. Both views were unprojected with one focal length;
+// `widening` is the factor on every x and y that corrects it, so the true focal length is that one over `widening`.
+#pragma once
+
+#include "math/least_squares.hpp"
+#include "math/random.hpp"
+#include "math/rigid.hpp"
+#include "pose/consensus.hpp"
+#include "pose/match_table.hpp"
+
+namespace orrery {
+
+struct RotationModel {
+  Mat3 second_from_first;
+  float widening;
+
+  ORRERY_HD Vec3 turn(Vec3 first) const { return second_from_first * to_ray(widening * Vec2{first.x, first.y}); }
+  /// Where the second view should see a ray of the first, as a ray unprojected like the table's.
+  ORRERY_HD Vec3 predict(Vec3 first) const {
+    const Vec3 turned = turn(first);
+    return {turned.x, turned.y, turned.z * widening};
+  }
+};
+
+/// What was known of the widening beforehand. With a deviation of zero it is held at the mean.
+struct WideningPrior {
+  float mean, deviation;
+};
+
+struct RotationFit {
+  bool found;
+  RotationModel model;
+  int matches, inliers;
+  float widening_information;  ///< From these matches alone.
+  Vec3 d_rotation_d_widening;  ///< A turn about the second view's axes.
+};
+
+constexpr int kRotationTeams = 16;
+
+struct RotationBatch {
+  const MatchTable* tables;
+  const Camera* camera;
+  const RansacOptions* options;
+  const WideningPrior* prior;
+  Hypothesis<RotationModel>* winners;  ///< `kRotationTeams` for each table.
+  RotationFit* fits;
+};
+
+/// A sample is two matches and a widening drawn from the prior.
+struct HypothesiseRotations {
+  static constexpr int kThreads = 256;
+  static constexpr int kSamples = 16;
+  struct Scratch {
+    std::array<Hypothesis<RotationModel>, kSamples> models;
+  };
+
+  RotationBatch batch;
+
+  template <class Team>
+  ORRERY_TEAM void operator()(Team& team, Scratch& s) const {
+    const MatchTable matches = batch.tables[team.index() / kRotationTeams];
+    const int count = *matches.count;
+    team.for_each(kSamples, [&](int sample) {
+      s.models[sample].valid = false;
+      if (count < 3) return;
+      Random random(batch.options->seed, team.index() * kSamples + sample);
+      const std::array<int, 3> picks = random.three_below(count);
+      const float widening = batch.prior->mean * std::exp(batch.prior->deviation * random.uniform(-2, 2));
+      const auto frame = [&](Vec2 a, Vec2 b) {
+        const Vec3 one = normalized(to_ray(widening * a));
+        const Vec3 other = normalized(to_ray(widening * b));
+        return frame_from(one + other, one - other);
+      };
+      const Mat3 rotation = transpose(frame(matches.observed(picks[0]), matches.observed(picks[1]))) *
+                            frame(to_plane(matches.point(picks[0])), to_plane(matches.point(picks[1])));
+      s.models[sample] = {{rotation, widening}, 0, determinant(rotation) > 0.5F};  // Not a number if the picks coincide.
+    });
+    const float inverse_threshold2 = square(batch.camera->fx / batch.options->max_error_px);
+    score_hypotheses(team, s.models.data(), kSamples, count, [&](const RotationModel& model, int i) {
+      return truncated_cost(model.predict(matches.point(i)), matches.observed(i), inverse_threshold2);
+    });
+    const Hypothesis<RotationModel> best = best_hypothesis(team, s.models.data(), kSamples);
+    team.once([&] { batch.winners[team.index()] = best; });
+  }
+};
+
+/// Gradients of a predicted point: by a turn about the second view's axes, then by the widening.
+struct RotationGradients {
+  std::array<float, 4> x, y;
+};
+
+ORRERY_HD RotationGradients d_prediction_d_model(const RotationModel& model, Vec3 first) {
+  const Vec3 turned = model.turn(first);
+  const Vec3 d_turned_d_widening = model.second_from_first * Vec3{first.x, first.y, 0};
+  const Vec2 p = to_plane(turned);
+  const auto row = [&](Vec3 direction, float coordinate) {
+    const Vec3 gradient = (1 / (turned.z * model.widening)) * direction;
+    const Vec3 turn = cross(turned, gradient);
+    return std::array<float, 4>{turn.x, turn.y, turn.z, dot(gradient, d_turned_d_widening) - coordinate / square(model.widening)};
+  };
+  return {row({1, 0, -p.x}, p.x), row({0, 1, -p.y}, p.y)};
+}
+
+/// One team for each table.
+struct RefineBestRotation {
+  static constexpr int kThreads = 256;
+  static constexpr int kSteps = 6;
+  /// Far above a corner's own noise, since parallax and an unknown lens move many corners the same way.
+  static constexpr float kNoisePx = 2;
+
+  struct Support {
+    NormalEquations<4> equations;
+    int inliers;
+
+    friend ORRERY_HD Support operator+(const Support& a, const Support& b) { return {a.equations + b.equations, a.inliers + b.inliers}; }
+  };
+
+  RotationBatch batch;
+
+  template <class Team>
+  ORRERY_TEAM void operator()(Team& team) const {
+    const MatchTable matches = batch.tables[team.index()];
+    const WideningPrior prior = *batch.prior;
+    const auto best = best_hypothesis(team, batch.winners + std::ptrdiff_t{team.index()} * kRotationTeams, kRotationTeams);
+    RotationFit fit{best.valid, best.model, *matches.count, 0, 0, {}};
+    for (int i = 0; i < kSteps && fit.found; ++i) {
+      const Support support = measure(team, matches, fit.model);
+      const Factorisation<3> factors(support.equations);
+      fit.inliers = support.inliers;
+      fit.found = factors.regular();
+      if (!fit.found) break;
+      const Marginal<3> widening = marginal_of_last(support.equations, factors);
+      const float variance = square(prior.deviation);
+      const float step = clamp((variance * widening.pull + prior.mean - fit.model.widening) / (variance * widening.information + 1),
+                               -0.2F * fit.model.widening, 0.2F * fit.model.widening);
+      const std::array<float, 3> turn = factors.solve(support.equations.right);
+      fit.widening_information = widening.information;
+      fit.d_rotation_d_widening = {widening.d_others[0], widening.d_others[1], widening.d_others[2]};
+      fit.model = {rotation_from_vector(Vec3{turn[0], turn[1], turn[2]} + step * fit.d_rotation_d_widening) * fit.model.second_from_first,
+                   fit.model.widening + step};
+    }
+    team.once([&] { batch.fits[team.index()] = fit; });
+  }
+
+  template <class Team>
+  ORRERY_TEAM Support measure(Team& team, const MatchTable& matches, const RotationModel& model) const {
+    const float focal2 = square(batch.camera->fx);
+    const float limit2 = square(batch.options->max_error_px);
+    return sum<Support>(team, *matches.count, [&](int i, Support& total) {
+      const Vec3 predicted = model.predict(matches.point(i));
+      const Vec2 residual = matches.observed(i) - to_plane(predicted);
+      const float error2 = focal2 * squared_norm(residual);
+      if (!(predicted.z > 0 && error2 < limit2)) return;
+      const float scale2 = square(matches.scales[i]);
+      const float weight = robust_weight(error2 / scale2) * focal2 / (scale2 * square(kNoisePx));
+      const RotationGradients d = d_prediction_d_model(model, matches.point(i));
+      total.equations.add(d.x, residual.x, weight);
+      total.equations.add(d.y, residual.y, weight);
+      total.inliers += 1;
+    });
+  }
+};
+
+class RotationRansac {
+ public:
+  /// `camera`, `options` and `prior` are in device memory, and are read anew by every run.
+  RotationRansac(Arena& arena, int tables, int capacity, const Camera* camera, const RansacOptions* options, const WideningPrior* prior)
+      : count_(tables),
+        batch_{MatchTable::allocate_batch(arena, tables, capacity), camera, options, prior,
+               arena.make<Hypothesis<RotationModel>>(std::size_t{kRotationTeams} * static_cast<std::size_t>(tables)),
+               arena.make<RotationFit>(tables)} {}
+
+  const MatchTable* tables() const { return batch_.tables; }
+  const RotationFit* fits() const { return batch_.fits; }
+
+  template <class Executor>
+  void enqueue(Executor& executor) const {
+    executor.launch(count_ * kRotationTeams, HypothesiseRotations{batch_});
+    executor.launch(count_, RefineBestRotation{batch_});
+  }
+
+ private:
+  int count_;
+  RotationBatch batch_;
+};
+
+}  // namespace orrery

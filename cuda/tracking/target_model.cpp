@@ -1,0 +1,129 @@
+#include "tracking/target_model.hpp"
+
+#include <algorithm>
+#include <stdexcept>
+
+#include "exec/cpu_executor.hpp"
+#include "features/extractor.hpp"
+
+namespace orrery {
+namespace {
+
+// The sizes of views are their longer sides, in pixels.
+constexpr float kLargestView = 600;
+constexpr float kSmallestView = 56;
+constexpr float kAnchorView = 400;
+constexpr float kMaxEnlargement = 1.5F;
+constexpr int kFeaturesPerFrontalView = 360;
+constexpr int kFeaturesPerSlantedView = 130;
+/// Descriptors stand a slant of about 40 degrees; views at 60 degrees in six directions carry detection further.
+constexpr float kForeshortening = 0.5F;
+constexpr int kSlantDirections = 6;
+constexpr int kMinAnchors = 24;
+
+/// The picture under an affine map, with a border for descriptors to reach into.
+struct RenderView {
+  static constexpr int kThreads = 256;
+
+  Pyramid picture;
+  Mat2 picture_from_view;
+  Vec2 origin;  ///< Of the view, in the picture.
+  GreyImage view;
+
+  Vec2 to_picture(Vec2 pixel) const { return origin + picture_from_view * pixel; }
+
+  void operator()(CpuTeam& team) const {
+    const int level = level_for_area(picture, picture_from_view);
+    for_each_pixel(team, view.width, view.height, [&](int x, int y) {
+      view(x, y) = static_cast<std::uint8_t>(round_to_int(sample_area(picture, level, to_picture(to_vec2(x, y)), picture_from_view)));
+    });
+  }
+};
+
+struct Learned {
+  std::vector<Feature> features;
+  std::vector<Descriptor> descriptors;
+};
+
+class Study {
+ public:
+  explicit Study(const TargetPicture& picture) : arena_(executor_), pyramid_(Pyramid::allocate(arena_, picture.width, picture.height, 16)) {
+    std::transform(picture.rgba.begin(), picture.rgba.end(), pyramid_.levels[0].pixels, luma);
+    enqueue_pyramid(executor_, pyramid_);
+  }
+
+  const Pyramid& pyramid() const { return pyramid_; }
+
+  /// Adds the features of one view: the picture at `size`, shrunk by `foreshortening` in the direction `angle`.
+  /// They keep `margin` of the view's pixels from the picture's edge, beyond which the real background is unknown.
+  void look(float size, float foreshortening, float angle, int limit, float margin, Learned& learned) {
+    const GreyImage& picture = pyramid_.levels[0];
+    const Vec2 extent = to_vec2(picture.width, picture.height);
+    const float zoom = size / std::max(extent.x, extent.y);
+    const Mat2 view_from_picture{(zoom * foreshortening) * Vec2{std::cos(angle), std::sin(angle)}, zoom * Vec2{-std::sin(angle), std::cos(angle)}};
+    const auto span = [&](Vec2 row) { return round_to_int(std::abs(row.x) * extent.x + std::abs(row.y) * extent.y) + 2 * kCornerMargin; };
+
+    Arena arena(executor_);
+    const int width = span(view_from_picture.x);
+    const int height = span(view_from_picture.y);
+    const Pyramid view = Pyramid::allocate(arena, width, height, height);  // One level.
+    const Mat2 picture_from_view = inverse(view_from_picture);
+    const Vec2 origin = 0.5F * (to_vec2(picture.width - 1, picture.height - 1) - picture_from_view * to_vec2(width - 1, height - 1));
+    const RenderView render{pyramid_, picture_from_view, origin, view.levels[0]};
+    executor_.launch(teams_for_rows(height), render);
+    const FeatureExtractor extractor(arena, view, limit);
+    extractor.enqueue(executor_);
+
+    const FeatureSet& found = *extractor.features();
+    const float scale = 1 / (zoom * std::sqrt(foreshortening));
+    for (int i = 0; i < found.count && learned.features.size() < kMaxReferenceFeatures; ++i) {
+      const Vec2 pixel = render.to_picture(found.features[i].pixel);
+      if (!picture.contains(pixel, margin * scale)) continue;
+      learned.features.push_back({pixel, scale});
+      learned.descriptors.push_back(found.descriptors[i]);
+    }
+  }
+
+ private:
+  CpuExecutor executor_;
+  Arena arena_;
+  Pyramid pyramid_;
+};
+
+}  // namespace
+
+TargetModel learn_target(Arena& arena, const TargetPicture& picture) {
+  Study study(picture);
+  const float enlarged = kMaxEnlargement * static_cast<float>(std::max(picture.width, picture.height));
+
+  Learned spots;
+  study.look(std::min(kAnchorView, enlarged), 1, 0, kMaxAnchors, 8, spots);
+  if (spots.features.size() < kMinAnchors) {
+    throw std::runtime_error(picture.name + ": too little detail to track (" + std::to_string(spots.features.size()) +
+                             " corners, and a target needs " + std::to_string(kMinAnchors) + ")");
+  }
+  std::vector<Vec2> anchors;
+  anchors.reserve(spots.features.size());
+  for (const Feature& spot : spots.features) anchors.push_back(spot.pixel);
+
+  // Three sizes to an octave: a frame's pyramid has only whole octaves.
+  Learned learned;
+  const auto size_at = [&](int step) { return std::min(kLargestView, enlarged) * std::exp2(static_cast<float>(-step) / 3); };
+  for (int step = 0; size_at(step) >= kSmallestView; ++step) study.look(size_at(step), 1, 0, kFeaturesPerFrontalView, 4, learned);
+  for (int step = 1; step <= 5; ++step) {
+    for (int direction = 0; direction < kSlantDirections; ++direction) {
+      const float angle = kPi * static_cast<float>(2 * direction + step % 2) / (2 * kSlantDirections);
+      study.look(size_at(step), kForeshortening, angle, kFeaturesPerSlantedView, 4, learned);
+    }
+  }
+
+  Pyramid pyramid = study.pyramid();
+  for (int i = 0; i < pyramid.count; ++i) {
+    GreyImage& level = pyramid.levels[i];
+    level.pixels = arena.upload(std::vector<std::uint8_t>(level.pixels, level.pixels + level.size()));
+  }
+  return {pyramid, {arena.upload(learned.features), arena.upload(learned.descriptors), static_cast<int>(learned.features.size())},
+          arena.upload(anchors), static_cast<int>(anchors.size()), picture.width_m / static_cast<float>(picture.width)};
+}
+
+}  // namespace orrery

@@ -1,0 +1,238 @@
+// The camera against each target.
+//
+// Features propose a pose by PnP-RANSAC, and so does the last frames' motion. Patches are searched for around both, a
+// second PnP-RANSAC picks what they agree on, and a finer alignment gives the pose. Only the patches can vouch for it.
+#pragma once
+
+#include "pose/pnp_ransac.hpp"
+#include "tracking/patches.hpp"
+#include "tracking/state.hpp"
+
+namespace orrery {
+
+constexpr int kSeedsPerTarget = 2;
+
+/// What one target's tracking carries from kernel to kernel and from frame to frame.
+struct TargetMemory {
+  bool moving;  ///< It was seen in the two frames before this one.
+  Rigid motion;
+  int coarse_tried;
+  float focal_information, focal_pull;  ///< For the relative change of the focal length.
+};
+
+/// The device memory that the kernels below share. Each has one team for each target.
+struct TargetViews {
+  TrackerState* state;
+  const RansacOptions* options;
+  const TargetModel* targets;
+  TargetMemory* memory;
+};
+
+struct GatherTargetMatches {
+  static constexpr int kThreads = 512;
+
+  TargetViews views;
+  const FeatureSet* frame;
+  const Matches* matches;
+  const MatchTable* tables;
+
+  template <class Team>
+  ORRERY_TEAM void operator()(Team& team) const {
+    const TargetModel& target = views.targets[team.index()];
+    const Matches& match = matches[team.index()];
+    const MatchTable table = tables[team.index()];
+    const int count = team.scan(
+        frame->count, [&](int i) { return match[i] >= 0 ? 1 : 0; },
+        [&](int i, int row) {
+          const Feature seen = frame->features[i];
+          table.set(row, target.point_in_target(target.reference.features[match[i]].pixel), seen.pixel, seen.scale, views.state->camera);
+        });
+    team.once([&] { *table.count = count; });
+  }
+};
+
+struct ProposeSeeds {
+  static constexpr int kThreads = 32;
+  static constexpr int kMinDetectionInliers = 5;
+  static constexpr float kSamePosePx = 3;
+
+  TargetViews views;
+  const PoseFit* detections;
+  PoseFit* seeds;
+
+  template <class Team>
+  ORRERY_TEAM void operator()(Team& team) const {
+    team.once([&] {
+      const int index = team.index();
+      const TargetSighting& last = views.state->targets[index];
+      const TargetMemory& memory = views.memory[index];
+      PoseFit detected = detections[index];
+      detected.found = detected.found && detected.support.inliers >= kMinDetectionInliers;
+      PoseFit predicted{last.seen, memory.moving ? memory.motion * last.camera_from_target : last.camera_from_target, {}};
+      if (detected.found && predicted.found) {
+        float apart = 0;
+        for (int i = 0; i < 4; ++i) {
+          const auto pixel = [&](const PoseFit& fit) {
+            return project_anyway(views.state->camera, fit.camera_from_world * views.targets[index].corner(i));
+          };
+          apart = greater(apart, norm(pixel(detected) - pixel(predicted)));
+        }
+        detected.found = apart > kSamePosePx;  // One search serves both.
+      }
+      PoseFit* own = seeds + std::ptrdiff_t{index} * kSeedsPerTarget;
+      own[0] = predicted;
+      own[1] = detected;
+    });
+  }
+};
+
+struct GatherCoarsePatches {
+  static constexpr int kThreads = kMaxAnchors;
+
+  TargetViews views;
+  const PatchMeasurements* measurements;
+  const MatchTable* tables;
+
+  template <class Team>
+  ORRERY_TEAM void operator()(Team& team) const {
+    const int index = team.index();
+    const int tried = gather_patches(team, views.targets[index], views.state->camera,
+                                     measurements + std::ptrdiff_t{index} * kSeedsPerTarget, kSeedsPerTarget, tables[index]);
+    team.once([&] { views.memory[index].coarse_tried = tried; });
+  }
+};
+
+/// The other pose that shows a small plane nearly the same: its normal mirrored about the line of sight.
+ORRERY_HD Rigid mirrored(const Rigid& camera_from_target) {
+  const Vec3 sight = normalized(camera_from_target.translation);
+  const Mat3 reflection = Mat3::identity() + outer(-2.0F * sight, sight);
+  return {reflection * camera_from_target.rotation * Mat3{{1, 0, 0}, {0, 1, 0}, {0, 0, -1}}, camera_from_target.translation};
+}
+
+/// Fits the pose to the fine patches, and decides whether the target was really seen.
+struct ConcludeTarget {
+  static constexpr int kThreads = 128;
+  static constexpr int kMinInliers = 12;
+  static constexpr float kMinFineShare = 0.2F;
+  /// Blur can defeat the fine patches and leave the coarse ones. They are less distinctive, so more must agree.
+  static constexpr float kMinCoarseShare = 0.5F;
+  static constexpr float kMaxCornerDeviationPx = 2;
+
+  TargetViews views;
+  const PoseFit* coarse_fits;
+  const PatchMeasurements* measurements;
+  const MatchTable* tables;
+
+  template <class Team>
+  ORRERY_TEAM void operator()(Team& team) const {
+    const int index = team.index();
+    const TargetModel& target = views.targets[index];
+    const Camera camera = views.state->camera;
+    const int tried = gather_patches(team, target, camera, &measurements[index], 1, tables[index]);
+    PoseFit fit = coarse_fits[index];
+    if (fit.found) {
+      const PoseFit fine = fit_both_ways(team, tables[index], camera, fit.camera_from_world);
+      if (trustworthy(fine, target, camera, kMinFineShare * static_cast<float>(tried))) {
+        fit = fine;
+      } else {
+        fit.found = trustworthy(fit, target, camera, kMinCoarseShare * static_cast<float>(views.memory[index].coarse_tried));
+      }
+    }
+    team.once([&] { record(fit, target, camera, views.state->targets[index], views.memory[index]); });
+  }
+
+  template <class Team>
+  ORRERY_TEAM PoseFit fit_both_ways(Team& team, const MatchTable& table, const Camera& camera, const Rigid& start) const {
+    const float limit = 0.5F * views.options->max_error_px;
+    const PoseFit fit = refine_pose(team, table, camera, start, limit);
+    if (!fit.found) return fit;
+    const PoseFit other = refine_pose(team, table, camera, mirrored(fit.camera_from_world), limit);
+    return other.found && other.support.cost < fit.support.cost - 9 * noise2(fit) ? other : fit;
+  }
+
+  ORRERY_HD static float noise2(const PoseFit& fit) { return fit.support.error2 / static_cast<float>(2 * fit.support.inliers - 6); }
+
+  /// Enough patches agree, and they pin down the part of the target that is in the frame.
+  ORRERY_HD static bool trustworthy(const PoseFit& fit, const TargetModel& target, const Camera& camera, float inliers_needed) {
+    if (!fit.found || static_cast<float>(fit.support.inliers) < greater(inliers_needed, float{kMinInliers})) return false;
+    const Factorisation<6> factors(fit.support.equations);
+    for (int i = 0; i < 4; ++i) {
+      const std::optional<Vec2> pixel = project(camera, fit.camera_from_world * target.corner(i));
+      if (!pixel || !camera.shows(*pixel)) continue;
+      const PoseGradients d = d_pixel_d_pose(camera, fit.camera_from_world, target.corner(i));
+      if (!(noise2(fit) * (factors.variance(d.x) + factors.variance(d.y)) < square(kMaxCornerDeviationPx))) return false;
+    }
+    return true;
+  }
+
+  ORRERY_HD static void record(const PoseFit& fit, const TargetModel& target, const Camera& camera, TargetSighting& sighting, TargetMemory& memory) {
+    memory.moving = sighting.seen && fit.found;
+    sighting.seen = fit.found;
+    sighting.inliers = fit.found ? fit.support.inliers : 0;
+    if (!fit.found) return;
+    memory.motion = fit.camera_from_world * inverse(sighting.camera_from_target);
+    const Marginal<6> focal = marginal_of_last(fit.support.equations, Factorisation<6>(fit.support.equations));
+    memory.focal_information = focal.information;
+    memory.focal_pull = focal.pull;
+    sighting.camera_from_target = fit.camera_from_world;
+    for (int i = 0; i < 4; ++i) sighting.corners[i] = project_anyway(camera, fit.camera_from_world * target.corner(i));
+  }
+};
+
+class TargetTracker {
+ public:
+  TargetTracker(Arena& arena, const std::vector<TargetPicture>& pictures, TrackerState* state, const RansacOptions* options)
+      : count_(static_cast<int>(pictures.size())),
+        detection_(arena, count_, kMaxFeatures, &state->camera, options),
+        coarse_(arena, count_, kMaxAnchors, &state->camera, options),
+        fine_tables_(MatchTable::allocate_batch(arena, count_, kMaxAnchors)),
+        matches_(arena.make<Matches>(count_)),
+        seeds_(arena.make<PoseFit>(pictures.size() * kSeedsPerTarget)),
+        patches_(arena.make<PatchMeasurements>(pictures.size() * kSeedsPerTarget)) {
+    std::vector<TargetModel> targets;
+    std::vector<Reference> references;
+    for (const TargetPicture& picture : pictures) references.push_back(targets.emplace_back(learn_target(arena, picture)).reference);
+    references_ = arena.upload(references);
+    views_ = {state, options, arena.upload(targets), arena.make<TargetMemory>(count_)};
+  }
+
+  int count() const { return count_; }
+  const TargetViews& views() const { return views_; }
+  /// The features that matched each target.
+  const MatchTable* tables() const { return detection_.tables(); }
+
+  template <class Executor>
+  void enqueue_matches(Executor& executor, const FeatureSet* frame) const {
+    enqueue_matching(executor, frame, references_, count_, matches_);
+    executor.launch(count_, GatherTargetMatches{views_, frame, matches_, detection_.tables()});
+  }
+
+  template <class Executor>
+  void enqueue_detection(Executor& executor) const {
+    detection_.enqueue(executor);
+  }
+
+  template <class Executor>
+  void enqueue_alignment(Executor& executor, const Pyramid& frame) const {
+    const Camera* camera = &views_.state->camera;
+    executor.launch(count_, ProposeSeeds{views_, detection_.fits(), seeds_});
+    executor.launch(count_ * kSeedsPerTarget * kMaxAnchors, AlignPatches{frame, camera, views_.targets, seeds_, kSeedsPerTarget, true, patches_});
+    executor.launch(count_, GatherCoarsePatches{views_, patches_, coarse_.tables()});
+    coarse_.enqueue(executor);
+    executor.launch(count_ * kMaxAnchors, AlignPatches{frame, camera, views_.targets, coarse_.fits(), 1, false, patches_});
+    executor.launch(count_, ConcludeTarget{views_, coarse_.fits(), patches_, fine_tables_});
+  }
+
+ private:
+  int count_;
+  PnpRansac detection_;
+  PnpRansac coarse_;
+  const MatchTable* fine_tables_;
+  Matches* matches_;
+  PoseFit* seeds_;
+  PatchMeasurements* patches_;
+  const Reference* references_ = nullptr;
+  TargetViews views_{};
+};
+
+}  // namespace orrery

@@ -1,0 +1,29 @@
+#include "tracking/trajectory.hpp"
+
+namespace orrery {
+
+void Trajectory::add(double time, const TrackerState& state) {
+  widening_ = state.focal.widening;
+  if (state.state == TrackingState::kLost) return;
+  target_seen_ = state.world_target >= 0;
+  entries_.push_back({{time, state.world_from_camera}, state.state == TrackingState::kTarget, !target_seen_, state.scene.orientation, state.link});
+  if (!first_link_ && target_seen_ && state.link.known) first_link_ = entries_.back();
+}
+
+std::vector<TimedPose> Trajectory::poses() const {
+  std::vector<TimedPose> poses;
+  for (const Entry& entry : entries_) {
+    if (entry.on_target) {
+      poses.push_back(entry.live);
+      continue;
+    }
+    const bool moves_world = entry.before_target && target_seen_;
+    if (moves_world && !first_link_) continue;
+    const Entry& anchor = moves_world ? *first_link_ : entry;
+    const Mat3 rotation = anchor.link.world_from_scene(widening_) * entry.in_scene.at(widening_);
+    poses.push_back({entry.live.time, {rotation, anchor.live.world_from_camera.translation}});
+  }
+  return poses;
+}
+
+}  // namespace orrery

@@ -1,0 +1,82 @@
+// Joins what the targets and the scene say into the frame's one pose.
+#pragma once
+
+#include "tracking/target_tracker.hpp"
+
+namespace orrery {
+
+/// One team. Takes up the focal length that the last frame's target suggested.
+struct BeginFrame {
+  static constexpr int kThreads = 32;
+
+  TrackerState* state;
+
+  template <class Team>
+  ORRERY_TEAM void operator()(Team& team) const {
+    team.once([&] { state->focal.apply(state->focal.next, state->camera); });
+  }
+};
+
+/// One team.
+struct ConcludeWorld {
+  static constexpr int kThreads = 32;
+  static constexpr int kFewFeatures = 60;
+
+  TargetViews views;
+  const FeatureSet* frame;
+  bool tracks_scene;
+
+  template <class Team>
+  ORRERY_TEAM void operator()(Team& team) const {
+    team.once([&] {
+      TrackerState& state = *views.state;
+      state.features = frame->count;
+      place_camera(state);
+      const int target = state.first_target_in_view();
+      if (target >= 0 && state.focal.estimated()) learn_focal_length(views.memory[target], state.focal);
+    });
+  }
+
+  ORRERY_HD void place_camera(TrackerState& state) const {
+    state.reason = LostReason::kNone;
+    if (const int target = state.world_target_in_view(); target >= 0) {
+      state.state = TrackingState::kTarget;
+      state.inliers = state.targets[target].inliers;
+      state.world_from_camera = inverse(state.targets[target].camera_from_target);
+      if (state.world_target < 0) state.link.known = false;  // The old link was to the old world.
+      state.world_target = target;
+      if (state.scene.tracked) state.link = {true, state.scene.orientation, state.world_from_camera.rotation};
+    } else if (state.scene.tracked && state.link.known) {
+      state.state = TrackingState::kRotation;
+      state.inliers = state.scene.inliers;
+      state.world_from_camera.rotation = state.link.world_from_scene(state.focal.widening) * state.scene.orientation.scene_from_camera;
+    } else {
+      state.state = TrackingState::kLost;
+      state.inliers = 0;
+      state.reason = why_lost(state);
+    }
+  }
+
+  ORRERY_HD LostReason why_lost(const TrackerState& state) const {
+    if (state.scene.tracked) return LostReason::kNoLink;
+    if (state.features < kFewFeatures) return LostReason::kNoDetail;
+    return tracks_scene ? LostReason::kUnknownView : LostReason::kNoTarget;
+  }
+
+  /// A slanted target's perspective tells the focal length; one that is small or face-on does not.
+  ORRERY_HD static void learn_focal_length(const TargetMemory& target, FocalEstimate& focal) {
+    constexpr float kMinInformation = 1 / square(0.03F);
+    constexpr float kIndependentShare = 0.02F;  // Frames that follow each other repeat their errors.
+    constexpr float kMaxInformation = 1 / square(0.004F);
+    constexpr float kMaxStep = 0.04F;  // So that the next frame's patches are still found where they are expected.
+    focal.settled = focal.widening;
+    if (target.focal_information < kMinInformation) return;
+    const float known = focal.information * square(focal.widening);
+    const float gained = kIndependentShare * target.focal_information;
+    const float step = kIndependentShare * target.focal_pull / (known + gained);
+    focal.settled = focal.next = focal.widening / (1 + clamp(step, -kMaxStep, kMaxStep));
+    if (std::abs(step) < kMaxStep && known < kMaxInformation) focal.information = (known + gained) / square(focal.widening);
+  }
+};
+
+}  // namespace orrery

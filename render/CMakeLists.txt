@@ -1,0 +1,22 @@
+find_package(Vulkan 1.3 REQUIRED)
+find_package(glm REQUIRED)
+pkg_check_modules(imgui REQUIRED IMPORTED_TARGET GLOBAL imgui)
+pkg_check_modules(tinygltf REQUIRED IMPORTED_TARGET tinygltf stb)
+
+add_library(orrery_render STATIC
+  gpu/context.cpp
+  gpu/program.cpp
+  gpu/resources.cpp
+  gpu/slot_ring.cpp
+  gpu/swapchain.cpp
+  model/accessor.cpp
+  model/gltf.cpp
+  model/model.cpp
+  passes/content_pass.cpp
+  passes/panel_pass.cpp
+  renderer.cpp)
+target_include_directories(orrery_render PUBLIC .)
+# The loader is opened at run time, so a run that draws nothing needs no Vulkan.
+target_link_libraries(orrery_render
+  PUBLIC glm::glm
+  PRIVATE orrery_layout orrery_shaders Vulkan::Headers PkgConfig::imgui PkgConfig::tinygltf ${CMAKE_DL_LIBS})

@@ -1,0 +1,135 @@
+#include "gpu/context.hpp"
+
+#include <algorithm>
+#include <cstdio>
+#include <string_view>
+
+namespace orrery::render {
+namespace {
+
+constexpr const char* kValidationLayer = "VK_LAYER_KHRONOS_validation";
+constexpr std::array kSharingExtensions{VK_KHR_EXTERNAL_MEMORY_FD_EXTENSION_NAME, VK_KHR_EXTERNAL_SEMAPHORE_FD_EXTENSION_NAME};
+constexpr const char* kDriverAdvice = "install your card's Vulkan driver, or mesa-vulkan-drivers to draw on the CPU";
+
+VKAPI_ATTR VkBool32 VKAPI_CALL report(VkDebugUtilsMessageSeverityFlagBitsEXT /*severity*/, VkDebugUtilsMessageTypeFlagsEXT /*type*/,
+                                      const VkDebugUtilsMessengerCallbackDataEXT* data, void* count) {
+  std::fprintf(stderr, "Vulkan validation: %s\n", data->pMessage);
+  ++*static_cast<std::atomic<int>*>(count);
+  return VK_FALSE;
+}
+
+bool has_extension(const vk::raii::PhysicalDevice& device, std::string_view name) {
+  return std::ranges::any_of(device.enumerateDeviceExtensionProperties(), [&](const auto& e) { return name == e.extensionName.data(); });
+}
+
+bool can_share(const vk::raii::PhysicalDevice& device, const DeviceOptions& options) {
+  const auto chain = device.getProperties2<vk::PhysicalDeviceProperties2, vk::PhysicalDeviceIDProperties>();
+  return options.share_with && std::ranges::equal(*options.share_with, chain.get<vk::PhysicalDeviceIDProperties>().deviceUUID) &&
+         std::ranges::all_of(kSharingExtensions, [&](const char* name) { return has_extension(device, name); });
+}
+
+bool can_present(const vk::raii::PhysicalDevice& device, std::uint32_t family, vk::SurfaceKHR surface) {
+  try {
+    return has_extension(device, VK_KHR_SWAPCHAIN_EXTENSION_NAME) && device.getSurfaceSupportKHR(family, surface) == VK_TRUE &&
+           !device.getSurfaceFormatsKHR(surface).empty();
+  } catch (const vk::SystemError&) {
+    return false;  // The drivers of cards without a display fail these queries.
+  }
+}
+
+std::optional<std::uint32_t> find_queue_family(const vk::raii::PhysicalDevice& device, vk::SurfaceKHR surface) {
+  const auto families = device.getQueueFamilyProperties();
+  for (std::uint32_t i = 0; i < families.size(); ++i) {
+    if ((families[i].queueFlags & vk::QueueFlagBits::eGraphics) && (!surface || can_present(device, i, surface))) return i;
+  }
+  return std::nullopt;
+}
+
+int speed_class(vk::PhysicalDeviceType type) {
+  if (type == vk::PhysicalDeviceType::eDiscreteGpu) return 2;
+  return type == vk::PhysicalDeviceType::eCpu ? 0 : 1;
+}
+
+}  // namespace
+
+Context::Context(const DeviceOptions& options) {
+  create_instance(options);
+  if (options.presentation) surface_ = vk::raii::SurfaceKHR(instance_, options.presentation->create_surface(*instance_));
+  choose_device(options);
+  create_device();
+}
+
+void Context::create_instance(const DeviceOptions& options) {
+  using Severity = vk::DebugUtilsMessageSeverityFlagBitsEXT;
+  using Type = vk::DebugUtilsMessageTypeFlagBitsEXT;
+  const vk::ApplicationInfo application("Orrery", 0, nullptr, 0, VK_API_VERSION_1_3);
+  std::vector<const char*> extensions;
+  if (options.presentation) extensions = options.presentation->instance_extensions;
+  const vk::DebugUtilsMessengerCreateInfoEXT messenger({}, Severity::eWarning | Severity::eError, Type::eValidation | Type::ePerformance, report,
+                                                       options.validation_messages);
+  const auto synchronisation = vk::ValidationFeatureEnableEXT::eSynchronizationValidation;
+  const vk::ValidationFeaturesEXT features(synchronisation, {}, &messenger);
+  vk::InstanceCreateInfo info({}, &application);
+  if (options.validation_messages != nullptr) {
+    extensions.insert(extensions.end(), {VK_EXT_DEBUG_UTILS_EXTENSION_NAME, VK_EXT_VALIDATION_FEATURES_EXTENSION_NAME});
+    info.setPEnabledLayerNames(kValidationLayer).setPNext(&features);
+  }
+  try {
+    instance_ = vk::raii::Instance(loader_, info.setPEnabledExtensionNames(extensions));
+  } catch (const vk::LayerNotPresentError&) {
+    throw std::runtime_error("Vulkan's validation layer is not installed (vulkan-validationlayers)");
+  } catch (const vk::SystemError& error) {
+    throw std::runtime_error(std::string("Vulkan could not start (") + error.what() + "): " + kDriverAdvice);
+  }
+  if (options.validation_messages != nullptr) messenger_ = vk::raii::DebugUtilsMessengerEXT(instance_, messenger);
+}
+
+void Context::choose_device(const DeviceOptions& options) {
+  int best = -1;
+  std::string refusals;
+  for (vk::raii::PhysicalDevice& device : instance_.enumeratePhysicalDevices()) {
+    const vk::PhysicalDeviceProperties properties = device.getProperties();
+    const std::string name = properties.deviceName;
+    if (name.find(options.name) == std::string::npos) {
+      refusals += name + " is not named '" + options.name + "'; ";
+    } else if (properties.apiVersion < VK_API_VERSION_1_3 || !has_extension(device, VK_KHR_PUSH_DESCRIPTOR_EXTENSION_NAME)) {
+      refusals += name + " lacks Vulkan 1.3 or push descriptors; ";
+    } else if (const auto family = find_queue_family(device, *surface_); !family) {
+      refusals += name + " cannot draw to this display; ";
+    } else if (const bool shares = can_share(device, options); (shares ? 3 : speed_class(properties.deviceType)) > best) {
+      best = shares ? 3 : speed_class(properties.deviceType);
+      shares_ = shares;
+      queue_family_ = *family;
+      physical_ = std::move(device);
+    }
+  }
+  if (best < 0) throw std::runtime_error("no usable Vulkan device: " + refusals + kDriverAdvice);
+}
+
+void Context::create_device() {
+  std::vector<const char*> extensions{VK_KHR_PUSH_DESCRIPTOR_EXTENSION_NAME};
+  if (*surface_) extensions.push_back(VK_KHR_SWAPCHAIN_EXTENSION_NAME);
+  if (shares_) extensions.insert(extensions.end(), kSharingExtensions.begin(), kSharingExtensions.end());
+  auto features13 = vk::PhysicalDeviceVulkan13Features().setDynamicRendering(VK_TRUE).setSynchronization2(VK_TRUE);
+  const auto features12 = vk::PhysicalDeviceVulkan12Features().setTimelineSemaphore(VK_TRUE).setPNext(&features13);
+  const float priority = 1;
+  const vk::DeviceQueueCreateInfo queue({}, queue_family_, 1, &priority);
+  device_ = vk::raii::Device(physical_, vk::DeviceCreateInfo({}, queue, {}, extensions, nullptr, &features12));
+  queue_ = device_.getQueue(queue_family_, 0);
+  pool_ = device_.createCommandPool({vk::CommandPoolCreateFlagBits::eResetCommandBuffer, queue_family_});
+}
+
+vk::raii::CommandBuffer Context::make_commands() const {
+  return std::move(device_.allocateCommandBuffers({*pool_, vk::CommandBufferLevel::ePrimary, 1}).front());
+}
+
+void Context::run(const std::function<void(const vk::raii::CommandBuffer&)>& record) const {
+  const vk::raii::CommandBuffer commands = make_commands();
+  commands.begin({vk::CommandBufferUsageFlagBits::eOneTimeSubmit});
+  record(commands);
+  commands.end();
+  queue_.submit(vk::SubmitInfo({}, {}, *commands));
+  queue_.waitIdle();
+}
+
+}  // namespace orrery::render

@@ -1,0 +1,46 @@
+// The Vulkan instance, device and queue.
+#pragma once
+
+#include <vulkan/vulkan_raii.hpp>
+
+#include "options.hpp"
+
+namespace orrery::render {
+
+class Context {
+ public:
+  /// Throws, saying what is missing, if no device can do what `options` asks.
+  explicit Context(const DeviceOptions& options);
+
+  const vk::raii::PhysicalDevice& physical() const { return physical_; }
+  const vk::raii::Device& device() const { return device_; }
+  const vk::raii::Queue& queue() const { return queue_; }
+  std::uint32_t queue_family() const { return queue_family_; }
+  /// Null without a window.
+  vk::SurfaceKHR surface() const { return *surface_; }
+  /// Whether this is the device of `DeviceOptions::share_with`, and can export memory.
+  bool shares() const { return shares_; }
+  std::string name() const { return physical_.getProperties().deviceName; }
+
+  vk::raii::CommandBuffer make_commands() const;
+  /// Records, submits and waits. For start-up.
+  void run(const std::function<void(const vk::raii::CommandBuffer&)>& record) const;
+
+ private:
+  void create_instance(const DeviceOptions& options);
+  void choose_device(const DeviceOptions& options);
+  void create_device();
+
+  vk::raii::Context loader_;
+  vk::raii::Instance instance_ = nullptr;
+  vk::raii::DebugUtilsMessengerEXT messenger_ = nullptr;
+  vk::raii::SurfaceKHR surface_ = nullptr;
+  vk::raii::PhysicalDevice physical_ = nullptr;
+  std::uint32_t queue_family_ = 0;
+  bool shares_ = false;
+  vk::raii::Device device_ = nullptr;
+  vk::raii::Queue queue_ = nullptr;
+  vk::raii::CommandPool pool_ = nullptr;
+};
+
+}  // namespace orrery::render

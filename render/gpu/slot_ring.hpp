@@ -1,0 +1,54 @@
+// The memory that frames arrive in, and the timelines that say whose turn it is.
+#pragma once
+
+#include "gpu/resources.hpp"
+#include "slots.hpp"
+
+namespace orrery::render {
+
+/// An image that someone else writes: directly if it is exported, or else through `staging`.
+struct IncomingImage {
+  Image image;
+  Buffer staging;
+};
+
+struct Slot {
+  IncomingImage camera, panorama;
+  Buffer frame;
+  std::uint64_t last_drawn = 0;
+};
+
+/// Two slots, so that one frame is written while the one before it is drawn.
+class SlotRing {
+ public:
+  /// `panorama` may be empty.
+  SlotRing(const Context& context, Size camera, Size panorama);
+
+  RingDescription describe() const;
+
+  /// With mapped memory, this waits until the slot is free.
+  SlotTicket claim();
+  /// The slot is written, or will be by the time that its semaphore says so.
+  void publish(const SlotTicket& ticket);
+
+  /// Readies the newest slot for reading. Null if none was published yet.
+  const Slot* acquire(const Commands& commands);
+  /// Ends `commands` and submits them, after the newest slot's writer. The semaphores are a swapchain's, or null.
+  void submit(const Commands& commands, vk::Semaphore wait_too, vk::Semaphore signal_too);
+  /// Returns when all that was submitted is done.
+  void wait() const { wait_for(submissions_); }
+
+ private:
+  void wait_for(std::uint64_t value) const;
+  void transfer_ownership(const Commands& commands, const Slot& slot, bool to_writer) const;
+
+  const Context& context_;
+  std::array<Slot, 2> slots_;
+  vk::raii::Semaphore written_, drawn_;
+  Descriptor written_descriptor_, drawn_descriptor_;
+  std::uint64_t claims_ = 0, submissions_ = 0;
+  std::optional<SlotTicket> newest_;
+  bool fresh_ = false;  ///< The newest slot's staging buffers were not copied yet.
+};
+
+}  // namespace orrery::render

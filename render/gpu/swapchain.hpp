@@ -1,0 +1,32 @@
+// Shows a finished image in the window. Nothing is drawn into the swapchain itself.
+#pragma once
+
+#include "gpu/resources.hpp"
+
+namespace orrery::render {
+
+class Swapchain {
+ public:
+  explicit Swapchain(const Context& context);
+
+  /// Records a copy of `image` to the window. The commands must then be submitted with `acquired` and `copied`, and
+  /// `present` called; the last frame's must be done. False if the window takes no image just now.
+  bool record_copy(const Commands& commands, Image& image);
+  vk::Semaphore acquired() const { return *acquired_; }
+  vk::Semaphore copied() const { return *copied_.at(index_); }
+  void present();
+
+ private:
+  bool rebuild(Size wanted);
+
+  const Context& context_;
+  vk::raii::Semaphore acquired_;
+  std::vector<vk::raii::Semaphore> copied_;  ///< One for each image: it is free only when that image comes back.
+  vk::raii::SwapchainKHR handle_ = nullptr;
+  std::vector<vk::Image> images_;
+  Size built_for_;  ///< Empty when the swapchain is out of date.
+  Size size_;
+  std::uint32_t index_ = 0;
+};
+
+}  // namespace orrery::render

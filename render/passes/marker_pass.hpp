@@ -1,0 +1,30 @@
+// Draws the shared buffer's segments over the AR view in the window. Their number is read from that buffer too.
+#pragma once
+
+#include "gpu/program.hpp"
+#include "layout.h"
+#include "shaders.hpp"
+
+namespace orrery::render {
+
+class MarkerPass {
+ public:
+  explicit MarkerPass(const Context& context)
+      : program_(context, {.vertex_shader = shaders::marker_vert(), .fragment_shader = shaders::marker_frag()}) {}
+
+  void record(const Commands& commands, const Buffer& frame, Size source, const Rect& area) const {
+    if (area.size.empty()) return;
+    const auto pixel_of = [](Size size) { return layout::vec2{2.0F / static_cast<float>(size.width), 2.0F / static_cast<float>(size.height)}; };
+    const layout::vec2 scale = pixel_of(source);
+    set_area(commands, area);
+    program_.bind(commands);
+    program_.bind_frame(commands, frame);
+    program_.push(commands, layout::FlatConstants{scale, {scale[0] / 2 - 1, scale[1] / 2 - 1}, pixel_of(area.size)});
+    commands.drawIndirect(*frame.handle, offsetof(layout::SharedFrame, draw_segments), 1, 0);
+  }
+
+ private:
+  Program program_;
+};
+
+}  // namespace orrery::render

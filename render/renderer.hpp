@@ -1,0 +1,77 @@
+// All drawing, as the program sees it. Everything is drawn offscreen; a window only shows the result.
+#pragma once
+
+#include <memory>
+
+#include "model/model.hpp"
+#include "slots.hpp"
+
+struct ImDrawData;
+
+namespace orrery::render {
+
+/// What stands on one target.
+struct Content {
+  std::shared_ptr<const Model> model;  ///< May be null.
+  glm::mat4 target_from_model{1};
+};
+
+struct RendererConfig {
+  DeviceOptions device;
+  Size frame;
+  /// How much wider than the frame an ideal pinhole must see to cover what the lens shows.
+  float lens_margin = 1;
+  Size panorama;                  ///< Of the live view. Empty if no window is drawn.
+  std::vector<Content> contents;  ///< For each target.
+};
+
+/// In pixels of the window.
+struct WindowDrawing {
+  Size size;
+  Rect view, panorama;
+  bool markers = true;
+  const ImDrawData* panels = nullptr;  ///< Optional. From the current ImGui context, which must stay the same.
+  bool read_back = false;
+};
+
+struct Drawing {
+  /// A slot that was just written. Without one, the AR view stays as it is.
+  std::optional<SlotTicket> frame;
+  double seconds = 0;  ///< For the models' animations.
+  bool read_view = false;
+  std::optional<WindowDrawing> window;
+};
+
+/// RGBA8, valid until the next `draw`.
+struct Pixels {
+  Size size;
+  const std::uint32_t* rgba = nullptr;
+};
+
+class Renderer {
+ public:
+  explicit Renderer(RendererConfig config);
+  Renderer(const Renderer&) = delete;
+  Renderer& operator=(const Renderer&) = delete;
+  ~Renderer();
+
+  std::string device_name() const;
+  /// Whether the slots are exported. If so, `draw` may come as soon as the writing is queued; if not, it must be done.
+  bool shares_memory() const;
+  RingDescription describe_slots() const;
+  SlotTicket claim_slot();
+
+  /// Waits for the last drawing, and submits this one.
+  void draw(const Drawing& drawing);
+  void wait() const;
+
+  /// These wait for the last drawing, which must have asked for them.
+  Pixels view_pixels() const;
+  Pixels window_pixels() const;
+
+ private:
+  struct Parts;
+  std::unique_ptr<Parts> parts_;
+};
+
+}  // namespace orrery::render

@@ -1,0 +1,35 @@
+// How the renderer describes the memory that frames are written to.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <vector>
+
+#include "options.hpp"
+
+namespace orrery::render {
+
+/// Either exported or mapped. It stays the renderer's, descriptor included.
+struct SlotMemory {
+  int descriptor = -1;
+  std::size_t allocation_bytes = 0;
+  void* mapped = nullptr;
+  Size size;  ///< Of an RGBA8 image; empty if there is none.
+};
+
+struct SlotDescription {
+  SlotMemory camera, panorama, frame;
+};
+
+struct RingDescription {
+  std::vector<SlotDescription> slots;
+  int written_semaphore = -1, drawn_semaphore = -1;  ///< Descriptors of timelines, if the memory is exported.
+};
+
+/// The right to write one slot. With exported memory the writer must first wait for `drawn`, and then signal `written`.
+struct SlotTicket {
+  int slot = 0;
+  std::uint64_t drawn = 0, written = 0;
+};
+
+}  // namespace orrery::render

@@ -1,0 +1,69 @@
+// What the kernels and the renderer write for the shaders to read, as both GLSL (std430) and C++.
+#ifndef ORRERY_SHADERS_LAYOUT_H
+#define ORRERY_SHADERS_LAYOUT_H
+
+#ifdef __cplusplus
+#include <array>
+#include <cstdint>
+
+namespace orrery::layout {
+using uint = std::uint32_t;
+using vec2 = std::array<float, 2>;
+using vec4 = std::array<float, 4>;
+using mat4 = std::array<vec4, 4>;  // Columns.
+#define ORRERY_ARRAY(type, name, count) std::array<type, count> name
+#else
+#define ORRERY_ARRAY(type, name, count) type name[count]
+#endif
+
+const int kMaxTargets = 16;
+const int kLensColumns = 65;
+const int kLensRows = 37;
+const int kLensNodes = kLensColumns * kLensRows;
+const int kMaxSegments = 6144;
+const int kVerticesPerQuad = 6;
+
+// A line over the video, between two pixels of the source frame.
+struct Segment {
+  vec2 start;
+  vec2 end;
+  uint colour;  // RGBA, red in the lowest byte.
+  float width;  // In pixels of the window.
+};
+
+struct SharedFrame {
+  // A VkDrawIndirectCommand that draws the segments.
+  ORRERY_ARRAY(uint, draw_segments, 4);
+  // The part of the plane z = 1 that the lens sees: least x and y, then greatest x and y.
+  vec4 view_bounds;
+  // All zero for a target whose content is hidden.
+  ORRERY_ARRAY(mat4, camera_from_target, kMaxTargets);
+  // The point of the plane z = 1 that is seen at each node of an even grid, which spans the frame from edge to edge.
+  ORRERY_ARRAY(vec2, lens_grid, kLensNodes);
+  ORRERY_ARRAY(Segment, segments, kMaxSegments);
+};
+
+// The push constants of one glTF primitive.
+struct PrimitiveConstants {
+  mat4 target_from_mesh;
+  vec4 base_colour;
+  vec4 emissive;
+  float metallic;
+  float roughness;
+  float alpha_cutoff;
+  uint target;
+  uint unlit;
+  uint blended;
+};
+
+// The push constants of everything flat: a position times `scale` plus `offset` is in clip space.
+struct FlatConstants {
+  vec2 scale;
+  vec2 offset;
+  vec2 pixel;  // The size in clip space of one pixel of the window.
+};
+
+#ifdef __cplusplus
+}  // namespace orrery::layout
+#endif
+#endif
