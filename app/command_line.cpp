@@ -10,7 +10,8 @@ namespace {
 
 /// An option that takes one of a few words.
 template <class T>
-CLI::Option* add_choice(CLI::App& app, const std::string& name, T& value, const std::vector<std::pair<std::string, T>>& choices, const std::string& help) {
+CLI::Option* add_choice(CLI::App& app, const std::string& name, T& value,
+                        const std::vector<std::pair<std::string, T>>& choices, const std::string& help) {
   std::string words;
   for (const auto& [word, choice] : choices) words.append(words.empty() ? "" : "|").append(word);
   const auto choose = [=, &value](const std::string& given) {
@@ -34,14 +35,32 @@ CLI::Validator between(double low, double high) {
 }
 
 void add_inputs(CLI::App& app, RunOptions& o) {
-  app.add_option("SOURCE", o.source, "demo (the default), a camera (0 or /dev/video0), a video, an image, a folder of images, a URL, or - for stdin")->type_name("");
-  CLI::Option* camera = app.add_option("--camera", o.camera, "Calibration. Without this or --fov, the focal length is estimated")->type_name("FILE");
-  app.add_option("--fov", o.fov_degrees, "Horizontal field of view")->type_name("DEG")->check(between(1, 170))->excludes(camera);
-  app.add_option("--target", o.targets, "A picture to track, and its width in metres (0.2). Repeatable")->type_name("IMAGE[:WIDTH]")->allow_extra_args(false);
-  app.add_option("--model", o.models, "glTF or GLB, or none. Repeatable: one per target, the last serving the rest")->type_name("FILE")->allow_extra_args(false);
-  app.add_option("--model-scale", o.model_scale, "Metres per model unit; turns off fitting and centring")->type_name("S")->check(between(1e-9, 1e9));
-  add_choice(app, "--track", o.track, {{"auto", TrackMode::kAuto}, {"target", TrackMode::kTarget}, {"rotation", TrackMode::kRotation}}, "What to track (auto: a target if one is in view, else the rotation)");
-  app.add_option("--threshold", o.settings.max_error_px, "RANSAC's inlier threshold (4)")->type_name("PX")->check(between(0.5, 50));
+  app.add_option("SOURCE", o.source,
+                 "demo (the default), a camera (0 or /dev/video0), a video, an image, a folder of images, a URL, or - "
+                 "for stdin")
+      ->type_name("");
+  CLI::Option* camera =
+      app.add_option("--camera", o.camera, "Calibration. Without this or --fov, the focal length is estimated")
+          ->type_name("FILE");
+  app.add_option("--fov", o.fov_degrees, "Horizontal field of view")
+      ->type_name("DEG")
+      ->check(between(1, 170))
+      ->excludes(camera);
+  app.add_option("--target", o.targets, "A picture to track, and its width in metres (0.2). Repeatable")
+      ->type_name("IMAGE[:WIDTH]")
+      ->allow_extra_args(false);
+  app.add_option("--model", o.models, "glTF or GLB, or none. Repeatable: one per target, the last serving the rest")
+      ->type_name("FILE")
+      ->allow_extra_args(false);
+  app.add_option("--model-scale", o.model_scale, "Metres per model unit; turns off fitting and centring")
+      ->type_name("S")
+      ->check(between(1e-9, 1e9));
+  add_choice(app, "--track", o.track,
+             {{"auto", TrackMode::kAuto}, {"target", TrackMode::kTarget}, {"rotation", TrackMode::kRotation}},
+             "What to track (auto: a target if one is in view, else the rotation)");
+  app.add_option("--threshold", o.settings.max_error_px, "RANSAC's inlier threshold (4)")
+      ->type_name("PX")
+      ->check(between(0.5, 50));
   app.add_option("--max-frames", o.max_frames, "Stop after so many frames")->type_name("N")->check(between(1, 1e15));
   app.add_option("--seed", o.seed, "The same input, seed and back end give the same output (0)")->type_name("N");
 }
@@ -54,25 +73,36 @@ void add_outputs(CLI::App& app, RunOptions& o) {
   app.add_option("--trajectory", o.outputs.trajectory, "Write the camera's path in TUM format")->type_name("FILE");
   app.add_option("--save-camera", o.outputs.camera, "Write the calibration in use at the end")->type_name("FILE");
   app.add_option("--panorama", o.outputs.panorama, "Write the panorama as JPEG or PNG")->type_name("FILE");
-  app.add_option("--panorama-width", o.panorama_width, "Pixels in a full turn (4096)")->type_name("N")->check(between(64, 16384));
-  add_choice(app, "--projection", o.settings.projection, {{"sphere", Projection::kSphere}, {"cylinder", Projection::kCylinder}, {"plane", Projection::kPlane}}, "Of the panorama (sphere)");
-  app.add_option("--screenshot", o.outputs.screenshot, "Write the window, panels included, as it is at the end. Works headless too")->type_name("FILE");
+  app.add_option("--panorama-width", o.panorama_width, "Pixels in a full turn (4096)")
+      ->type_name("N")
+      ->check(between(64, 16384));
+  add_choice(app, "--projection", o.settings.projection,
+             {{"sphere", Projection::kSphere}, {"cylinder", Projection::kCylinder}, {"plane", Projection::kPlane}},
+             "Of the panorama (sphere)");
+  app.add_option("--screenshot", o.outputs.screenshot,
+                 "Write the window, panels included, as it is at the end. Works headless too")
+      ->type_name("FILE");
   app.add_flag("--show-matches", o.settings.show_matches, "Start with the matches shown in the window");
 }
 
 void add_devices(CLI::App& app, RunOptions& o) {
-  add_choice(app, "--backend", o.backend, {{"auto", Backend::kAuto}, {"cuda", Backend::kCuda}, {"cpu", Backend::kCpu}}, "Where the vision runs (auto)");
+  add_choice(app, "--backend", o.backend, {{"auto", Backend::kAuto}, {"cuda", Backend::kCuda}, {"cpu", Backend::kCpu}},
+             "Where the vision runs (auto)");
   app.add_option("--vulkan-device", o.vulkan_device, "Draw on the device whose name contains this")->type_name("NAME");
   app.add_flag("--no-sharing", o.no_sharing, "Copy frames from CUDA to Vulkan through the host");
   app.add_flag("--validate", o.validate, "Run Vulkan's validation layer, and fail on any message");
-  app.add_flag("--benchmark", o.benchmark, "Draw the whole window for every frame, offscreen, and print the times")->needs("--headless");
+  app.add_flag("--benchmark", o.benchmark, "Draw the whole window for every frame, offscreen, and print the times")
+      ->needs("--headless");
 }
 
 void check_together(const RunOptions& o) {
-  if (o.targets.size() > kMaxTargets) throw UsageError("--target: at most " + std::to_string(kMaxTargets) + " can be tracked");
-  if (o.models.size() > std::max<std::size_t>(o.targets.size(), 1)) throw UsageError("--model: there are more models than targets");
+  if (o.targets.size() > kMaxTargets)
+    throw UsageError("--target: at most " + std::to_string(kMaxTargets) + " can be tracked");
+  if (o.models.size() > std::max<std::size_t>(o.targets.size(), 1))
+    throw UsageError("--model: there are more models than targets");
   if (o.track == TrackMode::kRotation && !o.targets.empty()) warn("--track rotation does not look for the target");
-  if (o.track == TrackMode::kTarget && !o.outputs.panorama.empty()) throw UsageError("--panorama needs the rotation, which --track target turns off");
+  if (o.track == TrackMode::kTarget && !o.outputs.panorama.empty())
+    throw UsageError("--panorama needs the rotation, which --track target turns off");
   if (o.panorama_width % 2 != 0) throw UsageError("--panorama-width must be even, since a sphere is half as high");
   for (const std::string& image : {o.outputs.panorama, o.outputs.screenshot}) {
     if (!image.empty()) image_type_of(image);

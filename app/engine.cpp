@@ -3,11 +3,14 @@
 namespace orrery::app {
 namespace {
 
-DisplayMemory hand_over(const render::SlotMemory& memory) { return {memory.descriptor, memory.allocation_bytes, memory.mapped, memory.size.width, memory.size.height}; }
+DisplayMemory hand_over(const render::SlotMemory& memory) {
+  return {memory.descriptor, memory.allocation_bytes, memory.mapped, memory.size.width, memory.size.height};
+}
 
 Display hand_over(const render::RingDescription& ring) {
   Display display{{}, ring.written_semaphore, ring.drawn_semaphore};
-  for (const render::SlotDescription& slot : ring.slots) display.slots.push_back({hand_over(slot.camera), hand_over(slot.panorama), hand_over(slot.frame)});
+  for (const render::SlotDescription& slot : ring.slots)
+    display.slots.push_back({hand_over(slot.camera), hand_over(slot.panorama), hand_over(slot.frame)});
   return display;
 }
 
@@ -37,14 +40,17 @@ Engine::Engine(const RunOptions& options, const PipelineConfig& vision, std::opt
     if (renderer_->shares_memory()) {
       description_ += " through shared memory";
     } else if (cuda.usable) {
-      description_ += options.no_sharing ? "; frames are copied through the host" : "; that device cannot share CUDA's memory, so frames are copied through the host";
+      description_ += options.no_sharing
+                          ? "; frames are copied through the host"
+                          : "; that device cannot share CUDA's memory, so frames are copied through the host";
     }
   }
   pipeline_ = cuda.usable ? make_cuda_pipeline(vision) : make_cpu_pipeline(vision);
   if (renderer_) pipeline_->attach(hand_over(renderer_->describe_slots()));
 }
 
-FrameResult Engine::run(const std::uint8_t* frame, const FrameSettings& settings, std::optional<render::Drawing> drawing) {
+FrameResult Engine::run(const std::uint8_t* frame, const FrameSettings& settings,
+                        std::optional<render::Drawing> drawing) {
   const render::SlotTicket ticket = renderer_ ? renderer_->claim_slot() : render::SlotTicket{};
   const Handover handover{ticket.slot, ticket.drawn, ticket.written};
   if (frame != nullptr) {

@@ -15,10 +15,14 @@ void catch_signals() {
   for (const int signal : {SIGINT, SIGTERM}) sigaction(signal, &action, nullptr);
 }
 
-std::optional<render::RendererConfig> plan_drawing(const RunOptions& options, std::vector<render::Content> contents, render::DeviceOptions device) {
+std::optional<render::RendererConfig> plan_drawing(const RunOptions& options, std::vector<render::Content> contents,
+                                                   render::DeviceOptions device) {
   const bool window = !options.headless || options.benchmark || !options.outputs.screenshot.empty();
   if (!window && !Outputs::want_view(options.outputs)) return std::nullopt;
-  return render::RendererConfig{.device = std::move(device), .panorama = window && options.track != TrackMode::kTarget ? kPanoramaView : render::Size{}, .contents = std::move(contents)};
+  return render::RendererConfig{
+      .device = std::move(device),
+      .panorama = window && options.track != TrackMode::kTarget ? kPanoramaView : render::Size{},
+      .contents = std::move(contents)};
 }
 
 std::vector<std::uint8_t*> allocate_frames(Pipeline& pipeline) {
@@ -41,6 +45,15 @@ FrameLoop::FrameLoop(const RunOptions& options, Inputs inputs, render::DeviceOpt
       queue_(*source_, allocate_frames(engine_.pipeline())) {
   result_.tracker.camera = inputs.vision.camera;
   catch_signals();
+}
+
+std::vector<StageTime> FrameLoop::stage_times() {
+  const render::PassTimes passes = engine_.renderer().pass_times();
+  std::vector<StageTime> times;
+  times.reserve(kStages + passes.size());
+  for (int i = 0; i < kStages; ++i) times.push_back({kStageNames[i], result_.stage_ms[i]});
+  for (std::size_t i = 0; i < passes.size(); ++i) times.push_back({render::kPassNames[i], passes[i]});
+  return times;
 }
 
 bool FrameLoop::must_stop() const { return interrupted || frames_ == max_frames_; }
@@ -70,7 +83,9 @@ void FrameLoop::reset() {
   outputs_.restart_trajectory();
 }
 
-void FrameLoop::save_panorama(const std::string& path) { app::save_panorama(engine_.pipeline(), settings.projection, path); }
+void FrameLoop::save_panorama(const std::string& path) {
+  app::save_panorama(engine_.pipeline(), settings.projection, path);
+}
 
 void FrameLoop::save_screenshot(render::WindowDrawing window, const std::string& path) {
   window.read_back = true;

@@ -5,6 +5,7 @@
 #include "inputs.hpp"
 #include "media/frame_queue.hpp"
 #include "outputs.hpp"
+#include "timings.hpp"
 
 namespace orrery::app {
 
@@ -16,6 +17,8 @@ class FrameLoop {
   const std::string& description() const { return engine_.description(); }
   /// Of the last frame.
   const FrameResult& result() const { return result_; }
+  /// The vision's stages, then the renderer's passes. Only while a window is drawn.
+  std::vector<StageTime> stage_times();
   long frames() const { return frames_; }
   long frames_with_pose() const { return frames_with_pose_; }
   double seconds() const { return seconds_; }

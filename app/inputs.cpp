@@ -22,7 +22,8 @@ constexpr std::size_t kMaxModelBytes = std::size_t{1} << 30;
 
 void require_size(const std::string& name, int width, int height) {
   if (std::min(width, height) < kMinSide || std::max(width, height) > kMaxSide) {
-    throw FileError(name, fmt::format("it is {}x{}, and each side must be from {} to {} pixels", width, height, kMinSide, kMaxSide));
+    throw FileError(name, fmt::format("it is {}x{}, and each side must be from {} to {} pixels", width, height,
+                                      kMinSide, kMaxSide));
   }
 }
 
@@ -42,13 +43,15 @@ TargetPicture read_target(const std::string& text) {
   std::string path = text;
   float width_m = kDefaultTargetWidthM;
   if (const std::size_t colon = text.rfind(':'); colon != std::string::npos && !exists(text)) {
-    if (text.starts_with("chessboard:")) throw UsageError("--target " + text + ": chessboards are not supported; give a picture");
+    if (text.starts_with("chessboard:"))
+      throw UsageError("--target " + text + ": chessboards are not supported; give a picture");
     const char* last = text.data() + text.size();
     const auto [end, error] = std::from_chars(text.data() + colon + 1, last, width_m);
     const bool number = error == std::errc() && end == last;
     if (number || exists(text.substr(0, colon))) {
       path.resize(colon);
-      if (!number || !(width_m >= 1e-3F && width_m <= 1e3F)) throw UsageError("--target " + text + ": the width must be in metres, from 0.001 to 1000, as in :0.2");
+      if (!number || !(width_m >= 1e-3F && width_m <= 1e3F))
+        throw UsageError("--target " + text + ": the width must be in metres, from 0.001 to 1000, as in :0.2");
     }
   }
   return to_target(path, read_image(path), width_m);
@@ -59,7 +62,8 @@ std::vector<TargetPicture> read_targets(const RunOptions& options) {
   for (const std::string& text : options.targets) targets.push_back(read_target(text));
   if (targets.empty()) {
     const std::string name = "the built-in target";
-    targets.push_back(to_target(name, decode_image(name, assets::target_jpg()), options.source == kDemoName ? kDemoPosterWidthM : kDefaultTargetWidthM));
+    targets.push_back(to_target(name, decode_image(name, assets::target_jpg()),
+                                options.source == kDemoName ? kDemoPosterWidthM : kDefaultTargetWidthM));
   }
   return targets;
 }
@@ -68,7 +72,8 @@ std::shared_ptr<const render::Model> read_model(const std::filesystem::path& pat
   if (path == "none") return nullptr;
   const std::string bytes = read_file(path, kMaxModelBytes);
   try {
-    auto model = std::make_shared<const render::Model>(render::parse_gltf(std::as_bytes(std::span(bytes)), path.parent_path()));
+    auto model =
+        std::make_shared<const render::Model>(render::parse_gltf(std::as_bytes(std::span(bytes)), path.parent_path()));
     for (const std::string& warning : model->warnings) warn(path.string() + ": " + warning);
     return model;
   } catch (const std::exception& error) {
@@ -78,12 +83,15 @@ std::shared_ptr<const render::Model> read_model(const std::filesystem::path& pat
 
 std::vector<render::Content> read_contents(const RunOptions& options, const std::vector<TargetPicture>& targets) {
   std::shared_ptr<const render::Model> model;
-  if (options.models.empty()) model = std::make_shared<const render::Model>(render::parse_gltf(assets::orrery_glb(), {}));
+  if (options.models.empty())
+    model = std::make_shared<const render::Model>(render::parse_gltf(assets::orrery_glb(), {}));
   std::vector<render::Content> contents;
   for (std::size_t i = 0; i < targets.size(); ++i) {
     if (i < options.models.size()) model = read_model(options.models[i]);
     render::Content& content = contents.emplace_back(render::Content{model});
-    if (model) content.target_from_model = render::target_from_model(*model, {targets[i].width_m, targets[i].height_m()}, options.model_scale);
+    if (model)
+      content.target_from_model =
+          render::target_from_model(*model, {targets[i].width_m, targets[i].height_m()}, options.model_scale);
   }
   return contents;
 }
@@ -120,7 +128,8 @@ Inputs open_inputs(const RunOptions& options) {
   inputs.files.insert(inputs.files.end(), {options.source, options.camera});
   for (const TargetPicture& target : vision.targets) inputs.files.push_back(target.name);
 
-  if (options.targets.empty() || options.track == TrackMode::kRotation) vision.hanging_width_m = vision.targets.front().width_m;
+  if (options.targets.empty() || options.track == TrackMode::kRotation)
+    vision.hanging_width_m = vision.targets.front().width_m;
   if (options.track == TrackMode::kRotation) vision.targets.clear();
   vision.track_scene = options.track != TrackMode::kTarget;
   vision.panorama_width = options.panorama_width;

@@ -17,17 +17,20 @@ namespace fs = std::filesystem;
 bool clash(const std::string& output, const std::string& other) {
   std::error_code ignored;
   if (other.empty() || fs::is_other(output, ignored)) return false;
-  return fs::equivalent(output, other, ignored) || fs::absolute(output).lexically_normal() == fs::absolute(other).lexically_normal();
+  return fs::equivalent(output, other, ignored) ||
+         fs::absolute(output).lexically_normal() == fs::absolute(other).lexically_normal();
 }
 
 }  // namespace
 
 void check_outputs(const OutputPaths& paths, const std::vector<std::string>& inputs) {
   std::vector<std::string> earlier;
-  for (const std::string& path : {paths.frames, paths.record, paths.log, paths.trajectory, paths.camera, paths.panorama, paths.screenshot}) {
+  for (const std::string& path :
+       {paths.frames, paths.record, paths.log, paths.trajectory, paths.camera, paths.panorama, paths.screenshot}) {
     if (path.empty()) continue;
     for (const std::string& input : inputs) {
-      if (std::error_code ignored; fs::exists(input, ignored) && clash(path, input)) throw FileError(path, "it is an input, and would be overwritten");
+      if (std::error_code ignored; fs::exists(input, ignored) && clash(path, input))
+        throw FileError(path, "it is an input, and would be overwritten");
     }
     for (const std::string& output : earlier) {
       if (clash(path, output)) throw FileError(path, "it is named for two outputs");
@@ -39,18 +42,22 @@ void check_outputs(const OutputPaths& paths, const std::vector<std::string>& inp
 
 void save_panorama(Pipeline& pipeline, Projection projection, const std::string& path) {
   const std::optional<Panorama> panorama = pipeline.blend(projection);
-  if (!panorama) throw FileError(path, "there is no panorama to write, since no frame showed enough of the scene to be tracked");
-  if (panorama->cut) warn(path + ": this projection ends 70 degrees from its centre; a sphere would show all that was seen");
+  if (!panorama)
+    throw FileError(path, "there is no panorama to write, since no frame showed enough of the scene to be tracked");
+  if (panorama->cut)
+    warn(path + ": this projection ends 70 degrees from its centre; a sphere would show all that was seen");
   write_panorama(path, *panorama);
 }
 
-Outputs::Outputs(OutputPaths paths, const SourceInfo& source, std::string backend) : paths_(std::move(paths)), backend_(std::move(backend)) {
+Outputs::Outputs(OutputPaths paths, const SourceInfo& source, std::string backend)
+    : paths_(std::move(paths)), backend_(std::move(backend)) {
   if (!paths_.frames.empty()) {
     std::error_code error;
     fs::create_directories(paths_.frames, error);
     if (error) throw FileError(paths_.frames, "the folder cannot be made: " + error.message());
   }
-  if (!paths_.record.empty()) video_ = std::make_unique<VideoWriter>(paths_.record, source.format.width, source.format.height, source.frame_rate);
+  if (!paths_.record.empty())
+    video_ = std::make_unique<VideoWriter>(paths_.record, source.format.width, source.format.height, source.frame_rate);
   if (!paths_.log.empty()) log_.emplace(paths_.log);
 }
 

@@ -17,7 +17,8 @@ bool on_terminal() { return isatty(STDERR_FILENO) == 1; }
 
 void say(const std::string& message) {
   std::string line = message;
-  std::ranges::replace_if(line, [](unsigned char c) { return c < ' '; }, ' ');
+  std::ranges::replace_if(
+      line, [](unsigned char c) { return c < ' '; }, ' ');
   std::fprintf(stderr, "%sorrery: %s\n", on_terminal() ? kClearLine : "", line.c_str());
 }
 
@@ -27,7 +28,8 @@ void show_progress(long done, long total, double seconds) {
   std::string line = fmt::format("{} frames", done);
   if (total > 0) {
     const long filled = std::min(kWidth, kWidth * done / total);
-    line = fmt::format("[{}{}] {}/{} frames", std::string(filled, '#'), std::string(kWidth - filled, '-'), done, std::max(done, total));
+    line = fmt::format("[{}{}] {}/{} frames", std::string(filled, '#'), std::string(kWidth - filled, '-'), done,
+                       std::max(done, total));
   }
   std::fprintf(stderr, "%s%s, %.0f a second", kClearLine, line.c_str(), static_cast<double>(done) / seconds);
 }

@@ -29,13 +29,17 @@ void run_headless(const RunOptions& options, FrameLoop& loop, Panels& panels) {
       const Clock::time_point decoded = Clock::now();
       loop.process(*frame, panels.build(kDefaultWindow, loop).drawing);
       loop.wait_for_drawing();
-      timings.add(loop.result(), static_cast<float>(1000 * seconds_since(decoded)));
+      const StageTime whole{"whole frame", static_cast<float>(1000 * seconds_since(decoded))};
+      std::vector<StageTime> times = loop.stage_times();
+      times.push_back(whole);
+      timings.add(times);
     } else {
       loop.process(*frame, std::nullopt);
     }
     show_progress(loop.frames(), total, seconds_since(start));
   }
-  say(fmt::format("{} frames, {} with a pose, {:.1f} a second", loop.frames(), loop.frames_with_pose(), static_cast<double>(loop.frames()) / seconds_since(start)));
+  say(fmt::format("{} frames, {} with a pose, {:.1f} a second", loop.frames(), loop.frames_with_pose(),
+                  static_cast<double>(loop.frames()) / seconds_since(start)));
   if (options.benchmark) fmt::print("{}", timings.table());
 }
 
@@ -83,7 +87,8 @@ void run_with(const RunOptions& options, std::atomic<int>* validation_messages) 
 void run(const RunOptions& options) {
   std::atomic<int> messages = 0;
   run_with(options, options.validate ? &messages : nullptr);
-  if (messages > 0) throw std::runtime_error(fmt::format("Vulkan's validation layer gave {} messages", messages.load()));
+  if (messages > 0)
+    throw std::runtime_error(fmt::format("Vulkan's validation layer gave {} messages", messages.load()));
 }
 
 }  // namespace orrery::app

@@ -1,23 +1,26 @@
 #pragma once
 
 #include <string>
+#include <utility>
 #include <vector>
 
-#include "frame/pipeline.hpp"
-
 namespace orrery::app {
+
+struct StageTime {
+  const char* name;
+  float ms;
+};
 
 /// The times of a benchmark's frames.
 class Timings {
  public:
-  /// `whole_ms` is the wall-clock time from the decoded frame to the finished Vulkan image.
-  void add(const FrameResult& result, float whole_ms);
-  /// The median and the 99th percentile of each stage, of their sum, and of the whole.
+  /// Every frame has the same stages.
+  void add(const std::vector<StageTime>& frame);
+  /// The median and the 99th percentile of each stage.
   std::string table() const;
 
  private:
-  std::array<std::vector<float>, kStages> stages_;
-  std::vector<float> vision_, whole_;
+  std::vector<std::pair<const char*, std::vector<float>>> stages_;
 };
 
 }  // namespace orrery::app

@@ -1,6 +1,7 @@
 #include "renderer.hpp"
 
 #include "gpu/slot_ring.hpp"
+#include "gpu/stopwatch.hpp"
 #include "gpu/swapchain.hpp"
 #include "passes/compose_pass.hpp"
 #include "passes/content_pass.hpp"
@@ -15,10 +16,13 @@ namespace {
 struct Canvas {
   Canvas() = default;
   Canvas(const Context& context, Size size)
-      : image(context, {.size = size, .usage = vk::ImageUsageFlagBits::eColorAttachment | vk::ImageUsageFlagBits::eSampled | vk::ImageUsageFlagBits::eTransferSrc}) {}
+      : image(context, {.size = size,
+                        .usage = vk::ImageUsageFlagBits::eColorAttachment | vk::ImageUsageFlagBits::eSampled |
+                                 vk::ImageUsageFlagBits::eTransferSrc}) {}
 
   void read_back(const Context& context, const Commands& commands) {
-    if (!*copy.handle) copy = Buffer(context, rgba_bytes(image.size), vk::BufferUsageFlagBits::eTransferDst, Residence::kHost);
+    if (!*copy.handle)
+      copy = Buffer(context, rgba_bytes(image.size), vk::BufferUsageFlagBits::eTransferDst, Residence::kHost);
     image.copy_to(commands, copy);
   }
 
@@ -50,6 +54,7 @@ struct Renderer::Parts {
         content(context, scaled(config.frame, config.lens_margin), std::move(config.contents)),
         compose(context),
         view(context, config.frame),
+        stopwatch(context),
         commands(context.make_commands()) {
     if (context.surface()) swapchain.emplace(context);
   }
@@ -82,6 +87,9 @@ struct Renderer::Parts {
   Canvas view, window;
   std::unique_ptr<WindowPasses> passes;
   std::optional<Swapchain> swapchain;
+  Stopwatch<kPassNames.size()> stopwatch;
+  bool timing = false;  ///< The last drawing had a new frame, and its times were not read yet.
+  PassTimes times{};
   Commands commands;
 };
 
@@ -96,7 +104,12 @@ std::string Renderer::device_name() const { return parts_->context.name(); }
 bool Renderer::shares_memory() const { return parts_->context.shares(); }
 RingDescription Renderer::describe_slots() const { return parts_->ring.describe(); }
 SlotTicket Renderer::claim_slot() { return parts_->ring.claim(); }
-void Renderer::wait() const { parts_->ring.wait(); }
+PassTimes Renderer::pass_times() const { return parts_->times; }
+
+void Renderer::wait() const {
+  parts_->ring.wait();
+  if (std::exchange(parts_->timing, false)) parts_->times = parts_->stopwatch.milliseconds();
+}
 
 void Renderer::draw(const Drawing& drawing) {
   Parts& p = *parts_;
@@ -105,12 +118,17 @@ void Renderer::draw(const Drawing& drawing) {
   if (drawing.frame) p.ring.publish(*drawing.frame);
   p.commands.begin({vk::CommandBufferUsageFlagBits::eOneTimeSubmit});
   const Slot* slot = p.ring.acquire(p.commands);
+  p.timing = drawing.frame.has_value();
+  p.stopwatch.start(p.commands);
   if (drawing.frame) {
     const Image& layer = p.content.record(p.commands, slot->frame, drawing.seconds);
+    p.stopwatch.lap(p.commands);
     p.compose.record(p.commands, slot->frame, slot->camera.image, layer, p.view.image);
+    p.stopwatch.lap(p.commands);
   }
   if (drawing.read_view) p.view.read_back(p.context, p.commands);
   if (drawing.window) p.record_window(*drawing.window, slot);
+  p.stopwatch.lap(p.commands);
   if (drawing.window && p.swapchain && p.swapchain->record_copy(p.commands, p.window.image)) {
     p.ring.submit(p.commands, p.swapchain->acquired(), p.swapchain->copied());
     p.swapchain->present();

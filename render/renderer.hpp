@@ -48,6 +48,9 @@ struct Pixels {
   const std::uint32_t* rgba = nullptr;
 };
 
+constexpr std::array kPassNames{"content", "compose", "window"};
+using PassTimes = std::array<float, kPassNames.size()>;
+
 class Renderer {
  public:
   explicit Renderer(RendererConfig config);
@@ -64,6 +67,9 @@ class Renderer {
   /// Waits for the last drawing, and submits this one.
   void draw(const Drawing& drawing);
   void wait() const;
+
+  /// Milliseconds on the device, of the last finished drawing that had a new frame.
+  PassTimes pass_times() const;
 
   /// These wait for the last drawing, which must have asked for them.
   Pixels view_pixels() const;

@@ -18,17 +18,21 @@ float ease(float t, float start, float end) {
 
 /// A level camera that looks towards the poster's top edge, then turned right, tilted up and rolled.
 Mat3 aim(float yaw, float pitch, float roll) {
-  return rotation_from_vector({0, 0, yaw}) * rotation_from_vector({kPi / 2 + pitch, 0, 0}) * rotation_from_vector({0, 0, roll});
+  return rotation_from_vector({0, 0, yaw}) * rotation_from_vector({kPi / 2 + pitch, 0, 0}) *
+         rotation_from_vector({0, 0, roll});
 }
 
 class DemoSource final : public Source {
  public:
-  explicit DemoSource(bool endless) : film_(demo_room()) { info_ = {{camera_.width, camera_.height}, kFrameRate, endless ? 0 : kDemoFrames, false}; }
+  explicit DemoSource(bool endless) : film_(demo_room()) {
+    info_ = {{camera_.width, camera_.height}, kFrameRate, endless ? 0 : kDemoFrames, false};
+  }
 
   std::optional<double> read(std::uint8_t* pixels) override {
     if (info_.frames > 0 && next_ == info_.frames) return std::nullopt;
     const double seconds = static_cast<double>(next_++) / kFrameRate;
-    film_.photograph(camera_, demo_world_from_camera(seconds), {reinterpret_cast<Rgba*>(pixels), camera_.width, camera_.height});
+    film_.photograph(camera_, demo_world_from_camera(seconds),
+                     {reinterpret_cast<Rgba*>(pixels), camera_.width, camera_.height});
     return seconds;
   }
 
@@ -55,15 +59,22 @@ std::vector<Board> demo_room() {
       return Vec3{p.x, p.y, p.z};
     };
     render::Texture& texture = room.textures.at(mesh.front().material.texture);
-    boards.push_back({{texture.size.width, texture.size.height, std::move(texture.rgba)}, corner(0), corner(1) - corner(0), corner(2) - corner(0)});
+    boards.push_back({{texture.size.width, texture.size.height, std::move(texture.rgba)},
+                      corner(0),
+                      corner(1) - corner(0),
+                      corner(2) - corner(0)});
   }
   return boards;
 }
 
 Rigid demo_world_from_camera(double seconds) {
   const auto t = static_cast<float>(std::fmod(seconds, kPeriod));
-  const auto wave = [&](float cycles, float phase) { return std::sin(2 * kPi * cycles * t / static_cast<float>(kPeriod) + phase); };
-  const auto tremor = [&](float phase) { return kDegree * (0.5F * wave(7, phase) + 0.22F * wave(19, 2 * phase) + 0.07F * wave(47, 3 * phase)); };
+  const auto wave = [&](float cycles, float phase) {
+    return std::sin(2 * kPi * cycles * t / static_cast<float>(kPeriod) + phase);
+  };
+  const auto tremor = [&](float phase) {
+    return kDegree * (0.5F * wave(7, phase) + 0.22F * wave(19, 2 * phase) + 0.07F * wave(47, 3 * phase));
+  };
 
   // It leans from side to side about the poster, and is back where it began before it turns on the spot.
   const float lean = ease(t, 0, 1.5F) * (1 - ease(t, 5, 6.5F));
@@ -73,7 +84,9 @@ Rigid demo_world_from_camera(double seconds) {
   const Vec3 position = focus - 0.52F * aim(around, -elevation, 0).column(2);
 
   const float lift = ease(t, 6.5F, 9) * (1 - ease(t, 17.5F, 20));
-  return {aim(around + 2 * kPi * ease(t, 7, 20) + tremor(0), -elevation * (1 - lift) + 3 * kDegree * lift + tremor(1), tremor(2)), position};
+  return {aim(around + 2 * kPi * ease(t, 7, 20) + tremor(0), -elevation * (1 - lift) + 3 * kDegree * lift + tremor(1),
+              tremor(2)),
+          position};
 }
 
 }  // namespace orrery::app

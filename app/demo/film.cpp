@@ -15,7 +15,8 @@ std::vector<Picture> make_mipmaps(Picture picture) {
   while (std::min(levels.back().width, levels.back().height) >= 8) {
     const ColourImage from = view_of(levels.back());
     Picture half{from.width / 2, from.height / 2, {}};
-    const Vec2 step{static_cast<float>(from.width) / static_cast<float>(half.width), static_cast<float>(from.height) / static_cast<float>(half.height)};
+    const Vec2 step{static_cast<float>(from.width) / static_cast<float>(half.width),
+                    static_cast<float>(from.height) / static_cast<float>(half.height)};
     for (int y = 0; y < half.height; ++y) {
       for (int x = 0; x < half.width; ++x) {
         const Vec2 centre = to_vec2(x, y) + Vec2{0.5F, 0.5F};
@@ -29,7 +30,7 @@ std::vector<Picture> make_mipmaps(Picture picture) {
 
 /// A board as the camera sees it.
 struct Projected {
-  Mat3 board_from_pixel;     ///< To homogeneous coordinates that run from 0 to 1 over the board.
+  Mat3 board_from_pixel;      ///< To homogeneous coordinates that run from 0 to 1 over the board.
   std::array<Vec3, 4> edges;  ///< Each takes (x, y, 1) to the pixel's distance inside that edge.
   std::vector<Picture>* levels;
 
@@ -67,7 +68,8 @@ struct PaintBoards {
       }
       if (!(low < high)) continue;
       const auto end = static_cast<int>(std::ceil(high));
-      for (auto left = static_cast<int>(std::ceil(low)); left < end; left += kRun) paint_run(team, board, left, std::min(kRun, end - left), y);
+      for (auto left = static_cast<int>(std::ceil(low)); left < end; left += kRun)
+        paint_run(team, board, left, std::min(kRun, end - left), y);
     }
   }
 
@@ -76,7 +78,8 @@ struct PaintBoards {
     const Vec2 size = to_vec2(texture.width, texture.height);
     team.for_each(count, [&](int i) {
       const Vec3 pixel = to_ray(to_vec2(left + i, y));
-      const float depth = lesser(lesser(dot(board.edges[0], pixel), dot(board.edges[1], pixel)), lesser(dot(board.edges[2], pixel), dot(board.edges[3], pixel)));
+      const float depth = lesser(lesser(dot(board.edges[0], pixel), dot(board.edges[1], pixel)),
+                                 lesser(dot(board.edges[2], pixel), dot(board.edges[3], pixel)));
       const Vec2 place = to_plane(board.board_from_pixel * pixel);
       const Rgba colour = sample(texture, Vec2{place.x * size.x - 0.5F, place.y * size.y - 0.5F});
       frame(left + i, y) = mix(frame(left + i, y), colour, static_cast<int>(256 * clamp(depth + 0.5F, 0.0F, 1.0F)));
@@ -93,7 +96,8 @@ Film::Film(std::vector<Board> boards) : boards_(std::move(boards)), executor_(st
 Film::~Film() = default;
 
 void Film::photograph(const Camera& camera, const Rigid& world_from_camera, const ColourImage& frame) {
-  const Mat3 pixel_from_world = Mat3{{camera.fx, camera.skew, camera.cx}, {0, camera.fy, camera.cy}, {0, 0, 1}} * transpose(world_from_camera.rotation);
+  const Mat3 pixel_from_world = Mat3{{camera.fx, camera.skew, camera.cx}, {0, camera.fy, camera.cy}, {0, 0, 1}} *
+                                transpose(world_from_camera.rotation);
   std::vector<Projected> projected;
   for (std::size_t i = 0; i < boards_.size(); ++i) {
     const Board& board = boards_[i];
@@ -101,7 +105,8 @@ void Film::photograph(const Camera& camera, const Rigid& world_from_camera, cons
     if (std::abs(determinant(sides)) < 1e-9F) continue;  // Edge-on.
     const Mat3 m = cast<float>(inverse(cast<double>(pixel_from_world * transpose(sides))));
     const auto in_pixels = [](Vec3 line) { return (1 / std::max(norm(Vec2{line.x, line.y}), 1e-20F)) * line; };
-    projected.push_back({m, {in_pixels(m.x), in_pixels(m.y), in_pixels(m.z - m.x), in_pixels(m.z - m.y)}, &mipmaps_[i]});
+    projected.push_back(
+        {m, {in_pixels(m.x), in_pixels(m.y), in_pixels(m.z - m.x), in_pixels(m.z - m.y)}, &mipmaps_[i]});
   }
   executor_->launch(frame.height, PaintBoards{&projected, frame});
 }

@@ -31,7 +31,9 @@ std::vector<float> numbers_of(const YAML::Node& root, const std::string& key) {
   std::vector<float> numbers;
   const auto add = [&](const YAML::Node& item) {
     numbers.push_back(static_cast<float>(item.as<double>(std::nan(""))));
-    if (!std::isfinite(numbers.back())) throw std::runtime_error(fmt::format("line {}: {} holds something that is not a finite number", item.Mark().line + 1, key));
+    if (!std::isfinite(numbers.back()))
+      throw std::runtime_error(
+          fmt::format("line {}: {} holds something that is not a finite number", item.Mark().line + 1, key));
   };
   for (const YAML::Node& item : list) {
     if (item.IsSequence()) {
@@ -45,13 +47,16 @@ std::vector<float> numbers_of(const YAML::Node& root, const std::string& key) {
 
 Lens read_lens(const YAML::Node& root) {
   const auto model = root["distortion_model"].as<std::string>("plumb_bob");
-  if (model != "plumb_bob" && model != "rational_polynomial" && model != "radtan") throw std::runtime_error("the lens model '" + model + "' is not supported");
+  if (model != "plumb_bob" && model != "rational_polynomial" && model != "radtan")
+    throw std::runtime_error("the lens model '" + model + "' is not supported");
   if (root["fisheye_model"].as<int>(0) != 0) throw std::runtime_error("fisheye lenses are not supported");
   std::vector<float> k = numbers_of(root, "distortion_coefficients");
   constexpr std::array<std::size_t, 6> kCounts{0, 4, 5, 8, 12, 14};
-  if (std::ranges::find(kCounts, k.size()) == kCounts.end()) throw std::runtime_error(fmt::format("distortion_coefficients has {} numbers, not 4, 5 or 8", k.size()));
+  if (std::ranges::find(kCounts, k.size()) == kCounts.end())
+    throw std::runtime_error(fmt::format("distortion_coefficients has {} numbers, not 4, 5 or 8", k.size()));
   k.resize(14);
-  if (std::any_of(k.begin() + 8, k.end(), [](float value) { return value != 0; })) throw std::runtime_error("thin-prism and tilt coefficients are not supported");
+  if (std::any_of(k.begin() + 8, k.end(), [](float value) { return value != 0; }))
+    throw std::runtime_error("thin-prism and tilt coefficients are not supported");
   return Lens{k[0], k[1], k[2], k[3], k[4], k[5], k[6], k[7]}.with_fold();
 }
 
@@ -65,16 +70,20 @@ Camera read_camera(const YAML::Node& root, int width, int height) {
   const Vec2 size = to_vec2(width, height);
   const float factor = size.x / made.x;
   if (!(made.x > 0 && std::abs(factor * made.y - size.y) < 1)) {
-    throw std::runtime_error(fmt::format("it was made for {}x{} frames, and the source's are {}x{}", made.x, made.y, width, height));
+    throw std::runtime_error(
+        fmt::format("it was made for {}x{} frames, and the source's are {}x{}", made.x, made.y, width, height));
   }
   const Vec2 centre = rescale_pixel({k[2], k[5]}, factor);
   const Camera camera{width, height, factor * k[0], factor * k[4], centre.x, centre.y, factor * k[1], read_lens(root)};
-  if (!camera.shows(centre)) throw std::runtime_error(fmt::format("its principal point ({}, {}) is outside the source's {}x{} frames", centre.x, centre.y, width, height));
+  if (!camera.shows(centre))
+    throw std::runtime_error(fmt::format("its principal point ({}, {}) is outside the source's {}x{} frames", centre.x,
+                                         centre.y, width, height));
   return camera;
 }
 
 std::string format_matrix(const char* name, std::size_t rows, const std::vector<float>& values) {
-  return fmt::format("{}: !!opencv-matrix\n   rows: {}\n   cols: {}\n   dt: d\n   data: [ {} ]\n", name, rows, values.size() / rows, fmt::join(values, ", "));
+  return fmt::format("{}: !!opencv-matrix\n   rows: {}\n   cols: {}\n   dt: d\n   data: [ {} ]\n", name, rows,
+                     values.size() / rows, fmt::join(values, ", "));
 }
 
 }  // namespace
@@ -95,7 +104,8 @@ std::string format_calibration(const Camera& camera) {
   std::vector<float> k{lens.k1, lens.k2, lens.p1, lens.p2, lens.k3, lens.k4, lens.k5, lens.k6};
   if (lens.k4 == 0 && lens.k5 == 0 && lens.k6 == 0) k.resize(5);
   return fmt::format("%YAML:1.0\n---\nimage_width: {}\nimage_height: {}\n", camera.width, camera.height) +
-         format_matrix("camera_matrix", 3, {camera.fx, camera.skew, camera.cx, 0, camera.fy, camera.cy, 0, 0, 1}) + format_matrix("distortion_coefficients", 1, k);
+         format_matrix("camera_matrix", 3, {camera.fx, camera.skew, camera.cx, 0, camera.fy, camera.cy, 0, 0, 1}) +
+         format_matrix("distortion_coefficients", 1, k);
 }
 
 }  // namespace orrery::app

@@ -26,7 +26,8 @@ std::string read_file(const fs::path& path, std::size_t max_bytes) {
   std::array<char, 1 << 16> block{};
   while (const std::size_t count = std::fread(block.data(), 1, block.size(), file.get())) {
     bytes.append(block.data(), count);
-    if (bytes.size() > max_bytes) throw FileError(path, "the file is larger than " + std::to_string(max_bytes >> 20) + " MiB");
+    if (bytes.size() > max_bytes)
+      throw FileError(path, "the file is larger than " + std::to_string(max_bytes >> 20) + " MiB");
   }
   if (std::ferror(file.get()) != 0) throw FileError(path, std::strerror(errno));
   return bytes;
@@ -36,7 +37,8 @@ void require_writable(const fs::path& path) {
   std::error_code ignored;
   if (fs::is_directory(path, ignored)) throw FileError(path, "it is a folder");
   const fs::path place = fs::exists(path, ignored) ? path : fs::absolute(path).parent_path() / ".";
-  if (access(place.c_str(), W_OK) != 0) throw FileError(path, std::string("cannot be written: ") + std::strerror(errno));
+  if (access(place.c_str(), W_OK) != 0)
+    throw FileError(path, std::string("cannot be written: ") + std::strerror(errno));
 }
 
 void write_file(const fs::path& path, std::string_view bytes) {
@@ -55,16 +57,19 @@ void write_file(const fs::path& path, std::string_view bytes) {
 
 std::string lower_case_extension(const fs::path& path) {
   std::string extension = path.extension();
-  std::ranges::transform(extension, extension.begin(), [](unsigned char c) { return static_cast<char>(std::tolower(c)); });
+  std::ranges::transform(extension, extension.begin(),
+                         [](unsigned char c) { return static_cast<char>(std::tolower(c)); });
   return extension;
 }
 
-GrowingFile::GrowingFile(const fs::path& path, std::string shown_as) : name_(std::move(shown_as)), file_(std::fopen(path.c_str(), "wb"), std::fclose) {
+GrowingFile::GrowingFile(const fs::path& path, std::string shown_as)
+    : name_(std::move(shown_as)), file_(std::fopen(path.c_str(), "wb"), std::fclose) {
   if (!file_) throw FileError(name_, std::string("cannot be written: ") + std::strerror(errno));
 }
 
 void GrowingFile::append(std::string_view bytes) {
-  if (std::fwrite(bytes.data(), 1, bytes.size(), file_.get()) != bytes.size() || std::fflush(file_.get()) != 0) throw FileError(name_, std::strerror(errno));
+  if (std::fwrite(bytes.data(), 1, bytes.size(), file_.get()) != bytes.size() || std::fflush(file_.get()) != 0)
+    throw FileError(name_, std::strerror(errno));
 }
 
 }  // namespace orrery::app

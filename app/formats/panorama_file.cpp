@@ -50,7 +50,8 @@ void insert_in_png(std::string& file, const std::string& xmp) {
 void write_panorama(const std::filesystem::path& path, const Panorama& panorama) {
   const ImageType type = image_type_of(path);
   std::string file = encode_image({panorama.width, panorama.height, panorama.rgba.data()}, type, Alpha::kKeep);
-  if (panorama.projection == Projection::kSphere) (type == ImageType::kPng ? insert_in_png : insert_in_jpeg)(file, gpano_packet(panorama));
+  if (panorama.projection == Projection::kSphere)
+    (type == ImageType::kPng ? insert_in_png : insert_in_jpeg)(file, gpano_packet(panorama));
   write_file(path, file);
 }
 

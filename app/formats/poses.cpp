@@ -17,14 +17,16 @@ std::string format_orientation(const Rigid& pose, const char* separator) {
 }
 
 std::string json_pose(const Rigid& pose) {
-  return fmt::format(R"("position": [{}], "orientation": [{}])", format_position(pose, ", "), format_orientation(pose, ", "));
+  return fmt::format(R"("position": [{}], "orientation": [{}])", format_position(pose, ", "),
+                     format_orientation(pose, ", "));
 }
 
 std::string json_target(int index, const TargetSighting& target) {
   std::vector<std::string> corners;
   corners.reserve(target.corners.size());
   for (const Vec2 corner : target.corners) corners.push_back(fmt::format("[{:.4f}, {:.4f}]", corner.x, corner.y));
-  return fmt::format(R"({{"index": {}, {}, "corners": [{}]}})", index, json_pose(inverse(target.camera_from_target)), fmt::join(corners, ", "));
+  return fmt::format(R"({{"index": {}, {}, "corners": [{}]}})", index, json_pose(inverse(target.camera_from_target)),
+                     fmt::join(corners, ", "));
 }
 
 }  // namespace
@@ -36,11 +38,16 @@ const char* name_of(TrackingState state) {
 
 const char* explain(LostReason reason) {
   switch (reason) {
-    case LostReason::kNoDetail: return "The picture shows too little detail. Add light, uncover the lens, or aim at something with texture.";
-    case LostReason::kNoTarget: return "The target is not in view. Bring it closer, face it to the camera, and hold it still.";
-    case LostReason::kUnknownView: return "This view is not recognised. Turn back slowly to something seen before, or start again.";
-    case LostReason::kNoLink: return "The target was never seen against this scene. Show it with some of the background around it.";
-    default: return "";
+    case LostReason::kNoDetail:
+      return "The picture shows too little detail. Add light, uncover the lens, or aim at something with texture.";
+    case LostReason::kNoTarget:
+      return "The target is not in view. Bring it closer, face it to the camera, and hold it still.";
+    case LostReason::kUnknownView:
+      return "This view is not recognised. Turn back slowly to something seen before, or start again.";
+    case LostReason::kNoLink:
+      return "The target was never seen against this scene. Show it with some of the background around it.";
+    default:
+      return "";
   }
 }
 
@@ -49,14 +56,18 @@ std::string format_log_line(long frame, double time, const std::string& backend,
   for (int i = 0; i < kMaxTargets; ++i) {
     if (state.targets[i].seen) targets.push_back(json_target(i, state.targets[i]));
   }
-  const std::string pose = state.state == TrackingState::kLost ? fmt::format(R"("reason": "{}")", explain(state.reason)) : json_pose(state.world_from_camera);
-  return fmt::format(R"({{"frame": {}, "time": {:.6f}, "state": "{}", "backend": "{}", "focal": {:.3f}, "inliers": {}, {}, "targets": [{}]}})"
-                     "\n", frame, time, name_of(state.state), backend, state.camera.fx, state.inliers, pose, fmt::join(targets, ", "));
+  const std::string pose = state.state == TrackingState::kLost ? fmt::format(R"("reason": "{}")", explain(state.reason))
+                                                               : json_pose(state.world_from_camera);
+  return fmt::format(
+      R"({{"frame": {}, "time": {:.6f}, "state": "{}", "backend": "{}", "focal": {:.3f}, "inliers": {}, {}, "targets": [{}]}})"
+      "\n",
+      frame, time, name_of(state.state), backend, state.camera.fx, state.inliers, pose, fmt::join(targets, ", "));
 }
 
 std::string format_tum(const std::vector<TimedPose>& poses) {
   std::string text;
-  for (const auto& [time, pose] : poses) text += fmt::format("{:.6f} {} {}\n", time, format_position(pose, " "), format_orientation(pose, " "));
+  for (const auto& [time, pose] : poses)
+    text += fmt::format("{:.6f} {} {}\n", time, format_position(pose, " "), format_orientation(pose, " "));
   return text;
 }
 

@@ -19,9 +19,11 @@ Uprighting from_display_matrix(const std::uint8_t* data) {
 }
 
 Uprighting find_uprighting(const AVStream& stream, const AVFrame& frame) {
-  if (const AVFrameSideData* side = av_frame_get_side_data(&frame, AV_FRAME_DATA_DISPLAYMATRIX)) return from_display_matrix(side->data);
+  if (const AVFrameSideData* side = av_frame_get_side_data(&frame, AV_FRAME_DATA_DISPLAYMATRIX))
+    return from_display_matrix(side->data);
 #if LIBAVCODEC_VERSION_INT >= AV_VERSION_INT(60, 31, 100)
-  const AVPacketSideData* side = av_packet_side_data_get(stream.codecpar->coded_side_data, stream.codecpar->nb_coded_side_data, AV_PKT_DATA_DISPLAYMATRIX);
+  const AVPacketSideData* side = av_packet_side_data_get(
+      stream.codecpar->coded_side_data, stream.codecpar->nb_coded_side_data, AV_PKT_DATA_DISPLAYMATRIX);
   const std::uint8_t* matrix = side == nullptr ? nullptr : side->data;
 #else
   const std::uint8_t* matrix = av_stream_get_side_data(&stream, AV_PKT_DATA_DISPLAYMATRIX, nullptr);
@@ -30,7 +32,10 @@ Uprighting find_uprighting(const AVStream& stream, const AVFrame& frame) {
 }
 
 /// FFmpeg would happily film a text file.
-bool is_text(AVCodecID codec) { return codec == AV_CODEC_ID_ANSI || codec == AV_CODEC_ID_BINTEXT || codec == AV_CODEC_ID_XBIN || codec == AV_CODEC_ID_IDF; }
+bool is_text(AVCodecID codec) {
+  return codec == AV_CODEC_ID_ANSI || codec == AV_CODEC_ID_BINTEXT || codec == AV_CODEC_ID_XBIN ||
+         codec == AV_CODEC_ID_IDF;
+}
 
 }  // namespace
 
@@ -56,8 +61,11 @@ Decoder::Decoder(DecoderInput input)
 void Decoder::open_input() {
   if (input_.read) {
     constexpr int kBufferBytes = 1 << 16;
-    const auto read = [](void* self, std::uint8_t* buffer, int size) { return static_cast<Decoder*>(self)->input_.read(buffer, size); };
-    io_ = own(avio_alloc_context(static_cast<unsigned char*>(av_malloc(kBufferBytes)), kBufferBytes, 0, this, read, nullptr, nullptr));
+    const auto read = [](void* self, std::uint8_t* buffer, int size) {
+      return static_cast<Decoder*>(self)->input_.read(buffer, size);
+    };
+    io_ = own(avio_alloc_context(static_cast<unsigned char*>(av_malloc(kBufferBytes)), kBufferBytes, 0, this, read,
+                                 nullptr, nullptr));
   }
   const AVInputFormat* demuxer = input_.demuxer == nullptr ? nullptr : av_find_input_format(input_.demuxer);
   AVFormatContext* format = avformat_alloc_context();
@@ -85,7 +93,8 @@ void Decoder::open_codec() {
     if (rate.num > 0 && rate.den > 0) frame_rate_ = av_q2d(rate);
   }
   codec_ = own(avcodec_alloc_context3(decoder));
-  check_ffmpeg(avcodec_parameters_to_context(codec_.get(), stream_->codecpar), input_.name, "its codec could not be set up");
+  check_ffmpeg(avcodec_parameters_to_context(codec_.get(), stream_->codecpar), input_.name,
+               "its codec could not be set up");
   codec_->max_pixels = kMaxPixels;
   codec_->thread_count = 0;
   if (input_.live) codec_->thread_type = FF_THREAD_SLICE;  // Each frame thread would add a frame of delay.
@@ -99,7 +108,8 @@ long Decoder::expected_frames() const {
 
 bool Decoder::advance() {
   if (!receive()) {
-    if (damage_ != 0 && !cancelled()) warn(input_.name + ": damaged parts were skipped (" + describe_ffmpeg_error(damage_) + ")");
+    if (damage_ != 0 && !cancelled())
+      warn(input_.name + ": damaged parts were skipped (" + describe_ffmpeg_error(damage_) + ")");
     return false;
   }
   const std::int64_t stamp = frame_->best_effort_timestamp;
@@ -128,7 +138,8 @@ void Decoder::feed() {
   const auto deadline = std::chrono::steady_clock::now() + 10s;
   int status = av_read_frame(format_.get(), packet_.get());
   while (status == AVERROR(EAGAIN) && !cancelled()) {
-    if (std::chrono::steady_clock::now() > deadline) throw FileError(input_.name, "it has sent no frame for ten seconds");
+    if (std::chrono::steady_clock::now() > deadline)
+      throw FileError(input_.name, "it has sent no frame for ten seconds");
     std::this_thread::sleep_for(1ms);
     status = av_read_frame(format_.get(), packet_.get());
   }

@@ -17,12 +17,18 @@ namespace {
 /// The JPEG formats are others with the range in their name. The scaler's fast paths know only those others.
 AVPixelFormat without_range(int format) {
   switch (format) {
-    case AV_PIX_FMT_YUVJ420P: return AV_PIX_FMT_YUV420P;
-    case AV_PIX_FMT_YUVJ422P: return AV_PIX_FMT_YUV422P;
-    case AV_PIX_FMT_YUVJ444P: return AV_PIX_FMT_YUV444P;
-    case AV_PIX_FMT_YUVJ440P: return AV_PIX_FMT_YUV440P;
-    case AV_PIX_FMT_YUVJ411P: return AV_PIX_FMT_YUV411P;
-    default: return static_cast<AVPixelFormat>(format);
+    case AV_PIX_FMT_YUVJ420P:
+      return AV_PIX_FMT_YUV420P;
+    case AV_PIX_FMT_YUVJ422P:
+      return AV_PIX_FMT_YUV422P;
+    case AV_PIX_FMT_YUVJ444P:
+      return AV_PIX_FMT_YUV444P;
+    case AV_PIX_FMT_YUVJ440P:
+      return AV_PIX_FMT_YUV440P;
+    case AV_PIX_FMT_YUVJ411P:
+      return AV_PIX_FMT_YUV411P;
+    default:
+      return static_cast<AVPixelFormat>(format);
   }
 }
 
@@ -54,24 +60,35 @@ void check_ffmpeg(int status, const std::string& file, const std::string& cause)
   if (status < 0) throw FileError(file, cause + " (" + describe_ffmpeg_error(status) + ")");
 }
 
-bool has_full_range(const AVFrame& frame) { return frame.color_range == AVCOL_RANGE_JPEG || without_range(frame.format) != frame.format; }
+bool has_full_range(const AVFrame& frame) {
+  return frame.color_range == AVCOL_RANGE_JPEG || without_range(frame.format) != frame.format;
+}
 
 void Scaler::convert(const AVFrame& from, AVFrame& to) {
   const int from_full = has_full_range(from) ? 1 : 0;
   const int to_full = has_full_range(to) ? 1 : 0;
-  const std::array<int, 10> wanted{from.width, from.height, from.format, from_full, from.colorspace, to.width, to.height, to.format, to_full, to.colorspace};
+  const std::array<int, 10> wanted{from.width, from.height, from.format, from_full, from.colorspace,
+                                   to.width,   to.height,   to.format,   to_full,   to.colorspace};
   if (!context_ || wanted != made_for_) {
     context_ = own(sws_alloc_context());
     const std::initializer_list<std::pair<const char*, int>> options{
-        {"srcw", from.width}, {"srch", from.height}, {"src_format", without_range(from.format)}, {"src_range", from_full},
-        {"dstw", to.width}, {"dsth", to.height}, {"dst_format", without_range(to.format)}, {"dst_range", to_full},
+        {"srcw", from.width},
+        {"srch", from.height},
+        {"src_format", without_range(from.format)},
+        {"src_range", from_full},
+        {"dstw", to.width},
+        {"dsth", to.height},
+        {"dst_format", without_range(to.format)},
+        {"dst_range", to_full},
         {"sws_flags", SWS_BICUBIC | SWS_ACCURATE_RND | SWS_FULL_CHR_H_INT}};
     for (const auto& [name, value] : options) av_opt_set_int(context_.get(), name, value, 0);
     if (sws_init_context(context_.get(), nullptr, nullptr) < 0) {
       context_.reset();
-      throw std::runtime_error(std::string("FFmpeg cannot convert frames of the format ") + av_get_pix_fmt_name(without_range(from.format)));
+      throw std::runtime_error(std::string("FFmpeg cannot convert frames of the format ") +
+                               av_get_pix_fmt_name(without_range(from.format)));
     }
-    sws_setColorspaceDetails(context_.get(), sws_getCoefficients(from.colorspace), from_full, sws_getCoefficients(to.colorspace), to_full, 0, 1 << 16, 1 << 16);
+    sws_setColorspaceDetails(context_.get(), sws_getCoefficients(from.colorspace), from_full,
+                             sws_getCoefficients(to.colorspace), to_full, 0, 1 << 16, 1 << 16);
     made_for_ = wanted;
   }
   sws_scale(context_.get(), from.data, from.linesize, 0, from.height, to.data, to.linesize);
@@ -85,7 +102,8 @@ Owned<AVFrame> make_frame(int width, int height, AVPixelFormat format) {
 
 Owned<AVFrame> borrow_frame(int width, int height, AVPixelFormat format, const void* pixels) {
   Owned<AVFrame> frame = describe_frame(width, height, format);
-  av_image_fill_arrays(frame->data, frame->linesize, static_cast<const std::uint8_t*>(pixels), format, width, height, 1);
+  av_image_fill_arrays(frame->data, frame->linesize, static_cast<const std::uint8_t*>(pixels), format, width, height,
+                       1);
   return frame;
 }
 

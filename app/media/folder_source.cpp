@@ -29,12 +29,14 @@ std::string natural_key(const std::string& name) {
 }
 
 std::vector<std::string> list_images(const std::string& folder) {
-  static const std::set<std::string> kExtensions{".bmp", ".jpeg", ".jpg", ".pgm", ".png", ".ppm", ".tif", ".tiff", ".webp"};
+  static const std::set<std::string> kExtensions{".bmp", ".jpeg", ".jpg",  ".pgm", ".png",
+                                                 ".ppm", ".tif",  ".tiff", ".webp"};
   std::error_code error;
   std::set<std::pair<std::string, std::string>> sorted;
   for (const auto& entry : std::filesystem::directory_iterator(folder, error)) {
     const std::string name = entry.path().filename();
-    if (!name.starts_with('.') && !entry.is_directory() && kExtensions.contains(lower_case_extension(name))) sorted.emplace(natural_key(name), entry.path());
+    if (!name.starts_with('.') && !entry.is_directory() && kExtensions.contains(lower_case_extension(name)))
+      sorted.emplace(natural_key(name), entry.path());
   }
   if (error) throw FileError(folder, error.message());
   if (sorted.empty()) throw FileError(folder, "the folder holds no images");
@@ -58,7 +60,8 @@ class FolderSource final : public Source {
     const FrameFormat own = natural_format(decoder);
     const FrameFormat& format = info_.format;
     if (own.width != format.width || own.height != format.height) {
-      throw FileError(paths_[next_], fmt::format("it is {}x{}, and the images before it are {}x{}", own.width, own.height, format.width, format.height));
+      throw FileError(paths_[next_], fmt::format("it is {}x{}, and the images before it are {}x{}", own.width,
+                                                 own.height, format.width, format.height));
     }
     packer_.pack(decoder, format, pixels);
     return static_cast<double>(next_++) / info_.frame_rate;

@@ -23,7 +23,8 @@ void turn_plane(const AVFrame& from, AVFrame& to, int plane, int width, int heig
   for (std::ptrdiff_t y = 0; y < height; ++y) {
     const std::uint8_t* line = from.data[plane] + (turn.mirror_y ? height - 1 - y : y) * step_y;
     std::uint8_t* row = to.data[plane] + y * to.linesize[plane];
-    for (std::ptrdiff_t x = 0; x < width; ++x) std::memcpy(row + x * kBytes, line + (turn.mirror_x ? width - 1 - x : x) * step_x, kBytes);
+    for (std::ptrdiff_t x = 0; x < width; ++x)
+      std::memcpy(row + x * kBytes, line + (turn.mirror_x ? width - 1 - x : x) * step_x, kBytes);
   }
 }
 

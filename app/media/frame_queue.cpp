@@ -4,7 +4,8 @@
 
 namespace orrery::app {
 
-FrameQueue::FrameQueue(Source& source, std::vector<std::uint8_t*> buffers) : source_(source), free_(std::move(buffers)), thread_([this] { produce(); }) {}
+FrameQueue::FrameQueue(Source& source, std::vector<std::uint8_t*> buffers)
+    : source_(source), free_(std::move(buffers)), thread_([this] { produce(); }) {}
 
 FrameQueue::~FrameQueue() {
   source_.cancel();

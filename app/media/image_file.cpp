@@ -69,6 +69,8 @@ std::string encode_image(const PictureView& picture, ImageType type, Alpha alpha
   return {packet->data, packet->data + packet->size};
 }
 
-void write_image(const std::filesystem::path& path, const PictureView& picture) { write_file(path, encode_image(picture, image_type_of(path), Alpha::kDrop)); }
+void write_image(const std::filesystem::path& path, const PictureView& picture) {
+  write_file(path, encode_image(picture, image_type_of(path), Alpha::kDrop));
+}
 
 }  // namespace orrery::app

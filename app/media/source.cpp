@@ -25,14 +25,18 @@ int read_standard_input(std::uint8_t* buffer, int size, const std::atomic<bool>&
 }
 
 DecoderInput input_for(const std::string& name, const std::atomic<bool>& cancelled) {
-  if (name == "-") return {.name = "standard input", .read = [&](std::uint8_t* buffer, int size) { return read_standard_input(buffer, size, cancelled); }};
-  if (!name.empty() && std::ranges::all_of(name, [](char c) { return c >= '0' && c <= '9'; })) return webcam_input("/dev/video" + name);
+  if (name == "-")
+    return {.name = "standard input",
+            .read = [&](std::uint8_t* buffer, int size) { return read_standard_input(buffer, size, cancelled); }};
+  if (!name.empty() && std::ranges::all_of(name, [](char c) { return c >= '0' && c <= '9'; }))
+    return webcam_input("/dev/video" + name);
   std::error_code ignored;
   if (name.starts_with("/dev/video") || std::filesystem::is_character_file(name, ignored)) return webcam_input(name);
   if (name.find("://") == std::string::npos) return file_input(name);
   if (name.starts_with("file://")) return file_input(name.substr(7));
   constexpr const char* kTenSeconds = "10000000";
-  DecoderInput stream{.name = name, .url = name, .options = {{"rw_timeout", kTenSeconds}, {"analyzeduration", "500000"}}, .live = true};
+  DecoderInput stream{
+      .name = name, .url = name, .options = {{"rw_timeout", kTenSeconds}, {"analyzeduration", "500000"}}, .live = true};
   if (name.starts_with("rtsp")) stream.options["timeout"] = kTenSeconds;
   return stream;
 }

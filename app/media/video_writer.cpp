@@ -22,7 +22,8 @@ VideoWriter::VideoWriter(const std::filesystem::path& path, int width, int heigh
   AVFormatContext* format = nullptr;
   avformat_alloc_output_context2(&format, nullptr, nullptr, name_.c_str());
   format_.reset(format);
-  const bool is_video = format != nullptr && (format->oformat->flags & AVFMT_NOFILE) == 0 && format->oformat->video_codec != AV_CODEC_ID_NONE;
+  const bool is_video = format != nullptr && (format->oformat->flags & AVFMT_NOFILE) == 0 &&
+                        format->oformat->video_codec != AV_CODEC_ID_NONE;
   const AVCodec* encoder = is_video ? avcodec_find_encoder(format->oformat->video_codec) : nullptr;
   if (encoder == nullptr) throw UsageError(name_ + ": the name of a video must end in .mp4, .mkv, .webm or the like");
   frame_->colorspace = AVCOL_SPC_BT709;
@@ -80,7 +81,8 @@ void VideoWriter::encode(const AVFrame* frame) {
     const int status = avcodec_receive_packet(codec_.get(), packet.get());
     if (status == AVERROR(EAGAIN) || status == AVERROR_EOF) return;
     check(status);
-    packet->duration = av_rescale_q(1, av_inv_q(codec_->framerate), codec_->time_base);  // Or players drop the last frame.
+    packet->duration =
+        av_rescale_q(1, av_inv_q(codec_->framerate), codec_->time_base);  // Or players drop the last frame.
     av_packet_rescale_ts(packet.get(), codec_->time_base, format_->streams[0]->time_base);
     check(av_interleaved_write_frame(format_.get(), packet.get()));
   }

@@ -17,7 +17,8 @@ std::set<std::uint32_t> list_formats(const std::string& device) {
   const int descriptor = open(device.c_str(), O_RDWR | O_NONBLOCK | O_CLOEXEC);
   if (descriptor < 0) {
     if (errno == ENOENT) throw FileError(device, "there is no such camera");
-    throw FileError(device, errno == EACCES ? "no permission to use the camera; join the group 'video'" : std::strerror(errno));
+    throw FileError(device,
+                    errno == EACCES ? "no permission to use the camera; join the group 'video'" : std::strerror(errno));
   }
   std::set<std::uint32_t> formats;
   v4l2_fmtdesc format{};
@@ -32,7 +33,11 @@ std::set<std::uint32_t> list_formats(const std::string& device) {
 DecoderInput webcam_input(const std::string& device) {
   const std::set<std::uint32_t> formats = list_formats(device);
   if (formats.empty()) throw FileError(device, "not a camera that captures video");
-  DecoderInput input{.name = device, .url = device, .demuxer = "v4l2", .options = {{"framerate", "30"}, {"video_size", "640x480"}}, .live = true};
+  DecoderInput input{.name = device,
+                     .url = device,
+                     .demuxer = "v4l2",
+                     .options = {{"framerate", "30"}, {"video_size", "640x480"}},
+                     .live = true};
   if (formats.contains(V4L2_PIX_FMT_MJPEG)) {
     input.options["input_format"] = "mjpeg";
     input.options["video_size"] = "1280x720";

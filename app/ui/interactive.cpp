@@ -18,7 +18,8 @@ class Playback {
   std::optional<Frame> due_frame(FrameLoop& loop) {
     if (!waiting_) waiting_ = loop.next_frame(0ms);
     if (!waiting_) return std::nullopt;
-    const auto gap = std::chrono::duration_cast<Clock::duration>(std::chrono::duration<double>(waiting_->seconds - loop.seconds()));
+    const auto gap =
+        std::chrono::duration_cast<Clock::duration>(std::chrono::duration<double>(waiting_->seconds - loop.seconds()));
     const Clock::time_point due = loop.source().live ? last_ : last_ + gap;
     if (Clock::now() < due) return std::nullopt;
     last_ = std::max(due, Clock::now() - 20ms);  // A slow machine plays slowly, and does not race after a pause.

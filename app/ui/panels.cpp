@@ -3,7 +3,6 @@
 #include <imgui.h>
 
 #include <algorithm>
-#include <numeric>
 
 #include "formats/poses.hpp"
 
@@ -47,7 +46,9 @@ render::WindowDrawing lay_out(render::Size window, render::Size frame) {
   const int width = window.width - left - kGap;
   const int height = window.height - 3 * kGap;
   const int lower = std::min(width * kPanoramaView.height / kPanoramaView.width, height / 3);
-  return {.size = window, .view = fit(frame, {left, kGap, {width, height - lower}}), .panorama = fit(kPanoramaView, {left, window.height - kGap - lower, {width, lower}})};
+  return {.size = window,
+          .view = fit(frame, {left, kGap, {width, height - lower}}),
+          .panorama = fit(kPanoramaView, {left, window.height - kGap - lower, {width, lower}})};
 }
 
 void heading(const char* text) {
@@ -66,9 +67,11 @@ void show_status(FrameLoop& loop) {
     ImGui::TextUnformatted(explain(state.reason));
   } else {
     const bool target = state.state == TrackingState::kTarget;
-    ImGui::TextColored(target ? ImColor(120, 230, 150) : ImColor(110, 200, 255), "Tracking the %s", name_of(state.state));
-    ImGui::Text("%d inliers, %d keyframes%s", state.inliers, state.scene.keyframes, state.scene.full ? " (full)" : "");
-    ImGui::Text("Focal length %.0f px%s", static_cast<double>(state.camera.fx), state.focal.estimated() ? ", estimated" : "");
+    ImGui::TextColored(target ? ImColor(120, 230, 150) : ImColor(110, 200, 255), "Tracking the %s",
+                       name_of(state.state));
+    ImGui::Text("Inliers %d, keyframes %d%s", state.inliers, state.scene.keyframes, state.scene.full ? " (full)" : "");
+    ImGui::Text("Focal length %.0f px%s", static_cast<double>(state.camera.fx),
+                state.focal.estimated() ? ", estimated" : "");
   }
   ImGui::TextDisabled("Frame %ld, %.1f s%s", loop.frames(), loop.seconds(), loop.source_ended() ? ", ended" : "");
   ImGui::PopTextWrapPos();
@@ -103,7 +106,7 @@ PanelFrame Panels::build(render::Size size, FrameLoop& loop) {
   ImGui::Begin("Orrery", nullptr, ImGuiWindowFlags_NoTitleBar | ImGuiWindowFlags_NoResize | ImGuiWindowFlags_NoMove);
   show_status(loop);
   show_controls(loop.settings, frame);
-  show_times(loop.result());
+  show_times(loop.stage_times());
   ImGui::PushTextWrapPos(0);
   heading("Devices");
   ImGui::TextDisabled("%s", loop.description().c_str());
@@ -124,7 +127,8 @@ void Panels::show_controls(FrameSettings& settings, PanelFrame& frame) {
   if (ImGui::Button(paused_ ? "Resume###pause" : "Pause###pause", {-1, 0})) paused_ = !paused_;
 
   heading("Panorama");
-  for (const auto& [name, projection] : {std::pair{"Sphere", Projection::kSphere}, {"Cylinder", Projection::kCylinder}, {"Plane", Projection::kPlane}}) {
+  for (const auto& [name, projection] :
+       {std::pair{"Sphere", Projection::kSphere}, {"Cylinder", Projection::kCylinder}, {"Plane", Projection::kPlane}}) {
     if (projection != Projection::kSphere) ImGui::SameLine();
     if (ImGui::RadioButton(name, settings.projection == projection)) {
       settings.projection = projection;
@@ -137,25 +141,29 @@ void Panels::show_controls(FrameSettings& settings, PanelFrame& frame) {
 
   heading("RANSAC threshold");
   ImGui::SetNextItemWidth(-1);
-  frame.settings_changed |= ImGui::SliderFloat("##threshold", &settings.max_error_px, 0.5F, 16, "%.1f px", ImGuiSliderFlags_NoInput);
+  frame.settings_changed |=
+      ImGui::SliderFloat("##threshold", &settings.max_error_px, 0.5F, 16, "%.1f px", ImGuiSliderFlags_NoInput);
   ImGui::Checkbox("Show outline and axes", &markers_);
   frame.settings_changed |= ImGui::Checkbox("Show matches", &settings.show_matches);
 }
 
-void Panels::show_times(const FrameResult& result) {
+void Panels::show_times(const std::vector<StageTime>& times) {
   constexpr float kSmoothing = 0.1F;
-  for (int i = 0; i < kStages; ++i) stage_ms_[i] += (stage_ms_[i] > 0 ? kSmoothing : 1) * (result.stage_ms[i] - stage_ms_[i]);
-  const float total = std::accumulate(stage_ms_.begin(), stage_ms_.end(), 0.0F);
+  stage_ms_.resize(times.size());
+  for (std::size_t i = 0; i < times.size(); ++i)
+    stage_ms_[i] += (stage_ms_[i] > 0 ? kSmoothing : 1) * (times[i].ms - stage_ms_[i]);
+  const float longest = std::max(std::ranges::max(stage_ms_), 1e-6F);
   heading("Time per stage");
-  const auto row = [&](const char* name, float ms) {
-    ImGui::TextUnformatted(name);
+  ImGui::PushStyleVar(ImGuiStyleVar_FramePadding, {0, 0});
+  ImGui::PushStyleVar(ImGuiStyleVar_ItemSpacing, {8, 4});
+  for (std::size_t i = 0; i < times.size(); ++i) {
+    ImGui::TextUnformatted(times[i].name);
     ImGui::SameLine(116);
-    ImGui::ProgressBar(total > 0 ? ms / total : 0, {72, 12}, "");
+    ImGui::ProgressBar(stage_ms_[i] / longest, {72, ImGui::GetTextLineHeight()}, "");
     ImGui::SameLine();
-    ImGui::Text("%.2f ms", static_cast<double>(ms));
-  };
-  for (int i = 0; i < kStages; ++i) row(kStageNames[i], stage_ms_[i]);
-  row("all", total);
+    ImGui::Text("%.2f ms", static_cast<double>(stage_ms_[i]));
+  }
+  ImGui::PopStyleVar(2);
 }
 
 }  // namespace orrery::app

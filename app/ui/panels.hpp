@@ -33,13 +33,13 @@ class Panels {
 
  private:
   void show_controls(FrameSettings& settings, PanelFrame& frame);
-  void show_times(const FrameResult& result);
+  void show_times(const std::vector<StageTime>& times);
 
   ImGuiContext* context_;
   std::chrono::steady_clock::time_point last_build_ = std::chrono::steady_clock::now();
   bool paused_ = false, markers_ = true;
   std::string notice_;
-  std::array<float, kStages> stage_ms_{};  ///< Smoothed, to be readable.
+  std::vector<float> stage_ms_;  ///< Smoothed, to be readable.
 };
 
 }  // namespace orrery::app

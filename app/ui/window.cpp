@@ -13,7 +13,8 @@ namespace {
 [[noreturn]] void fail(const std::string& what) {
   const char* cause = nullptr;
   glfwGetError(&cause);
-  throw std::runtime_error(what + " (" + (cause == nullptr ? "no cause given" : cause) + "); --headless needs no window");
+  throw std::runtime_error(what + " (" + (cause == nullptr ? "no cause given" : cause) +
+                           "); --headless needs no window");
 }
 
 }  // namespace
@@ -55,14 +56,16 @@ render::Presentation Window::presentation() const {
   if (extensions == nullptr) fail("no Vulkan driver can draw to this display");
   return {{extensions, extensions + count}, [handle = handle_.get()](VkInstance instance) {
             VkSurfaceKHR surface = VK_NULL_HANDLE;
-            if (glfwCreateWindowSurface(instance, handle, nullptr, &surface) != VK_SUCCESS) fail("Vulkan cannot reach the window");
+            if (glfwCreateWindowSurface(instance, handle, nullptr, &surface) != VK_SUCCESS)
+              fail("Vulkan cannot reach the window");
             return surface;
           }};
 }
 
 render::Size Window::size() const {
   render::Size size;
-  if (glfwGetWindowAttrib(handle_.get(), GLFW_ICONIFIED) == 0) glfwGetFramebufferSize(handle_.get(), &size.width, &size.height);
+  if (glfwGetWindowAttrib(handle_.get(), GLFW_ICONIFIED) == 0)
+    glfwGetFramebufferSize(handle_.get(), &size.width, &size.height);
   return size;
 }
 

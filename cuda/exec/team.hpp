@@ -73,7 +73,6 @@ ORRERY_TEAM int cheapest(Team& team, int count, Cost cost) {
   return static_cast<int>(static_cast<std::uint32_t>(key));
 }
 
-
 constexpr int kRowsPerTeam = 2;
 
 ORRERY_HD constexpr int teams_for_rows(int height) { return divide_up(height, kRowsPerTeam); }

@@ -7,7 +7,7 @@
 namespace orrery {
 namespace {
 
-constexpr int kMaxThreads = 16;      // Launches are too short to repay waking more.
+constexpr int kMaxThreads = 16;       // Launches are too short to repay waking more.
 constexpr int kRangesPerThread = 16;  // Evens out teams of unequal cost.
 
 int usable_cores() {

@@ -17,14 +17,19 @@ struct YuvMatrix {
     const float red = chroma * (1 - format.luma_red);
     const float blue = chroma * (1 - format.luma_blue);
     const float green = 1 - format.luma_red - format.luma_blue;
-    return {format.full_range ? 0 : 16, fixed(format.full_range ? 1.0F : 255.0F / 219), fixed(red),
-            fixed(blue * format.luma_blue / green), fixed(red * format.luma_red / green), fixed(blue)};
+    return {format.full_range ? 0 : 16,
+            fixed(format.full_range ? 1.0F : 255.0F / 219),
+            fixed(red),
+            fixed(blue * format.luma_blue / green),
+            fixed(red * format.luma_red / green),
+            fixed(blue)};
   }
 
   ORRERY_HD Rgba operator()(int y, int u, int v) const {
     const int base = gain * (y - black) + (1 << 13);
     const auto level = [&](int chroma) { return clamp((base + chroma) >> 14, 0, 255); };
-    return pack_rgba(level(red_v * (v - 128)), level(-green_u * (u - 128) - green_v * (v - 128)), level(blue_u * (u - 128)));
+    return pack_rgba(level(red_v * (v - 128)), level(-green_u * (u - 128) - green_v * (v - 128)),
+                     level(blue_u * (u - 128)));
   }
 };
 
@@ -71,7 +76,8 @@ struct ConvertColour {
 template <class Executor>
 void enqueue_colour(Executor& executor, const FrameFormat& format, const std::uint8_t* frame, const ColourImage& colour,
                     const GreyImage& grey = {}) {
-  executor.launch(teams_for_rows(format.height), ConvertColour{frame, format.layout, YuvMatrix::of(format), colour, grey});
+  executor.launch(teams_for_rows(format.height),
+                  ConvertColour{frame, format.layout, YuvMatrix::of(format), colour, grey});
 }
 
 }  // namespace orrery

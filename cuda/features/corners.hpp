@@ -58,7 +58,8 @@ struct DetectCorners {
         s.grey[y * kSide + x] = image(left - kHalo + x, clamp(top - kHalo + y, 0, image.height - 1));
       });
     } else {
-      team.for_each(kSide, kSide, [&](int x, int y) { s.grey[y * kSide + x] = image.clamped(left - kHalo + x, top - kHalo + y); });
+      team.for_each(kSide, kSide,
+                    [&](int x, int y) { s.grey[y * kSide + x] = image.clamped(left - kHalo + x, top - kHalo + y); });
     }
     smooth(team, s, smoothed.levels[level], left, top);
     const Plane& response = respond(team, s);
@@ -120,20 +121,23 @@ struct DetectCorners {
       for (int k = 0; k < 3; ++k) s.rows[k][i] = binomial(&s.products[k][i], 1);
     });
     team.for_each(kGradients - 4 - 4 * kSide, [&](int i) {
-      s.grey[i] = least_eigenvalue(binomial(&s.rows[0][i], kSide), binomial(&s.rows[1][i], kSide), binomial(&s.rows[2][i], kSide));
+      s.grey[i] = least_eigenvalue(binomial(&s.rows[0][i], kSide), binomial(&s.rows[1][i], kSide),
+                                   binomial(&s.rows[2][i], kSide));
     });
     return s.grey;
   }
 
   /// Gives each cell the key of its strongest peak: the response's upper bits, then the place in the cell.
   template <class Team>
-  ORRERY_TEAM static void pick_in_cells(Team& team, Scratch& s, const Plane& response, const GreyImage image, int left, int top) {
+  ORRERY_TEAM static void pick_in_cells(Team& team, Scratch& s, const Plane& response, const GreyImage image, int left,
+                                        int top) {
     Plane& peaks = s.rows[0];
     team.for_each(kTileSide, kTileSide, [&](int x, int y) {
       const float* r = &response[(y + 1) * kSide + x + 1];
       const float above = greater(greater(r[-kSide - 1], r[-kSide]), greater(r[-kSide + 1], r[-1]));
       const float below = greater(greater(r[kSide - 1], r[kSide]), greater(r[kSide + 1], r[1]));
-      const int room = lesser(lesser(left + x, image.width - 1 - left - x), lesser(top + y, image.height - 1 - top - y));
+      const int room =
+          lesser(lesser(left + x, image.width - 1 - left - x), lesser(top + y, image.height - 1 - top - y));
       const float peak = r[0] > greater(greater(above, below), kMinResponse) ? r[0] : 0.0F;
       peaks[y * kTileSide + x] = room >= kCornerMargin ? peak : 0.0F;
     });
@@ -185,7 +189,9 @@ struct SelectCorners {
   /// Adds the corners with a priority from `low` to `high` to the `count` already there, and returns the new count.
   template <class Team>
   ORRERY_TEAM int append(Team& team, int count, int low, int high) const {
-    const auto wanted = [&](int tile, int i) { return tiles[tile].priorities[i] >= low && tiles[tile].priorities[i] <= high; };
+    const auto wanted = [&](int tile, int i) {
+      return tiles[tile].priorities[i] >= low && tiles[tile].priorities[i] <= high;
+    };
     const int added = team.scan(
         tile_count,
         [&](int tile) {

@@ -8,7 +8,10 @@ namespace orrery {
 class FeatureExtractor {
  public:
   FeatureExtractor(Arena& arena, const Pyramid& pyramid, int limit = kMaxFeatures)
-      : detect_{pyramid, pyramid, {}, nullptr}, limit_(limit), pattern_(arena.upload(descriptor_pattern())), features_(arena.make<FeatureSet>()) {
+      : detect_{pyramid, pyramid, {}, nullptr},
+        limit_(limit),
+        pattern_(arena.upload(descriptor_pattern())),
+        features_(arena.make<FeatureSet>()) {
     for (int i = 0; i < pyramid.count; ++i) {
       GreyImage& level = detect_.smoothed.levels[i];
       if (level.size() <= kMaxLevelPixels) {

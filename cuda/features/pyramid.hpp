@@ -62,7 +62,8 @@ struct HalveImage {
   template <class Team>
   ORRERY_TEAM void operator()(Team& team) const {
     for_each_pixel(team, to.width, to.height, [&](int x, int y) {
-      const int total = from(2 * x, 2 * y) + from(2 * x + 1, 2 * y) + from(2 * x, 2 * y + 1) + from(2 * x + 1, 2 * y + 1);
+      const int total =
+          from(2 * x, 2 * y) + from(2 * x + 1, 2 * y) + from(2 * x, 2 * y + 1) + from(2 * x + 1, 2 * y + 1);
       to(x, y) = static_cast<std::uint8_t>((total + 2) / 4);
     });
   }

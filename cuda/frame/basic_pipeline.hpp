@@ -28,7 +28,8 @@ class BasicPipeline final : public Pipeline {
         extractor_(arena_, pyramid_),
         targets_(arena_, config.targets, state_, &input_->ransac),
         sphere_(arena_, config.panorama_width) {
-    if (config.track_scene) scene_.emplace(arena_, config.format, state_, &input_->ransac, targets_.views().targets, extractor_.features());
+    if (config.track_scene)
+      scene_.emplace(arena_, config.format, state_, &input_->ransac, targets_.views().targets, extractor_.features());
     reset();
   }
 
@@ -144,10 +145,13 @@ class BasicPipeline final : public Pipeline {
   void enqueue_display(const SlotViews& slot) {
     executor_.launch(teams_for_rows(colour_.height), WriteCameraImage{colour_, slot.camera});
     executor_.launch(1, WritePlacement{state_, config_.hanging_width_m.has_value(), world_from_hanging(), slot.frame});
-    executor_.launch(1, WriteMarkers{state_, targets_.views().targets, targets_.count(), targets_.tables(),
-                                     scene_ ? scene_->views().memory : nullptr, scene_ ? scene_->ransac().tables() : nullptr,
-                                     scene_ ? scene_->ransac().fits() : nullptr, &input_->ransac, &input_->settings.show_matches, slot.frame});
-    if (view_) view_->enqueue(executor_, state_, scene_->views().keyframes, &input_->settings.projection, slot.panorama);
+    executor_.launch(
+        1, WriteMarkers{state_, targets_.views().targets, targets_.count(), targets_.tables(),
+                        scene_ ? scene_->views().memory : nullptr, scene_ ? scene_->ransac().tables() : nullptr,
+                        scene_ ? scene_->ransac().fits() : nullptr, &input_->ransac, &input_->settings.show_matches,
+                        slot.frame});
+    if (view_)
+      view_->enqueue(executor_, state_, scene_->views().keyframes, &input_->settings.projection, slot.panorama);
   }
 
   /// As on a table just below the camera's axis, at the distance at which it spans about half of the frame's height.

@@ -38,7 +38,8 @@ struct WritePlacement {
   template <class Team>
   ORRERY_TEAM void operator()(Team& team) const {
     const Camera camera = state->camera;
-    const Vec2 cell{static_cast<float>(camera.width) / (layout::kLensColumns - 1), static_cast<float>(camera.height) / (layout::kLensRows - 1)};
+    const Vec2 cell{static_cast<float>(camera.width) / (layout::kLensColumns - 1),
+                    static_cast<float>(camera.height) / (layout::kLensRows - 1)};
     const Extent bounds = team.reduce(
         layout::kLensNodes, Extent::nothing(),
         [&](int i, Extent& all) {
@@ -58,7 +59,8 @@ struct WritePlacement {
     if (state->state != TrackingState::kRotation) return {};
     const Rigid camera_from_world = inverse(state->world_from_camera);
     if (index == state->world_target) return to_columns(camera_from_world);
-    return index == 0 && hangs && state->world_target < 0 ? to_columns(camera_from_world * world_from_hanging) : layout::mat4{};
+    return index == 0 && hangs && state->world_target < 0 ? to_columns(camera_from_world * world_from_hanging)
+                                                          : layout::mat4{};
   }
 };
 

@@ -3,6 +3,8 @@
 
 namespace orrery {
 
-std::unique_ptr<Pipeline> make_cpu_pipeline(const PipelineConfig& config) { return std::make_unique<BasicPipeline<CpuExecutor>>(config); }
+std::unique_ptr<Pipeline> make_cpu_pipeline(const PipelineConfig& config) {
+  return std::make_unique<BasicPipeline<CpuExecutor>>(config);
+}
 
 }  // namespace orrery

@@ -9,7 +9,8 @@ CudaProbe probe_cuda() {
   int driver = 0;
   if (cudaDriverGetVersion(&driver) != cudaSuccess || driver == 0) return {false, "no NVIDIA driver is installed", {}};
   cudaDeviceProp card{};
-  if (const cudaError_t status = cudaGetDeviceProperties(&card, 0); status != cudaSuccess) return {false, cudaGetErrorString(status), {}};
+  if (const cudaError_t status = cudaGetDeviceProperties(&card, 0); status != cudaSuccess)
+    return {false, cudaGetErrorString(status), {}};
   cudaFuncAttributes kernel{};
   if (const cudaError_t status = cudaFuncGetAttributes(&kernel, run_kernel<BeginFrame>); status != cudaSuccess) {
     return {false, std::string(card.name) + ": " + cudaGetErrorString(status), {}};
@@ -19,6 +20,8 @@ CudaProbe probe_cuda() {
   return probe;
 }
 
-std::unique_ptr<Pipeline> make_cuda_pipeline(const PipelineConfig& config) { return std::make_unique<BasicPipeline<CudaExecutor>>(config); }
+std::unique_ptr<Pipeline> make_cuda_pipeline(const PipelineConfig& config) {
+  return std::make_unique<BasicPipeline<CudaExecutor>>(config);
+}
 
 }  // namespace orrery

@@ -28,16 +28,19 @@ struct WriteMarkers {
     if (*show_matches && scene != nullptr && scene->chosen >= 0) {
       const MatchTable table = scene_matches[scene->chosen];
       const RotationModel model = scene_fits[scene->chosen].model;
-      count = add_matches(team, count, table, pack_rgba(70, 200, 255), [&](int i) { return model.turn(table.point(i)); });
+      count =
+          add_matches(team, count, table, pack_rgba(70, 200, 255), [&](int i) { return model.turn(table.point(i)); });
     }
     for (int index = 0; index < target_count; ++index) {
       if (!state->targets[index].seen) continue;
       const Rigid camera_from_target = state->targets[index].camera_from_target;
       if (*show_matches) {
         const MatchTable table = target_matches[index];
-        count = add_matches(team, count, table, pack_rgba(90, 255, 120), [&](int i) { return camera_from_target * table.point(i); });
+        count = add_matches(team, count, table, pack_rgba(90, 255, 120),
+                            [&](int i) { return camera_from_target * table.point(i); });
       }
-      count = add(team, count, kLines * kPieces, [&](int i) { return line_piece(targets[index], camera_from_target, i / kPieces, i % kPieces); });
+      count = add(team, count, kLines * kPieces,
+                  [&](int i) { return line_piece(targets[index], camera_from_target, i / kPieces, i % kPieces); });
     }
     team.once([&] { shared->draw_segments = {static_cast<layout::uint>(count * layout::kVerticesPerQuad), 1, 0, 0}; });
   }
@@ -52,7 +55,8 @@ struct WriteMarkers {
 
   /// Dots: in `colour` where the match agrees with `point_in_camera(i)`, and red elsewhere.
   template <class Team, class Point>
-  ORRERY_TEAM int add_matches(Team& team, int count, const MatchTable& table, Rgba colour, Point point_in_camera) const {
+  ORRERY_TEAM int add_matches(Team& team, int count, const MatchTable& table, Rgba colour,
+                              Point point_in_camera) const {
     return add(team, count, *table.count, [&](int i) {
       const Vec2 pixel = table.pixels[i];
       const bool agrees = norm(project_anyway(state->camera, point_in_camera(i)) - pixel) < options->max_error_px;
@@ -61,12 +65,15 @@ struct WriteMarkers {
   }
 
   /// Lines 0 to 3 are the outline. The rest are the axes x, y and -z, which points out of the target.
-  ORRERY_HD layout::Segment line_piece(const TargetModel& target, const Rigid& camera_from_target, int line, int piece) const {
+  ORRERY_HD layout::Segment line_piece(const TargetModel& target, const Rigid& camera_from_target, int line,
+                                       int piece) const {
     const float length = 0.5F * lesser(target.half_size().x, target.half_size().y);
     const int axis = line - 4;
     const Vec3 from = axis < 0 ? target.corner(line) : Vec3{};
     const Vec3 to = axis < 0 ? target.corner(line + 1) : (axis == 2 ? -length : length) * Mat3::identity().row(axis);
-    const auto end = [&](int step) { return project(state->camera, camera_from_target * (from + (static_cast<float>(step) / kPieces) * (to - from))); };
+    const auto end = [&](int step) {
+      return project(state->camera, camera_from_target * (from + (static_cast<float>(step) / kPieces) * (to - from)));
+    };
     const std::optional<Vec2> a = end(piece);
     const std::optional<Vec2> b = end(piece + 1);
     if (!a || !b) return {};

@@ -33,7 +33,8 @@ struct FrameSettings {
   bool show_matches = false;
 };
 
-constexpr std::array kStageNames{"upload", "features", "matching", "PnP-RANSAC", "patches", "scene", "panorama", "display"};
+constexpr std::array kStageNames{"upload",  "features", "matching", "PnP-RANSAC",
+                                 "patches", "scene",    "panorama", "display"};
 constexpr int kStages = static_cast<int>(kStageNames.size());
 
 struct FrameResult {

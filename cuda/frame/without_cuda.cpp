@@ -7,6 +7,8 @@ namespace orrery {
 
 CudaProbe probe_cuda() { return {false, "this program was built without the CUDA toolkit", {}}; }
 
-std::unique_ptr<Pipeline> make_cuda_pipeline(const PipelineConfig& /*config*/) { throw std::runtime_error(probe_cuda().text); }
+std::unique_ptr<Pipeline> make_cuda_pipeline(const PipelineConfig& /*config*/) {
+  throw std::runtime_error(probe_cuda().text);
+}
 
 }  // namespace orrery

@@ -6,7 +6,9 @@ namespace {
 class CopyLink final : public DisplayLink {
  public:
   CopyLink(Device& device, const Display& display)
-      : device_(device), arena_(device), slots_(display.slots),
+      : device_(device),
+        arena_(device),
+        slots_(display.slots),
         staged_{stage(slots_.front().camera), stage(slots_.front().panorama), arena_.make<layout::SharedFrame>()} {}
 
   SlotViews views(int /*slot*/) const override { return staged_; }
@@ -34,6 +36,8 @@ class CopyLink final : public DisplayLink {
 
 }  // namespace
 
-std::unique_ptr<DisplayLink> link_by_copy(Device& device, const Display& display) { return std::make_unique<CopyLink>(device, display); }
+std::unique_ptr<DisplayLink> link_by_copy(Device& device, const Display& display) {
+  return std::make_unique<CopyLink>(device, display);
+}
 
 }  // namespace orrery

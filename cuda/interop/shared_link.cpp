@@ -47,8 +47,11 @@ class Surface {
 class SharedLink final : public DisplayLink {
  public:
   SharedLink(CudaDevice& device, const Display& display)
-      : device_(device), written_(import_semaphore(display.written_semaphore)), drawn_(import_semaphore(display.drawn_semaphore)) {
-    for (const DisplaySlot& slot : display.slots) slots_.push_back({map_image(slot.camera), map_image(slot.panorama), map_frame(slot.frame)});
+      : device_(device),
+        written_(import_semaphore(display.written_semaphore)),
+        drawn_(import_semaphore(display.drawn_semaphore)) {
+    for (const DisplaySlot& slot : display.slots)
+      slots_.push_back({map_image(slot.camera), map_image(slot.panorama), map_frame(slot.frame)});
   }
 
   ~SharedLink() override { cudaStreamSynchronize(device_.stream()); }
@@ -92,7 +95,8 @@ class SharedLink final : public DisplayLink {
     description.flags = cudaArraySurfaceLoadStore;
     description.numLevels = 1;
     cudaMipmappedArray_t levels = nullptr;
-    check_cuda(cudaExternalMemoryGetMappedMipmappedArray(&levels, import_memory(shared), &description), "map Vulkan's image");
+    check_cuda(cudaExternalMemoryGetMappedMipmappedArray(&levels, import_memory(shared), &description),
+               "map Vulkan's image");
     arrays_.emplace_back(levels, cudaFreeMipmappedArray);
     cudaArray_t array = nullptr;
     check_cuda(cudaGetMipmappedArrayLevel(&array, levels, 0), "map Vulkan's image");
@@ -120,6 +124,8 @@ class SharedLink final : public DisplayLink {
 
 }  // namespace
 
-std::unique_ptr<DisplayLink> link_by_sharing(CudaDevice& device, const Display& display) { return std::make_unique<SharedLink>(device, display); }
+std::unique_ptr<DisplayLink> link_by_sharing(CudaDevice& device, const Display& display) {
+  return std::make_unique<SharedLink>(device, display);
+}
 
 }  // namespace orrery

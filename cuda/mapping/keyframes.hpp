@@ -29,12 +29,14 @@ struct Keyframes {
   static Keyframes allocate(Arena& arena, const FrameFormat& format) {
     const std::size_t stride = stride_for(format);
     const auto capacity = clamp<std::size_t>(kPictureBudget / stride, kLeast, kMost);
-    return {static_cast<int>(capacity), stride, arena.make<Orientation>(capacity + 1), arena.make<FeatureSet>(capacity + 1),
-            arena.make<std::uint8_t>(capacity * stride)};
+    return {static_cast<int>(capacity), stride, arena.make<Orientation>(capacity + 1),
+            arena.make<FeatureSet>(capacity + 1), arena.make<std::uint8_t>(capacity * stride)};
   }
 
   ORRERY_HD int bridge() const { return capacity; }
-  ORRERY_HD std::uint8_t* picture(int index) const { return pictures + picture_stride * static_cast<std::size_t>(index); }
+  ORRERY_HD std::uint8_t* picture(int index) const {
+    return pictures + picture_stride * static_cast<std::size_t>(index);
+  }
 };
 
 struct NearestKeyframe {
@@ -43,7 +45,8 @@ struct NearestKeyframe {
 };
 
 template <class Team>
-ORRERY_TEAM NearestKeyframe nearest_keyframe(Team& team, const Keyframes& keyframes, const TrackerState& state, const Mat3& scene_from_camera) {
+ORRERY_TEAM NearestKeyframe nearest_keyframe(Team& team, const Keyframes& keyframes, const TrackerState& state,
+                                             const Mat3& scene_from_camera) {
   constexpr float kFar = 1e3F;
   const Camera& camera = state.camera;
   const auto distance = [&](int i) {
@@ -82,7 +85,8 @@ struct StoreKeyframe {
     const auto blocks = static_cast<int>(bytes / sizeof(Block));
     const int share = divide_up(blocks, team.count());
     const int first = team.index() * share;
-    team.for_each(lesser(share, blocks - first), [&](int i) { static_cast<Block*>(to)[first + i] = static_cast<const Block*>(from)[first + i]; });
+    team.for_each(lesser(share, blocks - first),
+                  [&](int i) { static_cast<Block*>(to)[first + i] = static_cast<const Block*>(from)[first + i]; });
   }
 };
 

@@ -81,10 +81,13 @@ ORRERY_HD float sample(const GreyImage& image, Vec2 p) {
 ORRERY_HD Rgba sample(const ColourImage& image, const Footing& f) {
   const int across = static_cast<int>(256 * f.fraction.x + 0.5F);
   const int down = static_cast<int>(256 * f.fraction.y + 0.5F);
-  return mix(mix(image(f.x0, f.y0), image(f.x1, f.y0), across), mix(image(f.x0, f.y1), image(f.x1, f.y1), across), down);
+  return mix(mix(image(f.x0, f.y0), image(f.x1, f.y0), across), mix(image(f.x0, f.y1), image(f.x1, f.y1), across),
+             down);
 }
 
-ORRERY_HD Rgba sample(const ColourImage& image, Vec2 p) { return sample(image, Footing::at(p, image.width, image.height)); }
+ORRERY_HD Rgba sample(const ColourImage& image, Vec2 p) {
+  return sample(image, Footing::at(p, image.width, image.height));
+}
 
 /// Where a pixel lies in an image `factor` times as large.
 ORRERY_HD Vec2 rescale_pixel(Vec2 p, float factor) { return factor * (p + Vec2{0.5F, 0.5F}) - Vec2{0.5F, 0.5F}; }

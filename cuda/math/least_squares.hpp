@@ -97,7 +97,7 @@ class Factorisation {
 template <int M>
 struct Marginal {
   float information;
-  float pull;                      ///< The information times the best step.
+  float pull;                     ///< The information times the best step.
   std::array<float, M> d_others;  ///< How the best values of the others change with it.
 };
 

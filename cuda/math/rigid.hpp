@@ -56,7 +56,9 @@ struct Rigid {
   Vec3 translation;
 
   friend ORRERY_HD Vec3 operator*(const Rigid& t, Vec3 point) { return t.rotation * point + t.translation; }
-  friend ORRERY_HD Rigid operator*(const Rigid& a, const Rigid& b) { return {a.rotation * b.rotation, a * b.translation}; }
+  friend ORRERY_HD Rigid operator*(const Rigid& a, const Rigid& b) {
+    return {a.rotation * b.rotation, a * b.translation};
+  }
 };
 
 ORRERY_HD Rigid inverse(const Rigid& t) { return {transpose(t.rotation), -(t.translation * t.rotation)}; }

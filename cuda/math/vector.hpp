@@ -11,13 +11,21 @@ constexpr float kPi = 3.14159265358979F;
 
 // By value, unlike the standard ones: device code cannot take the address of a host constant.
 template <class T>
-ORRERY_HD constexpr T lesser(T a, T b) { return b < a ? b : a; }
+ORRERY_HD constexpr T lesser(T a, T b) {
+  return b < a ? b : a;
+}
 template <class T>
-ORRERY_HD constexpr T greater(T a, T b) { return a < b ? b : a; }
+ORRERY_HD constexpr T greater(T a, T b) {
+  return a < b ? b : a;
+}
 template <class T>
-ORRERY_HD constexpr T clamp(T value, T low, T high) { return lesser(greater(value, low), high); }
+ORRERY_HD constexpr T clamp(T value, T low, T high) {
+  return lesser(greater(value, low), high);
+}
 template <class T>
-ORRERY_HD constexpr T square(T value) { return value * value; }
+ORRERY_HD constexpr T square(T value) {
+  return value * value;
+}
 
 ORRERY_HD int floor_to_int(float value) { return static_cast<int>(std::floor(value)); }
 ORRERY_HD int round_to_int(float value) { return floor_to_int(value + 0.5F); }
@@ -69,19 +77,29 @@ using Vec3 = Vector3<float>;
 using Vec3d = Vector3<double>;
 
 template <class To, class From>
-ORRERY_HD Vector3<To> cast(Vector3<From> v) { return {static_cast<To>(v.x), static_cast<To>(v.y), static_cast<To>(v.z)}; }
+ORRERY_HD Vector3<To> cast(Vector3<From> v) {
+  return {static_cast<To>(v.x), static_cast<To>(v.y), static_cast<To>(v.z)};
+}
 template <class T>
-ORRERY_HD T dot(Vector3<T> a, Vector3<T> b) { return a.x * b.x + a.y * b.y + a.z * b.z; }
+ORRERY_HD T dot(Vector3<T> a, Vector3<T> b) {
+  return a.x * b.x + a.y * b.y + a.z * b.z;
+}
 template <class T>
 ORRERY_HD Vector3<T> cross(Vector3<T> a, Vector3<T> b) {
   return {a.y * b.z - a.z * b.y, a.z * b.x - a.x * b.z, a.x * b.y - a.y * b.x};
 }
 template <class T>
-ORRERY_HD T squared_norm(Vector3<T> a) { return dot(a, a); }
+ORRERY_HD T squared_norm(Vector3<T> a) {
+  return dot(a, a);
+}
 template <class T>
-ORRERY_HD T norm(Vector3<T> a) { return std::sqrt(dot(a, a)); }
+ORRERY_HD T norm(Vector3<T> a) {
+  return std::sqrt(dot(a, a));
+}
 template <class T>
-ORRERY_HD Vector3<T> normalized(Vector3<T> a) { return (1 / norm(a)) * a; }
+ORRERY_HD Vector3<T> normalized(Vector3<T> a) {
+  return (1 / norm(a)) * a;
+}
 
 /// The ray through a point of the plane z = 1, and back.
 ORRERY_HD Vec3 to_ray(Vec2 point) { return {point.x, point.y, 1}; }
@@ -98,7 +116,9 @@ struct Matrix3 {
 
   friend ORRERY_HD Matrix3 operator+(const Matrix3& a, const Matrix3& b) { return {a.x + b.x, a.y + b.y, a.z + b.z}; }
   friend ORRERY_HD Matrix3 operator*(T s, const Matrix3& m) { return {s * m.x, s * m.y, s * m.z}; }
-  friend ORRERY_HD Vector3<T> operator*(const Matrix3& m, Vector3<T> v) { return {dot(m.x, v), dot(m.y, v), dot(m.z, v)}; }
+  friend ORRERY_HD Vector3<T> operator*(const Matrix3& m, Vector3<T> v) {
+    return {dot(m.x, v), dot(m.y, v), dot(m.z, v)};
+  }
   friend ORRERY_HD Vector3<T> operator*(Vector3<T> v, const Matrix3& m) { return v.x * m.x + v.y * m.y + v.z * m.z; }
   friend ORRERY_HD Matrix3 operator*(const Matrix3& a, const Matrix3& b) { return {a.x * b, a.y * b, a.z * b}; }
 };
@@ -107,20 +127,34 @@ using Mat3 = Matrix3<float>;
 using Mat3d = Matrix3<double>;
 
 template <class To, class From>
-ORRERY_HD Matrix3<To> cast(const Matrix3<From>& m) { return {cast<To>(m.x), cast<To>(m.y), cast<To>(m.z)}; }
+ORRERY_HD Matrix3<To> cast(const Matrix3<From>& m) {
+  return {cast<To>(m.x), cast<To>(m.y), cast<To>(m.z)};
+}
 template <class T>
-ORRERY_HD Matrix3<T> transpose(const Matrix3<T>& m) { return {m.column(0), m.column(1), m.column(2)}; }
+ORRERY_HD Matrix3<T> transpose(const Matrix3<T>& m) {
+  return {m.column(0), m.column(1), m.column(2)};
+}
 template <class T>
-ORRERY_HD T determinant(const Matrix3<T>& m) { return dot(m.x, cross(m.y, m.z)); }
+ORRERY_HD T determinant(const Matrix3<T>& m) {
+  return dot(m.x, cross(m.y, m.z));
+}
 template <class T>
-ORRERY_HD Matrix3<T> cofactors(const Matrix3<T>& m) { return {cross(m.y, m.z), cross(m.z, m.x), cross(m.x, m.y)}; }
+ORRERY_HD Matrix3<T> cofactors(const Matrix3<T>& m) {
+  return {cross(m.y, m.z), cross(m.z, m.x), cross(m.x, m.y)};
+}
 template <class T>
-ORRERY_HD Matrix3<T> inverse(const Matrix3<T>& m) { return (1 / determinant(m)) * transpose(cofactors(m)); }
+ORRERY_HD Matrix3<T> inverse(const Matrix3<T>& m) {
+  return (1 / determinant(m)) * transpose(cofactors(m));
+}
 template <class T>
-ORRERY_HD Matrix3<T> outer(Vector3<T> a, Vector3<T> b) { return {a.x * b, a.y * b, a.z * b}; }
+ORRERY_HD Matrix3<T> outer(Vector3<T> a, Vector3<T> b) {
+  return {a.x * b, a.y * b, a.z * b};
+}
 
 /// The matrix that takes b to cross(a, b).
 template <class T>
-ORRERY_HD Matrix3<T> cross_matrix(Vector3<T> a) { return {{0, -a.z, a.y}, {a.z, 0, -a.x}, {-a.y, a.x, 0}}; }
+ORRERY_HD Matrix3<T> cross_matrix(Vector3<T> a) {
+  return {{0, -a.z, a.y}, {a.z, 0, -a.x}, {-a.y, a.x, 0}};
+}
 
 }  // namespace orrery

@@ -33,7 +33,8 @@ struct AccumulateView {
       int difference2 = 0;
       for (int i = 0; i < 3; ++i) difference2 += square(channel(colour, i) - channel(consensus(column, top + y), i));
       const auto fade = [](float share) { return lesser(4 * share, 1.0F); };
-      const float weight = fade(inside.x / size.x) * fade(inside.y / size.y) * square(robust_weight(static_cast<float>(difference2) * inverse_tolerance2));
+      const float weight = fade(inside.x / size.x) * fade(inside.y / size.y) *
+                           square(robust_weight(static_cast<float>(difference2) * inverse_tolerance2));
       const auto part = [&](int i) { return weight * static_cast<float>(channel(colour, i)); };
       sums(column, top + y) = sums(column, top + y) + Sums<4>{{part(0), part(1), part(2), weight}};
     });
@@ -65,8 +66,8 @@ struct BlendSource {
 
 /// Works in strips, so that its device memory does not grow with the panorama. `sources` is not empty.
 template <class Executor>
-Panorama blend_panorama(Executor& executor, Projection projection, int turn_width, const Camera& camera, const FrameFormat& format,
-                        const std::vector<BlendSource>& sources) {
+Panorama blend_panorama(Executor& executor, Projection projection, int turn_width, const Camera& camera,
+                        const FrameFormat& format, const std::vector<BlendSource>& sources) {
   constexpr int kStripPixels = 4 << 20;
   constexpr std::array<float, 4> kTolerances{1e9F, 60, 40, 30};  // Of colour, for each pass.
   std::vector<Mat3> scene_from_cameras;
@@ -74,7 +75,9 @@ Panorama blend_panorama(Executor& executor, Projection projection, int turn_widt
   for (const BlendSource& source : sources) scene_from_cameras.push_back(source.scene_from_camera);
   const PanoramaPlan plan = plan_panorama(projection, turn_width, camera, scene_from_cameras);
   const PixelRange& whole = plan.range;
-  Panorama panorama{projection, turn_width, whole.left + turn_width / 2, whole.top, greater(whole.width, 1), greater(whole.height, 1), plan.cut, {}};
+  Panorama panorama{
+      projection, turn_width, whole.left + turn_width / 2, whole.top, greater(whole.width, 1), greater(whole.height, 1),
+      plan.cut,   {}};
   panorama.rgba.resize(ColourImage{nullptr, panorama.width, panorama.height}.size());
 
   Arena arena(executor);
@@ -102,11 +105,13 @@ Panorama blend_panorama(Executor& executor, Projection projection, int turn_widt
         executor.write(warp, Warp{grid, plan.views[i].camera_from_panorama});
         enqueue_colour(executor, format, sources[i].picture, frame);
         executor.launch(kWarpTeams, BuildWarpMaps<Camera>{warp, device_camera, maps});
-        executor.launch(kWarpTeams, AccumulateView{grid, maps, frame, sums, part.left - whole.left, part.top - top, turn_width, strip, 1 / square(tolerance)});
+        executor.launch(kWarpTeams, AccumulateView{grid, maps, frame, sums, part.left - whole.left, part.top - top,
+                                                   turn_width, strip, 1 / square(tolerance)});
       }
       executor.launch(teams_for_rows(strip.height), ResolveSums{sums, strip});
     }
-    executor.copy(&ColourImage{panorama.rgba.data(), panorama.width, panorama.height}(0, done), strip.pixels, strip.size() * sizeof(Rgba));
+    executor.copy(&ColourImage{panorama.rgba.data(), panorama.width, panorama.height}(0, done), strip.pixels,
+                  strip.size() * sizeof(Rgba));
     executor.wait();
   }
   return panorama;

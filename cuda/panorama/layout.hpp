@@ -8,10 +8,12 @@ namespace orrery {
 
 /// What one camera covers.
 template <class Team>
-ORRERY_TEAM Extent footprint(Team& team, Projection projection, const Camera& camera, const Mat3& panorama_from_camera) {
+ORRERY_TEAM Extent footprint(Team& team, Projection projection, const Camera& camera,
+                             const Mat3& panorama_from_camera) {
   constexpr int kPoints = 256;
   return team.reduce(
-      kPoints, Extent::nothing(), [&](int i, Extent& all) { all = all | footprint_part(projection, camera, panorama_from_camera, i, kPoints); },
+      kPoints, Extent::nothing(),
+      [&](int i, Extent& all) { all = all | footprint_part(projection, camera, panorama_from_camera, i, kPoints); },
       [](const Extent& a, const Extent& b) { return a | b; });
 }
 
@@ -21,7 +23,10 @@ ORRERY_TEAM Extent coverage(Team& team, Projection projection, const Camera& cam
                             const Mat3* scene_from_cameras, int count, int points) {
   Extent extent = team.reduce(
       count * points, Extent::nothing(),
-      [&](int i, Extent& all) { all = all | footprint_part(projection, camera, panorama_from_scene * scene_from_cameras[i / points], i % points, points); },
+      [&](int i, Extent& all) {
+        all = all | footprint_part(projection, camera, panorama_from_scene * scene_from_cameras[i / points], i % points,
+                                   points);
+      },
       [](const Extent& a, const Extent& b) { return a | b; });
   if (extent.low.x < -kPi || extent.high.x > kPi) extent = {{-kPi, extent.low.y}, {kPi, extent.high.y}};
   return extent;
@@ -36,7 +41,8 @@ ORRERY_TEAM Vec3 find_down(Team& team, const Mat3* scene_from_cameras, int count
     const Vec3 x = scene_from_cameras[i].column(0);
     total = total + outer(x, x) + kRollVariance * Mat3::identity();
   });
-  const auto mean = sum<Vec3>(team, count, [&](int i, Vec3& total) { total = total + scene_from_cameras[i].column(1); });
+  const auto mean =
+      sum<Vec3>(team, count, [&](int i, Vec3& total) { total = total + scene_from_cameras[i].column(1); });
   return normalized(inverse(spread) * (mean + 1e-3F * scene_from_cameras[0].column(1)));
 }
 
@@ -48,7 +54,9 @@ ORRERY_TEAM Mat3 find_panorama_from_scene(Team& team, const Camera& camera, cons
   const Mat3 axes = frame_from(down, cross(down, first.column(std::abs(dot(down, first.column(2))) < 0.99F ? 2 : 1)));
   const Mat3 level_from_scene{axes.y, axes.x, -axes.z};
 
-  const auto heading = [&](int i) { return surface_point(Projection::kSphere, level_from_scene * scene_from_cameras[i].column(2)).x; };
+  const auto heading = [&](int i) {
+    return surface_point(Projection::kSphere, level_from_scene * scene_from_cameras[i].column(2)).x;
+  };
   const auto gap_after = [&](int i) {
     const float own = heading(i);
     float gap = 2 * kPi;
@@ -64,8 +72,8 @@ ORRERY_TEAM Mat3 find_panorama_from_scene(Team& team, const Camera& camera, cons
   return rotation_from_vector({0, -(heading(last) + 0.5F * gap + kPi), 0}) * level_from_scene;
 }
 
-/// Whole pixels of a panorama in which a turn is `turn_width` wide. Column 0 is just right of straight ahead; row 0 is at
-/// the top of a sphere, and just below the horizon of a cylinder or a plane.
+/// Whole pixels of a panorama in which a turn is `turn_width` wide. Column 0 is just right of straight ahead; row 0 is
+/// at the top of a sphere, and just below the horizon of a cylinder or a plane.
 struct PixelRange {
   int left, top, width, height;
 

@@ -24,7 +24,8 @@ struct PlanStroke {
     const Mat3 scene_from_camera = state->scene.orientation.scene_from_camera;
     PixelRange range{};
     if (state->scene.tracked) {
-      range = PixelRange::covering(Projection::kSphere, footprint(team, Projection::kSphere, state->camera, scene_from_camera), turn_width, 2);
+      range = PixelRange::covering(
+          Projection::kSphere, footprint(team, Projection::kSphere, state->camera, scene_from_camera), turn_width, 2);
     }
     team.once([&] { *stroke = {range, {range.grid(Projection::kSphere, turn_width), transpose(scene_from_camera)}}; });
   }
@@ -50,7 +51,8 @@ struct PaintStroke {
       const float depth = lesser(inside.x, inside.y);
       if (!(depth > 0)) return;
       Rgba& old = sphere(left + x - (left + x < sphere.width ? 0 : sphere.width), range.top + y);
-      old = mix(old, sample(frame, pixel), old == 0 ? 256 : static_cast<int>(lesser(fade * depth, 256.0F)));
+      const Rgba colour = sample(frame, pixel);
+      old = fade * depth >= 256 || old == 0 ? colour : mix(old, colour, static_cast<int>(fade * depth));
     });
   }
 };
@@ -60,7 +62,8 @@ class LiveSphere {
   /// It is only ever looked at in the window; what is saved comes from the keyframes.
   static constexpr int kMaxWidth = 4096;
 
-  LiveSphere(Arena& arena, int turn_width) : sphere_{nullptr, lesser(turn_width, kMaxWidth), lesser(turn_width, kMaxWidth) / 2} {
+  LiveSphere(Arena& arena, int turn_width)
+      : sphere_{nullptr, lesser(turn_width, kMaxWidth), lesser(turn_width, kMaxWidth) / 2} {
     sphere_.pixels = arena.make<Rgba>(sphere_.size());
     maps_ = WarpMaps::allocate(arena, sphere_.size());
     stroke_ = arena.make<Stroke>();

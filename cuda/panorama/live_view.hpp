@@ -30,13 +30,16 @@ struct PlanView {
         s.scene_from_cameras[i] = (i < count ? keyframes[i] : state->scene.orientation).at(state->focal.widening);
       });
       // The current view widens the picture, but does not level it: that would rock it with every frame.
-      const Mat3 panorama_from_scene = find_panorama_from_scene(team, state->camera, s.scene_from_cameras.data(), count);
-      const Extent extent = coverage(team, *projection, state->camera, panorama_from_scene, s.scene_from_cameras.data(), count + 1, kBorderPoints);
+      const Mat3 panorama_from_scene =
+          find_panorama_from_scene(team, state->camera, s.scene_from_cameras.data(), count);
+      const Extent extent = coverage(team, *projection, state->camera, panorama_from_scene, s.scene_from_cameras.data(),
+                                     count + 1, kBorderPoints);
       const Vec2 size = extent.high - extent.low;
       const float scale = lesser(static_cast<float>(width) / size.x, static_cast<float>(height) / size.y);
       if (!extent.empty()) {
-        planned = {{*projection, scale, scale * extent.low + Vec2{0.5F, 0.5F}, lesser(round_to_int(scale * size.x), width),
-                    lesser(round_to_int(scale * size.y), height)}, transpose(panorama_from_scene)};
+        planned = {{*projection, scale, scale * extent.low + Vec2{0.5F, 0.5F},
+                    lesser(round_to_int(scale * size.x), width), lesser(round_to_int(scale * size.y), height)},
+                   transpose(panorama_from_scene)};
       }
     }
     team.once([&] { *warp = planned; });
@@ -73,7 +76,8 @@ class LiveView {
         maps_(WarpMaps::allocate(arena, ColourImage{nullptr, width, height}.size())) {}
 
   template <class Executor>
-  void enqueue(Executor& executor, const TrackerState* state, const Keyframes& keyframes, const Projection* projection, const PixelSink& view) const {
+  void enqueue(Executor& executor, const TrackerState* state, const Keyframes& keyframes, const Projection* projection,
+               const PixelSink& view) const {
     executor.launch(1, PlanView{state, keyframes.orientations, projection, view.image.width, view.image.height, warp_});
     executor.launch(kWarpTeams, BuildWarpMaps<SphereSource>{warp_, source_, maps_});
     executor.launch(teams_for_rows(view.image.height), DrawView{warp_, maps_, sphere_, view});

@@ -19,6 +19,7 @@ struct PanoramaPlan {
 };
 
 /// `scene_from_cameras` is not empty.
-PanoramaPlan plan_panorama(Projection projection, int turn_width, const Camera& camera, const std::vector<Mat3>& scene_from_cameras);
+PanoramaPlan plan_panorama(Projection projection, int turn_width, const Camera& camera,
+                           const std::vector<Mat3>& scene_from_cameras);
 
 }  // namespace orrery

@@ -42,9 +42,12 @@ ORRERY_HD float quick_atan2(float y, float x) {
 /// The (a, b) of a ray. One that the surface does not reach goes to the surface's edge.
 ORRERY_HD Vec2 surface_point(Projection projection, Vec3 ray) {
   const float level = norm(Vec2{ray.x, ray.z});
-  const auto limited = [](float side, float depth) { return clamp(side / greater(depth, 1e-6F), -kFlatLimit, kFlatLimit); };
+  const auto limited = [](float side, float depth) {
+    return clamp(side / greater(depth, 1e-6F), -kFlatLimit, kFlatLimit);
+  };
   if (projection == Projection::kPlane) return {limited(ray.x, ray.z), limited(ray.y, ray.z)};
-  return {quick_atan2(ray.x, ray.z), projection == Projection::kSphere ? quick_atan2(level, -ray.y) : limited(ray.y, level)};
+  return {quick_atan2(ray.x, ray.z),
+          projection == Projection::kSphere ? quick_atan2(level, -ray.y) : limited(ray.y, level)};
 }
 
 /// A range of a and b.
@@ -56,7 +59,8 @@ struct Extent {
 
   /// The union.
   friend ORRERY_HD Extent operator|(const Extent& a, const Extent& b) {
-    return {{lesser(a.low.x, b.low.x), lesser(a.low.y, b.low.y)}, {greater(a.high.x, b.high.x), greater(a.high.y, b.high.y)}};
+    return {{lesser(a.low.x, b.low.x), lesser(a.low.y, b.low.y)},
+            {greater(a.high.x, b.high.x), greater(a.high.y, b.high.y)}};
   }
 };
 
@@ -72,8 +76,10 @@ ORRERY_HD Vec2 border_pixel(const Camera& camera, int index, int count) {
 
 /// One of the `count` parts whose union is what a camera covers: a point of its border, or for the first two a pole as
 /// well. Longitudes stay near that of the camera's axis, so a view across the seam reaches past pi.
-ORRERY_HD Extent footprint_part(Projection projection, const Camera& camera, const Mat3& panorama_from_camera, int index, int count) {
-  Vec2 point = surface_point(projection, panorama_from_camera * to_ray(camera.from_pixel(border_pixel(camera, index, count))));
+ORRERY_HD Extent footprint_part(Projection projection, const Camera& camera, const Mat3& panorama_from_camera,
+                                int index, int count) {
+  Vec2 point =
+      surface_point(projection, panorama_from_camera * to_ray(camera.from_pixel(border_pixel(camera, index, count))));
   if (projection == Projection::kPlane) return {point, point};
   const float centre = surface_point(projection, panorama_from_camera.column(2)).x;
   point.x = centre + wrap_angle(point.x - centre);

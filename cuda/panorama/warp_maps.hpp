@@ -42,7 +42,9 @@ ORRERY_HD Vec2 source_pixel(const SphereSource& sphere, Vec3 ray) {
 struct WarpMaps {
   float *x, *y;
 
-  static WarpMaps allocate(Arena& arena, std::size_t pixels) { return {arena.make<float>(pixels), arena.make<float>(pixels)}; }
+  static WarpMaps allocate(Arena& arena, std::size_t pixels) {
+    return {arena.make<float>(pixels), arena.make<float>(pixels)};
+  }
 
   ORRERY_HD Vec2 at(const WarpGrid& grid, int column, int row) const {
     const std::ptrdiff_t i = std::ptrdiff_t{row} * grid.width + column;

@@ -22,7 +22,8 @@ struct Hypothesis {
   bool valid;
 };
 
-/// The truncated squared distance between `ray` and a point of the plane z = 1. A ray that points backwards is an outlier.
+/// The truncated squared distance between `ray` and a point of the plane z = 1. A ray that points backwards is an
+/// outlier.
 ORRERY_HD int truncated_cost(Vec3 ray, Vec2 observed, float inverse_threshold2) {
   const float error2 = squared_norm(to_plane(ray) - observed) * inverse_threshold2;
   const float in_front = ray.z > 0 ? error2 : 1.0F;

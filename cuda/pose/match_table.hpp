@@ -18,7 +18,8 @@ struct MatchTable {
     const auto column = [&] { return arena.make<float>(capacity); };
     std::vector<MatchTable> tables(count);
     for (MatchTable& table : tables) {
-      table = {arena.make<int>(), column(), column(), column(), column(), column(), arena.make<Vec2>(capacity), column()};
+      table = {arena.make<int>(),          column(), column(), column(), column(), column(),
+               arena.make<Vec2>(capacity), column()};
     }
     return arena.upload(tables);
   }

@@ -74,8 +74,10 @@ ORRERY_HD P3pSolutions solve_p3p(const std::array<Vec3d, 3>& rays, const std::ar
 
   const std::array<Vec3d, 3> y{normalized(rays[0]), normalized(rays[1]), normalized(rays[2])};
   const Vec3d b{-dot(y[0], y[1]), -dot(y[0], y[2]), -dot(y[1], y[2])};
-  const p3p::DepthEquations equations{{Mat3d{{1, b.x, 0}, {b.x, 1, 0}, {0, 0, 0}}, Mat3d{{1, 0, b.y}, {0, 0, 0}, {b.y, 0, 1}},
-                                       Mat3d{{0, 0, 0}, {0, 1, b.z}, {0, b.z, 1}}}, a};
+  const p3p::DepthEquations equations{
+      {Mat3d{{1, b.x, 0}, {b.x, 1, 0}, {0, 0, 0}}, Mat3d{{1, 0, b.y}, {0, 0, 0}, {b.y, 0, 1}},
+       Mat3d{{0, 0, 0}, {0, 1, b.z}, {0, b.z, 1}}},
+      a};
   const Mat3d one = equations.forms[0] + (-a.x / a.z) * equations.forms[2];
   const Mat3d other = equations.forms[1] + (-a.y / a.z) * equations.forms[2];
 
@@ -84,9 +86,10 @@ ORRERY_HD P3pSolutions solve_p3p(const std::array<Vec3d, 3>& rays, const std::ar
   const Mat3d base = swap ? other : one;
   const Mat3d added = swap ? one : other;
   const double leading = determinant(added);
-  const double g = std::abs(leading) < 1e-14 ? 0.0
-                                             : p3p::lone_root(p3p::inner(cofactors(added), base) / leading,
-                                                              p3p::inner(cofactors(base), added) / leading, determinant(base) / leading);
+  const double g = std::abs(leading) < 1e-14
+                       ? 0.0
+                       : p3p::lone_root(p3p::inner(cofactors(added), base) / leading,
+                                        p3p::inner(cofactors(base), added) / leading, determinant(base) / leading);
   const Mat3d pair = base + g * added;
   const Mat3d conic = std::abs(g) > 1 ? base : added;
 
@@ -112,7 +115,8 @@ ORRERY_HD P3pSolutions solve_p3p(const std::array<Vec3d, 3>& rays, const std::ar
       if (!(d.x > 0 && d.y > 0 && d.z > 0)) continue;
       const Vec3d first = d.x * y[0];
       const Mat3d rotation = transpose(frame_from(d.y * y[1] - first, d.z * y[2] - first)) * triangle_from_world;
-      solutions.camera_from_world[solutions.count++] = {cast<float>(rotation), cast<float>(first - rotation * points[0])};
+      solutions.camera_from_world[solutions.count++] = {cast<float>(rotation),
+                                                        cast<float>(first - rotation * points[0])};
     }
   }
   return solutions;

@@ -51,7 +51,8 @@ struct HypothesisePoses {
       const auto ray = [&](int i) { return cast<double>(to_ray(matches.observed(picks[i]))); };
       const auto point = [&](int i) { return cast<double>(matches.point(picks[i])); };
       const P3pSolutions solutions = solve_p3p({ray(0), ray(1), ray(2)}, {point(0), point(1), point(2)});
-      for (int i = 0; i < 4; ++i) s.poses[i * kSamplesPerTeam + sample] = {solutions.camera_from_world[i], 0, i < solutions.count};
+      for (int i = 0; i < 4; ++i)
+        s.poses[i * kSamplesPerTeam + sample] = {solutions.camera_from_world[i], 0, i < solutions.count};
     });
     const float inverse_threshold2 = square(batch.camera->fx / batch.options->max_error_px);
     score_hypotheses(team, s.poses.data(), kPoses, count, [&](const Rigid& camera_from_world, int i) {
@@ -65,7 +66,8 @@ struct HypothesisePoses {
   template <class Team>
   ORRERY_TEAM int samples_needed(Team& team, const Hypothesis<Rigid>* winners, int count) const {
     const Hypothesis<Rigid> best = best_hypothesis(team, winners, first_team);
-    const float share = best.valid ? 1 - static_cast<float>(best.cost) / static_cast<float>(kOutlierCost * count) : 0.0F;
+    const float share =
+        best.valid ? 1 - static_cast<float>(best.cost) / static_cast<float>(kOutlierCost * count) : 0.0F;
     const float clean = clamp(share * share * share, 1e-6F, 0.999F);
     return static_cast<int>(std::log(kFailureRate) / std::log1p(-clean));
   }
@@ -81,7 +83,8 @@ struct RefineBestPose {
   ORRERY_TEAM void operator()(Team& team) const {
     const Hypothesis<Rigid> best = best_hypothesis(team, batch.winners_of(team.index()), kRansacTeams);
     PoseFit fit{};
-    if (best.valid) fit = refine_pose(team, batch.tables[team.index()], *batch.camera, best.model, batch.options->max_error_px);
+    if (best.valid)
+      fit = refine_pose(team, batch.tables[team.index()], *batch.camera, best.model, batch.options->max_error_px);
     team.once([&] { batch.fits[team.index()] = fit; });
   }
 };
@@ -89,9 +92,11 @@ struct RefineBestPose {
 class PnpRansac {
  public:
   /// `camera` and `options` are in device memory, and are read anew by every run.
-  PnpRansac(Arena& arena, int tables, int capacity, const Camera* camera, const RansacOptions* options) : count_(tables),
-   batch_{MatchTable::allocate_batch(arena, tables, capacity), camera, options,
-          arena.make<Hypothesis<Rigid>>(std::size_t{kRansacTeams} * static_cast<std::size_t>(tables)), arena.make<PoseFit>(tables)} {}
+  PnpRansac(Arena& arena, int tables, int capacity, const Camera* camera, const RansacOptions* options)
+      : count_(tables),
+        batch_{MatchTable::allocate_batch(arena, tables, capacity), camera, options,
+               arena.make<Hypothesis<Rigid>>(std::size_t{kRansacTeams} * static_cast<std::size_t>(tables)),
+               arena.make<PoseFit>(tables)} {}
 
   /// To be filled before `enqueue`.
   const MatchTable* tables() const { return batch_.tables; }

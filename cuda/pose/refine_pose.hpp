@@ -74,7 +74,8 @@ ORRERY_TEAM PoseSupport measure_support(Team& team, const MatchTable& matches, c
 
 /// Chooses the inliers afresh at each step. Finds nothing if they leave the pose free, as too few or collinear ones do.
 template <class Team>
-ORRERY_TEAM PoseFit refine_pose(Team& team, const MatchTable& matches, const Camera& camera, const Rigid& start, float max_error_px) {
+ORRERY_TEAM PoseFit refine_pose(Team& team, const MatchTable& matches, const Camera& camera, const Rigid& start,
+                                float max_error_px) {
   constexpr int kMaxSteps = 8;
   constexpr int kMinInliers = 4;
   constexpr float kNegligibleGain = 0.01F;  // Of the cost, where one match that is a pixel off adds about one.

@@ -75,7 +75,8 @@ struct HypothesiseRotations {
       };
       const Mat3 rotation = transpose(frame(matches.observed(picks[0]), matches.observed(picks[1]))) *
                             frame(to_plane(matches.point(picks[0])), to_plane(matches.point(picks[1])));
-      s.models[sample] = {{rotation, widening}, 0, determinant(rotation) > 0.5F};  // Not a number if the picks coincide.
+      s.models[sample] = {
+          {rotation, widening}, 0, determinant(rotation) > 0.5F};  // Not a number if the picks coincide.
     });
     const float inverse_threshold2 = square(batch.camera->fx / batch.options->max_error_px);
     score_hypotheses(team, s.models.data(), kSamples, count, [&](const RotationModel& model, int i) {
@@ -98,7 +99,8 @@ ORRERY_HD RotationGradients d_prediction_d_model(const RotationModel& model, Vec
   const auto row = [&](Vec3 direction, float coordinate) {
     const Vec3 gradient = (1 / (turned.z * model.widening)) * direction;
     const Vec3 turn = cross(turned, gradient);
-    return std::array<float, 4>{turn.x, turn.y, turn.z, dot(gradient, d_turned_d_widening) - coordinate / square(model.widening)};
+    return std::array<float, 4>{turn.x, turn.y, turn.z,
+                                dot(gradient, d_turned_d_widening) - coordinate / square(model.widening)};
   };
   return {row({1, 0, -p.x}, p.x), row({0, 1, -p.y}, p.y)};
 }
@@ -114,7 +116,9 @@ struct RefineBestRotation {
     NormalEquations<4> equations;
     int inliers;
 
-    friend ORRERY_HD Support operator+(const Support& a, const Support& b) { return {a.equations + b.equations, a.inliers + b.inliers}; }
+    friend ORRERY_HD Support operator+(const Support& a, const Support& b) {
+      return {a.equations + b.equations, a.inliers + b.inliers};
+    }
   };
 
   RotationBatch batch;
@@ -123,7 +127,8 @@ struct RefineBestRotation {
   ORRERY_TEAM void operator()(Team& team) const {
     const MatchTable matches = batch.tables[team.index()];
     const WideningPrior prior = *batch.prior;
-    const auto best = best_hypothesis(team, batch.winners + std::ptrdiff_t{team.index()} * kRotationTeams, kRotationTeams);
+    const auto best =
+        best_hypothesis(team, batch.winners + std::ptrdiff_t{team.index()} * kRotationTeams, kRotationTeams);
     RotationFit fit{best.valid, best.model, *matches.count, 0, 0, {}};
     for (int i = 0; i < kSteps && fit.found; ++i) {
       const Support support = measure(team, matches, fit.model);
@@ -133,12 +138,14 @@ struct RefineBestRotation {
       if (!fit.found) break;
       const Marginal<3> widening = marginal_of_last(support.equations, factors);
       const float variance = square(prior.deviation);
-      const float step = clamp((variance * widening.pull + prior.mean - fit.model.widening) / (variance * widening.information + 1),
-                               -0.2F * fit.model.widening, 0.2F * fit.model.widening);
+      const float step =
+          clamp((variance * widening.pull + prior.mean - fit.model.widening) / (variance * widening.information + 1),
+                -0.2F * fit.model.widening, 0.2F * fit.model.widening);
       const std::array<float, 3> turn = factors.solve(support.equations.right);
       fit.widening_information = widening.information;
       fit.d_rotation_d_widening = {widening.d_others[0], widening.d_others[1], widening.d_others[2]};
-      fit.model = {rotation_from_vector(Vec3{turn[0], turn[1], turn[2]} + step * fit.d_rotation_d_widening) * fit.model.second_from_first,
+      fit.model = {rotation_from_vector(Vec3{turn[0], turn[1], turn[2]} + step * fit.d_rotation_d_widening) *
+                       fit.model.second_from_first,
                    fit.model.widening + step};
     }
     team.once([&] { batch.fits[team.index()] = fit; });
@@ -166,9 +173,13 @@ struct RefineBestRotation {
 class RotationRansac {
  public:
   /// `camera`, `options` and `prior` are in device memory, and are read anew by every run.
-  RotationRansac(Arena& arena, int tables, int capacity, const Camera* camera, const RansacOptions* options, const WideningPrior* prior)
+  RotationRansac(Arena& arena, int tables, int capacity, const Camera* camera, const RansacOptions* options,
+                 const WideningPrior* prior)
       : count_(tables),
-        batch_{MatchTable::allocate_batch(arena, tables, capacity), camera, options, prior,
+        batch_{MatchTable::allocate_batch(arena, tables, capacity),
+               camera,
+               options,
+               prior,
                arena.make<Hypothesis<RotationModel>>(std::size_t{kRotationTeams} * static_cast<std::size_t>(tables)),
                arena.make<RotationFit>(tables)} {}
 

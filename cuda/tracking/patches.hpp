@@ -51,12 +51,14 @@ struct AlignPatches {
     const int anchor = team.index() % kMaxAnchors;
     const TargetModel& target = targets[seed / seeds_per_target];
     PatchMeasurement measurement{};
-    if (seeds[seed].found && anchor < target.anchor_count) measurement = measure(team, s, target, seeds[seed].camera_from_world, target.anchors[anchor]);
+    if (seeds[seed].found && anchor < target.anchor_count)
+      measurement = measure(team, s, target, seeds[seed].camera_from_world, target.anchors[anchor]);
     team.once([&] { measurements[seed][anchor] = measurement; });
   }
 
   template <class Team>
-  ORRERY_TEAM PatchMeasurement measure(Team& team, Scratch& s, const TargetModel& target, const Rigid& camera_from_target, Vec2 anchor) const {
+  ORRERY_TEAM PatchMeasurement measure(Team& team, Scratch& s, const TargetModel& target,
+                                       const Rigid& camera_from_target, Vec2 anchor) const {
     const Vec3 point = camera_from_target * target.point_in_target(anchor);
     const std::optional<Vec2> pixel = project(*camera, point);
     if (!pixel) return {};
@@ -112,7 +114,8 @@ struct AlignPatches {
   ORRERY_TEAM static Vec2 search(Team& team, const Scratch& s, int radius) {
     const int side = 2 * radius + 1;
     const int best = cheapest(team, side * side, [&](int place) {
-      const std::uint8_t* corner = &s.window[(kWindowMargin - radius + place / side) * kWindowSide + kWindowMargin - radius + place % side];
+      const std::uint8_t* corner =
+          &s.window[(kWindowMargin - radius + place / side) * kWindowSide + kWindowMargin - radius + place % side];
       int product = 0;
       int total = 0;
       int total2 = 0;
@@ -131,7 +134,8 @@ struct AlignPatches {
   }
 
   /// Lucas-Kanade with the patch's gradients, less their parts along the patch and along a constant, which a change of
-  /// brightness could mimic. Improves `shift`, and returns the correlation there, or zero if the patch cannot be placed.
+  /// brightness could mimic. Improves `shift`, and returns the correlation there, or zero if the patch cannot be
+  /// placed.
   template <class Team>
   ORRERY_TEAM static float align(Team& team, Scratch& s, Vec2& shift) {
     constexpr int kMaxSteps = 5;
@@ -172,8 +176,8 @@ struct AlignPatches {
 
 /// Fills `table` with each anchor's best measurement among the seeds, and returns how many anchors were looked for.
 template <class Team>
-ORRERY_TEAM int gather_patches(Team& team, const TargetModel& target, const Camera& camera, const PatchMeasurements* measurements,
-                               int seeds, const MatchTable& table) {
+ORRERY_TEAM int gather_patches(Team& team, const TargetModel& target, const Camera& camera,
+                               const PatchMeasurements* measurements, int seeds, const MatchTable& table) {
   constexpr float kNoise = 0.5F;  // A patch is placed better than a corner is.
   const auto best = [&](int anchor) {
     PatchMeasurement chosen = measurements[0][anchor];

@@ -1,7 +1,8 @@
 // The camera's rotation against the scene.
 //
 // Each frame is matched against two keyframes: the one in use, and the nearest one, so that a return to a known view
-// sheds the drift. While lost, the second is each keyframe in turn. Features on a target do not count: it may be moving.
+// sheds the drift. While lost, the second is each keyframe in turn. Features on a target do not count: it may be
+// moving.
 #pragma once
 
 #include "mapping/keyframes.hpp"
@@ -56,7 +57,8 @@ struct ChooseKeyframes {
   ORRERY_TEAM void operator()(Team& team) const {
     const TrackerState& state = *views.state;
     const FocalEstimate& focal = state.focal;
-    const int nearest = nearest_keyframe(team, views.keyframes, state, state.scene.orientation.at(focal.widening)).index;
+    const int nearest =
+        nearest_keyframe(team, views.keyframes, state, state.scene.orientation.at(focal.widening)).index;
     team.once([&] {
       SceneMemory& memory = *views.memory;
       memory.candidates = {-1, -1};
@@ -95,7 +97,8 @@ struct GatherSceneMatches {
         views.frame->count, [&](int i) { return match[i] >= 0 && views.in_scene(i) ? 1 : 0; },
         [&](int i, int row) {
           const Feature seen = views.frame->features[i];
-          table.set(row, to_ray(camera.from_pixel(known[match[i]].pixel)), seen.pixel, greater(seen.scale, known[match[i]].scale), camera);
+          table.set(row, to_ray(camera.from_pixel(known[match[i]].pixel)), seen.pixel,
+                    greater(seen.scale, known[match[i]].scale), camera);
         });
     team.once([&] { *table.count = count; });
   }
@@ -109,7 +112,9 @@ struct ConcludeScene {
   SceneViews views;
   const RotationFit* fits;
 
-  ORRERY_HD static bool usable(const RotationFit& fit) { return fit.found && fit.inliers >= 15 && 4 * fit.inliers >= fit.matches; }
+  ORRERY_HD static bool usable(const RotationFit& fit) {
+    return fit.found && fit.inliers >= 15 && 4 * fit.inliers >= fit.matches;
+  }
   /// Most of the matches fit one rotation, so there is little parallax.
   ORRERY_HD static bool pure(const RotationFit& fit) { return 2 * fit.inliers >= fit.matches; }
   ORRERY_HD static bool strong(const RotationFit& fit) { return fit.inliers >= 60 && pure(fit); }
@@ -118,16 +123,19 @@ struct ConcludeScene {
   ORRERY_TEAM void operator()(Team& team) const {
     TrackerState& state = *views.state;
     SceneMemory& memory = *views.memory;
-    const int features = sum<int>(team, views.frame->count, [&](int i, int& total) { total += views.in_scene(i) ? 1 : 0; });
+    const int features =
+        sum<int>(team, views.frame->count, [&](int i, int& total) { total += views.in_scene(i) ? 1 : 0; });
     team.once([&] { locate(state, memory, features >= kMinFeatures); });
     if (!state.scene.tracked) return;
-    const float distance = nearest_keyframe(team, views.keyframes, state, state.scene.orientation.scene_from_camera).distance;
+    const float distance =
+        nearest_keyframe(team, views.keyframes, state, state.scene.orientation.scene_from_camera).distance;
     team.once([&] { keep(state, memory, distance > Keyframes::kSpacing); });
   }
 
   ORRERY_HD void locate(TrackerState& state, SceneMemory& memory, bool has_detail) const {
     const bool in_use = usable(fits[kInUse]);
-    const bool nearest = usable(fits[kNearest]) && (!in_use || strong(fits[kNearest]) || 2 * fits[kNearest].inliers >= fits[kInUse].inliers);
+    const bool nearest = usable(fits[kNearest]) &&
+                         (!in_use || strong(fits[kNearest]) || 2 * fits[kNearest].inliers >= fits[kInUse].inliers);
     memory.chosen = nearest ? kNearest : (in_use ? kInUse : -1);
     memory.store = -1;
     SceneSighting& scene = state.scene;
@@ -148,8 +156,10 @@ struct ConcludeScene {
       scene.inliers = views.frame->count;
     } else if (has_detail && state.link.known && state.world_target >= 0 && state.targets[state.world_target].seen) {
       // The scene is in view but fits no rotation: the camera is moving, so the target is what stands still.
-      const Mat3 camera_from_scene = state.targets[state.world_target].camera_from_target.rotation * state.link.world_from_scene(focal.widening);
-      scene.orientation = {orthonormalized(transpose(camera_from_scene)), state.link.in_scene.d_rotation_d_widening, focal.widening};
+      const Mat3 camera_from_scene =
+          state.targets[state.world_target].camera_from_target.rotation * state.link.world_from_scene(focal.widening);
+      scene.orientation = {orthonormalized(transpose(camera_from_scene)), state.link.in_scene.d_rotation_d_widening,
+                           focal.widening};
     } else {
       scene.tracked = false;
     }
@@ -161,12 +171,14 @@ struct ConcludeScene {
     const float before = views.state->focal.widening;
     const float widening = before * fit.model.widening;
     const Mat3 scene_from_camera = keyframe.at(widening) * transpose(fit.model.second_from_first);
-    return {scene_from_camera, keyframe.d_rotation_d_widening - (1 / before) * (scene_from_camera * fit.d_rotation_d_widening), widening};
+    return {scene_from_camera,
+            keyframe.d_rotation_d_widening - (1 / before) * (scene_from_camera * fit.d_rotation_d_widening), widening};
   }
 
   /// Two keyframes that were reached the opposite ways round agree on the frame at only one focal length, which is far
   /// more exact than any pair of views can tell. Returns the widening to use.
-  ORRERY_HD static float close_loop(const Orientation& one, const Orientation& other, float widening, FocalEstimate& focal) {
+  ORRERY_HD static float close_loop(const Orientation& one, const Orientation& other, float widening,
+                                    FocalEstimate& focal) {
     constexpr float kDriftRadians = 0.003F;
     const Vec3 lever = other.d_rotation_d_widening - one.d_rotation_d_widening;
     if (norm(lever) * widening < kPi) return widening;
@@ -196,7 +208,8 @@ struct ConcludeScene {
 
 class SceneTracker {
  public:
-  SceneTracker(Arena& arena, const FrameFormat& format, TrackerState* state, const RansacOptions* options, const TargetModel* targets, const FeatureSet* frame)
+  SceneTracker(Arena& arena, const FrameFormat& format, TrackerState* state, const RansacOptions* options,
+               const TargetModel* targets, const FeatureSet* frame)
       : views_{state, targets, frame, Keyframes::allocate(arena, format), arena.make<SceneMemory>()},
         matches_(arena.make<Matches>(kSceneCandidates)),
         ransac_(arena, kSceneCandidates, kMaxFeatures, &state->camera, options, &views_.memory->prior) {}
@@ -212,7 +225,8 @@ class SceneTracker {
     executor.launch(kSceneCandidates, GatherSceneMatches{views_, matches_, ransac_.tables()});
     ransac_.enqueue(executor);
     executor.launch(1, ConcludeScene{views_, ransac_.fits()});
-    executor.launch(StoreKeyframe::kTeams, StoreKeyframe{views_.keyframes, &views_.memory->store, views_.frame, picture});
+    executor.launch(StoreKeyframe::kTeams,
+                    StoreKeyframe{views_.keyframes, &views_.memory->store, views_.frame, picture});
   }
 
  private:

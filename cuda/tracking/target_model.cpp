@@ -35,7 +35,8 @@ struct RenderView {
   void operator()(CpuTeam& team) const {
     const int level = level_for_area(picture, picture_from_view);
     for_each_pixel(team, view.width, view.height, [&](int x, int y) {
-      view(x, y) = static_cast<std::uint8_t>(round_to_int(sample_area(picture, level, to_picture(to_vec2(x, y)), picture_from_view)));
+      view(x, y) = static_cast<std::uint8_t>(
+          round_to_int(sample_area(picture, level, to_picture(to_vec2(x, y)), picture_from_view)));
     });
   }
 };
@@ -47,7 +48,8 @@ struct Learned {
 
 class Study {
  public:
-  explicit Study(const TargetPicture& picture) : arena_(executor_), pyramid_(Pyramid::allocate(arena_, picture.width, picture.height, 16)) {
+  explicit Study(const TargetPicture& picture)
+      : arena_(executor_), pyramid_(Pyramid::allocate(arena_, picture.width, picture.height, 16)) {
     std::transform(picture.rgba.begin(), picture.rgba.end(), pyramid_.levels[0].pixels, luma);
     enqueue_pyramid(executor_, pyramid_);
   }
@@ -60,15 +62,19 @@ class Study {
     const GreyImage& picture = pyramid_.levels[0];
     const Vec2 extent = to_vec2(picture.width, picture.height);
     const float zoom = size / std::max(extent.x, extent.y);
-    const Mat2 view_from_picture{(zoom * foreshortening) * Vec2{std::cos(angle), std::sin(angle)}, zoom * Vec2{-std::sin(angle), std::cos(angle)}};
-    const auto span = [&](Vec2 row) { return round_to_int(std::abs(row.x) * extent.x + std::abs(row.y) * extent.y) + 2 * kCornerMargin; };
+    const Mat2 view_from_picture{(zoom * foreshortening) * Vec2{std::cos(angle), std::sin(angle)},
+                                 zoom * Vec2{-std::sin(angle), std::cos(angle)}};
+    const auto span = [&](Vec2 row) {
+      return round_to_int(std::abs(row.x) * extent.x + std::abs(row.y) * extent.y) + 2 * kCornerMargin;
+    };
 
     Arena arena(executor_);
     const int width = span(view_from_picture.x);
     const int height = span(view_from_picture.y);
     const Pyramid view = Pyramid::allocate(arena, width, height, height);  // One level.
     const Mat2 picture_from_view = inverse(view_from_picture);
-    const Vec2 origin = 0.5F * (to_vec2(picture.width - 1, picture.height - 1) - picture_from_view * to_vec2(width - 1, height - 1));
+    const Vec2 origin =
+        0.5F * (to_vec2(picture.width - 1, picture.height - 1) - picture_from_view * to_vec2(width - 1, height - 1));
     const RenderView render{pyramid_, picture_from_view, origin, view.levels[0]};
     executor_.launch(teams_for_rows(height), render);
     const FeatureExtractor extractor(arena, view, limit);
@@ -108,8 +114,12 @@ TargetModel learn_target(Arena& arena, const TargetPicture& picture) {
 
   // Three sizes to an octave: a frame's pyramid has only whole octaves.
   Learned learned;
-  const auto size_at = [&](int step) { return std::min(kLargestView, enlarged) * std::exp2(static_cast<float>(-step) / 3); };
-  for (int step = 0; size_at(step) >= kSmallestView; ++step) study.look(size_at(step), 1, 0, kFeaturesPerFrontalView, 4, learned);
+  const auto size_at = [&](int step) {
+    return std::min(kLargestView, enlarged) * std::exp2(static_cast<float>(-step) / 3);
+  };
+  for (int step = 0; size_at(step) >= kSmallestView; ++step)
+    study.look(size_at(step), 1, 0, kFeaturesPerFrontalView, 4, learned);
+  const auto frontal_features = static_cast<int>(learned.features.size());
   for (int step = 1; step <= 5; ++step) {
     for (int direction = 0; direction < kSlantDirections; ++direction) {
       const float angle = kPi * static_cast<float>(2 * direction + step % 2) / (2 * kSlantDirections);
@@ -122,8 +132,13 @@ TargetModel learn_target(Arena& arena, const TargetPicture& picture) {
     GreyImage& level = pyramid.levels[i];
     level.pixels = arena.upload(std::vector<std::uint8_t>(level.pixels, level.pixels + level.size()));
   }
-  return {pyramid, {arena.upload(learned.features), arena.upload(learned.descriptors), static_cast<int>(learned.features.size())},
-          arena.upload(anchors), static_cast<int>(anchors.size()), picture.width_m / static_cast<float>(picture.width)};
+  return {
+      pyramid,
+      {arena.upload(learned.features), arena.upload(learned.descriptors), static_cast<int>(learned.features.size())},
+      frontal_features,
+      arena.upload(anchors),
+      static_cast<int>(anchors.size()),
+      picture.width_m / static_cast<float>(picture.width)};
 }
 
 }  // namespace orrery

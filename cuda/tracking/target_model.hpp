@@ -13,8 +13,9 @@ constexpr int kMaxAnchors = 192;
 
 struct TargetModel {
   Pyramid pyramid;
-  Reference reference;  ///< Features of many sizes and slants of the picture, in the picture's pixels.
-  const Vec2* anchors;  ///< The centres of the patches that are followed, in the picture's pixels.
+  Reference reference;   ///< Features of many sizes and slants of the picture, in the picture's pixels.
+  int frontal_features;  ///< So many of the first are from views without slant.
+  const Vec2* anchors;   ///< The centres of the patches that are followed, in the picture's pixels.
   int anchor_count;
   float metres_per_pixel;
 

@@ -28,6 +28,27 @@ struct TargetViews {
   TargetMemory* memory;
 };
 
+/// Two thirds of a target's features are of slanted views. They can be left out while it is followed nearly face-on.
+struct ChooseTargetFeatures {
+  static constexpr int kThreads = 32;
+  static constexpr float kFrontalCosine = 0.77F;  // 40 degrees.
+
+  TargetViews views;
+  Reference* references;
+
+  template <class Team>
+  ORRERY_TEAM void operator()(Team& team) const {
+    team.once([&] {
+      const TargetModel& target = views.targets[team.index()];
+      const TargetSighting& last = views.state->targets[team.index()];
+      const Rigid& pose = last.camera_from_target;
+      references[team.index()] = target.reference;
+      if (last.seen && dot(pose.rotation.column(2), normalized(pose.translation)) > kFrontalCosine)
+        references[team.index()].count = target.frontal_features;
+    });
+  }
+};
+
 struct GatherTargetMatches {
   static constexpr int kThreads = 512;
 
@@ -45,7 +66,8 @@ struct GatherTargetMatches {
         frame->count, [&](int i) { return match[i] >= 0 ? 1 : 0; },
         [&](int i, int row) {
           const Feature seen = frame->features[i];
-          table.set(row, target.point_in_target(target.reference.features[match[i]].pixel), seen.pixel, seen.scale, views.state->camera);
+          table.set(row, target.point_in_target(target.reference.features[match[i]].pixel), seen.pixel, seen.scale,
+                    views.state->camera);
         });
     team.once([&] { *table.count = count; });
   }
@@ -68,7 +90,8 @@ struct ProposeSeeds {
       const TargetMemory& memory = views.memory[index];
       PoseFit detected = detections[index];
       detected.found = detected.found && detected.support.inliers >= kMinDetectionInliers;
-      PoseFit predicted{last.seen, memory.moving ? memory.motion * last.camera_from_target : last.camera_from_target, {}};
+      PoseFit predicted{
+          last.seen, memory.moving ? memory.motion * last.camera_from_target : last.camera_from_target, {}};
       if (detected.found && predicted.found) {
         float apart = 0;
         for (int i = 0; i < 4; ++i) {
@@ -96,8 +119,9 @@ struct GatherCoarsePatches {
   template <class Team>
   ORRERY_TEAM void operator()(Team& team) const {
     const int index = team.index();
-    const int tried = gather_patches(team, views.targets[index], views.state->camera,
-                                     measurements + std::ptrdiff_t{index} * kSeedsPerTarget, kSeedsPerTarget, tables[index]);
+    const int tried =
+        gather_patches(team, views.targets[index], views.state->camera,
+                       measurements + std::ptrdiff_t{index} * kSeedsPerTarget, kSeedsPerTarget, tables[index]);
     team.once([&] { views.memory[index].coarse_tried = tried; });
   }
 };
@@ -106,7 +130,8 @@ struct GatherCoarsePatches {
 ORRERY_HD Rigid mirrored(const Rigid& camera_from_target) {
   const Vec3 sight = normalized(camera_from_target.translation);
   const Mat3 reflection = Mat3::identity() + outer(-2.0F * sight, sight);
-  return {reflection * camera_from_target.rotation * Mat3{{1, 0, 0}, {0, 1, 0}, {0, 0, -1}}, camera_from_target.translation};
+  return {reflection * camera_from_target.rotation * Mat3{{1, 0, 0}, {0, 1, 0}, {0, 0, -1}},
+          camera_from_target.translation};
 }
 
 /// Fits the pose to the fine patches, and decides whether the target was really seen.
@@ -135,14 +160,16 @@ struct ConcludeTarget {
       if (trustworthy(fine, target, camera, kMinFineShare * static_cast<float>(tried))) {
         fit = fine;
       } else {
-        fit.found = trustworthy(fit, target, camera, kMinCoarseShare * static_cast<float>(views.memory[index].coarse_tried));
+        fit.found =
+            trustworthy(fit, target, camera, kMinCoarseShare * static_cast<float>(views.memory[index].coarse_tried));
       }
     }
     team.once([&] { record(fit, target, camera, views.state->targets[index], views.memory[index]); });
   }
 
   template <class Team>
-  ORRERY_TEAM PoseFit fit_both_ways(Team& team, const MatchTable& table, const Camera& camera, const Rigid& start) const {
+  ORRERY_TEAM PoseFit fit_both_ways(Team& team, const MatchTable& table, const Camera& camera,
+                                    const Rigid& start) const {
     const float limit = 0.5F * views.options->max_error_px;
     const PoseFit fit = refine_pose(team, table, camera, start, limit);
     if (!fit.found) return fit;
@@ -150,22 +177,28 @@ struct ConcludeTarget {
     return other.found && other.support.cost < fit.support.cost - 9 * noise2(fit) ? other : fit;
   }
 
-  ORRERY_HD static float noise2(const PoseFit& fit) { return fit.support.error2 / static_cast<float>(2 * fit.support.inliers - 6); }
+  ORRERY_HD static float noise2(const PoseFit& fit) {
+    return fit.support.error2 / static_cast<float>(2 * fit.support.inliers - 6);
+  }
 
   /// Enough patches agree, and they pin down the part of the target that is in the frame.
-  ORRERY_HD static bool trustworthy(const PoseFit& fit, const TargetModel& target, const Camera& camera, float inliers_needed) {
-    if (!fit.found || static_cast<float>(fit.support.inliers) < greater(inliers_needed, float{kMinInliers})) return false;
+  ORRERY_HD static bool trustworthy(const PoseFit& fit, const TargetModel& target, const Camera& camera,
+                                    float inliers_needed) {
+    if (!fit.found || static_cast<float>(fit.support.inliers) < greater(inliers_needed, float{kMinInliers}))
+      return false;
     const Factorisation<6> factors(fit.support.equations);
     for (int i = 0; i < 4; ++i) {
       const std::optional<Vec2> pixel = project(camera, fit.camera_from_world * target.corner(i));
       if (!pixel || !camera.shows(*pixel)) continue;
       const PoseGradients d = d_pixel_d_pose(camera, fit.camera_from_world, target.corner(i));
-      if (!(noise2(fit) * (factors.variance(d.x) + factors.variance(d.y)) < square(kMaxCornerDeviationPx))) return false;
+      if (!(noise2(fit) * (factors.variance(d.x) + factors.variance(d.y)) < square(kMaxCornerDeviationPx)))
+        return false;
     }
     return true;
   }
 
-  ORRERY_HD static void record(const PoseFit& fit, const TargetModel& target, const Camera& camera, TargetSighting& sighting, TargetMemory& memory) {
+  ORRERY_HD static void record(const PoseFit& fit, const TargetModel& target, const Camera& camera,
+                               TargetSighting& sighting, TargetMemory& memory) {
     memory.moving = sighting.seen && fit.found;
     sighting.seen = fit.found;
     sighting.inliers = fit.found ? fit.support.inliers : 0;
@@ -181,18 +214,19 @@ struct ConcludeTarget {
 
 class TargetTracker {
  public:
-  TargetTracker(Arena& arena, const std::vector<TargetPicture>& pictures, TrackerState* state, const RansacOptions* options)
+  TargetTracker(Arena& arena, const std::vector<TargetPicture>& pictures, TrackerState* state,
+                const RansacOptions* options)
       : count_(static_cast<int>(pictures.size())),
         detection_(arena, count_, kMaxFeatures, &state->camera, options),
         coarse_(arena, count_, kMaxAnchors, &state->camera, options),
         fine_tables_(MatchTable::allocate_batch(arena, count_, kMaxAnchors)),
+        references_(arena.make<Reference>(count_)),
         matches_(arena.make<Matches>(count_)),
         seeds_(arena.make<PoseFit>(pictures.size() * kSeedsPerTarget)),
         patches_(arena.make<PatchMeasurements>(pictures.size() * kSeedsPerTarget)) {
     std::vector<TargetModel> targets;
-    std::vector<Reference> references;
-    for (const TargetPicture& picture : pictures) references.push_back(targets.emplace_back(learn_target(arena, picture)).reference);
-    references_ = arena.upload(references);
+    targets.reserve(pictures.size());
+    for (const TargetPicture& picture : pictures) targets.push_back(learn_target(arena, picture));
     views_ = {state, options, arena.upload(targets), arena.make<TargetMemory>(count_)};
   }
 
@@ -203,6 +237,7 @@ class TargetTracker {
 
   template <class Executor>
   void enqueue_matches(Executor& executor, const FeatureSet* frame) const {
+    executor.launch(count_, ChooseTargetFeatures{views_, references_});
     enqueue_matching(executor, frame, references_, count_, matches_);
     executor.launch(count_, GatherTargetMatches{views_, frame, matches_, detection_.tables()});
   }
@@ -216,10 +251,12 @@ class TargetTracker {
   void enqueue_alignment(Executor& executor, const Pyramid& frame) const {
     const Camera* camera = &views_.state->camera;
     executor.launch(count_, ProposeSeeds{views_, detection_.fits(), seeds_});
-    executor.launch(count_ * kSeedsPerTarget * kMaxAnchors, AlignPatches{frame, camera, views_.targets, seeds_, kSeedsPerTarget, true, patches_});
+    executor.launch(count_ * kSeedsPerTarget * kMaxAnchors,
+                    AlignPatches{frame, camera, views_.targets, seeds_, kSeedsPerTarget, true, patches_});
     executor.launch(count_, GatherCoarsePatches{views_, patches_, coarse_.tables()});
     coarse_.enqueue(executor);
-    executor.launch(count_ * kMaxAnchors, AlignPatches{frame, camera, views_.targets, coarse_.fits(), 1, false, patches_});
+    executor.launch(count_ * kMaxAnchors,
+                    AlignPatches{frame, camera, views_.targets, coarse_.fits(), 1, false, patches_});
     executor.launch(count_, ConcludeTarget{views_, coarse_.fits(), patches_, fine_tables_});
   }
 
@@ -228,10 +265,11 @@ class TargetTracker {
   PnpRansac detection_;
   PnpRansac coarse_;
   const MatchTable* fine_tables_;
+  Reference* references_;
   Matches* matches_;
   PoseFit* seeds_;
   PatchMeasurements* patches_;
-  const Reference* references_ = nullptr;
+
   TargetViews views_{};
 };
 

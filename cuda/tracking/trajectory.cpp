@@ -6,7 +6,11 @@ void Trajectory::add(double time, const TrackerState& state) {
   widening_ = state.focal.widening;
   if (state.state == TrackingState::kLost) return;
   target_seen_ = state.world_target >= 0;
-  entries_.push_back({{time, state.world_from_camera}, state.state == TrackingState::kTarget, !target_seen_, state.scene.orientation, state.link});
+  entries_.push_back({{time, state.world_from_camera},
+                      state.state == TrackingState::kTarget,
+                      !target_seen_,
+                      state.scene.orientation,
+                      state.link});
   if (!first_link_ && target_seen_ && state.link.known) first_link_ = entries_.back();
 }
 

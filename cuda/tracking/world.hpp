@@ -49,7 +49,8 @@ struct ConcludeWorld {
     } else if (state.scene.tracked && state.link.known) {
       state.state = TrackingState::kRotation;
       state.inliers = state.scene.inliers;
-      state.world_from_camera.rotation = state.link.world_from_scene(state.focal.widening) * state.scene.orientation.scene_from_camera;
+      state.world_from_camera.rotation =
+          state.link.world_from_scene(state.focal.widening) * state.scene.orientation.scene_from_camera;
     } else {
       state.state = TrackingState::kLost;
       state.inliers = 0;
@@ -75,7 +76,8 @@ struct ConcludeWorld {
     const float gained = kIndependentShare * target.focal_information;
     const float step = kIndependentShare * target.focal_pull / (known + gained);
     focal.settled = focal.next = focal.widening / (1 + clamp(step, -kMaxStep, kMaxStep));
-    if (std::abs(step) < kMaxStep && known < kMaxInformation) focal.information = (known + gained) / square(focal.widening);
+    if (std::abs(step) < kMaxStep && known < kMaxInformation)
+      focal.information = (known + gained) / square(focal.widening);
   }
 };
 

@@ -8,10 +8,12 @@ namespace orrery::render {
 namespace {
 
 constexpr const char* kValidationLayer = "VK_LAYER_KHRONOS_validation";
-constexpr std::array kSharingExtensions{VK_KHR_EXTERNAL_MEMORY_FD_EXTENSION_NAME, VK_KHR_EXTERNAL_SEMAPHORE_FD_EXTENSION_NAME};
+constexpr std::array kSharingExtensions{VK_KHR_EXTERNAL_MEMORY_FD_EXTENSION_NAME,
+                                        VK_KHR_EXTERNAL_SEMAPHORE_FD_EXTENSION_NAME};
 constexpr const char* kDriverAdvice = "install your card's Vulkan driver, or mesa-vulkan-drivers to draw on the CPU";
 
-VKAPI_ATTR VkBool32 VKAPI_CALL report(VkDebugUtilsMessageSeverityFlagBitsEXT /*severity*/, VkDebugUtilsMessageTypeFlagsEXT /*type*/,
+VKAPI_ATTR VkBool32 VKAPI_CALL report(VkDebugUtilsMessageSeverityFlagBitsEXT /*severity*/,
+                                      VkDebugUtilsMessageTypeFlagsEXT /*type*/,
                                       const VkDebugUtilsMessengerCallbackDataEXT* data, void* count) {
   std::fprintf(stderr, "Vulkan validation: %s\n", data->pMessage);
   ++*static_cast<std::atomic<int>*>(count);
@@ -19,19 +21,21 @@ VKAPI_ATTR VkBool32 VKAPI_CALL report(VkDebugUtilsMessageSeverityFlagBitsEXT /*s
 }
 
 bool has_extension(const vk::raii::PhysicalDevice& device, std::string_view name) {
-  return std::ranges::any_of(device.enumerateDeviceExtensionProperties(), [&](const auto& e) { return name == e.extensionName.data(); });
+  return std::ranges::any_of(device.enumerateDeviceExtensionProperties(),
+                             [&](const auto& e) { return name == e.extensionName.data(); });
 }
 
 bool can_share(const vk::raii::PhysicalDevice& device, const DeviceOptions& options) {
   const auto chain = device.getProperties2<vk::PhysicalDeviceProperties2, vk::PhysicalDeviceIDProperties>();
-  return options.share_with && std::ranges::equal(*options.share_with, chain.get<vk::PhysicalDeviceIDProperties>().deviceUUID) &&
+  return options.share_with &&
+         std::ranges::equal(*options.share_with, chain.get<vk::PhysicalDeviceIDProperties>().deviceUUID) &&
          std::ranges::all_of(kSharingExtensions, [&](const char* name) { return has_extension(device, name); });
 }
 
 bool can_present(const vk::raii::PhysicalDevice& device, std::uint32_t family, vk::SurfaceKHR surface) {
   try {
-    return has_extension(device, VK_KHR_SWAPCHAIN_EXTENSION_NAME) && device.getSurfaceSupportKHR(family, surface) == VK_TRUE &&
-           !device.getSurfaceFormatsKHR(surface).empty();
+    return has_extension(device, VK_KHR_SWAPCHAIN_EXTENSION_NAME) &&
+           device.getSurfaceSupportKHR(family, surface) == VK_TRUE && !device.getSurfaceFormatsKHR(surface).empty();
   } catch (const vk::SystemError&) {
     return false;  // The drivers of cards without a display fail these queries.
   }
@@ -40,7 +44,8 @@ bool can_present(const vk::raii::PhysicalDevice& device, std::uint32_t family, v
 std::optional<std::uint32_t> find_queue_family(const vk::raii::PhysicalDevice& device, vk::SurfaceKHR surface) {
   const auto families = device.getQueueFamilyProperties();
   for (std::uint32_t i = 0; i < families.size(); ++i) {
-    if ((families[i].queueFlags & vk::QueueFlagBits::eGraphics) && (!surface || can_present(device, i, surface))) return i;
+    if ((families[i].queueFlags & vk::QueueFlagBits::eGraphics) && (!surface || can_present(device, i, surface)))
+      return i;
   }
   return std::nullopt;
 }
@@ -54,7 +59,8 @@ int speed_class(vk::PhysicalDeviceType type) {
 
 Context::Context(const DeviceOptions& options) {
   create_instance(options);
-  if (options.presentation) surface_ = vk::raii::SurfaceKHR(instance_, options.presentation->create_surface(*instance_));
+  if (options.presentation)
+    surface_ = vk::raii::SurfaceKHR(instance_, options.presentation->create_surface(*instance_));
   choose_device(options);
   create_device();
 }
@@ -65,7 +71,8 @@ void Context::create_instance(const DeviceOptions& options) {
   const vk::ApplicationInfo application("Orrery", 0, nullptr, 0, VK_API_VERSION_1_3);
   std::vector<const char*> extensions;
   if (options.presentation) extensions = options.presentation->instance_extensions;
-  const vk::DebugUtilsMessengerCreateInfoEXT messenger({}, Severity::eWarning | Severity::eError, Type::eValidation | Type::ePerformance, report,
+  const vk::DebugUtilsMessengerCreateInfoEXT messenger({}, Severity::eWarning | Severity::eError,
+                                                       Type::eValidation | Type::ePerformance, report,
                                                        options.validation_messages);
   const auto synchronisation = vk::ValidationFeatureEnableEXT::eSynchronizationValidation;
   const vk::ValidationFeaturesEXT features(synchronisation, {}, &messenger);
@@ -92,11 +99,13 @@ void Context::choose_device(const DeviceOptions& options) {
     const std::string name = properties.deviceName;
     if (name.find(options.name) == std::string::npos) {
       refusals += name + " is not named '" + options.name + "'; ";
-    } else if (properties.apiVersion < VK_API_VERSION_1_3 || !has_extension(device, VK_KHR_PUSH_DESCRIPTOR_EXTENSION_NAME)) {
+    } else if (properties.apiVersion < VK_API_VERSION_1_3 ||
+               !has_extension(device, VK_KHR_PUSH_DESCRIPTOR_EXTENSION_NAME)) {
       refusals += name + " lacks Vulkan 1.3 or push descriptors; ";
     } else if (const auto family = find_queue_family(device, *surface_); !family) {
       refusals += name + " cannot draw to this display; ";
-    } else if (const bool shares = can_share(device, options); (shares ? 3 : speed_class(properties.deviceType)) > best) {
+    } else if (const bool shares = can_share(device, options);
+               (shares ? 3 : speed_class(properties.deviceType)) > best) {
       best = shares ? 3 : speed_class(properties.deviceType);
       shares_ = shares;
       queue_family_ = *family;

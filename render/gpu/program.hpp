@@ -49,6 +49,7 @@ void set_area(const Commands& commands, const Rect& area);
 /// Readies `image` to be drawn into, cleared to `clear` or else left undefined.
 vk::RenderingAttachmentInfo attach(const Commands& commands, Image& image, const std::optional<vk::ClearValue>& clear);
 
-void begin_rendering(const Commands& commands, Size size, const vk::RenderingAttachmentInfo& colour, const vk::RenderingAttachmentInfo* depth = nullptr);
+void begin_rendering(const Commands& commands, Size size, const vk::RenderingAttachmentInfo& colour,
+                     const vk::RenderingAttachmentInfo* depth = nullptr);
 
 }  // namespace orrery::render

@@ -17,7 +17,8 @@ constexpr auto kHandleType = vk::ExternalMemoryHandleTypeFlagBits::eOpaqueFd;
 
 std::uint32_t find_memory_type(const Context& context, std::uint32_t allowed, Residence residence) {
   const vk::PhysicalDeviceMemoryProperties types = context.physical().getMemoryProperties();
-  const vk::MemoryPropertyFlags needed = residence == Residence::kHost ? Property::eHostVisible | Property::eHostCoherent : vk::MemoryPropertyFlags();
+  const vk::MemoryPropertyFlags needed =
+      residence == Residence::kHost ? Property::eHostVisible | Property::eHostCoherent : vk::MemoryPropertyFlags();
   const vk::MemoryPropertyFlags liked = residence == Residence::kHost ? Property::eHostCached : Property::eDeviceLocal;
   for (const vk::MemoryPropertyFlags wanted : {needed | liked, needed}) {
     for (std::uint32_t i = 0; i < types.memoryTypeCount; ++i) {
@@ -27,13 +28,16 @@ std::uint32_t find_memory_type(const Context& context, std::uint32_t allowed, Re
   throw std::runtime_error(context.name() + " has no suitable memory type");
 }
 
-Memory allocate(const Context& context, const vk::MemoryRequirements& needs, Residence residence, vk::MemoryDedicatedAllocateInfo owner) {
+Memory allocate(const Context& context, const vk::MemoryRequirements& needs, Residence residence,
+                vk::MemoryDedicatedAllocateInfo owner) {
   const vk::ExportMemoryAllocateInfo exported(kHandleType);
   if (residence == Residence::kExported) owner.setPNext(&exported);
   Memory memory;
   memory.bytes = needs.size;
-  memory.handle = context.device().allocateMemory({needs.size, find_memory_type(context, needs.memoryTypeBits, residence), &owner});
-  if (residence == Residence::kExported) memory.descriptor = Descriptor(context.device().getMemoryFdKHR({*memory.handle, kHandleType}));
+  memory.handle =
+      context.device().allocateMemory({needs.size, find_memory_type(context, needs.memoryTypeBits, residence), &owner});
+  if (residence == Residence::kExported)
+    memory.descriptor = Descriptor(context.device().getMemoryFdKHR({*memory.handle, kHandleType}));
   if (residence == Residence::kHost) memory.mapped = memory.handle.mapMemory(0, VK_WHOLE_SIZE);
   return memory;
 }
@@ -44,7 +48,9 @@ Buffer stage(const Context& context, const void* data, vk::DeviceSize bytes) {
   return staging;
 }
 
-vk::BufferImageCopy whole_copy(Size size) { return {0, 0, 0, {vk::ImageAspectFlagBits::eColor, 0, 0, 1}, {}, vk::Extent3D(to_extent(size), 1)}; }
+vk::BufferImageCopy whole_copy(Size size) {
+  return {0, 0, 0, {vk::ImageAspectFlagBits::eColor, 0, 0, 1}, {}, vk::Extent3D(to_extent(size), 1)};
+}
 
 void make_visible(const Commands& commands, vk::PipelineStageFlags2 stage, vk::AccessFlags2 access) {
   const vk::MemoryBarrier2 barrier(Stage::eAllTransfer, Access::eTransferWrite, stage, access);
@@ -57,9 +63,11 @@ Descriptor::~Descriptor() {
   if (number_ >= 0) close(number_);
 }
 
-Buffer::Buffer(const Context& context, vk::DeviceSize size, vk::BufferUsageFlags usage, Residence residence) : bytes(size) {
+Buffer::Buffer(const Context& context, vk::DeviceSize size, vk::BufferUsageFlags usage, Residence residence)
+    : bytes(size) {
   const vk::ExternalMemoryBufferCreateInfo external(kHandleType);
-  handle = context.device().createBuffer(vk::BufferCreateInfo({}, size, usage).setPNext(residence == Residence::kExported ? &external : nullptr));
+  handle = context.device().createBuffer(
+      vk::BufferCreateInfo({}, size, usage).setPNext(residence == Residence::kExported ? &external : nullptr));
   memory = allocate(context, handle.getMemoryRequirements(), residence, {{}, *handle});
   handle.bindMemory(*memory.handle, 0);
 }
@@ -76,31 +84,41 @@ Buffer Buffer::upload(const Context& context, std::span<const std::byte> data, v
 
 Image::Image(const Context& context, const ImageOptions& options)
     : size(options.size),
-      aspect(options.usage & vk::ImageUsageFlagBits::eDepthStencilAttachment ? vk::ImageAspectFlagBits::eDepth : vk::ImageAspectFlagBits::eColor) {
+      aspect(options.usage & vk::ImageUsageFlagBits::eDepthStencilAttachment ? vk::ImageAspectFlagBits::eDepth
+                                                                             : vk::ImageAspectFlagBits::eColor) {
   const std::uint32_t limit = context.physical().getProperties().limits.maxImageDimension2D;
   if (static_cast<std::uint32_t>(std::max(size.width, size.height)) > limit) {
-    throw std::runtime_error(context.name() + " takes no image larger than " + std::to_string(limit) + " pixels a side");
+    throw std::runtime_error(context.name() + " takes no image larger than " + std::to_string(limit) +
+                             " pixels a side");
   }
   const vk::ExternalMemoryImageCreateInfo external(kHandleType);
-  vk::ImageCreateInfo info({}, vk::ImageType::e2D, options.format, vk::Extent3D(to_extent(size), 1), options.levels, 1, options.samples,
-                           vk::ImageTiling::eOptimal, options.usage);
+  vk::ImageCreateInfo info({}, vk::ImageType::e2D, options.format, vk::Extent3D(to_extent(size), 1), options.levels, 1,
+                           options.samples, vk::ImageTiling::eOptimal, options.usage);
   handle = context.device().createImage(info.setPNext(options.residence == Residence::kExported ? &external : nullptr));
   memory = allocate(context, handle.getMemoryRequirements(), options.residence, {*handle, {}});
   handle.bindMemory(*memory.handle, 0);
-  view = context.device().createImageView({{}, *handle, vk::ImageViewType::e2D, options.format, {}, {aspect, 0, options.levels, 0, 1}});
+  view = context.device().createImageView(
+      {{}, *handle, vk::ImageViewType::e2D, options.format, {}, {aspect, 0, options.levels, 0, 1}});
 }
 
 Image Image::upload(const Context& context, Size size, const void* pixels, vk::Format format, bool mipmaps) {
   using Usage = vk::ImageUsageFlagBits;
-  const auto levels = static_cast<std::uint32_t>(mipmaps ? std::bit_width(static_cast<unsigned>(std::max(size.width, size.height))) : 1);
+  const auto levels = static_cast<std::uint32_t>(
+      mipmaps ? std::bit_width(static_cast<unsigned>(std::max(size.width, size.height))) : 1);
   const Buffer staging = stage(context, pixels, rgba_bytes(size));
-  Image image(context, {.size = size, .usage = Usage::eSampled | Usage::eTransferSrc | Usage::eTransferDst, .format = format, .levels = levels});
-  const auto size_at = [&](std::uint32_t level) { return Size{std::max(size.width >> level, 1), std::max(size.height >> level, 1)}; };
+  Image image(context, {.size = size,
+                        .usage = Usage::eSampled | Usage::eTransferSrc | Usage::eTransferDst,
+                        .format = format,
+                        .levels = levels});
+  const auto size_at = [&](std::uint32_t level) {
+    return Size{std::max(size.width >> level, 1), std::max(size.height >> level, 1)};
+  };
   context.run([&](const Commands& commands) {
     image.copy_from(commands, staging);
     for (std::uint32_t level = 1; level < levels; ++level) {
       image.transition(commands, vk::ImageLayout::eGeneral);
-      commands.blitImage(*image.handle, image.layout, *image.handle, image.layout, whole_blit(size_at(level - 1), level - 1, size_at(level), level), vk::Filter::eLinear);
+      commands.blitImage(*image.handle, image.layout, *image.handle, image.layout,
+                         whole_blit(size_at(level - 1), level - 1, size_at(level), level), vk::Filter::eLinear);
     }
     image.transition(commands, vk::ImageLayout::eShaderReadOnlyOptimal);
   });
@@ -123,14 +141,26 @@ void Image::copy_to(const Commands& commands, const Buffer& pixels) {
   make_visible(commands, Stage::eHost, Access::eHostRead);
 }
 
-vk::ImageMemoryBarrier2 full_barrier(vk::Image image, vk::ImageLayout from, vk::ImageLayout to, vk::ImageAspectFlags aspect) {
-  return {Stage::eAllCommands, Access::eMemoryWrite, Stage::eAllCommands, Access::eMemoryRead | Access::eMemoryWrite, from, to,
-          VK_QUEUE_FAMILY_IGNORED, VK_QUEUE_FAMILY_IGNORED, image, {aspect, 0, VK_REMAINING_MIP_LEVELS, 0, 1}};
+vk::ImageMemoryBarrier2 full_barrier(vk::Image image, vk::ImageLayout from, vk::ImageLayout to,
+                                     vk::ImageAspectFlags aspect) {
+  return {Stage::eAllCommands,
+          Access::eMemoryWrite,
+          Stage::eAllCommands,
+          Access::eMemoryRead | Access::eMemoryWrite,
+          from,
+          to,
+          VK_QUEUE_FAMILY_IGNORED,
+          VK_QUEUE_FAMILY_IGNORED,
+          image,
+          {aspect, 0, VK_REMAINING_MIP_LEVELS, 0, 1}};
 }
 
 vk::ImageBlit whole_blit(Size from, std::uint32_t from_level, Size to, std::uint32_t to_level) {
   const auto corners = [](Size size) { return std::array{vk::Offset3D(), vk::Offset3D(size.width, size.height, 1)}; };
-  return {{vk::ImageAspectFlagBits::eColor, from_level, 0, 1}, corners(from), {vk::ImageAspectFlagBits::eColor, to_level, 0, 1}, corners(to)};
+  return {{vk::ImageAspectFlagBits::eColor, from_level, 0, 1},
+          corners(from),
+          {vk::ImageAspectFlagBits::eColor, to_level, 0, 1},
+          corners(to)};
 }
 
 vk::raii::Semaphore make_timeline(const Context& context, bool exported) {

@@ -85,15 +85,20 @@ struct Image {
 };
 
 /// Orders all earlier work before all later work. A frame has so few barriers that finer ones would gain nothing.
-vk::ImageMemoryBarrier2 full_barrier(vk::Image image, vk::ImageLayout from, vk::ImageLayout to, vk::ImageAspectFlags aspect = vk::ImageAspectFlagBits::eColor);
+vk::ImageMemoryBarrier2 full_barrier(vk::Image image, vk::ImageLayout from, vk::ImageLayout to,
+                                     vk::ImageAspectFlags aspect = vk::ImageAspectFlagBits::eColor);
 
 /// Scales one whole level of an image to another.
 vk::ImageBlit whole_blit(Size from, std::uint32_t from_level, Size to, std::uint32_t to_level);
 
 vk::raii::Semaphore make_timeline(const Context& context, bool exported);
 
-inline vk::DeviceSize rgba_bytes(Size size) { return 4ULL * static_cast<vk::DeviceSize>(size.width) * static_cast<vk::DeviceSize>(size.height); }
+inline vk::DeviceSize rgba_bytes(Size size) {
+  return 4ULL * static_cast<vk::DeviceSize>(size.width) * static_cast<vk::DeviceSize>(size.height);
+}
 
-inline vk::Extent2D to_extent(Size size) { return {static_cast<std::uint32_t>(size.width), static_cast<std::uint32_t>(size.height)}; }
+inline vk::Extent2D to_extent(Size size) {
+  return {static_cast<std::uint32_t>(size.width), static_cast<std::uint32_t>(size.height)};
+}
 
 }  // namespace orrery::render

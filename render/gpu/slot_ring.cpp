@@ -8,29 +8,40 @@ namespace {
 IncomingImage make_incoming(const Context& context, Size size) {
   using Usage = vk::ImageUsageFlagBits;
   if (size.empty()) return {};
-  if (context.shares()) return {Image(context, {.size = size, .usage = Usage::eSampled | Usage::eStorage, .residence = Residence::kExported}), {}};
+  if (context.shares())
+    return {
+        Image(context, {.size = size, .usage = Usage::eSampled | Usage::eStorage, .residence = Residence::kExported}),
+        {}};
   return {Image(context, {.size = size, .usage = Usage::eSampled | Usage::eTransferDst}),
           Buffer(context, rgba_bytes(size), vk::BufferUsageFlagBits::eTransferSrc, Residence::kHost)};
 }
 
-SlotMemory describe_memory(const Memory& memory, Size size) { return {memory.descriptor.number(), memory.bytes, memory.mapped, size}; }
+SlotMemory describe_memory(const Memory& memory, Size size) {
+  return {memory.descriptor.number(), memory.bytes, memory.mapped, size};
+}
 
 SlotMemory describe_image(const IncomingImage& incoming) {
-  return describe_memory(*incoming.staging.handle ? incoming.staging.memory : incoming.image.memory, incoming.image.size);
+  return describe_memory(*incoming.staging.handle ? incoming.staging.memory : incoming.image.memory,
+                         incoming.image.size);
 }
 
 Descriptor export_semaphore(const Context& context, vk::Semaphore semaphore) {
-  return Descriptor(context.device().getSemaphoreFdKHR({semaphore, vk::ExternalSemaphoreHandleTypeFlagBits::eOpaqueFd}));
+  return Descriptor(
+      context.device().getSemaphoreFdKHR({semaphore, vk::ExternalSemaphoreHandleTypeFlagBits::eOpaqueFd}));
 }
 
 }  // namespace
 
 SlotRing::SlotRing(const Context& context, Size camera, Size panorama)
-    : context_(context), written_(make_timeline(context, context.shares())), drawn_(make_timeline(context, context.shares())) {
+    : context_(context),
+      written_(make_timeline(context, context.shares())),
+      drawn_(make_timeline(context, context.shares())),
+      done_(context.device().createFence({})) {
   for (Slot& slot : slots_) {
     slot.camera = make_incoming(context, camera);
     slot.panorama = make_incoming(context, panorama);
-    slot.frame = Buffer(context, sizeof(layout::SharedFrame), vk::BufferUsageFlagBits::eStorageBuffer | vk::BufferUsageFlagBits::eIndirectBuffer,
+    slot.frame = Buffer(context, sizeof(layout::SharedFrame),
+                        vk::BufferUsageFlagBits::eStorageBuffer | vk::BufferUsageFlagBits::eIndirectBuffer,
                         context.shares() ? Residence::kExported : Residence::kHost);
   }
   if (!context.shares()) return;
@@ -48,15 +59,15 @@ SlotRing::SlotRing(const Context& context, Size camera, Size panorama)
 
 RingDescription SlotRing::describe() const {
   RingDescription ring{{}, written_descriptor_.number(), drawn_descriptor_.number()};
-  for (const Slot& slot : slots_) ring.slots.push_back({describe_image(slot.camera), describe_image(slot.panorama), describe_memory(slot.frame.memory, {})});
+  for (const Slot& slot : slots_)
+    ring.slots.push_back(
+        {describe_image(slot.camera), describe_image(slot.panorama), describe_memory(slot.frame.memory, {})});
   return ring;
 }
 
 SlotTicket SlotRing::claim() {
   const int slot = newest_ ? 1 - newest_->slot : 0;
-  const std::uint64_t drawn = slots_.at(slot).last_drawn;
-  if (!context_.shares()) wait_for(drawn);
-  return {slot, drawn, ++claims_};
+  return {slot, slots_.at(slot).last_drawn, ++claims_};
 }
 
 void SlotRing::publish(const SlotTicket& ticket) {
@@ -91,16 +102,20 @@ void SlotRing::submit(const Commands& commands, vk::Semaphore wait_too, vk::Sema
   }
   commands.end();
   const vk::CommandBufferSubmitInfo buffer(*commands);
-  context_.queue().submit2(vk::SubmitInfo2({}, waits, buffer, signals));
+  context_.queue().submit2(vk::SubmitInfo2({}, waits, buffer, signals), *done_);
+  pending_ = true;
   ++submissions_;  // Only now: nobody may wait for a submission that failed.
   if (newest_) slots_.at(newest_->slot).last_drawn = submissions_;
 }
 
-void SlotRing::wait_for(std::uint64_t value) const {
+void SlotRing::wait() {
   constexpr std::uint64_t kPatienceNs = 120'000'000'000;
-  if (context_.device().waitSemaphores({{}, *drawn_, value}, kPatienceNs) != vk::Result::eSuccess) {
+  if (!pending_) return;
+  if (context_.device().waitForFences(*done_, VK_TRUE, kPatienceNs) != vk::Result::eSuccess) {
     throw std::runtime_error(context_.name() + " did not finish drawing a frame in two minutes");
   }
+  context_.device().resetFences(*done_);
+  pending_ = false;
 }
 
 void SlotRing::transfer_ownership(const Commands& commands, const Slot& slot, bool to_writer) const {
@@ -113,8 +128,9 @@ void SlotRing::transfer_ownership(const Commands& commands, const Slot& slot, bo
     if (*image->handle) images.push_back(hand_over(full_barrier(*image->handle, image->layout, image->layout)));
   }
   const vk::ImageMemoryBarrier2& like = images.front();
-  const vk::BufferMemoryBarrier2 buffer = hand_over(
-      vk::BufferMemoryBarrier2(like.srcStageMask, like.srcAccessMask, like.dstStageMask, like.dstAccessMask, 0, 0, *slot.frame.handle, 0, VK_WHOLE_SIZE));
+  const vk::BufferMemoryBarrier2 buffer =
+      hand_over(vk::BufferMemoryBarrier2(like.srcStageMask, like.srcAccessMask, like.dstStageMask, like.dstAccessMask,
+                                         0, 0, *slot.frame.handle, 0, VK_WHOLE_SIZE));
   commands.pipelineBarrier2({{}, {}, buffer, images});
 }
 

@@ -26,7 +26,7 @@ class SlotRing {
 
   RingDescription describe() const;
 
-  /// With mapped memory, this waits until the slot is free.
+  /// The slot that is not the newest. No drawing still reads it, since each waits for the one before it.
   SlotTicket claim();
   /// The slot is written, or will be by the time that its semaphore says so.
   void publish(const SlotTicket& ticket);
@@ -36,15 +36,17 @@ class SlotRing {
   /// Ends `commands` and submits them, after the newest slot's writer. The semaphores are a swapchain's, or null.
   void submit(const Commands& commands, vk::Semaphore wait_too, vk::Semaphore signal_too);
   /// Returns when all that was submitted is done.
-  void wait() const { wait_for(submissions_); }
+  void wait();
 
  private:
-  void wait_for(std::uint64_t value) const;
   void transfer_ownership(const Commands& commands, const Slot& slot, bool to_writer) const;
 
   const Context& context_;
   std::array<Slot, 2> slots_;
   vk::raii::Semaphore written_, drawn_;
+  /// The host waits on this: the validation layer does not take a wait on an exported timeline as proof of anything.
+  vk::raii::Fence done_;
+  bool pending_ = false;
   Descriptor written_descriptor_, drawn_descriptor_;
   std::uint64_t claims_ = 0, submissions_ = 0;
   std::optional<SlotTicket> newest_;

@@ -20,13 +20,15 @@ Swapchain::Swapchain(const Context& context) : context_(context), acquired_(cont
 
 bool Swapchain::rebuild(Size wanted) {
   const vk::SurfaceCapabilitiesKHR surface = context_.physical().getSurfaceCapabilitiesKHR(context_.surface());
-  const vk::Extent2D extent(std::clamp(to_extent(wanted).width, surface.minImageExtent.width, surface.maxImageExtent.width),
-                            std::clamp(to_extent(wanted).height, surface.minImageExtent.height, surface.maxImageExtent.height));
+  const vk::Extent2D extent(
+      std::clamp(to_extent(wanted).width, surface.minImageExtent.width, surface.maxImageExtent.width),
+      std::clamp(to_extent(wanted).height, surface.minImageExtent.height, surface.maxImageExtent.height));
   size_ = {static_cast<int>(extent.width), static_cast<int>(extent.height)};
   if (size_.empty()) return false;
   context_.queue().waitIdle();
   const vk::SurfaceFormatKHR format = choose_format(context_);
-  const auto info = vk::SwapchainCreateInfoKHR({}, context_.surface(), surface.minImageCount, format.format, format.colorSpace, extent, 1, vk::ImageUsageFlagBits::eTransferDst)
+  const auto info = vk::SwapchainCreateInfoKHR({}, context_.surface(), surface.minImageCount, format.format,
+                                               format.colorSpace, extent, 1, vk::ImageUsageFlagBits::eTransferDst)
                         .setPreTransform(surface.currentTransform)
                         .setPresentMode(vk::PresentModeKHR::eFifo)
                         .setClipped(VK_TRUE)
@@ -57,7 +59,8 @@ bool Swapchain::record_copy(const Commands& commands, Image& image) {
   };
   image.transition(commands, vk::ImageLayout::eTransferSrcOptimal);
   change(vk::ImageLayout::eUndefined, vk::ImageLayout::eTransferDstOptimal);
-  commands.blitImage(*image.handle, image.layout, target, vk::ImageLayout::eTransferDstOptimal, whole_blit(image.size, 0, size_, 0), vk::Filter::eNearest);
+  commands.blitImage(*image.handle, image.layout, target, vk::ImageLayout::eTransferDstOptimal,
+                     whole_blit(image.size, 0, size_, 0), vk::Filter::eNearest);
   change(vk::ImageLayout::eTransferDstOptimal, vk::ImageLayout::ePresentSrcKHR);
   return true;
 }

@@ -19,13 +19,20 @@ double load(const unsigned char* bytes, bool normalised) {
 
 double load_component(const unsigned char* bytes, int type, bool normalised) {
   switch (type) {
-    case TINYGLTF_COMPONENT_TYPE_BYTE: return load<std::int8_t>(bytes, normalised);
-    case TINYGLTF_COMPONENT_TYPE_UNSIGNED_BYTE: return load<std::uint8_t>(bytes, normalised);
-    case TINYGLTF_COMPONENT_TYPE_SHORT: return load<std::int16_t>(bytes, normalised);
-    case TINYGLTF_COMPONENT_TYPE_UNSIGNED_SHORT: return load<std::uint16_t>(bytes, normalised);
-    case TINYGLTF_COMPONENT_TYPE_UNSIGNED_INT: return load<std::uint32_t>(bytes, normalised);
-    case TINYGLTF_COMPONENT_TYPE_FLOAT: return load<float>(bytes, normalised);
-    default: throw std::runtime_error("an accessor has the unknown component type " + std::to_string(type));
+    case TINYGLTF_COMPONENT_TYPE_BYTE:
+      return load<std::int8_t>(bytes, normalised);
+    case TINYGLTF_COMPONENT_TYPE_UNSIGNED_BYTE:
+      return load<std::uint8_t>(bytes, normalised);
+    case TINYGLTF_COMPONENT_TYPE_SHORT:
+      return load<std::int16_t>(bytes, normalised);
+    case TINYGLTF_COMPONENT_TYPE_UNSIGNED_SHORT:
+      return load<std::uint16_t>(bytes, normalised);
+    case TINYGLTF_COMPONENT_TYPE_UNSIGNED_INT:
+      return load<std::uint32_t>(bytes, normalised);
+    case TINYGLTF_COMPONENT_TYPE_FLOAT:
+      return load<float>(bytes, normalised);
+    default:
+      throw std::runtime_error("an accessor has the unknown component type " + std::to_string(type));
   }
 }
 
@@ -39,18 +46,22 @@ struct Run {
 std::vector<glm::dvec4> read_run(const tinygltf::Model& file, const Run& run, glm::dvec4 fill) {
   const tinygltf::BufferView& view = referred(file.bufferViews, run.view, "buffer view");
   const std::vector<unsigned char>& data = referred(file.buffers, view.buffer, "buffer").data;
-  const auto component_bytes = static_cast<std::size_t>(std::max(tinygltf::GetComponentSizeInBytes(run.component_type), 1));
+  const auto component_bytes =
+      static_cast<std::size_t>(std::max(tinygltf::GetComponentSizeInBytes(run.component_type), 1));
   const std::size_t element_bytes = component_bytes * static_cast<std::size_t>(run.components);
   const std::size_t stride = view.byteStride > 0 ? view.byteStride : element_bytes;
-  if (view.byteOffset > data.size() || view.byteLength > data.size() - view.byteOffset || run.offset > view.byteLength || run.count > kMaxElements ||
+  if (view.byteOffset > data.size() || view.byteLength > data.size() - view.byteOffset ||
+      run.offset > view.byteLength || run.count > kMaxElements ||
       (run.count > 0 && (run.count - 1) * stride + element_bytes > view.byteLength - run.offset)) {
     throw std::runtime_error("an accessor reaches past the end of buffer view " + std::to_string(run.view));
   }
   std::vector<glm::dvec4> values(run.count, fill);
   for (std::size_t i = 0; i < run.count; ++i) {
     for (int k = 0; k < run.components; ++k) {
-      values[i][k] = load_component(&data[view.byteOffset + run.offset + i * stride + k * component_bytes], run.component_type, run.normalised);
-      if (!std::isfinite(values[i][k])) throw std::runtime_error("buffer view " + std::to_string(run.view) + " holds a number that is not finite");
+      values[i][k] = load_component(&data[view.byteOffset + run.offset + i * stride + k * component_bytes],
+                                    run.component_type, run.normalised);
+      if (!std::isfinite(values[i][k]))
+        throw std::runtime_error("buffer view " + std::to_string(run.view) + " holds a number that is not finite");
     }
   }
   return values;
@@ -66,7 +77,10 @@ std::vector<glm::dvec4> read_accessor(const tinygltf::Model& file, int index, gl
   }
   std::vector<glm::dvec4> values;
   if (accessor.bufferView >= 0) {
-    values = read_run(file, {accessor.bufferView, accessor.byteOffset, accessor.count, accessor.componentType, components, accessor.normalized}, fill);
+    values = read_run(file,
+                      {accessor.bufferView, accessor.byteOffset, accessor.count, accessor.componentType, components,
+                       accessor.normalized},
+                      fill);
   } else {
     values.assign(accessor.count, glm::dvec4(0));
   }
@@ -74,10 +88,17 @@ std::vector<glm::dvec4> read_accessor(const tinygltf::Model& file, int index, gl
 
   const auto& sparse = accessor.sparse;
   const auto count = static_cast<std::size_t>(sparse.count);
-  const auto places = read_run(file, {sparse.indices.bufferView, static_cast<std::size_t>(sparse.indices.byteOffset), count, sparse.indices.componentType, 1, false}, fill);
-  const auto changes = read_run(file, {sparse.values.bufferView, static_cast<std::size_t>(sparse.values.byteOffset), count, accessor.componentType, components, accessor.normalized}, fill);
+  const auto places = read_run(file,
+                               {sparse.indices.bufferView, static_cast<std::size_t>(sparse.indices.byteOffset), count,
+                                sparse.indices.componentType, 1, false},
+                               fill);
+  const auto changes = read_run(file,
+                                {sparse.values.bufferView, static_cast<std::size_t>(sparse.values.byteOffset), count,
+                                 accessor.componentType, components, accessor.normalized},
+                                fill);
   for (std::size_t i = 0; i < count; ++i) {
-    if (places[i].x < 0 || places[i].x >= static_cast<double>(values.size())) throw std::runtime_error("a sparse accessor's index is out of range");
+    if (places[i].x < 0 || places[i].x >= static_cast<double>(values.size()))
+      throw std::runtime_error("a sparse accessor's index is out of range");
     values[static_cast<std::size_t>(places[i].x)] = changes[i];
   }
   return values;

@@ -12,7 +12,8 @@ namespace orrery::render {
 template <class T>
 const T& referred(const std::vector<T>& items, int index, const char* what) {
   if (index < 0 || static_cast<std::size_t>(index) >= items.size()) {
-    throw std::runtime_error(std::string("it refers to ") + what + " " + std::to_string(index) + ", which does not exist");
+    throw std::runtime_error(std::string("it refers to ") + what + " " + std::to_string(index) +
+                             ", which does not exist");
   }
   return items[index];
 }

@@ -29,12 +29,14 @@ glm::vec4 evaluate(const Track& track, float time, bool is_rotation) {
 }  // namespace
 
 std::vector<glm::mat4> pose_nodes(const Model& model, double seconds) {
-  const float time = model.duration > 0 ? static_cast<float>(std::fmod(seconds, static_cast<double>(model.duration))) : 0;
+  const float time =
+      model.duration > 0 ? static_cast<float>(std::fmod(seconds, static_cast<double>(model.duration))) : 0;
   std::vector<glm::mat4> poses;
   poses.reserve(model.nodes.size());
   for (const Node& node : model.nodes) {
     glm::mat4 local = glm::translate(node.matrix, glm::vec3(evaluate(node.translation, time, false)));
-    local = glm::scale(local * glm::mat4_cast(to_quat(evaluate(node.rotation, time, true))), glm::vec3(evaluate(node.scale, time, false)));
+    local = glm::scale(local * glm::mat4_cast(to_quat(evaluate(node.rotation, time, true))),
+                       glm::vec3(evaluate(node.scale, time, false)));
     poses.push_back(node.parent < 0 ? local : poses[node.parent] * local);
   }
   return poses;
@@ -50,15 +52,18 @@ glm::mat4 target_from_model(const Model& model, glm::vec2 target_size_m, std::op
     if (model.nodes[i].mesh < 0) continue;
     for (const Primitive& primitive : model.meshes[model.nodes[i].mesh]) {
       for (std::uint32_t k = 0; k < primitive.index_count; ++k) {
-        const glm::vec3 point(poses[i] * glm::vec4(model.vertices[model.indices[primitive.first_index + k]].position, 1));
+        const glm::vec3 point(poses[i] *
+                              glm::vec4(model.vertices[model.indices[primitive.first_index + k]].position, 1));
         low = glm::min(low, point);
         high = glm::max(high, point);
       }
     }
   }
-  const glm::vec3 share = (high - low) / glm::vec3(target_size_m.x, std::max(target_size_m.x, target_size_m.y), target_size_m.y);
+  const glm::vec3 share =
+      (high - low) / glm::vec3(target_size_m.x, std::max(target_size_m.x, target_size_m.y), target_size_m.y);
   const float scale = 1 / std::max({share.x, share.y, share.z, 1e-20F});
-  return glm::translate(glm::scale(axes, glm::vec3(scale)), -glm::vec3((low.x + high.x) / 2, low.y, (low.z + high.z) / 2));
+  return glm::translate(glm::scale(axes, glm::vec3(scale)),
+                        -glm::vec3((low.x + high.x) / 2, low.y, (low.z + high.z) / 2));
 }
 
 }  // namespace orrery::render

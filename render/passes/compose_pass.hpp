@@ -10,10 +10,13 @@ namespace orrery::render {
 class ComposePass {
  public:
   explicit ComposePass(const Context& context)
-      : program_(context, {.vertex_shader = shaders::compose_vert(), .fragment_shader = shaders::compose_frag(), .blend = false}) {}
+      : program_(
+            context,
+            {.vertex_shader = shaders::compose_vert(), .fragment_shader = shaders::compose_frag(), .blend = false}) {}
 
   /// `view` has the camera image's size.
-  void record(const Commands& commands, const Buffer& frame, const Image& camera, const Image& content, Image& view) const {
+  void record(const Commands& commands, const Buffer& frame, const Image& camera, const Image& content,
+              Image& view) const {
     begin_rendering(commands, view.size, attach(commands, view, std::nullopt));
     program_.bind(commands);
     program_.bind_frame(commands, frame);

@@ -34,7 +34,8 @@ layout::vec4 to_layout(glm::vec4 v) { return {v.x, v.y, v.z, v.w}; }
 ContentPass::ContentPass(const Context& context, Size size, std::vector<Content> contents)
     : program_(context, program_options()),
       samples_(context, {.size = size, .usage = Usage::eColorAttachment, .samples = kSamples}),
-      depth_(context, {.size = size, .usage = Usage::eDepthStencilAttachment, .format = kDepthFormat, .samples = kSamples}),
+      depth_(context,
+             {.size = size, .usage = Usage::eDepthStencilAttachment, .format = kDepthFormat, .samples = kSamples}),
       layer_(context, {.size = size, .usage = Usage::eColorAttachment | Usage::eSampled}),
       white_(load(context, {{1, 1}, {0xFFFFFFFF}})),
       contents_(std::move(contents)) {
@@ -42,15 +43,18 @@ ContentPass::ContentPass(const Context& context, Size size, std::vector<Content>
     const Model* model = content.model.get();
     if (model == nullptr || models_.contains(model)) continue;
     LoadedModel& loaded = models_[model];
-    loaded.vertices = Buffer::upload(context, std::as_bytes(std::span(model->vertices)), vk::BufferUsageFlagBits::eVertexBuffer);
-    loaded.indices = Buffer::upload(context, std::as_bytes(std::span(model->indices)), vk::BufferUsageFlagBits::eIndexBuffer);
+    loaded.vertices =
+        Buffer::upload(context, std::as_bytes(std::span(model->vertices)), vk::BufferUsageFlagBits::eVertexBuffer);
+    loaded.indices =
+        Buffer::upload(context, std::as_bytes(std::span(model->indices)), vk::BufferUsageFlagBits::eIndexBuffer);
     for (const Texture& texture : model->textures) loaded.textures.push_back(load(context, texture));
   }
 }
 
 ContentPass::LoadedTexture ContentPass::load(const Context& context, const Texture& texture) {
-  vk::SamplerCreateInfo sampler({}, texture.nearest ? vk::Filter::eNearest : vk::Filter::eLinear, vk::Filter::eLinear, vk::SamplerMipmapMode::eLinear,
-                                address_mode(texture.wrap_u), address_mode(texture.wrap_v));
+  vk::SamplerCreateInfo sampler({}, texture.nearest ? vk::Filter::eNearest : vk::Filter::eLinear, vk::Filter::eLinear,
+                                vk::SamplerMipmapMode::eLinear, address_mode(texture.wrap_u),
+                                address_mode(texture.wrap_v));
   return {Image::upload(context, texture.size, texture.rgba.data(), vk::Format::eR8G8B8A8Srgb, true),
           context.device().createSampler(sampler.setMaxLod(VK_LOD_CLAMP_NONE))};
 }
@@ -91,10 +95,18 @@ void ContentPass::draw(const Commands& commands, std::uint32_t target, double se
       if (material.blended != blended) continue;
       const LoadedTexture& texture = material.texture < 0 ? white_ : loaded.textures[material.texture];
       program_.bind_image(commands, 1, texture.image, *texture.sampler);
-      program_.push(commands, layout::PrimitiveConstants{{to_layout(m[0]), to_layout(m[1]), to_layout(m[2]), to_layout(m[3])},
-                                                         to_layout(material.base_colour), to_layout({material.emissive, 0}), material.metallic, material.roughness,
-                                                         material.alpha_cutoff, target, material.unlit ? 1U : 0U, blended ? 1U : 0U});
-      commands.setFrontFace(glm::determinant(glm::mat3(m)) < 0 ? vk::FrontFace::eClockwise : vk::FrontFace::eCounterClockwise);
+      program_.push(commands,
+                    layout::PrimitiveConstants{{to_layout(m[0]), to_layout(m[1]), to_layout(m[2]), to_layout(m[3])},
+                                               to_layout(material.base_colour),
+                                               to_layout({material.emissive, 0}),
+                                               material.metallic,
+                                               material.roughness,
+                                               material.alpha_cutoff,
+                                               target,
+                                               material.unlit ? 1U : 0U,
+                                               blended ? 1U : 0U});
+      commands.setFrontFace(glm::determinant(glm::mat3(m)) < 0 ? vk::FrontFace::eClockwise
+                                                               : vk::FrontFace::eCounterClockwise);
       commands.setCullMode(material.double_sided ? vk::CullModeFlagBits::eNone : vk::CullModeFlagBits::eBack);
       commands.drawIndexed(primitive.index_count, 1, primitive.first_index, 0, 0);
     }

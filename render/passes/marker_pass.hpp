@@ -14,7 +14,9 @@ class MarkerPass {
 
   void record(const Commands& commands, const Buffer& frame, Size source, const Rect& area) const {
     if (area.size.empty()) return;
-    const auto pixel_of = [](Size size) { return layout::vec2{2.0F / static_cast<float>(size.width), 2.0F / static_cast<float>(size.height)}; };
+    const auto pixel_of = [](Size size) {
+      return layout::vec2{2.0F / static_cast<float>(size.width), 2.0F / static_cast<float>(size.height)};
+    };
     const layout::vec2 scale = pixel_of(source);
     set_area(commands, area);
     program_.bind(commands);

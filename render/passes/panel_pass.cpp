@@ -28,7 +28,9 @@ void PanelPass::record(const Commands& commands, const ImDrawData& data, Size wi
   const vk::DeviceSize vertex_bytes = sizeof(ImDrawVert) * static_cast<std::size_t>(data.TotalVtxCount);
   const vk::DeviceSize bytes = vertex_bytes + sizeof(ImDrawIdx) * static_cast<std::size_t>(data.TotalIdxCount);
   if (bytes > geometry_.bytes) {
-    geometry_ = Buffer(context_, 2 * bytes, vk::BufferUsageFlagBits::eVertexBuffer | vk::BufferUsageFlagBits::eIndexBuffer, Residence::kHost);
+    geometry_ =
+        Buffer(context_, 2 * bytes, vk::BufferUsageFlagBits::eVertexBuffer | vk::BufferUsageFlagBits::eIndexBuffer,
+               Residence::kHost);
   }
   auto* vertices = static_cast<ImDrawVert*>(geometry_.memory.mapped);
   auto* indices = reinterpret_cast<ImDrawIdx*>(vertices + data.TotalVtxCount);
@@ -38,7 +40,8 @@ void PanelPass::record(const Commands& commands, const ImDrawData& data, Size wi
   program_.bind_image(commands, 1, font_);
   program_.push(commands, layout::FlatConstants{{2 / data.DisplaySize.x, 2 / data.DisplaySize.y}, {-1, -1}, {}});
   commands.bindVertexBuffers(0, *geometry_.handle, {0});
-  commands.bindIndexBuffer(*geometry_.handle, vertex_bytes, sizeof(ImDrawIdx) == 2 ? vk::IndexType::eUint16 : vk::IndexType::eUint32);
+  commands.bindIndexBuffer(*geometry_.handle, vertex_bytes,
+                           sizeof(ImDrawIdx) == 2 ? vk::IndexType::eUint16 : vk::IndexType::eUint32);
   int first_vertex = 0;
   std::uint32_t first_index = 0;
   for (int i = 0; i < data.CmdListsCount; ++i) {
@@ -48,10 +51,12 @@ void PanelPass::record(const Commands& commands, const ImDrawData& data, Size wi
     for (const ImDrawCmd& draw : list.CmdBuffer) {
       const auto inside = [](float value, int limit) { return std::clamp(static_cast<int>(value), 0, limit); };
       const vk::Offset2D corner(inside(draw.ClipRect.x, window.width), inside(draw.ClipRect.y, window.height));
-      const Size clip{inside(draw.ClipRect.z, window.width) - corner.x, inside(draw.ClipRect.w, window.height) - corner.y};
+      const Size clip{inside(draw.ClipRect.z, window.width) - corner.x,
+                      inside(draw.ClipRect.w, window.height) - corner.y};
       if (clip.empty()) continue;
       commands.setScissor(0, vk::Rect2D(corner, to_extent(clip)));
-      commands.drawIndexed(draw.ElemCount, 1, first_index + draw.IdxOffset, first_vertex + static_cast<int>(draw.VtxOffset), 0);
+      commands.drawIndexed(draw.ElemCount, 1, first_index + draw.IdxOffset,
+                           first_vertex + static_cast<int>(draw.VtxOffset), 0);
     }
     first_vertex += list.VtxBuffer.Size;
     first_index += static_cast<std::uint32_t>(list.IdxBuffer.Size);
