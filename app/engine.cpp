@@ -18,7 +18,7 @@ Display hand_over(const render::RingDescription& ring) {
 float lens_margin(const Camera& camera) {
   const Vec2 size = to_vec2(camera.width, camera.height);
   const float span = camera.from_pixel({size.x - 0.5F, -0.5F}).x - camera.from_pixel({-0.5F, -0.5F}).x;
-  return camera.lens.distorts() ? clamp(span * camera.fx / size.x, 1.0F, 1.5F) : 1.0F;
+  return clamp(span * camera.fx / size.x, 1.0F, 1.5F);
 }
 
 }  // namespace
@@ -32,7 +32,7 @@ Engine::Engine(const RunOptions& options, const PipelineConfig& vision, std::opt
 
   if (drawing) {
     drawing->frame = {vision.format.width, vision.format.height};
-    drawing->lens_margin = lens_margin(vision.camera);
+    if (vision.camera.lens.distorts() || vision.camera.skew != 0) drawing->lens_margin = lens_margin(vision.camera);
     drawing->device.name = options.vulkan_device;
     if (cuda.usable && !options.no_sharing) drawing->device.share_with = cuda.uuid;
     renderer_ = std::make_unique<render::Renderer>(std::move(*drawing));

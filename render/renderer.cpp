@@ -7,7 +7,7 @@
 #include "passes/content_pass.hpp"
 #include "passes/marker_pass.hpp"
 #include "passes/panel_pass.hpp"
-#include "passes/picture_pass.hpp"
+#include "passes/views_pass.hpp"
 
 namespace orrery::render {
 namespace {
@@ -18,7 +18,7 @@ struct Canvas {
   Canvas(const Context& context, Size size)
       : image(context, {.size = size,
                         .usage = vk::ImageUsageFlagBits::eColorAttachment | vk::ImageUsageFlagBits::eSampled |
-                                 vk::ImageUsageFlagBits::eTransferSrc}) {}
+                                 vk::ImageUsageFlagBits::eStorage | vk::ImageUsageFlagBits::eTransferSrc}) {}
 
   void read_back(const Context& context, const Commands& commands) {
     if (!*copy.handle)
@@ -33,9 +33,9 @@ struct Canvas {
 };
 
 struct WindowPasses {
-  explicit WindowPasses(const Context& context) : picture(context), marker(context) {}
+  explicit WindowPasses(const Context& context) : views(context), marker(context) {}
 
-  PicturePass picture;
+  ViewsPass views;
   MarkerPass marker;
   std::optional<PanelPass> panel;
 };
@@ -51,8 +51,8 @@ struct Renderer::Parts {
   explicit Parts(RendererConfig config)
       : context(config.device),
         ring(context, config.frame, config.panorama),
-        content(context, scaled(config.frame, config.lens_margin), std::move(config.contents)),
-        compose(context),
+        content(context, scaled(config.frame, config.lens_margin.value_or(1)), std::move(config.contents)),
+        compose(context, config.lens_margin.has_value()),
         view(context, config.frame),
         stopwatch(context),
         commands(context.make_commands()) {
@@ -67,14 +67,12 @@ struct Renderer::Parts {
   }
 
   void record_window(const WindowDrawing& drawing, const Slot* slot) {
-    if (slot != nullptr) view.image.transition(commands, vk::ImageLayout::eShaderReadOnlyOptimal);
-    const vk::ClearColorValue background(std::array{0.055F, 0.06F, 0.075F, 1.0F});
-    begin_rendering(commands, drawing.size, attach(commands, window.image, background));
-    if (slot != nullptr) {
-      passes->picture.record(commands, view.image, drawing.view);
-      if (drawing.markers) passes->marker.record(commands, slot->frame, view.image.size, drawing.view);
-      passes->picture.record(commands, slot->panorama.image, drawing.panorama);
-    }
+    view.image.transition(commands, vk::ImageLayout::eShaderReadOnlyOptimal);
+    const bool has_panorama = slot != nullptr && !slot->panorama.image.size.empty();
+    passes->views.record(commands, {slot != nullptr ? &view.image : nullptr, drawing.view},
+                         {has_panorama ? &slot->panorama.image : nullptr, drawing.panorama}, window.image);
+    begin_rendering(commands, drawing.size, attach(commands, window.image));
+    if (slot != nullptr && drawing.markers) passes->marker.record(commands, slot->frame, view.image.size, drawing.view);
     if (drawing.panels != nullptr) passes->panel->record(commands, *drawing.panels, drawing.size);
     commands.endRendering();
     if (drawing.read_back) window.read_back(context, commands);
@@ -121,7 +119,7 @@ void Renderer::draw(const Drawing& drawing) {
   p.timing = drawing.frame.has_value();
   p.stopwatch.start(p.commands);
   if (drawing.frame) {
-    const Image& layer = p.content.record(p.commands, slot->frame, drawing.seconds);
+    const ContentLayer& layer = p.content.record(p.commands, slot->frame, drawing.seconds);
     p.stopwatch.lap(p.commands);
     p.compose.record(p.commands, slot->frame, slot->camera.image, layer, p.view.image);
     p.stopwatch.lap(p.commands);

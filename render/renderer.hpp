@@ -19,8 +19,8 @@ struct Content {
 struct RendererConfig {
   DeviceOptions device;
   Size frame;
-  /// How much wider than the frame an ideal pinhole must see to cover what the lens shows.
-  float lens_margin = 1;
+  /// Only if the lens distorts: how much wider than the frame an ideal pinhole must see to cover what the lens shows.
+  std::optional<float> lens_margin;
   Size panorama;                  ///< Of the live view. Empty if no window is drawn.
   std::vector<Content> contents;  ///< For each target.
 };

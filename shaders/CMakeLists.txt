@@ -3,14 +3,13 @@ target_include_directories(orrery_layout INTERFACE .)
 
 find_program(GLSLC glslc REQUIRED)
 set(modules "")
-foreach(pass compose content marker panel picture)
-  foreach(source ${pass}.vert ${pass}.frag)
-    set(module ${CMAKE_CURRENT_BINARY_DIR}/${source})
-    add_custom_command(OUTPUT ${module}
-      COMMAND ${GLSLC} -Werror --target-env=vulkan1.2 -o ${module} ${CMAKE_CURRENT_SOURCE_DIR}/${source}
-      DEPENDS ${source} common.glsl layout.h
-      VERBATIM)
-    list(APPEND modules ${module})
-  endforeach()
+foreach(source bounds.comp clear.frag clear.vert compose.comp content.frag content.vert marker.frag marker.vert
+    panel.frag panel.vert views.comp)
+  set(module ${CMAKE_CURRENT_BINARY_DIR}/${source})
+  add_custom_command(OUTPUT ${module}
+    COMMAND ${GLSLC} -Werror --target-env=vulkan1.2 -o ${module} ${CMAKE_CURRENT_SOURCE_DIR}/${source}
+    DEPENDS ${source} common.glsl layout.h
+    VERBATIM)
+  list(APPEND modules ${module})
 endforeach()
 embed_files(orrery_shaders orrery::shaders shaders.hpp ${modules})

@@ -1,7 +1,9 @@
 #include "layout.h"
 
-// Every pass has the same bindings: 0 the shared frame, 1 and 2 images.
+// Every pass has the same bindings: these three, and 1 and 2 for sampled images.
 #define SHARED_FRAME layout(std430, binding = 0) readonly buffer Shared { SharedFrame frame; }
+#define OUTPUT_IMAGE layout(binding = 3, rgba8) writeonly uniform image2D result
+#define CONTENT_BOUNDS(access) layout(std430, binding = 4) access buffer Bounds { ContentBounds bounds; }
 
 // The corners of a unit square, as two triangles.
 vec2 quad_corner(int vertex) {
@@ -10,4 +12,4 @@ vec2 quad_corner(int vertex) {
 }
 
 // From the part of the plane z = 1 that the lens sees to [0, 1].
-vec2 within(vec4 bounds, vec2 point) { return (point - bounds.xy) / (bounds.zw - bounds.xy); }
+vec2 within(vec4 view_bounds, vec2 point) { return (point - view_bounds.xy) / (view_bounds.zw - view_bounds.xy); }

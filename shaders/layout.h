@@ -22,6 +22,10 @@ const int kLensRows = 37;
 const int kLensNodes = kLensColumns * kLensRows;
 const int kMaxSegments = 6144;
 const int kVerticesPerQuad = 6;
+const int kContentSamples = 4;  // Every Vulkan device offers this many.
+// Of the compute shaders that fill an image.
+const int kGroupWidth = 32;
+const int kGroupHeight = 4;
 
 // A line over the video, between two pixels of the source frame.
 struct Segment {
@@ -41,6 +45,21 @@ struct SharedFrame {
   // The point of the plane z = 1 that is seen at each node of an even grid, which spans the frame from edge to edge.
   ORRERY_ARRAY(vec2, lens_grid, kLensNodes);
   ORRERY_ARRAY(Segment, segments, kMaxSegments);
+};
+
+// The host writes a box around each target's content, and a shader finds what the boxes cover of the content layer.
+struct ContentBounds {
+  ORRERY_ARRAY(vec4, low, kMaxTargets);
+  ORRERY_ARRAY(vec4, high, kMaxTargets);
+  vec4 pixels;  // The first column and row, and those after the last.
+  vec2 layer_size;
+  uint count;
+};
+
+// Left, top, width and height in the window.
+struct ViewConstants {
+  vec4 view;
+  vec4 panorama;
 };
 
 // The push constants of one glTF primitive.

@@ -44,8 +44,8 @@ bool can_present(const vk::raii::PhysicalDevice& device, std::uint32_t family, v
 std::optional<std::uint32_t> find_queue_family(const vk::raii::PhysicalDevice& device, vk::SurfaceKHR surface) {
   const auto families = device.getQueueFamilyProperties();
   for (std::uint32_t i = 0; i < families.size(); ++i) {
-    if ((families[i].queueFlags & vk::QueueFlagBits::eGraphics) && (!surface || can_present(device, i, surface)))
-      return i;
+    const vk::QueueFlags needed = vk::QueueFlagBits::eGraphics | vk::QueueFlagBits::eCompute;
+    if ((families[i].queueFlags & needed) == needed && (!surface || can_present(device, i, surface))) return i;
   }
   return std::nullopt;
 }

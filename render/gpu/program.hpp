@@ -1,4 +1,4 @@
-// A graphics pipeline, and the few commands that every pass needs.
+// A graphics or compute pipeline, and the few commands that every pass needs.
 #pragma once
 
 #include "gpu/resources.hpp"
@@ -7,25 +7,35 @@ namespace orrery::render {
 
 constexpr vk::Format kDepthFormat = vk::Format::eD32Sfloat;
 
+constexpr std::uint32_t kFrameBinding = 0;
+constexpr std::uint32_t kOutputBinding = 3;
+constexpr std::uint32_t kBoundsBinding = 4;
+
+/// Either a compute shader and its variant, or all the rest.
 struct ProgramOptions {
+  std::span<const std::byte> compute_shader;
+  bool variant = false;  ///< Specialisation constant 0.
   std::span<const std::byte> vertex_shader, fragment_shader;
   std::uint32_t vertex_stride = 0;
   std::vector<vk::VertexInputAttributeDescription> attributes;
   bool blend = true;  ///< With premultiplied alpha.
-  /// Tests reversed depth, and leaves culling, winding and depth writes to be set while drawing.
-  bool depth = false;
+                      /// With a depth test, culling, winding and depth writes are set while drawing. Depth is reversed.
+  std::optional<vk::CompareOp> depth_test;
   vk::SampleCountFlagBits samples = vk::SampleCountFlagBits::e1;
 };
 
-/// All programs have the same bindings: 0 is the shared frame, and 1 and 2 are images.
+/// All programs have the same bindings: those named above, and 1 and 2 for sampled images.
 class Program {
  public:
   Program(const Context& context, const ProgramOptions& options);
 
-  void bind(const Commands& commands) const { commands.bindPipeline(vk::PipelineBindPoint::eGraphics, *pipeline_); }
-  void bind_frame(const Commands& commands, const Buffer& frame) const;
+  void bind(const Commands& commands) const { commands.bindPipeline(kind_, *pipeline_); }
+  void bind_buffer(const Commands& commands, std::uint32_t binding, const Buffer& buffer) const;
   /// Without a sampler: bilinear, clamped to the edge.
   void bind_image(const Commands& commands, std::uint32_t binding, const Image& image, vk::Sampler sampler = {}) const;
+
+  /// Runs the compute shader for every pixel of `output`.
+  void fill(const Commands& commands, Image& output) const;
 
   template <class Constants>
   void push(const Commands& commands, const Constants& constants) const {
@@ -35,8 +45,10 @@ class Program {
 
  private:
   static constexpr std::uint32_t kPushBytes = 128;
-  static constexpr vk::ShaderStageFlags kStages = vk::ShaderStageFlagBits::eVertex | vk::ShaderStageFlagBits::eFragment;
+  static constexpr vk::ShaderStageFlags kStages =
+      vk::ShaderStageFlagBits::eVertex | vk::ShaderStageFlagBits::eFragment | vk::ShaderStageFlagBits::eCompute;
 
+  vk::PipelineBindPoint kind_;
   vk::raii::DescriptorSetLayout bindings_ = nullptr;
   vk::raii::PipelineLayout layout_ = nullptr;
   vk::raii::Pipeline pipeline_ = nullptr;
@@ -46,8 +58,8 @@ class Program {
 /// Sets the viewport and the scissor.
 void set_area(const Commands& commands, const Rect& area);
 
-/// Readies `image` to be drawn into, cleared to `clear` or else left undefined.
-vk::RenderingAttachmentInfo attach(const Commands& commands, Image& image, const std::optional<vk::ClearValue>& clear);
+/// Readies `image` to be drawn into, keeping what it holds.
+vk::RenderingAttachmentInfo attach(const Commands& commands, Image& image);
 
 void begin_rendering(const Commands& commands, Size size, const vk::RenderingAttachmentInfo& colour,
                      const vk::RenderingAttachmentInfo* depth = nullptr);

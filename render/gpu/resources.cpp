@@ -52,11 +52,6 @@ vk::BufferImageCopy whole_copy(Size size) {
   return {0, 0, 0, {vk::ImageAspectFlagBits::eColor, 0, 0, 1}, {}, vk::Extent3D(to_extent(size), 1)};
 }
 
-void make_visible(const Commands& commands, vk::PipelineStageFlags2 stage, vk::AccessFlags2 access) {
-  const vk::MemoryBarrier2 barrier(Stage::eAllTransfer, Access::eTransferWrite, stage, access);
-  commands.pipelineBarrier2({{}, barrier, {}, {}});
-}
-
 }  // namespace
 
 Descriptor::~Descriptor() {
@@ -77,7 +72,7 @@ Buffer Buffer::upload(const Context& context, std::span<const std::byte> data, v
   Buffer buffer(context, data.size(), usage | vk::BufferUsageFlagBits::eTransferDst, Residence::kDevice);
   context.run([&](const Commands& commands) {
     commands.copyBuffer(*staging.handle, *buffer.handle, vk::BufferCopy(0, 0, data.size()));
-    make_visible(commands, Stage::eAllCommands, Access::eMemoryRead);
+    memory_barrier(commands);
   });
   return buffer;
 }
@@ -138,7 +133,8 @@ void Image::copy_from(const Commands& commands, const Buffer& pixels) {
 void Image::copy_to(const Commands& commands, const Buffer& pixels) {
   transition(commands, vk::ImageLayout::eTransferSrcOptimal);
   commands.copyImageToBuffer(*handle, layout, *pixels.handle, whole_copy(size));
-  make_visible(commands, Stage::eHost, Access::eHostRead);
+  const vk::MemoryBarrier2 barrier(Stage::eAllTransfer, Access::eTransferWrite, Stage::eHost, Access::eHostRead);
+  commands.pipelineBarrier2({{}, barrier, {}, {}});
 }
 
 vk::ImageMemoryBarrier2 full_barrier(vk::Image image, vk::ImageLayout from, vk::ImageLayout to,
@@ -153,6 +149,12 @@ vk::ImageMemoryBarrier2 full_barrier(vk::Image image, vk::ImageLayout from, vk::
           VK_QUEUE_FAMILY_IGNORED,
           image,
           {aspect, 0, VK_REMAINING_MIP_LEVELS, 0, 1}};
+}
+
+void memory_barrier(const Commands& commands) {
+  const vk::MemoryBarrier2 barrier(Stage::eAllCommands, Access::eMemoryWrite, Stage::eAllCommands,
+                                   Access::eMemoryRead | Access::eMemoryWrite);
+  commands.pipelineBarrier2({{}, barrier, {}, {}});
 }
 
 vk::ImageBlit whole_blit(Size from, std::uint32_t from_level, Size to, std::uint32_t to_level) {

@@ -88,6 +88,9 @@ struct Image {
 vk::ImageMemoryBarrier2 full_barrier(vk::Image image, vk::ImageLayout from, vk::ImageLayout to,
                                      vk::ImageAspectFlags aspect = vk::ImageAspectFlagBits::eColor);
 
+/// The same for buffers.
+void memory_barrier(const Commands& commands);
+
 /// Scales one whole level of an image to another.
 vk::ImageBlit whole_blit(Size from, std::uint32_t from_level, Size to, std::uint32_t to_level);
 

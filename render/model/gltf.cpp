@@ -170,7 +170,10 @@ class Converter {
     indices = to_triangles(std::move(indices), primitive.mode);
     if (indices.empty()) return;
     model_.meshes.back().push_back({static_cast<std::uint32_t>(model_.indices.size()),
-                                    static_cast<std::uint32_t>(indices.size()), convert_material(material)});
+                                    static_cast<std::uint32_t>(indices.size()),
+                                    convert_material(material),
+                                    {}});
+    for (const Vertex& vertex : vertices) model_.meshes.back().back().box.add(vertex.position);
     model_.vertices.insert(model_.vertices.end(), vertices.begin(), vertices.end());
     model_.indices.insert(model_.indices.end(), indices.begin(), indices.end());
   }

@@ -28,37 +28,44 @@ glm::vec4 evaluate(const Track& track, float time, bool is_rotation) {
 
 }  // namespace
 
-std::vector<glm::mat4> pose_nodes(const Model& model, double seconds) {
+std::vector<PosedPrimitive> pose_model(const Model& model, const glm::mat4& target_from_model, double seconds) {
   const float time =
       model.duration > 0 ? static_cast<float>(std::fmod(seconds, static_cast<double>(model.duration))) : 0;
+  std::vector<PosedPrimitive> posed;
   std::vector<glm::mat4> poses;
   poses.reserve(model.nodes.size());
   for (const Node& node : model.nodes) {
     glm::mat4 local = glm::translate(node.matrix, glm::vec3(evaluate(node.translation, time, false)));
     local = glm::scale(local * glm::mat4_cast(to_quat(evaluate(node.rotation, time, true))),
                        glm::vec3(evaluate(node.scale, time, false)));
-    poses.push_back(node.parent < 0 ? local : poses[node.parent] * local);
+    poses.push_back((node.parent < 0 ? target_from_model : poses[node.parent]) * local);
+    if (node.mesh < 0) continue;
+    for (const Primitive& primitive : model.meshes[node.mesh]) posed.push_back({&primitive, poses.back()});
   }
-  return poses;
+  return posed;
+}
+
+Box bounds_of(const std::vector<PosedPrimitive>& posed) {
+  Box box;
+  for (const auto& [primitive, target_from_mesh] : posed) {
+    for (int corner = 0; corner < 8; ++corner) {
+      const glm::bvec3 high(corner & 1, corner & 2, corner & 4);
+      box.add(target_from_mesh * glm::vec4(glm::mix(primitive->box.low, primitive->box.high, high), 1));
+    }
+  }
+  return box;
 }
 
 glm::mat4 target_from_model(const Model& model, glm::vec2 target_size_m, std::optional<float> metres_per_unit) {
   const glm::mat4 axes(glm::mat3({1, 0, 0}, {0, 0, -1}, {0, 1, 0}));
   if (metres_per_unit) return glm::scale(axes, glm::vec3(*metres_per_unit));
-  glm::vec3 low(std::numeric_limits<float>::max());
-  glm::vec3 high = -low;
-  const std::vector<glm::mat4> poses = pose_nodes(model, 0);
-  for (std::size_t i = 0; i < poses.size(); ++i) {
-    if (model.nodes[i].mesh < 0) continue;
-    for (const Primitive& primitive : model.meshes[model.nodes[i].mesh]) {
-      for (std::uint32_t k = 0; k < primitive.index_count; ++k) {
-        const glm::vec3 point(poses[i] *
-                              glm::vec4(model.vertices[model.indices[primitive.first_index + k]].position, 1));
-        low = glm::min(low, point);
-        high = glm::max(high, point);
-      }
+  Box box;
+  for (const auto& [primitive, model_from_mesh] : pose_model(model, glm::mat4(1), 0)) {
+    for (std::uint32_t i = 0; i < primitive->index_count; ++i) {
+      box.add(model_from_mesh * glm::vec4(model.vertices[model.indices[primitive->first_index + i]].position, 1));
     }
   }
+  const auto [low, high] = box;
   const glm::vec3 share =
       (high - low) / glm::vec3(target_size_m.x, std::max(target_size_m.x, target_size_m.y), target_size_m.y);
   const float scale = 1 / std::max({share.x, share.y, share.z, 1e-20F});

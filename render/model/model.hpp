@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <glm/gtc/quaternion.hpp>
 #include <glm/mat4x4.hpp>
+#include <limits>
 #include <optional>
 #include <string>
 #include <vector>
@@ -37,10 +38,21 @@ struct Material {
   bool blended = false, unlit = false, double_sided = false;
 };
 
+/// Starts empty.
+struct Box {
+  glm::vec3 low{std::numeric_limits<float>::max()}, high{-std::numeric_limits<float>::max()};
+
+  void add(glm::vec3 point) {
+    low = glm::min(low, point);
+    high = glm::max(high, point);
+  }
+};
+
 /// A list of triangles.
 struct Primitive {
   std::uint32_t first_index = 0, index_count = 0;
   Material material;
+  Box box;
 };
 
 enum class Interpolation { kStep, kLinear, kCubic };
@@ -71,8 +83,16 @@ struct Model {
   std::vector<std::string> warnings;  ///< What the file holds that is not drawn.
 };
 
-/// Each node's `model_from_node` at `seconds`.
-std::vector<glm::mat4> pose_nodes(const Model& model, double seconds);
+struct PosedPrimitive {
+  const Primitive* primitive;
+  glm::mat4 target_from_mesh;
+};
+
+/// All that the model draws at `seconds`.
+std::vector<PosedPrimitive> pose_model(const Model& model, const glm::mat4& target_from_model, double seconds);
+
+/// A box around them, though not the smallest.
+Box bounds_of(const std::vector<PosedPrimitive>& posed);
 
 /// Stands a model on a target: its +X to the right, +Y out of the target, and +Z towards the bottom edge. With a scale,
 /// its origin is at the centre. Without, it is centred, set down on the surface, and made as large as fits the target.

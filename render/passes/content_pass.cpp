@@ -8,7 +8,7 @@ namespace {
 
 using Usage = vk::ImageUsageFlagBits;
 
-constexpr auto kSamples = vk::SampleCountFlagBits::e4;  // Every Vulkan device has these.
+constexpr auto kSamples = static_cast<vk::SampleCountFlagBits>(layout::kContentSamples);
 
 ProgramOptions program_options() {
   return {.vertex_shader = shaders::content_vert(),
@@ -18,7 +18,7 @@ ProgramOptions program_options() {
                          {1, 0, vk::Format::eR32G32B32Sfloat, offsetof(Vertex, normal)},
                          {2, 0, vk::Format::eR32G32Sfloat, offsetof(Vertex, uv)},
                          {3, 0, vk::Format::eR32G32B32A32Sfloat, offsetof(Vertex, colour)}},
-          .depth = true,
+          .depth_test = vk::CompareOp::eGreaterOrEqual,
           .samples = kSamples};
 }
 
@@ -32,11 +32,19 @@ layout::vec4 to_layout(glm::vec4 v) { return {v.x, v.y, v.z, v.w}; }
 }  // namespace
 
 ContentPass::ContentPass(const Context& context, Size size, std::vector<Content> contents)
-    : program_(context, program_options()),
-      samples_(context, {.size = size, .usage = Usage::eColorAttachment, .samples = kSamples}),
+    : bound_(context, {.compute_shader = shaders::bounds_comp()}),
+      clear_(context, {.vertex_shader = shaders::clear_vert(),
+                       .fragment_shader = shaders::clear_frag(),
+                       .blend = false,
+                       .depth_test = vk::CompareOp::eAlways,
+                       .samples = kSamples}),
+      program_(context, program_options()),
+      layer_{
+          Image(context, {.size = size, .usage = Usage::eColorAttachment | Usage::eSampled, .samples = kSamples}),
+          Buffer(context, sizeof(layout::ContentBounds),
+                 vk::BufferUsageFlagBits::eStorageBuffer | vk::BufferUsageFlagBits::eTransferDst, Residence::kDevice)},
       depth_(context,
              {.size = size, .usage = Usage::eDepthStencilAttachment, .format = kDepthFormat, .samples = kSamples}),
-      layer_(context, {.size = size, .usage = Usage::eColorAttachment | Usage::eSampled}),
       white_(load(context, {{1, 1}, {0xFFFFFFFF}})),
       contents_(std::move(contents)) {
   for (const Content& content : contents_) {
@@ -59,57 +67,78 @@ ContentPass::LoadedTexture ContentPass::load(const Context& context, const Textu
           context.device().createSampler(sampler.setMaxLod(VK_LOD_CLAMP_NONE))};
 }
 
-const Image& ContentPass::record(const Commands& commands, const Buffer& frame, double seconds) {
-  const vk::RenderingAttachmentInfo resolved = attach(commands, layer_, std::nullopt);
-  const auto colour = attach(commands, samples_, vk::ClearValue())
-                          .setStoreOp(vk::AttachmentStoreOp::eDontCare)
-                          .setResolveMode(vk::ResolveModeFlagBits::eAverage)
-                          .setResolveImageView(resolved.imageView)
-                          .setResolveImageLayout(resolved.imageLayout);
-  const auto depth = attach(commands, depth_, vk::ClearValue()).setStoreOp(vk::AttachmentStoreOp::eDontCare);
-  begin_rendering(commands, layer_.size, colour, &depth);
+const ContentLayer& ContentPass::record(const Commands& commands, const Buffer& frame, double seconds) {
+  std::vector<std::vector<PosedPrimitive>> posed(contents_.size());
+  for (std::size_t i = 0; i < posed.size(); ++i) {
+    if (contents_[i].model) posed[i] = pose_model(*contents_[i].model, contents_[i].target_from_model, seconds);
+  }
+  find_bounds(commands, frame, posed);
+
+  const vk::RenderingAttachmentInfo depth = attach(commands, depth_);
+  begin_rendering(commands, depth_.size, attach(commands, layer_.samples), &depth);
+  clear_.bind(commands);
+  clear_.bind_buffer(commands, kBoundsBinding, layer_.bounds);
+  commands.setCullMode(vk::CullModeFlagBits::eNone);
+  commands.setFrontFace(vk::FrontFace::eCounterClockwise);
+  commands.setDepthWriteEnable(VK_TRUE);
+  commands.draw(layout::kVerticesPerQuad, 1, 0, 0);
+
   program_.bind(commands);
-  program_.bind_frame(commands, frame);
+  program_.bind_buffer(commands, kFrameBinding, frame);
   for (const bool blended : {false, true}) {
     commands.setDepthWriteEnable(blended ? VK_FALSE : VK_TRUE);
-    for (std::uint32_t target = 0; target < contents_.size(); ++target) {
-      if (contents_[target].model) draw(commands, target, seconds, blended);
+    for (std::uint32_t target = 0; target < posed.size(); ++target) {
+      if (!posed[target].empty()) draw(commands, target, posed[target], blended);
     }
   }
   commands.endRendering();
-  layer_.transition(commands, vk::ImageLayout::eShaderReadOnlyOptimal);
+  layer_.samples.transition(commands, vk::ImageLayout::eShaderReadOnlyOptimal);
   return layer_;
 }
 
-void ContentPass::draw(const Commands& commands, std::uint32_t target, double seconds, bool blended) const {
-  const Model& model = *contents_[target].model;
-  const LoadedModel& loaded = models_.at(&model);
+void ContentPass::find_bounds(const Commands& commands, const Buffer& frame,
+                              const std::vector<std::vector<PosedPrimitive>>& posed) const {
+  layout::ContentBounds bounds{
+      .layer_size = {static_cast<float>(depth_.size.width), static_cast<float>(depth_.size.height)},
+      .count = static_cast<layout::uint>(posed.size())};
+  for (std::size_t i = 0; i < posed.size(); ++i) {
+    const Box box = posed[i].empty() ? Box{glm::vec3(0), glm::vec3(0)} : bounds_of(posed[i]);
+    bounds.low.at(i) = to_layout({box.low, 1});
+    bounds.high.at(i) = to_layout({box.high, 1});
+  }
+  commands.updateBuffer<layout::ContentBounds>(*layer_.bounds.handle, 0, bounds);
+  memory_barrier(commands);
+  bound_.bind(commands);
+  bound_.bind_buffer(commands, kFrameBinding, frame);
+  bound_.bind_buffer(commands, kBoundsBinding, layer_.bounds);
+  commands.dispatch(1, 1, 1);
+  memory_barrier(commands);
+}
+
+void ContentPass::draw(const Commands& commands, std::uint32_t target, const std::vector<PosedPrimitive>& posed,
+                       bool blended) const {
+  const LoadedModel& loaded = models_.at(contents_[target].model.get());
   commands.bindVertexBuffers(0, *loaded.vertices.handle, {0});
   commands.bindIndexBuffer(*loaded.indices.handle, 0, vk::IndexType::eUint32);
-  const std::vector<glm::mat4> poses = pose_nodes(model, seconds);
-  for (std::size_t i = 0; i < poses.size(); ++i) {
-    if (model.nodes[i].mesh < 0) continue;
-    const glm::mat4 m = contents_[target].target_from_model * poses[i];
-    for (const Primitive& primitive : model.meshes[model.nodes[i].mesh]) {
-      const Material& material = primitive.material;
-      if (material.blended != blended) continue;
-      const LoadedTexture& texture = material.texture < 0 ? white_ : loaded.textures[material.texture];
-      program_.bind_image(commands, 1, texture.image, *texture.sampler);
-      program_.push(commands,
-                    layout::PrimitiveConstants{{to_layout(m[0]), to_layout(m[1]), to_layout(m[2]), to_layout(m[3])},
-                                               to_layout(material.base_colour),
-                                               to_layout({material.emissive, 0}),
-                                               material.metallic,
-                                               material.roughness,
-                                               material.alpha_cutoff,
-                                               target,
-                                               material.unlit ? 1U : 0U,
-                                               blended ? 1U : 0U});
-      commands.setFrontFace(glm::determinant(glm::mat3(m)) < 0 ? vk::FrontFace::eClockwise
-                                                               : vk::FrontFace::eCounterClockwise);
-      commands.setCullMode(material.double_sided ? vk::CullModeFlagBits::eNone : vk::CullModeFlagBits::eBack);
-      commands.drawIndexed(primitive.index_count, 1, primitive.first_index, 0, 0);
-    }
+  for (const auto& [primitive, m] : posed) {
+    const Material& material = primitive->material;
+    if (material.blended != blended) continue;
+    const LoadedTexture& texture = material.texture < 0 ? white_ : loaded.textures[material.texture];
+    program_.bind_image(commands, 1, texture.image, *texture.sampler);
+    program_.push(commands,
+                  layout::PrimitiveConstants{{to_layout(m[0]), to_layout(m[1]), to_layout(m[2]), to_layout(m[3])},
+                                             to_layout(material.base_colour),
+                                             to_layout({material.emissive, 0}),
+                                             material.metallic,
+                                             material.roughness,
+                                             material.alpha_cutoff,
+                                             target,
+                                             material.unlit ? 1U : 0U,
+                                             blended ? 1U : 0U});
+    commands.setFrontFace(glm::determinant(glm::mat3(m)) < 0 ? vk::FrontFace::eClockwise
+                                                             : vk::FrontFace::eCounterClockwise);
+    commands.setCullMode(material.double_sided ? vk::CullModeFlagBits::eNone : vk::CullModeFlagBits::eBack);
+    commands.drawIndexed(primitive->index_count, 1, primitive->first_index, 0, 0);
   }
 }
 

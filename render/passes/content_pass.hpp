@@ -8,12 +8,21 @@
 
 namespace orrery::render {
 
+/// Multisampled, with premultiplied alpha, and meaningful only within the bounds.
+struct ContentLayer {
+  Image samples;
+  Buffer bounds;  ///< A `layout::ContentBounds`.
+};
+
+/// Clearing and resolving a whole multisampled frame costs far more than drawing a model, both on the CPU and on cards
+/// built for compute. So only the part that the models may cover is cleared. The host does not know the pose, so a
+/// shader finds that part.
 class ContentPass {
  public:
   ContentPass(const Context& context, Size size, std::vector<Content> contents);
 
-  /// Returns the layer, ready to be sampled. Its alpha is premultiplied.
-  const Image& record(const Commands& commands, const Buffer& frame, double seconds);
+  /// Returns the layer, ready to be read.
+  const ContentLayer& record(const Commands& commands, const Buffer& frame, double seconds);
 
  private:
   struct LoadedTexture {
@@ -27,10 +36,14 @@ class ContentPass {
   };
 
   static LoadedTexture load(const Context& context, const Texture& texture);
-  void draw(const Commands& commands, std::uint32_t target, double seconds, bool blended) const;
+  void find_bounds(const Commands& commands, const Buffer& frame,
+                   const std::vector<std::vector<PosedPrimitive>>& posed) const;
+  void draw(const Commands& commands, std::uint32_t target, const std::vector<PosedPrimitive>& posed,
+            bool blended) const;
 
-  Program program_;
-  Image samples_, depth_, layer_;
+  Program bound_, clear_, program_;
+  ContentLayer layer_;
+  Image depth_;
   LoadedTexture white_;
   std::vector<Content> contents_;
   std::map<const Model*, LoadedModel> models_;

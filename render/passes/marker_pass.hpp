@@ -20,7 +20,7 @@ class MarkerPass {
     const layout::vec2 scale = pixel_of(source);
     set_area(commands, area);
     program_.bind(commands);
-    program_.bind_frame(commands, frame);
+    program_.bind_buffer(commands, kFrameBinding, frame);
     program_.push(commands, layout::FlatConstants{scale, {scale[0] / 2 - 1, scale[1] / 2 - 1}, pixel_of(area.size)});
     commands.drawIndirect(*frame.handle, offsetof(layout::SharedFrame, draw_segments), 1, 0);
   }

@@ -1,0 +1,5 @@
+#version 450
+
+layout(location = 0) out vec4 result;
+
+void main() { result = vec4(0); }
