@@ -124,7 +124,8 @@ Inputs open_inputs(const RunOptions& options) {
   choose_camera(options, vision);
   inputs.contents = read_contents(options, vision.targets);
 
-  inputs.files = options.models;
+  inputs.files = inputs.source->info().images;
+  inputs.files.insert(inputs.files.end(), options.models.begin(), options.models.end());
   inputs.files.insert(inputs.files.end(), {options.source, options.camera});
   for (const TargetPicture& target : vision.targets) inputs.files.push_back(target.name);
 

@@ -45,7 +45,9 @@ void run_headless(const RunOptions& options, FrameLoop& loop, Panels& panels) {
 
 void say_what_was_learned(const TrackerState& state) {
   if (state.focal.estimated()) {
-    say(fmt::format("without a calibration, the focal length was taken to be {:.0f} px", state.camera.fx));
+    const bool guessed = std::abs(state.focal.widening - 1) < 1e-3F && state.scene.keyframes < 2;
+    say(fmt::format("the focal length was {} as {:.0f} px; --camera or --fov gives the true one",
+                    guessed ? "only guessed" : "estimated", state.camera.fx));
   }
   if (state.scene.full) warn("the store of keyframes filled up, so a saved panorama lacks the last views");
 }

@@ -13,7 +13,7 @@ target_compile_options(orrery_vision PUBLIC $<$<COMPILE_LANGUAGE:CXX>:-fno-math-
 
 if(CMAKE_CUDA_COMPILER)
   target_sources(orrery_vision PRIVATE exec/cuda_device.cpp frame/cuda_pipeline.cu interop/shared_link.cpp)
-  target_link_libraries(orrery_vision PUBLIC CUDA::cudart_static)
+  target_link_libraries(orrery_vision PRIVATE CUDA::cudart_static)
   target_compile_options(orrery_vision PUBLIC $<$<COMPILE_LANGUAGE:CUDA>:--expt-relaxed-constexpr>)
 else()
   target_sources(orrery_vision PRIVATE frame/without_cuda.cpp)

@@ -48,27 +48,27 @@ std::vector<std::string> list_images(const std::string& folder) {
 
 class FolderSource final : public Source {
  public:
-  explicit FolderSource(const std::string& folder) : paths_(list_images(folder)) {
-    const FrameFormat first = natural_format(Decoder(file_input(paths_.front())));
+  explicit FolderSource(const std::string& folder) {
+    info_.images = list_images(folder);
+    const FrameFormat first = natural_format(Decoder(file_input(info_.images.front())));
     info_.format = {first.width, first.height};  // RGBA, since the images may differ in all but size.
-    info_.frames = static_cast<long>(paths_.size());
+    info_.frames = static_cast<long>(info_.images.size());
   }
 
   std::optional<double> read(std::uint8_t* pixels) override {
-    if (next_ == paths_.size()) return std::nullopt;
-    const Decoder decoder(file_input(paths_[next_]));
+    if (next_ == info_.images.size()) return std::nullopt;
+    const Decoder decoder(file_input(info_.images[next_]));
     const FrameFormat own = natural_format(decoder);
     const FrameFormat& format = info_.format;
     if (own.width != format.width || own.height != format.height) {
-      throw FileError(paths_[next_], fmt::format("it is {}x{}, and the images before it are {}x{}", own.width,
-                                                 own.height, format.width, format.height));
+      throw FileError(info_.images[next_], fmt::format("it is {}x{}, and the images before it are {}x{}", own.width,
+                                                       own.height, format.width, format.height));
     }
     packer_.pack(decoder, format, pixels);
     return static_cast<double>(next_++) / info_.frame_rate;
   }
 
  private:
-  std::vector<std::string> paths_;
   std::size_t next_ = 0;
   FramePacker packer_;
 };

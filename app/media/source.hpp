@@ -6,6 +6,7 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "features/frame_format.hpp"
 
@@ -14,8 +15,9 @@ namespace orrery::app {
 struct SourceInfo {
   FrameFormat format;
   double frame_rate = 30;
-  long frames = 0;    ///< An estimate, or zero.
-  bool live = false;  ///< It does not wait for its reader.
+  long frames = 0;                  ///< An estimate, or zero.
+  bool live = false;                ///< It does not wait for its reader.
+  std::vector<std::string> images;  ///< Of a folder.
 };
 
 class Source {

@@ -1,4 +1,4 @@
-"""Draws the files in assets/. Needs the packages of requirements.txt; from the repository's root: python3 assets/make"""
+"""Draws the files in assets/. With the packages of requirements.txt, run: python3 assets/make"""
 
 from pathlib import Path
 

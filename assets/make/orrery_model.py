@@ -8,10 +8,10 @@ Colour = tuple[float, float, float]
 LOOP_SECONDS = 120
 # Orbit, radius, turns in a loop, starting angle in degrees, and two colours for its bands.
 PLANETS: list[tuple[float, float, int, float, Colour, Colour]] = [
-    (0.27, 0.032, 24, 200, (0.55, 0.5, 0.46), (0.36, 0.33, 0.3)),
-    (0.37, 0.048, 17, 320, (0.95, 0.72, 0.36), (0.85, 0.55, 0.25)),
-    (0.51, 0.056, 12, 255, (0.03, 0.25, 0.9), (0.1, 0.6, 0.45)),
-    (0.64, 0.042, 8, 140, (0.85, 0.2, 0.07), (0.6, 0.13, 0.05)),
+    (0.27, 0.038, 24, 200, (0.55, 0.5, 0.46), (0.36, 0.33, 0.3)),
+    (0.37, 0.054, 17, 320, (0.95, 0.72, 0.36), (0.85, 0.55, 0.25)),
+    (0.51, 0.064, 12, 255, (0.03, 0.25, 0.9), (0.1, 0.6, 0.45)),
+    (0.64, 0.05, 8, 140, (0.85, 0.2, 0.07), (0.6, 0.13, 0.05)),
     (0.77, 0.095, 5, 165, (0.95, 0.8, 0.58), (0.62, 0.3, 0.13)),
     (0.9, 0.072, 3, 345, (0.95, 0.82, 0.5), (0.75, 0.58, 0.3)),
 ]
@@ -62,7 +62,7 @@ def banded(radius: float, one: Colour, other: Colour) -> Mesh:
     return tinted(mesh, one, other, np.clip(0.4 + np.sin(8 * y + 1.2 * x * z), 0, 1))
 
 
-def rod(length: float, radius: float = 0.008) -> Mesh:
+def rod(length: float, radius: float = 0.01) -> Mesh:
     return lathe([(radius, 0), (radius, length)], 6, True)
 
 
@@ -96,8 +96,8 @@ def make_orrery() -> bytes:
         samplers.append({"input": glb.accessor(LOOP_SECONDS * share), "output": glb.accessor(rotations)})
         return index
 
-    brass = material((1.0, 0.66, 0.24), 1, 0.36)
-    walnut = material((0.3, 0.075, 0.03), 0, 0.35)
+    brass = material((1.0, 0.68, 0.2), 0.75, 0.4)
+    walnut = material((0.075, 0.018, 0.008), 0, 0.3)
     enamel = material((1, 1, 1), 0, 0.45, doubleSided=True)
     glow = material((0.75, 0.3, 0.02), 0, 0.6, emissiveFactor=[0.85, 0.42, 0.03])
 
@@ -116,16 +116,20 @@ def make_orrery() -> bytes:
             disc(0.04 + 0.004 * index, height - 0.016, height + 0.016, 14),
             moved(rod(orbit), 0, height, -np.pi / 2),
             moved(disc(0.016, -0.016, 0.016, 8), orbit, height),
-            moved(rod(0.86 - height, 0.006), orbit, height),
+            moved(rod(0.86 - height, 0.008), orbit, height),
         ]
         bodies = [moved(banded(radius, one, other), orbit, 0.86, 0.35)]
         if index == 5:
             ring = lathe([(r, 0) for r in (0.145, 0.128, 0.12, 0.112, 0.092)], 28, True)
-            bodies.append(moved(tinted(ring, one, (0.3, 0.2, 0.1), np.repeat([0.3, 0, 1, 0, 0.5], 28)), orbit, 0.86, 0.85))
+            bodies.append(
+                moved(tinted(ring, one, (0.3, 0.2, 0.1), np.repeat([0.3, 0, 1, 0, 0.5], 28)), orbit, 0.86, 0.85)
+            )
         children = {}
         if index == 2:
-            moon = [(moved(banded(0.016, (0.9, 0.9, 0.9), (0.7, 0.7, 0.7)), 0.085, 0.86), enamel)]
-            moon.append((join([moved(rod(0.085, 0.004), 0, 0.77, -np.pi / 2), moved(rod(0.09, 0.003), 0.085, 0.77)]), brass))
+            moon = [(moved(banded(0.016, (0.9, 0.9, 0.9), (0.7, 0.7, 0.7)), 0.095, 0.86), enamel)]
+            moon.append(
+                (join([moved(rod(0.095, 0.004), 0, 0.77, -np.pi / 2), moved(rod(0.09, 0.003), 0.095, 0.77)]), brass)
+            )
             children = {"children": [spinning(moon, 48, translation=[orbit, 0, 0])]}
         roots.append(spinning([(join(arm), brass), (join(bodies), enamel)], turns, start, **children))
     glb.add("animations", channels=channels, samplers=samplers)

@@ -39,8 +39,15 @@ def bare_wall() -> Canvas:
     canvas.paste(wood((width, 370), "#6b4428", 1).finish(), (0, height - 370, width, height))
     for left in range(25, width, 250):
         canvas.box((left, height - 315, left + 200, height - 80), DARK_OAK)
-        canvas.paste(wood((230, 195), OAK, 1).finish().rotate(90, expand=True), (left + 6, height - 309, left + 197, height - 83))
-    for top, bottom, colour in [(0, 46, CREAM), (46, 56, GOLD), (height - 384, height - 362, OAK), (height - 45, height, DARK_OAK)]:
+        canvas.paste(
+            wood((230, 195), OAK, 1).finish().rotate(90, expand=True), (left + 6, height - 309, left + 197, height - 83)
+        )
+    for top, bottom, colour in [
+        (0, 46, CREAM),
+        (46, 56, GOLD),
+        (height - 384, height - 362, OAK),
+        (height - 45, height, DARK_OAK),
+    ]:
         canvas.box((0, top, width, bottom), colour)
     return canvas
 
@@ -94,7 +101,7 @@ def window(canvas: Canvas, left: int, right: int, panes: int) -> None:
 def shelve(canvas: Canvas, left: float, right: float, floor: float) -> None:
     x = left
     while x < right - 26:
-        if rng.random() < 0.035 and x < right - 100:
+        if floor < 700 and rng.random() < 0.035 and x < right - 100:
             canvas.polygon([(x + 22, floor), (x + 45, floor - 30), (x + 68, floor)], GOLD)
             canvas.planet(x + 45, floor - 58, 36, pick(BRIGHT))
             x += 92
@@ -132,9 +139,16 @@ def walls() -> list[Image.Image]:
     bookcase(behind, 1560, 1)
     bookcase(left, 110, 1)
     window(left, 680, 1120, 2)
-    for box, paper in [((1350, 250, 1600, 450), CREAM), ((1370, 530, 1560, 720), NAVY), ((1670, 330, 1900, 660), "#5a2f3a")]:
+    for box, paper in [
+        ((1350, 250, 1600, 450), CREAM),
+        ((1370, 530, 1560, 720), NAVY),
+        ((1670, 330, 1900, 660), "#5a2f3a"),
+    ]:
         hang(left, box, chart(box[2] - box[0], box[3] - box[1], paper))
-    return [pool_of_light(wall, 0.5, 0.55, 0.55) for wall in (ahead, right, behind, left)]
+    # The shelves behind the table are in its shade, which lets the model stand out against them.
+    shade_of_table = np.interp(np.linspace(0, 1, WALL_SIZE[1]), [0.4, 0.85], [1, 0.55])[:, None]
+    others = [pool_of_light(wall, 0.5, 0.55, 0.55) for wall in (right, behind, left)]
+    return [lit(pool_of_light(ahead, 0.5, 0.4, 0.55), shade_of_table), *others]
 
 
 def floor() -> Image.Image:
@@ -179,6 +193,8 @@ def make_room(poster: Image.Image) -> bytes:
     for picture, corner, across, below in boards:
         image = glb.add("images", bufferView=glb.view(to_jpeg(picture, 80)), mimeType="image/jpeg")
         material = glb.unlit(baseColorTexture={"index": glb.add("textures", source=image)})
-        mesh = Mesh({"POSITION": corner + uv @ np.array([across, below]), "TEXCOORD_0": uv}, np.array([0, 2, 1, 1, 2, 3]))
+        mesh = Mesh(
+            {"POSITION": corner + uv @ np.array([across, below]), "TEXCOORD_0": uv}, np.array([0, 2, 1, 1, 2, 3])
+        )
         nodes.append(glb.add("nodes", mesh=glb.mesh([(mesh, material)])))
     return glb.finish(nodes)

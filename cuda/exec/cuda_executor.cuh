@@ -1,6 +1,8 @@
 // Runs kernels on CUDA: a team is a thread block.
 #pragma once
 
+#include <cuda_runtime.h>
+
 #include <cub/block/block_reduce.cuh>
 #include <cub/block/block_scan.cuh>
 
@@ -83,8 +85,8 @@ class CudaExecutor final : public CudaDevice {
   template <class Kernel>
   void launch(int teams, const Kernel& kernel) {
     if (teams == 0) return;
-    run_kernel<<<teams, Kernel::kThreads, 0, stream()>>>(kernel);
-    check_cuda(cudaGetLastError(), "launch a kernel");
+    const cudaLaunchConfig_t shape{dim3(teams), dim3(Kernel::kThreads), 0, stream(), nullptr, 0};
+    check_cuda(cudaLaunchKernelEx(&shape, run_kernel<Kernel>, kernel), "launch a kernel");
   }
 };
 

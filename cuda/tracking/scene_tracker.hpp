@@ -162,7 +162,15 @@ struct ConcludeScene {
                            focal.widening};
     } else {
       scene.tracked = false;
+      if (has_detail && !scene.confirmed) restart(state, memory);
     }
+    scene.confirmed = scene.confirmed || (scene.tracked && scene.keyframes > 0);
+  }
+
+  ORRERY_HD void restart(TrackerState& state, SceneMemory& memory) const {
+    memory.store = 0;  // Its orientation is the identity already.
+    ++state.scene.restarts;
+    state.link.known = state.world_target < 0;
   }
 
   ORRERY_HD Orientation orientation_from(int candidate) const {

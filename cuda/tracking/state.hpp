@@ -60,6 +60,10 @@ struct SceneSighting {
   int inliers = 0;
   Orientation orientation;  ///< The last one that was tracked.
   int keyframes = 0;
+  /// Until a second frame matches the first keyframe, that may be a camera's first dark noise. It is then replaced,
+  /// and `restarts` counts up: earlier rotations no longer relate to later ones.
+  bool confirmed = false;
+  int restarts = 0;
   bool full = false;  ///< A view wanted a keyframe, and there was no room.
 };
 

@@ -170,7 +170,8 @@ struct ConcludeTarget {
   template <class Team>
   ORRERY_TEAM PoseFit fit_both_ways(Team& team, const MatchTable& table, const Camera& camera,
                                     const Rigid& start) const {
-    const float limit = 0.5F * views.options->max_error_px;
+    // Patches are placed better than corners, unless the focal length may be wrong.
+    const float limit = (views.state->focal.estimated() ? 1 : 0.5F) * views.options->max_error_px;
     const PoseFit fit = refine_pose(team, table, camera, start, limit);
     if (!fit.found) return fit;
     const PoseFit other = refine_pose(team, table, camera, mirrored(fit.camera_from_world), limit);

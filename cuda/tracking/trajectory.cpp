@@ -1,9 +1,15 @@
 #include "tracking/trajectory.hpp"
 
+#include <utility>
+
 namespace orrery {
 
 void Trajectory::add(double time, const TrackerState& state) {
   widening_ = state.focal.widening;
+  if (std::exchange(restarts_, state.scene.restarts) != state.scene.restarts) {
+    std::erase_if(entries_, [](const Entry& entry) { return !entry.on_target; });
+    first_link_.reset();
+  }
   if (state.state == TrackingState::kLost) return;
   target_seen_ = state.world_target >= 0;
   entries_.push_back({{time, state.world_from_camera},

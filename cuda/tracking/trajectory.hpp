@@ -34,6 +34,7 @@ class Trajectory {
   std::optional<Entry> first_link_;  ///< The first frame that showed both the target and the scene.
   bool target_seen_ = false;
   float widening_ = 1;
+  int restarts_ = 0;
 };
 
 }  // namespace orrery

@@ -66,7 +66,7 @@ struct ConcludeWorld {
 
   /// A slanted target's perspective tells the focal length; one that is small or face-on does not.
   ORRERY_HD static void learn_focal_length(const TargetMemory& target, FocalEstimate& focal) {
-    constexpr float kMinInformation = 1 / square(0.03F);
+    constexpr float kMinInformation = 1 / square(0.1F);
     constexpr float kIndependentShare = 0.02F;  // Frames that follow each other repeat their errors.
     constexpr float kMaxInformation = 1 / square(0.004F);
     constexpr float kMaxStep = 0.04F;  // So that the next frame's patches are still found where they are expected.

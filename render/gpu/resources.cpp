@@ -98,6 +98,7 @@ Image::Image(const Context& context, const ImageOptions& options)
 
 Image Image::upload(const Context& context, Size size, const void* pixels, vk::Format format, bool mipmaps) {
   using Usage = vk::ImageUsageFlagBits;
+  using Layout = vk::ImageLayout;
   const auto levels = static_cast<std::uint32_t>(
       mipmaps ? std::bit_width(static_cast<unsigned>(std::max(size.width, size.height))) : 1);
   const Buffer staging = stage(context, pixels, rgba_bytes(size));
@@ -110,12 +111,18 @@ Image Image::upload(const Context& context, Size size, const void* pixels, vk::F
   };
   context.run([&](const Commands& commands) {
     image.copy_from(commands, staging);
-    for (std::uint32_t level = 1; level < levels; ++level) {
-      image.transition(commands, vk::ImageLayout::eGeneral);
-      commands.blitImage(*image.handle, image.layout, *image.handle, image.layout,
-                         whole_blit(size_at(level - 1), level - 1, size_at(level), level), vk::Filter::eLinear);
+    // Each level is written, and then becomes the source of the next.
+    for (std::uint32_t level = 0; level < levels; ++level) {
+      if (level > 0)
+        commands.blitImage(*image.handle, Layout::eTransferSrcOptimal, *image.handle, Layout::eTransferDstOptimal,
+                           whole_blit(size_at(level - 1), level - 1, size_at(level), level), vk::Filter::eLinear);
+      vk::ImageMemoryBarrier2 barrier =
+          full_barrier(*image.handle, Layout::eTransferDstOptimal, Layout::eTransferSrcOptimal);
+      barrier.subresourceRange.setBaseMipLevel(level).setLevelCount(1);
+      commands.pipelineBarrier2({{}, {}, {}, barrier});
     }
-    image.transition(commands, vk::ImageLayout::eShaderReadOnlyOptimal);
+    image.layout = Layout::eTransferSrcOptimal;
+    image.transition(commands, Layout::eShaderReadOnlyOptimal);
   });
   return image;
 }

@@ -1,0 +1,99 @@
+#include <doctest/doctest.h>
+
+#include <algorithm>
+
+#include "support/program.hpp"
+
+namespace orrery::test {
+namespace {
+
+void check_refusal(const Outcome& outcome, int status, const std::string& start) {
+  INFO(outcome.err);
+  CHECK(outcome.status == status);
+  CHECK(outcome.err.starts_with("orrery: " + start));
+  CHECK(std::ranges::count(outcome.err, '\n') == 1);
+  CHECK(outcome.out.empty());
+}
+
+}  // namespace
+
+TEST_SUITE_BEGIN("errors");
+
+TEST_CASE("a missing, empty or undecodable input gives one line with its name and the cause") {
+  const Sandbox sandbox;
+  for (const auto& [option, name, cause] : {std::tuple{"", "clip.mp4", "not a video or an image"},
+                                            {"", "photo.jpg", "no frame of it could be decoded"},
+                                            {"", "notes.txt", "not a video or an image"},
+                                            {"--target ", "poster.png", "no frame of it could be decoded"},
+                                            {"--model ", "thing.glb", "not a readable glTF file"},
+                                            {"--camera ", "lens.yml", "not a calibration"}}) {
+    const std::string arguments = std::string("--log log.jsonl ") + option + name;
+    check_refusal(sandbox.orrery(arguments), 1, name + std::string(": No such file or directory"));
+    sandbox.write(name, "");
+    check_refusal(sandbox.orrery(arguments), 1, name + std::string(": the file is empty"));
+    std::string prose;
+    while (prose.size() < 4000) prose += "These are only words.\n";
+    sandbox.write(name, prose);
+    check_refusal(sandbox.orrery(arguments), 1, name + std::string(": ") + cause);
+  }
+  CHECK_FALSE(std::filesystem::exists(sandbox / "log.jsonl"));
+}
+
+TEST_CASE("inputs that open, and are of no use") {
+  const Sandbox sandbox;
+  sandbox.write("folder/readme.txt", "no images");
+  check_refusal(sandbox.orrery("folder"), 1, "folder: the folder holds no images");
+  check_refusal(sandbox.orrery("--model folder"), 1, "folder: it is a folder");
+  check_refusal(sandbox.orrery("78"), 1, "/dev/video78: there is no such camera");
+  check_refusal(sandbox.orrery("-"), 1, "standard input: not a video or an image");
+  sandbox.ffmpeg("-f lavfi -i sine=d=0.1 sound.wav");
+  check_refusal(sandbox.orrery("sound.wav"), 1, "sound.wav: it holds no video");
+  sandbox.write("tiny.png", mosaic(1, 40, 30));
+  check_refusal(sandbox.orrery("tiny.png"), 1, "tiny.png: it is 40x30");
+  sandbox.write("plain.png", app::Picture{100, 100, std::vector<Rgba>(10000, kBlue)});
+  check_refusal(sandbox.orrery("--target plain.png"), 1, "plain.png: too little detail to track");
+  check_refusal(sandbox.shell("CUDA_VISIBLE_DEVICES= orrery --headless --backend cuda"), 1, "--backend cuda: ");
+  check_refusal(sandbox.shell("env -u DISPLAY -u WAYLAND_DISPLAY orrery"), 1, "there is no display");
+  check_refusal(sandbox.orrery("--frames out --vulkan-device abacus"), 1, "no usable Vulkan device");
+}
+
+TEST_CASE("outputs are checked before the work, and nothing is overwritten") {
+  const Sandbox sandbox;
+  film_poster(sandbox, small_camera(), {facing(0.5F, 0, 0)});
+  const std::string target = sandbox.read("target.png");
+  check_refusal(sandbox.orrery(std::string("in --panorama ./target.png") + kPosterOptions), 1,
+                "./target.png: it is an input");
+  check_refusal(sandbox.orrery("in --frames in"), 1, "in: it is an input");
+  check_refusal(sandbox.orrery("in --panorama in/1.png"), 1, "in/1.png: it is an input");
+  check_refusal(sandbox.orrery("in --log same --trajectory same"), 1, "same: it is named for two outputs");
+  check_refusal(sandbox.orrery("in --trajectory nowhere/path.tum"), 1, "nowhere/path.tum: cannot be written");
+  CHECK(sandbox.read("target.png") == target);
+  CHECK(sandbox.orrery("in --log /dev/full").err.ends_with("/dev/full: No space left on device\n"));
+}
+
+TEST_CASE("a failure on the way keeps what was done") {
+  const Sandbox sandbox;
+  film_poster(sandbox, small_camera(), {facing(0.5F, 0, 0), facing(0.5F, 1, 0)});
+  sandbox.write("in/3.png", mosaic(2));
+  const Outcome outcome = sandbox.orrery("in --trajectory path.tum --panorama panorama.jpg");
+  CHECK(outcome.status == 1);
+  CHECK(outcome.err.ends_with("in/3.png: it is 480x360, and the images before it are 640x360\n"));
+  CHECK(std::ranges::count(sandbox.read("path.tum"), '\n') == 2);
+  CHECK(sandbox.read_image("panorama.jpg").width > 500);
+}
+
+TEST_CASE("wrong usage has its own status") {
+  const Sandbox sandbox;
+  check_refusal(sandbox.orrery("--projection cube"), 2, "--projection: 'cube' is not one of sphere|cylinder|plane");
+  check_refusal(sandbox.orrery("--fov nan"), 2, "--fov: 'nan' is not a number from 1 to 170");
+  check_refusal(sandbox.orrery("--target poster.png:-1"), 2, "--target poster.png:-1: the width must be in metres");
+  check_refusal(sandbox.orrery("--panorama out.gif"), 2, "out.gif: the name of an image must end in");
+  check_refusal(sandbox.orrery("--record out.nothing"), 2, "out.nothing: the name of a video must end in");
+  check_refusal(sandbox.orrery("--track target --panorama out.jpg"), 2, "--panorama needs the rotation");
+  CHECK(sandbox.shell("orrery --version").out.starts_with("orrery 0."));
+  CHECK(sandbox.shell("orrery run --help").out.find("--panorama-width") != std::string::npos);
+}
+
+TEST_SUITE_END();
+
+}  // namespace orrery::test

@@ -1,0 +1,65 @@
+// Real footage and real files, from the folder that ORRERY_TEST_DATA names.
+#include <doctest/doctest.h>
+
+#include <fstream>
+
+#include "support/environment.hpp"
+#include "support/program.hpp"
+
+namespace orrery::test {
+
+TEST_SUITE_BEGIN("footage");
+
+TEST_CASE("real targets are within five pixels in every frame") {
+  const Sandbox sandbox;
+  for (const auto& [name, arguments] :
+       {std::pair{"real-bricks", "case/video.mp4 --target case/target.png:0.2032 --camera case/camera.yml"},
+        {"real-book", "case/video.avi --target case/target.png:0.17"}}) {
+    std::filesystem::remove(sandbox / "case");
+    std::filesystem::create_directory_symlink(std::filesystem::absolute(data_folder()) / "cases" / name,
+                                              sandbox / "case");
+    sandbox.succeed(std::string(arguments) + " --log log.jsonl");
+    const std::vector<LogLine> log = sandbox.read_log("log.jsonl");
+    std::ifstream truth(sandbox / "case/corners.txt");
+    std::size_t frame = 0;
+    for (float present = 0; truth >> present; ++frame) {
+      REQUIRE(log.at(frame).corners.size() == 4);
+      float error2 = 0;
+      for (const Vec2 corner : log[frame].corners) {
+        Vec2 expected{};
+        truth >> expected.x >> expected.y;
+        error2 += squared_norm(corner - expected) / 4;
+      }
+      CHECK(error2 < 25);
+    }
+    CHECK(frame == log.size());
+  }
+}
+
+TEST_CASE("a real pan is tracked past the person who walks through it") {
+  const Sandbox sandbox;
+  sandbox.succeed(
+      "\"$ORRERY_TEST_DATA\"/cases/real-walker/video.mp4 --track rotation --log log.jsonl --panorama panorama.jpg");
+  const std::vector<LogLine> log = sandbox.read_log("log.jsonl");
+  REQUIRE(log.size() == 351);
+  for (const LogLine& line : log) REQUIRE(line.state == "rotation");
+  const app::Picture panorama = sandbox.read_image("panorama.jpg");
+  CHECK(panorama.width > 3 * panorama.height);
+}
+
+TEST_CASE("the Khronos sample models are drawn") {
+  const Sandbox sandbox;
+  const std::vector<app::Picture> frames = film_poster(sandbox, small_camera(), {facing(0.6F, 20, 40)});
+  for (const char* model :
+       {"BoxTextured/glTF/BoxTextured.gltf", "BoxTextured/glTF-Embedded/BoxTextured.gltf",
+        "Box With Spaces/glTF/Box With Spaces.gltf", "CesiumMilkTruck/glTF-Binary/CesiumMilkTruck.glb",
+        "Fox/glTF/Fox.gltf", "OrientationTest/glTF-Binary/OrientationTest.glb"}) {
+    sandbox.succeed(std::string("in --frames out --model \"$ORRERY_TEST_DATA/files/models/") + model + "\"" +
+                    kPosterOptions);
+    CHECK(mean_difference(sandbox.read_image("out/000000.png"), frames[0]) > 0.2);
+  }
+}
+
+TEST_SUITE_END();
+
+}  // namespace orrery::test

@@ -1,0 +1,155 @@
+// What is drawn, against where geometry says that it must be.
+#include <doctest/doctest.h>
+
+#include "support/environment.hpp"
+#include "support/models.hpp"
+
+namespace orrery::test {
+namespace {
+
+Vec2 pixel_of(const Camera& camera, const Rigid& target_from_camera, Vec3 point_in_model) {
+  return project_anyway(camera,
+                        inverse(target_from_camera) * Vec3{point_in_model.x, point_in_model.z, -point_in_model.y});
+}
+
+Rgba colour_at(const app::Picture& picture, Vec2 pixel) {
+  return picture.rgba.at(round_to_int(pixel.y) * picture.width + round_to_int(pixel.x));
+}
+
+Vec2 centre_of(const app::Picture& picture, Rgba colour) {
+  const Blob blob = find_colour(picture.view(), colour);
+  REQUIRE(blob.area > 10);
+  return blob.centre;
+}
+
+}  // namespace
+
+TEST_SUITE_BEGIN("program");
+
+TEST_CASE("an asymmetric model stands where it must, with depth, and bends with the lens") {
+  Camera camera = small_camera();
+  std::string options;
+  SUBCASE("through a pinhole") {}
+  SUBCASE("through a barrel lens") { camera.lens = wide_camera().lens; }
+  SUBCASE("copied through the host") { options = " --no-sharing"; }
+  const Sandbox sandbox;
+  // The second view has the poster near the frame's edge, where a lens bends most.
+  const std::vector<Rigid> poses{facing(0.5F, 20, 15, 10), {turned(-15, 0, 2), {0, 0, -0.55F}}};
+  const std::vector<app::Picture> frames = film_poster(sandbox, camera, poses);
+  // The blue tile comes last, and lies under the other two.
+  const Tile left{{-0.08F, 0.03F, -0.05F}, 0.02F, kMagenta};
+  const Tile high{{0.06F, 0.09F, 0.03F}, 0.02F, kGreen};
+  const Tile ground{{0.02F, 0, 0}, 0.26F, kBlue};
+  write_model(sandbox, "model.gltf", tiles_gltf({left, high, ground}));
+  sandbox.succeed(std::string("in --model model.gltf --model-scale 1 --frames out") + kPosterOptions + options);
+
+  for (int i = 0; i < 2; ++i) {
+    CAPTURE(i);
+    const app::Picture drawn = sandbox.read_image("out/00000" + std::to_string(i) + ".png");
+    for (const Tile& tile : {left, high})
+      CHECK(norm(centre_of(drawn, tile.colour) - pixel_of(camera, poses[i], tile.centre)) < 0.6F);
+    // Along the ground's long edges: 2 px inside is the model, and 2 px outside is the video, untouched.
+    for (const Vec3 edge : {Vec3{1, 0, -1}, Vec3{1, 0, 0}, Vec3{1, 0, 1}, Vec3{0, 0, 1}, Vec3{-1, 0, 1}, Vec3{-1, 0, 0},
+                            Vec3{0, 0, -1}}) {
+      const Vec2 pixel = pixel_of(camera, poses[i], ground.centre + (ground.side / 2) * edge);
+      const Vec2 outwards = pixel - pixel_of(camera, poses[i], ground.centre);
+      const Vec2 step = (2.2F * norm(edge) / norm(outwards)) * outwards;
+      CHECK(colour_at(drawn, pixel - step) == kBlue);
+      CHECK(colour_at(drawn, pixel + step) == colour_at(frames[i], pixel + step));
+    }
+  }
+}
+
+TEST_CASE("a texture lies the right way round, in its own colours") {
+  const Sandbox sandbox;
+  const Rigid pose = facing(0.5F, 0, 0);
+  film_poster(sandbox, small_camera(), {pose});
+  const Rgba brown = pack_rgba(150, 90, 40);
+  sandbox.write("texture.png", app::Picture{2, 2, {brown, kGreen, kBlue, kMagenta}});
+  nlohmann::json model = tiles_gltf({{{}, 0.2F, pack_rgba(255, 255, 255)}});
+  add_texture(model, "texture.png");
+  write_model(sandbox, "model.gltf", model);
+  sandbox.succeed(std::string("in --model model.gltf --model-scale 1 --frames out") + kPosterOptions);
+  const app::Picture drawn = sandbox.read_image("out/000000.png");
+  CHECK(norm(centre_of(drawn, kGreen) - pixel_of(small_camera(), pose, {0.05F, 0, -0.05F})) < 0.6F);
+  CHECK(colour_at(drawn, pixel_of(small_camera(), pose, {-0.05F, 0, -0.05F})) == brown);
+}
+
+TEST_CASE("a model moves with the frames' time, and leaves no trail") {
+  const Sandbox sandbox;
+  const Rigid pose = facing(0.6F, 10, 10);
+  film_poster(sandbox, small_camera(), {pose, pose, pose});
+  nlohmann::json model = tiles_gltf({{{}, 0.03F, kMagenta}});
+  add_slide(model);
+  write_model(sandbox, "model.gltf", model);
+  sandbox.succeed(std::string("in --model model.gltf --model-scale 1 --frames out") + kPosterOptions);
+  CHECK(norm(centre_of(sandbox.read_image("out/000002.png"), kMagenta) - pixel_of(small_camera(), pose, {0.2F, 0, 0})) <
+        0.6F);
+}
+
+TEST_CASE("with no target in view, the model hangs ahead of the first camera, fixed to the scene") {
+  const Sandbox sandbox;
+  const Camera camera = small_camera();
+  const Mat3 turn = turned(12, -5, 8);
+  const std::vector<app::Picture> frames =
+      film_poster(sandbox, camera, {{turned(90), {1, 0, 0}}, {turned(90) * turn, {1, 0, 0}}});
+  write_model(sandbox, "model.gltf", tiles_gltf({{{}, 0.03F, kMagenta}}));
+  sandbox.succeed("in --camera camera.yml --model model.gltf --model-scale 1 --frames out");
+  const Vec2 first = centre_of(sandbox.read_image("out/000000.png"), kMagenta);
+  CHECK(std::abs(first.x - camera.cx) < 1);
+  CHECK(norm(centre_of(sandbox.read_image("out/000001.png"), kMagenta) -
+             project_anyway(camera, to_ray(camera.from_pixel(first)) * turn)) < 0.8F);
+
+  // Someone who names a target waits for that target.
+  sandbox.succeed(std::string("in --frames out") + kPosterOptions);
+  CHECK(sandbox.read_image("out/000001.png").rgba == frames[1].rgba);
+}
+
+TEST_CASE("the whole window is drawn offscreen: panels, the AR view with its markers, and the panorama") {
+  const Sandbox sandbox;
+  const Camera camera = small_camera();
+  const Rigid pose = facing(0.6F, 0, 0);
+  std::vector<app::Board> boards = cube_room(2);
+  boards.push_back(poster(mosaic(1)));
+  const Vec3 spot{0.3F, -0.12F, 0};
+  boards.push_back({{1, 1, {kMagenta}}, spot - Vec3{0.02F, 0.02F, 0}, {0.04F, 0, 0}, {0, 0.04F, 0}});
+  app::Film film(std::move(boards));
+  film_poster(sandbox, camera, {});
+  sandbox.write("frame.png", photograph(film, camera, pose));
+  const Vec3 ray = inverse(pose) * spot;
+  const float across = 35 * kDegree;
+  const float down = std::atan(180 / camera.fy);
+
+  // Where the spot must be in each projection, as a share of the half width and half height of what was seen.
+  for (const auto& [projection, share, aspect] :
+       {std::tuple{"sphere", Vec2{std::atan2(ray.x, ray.z) / across, std::asin(ray.y / norm(ray)) / down},
+                   across / down},
+        {"cylinder",
+         {std::atan2(ray.x, ray.z) / across, ray.y / std::hypot(ray.x, ray.z) / std::tan(down)},
+         across / std::tan(down)},
+        {"plane", {ray.x / ray.z / std::tan(across), ray.y / ray.z / std::tan(down)}, 16.0F / 9}}) {
+    const Outcome outcome = sandbox.succeed(
+        std::string("frame.png --model none --screenshot window.png --projection ") + projection + kPosterOptions);
+    if (backend() == "cuda") CHECK(outcome.err.find("through shared memory") != std::string::npos);
+    const app::Picture window = sandbox.read_image("window.png");
+    REQUIRE(window.width == 1280);
+    const auto rows = [&](int top, int height) {
+      return app::PictureView{1280, height, &window.rgba.at(std::size_t{1280} * top)};
+    };
+
+    CHECK(colour_at(window, {5, 850}) == pack_rgba(25, 28, 36));   // The panel,
+    CHECK(colour_at(window, {30, 145}) == pack_rgba(48, 54, 70));  // and its first button.
+    const auto in_view = [&](Vec3 point) {
+      return Vec2{290, 11} + rescale_pixel(project_anyway(camera, inverse(pose) * point), 980.0F / 640);
+    };
+    CHECK(norm(find_colour(rows(0, 565), kMagenta).centre - in_view(spot)) < 1.5F);
+    CHECK(colour_at(window, in_view({kPosterWidth / 2, 0.05F, 0})) == pack_rgba(255, 214, 90));
+    CHECK(colour_at(window, in_view({0.04F, 0, 0})) == pack_rgba(255, 70, 70));
+    const Vec2 expected = Vec2{779.5F, 137.5F} + 138 * Vec2{aspect * share.x, share.y};
+    CHECK(norm(find_colour(rows(574, 276), kMagenta).centre - expected) < 1.5F);
+  }
+}
+
+TEST_SUITE_END();
+
+}  // namespace orrery::test

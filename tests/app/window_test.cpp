@@ -1,0 +1,125 @@
+// Drives the real window. It needs a display of its own, as xvfb-run gives, and starts a window manager there.
+#include <doctest/doctest.h>
+
+#include <chrono>
+#include <functional>
+#include <thread>
+
+#include "support/program.hpp"
+
+namespace orrery::test {
+namespace {
+
+using namespace std::chrono_literals;
+
+bool eventually(const std::function<bool()>& condition) {
+  const auto deadline = std::chrono::steady_clock::now() + 60s;
+  while (!condition()) {
+    if (std::chrono::steady_clock::now() > deadline) return false;
+    std::this_thread::sleep_for(100ms);
+  }
+  return true;
+}
+
+class Desktop {
+ public:
+  Desktop() {
+    sandbox.shell(R"(
+      openbox --startup "touch $PWD/ready" >/dev/null 2>&1 &
+      echo $! >pids
+      until [ -e ready ]; do sleep 0.05; done
+      (orrery --validate --backend $BACKEND --log log.jsonl --panorama panorama.png 2>orrery.err &
+       echo $! >>pids; wait $!; echo $? >status) >/dev/null 2>&1 &)");
+    window_ = std::to_string(std::stol(sandbox.shell("xdotool search --sync --onlyvisible --name '^Orrery$'").out));
+  }
+  Desktop(const Desktop&) = delete;
+  Desktop& operator=(const Desktop&) = delete;
+  ~Desktop() { sandbox.shell("kill -KILL $(cat pids)"); }
+
+  /// $W is the window.
+  void xdotool(const std::string& arguments) const {
+    REQUIRE(sandbox.shell("W=" + window_ + "; xdotool " + arguments).status == 0);
+  }
+  void click(int x, int y) const {
+    xdotool("mousemove --window $W " + std::to_string(x) + " " + std::to_string(y) + " sleep 0.4 click 1 sleep 0.6");
+  }
+
+  /// What the X server shows of a part of the window, given as FFmpeg's `width:height:left:top`.
+  app::Picture look(const std::string& part) const {
+    sandbox.ffmpeg("-f x11grab -draw_mouse 0 -window_id " + window_ + " -i $DISPLAY -frames:v 1 -vf crop=" + part +
+                   " look.png");
+    return sandbox.read_image("look.png");
+  }
+
+  std::size_t frames() const { return sandbox.read_log("log.jsonl").size(); }
+
+  bool plays() const {
+    const std::size_t before = frames();
+    return eventually([&] { return frames() > before + 2; });
+  }
+
+  Sandbox sandbox;
+
+ private:
+  std::string window_;
+};
+
+}  // namespace
+
+TEST_CASE_FIXTURE(Desktop, "the window shows the demo, its controls work, and it survives resizing and minimising" *
+                               doctest::test_suite("window")) {
+  const Rgba panel = pack_rgba(25, 28, 36);
+  const Rgba outline = pack_rgba(255, 214, 90);
+  const Rgba match = pack_rgba(90, 255, 120);
+  const std::string view = "980:550:290:11";
+  const std::string panorama = "980:276:290:574";
+  const auto area = [&](const std::string& part, Rgba colour) {
+    const app::Picture picture = look(part);
+    return std::count(picture.rgba.begin(), picture.rgba.end(), colour);
+  };
+  REQUIRE(plays());
+  CHECK(area("4:4:2:850", panel) == 16);
+  CHECK(area(view, outline) > 1000);
+
+  click(140, 145);  // Pause.
+  CHECK(eventually([&] {
+    const std::size_t before = frames();
+    std::this_thread::sleep_for(1500ms);
+    return frames() == before;
+  }));
+  const std::size_t paused_at = frames();
+  CHECK(area(view, match) == 0);
+  click(28, 377);  // Show matches.
+  CHECK(eventually([&] { return area(view, match) > 300; }));
+  const auto inliers = area(view, match);
+  click(18, 313);  // The lowest threshold.
+  CHECK(eventually([&] { return area(view, match) < inliers; }));
+  click(76, 313);
+  const app::Picture sphere = look(panorama);
+  click(204, 213);  // Plane.
+  CHECK(eventually([&] { return mean_difference(look(panorama), sphere) > 3; }));
+  click(204, 245);  // Save.
+  REQUIRE(eventually([&] { return std::filesystem::exists(sandbox / "panorama.png"); }));
+  CHECK(sandbox.read_image("panorama.png").width > 900);
+  click(76, 245);  // Reset.
+  CHECK(eventually([&] { return area(panorama, pack_rgba(14, 15, 19)) == 980L * 276; }));
+  CHECK(frames() == paused_at);
+  click(140, 145);
+  REQUIRE(plays());
+
+  for (const char* size : {"40 30", "700 500"}) {
+    xdotool(std::string("windowsize --sync $W ") + size);
+    CHECK(plays());
+  }
+  CHECK(eventually([&] { return area("400:480:290:10", outline) > 300; }));
+  xdotool("windowminimize --sync $W");
+  CHECK(plays());
+  xdotool("windowactivate --sync $W");
+  CHECK(eventually([&] { return area("4:4:2:490", panel) == 16; }));
+
+  xdotool("key alt+F4");
+  REQUIRE(eventually([&] { return !sandbox.read("status").empty(); }));
+  CHECK_MESSAGE(sandbox.read("status") == "0\n", sandbox.read("orrery.err"));
+}
+
+}  // namespace orrery::test

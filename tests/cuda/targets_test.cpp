@@ -1,0 +1,109 @@
+#include <doctest/doctest.h>
+
+#include "support/rig.hpp"
+
+namespace orrery::test {
+namespace {
+
+app::Film room_with(std::vector<app::Board> posters) {
+  std::vector<app::Board> boards = cube_room(2);
+  boards.insert(boards.end(), posters.begin(), posters.end());
+  return app::Film(std::move(boards));
+}
+
+/// The worst corner's distance from the truth.
+float corner_error(const TargetSighting& sighting, const Camera& camera, const Rigid& camera_from_target) {
+  const float x = kPosterWidth / 2;
+  const float y = kPosterHeight / 2;
+  const std::array<Vec3, 4> corners{{{-x, -y, 0}, {x, -y, 0}, {x, y, 0}, {-x, y, 0}}};
+  float worst = sighting.seen ? 0 : 1e9F;
+  for (int i = 0; i < 4; ++i)
+    worst = greater(worst, norm(sighting.corners[i] - project_anyway(camera, camera_from_target * corners[i])));
+  return worst;
+}
+
+}  // namespace
+
+TEST_SUITE_BEGIN("tracking");
+
+TEST_CASE("a target is found in a single frame, near, far, rolled and slanted") {
+  Camera camera = small_camera();
+  SUBCASE("through a pinhole") {}
+  SUBCASE("through a barrel lens") { camera.lens = wide_camera().lens; }
+  app::Film film = room_with({poster(mosaic(1))});
+  Rig rig(camera, config_for(camera, {as_target(mosaic(1))}));
+  for (const Rigid& truth :
+       {facing(0.5F, 10, -15), facing(0.22F, -20, 5, 170), facing(1, 30, 10, -75), facing(0.45F, 58, 0, 30)}) {
+    rig.pipeline().reset();
+    const TrackerState state = rig.show(film, truth);
+    CAPTURE(truth.translation.z);
+    REQUIRE(state.state == TrackingState::kTarget);
+    CHECK(corner_error(state.targets[0], camera, inverse(truth)) < 0.7F);
+    CHECK(degrees_between(state.world_from_camera.rotation, truth.rotation) < 0.5F);
+    CHECK(norm(state.world_from_camera.translation - truth.translation) < 0.01F * norm(truth.translation));
+  }
+}
+
+TEST_CASE("another picture in the target's place is not the target") {
+  const Camera camera = small_camera();
+  app::Film real = room_with({poster(mosaic(1))});
+  Rig rig(camera, config_for(camera, {as_target(mosaic(1))}));
+  const Rigid truth = facing(0.5F, 15, 10);
+  for (int seed = 2; seed < 6; ++seed) {
+    CHECK(rig.show(real, truth).targets[0].seen);
+    app::Film decoy = room_with({poster(mosaic(seed))});
+    const TrackerState state = rig.show(decoy, truth);
+    CHECK_FALSE(state.targets[0].seen);
+    CHECK(state.state == TrackingState::kRotation);
+    CHECK(degrees_between(state.world_from_camera.rotation, truth.rotation) < 0.5F);
+  }
+}
+
+TEST_CASE("a target in the hand moves, and the scene stays still") {
+  const Camera camera = small_camera();
+  Rig rig(camera, config_for(camera, {as_target(mosaic(1))}));
+  for (int i = 0; i < 6; ++i) {
+    const auto t = static_cast<float>(i);
+    const Rigid camera_from_target{turned(4 * t, 10, 3 * t), {0.012F * t - 0.04F, 0, 0.32F}};
+    app::Film film = room_with({poster(mosaic(1), camera_from_target)});
+    const TrackerState state = rig.show(film, {Mat3::identity(), {}});
+    CHECK(corner_error(state.targets[0], camera, camera_from_target) < 0.7F);
+    CHECK(state.scene.tracked);
+    CHECK(degrees_between(state.scene.orientation.scene_from_camera, Mat3::identity()) < 0.02F);
+  }
+}
+
+TEST_CASE("each of two targets has its own pose, and the first one seen is the world") {
+  const Camera camera = small_camera();
+  const Rigid left{turned(-20), {-0.2F, 0, 0.65F}};
+  const Rigid right{turned(25, 10), {0.2F, 0, 0.7F}};
+  Rig rig(camera, config_for(camera, {as_target(mosaic(1)), as_target(mosaic(2))}));
+  app::Film one = room_with({poster(mosaic(2), right)});
+  CHECK(rig.show(one, {Mat3::identity(), {}}).world_target == 1);
+  app::Film both = room_with({poster(mosaic(1), left), poster(mosaic(2), right)});
+  const TrackerState state = rig.show(both, {Mat3::identity(), {}});
+  CHECK(corner_error(state.targets[0], camera, left) < 0.7F);
+  CHECK(corner_error(state.targets[1], camera, right) < 0.7F);
+  CHECK(norm(state.world_from_camera.translation - inverse(right).translation) < 0.01F);
+}
+
+TEST_CASE("a slanted target tells the focal length") {
+  const Camera camera = Camera::from_field_of_view(640, 360, 55 * kDegree);
+  PipelineConfig config = config_for(small_camera(), {as_target(mosaic(1))});
+  config.estimate_focal = true;
+  app::Film film = room_with({poster(mosaic(1))});
+  Rig rig(camera, config);
+  TrackerState state;
+  for (int i = 0; i < 16; ++i) state = rig.show(film, facing(0.5F, 30 + static_cast<float>(i), 20));
+  CHECK(std::abs(state.camera.fx / camera.fx - 1) < 0.005F);
+}
+
+TEST_CASE("a plain picture is refused as a target") {
+  const app::Picture plain{100, 100, std::vector<Rgba>(10000, kBlue)};
+  CHECK_THROWS_WITH(make_pipeline(config_for(small_camera(), {as_target(plain)})),
+                    "poster: too little detail to track (0 corners, and a target needs 24)");
+}
+
+TEST_SUITE_END();
+
+}  // namespace orrery::test

@@ -1,0 +1,123 @@
+// Preloaded, this makes /dev/video77 a 640x360 V4L2 camera that shows the file $FAKE_WEBCAM 30 times a second: as MJPEG
+// if its name ends in .jpg, and otherwise as YUYV. It is unplugged after $FAKE_WEBCAM_FRAMES frames, if that is set.
+// The device is a file in memory, so that mmap needs no help.
+#include <linux/videodev2.h>
+#include <sys/mman.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <chrono>
+#include <deque>
+#include <fstream>
+#include <sstream>
+
+#include "support/environment.hpp"
+
+namespace {
+
+using orrery::test::variable;
+
+constexpr unsigned kBuffers = 4;
+constexpr unsigned kBufferBytes = 1 << 20;
+constexpr int kCurrentFolder = -100;  // AT_FDCWD. <fcntl.h> would declare open in its own way.
+
+struct Webcam {
+  int descriptor = -1;
+  unsigned format = 0, bytes = 0;
+  std::deque<unsigned> queued;
+  std::chrono::microseconds next{};
+  long sent = 0;
+};
+
+Webcam& webcam() {
+  static Webcam one;
+  return one;
+}
+
+int open_webcam() {
+  const std::string name = variable("FAKE_WEBCAM");
+  std::ostringstream file;
+  file << std::ifstream(name, std::ios::binary).rdbuf();
+  std::string frame = file.str();
+  webcam() = {memfd_create("webcam", 0), name.ends_with(".jpg") ? V4L2_PIX_FMT_MJPEG : V4L2_PIX_FMT_YUYV,
+              static_cast<unsigned>(frame.size())};
+  frame.resize(kBufferBytes);
+  for (unsigned i = 0; i < kBuffers; ++i) {
+    if (write(webcam().descriptor, frame.data(), frame.size()) < 0) return -1;
+  }
+  return webcam().descriptor;
+}
+
+/// Returns an errno, or zero.
+int dequeue(v4l2_buffer& buffer) {
+  using std::chrono::microseconds;
+  Webcam& camera = webcam();
+  if (camera.sent == std::stol(variable("FAKE_WEBCAM_FRAMES", "-1"))) return ENODEV;
+  const auto now = std::chrono::duration_cast<microseconds>(std::chrono::steady_clock::now().time_since_epoch());
+  if (camera.queued.empty() || now < camera.next) return EAGAIN;
+  camera.next = now + microseconds(33333);
+  ++camera.sent;
+  buffer.index = camera.queued.front();
+  camera.queued.pop_front();
+  buffer.bytesused = camera.bytes;
+  buffer.timestamp = {now.count() / 1000000, now.count() % 1000000};
+  return 0;
+}
+
+int control(unsigned request, void* argument) {
+  auto* buffer = static_cast<v4l2_buffer*>(argument);
+  switch (request) {
+    case VIDIOC_QUERYCAP:
+      static_cast<v4l2_capability*>(argument)->capabilities = V4L2_CAP_VIDEO_CAPTURE | V4L2_CAP_STREAMING;
+      return 0;
+    case VIDIOC_ENUM_FMT:
+      static_cast<v4l2_fmtdesc*>(argument)->pixelformat = webcam().format;
+      return static_cast<v4l2_fmtdesc*>(argument)->index == 0 ? 0 : EINVAL;
+    case VIDIOC_S_FMT:
+      static_cast<v4l2_format*>(argument)->fmt.pix = {640, 360, webcam().format, V4L2_FIELD_NONE};
+      return 0;
+    case VIDIOC_G_PARM:
+      static_cast<v4l2_streamparm*>(argument)->parm.capture.timeperframe = {1, 30};
+      return 0;
+    case VIDIOC_REQBUFS:
+      static_cast<v4l2_requestbuffers*>(argument)->count = kBuffers;
+      return 0;
+    case VIDIOC_QUERYBUF:
+      buffer->length = kBufferBytes;
+      buffer->m.offset = buffer->index * kBufferBytes;
+      return 0;
+    case VIDIOC_QBUF:
+      webcam().queued.push_back(buffer->index);
+      return 0;
+    case VIDIOC_DQBUF:
+      return dequeue(*buffer);
+    case VIDIOC_G_INPUT:
+      *static_cast<int*>(argument) = 0;
+      return 0;
+    case VIDIOC_ENUMINPUT:
+    case VIDIOC_STREAMON:
+    case VIDIOC_STREAMOFF:
+      return 0;
+    default:
+      return ENOTTY;
+  }
+}
+
+}  // namespace
+
+// On Linux's ABIs, the optional arguments of these two arrive as fixed ones would.
+extern "C" int open(const char* path, int flags, unsigned mode) {
+  if (std::string_view(path) == "/dev/video77") return open_webcam();
+  return static_cast<int>(syscall(SYS_openat, kCurrentFolder, path, flags, mode));
+}
+
+extern "C" int open64(const char* path, int flags, unsigned mode) { return open(path, flags, mode); }
+
+extern "C" int ioctl(int descriptor, unsigned long request, void* argument) {
+  if (descriptor != webcam().descriptor || _IOC_TYPE(request) != 'V')
+    return static_cast<int>(syscall(SYS_ioctl, descriptor, request, argument));
+  const int error = control(static_cast<unsigned>(request), argument);
+  if (error != 0) errno = error;
+  return error == 0 ? 0 : -1;
+}

@@ -1,0 +1,65 @@
+// Runs the program as a user would, in a folder of its own.
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+#include "support/scenes.hpp"
+
+namespace orrery::test {
+
+struct Outcome {
+  int status;
+  std::string out, err;
+};
+
+struct LogLine {
+  int frame;
+  double time;
+  std::string state, backend, reason;
+  bool has_pose;
+  Rigid world_from_camera;
+  std::vector<Vec2> corners;  ///< Of the first target, if any.
+};
+
+Rigid pose_from(Vec3 position, const Quaternion& orientation);
+
+/// A temporary folder.
+class Sandbox {
+ public:
+  Sandbox();
+  Sandbox(const Sandbox&) = delete;
+  Sandbox& operator=(const Sandbox&) = delete;
+  ~Sandbox();
+
+  std::filesystem::path operator/(const std::string& name) const { return folder_ / name; }
+
+  /// Runs bash in the folder. `orrery` is on the PATH, and $BACKEND names the back end under test.
+  Outcome shell(const std::string& command) const;
+  /// `orrery run --headless` on the back end under test, and under the validation layer.
+  Outcome orrery(const std::string& arguments) const;
+  /// The same, and the test stops unless it succeeds.
+  Outcome succeed(const std::string& arguments) const;
+  void ffmpeg(const std::string& arguments) const;
+
+  void write(const std::string& name, const std::string& text) const;
+  void write(const std::string& name, const app::Picture& picture) const;
+  std::string read(const std::string& name) const;
+  app::Picture read_image(const std::string& name) const;
+  std::vector<LogLine> read_log(const std::string& name) const;
+
+ private:
+  std::filesystem::path folder_;
+};
+
+/// Writes target.png, camera.yml and in/1.png, in/2.png ... of a poster in a room, and returns the frames.
+std::vector<app::Picture> film_poster(const Sandbox& sandbox, const Camera& camera,
+                                      const std::vector<Rigid>& world_from_cameras);
+
+constexpr const char* kPosterOptions = " --camera camera.yml --target target.png:0.3 ";
+
+/// Over all pixels and the three colours. The sizes must agree.
+double mean_difference(const app::Picture& a, const app::Picture& b);
+
+}  // namespace orrery::test

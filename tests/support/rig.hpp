@@ -1,0 +1,44 @@
+// A pipeline with a simulated camera in front of it.
+#pragma once
+
+#include <algorithm>
+
+#include "support/backends.hpp"
+#include "support/scenes.hpp"
+
+namespace orrery::test {
+
+inline TargetPicture as_target(const app::Picture& picture) {
+  return {"poster", picture.width, picture.height, picture.rgba, kPosterWidth};
+}
+
+inline PipelineConfig config_for(const Camera& camera, std::vector<TargetPicture> targets = {}) {
+  return {
+      .format = {camera.width, camera.height}, .camera = camera, .targets = std::move(targets), .panorama_width = 1024};
+}
+
+class Rig {
+ public:
+  /// `truth` is the camera that films; the pipeline may be told of another.
+  Rig(const Camera& truth, const PipelineConfig& config)
+      : truth_(truth), pipeline_(make_pipeline(config)), frame_(pipeline_->allocate_frame()) {}
+
+  TrackerState show(const app::Picture& picture) {
+    std::ranges::copy(picture.rgba, reinterpret_cast<Rgba*>(frame_));
+    pipeline_->submit(frame_, {}, {});
+    return pipeline_->finish().tracker;
+  }
+
+  TrackerState show(app::Film& film, const Rigid& world_from_camera) {
+    return show(photograph(film, truth_, world_from_camera));
+  }
+
+  Pipeline& pipeline() { return *pipeline_; }
+
+ private:
+  Camera truth_;
+  std::unique_ptr<Pipeline> pipeline_;
+  std::uint8_t* frame_;
+};
+
+}  // namespace orrery::test

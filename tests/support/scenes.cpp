@@ -1,0 +1,85 @@
+#include "support/scenes.hpp"
+
+namespace orrery::test {
+namespace {
+
+app::Picture blank(int width, int height, Rgba colour) {
+  return {width, height, std::vector<Rgba>(ColourImage{nullptr, width, height}.size(), colour)};
+}
+
+ColourImage image_of(app::Picture& picture) { return {picture.rgba.data(), picture.width, picture.height}; }
+
+app::Board board(app::Picture picture, const Rigid& world_from_board, float width, float height) {
+  return {std::move(picture), world_from_board * Vec3{-width / 2, -height / 2, 0},
+          width * world_from_board.rotation.column(0), height * world_from_board.rotation.column(1)};
+}
+
+}  // namespace
+
+app::Picture mosaic(int seed, int width, int height) {
+  Random random(seed, 0);
+  app::Picture picture = blank(width, height, pack_rgba(128, 128, 128));
+  const int count = width * height / 250;
+  for (int i = 0; i < count; ++i) {
+    const int largest = 12 + 60 * (count - i) / count * (count - i) / count;
+    const std::array<int, 4> box{random.below(width), random.below(height), 5 + random.below(largest),
+                                 5 + random.below(largest)};
+    const int grey = 20 + random.below(170);
+    const std::array<int, 3> tint{random.below(50), random.below(50), random.below(50)};
+    for (int y = greater(box[1] - box[3] / 2, 0); y < lesser(box[1] + box[3] / 2, height); ++y) {
+      for (int x = greater(box[0] - box[2] / 2, 0); x < lesser(box[0] + box[2] / 2, width); ++x) {
+        image_of(picture)(x, y) = pack_rgba(grey + tint[0], grey + tint[1], grey + tint[2]);
+      }
+    }
+  }
+  return picture;
+}
+
+app::Board poster(app::Picture picture, const Rigid& world_from_target) {
+  return board(std::move(picture), world_from_target, kPosterWidth, kPosterHeight);
+}
+
+std::vector<app::Board> cube_room(float half_side) {
+  std::vector<app::Board> boards;
+  for (const Mat3& rotation : {turned(0), turned(90), turned(180), turned(270), turned(0, 90), turned(0, -90)}) {
+    boards.push_back(board(mosaic(100 + static_cast<int>(boards.size()), 900, 900),
+                           {rotation, half_side * rotation.column(2)}, 2 * half_side, 2 * half_side));
+  }
+  return boards;
+}
+
+app::Board patch(Rgba colour, Vec3 centre, float side) {
+  const Mat3 axes = frame_from(centre, Vec3{centre.z, 0, -centre.x});
+  return board(blank(2, 2, colour), {transpose(Mat3{axes.y, axes.z, axes.x}), centre}, side, side);
+}
+
+app::Picture photograph(app::Film& film, const Camera& camera, const Rigid& world_from_camera) {
+  app::Picture picture = blank(camera.width, camera.height, 0);
+  if (!camera.lens.distorts()) {
+    film.photograph(camera, world_from_camera, image_of(picture));
+    return picture;
+  }
+  const Vec2 middle = to_vec2(camera.width, camera.height);
+  const Camera ideal{2 * camera.width, 2 * camera.height, camera.fx, camera.fy, middle.x, middle.y, 0, {}};
+  app::Picture wide = blank(ideal.width, ideal.height, 0);
+  film.photograph(ideal, world_from_camera, image_of(wide));
+  for (int y = 0; y < camera.height; ++y) {
+    for (int x = 0; x < camera.width; ++x)
+      image_of(picture)(x, y) = sample(image_of(wide), ideal.to_pixel(camera.from_pixel(to_vec2(x, y))));
+  }
+  return picture;
+}
+
+Blob find_colour(const app::PictureView& picture, Rgba colour) {
+  Blob blob;
+  for (int i = 0; i < picture.width * picture.height; ++i) {
+    const auto near = [&](int k) { return std::abs(channel(picture.rgba[i], k) - channel(colour, k)) <= 40; };
+    if (!near(0) || !near(1) || !near(2)) continue;
+    ++blob.area;
+    blob.centre = blob.centre +
+                  (1 / static_cast<float>(blob.area)) * (to_vec2(i % picture.width, i / picture.width) - blob.centre);
+  }
+  return blob;
+}
+
+}  // namespace orrery::test
