@@ -120,6 +120,7 @@ std::optional<RunOptions> parse_command_line(std::vector<std::string> arguments)
   add_outputs(app, options);
   add_devices(app, options);
   if (!arguments.empty() && arguments.front() == "run") arguments.erase(arguments.begin());
+  if (std::ranges::count(arguments, "") > 0) throw UsageError("an argument is empty");
   std::ranges::reverse(arguments);  // As CLI11 takes them.
   try {
     app.parse(arguments);
@@ -128,6 +129,9 @@ std::optional<RunOptions> parse_command_line(std::vector<std::string> arguments)
     return std::nullopt;
   } catch (const CLI::ParseError& error) {
     throw UsageError(error.what());
+  }
+  for (std::string* text : {&options.outputs.log, &options.outputs.trajectory, &options.outputs.camera}) {
+    if (*text == "-") *text = "/dev/stdout";
   }
   check_together(options);
   return options;

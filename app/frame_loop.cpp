@@ -66,7 +66,11 @@ void FrameLoop::process(const Frame& frame, const std::optional<render::WindowDr
   outputs_.add_pose(frames_, seconds_, result_.tracker);
   if (reads_view_) outputs_.add_view(frames_, seconds_, to_view(engine_.renderer().view_pixels()));
   ++frames_;
-  if (result_.tracker.state != TrackingState::kLost) ++frames_with_pose_;
+  if (result_.tracker.state == TrackingState::kLost) {
+    last_loss_ = result_.tracker.reason;
+  } else {
+    ++frames_with_pose_;
+  }
 }
 
 void FrameLoop::redraw(const render::WindowDrawing& window, bool refresh) {

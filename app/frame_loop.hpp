@@ -21,6 +21,8 @@ class FrameLoop {
   std::vector<StageTime> stage_times();
   long frames() const { return frames_; }
   long frames_with_pose() const { return frames_with_pose_; }
+  /// Of the last frame that was lost.
+  LostReason last_loss() const { return last_loss_; }
   double seconds() const { return seconds_; }
 
   /// `--max-frames` was reached, or a signal came.
@@ -50,6 +52,7 @@ class FrameLoop {
   FrameQueue queue_;  ///< After the engine, whose pinned memory it fills.
   FrameResult result_{};
   long frames_ = 0, frames_with_pose_ = 0;
+  LostReason last_loss_ = LostReason::kNone;
   double seconds_ = 0;
 };
 

@@ -96,7 +96,7 @@ std::vector<render::Content> read_contents(const RunOptions& options, const std:
   return contents;
 }
 
-void choose_camera(const RunOptions& options, PipelineConfig& vision) {
+void choose_camera(const RunOptions& options, double pixel_aspect, PipelineConfig& vision) {
   const int width = vision.format.width;
   const int height = vision.format.height;
   if (!options.camera.empty()) {
@@ -110,6 +110,7 @@ void choose_camera(const RunOptions& options, PipelineConfig& vision) {
     vision.camera = Camera::from_field_of_view(width, height, 2 * std::atan(share * std::tan(kGuessedFieldOfView / 2)));
     vision.estimate_focal = true;
   }
+  if (options.camera.empty()) vision.camera.fy *= static_cast<float>(pixel_aspect);
 }
 
 }  // namespace
@@ -121,7 +122,8 @@ Inputs open_inputs(const RunOptions& options) {
   inputs.source = options.source == kDemoName ? open_demo(!options.headless) : open_source(options.source);
   vision.format = inputs.source->info().format;
   require_size(options.source, vision.format.width, vision.format.height);
-  choose_camera(options, vision);
+  choose_camera(options, inputs.source->info().pixel_aspect, vision);
+  if (const std::size_t photos = inputs.source->info().images.size(); photos > 0) vision.most_frames = photos;
   inputs.contents = read_contents(options, vision.targets);
 
   inputs.files = inputs.source->info().images;

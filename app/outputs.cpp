@@ -13,6 +13,8 @@ namespace {
 
 namespace fs = std::filesystem;
 
+fs::path frame_path(const fs::path& folder, long frame) { return folder / fmt::format("{:06}.png", frame); }
+
 /// Several outputs may go to one terminal or pipe.
 bool clash(const std::string& output, const std::string& other) {
   std::error_code ignored;
@@ -35,7 +37,9 @@ void check_outputs(const OutputPaths& paths, const std::vector<std::string>& inp
     for (const std::string& output : earlier) {
       if (clash(path, output)) throw FileError(path, "it is named for two outputs");
     }
-    if (path != paths.frames) require_writable(path);
+    const bool in_new_folder = !paths.frames.empty() && !fs::exists(paths.frames) &&
+                               clash(fs::absolute(path).parent_path() / "", fs::path(paths.frames) / "");
+    if (path != paths.frames && !in_new_folder) require_writable(path);
     earlier.push_back(path);
   }
 }
@@ -43,7 +47,8 @@ void check_outputs(const OutputPaths& paths, const std::vector<std::string>& inp
 void save_panorama(Pipeline& pipeline, Projection projection, const std::string& path) {
   const std::optional<Panorama> panorama = pipeline.blend(projection);
   if (!panorama)
-    throw FileError(path, "there is no panorama to write, since no frame showed enough of the scene to be tracked");
+    throw FileError(
+        path, "there is no panorama to write: no view of the scene was tracked since the start or the last reset");
   if (panorama->cut)
     warn(path + ": this projection ends 70 degrees from its centre; a sphere would show all that was seen");
   write_panorama(path, *panorama);
@@ -55,9 +60,10 @@ Outputs::Outputs(OutputPaths paths, const SourceInfo& source, std::string backen
     std::error_code error;
     fs::create_directories(paths_.frames, error);
     if (error) throw FileError(paths_.frames, "the folder cannot be made: " + error.message());
+    if (fs::exists(frame_path(paths_.frames, 0)))
+      warn(paths_.frames + ": frames of an earlier run are replaced, but any beyond this run's last will stay");
   }
-  if (!paths_.record.empty())
-    video_ = std::make_unique<VideoWriter>(paths_.record, source.format.width, source.format.height, source.frame_rate);
+  if (!paths_.record.empty()) video_ = std::make_unique<VideoWriter>(paths_.record, source);
   if (!paths_.log.empty()) log_.emplace(paths_.log);
 }
 
@@ -69,7 +75,7 @@ void Outputs::add_pose(long frame, double seconds, const TrackerState& state) {
 }
 
 void Outputs::add_view(long frame, double seconds, const PictureView& view) {
-  if (!paths_.frames.empty()) write_image(fs::path(paths_.frames) / fmt::format("{:06}.png", frame), view);
+  if (!paths_.frames.empty()) write_image(frame_path(paths_.frames, frame), view);
   if (video_) video_->add(view, seconds);
 }
 

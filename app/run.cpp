@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "formats/poses.hpp"
 #include "frame_loop.hpp"
 #include "report.hpp"
 #include "timings.hpp"
@@ -40,6 +41,9 @@ void run_headless(const RunOptions& options, FrameLoop& loop, Panels& panels) {
   }
   say(fmt::format("{} frames, {} with a pose, {:.1f} a second", loop.frames(), loop.frames_with_pose(),
                   static_cast<double>(loop.frames()) / seconds_since(start)));
+  if (const long lost = loop.frames() - loop.frames_with_pose(); 10 * lost > loop.frames()) {
+    warn(fmt::format("{} frames were lost. {}", lost, explain(loop.last_loss())));
+  }
   if (options.benchmark) fmt::print("{}", timings.table());
 }
 

@@ -19,13 +19,14 @@ YAML::Node parse(std::string text) {
   if (text.starts_with('<')) throw std::runtime_error("XML calibrations are not read; save it as YAML or JSON");
   if (text.starts_with("%YAML:")) text[0] = '#';  // OpenCV's first line is not valid YAML.
   const YAML::Node root = YAML::Load(text);
-  if (!root.IsMap()) throw std::runtime_error("not a calibration: it has no camera_matrix");
+  if (!root.IsMap() || !root["camera_matrix"])
+    throw std::runtime_error("not a calibration in OpenCV's or ROS's form: it has no camera_matrix");
   return root;
 }
 
 /// A matrix's numbers, from its `data`, from a list, or from a list of rows.
 std::vector<float> numbers_of(const YAML::Node& root, const std::string& key) {
-  if (!root[key]) throw std::runtime_error("not a calibration: it has no " + key);
+  if (!root[key]) throw std::runtime_error("it has no " + key);
   const YAML::Node list = root[key].IsMap() ? root[key]["data"] : root[key];
   if (!list || !list.IsSequence()) throw std::runtime_error(key + " is not a list of numbers");
   std::vector<float> numbers;
@@ -78,6 +79,15 @@ Camera read_camera(const YAML::Node& root, int width, int height) {
   if (!camera.shows(centre))
     throw std::runtime_error(fmt::format("its principal point ({}, {}) is outside the source's {}x{} frames", centre.x,
                                          centre.y, width, height));
+  const float degrees = 2 * std::atan(0.5F * size.x / camera.fx) * 180 / kPi;
+  if (degrees < 1 || degrees > 170) {
+    throw std::runtime_error(
+        fmt::format("its focal length of {} would see {:.1f} degrees; it must be in pixels", k[0], degrees));
+  }
+  if (!root["image_width"] && norm(centre - 0.5F * size) > 0.1F * norm(size)) {
+    throw std::runtime_error(fmt::format(
+        "it seems made for other frames than the source's {}x{}; add its image_width and image_height", width, height));
+  }
   return camera;
 }
 

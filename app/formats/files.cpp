@@ -63,7 +63,8 @@ std::string lower_case_extension(const fs::path& path) {
 }
 
 GrowingFile::GrowingFile(const fs::path& path, std::string shown_as)
-    : name_(std::move(shown_as)), file_(std::fopen(path.c_str(), "wb"), std::fclose) {
+    : name_(std::move(shown_as)),
+      file_(std::fopen(path.c_str(), path.string().starts_with("/dev/") ? "ab" : "wb"), std::fclose) {
   if (!file_) throw FileError(name_, std::string("cannot be written: ") + std::strerror(errno));
 }
 

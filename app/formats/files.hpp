@@ -23,7 +23,7 @@ void write_file(const std::filesystem::path& path, std::string_view bytes);
 /// With its dot.
 std::string lower_case_extension(const std::filesystem::path& path);
 
-/// A file that others may read while it grows.
+/// A file that others may read while it grows. It starts empty, except /dev/stdout and its like, which are added to.
 class GrowingFile {
  public:
   explicit GrowingFile(const std::filesystem::path& path) : GrowingFile(path, path) {}

@@ -52,7 +52,11 @@ Decoder::Decoder(DecoderInput input)
   start_ffmpeg();
   open_input();
   open_codec();
-  if (!receive()) throw FileError(input_.name, "no frame of it could be decoded");
+  if (!receive()) {
+    const bool piped_mp4 = input_.read && std::string_view(format_->iformat->name).starts_with("mov");
+    throw FileError(input_.name, piped_mp4 ? "an MP4 with its index at the end cannot be read from a pipe"
+                                           : "no frame of it could be decoded");
+  }
   first_stamp_ = frame_->best_effort_timestamp;
   uprighting_ = find_uprighting(*stream_, *frame_);
   if (input_.live) damage_ = 0;  // A stream is joined in the middle.
@@ -81,6 +85,7 @@ void Decoder::open_input() {
   check_ffmpeg(status, input_.name, input_.live ? "it could not be opened" : "not a video or an image");
   format_.reset(format);
   if (!device) check_ffmpeg(avformat_find_stream_info(format, nullptr), input_.name, "not a video or an image");
+  if (format->duration > 0) input_.live = false;
 }
 
 void Decoder::open_codec() {
@@ -97,8 +102,17 @@ void Decoder::open_codec() {
                "its codec could not be set up");
   codec_->max_pixels = kMaxPixels;
   codec_->thread_count = 0;
+  // A video goes on after damage, but half of a photo is of no use.
+  if (const std::string_view demuxer = format_->iformat->name; demuxer == "image2" || demuxer.ends_with("_pipe"))
+    codec_->err_recognition |= AV_EF_EXPLODE;
   if (input_.live) codec_->thread_type = FF_THREAD_SLICE;  // Each frame thread would add a frame of delay.
   check_ffmpeg(avcodec_open2(codec_.get(), decoder, nullptr), input_.name, "its codec could not be set up");
+}
+
+double Decoder::pixel_aspect() const {
+  const AVRational aspect = av_guess_sample_aspect_ratio(format_.get(), stream_, frame_.get());
+  if (aspect.num <= 0 || aspect.den <= 0) return 1;
+  return av_q2d(uprighting_.transposed ? av_inv_q(aspect) : aspect);
 }
 
 long Decoder::expected_frames() const {

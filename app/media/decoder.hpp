@@ -16,7 +16,7 @@ struct DecoderInput {
   std::map<std::string, std::string> options;
   /// If set, the bytes come from here and not from `url`. It returns their count or an FFmpeg error.
   std::function<int(std::uint8_t* buffer, int size)> read;
-  bool live = false;
+  bool live = false;                             ///< Unless it turns out to have a length, as a file on a server does.
   const std::atomic<bool>* cancelled = nullptr;  ///< Ends a read that is waiting.
 };
 
@@ -43,6 +43,9 @@ class Decoder {
   double seconds() const { return seconds_; }
   /// From the file's rotation tag or EXIF orientation.
   Uprighting uprighting() const { return uprighting_; }
+  bool live() const { return input_.live; }
+  /// The width of an upright pixel over its height.
+  double pixel_aspect() const;
   double frame_rate() const { return frame_rate_; }
   /// Zero if it is not known.
   long expected_frames() const;

@@ -17,6 +17,7 @@ struct SourceInfo {
   double frame_rate = 30;
   long frames = 0;                  ///< An estimate, or zero.
   bool live = false;                ///< It does not wait for its reader.
+  double pixel_aspect = 1;          ///< A pixel's width over its height.
   std::vector<std::string> images;  ///< Of a folder.
 };
 

@@ -16,8 +16,10 @@ int even(int size) { return size + size % 2; }
 
 }  // namespace
 
-VideoWriter::VideoWriter(const std::filesystem::path& path, int width, int height, double frame_rate)
-    : name_(path), format_(nullptr, close_output), frame_(make_frame(even(width), even(height), AV_PIX_FMT_YUV420P)) {
+VideoWriter::VideoWriter(const std::filesystem::path& path, const SourceInfo& source)
+    : name_(path),
+      format_(nullptr, close_output),
+      frame_(make_frame(even(source.format.width), even(source.format.height), AV_PIX_FMT_YUV420P)) {
   start_ffmpeg();
   AVFormatContext* format = nullptr;
   avformat_alloc_output_context2(&format, nullptr, nullptr, name_.c_str());
@@ -28,11 +30,13 @@ VideoWriter::VideoWriter(const std::filesystem::path& path, int width, int heigh
   if (encoder == nullptr) throw UsageError(name_ + ": the name of a video must end in .mp4, .mkv, .webm or the like");
   frame_->colorspace = AVCOL_SPC_BT709;
   frame_->color_range = AVCOL_RANGE_MPEG;
-  open_encoder(*encoder, frame_rate);
+  frame_->sample_aspect_ratio = av_d2q(source.pixel_aspect, 255);
+  open_encoder(*encoder, source.frame_rate);
 
   AVStream* stream = avformat_new_stream(format, nullptr);
   if (stream == nullptr) throw std::bad_alloc();
   stream->time_base = codec_->time_base;
+  stream->sample_aspect_ratio = codec_->sample_aspect_ratio;
   stream->avg_frame_rate = codec_->framerate;
   check(avcodec_parameters_from_context(stream->codecpar, codec_.get()));
   check(avio_open(&format->pb, file_url(name_).c_str(), AVIO_FLAG_WRITE));
@@ -44,6 +48,7 @@ void VideoWriter::open_encoder(const AVCodec& encoder, double frame_rate) {
   codec_->width = frame_->width;
   codec_->height = frame_->height;
   codec_->pix_fmt = AV_PIX_FMT_YUV420P;
+  codec_->sample_aspect_ratio = frame_->sample_aspect_ratio;
   codec_->colorspace = frame_->colorspace;
   codec_->color_range = frame_->color_range;
   codec_->framerate = av_d2q(frame_rate, 60000);

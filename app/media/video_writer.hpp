@@ -2,13 +2,15 @@
 
 #include "media/ffmpeg.hpp"
 #include "media/image_file.hpp"
+#include "media/source.hpp"
 
 namespace orrery::app {
 
-/// A video in the container that the file's extension names, with that container's usual codec.
+/// A video in the container that the file's extension names, with that container's usual codec, and with
+/// the source's size, pixel shape and rate.
 class VideoWriter {
  public:
-  VideoWriter(const std::filesystem::path& path, int width, int height, double frame_rate);
+  VideoWriter(const std::filesystem::path& path, const SourceInfo& source);
 
   void add(const PictureView& picture, double seconds);
   /// The file does not play without this.

@@ -31,9 +31,10 @@ class Playback {
   Clock::time_point last_;
 };
 
-std::string unused_panorama_name() {
+std::string unused_name_like(const std::filesystem::path& model) {
   for (int number = 1;; ++number) {
-    std::string name = fmt::format("panorama-{}.jpg", number);
+    std::string name =
+        model.parent_path() / fmt::format("{}-{}{}", model.stem().string(), number, model.extension().string());
     if (std::error_code ignored; !std::filesystem::exists(name, ignored)) return name;
   }
 }
@@ -69,7 +70,7 @@ void run_interactive(Window& window, Panels& panels, FrameLoop& loop, const std:
     window.feed_imgui();
     const PanelFrame ui = panels.build(size, loop);
     if (ui.save) {
-      const std::string outcome = save(loop, panorama_path.empty() ? unused_panorama_name() : panorama_path);
+      const std::string outcome = save(loop, unused_name_like(panorama_path.empty() ? "panorama.jpg" : panorama_path));
       panels.set_notice(outcome);
       say(outcome);
     }

@@ -29,7 +29,8 @@ class BasicPipeline final : public Pipeline {
         targets_(arena_, config.targets, state_, &input_->ransac),
         sphere_(arena_, config.panorama_width) {
     if (config.track_scene)
-      scene_.emplace(arena_, config.format, state_, &input_->ransac, targets_.views().targets, extractor_.features());
+      scene_.emplace(arena_, Keyframes::allocate(arena_, config.format, config.most_frames), state_, &input_->ransac,
+                     targets_.views().targets, extractor_.features());
     reset();
   }
 

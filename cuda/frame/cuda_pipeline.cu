@@ -12,7 +12,8 @@ CudaProbe probe_cuda() {
   if (const cudaError_t status = cudaGetDeviceProperties(&card, 0); status != cudaSuccess)
     return {false, cudaGetErrorString(status), {}};
   cudaFuncAttributes kernel{};
-  if (const cudaError_t status = cudaFuncGetAttributes(&kernel, run_kernel<BeginFrame>); status != cudaSuccess) {
+  const auto* any_kernel = reinterpret_cast<const void*>(&run_kernel<BeginFrame>);
+  if (const cudaError_t status = cudaFuncGetAttributes(&kernel, any_kernel); status != cudaSuccess) {
     return {false, std::string(card.name) + ": " + cudaGetErrorString(status), {}};
   }
   CudaProbe probe{true, card.name, {}};

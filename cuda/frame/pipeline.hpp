@@ -24,6 +24,8 @@ struct PipelineConfig {
   std::optional<float> hanging_width_m;
   int panorama_width = 4096;  ///< Of a full turn. Even.
   std::uint64_t seed = 0;
+  /// If it is known. A few large photos then get no room for keyframes that cannot come.
+  std::size_t most_frames = SIZE_MAX;
 };
 
 /// What the user may change from frame to frame.

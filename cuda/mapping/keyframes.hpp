@@ -26,9 +26,9 @@ struct Keyframes {
 
   static std::size_t stride_for(const FrameFormat& format) { return (format.bytes() + 15) / 16 * 16; }
 
-  static Keyframes allocate(Arena& arena, const FrameFormat& format) {
+  static Keyframes allocate(Arena& arena, const FrameFormat& format, std::size_t most_frames) {
     const std::size_t stride = stride_for(format);
-    const auto capacity = clamp<std::size_t>(kPictureBudget / stride, kLeast, kMost);
+    const auto capacity = lesser(clamp<std::size_t>(kPictureBudget / stride, kLeast, kMost), most_frames);
     return {static_cast<int>(capacity), stride, arena.make<Orientation>(capacity + 1),
             arena.make<FeatureSet>(capacity + 1), arena.make<std::uint8_t>(capacity * stride)};
   }

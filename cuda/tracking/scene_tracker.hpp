@@ -216,9 +216,9 @@ struct ConcludeScene {
 
 class SceneTracker {
  public:
-  SceneTracker(Arena& arena, const FrameFormat& format, TrackerState* state, const RansacOptions* options,
+  SceneTracker(Arena& arena, const Keyframes& keyframes, TrackerState* state, const RansacOptions* options,
                const TargetModel* targets, const FeatureSet* frame)
-      : views_{state, targets, frame, Keyframes::allocate(arena, format), arena.make<SceneMemory>()},
+      : views_{state, targets, frame, keyframes, arena.make<SceneMemory>()},
         matches_(arena.make<Matches>(kSceneCandidates)),
         ransac_(arena, kSceneCandidates, kMaxFeatures, &state->camera, options, &views_.memory->prior) {}
 

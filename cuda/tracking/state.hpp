@@ -69,7 +69,7 @@ struct SceneSighting {
 
 enum class TrackingState { kLost, kRotation, kTarget };
 
-enum class LostReason { kNone, kNoDetail, kNoTarget, kUnknownView, kNoLink };
+enum class LostReason { kNone, kNoDetail, kNoTarget, kOtherTarget, kUnknownView, kNoLink };
 
 struct TrackerState {
   Camera camera;

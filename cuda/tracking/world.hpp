@@ -60,6 +60,7 @@ struct ConcludeWorld {
 
   ORRERY_HD LostReason why_lost(const TrackerState& state) const {
     if (state.scene.tracked) return LostReason::kNoLink;
+    if (state.first_target_in_view() >= 0) return LostReason::kOtherTarget;
     if (state.features < kFewFeatures) return LostReason::kNoDetail;
     return tracks_scene ? LostReason::kUnknownView : LostReason::kNoTarget;
   }

@@ -80,6 +80,8 @@ class Converter {
                              [&](const Node& node) { return node.mesh >= 0 && !model_.meshes[node.mesh].empty(); })) {
       throw std::runtime_error("its scene has no triangles");
     }
+    if (std::ranges::count(file_.extensionsUsed, "KHR_texture_transform") > 0)
+      warn("texture transforms are not applied");
     if (!file_.skins.empty()) warn("skins are drawn in their rest pose");
     return std::move(model_);
   }

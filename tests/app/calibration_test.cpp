@@ -63,7 +63,10 @@ TEST_CASE("a calibration that would give wrong poses is refused") {
   CHECK(refusal("319.5", "900").starts_with("its principal point"));
   CHECK(refusal("0.05", ".nan") == "line 5: distortion_coefficients holds something that is not a finite number");
   CHECK(refusal("0.05", "0.05, 0") == "distortion_coefficients has 6 numbers, not 4, 5 or 8");
-  CHECK(refusal("distortion_coefficients", "dist") == "not a calibration: it has no distortion_coefficients");
+  CHECK(refusal("distortion_coefficients", "dist") == "it has no distortion_coefficients");
+  CHECK(refusal("500", "4.5") == "its focal length of 4.5 would see 178.4 degrees; it must be in pixels");
+  CHECK_THROWS_AS(read(std::string(kRos).substr(std::string(kRos).find("camera_matrix")), 1920, 1080),
+                  std::runtime_error);
 }
 
 TEST_SUITE_END();

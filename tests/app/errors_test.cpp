@@ -48,6 +48,9 @@ TEST_CASE("inputs that open, and are of no use") {
   check_refusal(sandbox.orrery("-"), 1, "standard input: not a video or an image");
   sandbox.ffmpeg("-f lavfi -i sine=d=0.1 sound.wav");
   check_refusal(sandbox.orrery("sound.wav"), 1, "sound.wav: it holds no video");
+  sandbox.write("whole.jpg", mosaic(1));
+  sandbox.write("half.jpg", sandbox.read("whole.jpg").substr(0, 20000));
+  check_refusal(sandbox.orrery("--target half.jpg"), 1, "half.jpg: no frame of it could be decoded");
   sandbox.write("tiny.png", mosaic(1, 40, 30));
   check_refusal(sandbox.orrery("tiny.png"), 1, "tiny.png: it is 40x30");
   sandbox.write("plain.png", app::Picture{100, 100, std::vector<Rgba>(10000, kBlue)});
@@ -80,6 +83,16 @@ TEST_CASE("a failure on the way keeps what was done") {
   CHECK(outcome.err.ends_with("in/3.png: it is 480x360, and the images before it are 640x360\n"));
   CHECK(std::ranges::count(sandbox.read("path.tum"), '\n') == 2);
   CHECK(sandbox.read_image("panorama.jpg").width > 500);
+}
+
+TEST_CASE("frames may change their size, but not their shape") {
+  const Sandbox sandbox;
+  const Outcome outcome = sandbox.shell(R"(
+    for size in 320x180 640x360 180x180; do ffmpeg -v error -f lavfi -i testsrc=$size:d=0.2 -c:v libx264 -f h264 -; done >clip.h264
+    orrery clip.h264 --headless --log -)");
+  CHECK(outcome.status == 1);
+  CHECK(std::ranges::count(outcome.out, '\n') == 10);
+  CHECK(outcome.err.ends_with("clip.h264: its frames change shape, from 320x180 to 180x180\n"));
 }
 
 TEST_CASE("wrong usage has its own status") {

@@ -10,6 +10,30 @@
 namespace orrery::test {
 namespace {
 
+/// Sends `bytes` to the first client on a loopback port.
+struct Server {
+  explicit Server(std::string bytes) {
+    const int listener = socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0);
+    sockaddr_in address{AF_INET, 0, {htonl(INADDR_LOOPBACK)}, {}};
+    socklen_t size = sizeof(address);
+    const timeval patience{60, 0};
+    setsockopt(listener, SOL_SOCKET, SO_RCVTIMEO, &patience, sizeof(patience));
+    REQUIRE(bind(listener, reinterpret_cast<sockaddr*>(&address), size) == 0);
+    REQUIRE(getsockname(listener, reinterpret_cast<sockaddr*>(&address), &size) == 0);
+    REQUIRE(listen(listener, 1) == 0);
+    url = "tcp://127.0.0.1:" + std::to_string(ntohs(address.sin_port));
+    thread = std::jthread([listener, reply = std::move(bytes)] {
+      const int client = accept(listener, nullptr, nullptr);
+      send(client, reply.data(), reply.size(), MSG_NOSIGNAL);
+      close(client);
+      close(listener);
+    });
+  }
+
+  std::string url;
+  std::jthread thread;
+};
+
 struct Footage {
   Footage() {
     for (int i = 0; i < 11; ++i) poses.push_back(facing(0.5F, 3 * static_cast<float>(i), 15));
@@ -69,25 +93,26 @@ TEST_CASE_FIXTURE(Footage, "videos") {
   }
 }
 
-TEST_CASE_FIXTURE(Footage, "a stream on loopback") {
+TEST_CASE_FIXTURE(Footage, "pixels that are not square") {
+  sandbox.ffmpeg("-i in/1.png -crf 12 -vf scale=480:360 -pix_fmt yuv420p narrow.mp4");
+  sandbox.succeed("narrow.mp4 --fov 70 --target target.png:0.3 --log log.jsonl");
+  CHECK(norm(sandbox.read_log("log.jsonl").at(0).world_from_camera.translation - poses[0].translation) < 0.01F);
+}
+
+TEST_CASE_FIXTURE(Footage, "a stream skips to its newest frame, and a file on a server loses none") {
   sandbox.ffmpeg("-loop 1 -i in/1.png -frames:v 30 -c:v libx264 -crf 12 -pix_fmt yuv420p still.ts");
-  const int listener = socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0);
-  sockaddr_in address{AF_INET, 0, {htonl(INADDR_LOOPBACK)}, {}};
-  socklen_t size = sizeof(address);
-  const timeval patience{60, 0};
-  setsockopt(listener, SOL_SOCKET, SO_RCVTIMEO, &patience, sizeof(patience));
-  REQUIRE(bind(listener, reinterpret_cast<sockaddr*>(&address), size) == 0);
-  REQUIRE(getsockname(listener, reinterpret_cast<sockaddr*>(&address), &size) == 0);
-  REQUIRE(listen(listener, 1) == 0);
-  const std::jthread server([&, bytes = sandbox.read("still.ts")] {
-    const int client = accept(listener, nullptr, nullptr);
-    send(client, bytes.data(), bytes.size(), MSG_NOSIGNAL);
-    close(client);
-    close(listener);
-  });
-  const std::vector<LogLine> log = check("tcp://127.0.0.1:" + std::to_string(ntohs(address.sin_port)), "", false);
+  const std::vector<LogLine> log = check(Server(sandbox.read("still.ts")).url, "", false);
   REQUIRE_FALSE(log.empty());
-  CHECK(log.back().time == doctest::Approx(29.0 / 25));  // Frames may be skipped, but never the newest.
+  CHECK(log.back().time == doctest::Approx(29.0 / 25));
+
+  sandbox.ffmpeg("-i in/%d.png -crf 12 -pix_fmt yuv420p whole.mkv");
+  CHECK(check(Server(sandbox.read("whole.mkv")).url).size() == 11);
+}
+
+TEST_CASE_FIXTURE(Footage, "a pipe that falls silent does not keep the program from ending") {
+  sandbox.ffmpeg("-i in/%d.png -frames:v 3 -pix_fmt yuv420p three.y4m");
+  // The shell holds the pipe open until the program has ended.
+  CHECK(check("pipe --max-frames 3", "mkfifo pipe; exec 3<>pipe; cat three.y4m >&3 &").size() == 3);
 }
 
 TEST_CASE_FIXTURE(Footage, "a simulated webcam") {

@@ -99,8 +99,8 @@ TEST_CASE_FIXTURE(Desktop, "the window shows the demo, its controls work, and it
   click(204, 213);  // Plane.
   CHECK(eventually([&] { return mean_difference(look(panorama), sphere) > 3; }));
   click(204, 245);  // Save.
-  REQUIRE(eventually([&] { return std::filesystem::exists(sandbox / "panorama.png"); }));
-  CHECK(sandbox.read_image("panorama.png").width > 900);
+  REQUIRE(eventually([&] { return std::filesystem::exists(sandbox / "panorama-1.png"); }));
+  CHECK(sandbox.read_image("panorama-1.png").width > 900);
   click(76, 245);  // Reset.
   CHECK(eventually([&] { return area(panorama, pack_rgba(14, 15, 19)) == 980L * 276; }));
   CHECK(frames() == paused_at);

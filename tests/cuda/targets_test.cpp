@@ -85,6 +85,10 @@ TEST_CASE("each of two targets has its own pose, and the first one seen is the w
   CHECK(corner_error(state.targets[0], camera, left) < 0.7F);
   CHECK(corner_error(state.targets[1], camera, right) < 0.7F);
   CHECK(norm(state.world_from_camera.translation - inverse(right).translation) < 0.01F);
+  app::Film other({poster(mosaic(1), left)});
+  const TrackerState alone = rig.show(other, {Mat3::identity(), {}});
+  CHECK(alone.targets[0].seen);
+  CHECK(alone.reason == LostReason::kOtherTarget);
 }
 
 TEST_CASE("a slanted target tells the focal length") {

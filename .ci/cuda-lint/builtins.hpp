@@ -1,0 +1,41 @@
+// Debian 12's clang cannot read the CUDA toolkit's device headers. With these declarations in their place, clang-tidy
+// reads our .cu files as plain C++.
+#pragma once
+
+#include <cuda_runtime.h>
+#include <device_launch_parameters.h>
+
+#undef __launch_bounds__
+#define __launch_bounds__(...)
+#undef __grid_constant__
+#define __grid_constant__
+
+void __syncthreads();
+
+namespace cub {
+
+enum BlockScanAlgorithm { BLOCK_SCAN_WARP_SCANS };
+
+template <class T>
+struct Uninitialized {
+  T& Alias();
+};
+
+template <class T, int kThreads>
+struct BlockReduce {
+  struct TempStorage {};
+  explicit BlockReduce(TempStorage& storage);
+  template <class Combine>
+  T Reduce(T value, Combine combine) {
+    return combine(value, value);
+  }
+};
+
+template <class T, int kThreads, BlockScanAlgorithm kAlgorithm>
+struct BlockScan {
+  struct TempStorage {};
+  explicit BlockScan(TempStorage& storage);
+  void ExclusiveSum(T value, T& before, T& total);
+};
+
+}  // namespace cub
