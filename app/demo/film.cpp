@@ -48,7 +48,6 @@ struct Projected {
 
 /// One team for each row.
 struct PaintBoards {
-  static constexpr int kThreads = 1;
   static constexpr int kRun = 64;  // Pixels that share a mipmap.
 
   const std::vector<Projected>* boards;

@@ -1,7 +1,7 @@
 // The kernel model, and the primitives that are built from a team's own.
 //
-// A kernel is a struct of views with `kThreads` and a call operator that takes a team, and also a `Scratch&` if the
-// kernel declares that type. Every kind of team offers:
+// A kernel is a struct of views with `kThreads`, CUDA's block size, and a call operator that takes a team, and also a
+// `Scratch&` if the kernel declares that type. Every kind of team offers:
 //
 //   index(), count()                 which of the launch's teams this is
 //   for_each(n, f(i))                in any order

@@ -23,8 +23,6 @@ constexpr int kMinAnchors = 24;
 
 /// The picture under an affine map, with a border for descriptors to reach into.
 struct RenderView {
-  static constexpr int kThreads = 256;
-
   Pyramid picture;
   Mat2 picture_from_view;
   Vec2 origin;  ///< Of the view, in the picture.
