@@ -2,7 +2,10 @@
 
 #include <algorithm>
 #include <cstdio>
+#include <map>
 #include <string_view>
+
+#include "gpu/swapchain.hpp"
 
 namespace orrery::render {
 namespace {
@@ -35,7 +38,7 @@ bool can_share(const vk::raii::PhysicalDevice& device, const DeviceOptions& opti
 bool can_present(const vk::raii::PhysicalDevice& device, std::uint32_t family, vk::SurfaceKHR surface) {
   try {
     return has_extension(device, VK_KHR_SWAPCHAIN_EXTENSION_NAME) &&
-           device.getSurfaceSupportKHR(family, surface) == VK_TRUE && !device.getSurfaceFormatsKHR(surface).empty();
+           device.getSurfaceSupportKHR(family, surface) == VK_TRUE;
   } catch (const vk::SystemError&) {
     return false;  // The drivers of cards without a display fail these queries.
   }
@@ -62,7 +65,6 @@ Context::Context(const DeviceOptions& options) {
   if (options.presentation)
     surface_ = vk::raii::SurfaceKHR(instance_, options.presentation->create_surface(*instance_));
   choose_device(options);
-  create_device();
 }
 
 void Context::create_instance(const DeviceOptions& options) {
@@ -92,27 +94,34 @@ void Context::create_instance(const DeviceOptions& options) {
 }
 
 void Context::choose_device(const DeviceOptions& options) {
-  int best = -1;
-  std::string refusals;
+  std::multimap<int, vk::raii::PhysicalDevice, std::greater<>> ranked;
   for (vk::raii::PhysicalDevice& device : instance_.enumeratePhysicalDevices()) {
-    const vk::PhysicalDeviceProperties properties = device.getProperties();
-    const std::string name = properties.deviceName;
-    if (name.find(options.name) == std::string::npos) {
-      refusals += name + " is not named '" + options.name + "'; ";
-    } else if (properties.apiVersion < VK_API_VERSION_1_3 ||
-               !has_extension(device, VK_KHR_PUSH_DESCRIPTOR_EXTENSION_NAME)) {
-      refusals += name + " lacks Vulkan 1.3 or push descriptors; ";
-    } else if (const auto family = find_queue_family(device, *surface_); !family) {
-      refusals += name + " cannot draw to this display; ";
-    } else if (const bool shares = can_share(device, options);
-               (shares ? 3 : speed_class(properties.deviceType)) > best) {
-      best = shares ? 3 : speed_class(properties.deviceType);
-      shares_ = shares;
-      queue_family_ = *family;
-      physical_ = std::move(device);
-    }
+    const int rank = can_share(device, options) ? 3 : speed_class(device.getProperties().deviceType);
+    ranked.emplace(rank, std::move(device));
   }
-  if (best < 0) throw std::runtime_error("no usable Vulkan device: " + refusals + kDriverAdvice);
+  std::string refusals;
+  for (auto& [rank, device] : ranked) {
+    physical_ = std::move(device);
+    const std::string refusal = try_device(options);
+    if (refusal.empty()) return;
+    refusals += name() + " " + refusal + "; ";
+  }
+  throw std::runtime_error("no usable Vulkan device: " + refusals + kDriverAdvice);
+}
+
+std::string Context::try_device(const DeviceOptions& options) {
+  constexpr const char* kNoDisplay = "cannot draw to this display";
+  if (name().find(options.name) == std::string::npos) return "is not named '" + options.name + "'";
+  if (physical_.getProperties().apiVersion < VK_API_VERSION_1_3 ||
+      !has_extension(physical_, VK_KHR_PUSH_DESCRIPTOR_EXTENSION_NAME)) {
+    return "lacks Vulkan 1.3 or push descriptors";
+  }
+  const std::optional<std::uint32_t> family = find_queue_family(physical_, *surface_);
+  if (!family) return kNoDisplay;
+  queue_family_ = *family;
+  shares_ = can_share(physical_, options);
+  create_device();
+  return *surface_ && !Swapchain::is_possible(*this) ? kNoDisplay : "";
 }
 
 void Context::create_device() {
@@ -123,6 +132,7 @@ void Context::create_device() {
   const auto features12 = vk::PhysicalDeviceVulkan12Features().setTimelineSemaphore(VK_TRUE).setPNext(&features13);
   const float priority = 1;
   const vk::DeviceQueueCreateInfo queue({}, queue_family_, 1, &priority);
+  pool_.clear();  // It may belong to a device that was tried before.
   device_ = vk::raii::Device(physical_, vk::DeviceCreateInfo({}, queue, {}, extensions, nullptr, &features12));
   queue_ = device_.getQueue(queue_family_, 0);
   pool_ = device_.createCommandPool({vk::CommandPoolCreateFlagBits::eResetCommandBuffer, queue_family_});

@@ -29,6 +29,8 @@ class Context {
  private:
   void create_instance(const DeviceOptions& options);
   void choose_device(const DeviceOptions& options);
+  /// Returns why `physical_` will not do, or nothing once it is ready for use.
+  std::string try_device(const DeviceOptions& options);
   void create_device();
 
   vk::raii::Context loader_;

@@ -18,6 +18,15 @@ vk::SurfaceFormatKHR choose_format(const Context& context) {
 
 Swapchain::Swapchain(const Context& context) : context_(context), acquired_(context.device().createSemaphore({})) {}
 
+bool Swapchain::is_possible(const Context& context) {
+  try {
+    Swapchain(context).rebuild({1, 1});
+    return true;
+  } catch (const std::runtime_error&) {
+    return false;
+  }
+}
+
 bool Swapchain::rebuild(Size wanted) {
   const vk::SurfaceCapabilitiesKHR surface = context_.physical().getSurfaceCapabilitiesKHR(context_.surface());
   const vk::Extent2D extent(

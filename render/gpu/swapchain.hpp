@@ -9,6 +9,9 @@ class Swapchain {
  public:
   explicit Swapchain(const Context& context);
 
+  /// Makes one, since a card without a display may pass every query and fail only then.
+  static bool is_possible(const Context& context);
+
   /// Records a copy of `image` to the window. The commands must then be submitted with `acquired` and `copied`, and
   /// `present` called; the last frame's must be done. False if the window takes no image just now.
   bool record_copy(const Commands& commands, Image& image);
