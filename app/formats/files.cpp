@@ -12,6 +12,14 @@ namespace orrery::app {
 
 namespace fs = std::filesystem;
 
+namespace {
+
+bool names_open_stream(const fs::path& path) {
+  return path == "/dev/stdout" || path == "/dev/stderr" || path.parent_path() == "/dev/fd";
+}
+
+}  // namespace
+
 void require_readable(const fs::path& path) {
   if (access(path.c_str(), R_OK) != 0) throw FileError(path, std::strerror(errno));
   if (fs::is_directory(path)) throw FileError(path, "it is a folder");
@@ -63,8 +71,7 @@ std::string lower_case_extension(const fs::path& path) {
 }
 
 GrowingFile::GrowingFile(const fs::path& path, std::string shown_as)
-    : name_(std::move(shown_as)),
-      file_(std::fopen(path.c_str(), path.string().starts_with("/dev/") ? "ab" : "wb"), std::fclose) {
+    : name_(std::move(shown_as)), file_(std::fopen(path.c_str(), names_open_stream(path) ? "ab" : "wb"), std::fclose) {
   if (!file_) throw FileError(name_, std::string("cannot be written: ") + std::strerror(errno));
 }
 

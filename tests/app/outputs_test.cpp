@@ -94,6 +94,14 @@ TEST_CASE("a signal ends the run with its outputs whole") {
   CHECK(sandbox.read_image("panorama.jpg").width > 800);
 }
 
+TEST_CASE("a log replaces an old file, even in /dev/shm, and adds to standard output") {
+  const Outcome outcome = Sandbox().shell(R"(
+    old=$(mktemp -p /dev/shm) && echo old | tee "$old" >kept
+    orrery --headless --backend $BACKEND --max-frames 1 --log "$old" --trajectory - >>kept
+    wc -l <"$old"; wc -l <kept; rm "$old")");
+  CHECK(outcome.out == "1\n2\n");
+}
+
 TEST_CASE("a terminal gets a progress bar, and a pipe does not") {
   const Sandbox sandbox;
   const Outcome terminal = sandbox.shell("script -qec 'orrery --headless --backend $BACKEND --max-frames 2' /dev/null");
