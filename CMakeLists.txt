@@ -1,8 +1,9 @@
 cmake_minimum_required(VERSION 3.25)
 project(orrery VERSION 0.1.0 LANGUAGES C CXX)
 
+option(ORRERY_APP "Build the program as well as the library" ${PROJECT_IS_TOP_LEVEL})
 option(ORRERY_CUDA "Build the CUDA back end if a usable nvcc is found" ON)
-option(ORRERY_TESTS "Build the tests" OFF)
+option(ORRERY_TESTS "Build the tests, which need the program" OFF)
 option(ORRERY_WERROR "Treat warnings as errors" OFF)
 
 if(NOT CMAKE_BUILD_TYPE)
@@ -22,13 +23,19 @@ if(CCACHE)
   set(CMAKE_CUDA_COMPILER_LAUNCHER ${CCACHE})
 endif()
 
-find_package(PkgConfig REQUIRED)
 find_package(Threads REQUIRED)
+include(GNUInstallDirs)
 include(cmake/cuda.cmake)
-include(cmake/embed.cmake)
 
-add_subdirectory(shaders)
 add_subdirectory(cuda)
+include(cmake/install.cmake)
+if(NOT ORRERY_APP)
+  return()
+endif()
+
+find_package(PkgConfig REQUIRED)
+include(cmake/embed.cmake)
+add_subdirectory(shaders)
 add_subdirectory(render)
 add_subdirectory(app)
 if(ORRERY_TESTS)

@@ -1,6 +1,7 @@
 find_package(CLI11 REQUIRED)
 find_package(fmt REQUIRED)
 find_package(glfw3 REQUIRED)
+find_package(nlohmann_json REQUIRED)
 find_package(Vulkan REQUIRED)
 find_package(ZLIB REQUIRED)
 pkg_check_modules(ffmpeg REQUIRED IMPORTED_TARGET libavcodec libavdevice libavformat libavutil libswscale)
@@ -11,12 +12,20 @@ list(TRANSFORM assets PREPEND ${PROJECT_SOURCE_DIR}/assets/)
 embed_files(orrery_assets orrery::assets assets.hpp ${assets})
 
 add_library(orrery_app STATIC
+  backend_choice.cpp
+  bench/bench.cpp
+  bench/frame_bench.cpp
+  bench/kernel_bench.cpp
+  bench/pnp_bench.cpp
+  bench/problems.cpp
   command_line.cpp
   demo/demo.cpp
   demo/film.cpp
   engine.cpp
   formats/calibration.cpp
   formats/files.cpp
+  formats/json.cpp
+  formats/matches.cpp
   formats/panorama_file.cpp
   formats/poses.cpp
   frame_loop.cpp
@@ -31,6 +40,7 @@ add_library(orrery_app STATIC
   media/video_writer.cpp
   media/webcam.cpp
   outputs.cpp
+  pnp.cpp
   report.cpp
   run.cpp
   timings.cpp
@@ -40,8 +50,9 @@ add_library(orrery_app STATIC
 target_include_directories(orrery_app PUBLIC .)
 set_source_files_properties(command_line.cpp PROPERTIES COMPILE_DEFINITIONS ORRERY_VERSION="${PROJECT_VERSION}")
 target_link_libraries(orrery_app
-  PUBLIC orrery_assets orrery_render orrery_vision fmt::fmt
-  PRIVATE CLI11::CLI11 glfw PkgConfig::ffmpeg PkgConfig::imgui PkgConfig::yaml Vulkan::Headers ZLIB::ZLIB)
+  PUBLIC orrery_assets orrery_frame orrery_render fmt::fmt
+  PRIVATE CLI11::CLI11 glfw nlohmann_json::nlohmann_json PkgConfig::ffmpeg PkgConfig::imgui PkgConfig::yaml
+    Vulkan::Headers ZLIB::ZLIB)
 
 add_executable(orrery main.cpp)
 target_link_libraries(orrery PRIVATE orrery_app)

@@ -2,6 +2,7 @@
 
 #include <CLI/CLI.hpp>
 
+#include "formats/calibration.hpp"
 #include "media/image_file.hpp"
 #include "report.hpp"
 
@@ -34,6 +35,16 @@ CLI::Validator between(double low, double high) {
   return {check, ""};
 }
 
+void add_backend(CLI::App& app, BackendOption& backend) {
+  add_choice(app, "--backend", backend,
+             {{"auto", BackendOption::kAuto}, {"cuda", BackendOption::kCuda}, {"cpu", BackendOption::kCpu}},
+             "Where the vision runs (auto)");
+}
+
+void add_seed(CLI::App& app, std::uint64_t& seed) {
+  app.add_option("--seed", seed, "The same input, seed and back end give the same output (0)")->type_name("N");
+}
+
 void add_inputs(CLI::App& app, RunOptions& o) {
   app.add_option("SOURCE", o.source,
                  "demo (the default), a camera (0 or /dev/video0), a video, an image, a folder of images, a URL, or - "
@@ -44,7 +55,7 @@ void add_inputs(CLI::App& app, RunOptions& o) {
           ->type_name("FILE");
   app.add_option("--fov", o.fov_degrees, "Horizontal field of view")
       ->type_name("DEG")
-      ->check(between(1, 170))
+      ->check(between(kMinFieldOfView, kMaxFieldOfView))
       ->excludes(camera);
   app.add_option("--target", o.targets, "A picture to track, and its width in metres (0.2). Repeatable")
       ->type_name("IMAGE[:WIDTH]")
@@ -62,7 +73,7 @@ void add_inputs(CLI::App& app, RunOptions& o) {
       ->type_name("PX")
       ->check(between(0.5, 50));
   app.add_option("--max-frames", o.max_frames, "Stop after so many frames")->type_name("N")->check(between(1, 1e15));
-  app.add_option("--seed", o.seed, "The same input, seed and back end give the same output (0)")->type_name("N");
+  add_seed(app, o.seed);
 }
 
 void add_outputs(CLI::App& app, RunOptions& o) {
@@ -86,8 +97,7 @@ void add_outputs(CLI::App& app, RunOptions& o) {
 }
 
 void add_devices(CLI::App& app, RunOptions& o) {
-  add_choice(app, "--backend", o.backend, {{"auto", Backend::kAuto}, {"cuda", Backend::kCuda}, {"cpu", Backend::kCpu}},
-             "Where the vision runs (auto)");
+  add_backend(app, o.backend);
   app.add_option("--vulkan-device", o.vulkan_device, "Draw on the device whose name contains this")->type_name("NAME");
   app.add_flag("--no-sharing", o.no_sharing, "Copy frames from CUDA to Vulkan through the host");
   app.add_flag("--validate", o.validate, "Run Vulkan's validation layer, and fail on any message");
@@ -109,32 +119,98 @@ void check_together(const RunOptions& o) {
   }
 }
 
-}  // namespace
-
-std::optional<RunOptions> parse_command_line(std::vector<std::string> arguments) {
-  RunOptions options;
-  CLI::App app("Tracks a camera, draws 3D content over its picture, and builds a live panorama.", "orrery [run]");
+/// False if it printed the help or the version instead.
+bool parse(CLI::App& app, std::vector<std::string> arguments) {
   app.set_version_flag("--version", "orrery " ORRERY_VERSION);
   app.get_formatter()->column_width(38);
-  add_inputs(app, options);
-  add_outputs(app, options);
-  add_devices(app, options);
-  if (!arguments.empty() && arguments.front() == "run") arguments.erase(arguments.begin());
   if (std::ranges::count(arguments, "") > 0) throw UsageError("an argument is empty");
   std::ranges::reverse(arguments);  // As CLI11 takes them.
   try {
     app.parse(arguments);
+    return true;
   } catch (const CLI::Success& request) {
     app.exit(request);
-    return std::nullopt;
+    return false;
   } catch (const CLI::ParseError& error) {
     throw UsageError(error.what());
   }
+}
+
+Command parse_run(const std::vector<std::string>& arguments) {
+  RunOptions options;
+  CLI::App app("Tracks a camera, draws 3D content over its picture, and builds a live panorama.", "orrery [run]");
+  app.footer(
+      "Other commands, each with its own --help:\n"
+      "  orrery pnp      Finds a camera's pose from a table of matches\n"
+      "  orrery bench    Times the kernels and the whole frame");
+  add_inputs(app, options);
+  add_outputs(app, options);
+  add_devices(app, options);
+  if (!parse(app, arguments)) return {};
   for (std::string* text : {&options.outputs.log, &options.outputs.trajectory, &options.outputs.camera}) {
     if (*text == "-") *text = "/dev/stdout";
   }
   check_together(options);
   return options;
+}
+
+Command parse_pnp(const std::vector<std::string>& arguments) {
+  PnpOptions o;
+  CLI::App app("Finds a camera's pose from each table of matches, and prints it as a line of JSON.", "orrery pnp");
+  app.add_option("FILE", o.files, "Points and their pixels, in the columns x,y,z,u,v")->type_name("")->required();
+  app.add_option("--camera", o.camera, "Calibration")->type_name("FILE")->required();
+  app.add_option("--threshold", o.ransac.max_error_px, "The inlier threshold (4)")
+      ->type_name("PX")
+      ->check(between(0.01, 1000));
+  app.add_option("--confidence", o.ransac.confidence, "Stop at this chance of a sample without outliers (0.9999)")
+      ->type_name("P")
+      ->check(between(0.5, 1));
+  app.add_option("--max-samples", o.ransac.max_samples, "Stop after so many samples (1048576)")
+      ->type_name("N")
+      ->check(between(1, 2e9));
+  app.add_flag("--mask", o.mask, "Also print which rows are inliers");
+  add_backend(app, o.backend);
+  add_seed(app, o.ransac.seed);
+  return parse(app, arguments) ? Command(o) : Command();
+}
+
+Command parse_bench(const std::vector<std::string>& arguments) {
+  BenchOptions o;
+  std::vector<std::string> peers;
+  CLI::App app("Times the kernels and the whole frame, beside this machine's limits.", "orrery bench");
+  app.add_flag("--json", o.json, "Print one line of JSON for each figure");
+  add_choice(app, "--only", o.only,
+             {{"pnp", BenchPart::kPnp},
+              {"warp", BenchPart::kWarp},
+              {"svd", BenchPart::kSvd},
+              {"points", BenchPart::kPoints},
+              {"frame", BenchPart::kFrame}},
+             "Time only this part");
+  app.add_option("--peer", peers, "Also time a shell command that takes the arguments of orrery pnp. Repeatable")
+      ->type_name("NAME=COMMAND")
+      ->allow_extra_args(false);
+  add_backend(app, o.backend);
+  if (!parse(app, arguments)) return {};
+  for (const std::string& peer : peers) {
+    const std::size_t sign = peer.find('=');
+    if (sign == 0 || sign >= peer.size() - 1) throw UsageError("--peer: '" + peer + "' is not NAME=COMMAND");
+    o.peers.push_back({peer.substr(0, sign), peer.substr(sign + 1)});
+  }
+  return o;
+}
+
+}  // namespace
+
+Command parse_command_line(std::vector<std::string> arguments) {
+  const auto take = [&](const char* command) {
+    const bool given = !arguments.empty() && arguments.front() == command;
+    if (given) arguments.erase(arguments.begin());
+    return given;
+  };
+  if (take("pnp")) return parse_pnp(arguments);
+  if (take("bench")) return parse_bench(arguments);
+  take("run");
+  return parse_run(arguments);
 }
 
 }  // namespace orrery::app

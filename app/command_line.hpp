@@ -4,14 +4,16 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <variant>
 #include <vector>
 
 #include "frame/pipeline.hpp"
+#include "orrery/pnp.hpp"
 
 namespace orrery::app {
 
 enum class TrackMode { kAuto, kTarget, kRotation };
-enum class Backend { kAuto, kCuda, kCpu };
+enum class BackendOption { kAuto, kCuda, kCpu };
 
 /// Empty for an output that is not wanted.
 struct OutputPaths {
@@ -27,7 +29,7 @@ struct RunOptions {
   TrackMode track = TrackMode::kAuto;
   FrameSettings settings;
   int panorama_width = 4096;
-  Backend backend = Backend::kAuto;
+  BackendOption backend = BackendOption::kAuto;
   bool headless = false;
   OutputPaths outputs;
   std::optional<long> max_frames;
@@ -36,7 +38,32 @@ struct RunOptions {
   bool no_sharing = false, validate = false, benchmark = false;
 };
 
-/// The options, or nothing if the help or the version was asked for and printed. Throws a UsageError.
-std::optional<RunOptions> parse_command_line(std::vector<std::string> arguments);
+struct PnpOptions {
+  std::vector<std::string> files;
+  std::string camera;
+  RansacOptions ransac;
+  BackendOption backend = BackendOption::kAuto;
+  bool mask = false;
+};
+
+enum class BenchPart { kPnp, kWarp, kSvd, kPoints, kFrame };
+
+/// Another solver, as a shell command that takes the files and options of `orrery pnp`.
+struct Peer {
+  std::string name, command;
+};
+
+struct BenchOptions {
+  BackendOption backend = BackendOption::kAuto;
+  std::optional<BenchPart> only;
+  std::vector<Peer> peers;
+  bool json = false;
+};
+
+/// Nothing, if the help or the version was asked for and printed.
+using Command = std::variant<std::monostate, RunOptions, PnpOptions, BenchOptions>;
+
+/// Throws a UsageError.
+Command parse_command_line(std::vector<std::string> arguments);
 
 }  // namespace orrery::app

@@ -1,5 +1,7 @@
 #include "engine.hpp"
 
+#include "backend_choice.hpp"
+
 namespace orrery::app {
 namespace {
 
@@ -24,11 +26,10 @@ float lens_margin(const Camera& camera) {
 }  // namespace
 
 Engine::Engine(const RunOptions& options, const PipelineConfig& vision, std::optional<render::RendererConfig> drawing) {
-  const CudaProbe cuda = options.backend == Backend::kCpu ? CudaProbe{} : probe_cuda();
-  if (options.backend == Backend::kCuda && !cuda.usable) throw std::runtime_error("--backend cuda: " + cuda.text);
-  backend_ = cuda.usable ? "cuda" : "cpu";
-  description_ = cuda.usable ? "tracking with CUDA on " + cuda.text : "tracking on the CPU";
-  if (options.backend == Backend::kAuto && !cuda.usable) description_ += " (" + cuda.text + ")";
+  const BackendChoice choice(options.backend);
+  const CudaProbe& cuda = choice.cuda;
+  backend_ = choice.name();
+  description_ = "tracking " + choice.description;
 
   if (drawing) {
     drawing->frame = {vision.format.width, vision.format.height};

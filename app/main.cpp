@@ -1,5 +1,7 @@
 #include <csignal>
 
+#include "bench/bench.hpp"
+#include "pnp.hpp"
 #include "report.hpp"
 #include "run.hpp"
 
@@ -7,7 +9,10 @@ int main(int count, char** arguments) {
   using namespace orrery::app;
   std::signal(SIGPIPE, SIG_IGN);  // A closed pipe is then a failed write, and the other outputs are still finished.
   try {
-    if (const std::optional<RunOptions> options = parse_command_line({arguments + 1, arguments + count})) run(*options);
+    const Command command = parse_command_line({arguments + 1, arguments + count});
+    if (const auto* options = std::get_if<PnpOptions>(&command)) return run(*options) ? 0 : 1;
+    if (const auto* options = std::get_if<BenchOptions>(&command)) run(*options);
+    if (const auto* options = std::get_if<RunOptions>(&command)) run(*options);
     return 0;
   } catch (const UsageError& error) {
     say(std::string(error.what()) + " (see --help)");

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <cstdio>
+#include <cstring>
 
 namespace orrery::app {
 namespace {
@@ -14,6 +15,10 @@ constexpr const char* kClearLine = "\r\033[K";
 bool on_terminal() { return isatty(STDERR_FILENO) == 1; }
 
 }  // namespace
+
+void print(const std::string& text) {
+  if (std::fputs(text.c_str(), stdout) < 0 || std::fflush(stdout) != 0) throw FileError("stdout", std::strerror(errno));
+}
 
 void say(const std::string& message) {
   std::string line = message;

@@ -9,7 +9,13 @@ namespace orrery::app {
 /// Bad input or a failure: exit status 1.
 class FileError : public std::runtime_error {
  public:
-  FileError(const std::string& file, const std::string& cause) : std::runtime_error(file + ": " + cause) {}
+  FileError(const std::string& file, const std::string& cause)
+      : std::runtime_error(file + ": " + cause), cause_at_(file.size() + 2) {}
+
+  const char* cause() const { return what() + cause_at_; }
+
+ private:
+  std::size_t cause_at_;
 };
 
 /// Options that make no sense together: exit status 2.
@@ -17,6 +23,9 @@ class UsageError : public std::runtime_error {
  public:
   using std::runtime_error::runtime_error;
 };
+
+/// A result, on stdout. Throws a FileError if it cannot be written.
+void print(const std::string& text);
 
 /// One line on stderr, above the progress bar if there is one.
 void say(const std::string& message);

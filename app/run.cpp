@@ -27,13 +27,7 @@ void run_headless(const RunOptions& options, FrameLoop& loop, Panels& panels) {
     const std::optional<Frame> frame = loop.next_frame(100ms);
     if (!frame) continue;
     if (options.benchmark) {
-      const Clock::time_point decoded = Clock::now();
-      loop.process(*frame, panels.build(kDefaultWindow, loop).drawing);
-      loop.wait_for_drawing();
-      const StageTime whole{"whole frame", static_cast<float>(1000 * seconds_since(decoded))};
-      std::vector<StageTime> times = loop.stage_times();
-      times.push_back(whole);
-      timings.add(times);
+      timings.add(time_frame(loop, panels, *frame));
     } else {
       loop.process(*frame, std::nullopt);
     }
@@ -44,7 +38,7 @@ void run_headless(const RunOptions& options, FrameLoop& loop, Panels& panels) {
   if (const long lost = loop.frames() - loop.frames_with_pose(); 10 * lost > loop.frames()) {
     warn(fmt::format("{} frames were lost. {}", lost, explain(loop.last_loss())));
   }
-  if (options.benchmark) fmt::print("{}", timings.table());
+  if (options.benchmark) print(timings.table());
 }
 
 void say_what_was_learned(const TrackerState& state) {
@@ -89,6 +83,16 @@ void run_with(const RunOptions& options, std::atomic<int>* validation_messages) 
 }
 
 }  // namespace
+
+std::vector<StageTime> time_frame(FrameLoop& loop, Panels& panels, const Frame& frame) {
+  const double whole = milliseconds_of([&] {
+    loop.process(frame, panels.build(kDefaultWindow, loop).drawing);
+    loop.wait_for_drawing();
+  });
+  std::vector<StageTime> times = loop.stage_times();
+  times.push_back({"whole frame", static_cast<float>(whole)});
+  return times;
+}
 
 void run(const RunOptions& options) {
   std::atomic<int> messages = 0;

@@ -1,10 +1,17 @@
 #pragma once
 
+#include <functional>
 #include <string>
 #include <utility>
 #include <vector>
 
 namespace orrery::app {
+
+/// By the wall clock.
+double milliseconds_of(const std::function<void()>& work);
+
+/// `values` is not empty.
+double median(std::vector<double> values);
 
 struct StageTime {
   const char* name;
@@ -18,9 +25,10 @@ class Timings {
   void add(const std::vector<StageTime>& frame);
   /// The median and the 99th percentile of each stage.
   std::string table() const;
+  std::vector<StageTime> medians() const;
 
  private:
-  std::vector<std::pair<const char*, std::vector<float>>> stages_;
+  std::vector<std::pair<const char*, std::vector<double>>> stages_;
 };
 
 }  // namespace orrery::app

@@ -1,20 +1,53 @@
+# How to compile our kernels. It is no part of what is installed.
+add_library(orrery_kernels INTERFACE)
+target_include_directories(orrery_kernels INTERFACE .)
+# Neither of the first two changes a result; errno and traps only stop loops from vectorising.
+target_compile_options(orrery_kernels INTERFACE
+  "$<$<COMPILE_LANGUAGE:CXX>:-fno-math-errno;-fno-trapping-math>" $<$<COMPILE_LANGUAGE:CUDA>:--expt-relaxed-constexpr>)
+
+# The public library.
 add_library(orrery_vision STATIC
   exec/host_device.cpp
   exec/thread_pool.cpp
+  library/arguments.cpp
+  library/context.cpp
+  library/cpu_backend.cpp
+  library/pnp.cpp
+  library/pnp_solver.cpp
+  library/points.cpp
+  library/staging.cpp
+  library/svd.cpp
+  library/trajectory_store.cpp
+  library/warp.cpp)
+add_library(orrery::vision ALIAS orrery_vision)
+set_target_properties(orrery_vision PROPERTIES EXPORT_NAME vision POSITION_INDEPENDENT_CODE ON)
+target_compile_features(orrery_vision PUBLIC cxx_std_20)
+target_compile_options(orrery_vision PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-fno-semantic-interposition>)
+target_include_directories(orrery_vision PUBLIC
+  $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+target_link_libraries(orrery_vision PRIVATE $<BUILD_INTERFACE:orrery_kernels> Threads::Threads)
+if(CMAKE_CUDA_COMPILER)
+  target_sources(orrery_vision PRIVATE exec/cuda_device.cpp library/cuda_backend.cu)
+  target_link_libraries(orrery_vision PRIVATE CUDA::cudart_static)
+else()
+  target_sources(orrery_vision PRIVATE library/without_cuda.cpp)
+endif()
+
+if(NOT ORRERY_APP)
+  return()
+endif()
+
+# The program's frame, built from the same kernels.
+add_library(orrery_frame STATIC
   frame/cpu_pipeline.cpp
   interop/copy_link.cpp
   panorama/plan.cpp
   tracking/target_model.cpp
   tracking/trajectory.cpp)
-target_include_directories(orrery_vision PUBLIC .)
-target_link_libraries(orrery_vision PUBLIC orrery_layout Threads::Threads)
-# Neither changes a result; errno and traps only stop loops from vectorising.
-target_compile_options(orrery_vision PUBLIC $<$<COMPILE_LANGUAGE:CXX>:-fno-math-errno -fno-trapping-math>)
-
+target_link_libraries(orrery_frame PUBLIC orrery_kernels orrery_layout orrery_vision)
 if(CMAKE_CUDA_COMPILER)
-  target_sources(orrery_vision PRIVATE exec/cuda_device.cpp frame/cuda_pipeline.cu interop/shared_link.cpp)
-  target_link_libraries(orrery_vision PRIVATE CUDA::cudart_static)
-  target_compile_options(orrery_vision PUBLIC $<$<COMPILE_LANGUAGE:CUDA>:--expt-relaxed-constexpr>)
+  target_sources(orrery_frame PRIVATE frame/cuda_pipeline.cu interop/shared_link.cpp)
+  target_link_libraries(orrery_frame PRIVATE CUDA::cudart_static)
 else()
-  target_sources(orrery_vision PRIVATE frame/without_cuda.cpp)
+  target_sources(orrery_frame PRIVATE frame/without_cuda.cpp)
 endif()

@@ -46,7 +46,7 @@ class DemoSource final : public Source {
 
 std::unique_ptr<Source> open_demo(bool endless) { return std::make_unique<DemoSource>(endless); }
 
-Camera demo_camera() { return Camera::from_field_of_view(1280, 720, 72 * kDegree); }
+Camera demo_camera(int width, int height) { return Camera::from_field_of_view(width, height, 72 * kDegree); }
 
 std::vector<Board> demo_room() {
   // Each mesh is one rectangle, whose vertices are top left, top right, bottom left and bottom right.

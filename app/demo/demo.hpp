@@ -13,7 +13,7 @@ constexpr int kDemoFrames = 600;
 /// Its frames are all that the tracker gets. If `endless`, the path repeats.
 std::unique_ptr<Source> open_demo(bool endless);
 
-Camera demo_camera();
+Camera demo_camera(int width = 1280, int height = 720);
 
 /// The room, in the poster's frame. The poster is the last board.
 std::vector<Board> demo_room();

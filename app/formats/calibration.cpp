@@ -61,29 +61,48 @@ Lens read_lens(const YAML::Node& root) {
   return Lens{k[0], k[1], k[2], k[3], k[4], k[5], k[6], k[7]}.with_fold();
 }
 
-Camera read_camera(const YAML::Node& root, int width, int height) {
+float field_of_view(const Camera& camera) {
+  return 2 * std::atan(0.5F * static_cast<float>(camera.width) / camera.fx) * 180 / kPi;
+}
+
+[[noreturn]] void refuse_focal_length(const Camera& camera) {
+  throw std::runtime_error(fmt::format("its focal length of {} would see {:.1f} degrees; it must be in pixels",
+                                       camera.fx, field_of_view(camera)));
+}
+
+/// As the file has it. A size that it does not state is that of `frame`, or else has the principal point in its middle.
+Camera read_own_camera(const YAML::Node& root, std::optional<Vec2> frame) {
   const std::vector<float> k = numbers_of(root, "camera_matrix");
   if (k.size() != 9 || k[0] <= 0 || k[4] <= 0 || k[3] != 0 || k[6] != 0 || k[7] != 0 || k[8] != 1) {
     throw std::runtime_error("camera_matrix is not [fx s cx, 0 fy cy, 0 0 1] with positive focal lengths");
   }
-  const auto side = [&](const char* key, int otherwise) { return root[key] ? root[key].as<int>() : otherwise; };
-  const Vec2 made = to_vec2(side("image_width", width), side("image_height", height));
+  const Vec2 guess = frame.value_or(Vec2{2 * k[2] + 1, 2 * k[5] + 1});
+  const auto side = [&](const char* key, float otherwise) {
+    const int pixels = root[key] ? root[key].as<int>() : round_to_int(clamp(otherwise, 0.0F, 1e9F));
+    if (pixels < 2 || pixels > 1 << 20) throw std::runtime_error(fmt::format("it needs an {} from 2 to 2^20", key));
+    return pixels;
+  };
+  const Camera camera{
+      side("image_width", guess.x), side("image_height", guess.y), k[0], k[4], k[2], k[5], k[1], read_lens(root)};
+  if (field_of_view(camera) > kMaxFieldOfView) refuse_focal_length(camera);
+  return camera;
+}
+
+Camera read_camera(const YAML::Node& root, int width, int height) {
+  const Camera own = read_own_camera(root, to_vec2(width, height));
+  const Vec2 made = to_vec2(own.width, own.height);
   const Vec2 size = to_vec2(width, height);
   const float factor = size.x / made.x;
-  if (!(made.x > 0 && std::abs(factor * made.y - size.y) < 1)) {
+  if (std::abs(factor * made.y - size.y) >= 1) {
     throw std::runtime_error(
         fmt::format("it was made for {}x{} frames, and the source's are {}x{}", made.x, made.y, width, height));
   }
-  const Vec2 centre = rescale_pixel({k[2], k[5]}, factor);
-  const Camera camera{width, height, factor * k[0], factor * k[4], centre.x, centre.y, factor * k[1], read_lens(root)};
+  const Vec2 centre = rescale_pixel({own.cx, own.cy}, factor);
+  const Camera camera{width, height, factor * own.fx, factor * own.fy, centre.x, centre.y, factor * own.skew, own.lens};
   if (!camera.shows(centre))
     throw std::runtime_error(fmt::format("its principal point ({}, {}) is outside the source's {}x{} frames", centre.x,
                                          centre.y, width, height));
-  const float degrees = 2 * std::atan(0.5F * size.x / camera.fx) * 180 / kPi;
-  if (degrees < 1 || degrees > 170) {
-    throw std::runtime_error(
-        fmt::format("its focal length of {} would see {:.1f} degrees; it must be in pixels", k[0], degrees));
-  }
+  if (field_of_view(own) < kMinFieldOfView) refuse_focal_length(own);
   if (!root["image_width"] && norm(centre - 0.5F * size) > 0.1F * norm(size)) {
     throw std::runtime_error(fmt::format(
         "it seems made for other frames than the source's {}x{}; add its image_width and image_height", width, height));
@@ -96,17 +115,28 @@ std::string format_matrix(const char* name, std::size_t rows, const std::vector<
                      values.size() / rows, fmt::join(values, ", "));
 }
 
-}  // namespace
-
-Camera read_calibration(const std::filesystem::path& path, int width, int height) {
+template <class Read>
+Camera read_with(const std::filesystem::path& path, Read read) {
   std::string text = read_file(path, kMaxBytes);
   try {
-    return read_camera(parse(std::move(text)), width, height);
+    return read(parse(std::move(text)));
   } catch (const YAML::Exception& error) {
     throw FileError(path, fmt::format("not a readable calibration: line {}: {}", error.mark.line + 1, error.msg));
   } catch (const std::runtime_error& error) {
     throw FileError(path, error.what());
   }
+}
+
+}  // namespace
+
+Camera read_calibration(const std::filesystem::path& path, int width, int height) {
+  return read_with(path, [=](const YAML::Node& root) { return read_camera(root, width, height); });
+}
+
+Calibration read_calibration(const std::filesystem::path& path) {
+  const auto [width, height, fx, fy, cx, cy, skew, l] =
+      read_with(path, [](const YAML::Node& root) { return read_own_camera(root, std::nullopt); });
+  return {width, height, fx, fy, cx, cy, skew, {l.k1, l.k2, l.p1, l.p2, l.k3, l.k4, l.k5, l.k6}};
 }
 
 std::string format_calibration(const Camera& camera) {

@@ -5,11 +5,19 @@
 #include <string>
 
 #include "math/camera.hpp"
+#include "orrery/calibration.hpp"
 
 namespace orrery::app {
 
+/// Horizontal, in degrees, of a camera whose frames are tracked.
+constexpr float kMinFieldOfView = 1;
+constexpr float kMaxFieldOfView = 170;
+
 /// The calibration for frames of the given size. One made at another size of the same shape is rescaled.
 Camera read_calibration(const std::filesystem::path& path, int width, int height);
+
+/// At the size that it was made for, and however long its lens.
+Calibration read_calibration(const std::filesystem::path& path);
 
 /// OpenCV's YAML.
 std::string format_calibration(const Camera& camera);

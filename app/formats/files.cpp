@@ -70,6 +70,23 @@ std::string lower_case_extension(const fs::path& path) {
   return extension;
 }
 
+std::string shell_word(const fs::path& path) {
+  std::string word = "'";
+  for (const char c : path.string()) word += c == '\'' ? R"('\'')" : std::string(1, c);
+  return word + "'";
+}
+
+TemporaryFolder::TemporaryFolder() {
+  std::string name = fs::temp_directory_path() / "orrery-XXXXXX";
+  if (mkdtemp(name.data()) == nullptr) throw FileError(name, std::strerror(errno));
+  path_ = name;
+}
+
+TemporaryFolder::~TemporaryFolder() {
+  std::error_code ignored;
+  fs::remove_all(path_, ignored);
+}
+
 GrowingFile::GrowingFile(const fs::path& path, std::string shown_as)
     : name_(std::move(shown_as)), file_(std::fopen(path.c_str(), names_open_stream(path) ? "ab" : "wb"), std::fclose) {
   if (!file_) throw FileError(name_, std::string("cannot be written: ") + std::strerror(errno));

@@ -23,6 +23,23 @@ void write_file(const std::filesystem::path& path, std::string_view bytes);
 /// With its dot.
 std::string lower_case_extension(const std::filesystem::path& path);
 
+/// The path as one word of a shell's command.
+std::string shell_word(const std::filesystem::path& path);
+
+/// A new folder, which is removed with all that it holds.
+class TemporaryFolder {
+ public:
+  TemporaryFolder();
+  TemporaryFolder(const TemporaryFolder&) = delete;
+  TemporaryFolder& operator=(const TemporaryFolder&) = delete;
+  ~TemporaryFolder();
+
+  std::filesystem::path operator/(const std::string& name) const { return path_ / name; }
+
+ private:
+  std::filesystem::path path_;
+};
+
 /// A file that others may read while it grows. It starts empty, except /dev/stdout and its like, which are added to.
 class GrowingFile {
  public:

@@ -6,19 +6,17 @@ namespace orrery::app {
 namespace {
 
 /// Adding zero turns -0 into 0.
-std::string format_position(const Rigid& pose, const char* separator) {
-  const Vec3 p = pose.translation;
-  return fmt::format("{1}{0}{2}{0}{3}", separator, p.x + 0.0F, p.y + 0.0F, p.z + 0.0F);
+template <class T>
+std::string format_position(const RigidTransform<T>& pose, const char* separator) {
+  const Vector3<T> p = pose.translation + Vector3<T>{};
+  return fmt::format("{1}{0}{2}{0}{3}", separator, p.x, p.y, p.z);
 }
 
-std::string format_orientation(const Rigid& pose, const char* separator) {
-  const Quaternion q = to_quaternion(pose.rotation);
-  return fmt::format("{1}{0}{2}{0}{3}{0}{4}", separator, q.xyz.x + 0.0F, q.xyz.y + 0.0F, q.xyz.z + 0.0F, q.w);
-}
-
-std::string json_pose(const Rigid& pose) {
-  return fmt::format(R"("position": [{}], "orientation": [{}])", format_position(pose, ", "),
-                     format_orientation(pose, ", "));
+template <class T>
+std::string format_orientation(const RigidTransform<T>& pose, const char* separator) {
+  const Quaternion<T> q = to_quaternion(pose.rotation);
+  const Vector3<T> xyz = q.xyz + Vector3<T>{};
+  return fmt::format("{1}{0}{2}{0}{3}{0}{4}", separator, xyz.x, xyz.y, xyz.z, q.w);
 }
 
 std::string json_target(int index, const TargetSighting& target) {
@@ -30,6 +28,14 @@ std::string json_target(int index, const TargetSighting& target) {
 }
 
 }  // namespace
+
+template <class T>
+std::string json_pose(const RigidTransform<T>& pose) {
+  return fmt::format(R"("position": [{}], "orientation": [{}])", format_position(pose, ", "),
+                     format_orientation(pose, ", "));
+}
+
+template std::string json_pose(const Rigidd& pose);
 
 const char* name_of(TrackingState state) {
   if (state == TrackingState::kLost) return "lost";

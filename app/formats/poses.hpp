@@ -7,6 +7,10 @@
 
 namespace orrery::app {
 
+/// The members `position` and `orientation`.
+template <class T>
+std::string json_pose(const RigidTransform<T>& pose);
+
 const char* name_of(TrackingState state);
 
 /// What happened, and what to do about it.

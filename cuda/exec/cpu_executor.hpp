@@ -1,6 +1,10 @@
 // Runs kernels on the CPU: a team is one pool thread, and its primitives are plain loops.
 #pragma once
 
+#include <algorithm>
+#include <array>
+#include <utility>
+
 #include "exec/host_device.hpp"
 #include "exec/team.hpp"
 #include "exec/thread_pool.hpp"
@@ -40,10 +44,17 @@ class CpuTeam {
     act();
   }
 
+  static void add(int& total, int amount) { total += amount; }
+
   template <class T, class Add, class Combine>
-  T reduce(int count, const T& identity, Add add, Combine /*combine*/) const {
+  T reduce(int count, const T& identity, Add add, Combine combine) const {
+    constexpr int kRun = 4096;  // One long sum of floats would round its last terms away.
     T total = identity;
-    for (int i = 0; i < count; ++i) add(i, total);
+    for (int first = 0; first < count; first += kRun) {
+      T part = identity;
+      for (int i = first, end = first + std::min(kRun, count - first); i < end; ++i) add(i, part);
+      total = first == 0 ? part : combine(total, part);
+    }
     return total;
   }
 
@@ -58,13 +69,52 @@ class CpuTeam {
     return total;
   }
 
+  /// Long structs are turned into columns first: compilers vectorise no loop over them as they are.
+  template <int kMost, class From, class To, class Convert>
+  void map(const From* from, To* to, int count, Convert convert) const {
+    if constexpr (sizeof(From) <= sizeof(Vec3)) {
+      for_each(count, [&](int i) { to[i] = convert(from[i], i); });
+    } else {
+      Columns<From, kMost> inputs;
+      Columns<To, kMost> outputs;
+      for (int i = 0; i < count; ++i) inputs.set(i, from[i]);
+      for_each(count, [&](int i) { outputs.set(i, convert(inputs.get(i), i)); });
+      for (int i = 0; i < count; ++i) to[i] = outputs.get(i);
+    }
+  }
+
  private:
+  /// Structs of floats or of doubles.
+  template <class T, int kRows>
+  struct Columns {
+    using Number = std::conditional_t<alignof(T) == alignof(double), double, float>;
+    static constexpr std::size_t kCount = sizeof(T) / sizeof(Number);
+
+    std::array<std::array<Number, kRows>, kCount> columns;
+
+    T get(int row) const {
+      return [&]<std::size_t... kIndex>(std::index_sequence<kIndex...>) {
+        return std::bit_cast<T>(std::array{columns[kIndex][row]...});
+      }
+      (std::make_index_sequence<kCount>());
+    }
+
+    void set(int row, const T& value) {
+      const auto numbers = std::bit_cast<std::array<Number, kCount>>(value);
+      [&]<std::size_t... kIndex>(std::index_sequence<kIndex...>) { ((columns[kIndex][row] = numbers[kIndex]), ...); }
+      (std::make_index_sequence<kCount>());
+    }
+  };
+
   int index_;
   int count_;
 };
 
 class CpuExecutor final : public HostDevice {
  public:
+  /// As for a ThreadPool.
+  explicit CpuExecutor(int threads = 0) : pool_(threads) {}
+
   template <class Kernel>
   void launch(int teams, const Kernel& kernel) {
     pool_.run(teams, [&](int begin, int end) {

@@ -12,10 +12,11 @@ void check_cuda(cudaError_t status, const char* action) {
   throw std::runtime_error(std::string("CUDA could not ") + action + ": " + cudaGetErrorString(status));
 }
 
-CudaDevice::CudaDevice() : stream_(nullptr, cudaStreamDestroy) {
-  cudaStream_t stream = nullptr;
-  check_cuda(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking), "create a stream");
-  stream_.reset(stream);
+CudaDevice::CudaDevice(cudaStream_t stream) : CudaDevice() { stream_ = stream; }
+
+CudaDevice::CudaDevice() : own_stream_(nullptr, cudaStreamDestroy) {
+  check_cuda(cudaStreamCreateWithFlags(&stream_, cudaStreamNonBlocking), "create a stream");
+  own_stream_.reset(stream_);
   for (int i = 0; i < kMarks; ++i) {
     cudaEvent_t event = nullptr;
     check_cuda(cudaEventCreate(&event), "create an event");
@@ -41,6 +42,18 @@ void CudaDevice::copy(void* to, const void* from, std::size_t bytes) {
   if (bytes > 0) check_cuda(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, stream()), "copy memory");
 }
 
+void CudaDevice::copy_rows(void* to, std::size_t to_step, const void* from, std::size_t from_step, std::size_t bytes,
+                           std::size_t rows) {
+  if (rows == 1 || (to_step == bytes && from_step == bytes)) return copy(to, from, bytes * rows);
+  check_cuda(cudaMemcpy2DAsync(to, to_step, from, from_step, bytes, rows, cudaMemcpyDefault, stream()), "copy rows");
+}
+
+bool CudaDevice::holds(const void* memory) {
+  cudaPointerAttributes attributes{};
+  check_cuda(cudaPointerGetAttributes(&attributes, memory), "tell where an array is");
+  return attributes.type == cudaMemoryTypeDevice || attributes.type == cudaMemoryTypeManaged;
+}
+
 void CudaDevice::clear(void* memory, std::size_t bytes) {
   check_cuda(cudaMemsetAsync(memory, 0, bytes, stream()), "clear memory");
 }
@@ -61,11 +74,11 @@ float CudaDevice::milliseconds_between(int first, int last) {
 void CudaDevice::replay(int key, const std::function<void()>& enqueue) {
   auto graph = graphs_.find(key);
   if (graph == graphs_.end()) graph = graphs_.emplace(key, record(enqueue)).first;
-  check_cuda(cudaGraphLaunch(graph->second.get(), stream()), "launch the frame's graph");
+  check_cuda(cudaGraphLaunch(graph->second.get(), stream()), "launch a graph");
 }
 
 CudaHandle<cudaGraphExec_t> CudaDevice::record(const std::function<void()>& enqueue) {
-  check_cuda(cudaStreamBeginCapture(stream(), cudaStreamCaptureModeThreadLocal), "begin a graph");
+  check_cuda(cudaStreamBeginCapture(own_stream_.get(), cudaStreamCaptureModeThreadLocal), "begin a graph");
   recording_ = true;
   std::exception_ptr failure;
   try {
@@ -75,7 +88,7 @@ CudaHandle<cudaGraphExec_t> CudaDevice::record(const std::function<void()>& enqu
   }
   recording_ = false;
   cudaGraph_t graph = nullptr;
-  const cudaError_t status = cudaStreamEndCapture(stream(), &graph);
+  const cudaError_t status = cudaStreamEndCapture(own_stream_.get(), &graph);
   const CudaHandle<cudaGraph_t> owner(graph, cudaGraphDestroy);
   if (failure) std::rethrow_exception(failure);
   check_cuda(status, "record a graph");

@@ -3,6 +3,7 @@
 
 #include <cuda_runtime.h>
 
+#include <array>
 #include <cub/block/block_reduce.cuh>
 #include <cub/block/block_scan.cuh>
 
@@ -26,7 +27,15 @@ class CudaTeam {
 
   template <class Visit>
   __device__ void for_each(int width, int height, Visit visit) const {
-    for_each(width * height, [&](int i) { visit(i % width, i / width); });
+    if (width <= 0) return __syncthreads();
+    int x = thread() % width;
+    int y = thread() / width;
+    for_each(width * height, [&](int /*i*/) {
+      visit(x, y);
+      x += kThreads % width;
+      y += kThreads / width + (x >= width ? 1 : 0);
+      x -= x >= width ? width : 0;
+    });
   }
 
   template <class Act>
@@ -35,6 +44,8 @@ class CudaTeam {
     if (thread() == 0) act();
     __syncthreads();
   }
+
+  __device__ static void add(int& total, int amount) { atomic_add(total, amount); }
 
   template <class T, class Add, class Combine>
   __device__ T reduce(int count, const T& identity, Add add, Combine combine) const {
@@ -69,7 +80,40 @@ class CudaTeam {
     return total;
   }
 
+  /// Structs pass through shared memory, so that global memory sees only wide, coalesced accesses.
+  template <int kMost, class From, class To, class Convert>
+  __device__ void map(const From* from, To* to, int count, Convert convert) const {
+    alignas(16) __shared__ From inputs[kMost];  // NOLINT(modernize-avoid-c-arrays)
+    alignas(16) __shared__ To outputs[kMost];   // NOLINT(modernize-avoid-c-arrays)
+    __syncthreads();
+    copy<kMost>(inputs, from, count);
+    for_each(count, [&](int i) { outputs[i] = convert(inputs[i], i); });
+    copy<kMost>(to, outputs, count);
+    __syncthreads();
+  }
+
  private:
+  template <int kMost, class T>
+  __device__ static void copy(T* to, const T* from, int count) {
+    static_assert(kMost * sizeof(T) % sizeof(int4) == 0 && alignof(T) >= alignof(int));
+    const auto addresses = reinterpret_cast<std::uintptr_t>(to) | reinterpret_cast<std::uintptr_t>(from);
+    if (count == kMost && addresses % sizeof(int4) == 0) {
+      constexpr int kWords = kMost * sizeof(T) / sizeof(int4);
+      std::array<int4, divide_up(kWords, kThreads)> words;  // Every load is under way before the first store.
+      const auto each = [](auto move) {
+#pragma unroll
+        for (int i = 0; i < divide_up(kWords, kThreads); ++i) {
+          if (kWords % kThreads == 0 || i * kThreads + thread() < kWords) move(i, i * kThreads + thread());
+        }
+      };
+      each([&](int i, int place) { words[i] = reinterpret_cast<const int4*>(from)[place]; });
+      each([&](int i, int place) { reinterpret_cast<int4*>(to)[place] = words[i]; });
+    } else {
+      for (int i = thread(); i < count * static_cast<int>(sizeof(T) / sizeof(int)); i += kThreads)
+        reinterpret_cast<int*>(to)[i] = reinterpret_cast<const int*>(from)[i];
+    }
+  }
+
   __device__ static int thread() { return static_cast<int>(threadIdx.x); }
 };
 
@@ -82,6 +126,8 @@ __global__ void __launch_bounds__(Kernel::kThreads) run_kernel(const __grid_cons
 
 class CudaExecutor final : public CudaDevice {
  public:
+  using CudaDevice::CudaDevice;
+
   template <class Kernel>
   void launch(int teams, const Kernel& kernel) {
     if (teams == 0) return;

@@ -22,11 +22,16 @@ class Device {
 
   /// Zeroed memory for kernels.
   virtual Allocation allocate(std::size_t bytes) = 0;
-  /// Host memory that copies reach at full speed.
+  /// Host memory that copies reach at full speed, and that kernels can reach too.
   virtual Allocation allocate_pinned(std::size_t bytes) = 0;
   /// Either side may be on the host. Host memory must stay valid until `wait`.
   virtual void copy(void* to, const void* from, std::size_t bytes) = 0;
+  /// The same for `rows` rows of `bytes`, which start `to_step` and `from_step` bytes apart.
+  virtual void copy_rows(void* to, std::size_t to_step, const void* from, std::size_t from_step, std::size_t bytes,
+                         std::size_t rows) = 0;
   virtual void clear(void* memory, std::size_t bytes) = 0;
+  /// Whether this memory is the device's own.
+  virtual bool holds(const void* memory) = 0;
   /// Returns when all queued work is done.
   virtual void wait() = 0;
   /// Notes the time at which the queue gets here. `index` is below `kMarks`.
@@ -36,6 +41,8 @@ class Device {
   /// Queues what `enqueue` queues. CUDA records it as a graph the first time that it meets `key`, and later launches
   /// that graph instead, so `enqueue` must queue the same work with the same arguments every time.
   virtual void replay(int key, const std::function<void()>& enqueue) = 0;
+  /// Frees every key for other work.
+  virtual void forget_replays() = 0;
 
   template <class T>
   void write(T* to, const T& value) {

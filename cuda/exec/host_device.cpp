@@ -18,6 +18,12 @@ void HostDevice::copy(void* to, const void* from, std::size_t bytes) {
   if (bytes > 0) std::memcpy(to, from, bytes);
 }
 
+void HostDevice::copy_rows(void* to, std::size_t to_step, const void* from, std::size_t from_step, std::size_t bytes,
+                           std::size_t rows) {
+  for (std::size_t row = 0; row < rows; ++row)
+    copy(static_cast<char*>(to) + row * to_step, static_cast<const char*>(from) + row * from_step, bytes);
+}
+
 void HostDevice::clear(void* memory, std::size_t bytes) { std::memset(memory, 0, bytes); }
 
 void HostDevice::mark(int index) { marks_.at(index) = std::chrono::steady_clock::now(); }

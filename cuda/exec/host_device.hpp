@@ -13,11 +13,15 @@ class HostDevice : public Device {
   Allocation allocate(std::size_t bytes) override;
   Allocation allocate_pinned(std::size_t bytes) override { return allocate(bytes); }
   void copy(void* to, const void* from, std::size_t bytes) override;
+  void copy_rows(void* to, std::size_t to_step, const void* from, std::size_t from_step, std::size_t bytes,
+                 std::size_t rows) override;
   void clear(void* memory, std::size_t bytes) override;
+  bool holds(const void* /*memory*/) override { return true; }
   void wait() override {}
   void mark(int index) override;
   float milliseconds_between(int first, int last) override;
   void replay(int /*key*/, const std::function<void()>& enqueue) override { enqueue(); }
+  void forget_replays() override {}
 
  private:
   std::array<std::chrono::steady_clock::time_point, kMarks> marks_;

@@ -5,13 +5,12 @@
 #include <bit>
 #include <cstdint>
 
-#ifdef __CUDACC__
-/// A function that kernels and host code may both call.
-#define ORRERY_HD __host__ __device__ inline
+#include "orrery/geometry.hpp"
+
 /// A function that takes a team, and so runs only inside a kernel.
+#ifdef __CUDACC__
 #define ORRERY_TEAM __device__ inline
 #else
-#define ORRERY_HD inline
 #define ORRERY_TEAM inline
 #endif
 
@@ -31,6 +30,16 @@ ORRERY_HD int float_bits(float value) {
   return __float_as_int(value);
 #else
   return std::bit_cast<int>(value);
+#endif
+}
+
+/// 1 / value to within one unit in the last place. A GPU's exact division takes several times as long.
+ORRERY_HD float quick_inverse(float value) {
+#ifdef __CUDA_ARCH__
+  asm("rcp.approx.ftz.f32 %0, %0;" : "+f"(value));
+  return value;
+#else
+  return 1 / value;
 #endif
 }
 

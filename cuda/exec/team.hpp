@@ -7,8 +7,10 @@
 //   for_each(n, f(i))                in any order
 //   for_each(width, height, f(x, y))
 //   once(f())
+//   add(total, amount)               within a for_each, to an int that no other team touches
 //   reduce(n, identity, add(i, T&), combine(T, T))
 //   scan(n, size(i), emit(i, offset))   offsets in the order of i; returns the total
+//   map<kMost>(from, to, n, f(from[i], i))   sets to[i], for n <= kMost structs of numbers; `to` may be `from`
 //
 // Code outside these calls runs in every thread of the team, so it may read memory but must write only its own
 // variables, and must take the same branches everywhere. Each call is a barrier, before and after. Scratch starts
@@ -48,7 +50,15 @@ ORRERY_TEAM void run_team(const Kernel& kernel, Team& team, ScratchBytes<Kernel>
   }
 }
 
-ORRERY_HD constexpr int divide_up(int count, int step) { return (count + step - 1) / step; }
+ORRERY_HD constexpr int divide_up(int count, int step) { return count / step + (count % step > 0 ? 1 : 0); }
+
+/// A kernel's argument that the host knows, where the kernel could also take a pointer to device memory.
+template <class T>
+struct ByValue {
+  T value;
+
+  ORRERY_HD const T& operator*() const { return value; }
+};
 
 /// The total that `add(i, total)` builds up from zero.
 template <class T, class Team, class Add>

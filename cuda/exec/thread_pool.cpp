@@ -17,8 +17,9 @@ int usable_cores() {
 
 }  // namespace
 
-ThreadPool::ThreadPool() {
-  for (int i = std::min(usable_cores(), kMaxThreads); i > 1; --i) workers_.emplace_back([this] { serve(); });
+ThreadPool::ThreadPool(int threads) {
+  for (int i = threads > 0 ? threads : std::min(usable_cores(), kMaxThreads); i > 1; --i)
+    workers_.emplace_back([this] { serve(); });
 }
 
 ThreadPool::~ThreadPool() {

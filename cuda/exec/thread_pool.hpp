@@ -9,12 +9,12 @@
 
 namespace orrery {
 
-/// One thread for each core that this process may use, the caller's included.
 class ThreadPool {
  public:
   using Job = std::function<void(int begin, int end)>;
 
-  ThreadPool();
+  /// `threads` includes the caller's. With zero, there is one for each core that this process may use.
+  explicit ThreadPool(int threads);
   ThreadPool(const ThreadPool&) = delete;
   ThreadPool& operator=(const ThreadPool&) = delete;
   ~ThreadPool();

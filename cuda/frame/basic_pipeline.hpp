@@ -109,7 +109,8 @@ class BasicPipeline final : public Pipeline {
   /// Queues `enqueue_body`, then the display, as the graph `key`.
   template <class Body>
   void run(int key, const FrameSettings& settings, const Handover& handover, Body enqueue_body) {
-    host_->input = {{settings.max_error_px, Random(config_.seed, frames_).bits()}, settings};
+    host_->input = {{settings.max_error_px}, settings};
+    host_->input.ransac.seed = Random(config_.seed, frames_).bits();
     if (link_) link_->acquire(handover);
     executor_.replay(key, [&] {
       executor_.copy(input_, &host_->input, sizeof(Input));

@@ -5,6 +5,7 @@
 #include <optional>
 #include <string>
 
+#include "exec/cuda_probe.hpp"
 #include "features/frame_format.hpp"
 #include "interop/display.hpp"
 #include "panorama/panorama.hpp"
@@ -72,14 +73,6 @@ class Pipeline {
 };
 
 std::unique_ptr<Pipeline> make_cpu_pipeline(const PipelineConfig& config);
-
-struct CudaProbe {
-  bool usable = false;
-  std::string text;  ///< The card's name, or why CUDA cannot be used.
-  DeviceUuid uuid{};
-};
-
-CudaProbe probe_cuda();
 
 /// Throws unless `probe_cuda` finds a usable card.
 std::unique_ptr<Pipeline> make_cuda_pipeline(const PipelineConfig& config);

@@ -5,8 +5,6 @@
 
 namespace orrery {
 
-CudaProbe probe_cuda() { return {false, "this program was built without the CUDA toolkit", {}}; }
-
 std::unique_ptr<Pipeline> make_cuda_pipeline(const PipelineConfig& /*config*/) {
   throw std::runtime_error(probe_cuda().text);
 }

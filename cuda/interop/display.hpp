@@ -8,8 +8,6 @@
 
 namespace orrery {
 
-using DeviceUuid = std::array<std::uint8_t, 16>;
-
 /// One of the renderer's images or buffers. Exactly one of `descriptor` and `mapped` is set.
 struct DisplayMemory {
   int descriptor = -1;  ///< Of a dedicated allocation. Borrowed: whoever imports it makes a duplicate.

@@ -16,9 +16,12 @@ struct Lens {
     return k1 != 0 || k2 != 0 || p1 != 0 || p2 != 0 || k3 != 0 || k4 != 0 || k5 != 0 || k6 != 0;
   }
   ORRERY_HD float denominator(float r2) const { return 1 + r2 * (k4 + r2 * (k5 + r2 * k6)); }
-  ORRERY_HD float radial(float r2) const { return (1 + r2 * (k1 + r2 * (k2 + r2 * k3))) / denominator(r2); }
+  ORRERY_HD float radial(float r2) const {
+    return (1 + r2 * (k1 + r2 * (k2 + r2 * k3))) * quick_inverse(denominator(r2));
+  }
   ORRERY_HD float d_radial_d_r2(float r2) const {
-    return (k1 + r2 * (2 * k2 + 3 * r2 * k3) - radial(r2) * (k4 + r2 * (2 * k5 + 3 * r2 * k6))) / denominator(r2);
+    return (k1 + r2 * (2 * k2 + 3 * r2 * k3) - radial(r2) * (k4 + r2 * (2 * k5 + 3 * r2 * k6))) *
+           quick_inverse(denominator(r2));
   }
 
   ORRERY_HD Vec2 distort(Vec2 p) const {
@@ -60,6 +63,14 @@ struct Lens {
   }
 };
 
+/// A camera without its lens.
+struct Pinhole {
+  float fx, fy, cx, cy, skew;
+
+  ORRERY_HD Vec2 to_pixel(Vec2 point) const { return {fx * point.x + (skew * point.y + cx), fy * point.y + cy}; }
+  ORRERY_HD static bool faces(Vec3 p) { return p.z > 0; }
+};
+
 struct Camera {
   int width = 0, height = 0;
   float fx = 1, fy = 1, cx = 0, cy = 0, skew = 0;
@@ -72,11 +83,10 @@ struct Camera {
     return {width, height, focal, focal, 0.5F * (size.x - 1), 0.5F * (size.y - 1), 0, {}};
   }
 
+  ORRERY_HD Pinhole pinhole() const { return {fx, fy, cx, cy, skew}; }
+
   /// From a point of the plane z = 1 to its pixel.
-  ORRERY_HD Vec2 to_pixel(Vec2 point) const {
-    const Vec2 d = lens.distort(point);
-    return {fx * d.x + skew * d.y + cx, fy * d.y + cy};
-  }
+  ORRERY_HD Vec2 to_pixel(Vec2 point) const { return pinhole().to_pixel(lens.distort(point)); }
 
   /// From a pixel to its point of the plane z = 1.
   ORRERY_HD Vec2 from_pixel(Vec2 pixel) const {
@@ -90,13 +100,31 @@ struct Camera {
   }
 
   /// Whether a point in the camera's frame has a pixel, be it outside the image.
-  ORRERY_HD bool faces(Vec3 p) const { return p.z > 0 && p.x * p.x + p.y * p.y < lens.max_radius2 * p.z * p.z; }
+  ORRERY_HD bool faces(Vec3 p) const { return p.x * p.x + p.y * p.y < lens.max_radius2 * p.z * std::abs(p.z); }
 };
 
 /// Pixel at which the camera sees a point, or nothing if the point is behind it or past the lens's fold.
 ORRERY_HD std::optional<Vec2> project(const Camera& camera, Vec3 point_in_camera) {
   if (!camera.faces(point_in_camera)) return std::nullopt;
   return camera.to_pixel(to_plane(point_in_camera));
+}
+
+/// As `project`, without a branch, for a Camera or a Pinhole. A point that has no pixel gets (`none`, `none`).
+template <class Model>
+ORRERY_HD Vec2 project_or(const Model& model, Vec3 point_in_camera, float none) {
+  const Vec2 pixel = model.to_pixel(quick_inverse(point_in_camera.z) * Vec2{point_in_camera.x, point_in_camera.y});
+  const bool seen = model.faces(point_in_camera);
+  return {seen ? pixel.x : none, seen ? pixel.y : none};
+}
+
+/// Calls `use` with the camera, or with its Pinhole if that is the same, so that a hot loop pays only for a real lens.
+template <class Use>
+ORRERY_TEAM void with_simplest_model(const Camera& camera, Use use) {
+  if (camera.lens.distorts()) {
+    use(camera);
+  } else {
+    use(camera.pinhole());
+  }
 }
 
 /// As `project`, but a point that has no pixel gets one far out in its direction.
@@ -114,9 +142,10 @@ struct PixelGradients {
 };
 
 ORRERY_HD PixelGradients d_pixel_d_point(const Camera& camera, Vec3 point_in_camera) {
-  const Vec2 p = to_plane(point_in_camera);
+  const float nearness = quick_inverse(point_in_camera.z);
+  const Vec2 p = nearness * Vec2{point_in_camera.x, point_in_camera.y};
   const Mat2 d = camera.lens.d_distorted_d_point(p);
-  const auto through_division = [&](Vec2 row) { return (1 / point_in_camera.z) * Vec3{row.x, row.y, -dot(row, p)}; };
+  const auto through_division = [&](Vec2 row) { return nearness * Vec3{row.x, row.y, -dot(row, p)}; };
   return {through_division(camera.fx * d.x + camera.skew * d.y), through_division(camera.fy * d.y)};
 }
 

@@ -78,7 +78,9 @@ ORRERY_HD float sample(const GreyImage& image, Vec2 p) {
   return bilinear(image(f.x0, f.y0), image(f.x1, f.y0), image(f.x0, f.y1), image(f.x1, f.y1), f.fraction);
 }
 
-ORRERY_HD Rgba sample(const ColourImage& image, const Footing& f) {
+/// `image(x, y)` gives an Rgba.
+template <class Colours>
+ORRERY_HD Rgba sample(const Colours& image, const Footing& f) {
   const int across = static_cast<int>(256 * f.fraction.x + 0.5F);
   const int down = static_cast<int>(256 * f.fraction.y + 0.5F);
   return mix(mix(image(f.x0, f.y0), image(f.x1, f.y0), across), mix(image(f.x0, f.y1), image(f.x1, f.y1), across),

@@ -115,6 +115,6 @@ ORRERY_HD Marginal<M> marginal_of_last(const NormalEquations<M + 1>& equations, 
 }
 
 /// Cauchy's weight for a squared error, in units of the squared noise.
-ORRERY_HD float robust_weight(float error2) { return 1 / (1 + error2); }
+ORRERY_HD float robust_weight(float error2) { return quick_inverse(1 + error2); }
 
 }  // namespace orrery

@@ -39,4 +39,31 @@ class Random {
   std::uint64_t state_;
 };
 
+/// A fair sample without repeats: it cuts [0, total) into even runs, and picks one number from each.
+class Strata {
+ public:
+  /// All numbers, if there are at most `most`. The product of the two must fit an int.
+  ORRERY_HD Strata(int total, int most, std::uint64_t seed)
+      : total_(total), most_(most), seed_(static_cast<std::uint32_t>(seed)) {}
+
+  ORRERY_HD int count() const { return total_ < most_ ? total_ : most_; }
+
+  ORRERY_HD int pick(int run) const {
+    if (total_ <= most_) return run;
+    const int first = run * total_ / most_;
+    const int length = (run + 1) * total_ / most_ - first;
+    const std::uint32_t mixed = (seed_ + static_cast<std::uint32_t>(run)) * 0x9E3779B1U;
+    return first +
+           static_cast<int>(((mixed ^ mixed >> 15) * 0x85EBCA6BU >> 16) * static_cast<std::uint32_t>(length) >> 16);
+  }
+
+  ORRERY_HD bool takes(int number) const {
+    return total_ <= most_ || pick(((number + 1) * most_ - 1) / total_) == number;
+  }
+
+ private:
+  int total_, most_;
+  std::uint32_t seed_;
+};
+
 }  // namespace orrery

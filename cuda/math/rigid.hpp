@@ -1,7 +1,8 @@
-// Rotations and rigid transforms. A transform is named `to_from_from`, as in `camera_from_target`.
+// Rotations and rigid transforms.
 #pragma once
 
 #include "math/vector.hpp"
+#include "orrery/svd.hpp"
 
 namespace orrery {
 
@@ -13,16 +14,18 @@ ORRERY_HD Mat3 rotation_from_vector(Vec3 v) {
   return Mat3::identity() + (sinc * std::cos(half)) * k + (0.5F * sinc * sinc) * (k * k);
 }
 
+template <class T>
 struct Quaternion {
-  Vec3 xyz;
-  float w;
+  Vector3<T> xyz;
+  T w;
 };
 
 /// The unit quaternion with w >= 0. Shepperd's method: it starts from the largest component.
-ORRERY_HD Quaternion to_quaternion(const Mat3& r) {
-  const float trace = r.x.x + r.y.y + r.z.z;
-  const Vec3 odd{r.z.y - r.y.z, r.x.z - r.z.x, r.y.x - r.x.y};
-  Quaternion q{odd, 1 + trace};
+template <class T>
+ORRERY_HD Quaternion<T> to_quaternion(const Matrix3<T>& r) {
+  const T trace = r.x.x + r.y.y + r.z.z;
+  const Vector3<T> odd{r.z.y - r.y.z, r.x.z - r.z.x, r.y.x - r.x.y};
+  Quaternion<T> q{odd, 1 + trace};
   if (r.x.x > trace && r.x.x >= r.y.y && r.x.x >= r.z.z) {
     q = {{1 + 2 * r.x.x - trace, r.x.y + r.y.x, r.x.z + r.z.x}, odd.x};
   } else if (r.y.y > trace && r.y.y >= r.z.z) {
@@ -30,12 +33,12 @@ ORRERY_HD Quaternion to_quaternion(const Mat3& r) {
   } else if (r.z.z > trace) {
     q = {{r.x.z + r.z.x, r.y.z + r.z.y, 1 + 2 * r.z.z - trace}, odd.z};
   }
-  const float scale = (q.w < 0 ? -1.0F : 1.0F) / std::sqrt(squared_norm(q.xyz) + q.w * q.w);
+  const T scale = (q.w < 0 ? T{-1} : T{1}) / std::sqrt(squared_norm(q.xyz) + q.w * q.w);
   return {scale * q.xyz, scale * q.w};
 }
 
 ORRERY_HD Vec3 rotation_to_vector(const Mat3& rotation) {
-  const Quaternion q = to_quaternion(rotation);
+  const Quaternion<float> q = to_quaternion(rotation);
   const float sine = norm(q.xyz);
   return (sine < 1e-6F ? 2.0F : 2 * std::atan2(sine, q.w) / sine) * q.xyz;
 }
@@ -48,19 +51,16 @@ ORRERY_HD Matrix3<T> frame_from(Vector3<T> a, Vector3<T> b) {
   return {x, cross(z, x), z};
 }
 
-/// Removes the rounding errors that a long product of rotations gathers.
-ORRERY_HD Mat3 orthonormalized(const Mat3& rotation) { return frame_from(rotation.x, rotation.y); }
+/// The nearest rotation.
+template <class T>
+ORRERY_HD Matrix3<T> orthonormalized(const Matrix3<T>& matrix) {
+  const Svd3<T> svd = svd3x3(matrix);
+  return svd.u * transpose(svd.v);
+}
 
-struct Rigid {
-  Mat3 rotation;
-  Vec3 translation;
-
-  friend ORRERY_HD Vec3 operator*(const Rigid& t, Vec3 point) { return t.rotation * point + t.translation; }
-  friend ORRERY_HD Rigid operator*(const Rigid& a, const Rigid& b) {
-    return {a.rotation * b.rotation, a * b.translation};
-  }
-};
-
-ORRERY_HD Rigid inverse(const Rigid& t) { return {transpose(t.rotation), -(t.translation * t.rotation)}; }
+template <class To, class From>
+ORRERY_HD RigidTransform<To> cast(const RigidTransform<From>& t) {
+  return {cast<To>(t.rotation), cast<To>(t.translation)};
+}
 
 }  // namespace orrery

@@ -1,4 +1,4 @@
-// Small vectors and matrices that kernels can use. They have no constructors, so they may live in scratch memory.
+// What our own code needs of small vectors and matrices, beyond orrery/geometry.hpp.
 #pragma once
 
 #include <cmath>
@@ -30,14 +30,6 @@ ORRERY_HD constexpr T square(T value) {
 ORRERY_HD int floor_to_int(float value) { return static_cast<int>(std::floor(value)); }
 ORRERY_HD int round_to_int(float value) { return floor_to_int(value + 0.5F); }
 
-struct Vec2 {
-  float x, y;
-
-  friend ORRERY_HD Vec2 operator+(Vec2 a, Vec2 b) { return {a.x + b.x, a.y + b.y}; }
-  friend ORRERY_HD Vec2 operator-(Vec2 a, Vec2 b) { return {a.x - b.x, a.y - b.y}; }
-  friend ORRERY_HD Vec2 operator*(float s, Vec2 a) { return {s * a.x, s * a.y}; }
-};
-
 ORRERY_HD Vec2 to_vec2(int x, int y) { return {static_cast<float>(x), static_cast<float>(y)}; }
 ORRERY_HD float dot(Vec2 a, Vec2 b) { return a.x * b.x + a.y * b.y; }
 ORRERY_HD float squared_norm(Vec2 a) { return dot(a, a); }
@@ -62,31 +54,9 @@ ORRERY_HD float least_eigenvalue(float xx, float xy, float yy) {
   return 0.5F * (xx + yy) - std::sqrt(square(0.5F * (xx - yy)) + xy * xy);
 }
 
-template <class T>
-struct Vector3 {
-  T x, y, z;
-
-  ORRERY_HD T operator[](int i) const { return i == 0 ? x : (i == 1 ? y : z); }
-  friend ORRERY_HD Vector3 operator+(Vector3 a, Vector3 b) { return {a.x + b.x, a.y + b.y, a.z + b.z}; }
-  friend ORRERY_HD Vector3 operator-(Vector3 a, Vector3 b) { return {a.x - b.x, a.y - b.y, a.z - b.z}; }
-  friend ORRERY_HD Vector3 operator-(Vector3 a) { return {-a.x, -a.y, -a.z}; }
-  friend ORRERY_HD Vector3 operator*(T s, Vector3 a) { return {s * a.x, s * a.y, s * a.z}; }
-};
-
-using Vec3 = Vector3<float>;
-using Vec3d = Vector3<double>;
-
 template <class To, class From>
 ORRERY_HD Vector3<To> cast(Vector3<From> v) {
   return {static_cast<To>(v.x), static_cast<To>(v.y), static_cast<To>(v.z)};
-}
-template <class T>
-ORRERY_HD T dot(Vector3<T> a, Vector3<T> b) {
-  return a.x * b.x + a.y * b.y + a.z * b.z;
-}
-template <class T>
-ORRERY_HD Vector3<T> cross(Vector3<T> a, Vector3<T> b) {
-  return {a.y * b.z - a.z * b.y, a.z * b.x - a.x * b.z, a.x * b.y - a.y * b.x};
 }
 template <class T>
 ORRERY_HD T squared_norm(Vector3<T> a) {
@@ -105,34 +75,9 @@ ORRERY_HD Vector3<T> normalized(Vector3<T> a) {
 ORRERY_HD Vec3 to_ray(Vec2 point) { return {point.x, point.y, 1}; }
 ORRERY_HD Vec2 to_plane(Vec3 ray) { return (1 / ray.z) * Vec2{ray.x, ray.y}; }
 
-/// Stored as rows.
-template <class T>
-struct Matrix3 {
-  Vector3<T> x, y, z;
-
-  ORRERY_HD static Matrix3 identity() { return {{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}; }
-  ORRERY_HD Vector3<T> row(int i) const { return i == 0 ? x : (i == 1 ? y : z); }
-  ORRERY_HD Vector3<T> column(int i) const { return {x[i], y[i], z[i]}; }
-
-  friend ORRERY_HD Matrix3 operator+(const Matrix3& a, const Matrix3& b) { return {a.x + b.x, a.y + b.y, a.z + b.z}; }
-  friend ORRERY_HD Matrix3 operator*(T s, const Matrix3& m) { return {s * m.x, s * m.y, s * m.z}; }
-  friend ORRERY_HD Vector3<T> operator*(const Matrix3& m, Vector3<T> v) {
-    return {dot(m.x, v), dot(m.y, v), dot(m.z, v)};
-  }
-  friend ORRERY_HD Vector3<T> operator*(Vector3<T> v, const Matrix3& m) { return v.x * m.x + v.y * m.y + v.z * m.z; }
-  friend ORRERY_HD Matrix3 operator*(const Matrix3& a, const Matrix3& b) { return {a.x * b, a.y * b, a.z * b}; }
-};
-
-using Mat3 = Matrix3<float>;
-using Mat3d = Matrix3<double>;
-
 template <class To, class From>
 ORRERY_HD Matrix3<To> cast(const Matrix3<From>& m) {
   return {cast<To>(m.x), cast<To>(m.y), cast<To>(m.z)};
-}
-template <class T>
-ORRERY_HD Matrix3<T> transpose(const Matrix3<T>& m) {
-  return {m.column(0), m.column(1), m.column(2)};
 }
 template <class T>
 ORRERY_HD T determinant(const Matrix3<T>& m) {

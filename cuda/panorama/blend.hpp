@@ -88,8 +88,6 @@ Panorama blend_panorama(Executor& executor, Projection projection, int turn_widt
   ColourImage strip{arena.make<Rgba>(capacity), panorama.width, rows};
   ColourImage frame{nullptr, format.width, format.height};
   frame.pixels = arena.make<Rgba>(frame.size());
-  const Camera* device_camera = arena.upload(std::vector{camera});
-  auto* warp = arena.make<Warp>();
 
   for (int done = 0; done < panorama.height; done += rows) {
     sums.height = strip.height = lesser(rows, panorama.height - done);
@@ -102,9 +100,8 @@ Panorama blend_panorama(Executor& executor, Projection projection, int turn_widt
         part.height = bottom - part.top;
         if (part.height <= 0) continue;
         const WarpGrid grid = part.grid(projection, turn_width);
-        executor.write(warp, Warp{grid, plan.views[i].camera_from_panorama});
         enqueue_colour(executor, format, sources[i].picture, frame);
-        executor.launch(kWarpTeams, BuildWarpMaps<Camera>{warp, device_camera, maps});
+        enqueue_warp_maps(executor, {grid, plan.views[i].camera_from_panorama}, camera, maps);
         executor.launch(kWarpTeams, AccumulateView{grid, maps, frame, sums, part.left - whole.left, part.top - top,
                                                    turn_width, strip, 1 / square(tolerance)});
       }

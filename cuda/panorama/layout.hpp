@@ -6,14 +6,15 @@
 
 namespace orrery {
 
-/// What one camera covers.
+/// What one camera covers, from `points` points on its border.
 template <class Team>
-ORRERY_TEAM Extent footprint(Team& team, Projection projection, const Camera& camera,
-                             const Mat3& panorama_from_camera) {
-  constexpr int kPoints = 256;
+ORRERY_TEAM Extent footprint(Team& team, Projection projection, const Camera& camera, const Mat3& panorama_from_camera,
+                             int points = 256, float limit = kFlatLimit) {
   return team.reduce(
-      kPoints, Extent::nothing(),
-      [&](int i, Extent& all) { all = all | footprint_part(projection, camera, panorama_from_camera, i, kPoints); },
+      points, Extent::nothing(),
+      [&](int i, Extent& all) {
+        all = all | footprint_part(projection, camera, panorama_from_camera, i, points, limit);
+      },
       [](const Extent& a, const Extent& b) { return a | b; });
 }
 
@@ -94,7 +95,7 @@ struct PixelRange {
   }
 
   ORRERY_HD WarpGrid grid(Projection projection, int turn_width) const {
-    return {projection, scale(turn_width), to_vec2(left, top) + Vec2{0.5F, 0.5F}, width, height};
+    return {{projection, scale(turn_width)}, to_vec2(left, top) + Vec2{0.5F, 0.5F}, width, height};
   }
 };
 

@@ -75,7 +75,7 @@ class LiveSphere {
   template <class Executor>
   void enqueue(Executor& executor, const TrackerState* state, const ColourImage& frame) const {
     executor.launch(1, PlanStroke{state, sphere_.width, stroke_});
-    executor.launch(kWarpTeams, BuildWarpMaps<Camera>{&stroke_->warp, &state->camera, maps_});
+    executor.launch(kWarpTeams, BuildWarpMaps<const Warp*, const Camera*>{&stroke_->warp, &state->camera, maps_});
     executor.launch(kWarpTeams, PaintStroke{stroke_, maps_, frame, sphere_});
   }
 

@@ -37,8 +37,10 @@ struct PlanView {
       const Vec2 size = extent.high - extent.low;
       const float scale = lesser(static_cast<float>(width) / size.x, static_cast<float>(height) / size.y);
       if (!extent.empty()) {
-        planned = {{*projection, scale, scale * extent.low + Vec2{0.5F, 0.5F},
-                    lesser(round_to_int(scale * size.x), width), lesser(round_to_int(scale * size.y), height)},
+        planned = {{{*projection, scale},
+                    scale * extent.low + Vec2{0.5F, 0.5F},
+                    lesser(round_to_int(scale * size.x), width),
+                    lesser(round_to_int(scale * size.y), height)},
                    transpose(panorama_from_scene)};
       }
     }
@@ -71,7 +73,7 @@ class LiveView {
  public:
   LiveView(Arena& arena, const ColourImage& sphere, int width, int height)
       : sphere_(sphere),
-        source_(arena.upload(std::vector{SphereSource{sphere.width}})),
+
         warp_(arena.make<Warp>()),
         maps_(WarpMaps::allocate(arena, ColourImage{nullptr, width, height}.size())) {}
 
@@ -79,13 +81,12 @@ class LiveView {
   void enqueue(Executor& executor, const TrackerState* state, const Keyframes& keyframes, const Projection* projection,
                const PixelSink& view) const {
     executor.launch(1, PlanView{state, keyframes.orientations, projection, view.image.width, view.image.height, warp_});
-    executor.launch(kWarpTeams, BuildWarpMaps<SphereSource>{warp_, source_, maps_});
+    executor.launch(kWarpTeams, BuildWarpMaps<const Warp*, ByValue<SphereSource>>{warp_, {{sphere_.width}}, maps_});
     executor.launch(teams_for_rows(view.image.height), DrawView{warp_, maps_, sphere_, view});
   }
 
  private:
   ColourImage sphere_;
-  const SphereSource* source_;
   Warp* warp_;
   WarpMaps maps_;
 };

@@ -1,18 +1,12 @@
-// The surfaces that a panorama is laid out on.
-//
-// A pixel (u, v) of a panorama is at a = u / scale, b = v / scale, and looks along
-//   sphere    (sin b sin a, -cos b, sin b cos a)
-//   cylinder  (sin a, b, cos a)
-//   plane     (a, b, 1)
+// The surfaces that a panorama is laid out on, as orrery/warp.hpp defines them.
 #pragma once
 
 #include "math/camera.hpp"
+#include "orrery/warp.hpp"
 
 namespace orrery {
 
-enum class Projection { kSphere, kCylinder, kPlane };
-
-/// Planes and cylinders grow without bound, so they end 70 degrees from their centre. This is its tangent.
+/// Planes and cylinders grow without bound, so ours end 70 degrees from their centre. This is its tangent.
 constexpr float kFlatLimit = 2.747F;
 
 /// The part of a ray that depends on `a` alone, as (x, z).
@@ -25,6 +19,7 @@ ORRERY_HD Vec2 row_part(Projection projection, float b) {
   return projection == Projection::kSphere ? Vec2{std::sin(b), -std::cos(b)} : Vec2{1, b};
 }
 
+/// The ray, before a plane's translation.
 ORRERY_HD Vec3 join_ray(Vec2 column, Vec2 row) { return {row.x * column.x, row.y, row.x * column.y}; }
 
 /// Into [-pi, pi).
@@ -39,12 +34,10 @@ ORRERY_HD float quick_atan2(float y, float x) {
   return std::copysign(x < 0 ? kPi - quadrant : quadrant, y);
 }
 
-/// The (a, b) of a ray. One that the surface does not reach goes to the surface's edge.
-ORRERY_HD Vec2 surface_point(Projection projection, Vec3 ray) {
+/// The (a, b) of a ray. One that a plane or a cylinder does not reach within `limit` goes to that edge.
+ORRERY_HD Vec2 surface_point(Projection projection, Vec3 ray, float limit = kFlatLimit) {
   const float level = norm(Vec2{ray.x, ray.z});
-  const auto limited = [](float side, float depth) {
-    return clamp(side / greater(depth, 1e-6F), -kFlatLimit, kFlatLimit);
-  };
+  const auto limited = [=](float side, float depth) { return clamp(side / greater(depth, 1e-12F), -limit, limit); };
   if (projection == Projection::kPlane) return {limited(ray.x, ray.z), limited(ray.y, ray.z)};
   return {quick_atan2(ray.x, ray.z),
           projection == Projection::kSphere ? quick_atan2(level, -ray.y) : limited(ray.y, level)};
@@ -77,9 +70,9 @@ ORRERY_HD Vec2 border_pixel(const Camera& camera, int index, int count) {
 /// One of the `count` parts whose union is what a camera covers: a point of its border, or for the first two a pole as
 /// well. Longitudes stay near that of the camera's axis, so a view across the seam reaches past pi.
 ORRERY_HD Extent footprint_part(Projection projection, const Camera& camera, const Mat3& panorama_from_camera,
-                                int index, int count) {
-  Vec2 point =
-      surface_point(projection, panorama_from_camera * to_ray(camera.from_pixel(border_pixel(camera, index, count))));
+                                int index, int count, float limit = kFlatLimit) {
+  Vec2 point = surface_point(
+      projection, panorama_from_camera * to_ray(camera.from_pixel(border_pixel(camera, index, count))), limit);
   if (projection == Projection::kPlane) return {point, point};
   const float centre = surface_point(projection, panorama_from_camera.column(2)).x;
   point.x = centre + wrap_angle(point.x - centre);
@@ -88,7 +81,7 @@ ORRERY_HD Extent footprint_part(Projection projection, const Camera& camera, con
   const Vec3 pole{0, index == 0 ? -1.0F : 1.0F, 0};
   const std::optional<Vec2> pixel = project(camera, pole * panorama_from_camera);
   if (!pixel || !camera.shows(*pixel)) return border;
-  const float b = surface_point(projection, pole).y;
+  const float b = surface_point(projection, pole, limit).y;
   return border | Extent{{centre - kPi, b}, {centre + kPi, b}};
 }
 

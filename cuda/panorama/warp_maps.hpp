@@ -10,8 +10,7 @@ namespace orrery {
 
 /// A rectangle of a panorama's pixels.
 struct WarpGrid {
-  Projection projection;
-  float scale;  ///< Pixels per unit of a and b.
+  WarpSurface surface;
   Vec2 top_left;
   int width, height;
 };
@@ -26,11 +25,10 @@ struct SphereSource {
   int width;
 };
 
-/// (-1, -1) for a ray that the camera cannot see.
-ORRERY_HD Vec2 source_pixel(const Camera& camera, Vec3 ray) {
-  const Vec2 pixel = camera.to_pixel(to_plane(ray));
-  const bool seen = camera.faces(ray);
-  return {seen ? pixel.x : -1.0F, seen ? pixel.y : -1.0F};
+/// (-1, -1) for a ray that a Camera or a Pinhole cannot see.
+template <class Model>
+ORRERY_HD Vec2 source_pixel(const Model& model, Vec3 ray) {
+  return project_or(model, ray, -1);
 }
 
 ORRERY_HD Vec2 source_pixel(const SphereSource& sphere, Vec3 ray) {
@@ -38,79 +36,117 @@ ORRERY_HD Vec2 source_pixel(const SphereSource& sphere, Vec3 ray) {
   return (static_cast<float>(sphere.width) / (2 * kPi)) * angles - Vec2{0.5F, 0.5F};
 }
 
-/// Rows as wide as the grid that they were last built for.
+template <class Use>
+ORRERY_TEAM void with_simplest_model(const SphereSource& sphere, Use use) {
+  use(sphere);
+}
+
 struct WarpMaps {
   float *x, *y;
+  int x_step = 0, y_step = 0;  ///< Floats from row to row. With zero, as many as the grid is wide.
 
   static WarpMaps allocate(Arena& arena, std::size_t pixels) {
     return {arena.make<float>(pixels), arena.make<float>(pixels)};
   }
 
+  /// The maps from this pixel of the grid on.
+  ORRERY_HD WarpMaps from(const WarpGrid& grid, int left, int top) const {
+    const int own_x = x_step > 0 ? x_step : grid.width;
+    const int own_y = y_step > 0 ? y_step : grid.width;
+    return {x + std::ptrdiff_t{top} * own_x + left, y + std::ptrdiff_t{top} * own_y + left, own_x, own_y};
+  }
+
   ORRERY_HD Vec2 at(const WarpGrid& grid, int column, int row) const {
-    const std::ptrdiff_t i = std::ptrdiff_t{row} * grid.width + column;
-    return {x[i], y[i]};
+    const WarpMaps there = from(grid, column, row);
+    return {*there.x, *there.y};
   }
 };
 
-/// A grid's size is known only on the device, so a fixed number of teams share its tiles.
+/// Where a grid's size is known only on the device, this many teams share its tiles.
 constexpr int kWarpTeams = 1024;
-constexpr int kWarpTileWidth = 64;
-constexpr int kWarpTileHeight = 16;
 
-/// Calls `visit(left, top, width, height)` for this team's share of the tiles.
-template <class Team, class Visit>
-ORRERY_TEAM void for_each_tile(Team& team, int width, int height, Visit visit) {
-  const int across = divide_up(width, kWarpTileWidth);
-  for (int tile = team.index(); tile < across * divide_up(height, kWarpTileHeight); tile += team.count()) {
-    const int left = tile % across * kWarpTileWidth;
-    const int top = tile / across * kWarpTileHeight;
-    visit(left, top, lesser(kWarpTileWidth, width - left), lesser(kWarpTileHeight, height - top));
+template <int kTileWidth, int kTileHeight>
+struct Tiling {
+  static constexpr int kWidth = kTileWidth;
+  static constexpr int kHeight = kTileHeight;
+
+  ORRERY_HD static int count(const WarpGrid& grid) {
+    return divide_up(grid.width, kWidth) * divide_up(grid.height, kHeight);
   }
-}
+
+  /// Calls `visit(left, top, width, height)` for this team's share of the tiles.
+  template <class Team, class Visit>
+  ORRERY_TEAM static void for_each(Team& team, const WarpGrid& grid, Visit visit) {
+    const int across = divide_up(grid.width, kWidth);
+    for (int tile = team.index(); tile < count(grid); tile += team.count()) {
+      const int left = tile % across * kWidth;
+      const int top = tile / across * kHeight;
+      visit(left, top, lesser(kWidth, grid.width - left), lesser(kHeight, grid.height - top));
+    }
+  }
+};
+
+using SamplingTiles = Tiling<64, 16>;
+using MapTiles = Tiling<256, 16>;
 
 /// Calls `visit(column, row, source pixel)` for this team's share of the grid.
 template <class Team, class Visit>
 ORRERY_TEAM void for_each_mapped(Team& team, const WarpGrid grid, const WarpMaps maps, Visit visit) {
-  for_each_tile(team, grid.width, grid.height, [&](int left, int top, int width, int height) {
+  SamplingTiles::for_each(team, grid, [&](int left, int top, int width, int height) {
     team.for_each(width, height, [&](int x, int y) { visit(left + x, top + y, maps.at(grid, left + x, top + y)); });
   });
 }
 
-template <class Source>
+/// The warp, and the Camera or SphereSource, are each a pointer or a ByValue.
+template <class WarpArgument, class SourceArgument>
 struct BuildWarpMaps {
   static constexpr int kThreads = 256;
   /// The sines and cosines of a tile's columns and rows, so that none is taken per pixel.
   struct Scratch {
-    std::array<Vec2, kWarpTileWidth> columns;
-    std::array<Vec2, kWarpTileHeight> rows;
+    std::array<Vec2, MapTiles::kWidth> columns;
+    std::array<Vec2, MapTiles::kHeight> rows;
   };
 
-  const Warp* warp;
-  const Source* source;
+  WarpArgument warp;
+  SourceArgument source;
   WarpMaps maps;
 
   template <class Team>
   ORRERY_TEAM void operator()(Team& team, Scratch& s) const {
-    const WarpGrid grid = warp->grid;
-    const Mat3 source_from_panorama = warp->source_from_panorama;
-    const Source own = *source;
-    for_each_tile(team, grid.width, grid.height, [&](int left, int top, int width, int height) {
-      team.for_each(width + height, [&](int i) {
-        const Vec2 place = (1 / grid.scale) * (grid.top_left + to_vec2(left + i, top + i - width));
-        if (i < width) {
-          s.columns[i] = column_part(grid.projection, place.x);
+    const WarpGrid grid = (*warp).grid;
+    const Mat3 source_from_panorama = (*warp).source_from_panorama;
+    const WarpSurface surface = grid.surface;
+    const Vec3 shift = source_from_panorama * surface.translation;
+    with_simplest_model(*source, [&](const auto model) {
+      MapTiles::for_each(team, grid, [&](int left, int top, int width, int height) {
+        team.for_each(width + height, [&](int i) {
+          const Vec2 place = grid.top_left + to_vec2(left + i, top + i - width);
+          if (i < width) {
+            s.columns[i] = column_part(surface.projection, place.x / surface.scale);
+          } else {
+            s.rows[i - width] = row_part(surface.projection, place.y / surface.scale);
+          }
+        });
+        const WarpMaps tile = maps.from(grid, left, top);
+        const auto map_pixel = [&](int x, int y) {
+          const Vec2 pixel = source_pixel(model, source_from_panorama * join_ray(s.columns[x], s.rows[y]) - shift);
+          tile.x[std::ptrdiff_t{y} * tile.x_step + x] = pixel.x;
+          tile.y[std::ptrdiff_t{y} * tile.y_step + x] = pixel.y;
+        };
+        // With a constant size, a CUDA thread keeps its column in registers.
+        if (width == MapTiles::kWidth && height == MapTiles::kHeight) {
+          team.for_each(MapTiles::kWidth, MapTiles::kHeight, map_pixel);
         } else {
-          s.rows[i - width] = row_part(grid.projection, place.y);
+          team.for_each(width, height, map_pixel);
         }
-      });
-      team.for_each(width, height, [&](int x, int y) {
-        const Vec2 pixel = source_pixel(own, source_from_panorama * join_ray(s.columns[x], s.rows[y]));
-        const std::ptrdiff_t i = std::ptrdiff_t{top + y} * grid.width + left + x;
-        maps.x[i] = pixel.x;
-        maps.y[i] = pixel.y;
       });
     });
   }
 };
+
+template <class Executor>
+void enqueue_warp_maps(Executor& executor, const Warp& warp, const Camera& camera, const WarpMaps& maps) {
+  executor.launch(MapTiles::count(warp.grid), BuildWarpMaps<ByValue<Warp>, ByValue<Camera>>{{warp}, {camera}, maps});
+}
 
 }  // namespace orrery

@@ -11,11 +11,6 @@
 
 namespace orrery {
 
-struct P3pSolutions {
-  std::array<Rigid, 4> camera_from_world;
-  int count;
-};
-
 namespace p3p {
 
 /// The real root of x^3 + a x^2 + b x + c that is farthest from the other two.
@@ -39,12 +34,16 @@ ORRERY_HD Vec3d longest_row(const Mat3d& m) {
   return squared_norm(longer) > squared_norm(m.z) ? longer : m.z;
 }
 
-/// The three equations for the depths: d^T forms[k] d = distances2[k].
+/// The three equations for the depths, of the pairs 01, 02 and 12: half_gradients(d) d = distances2.
 struct DepthEquations {
-  std::array<Mat3d, 3> forms;
+  Vec3d b;  ///< Minus the cosines between the rays.
   Vec3d distances2;
 
-  ORRERY_HD Mat3d half_gradients(Vec3d d) const { return {forms[0] * d, forms[1] * d, forms[2] * d}; }
+  ORRERY_HD Mat3d half_gradients(Vec3d d) const {
+    return {{d.x + b.x * d.y, d.y + b.x * d.x, 0},
+            {d.x + b.y * d.z, 0, d.z + b.y * d.x},
+            {0, d.y + b.z * d.z, d.z + b.z * d.y}};
+  }
 
   /// Depths along `direction` that solve the equations, polished by Newton's method.
   ORRERY_HD Vec3d solve_along(Vec3d direction) const {
@@ -54,6 +53,7 @@ struct DepthEquations {
     for (int i = 0; i < 2; ++i) {
       const Mat3d half = half_gradients(d);
       const Vec3d miss = distances2 - half * d;
+      if (squared_norm(miss) < 1e-26 * squared_norm(distances2)) break;
       const Vec3d next = d + 0.5 * (inverse(half) * miss);
       if (!(squared_norm(distances2 - half_gradients(next) * next) < squared_norm(miss))) break;
       d = next;
@@ -64,22 +64,23 @@ struct DepthEquations {
 
 }  // namespace p3p
 
-/// Up to four poses that put each point on its ray, in front of the camera. None for collinear points.
-ORRERY_HD P3pSolutions solve_p3p(const std::array<Vec3d, 3>& rays, const std::array<Vec3d, 3>& points) {
-  P3pSolutions solutions{};
+/// Calls `found(camera_from_world)` for up to four poses that put each point on its ray, in front of the camera. There
+/// are none for collinear points.
+template <class Found>
+ORRERY_HD void solve_p3p(const std::array<Vec3d, 3>& rays, const std::array<Vec3d, 3>& points, Found found) {
   const Vec3d side01 = points[1] - points[0];
   const Vec3d side02 = points[2] - points[0];
   const Vec3d a{squared_norm(side01), squared_norm(side02), squared_norm(points[2] - points[1])};
-  if (!(squared_norm(cross(side01, side02)) > 1e-12 * a.x * a.y)) return solutions;
+  if (!(squared_norm(cross(side01, side02)) > 1e-12 * a.x * a.y)) return;
 
   const std::array<Vec3d, 3> y{normalized(rays[0]), normalized(rays[1]), normalized(rays[2])};
   const Vec3d b{-dot(y[0], y[1]), -dot(y[0], y[2]), -dot(y[1], y[2])};
-  const p3p::DepthEquations equations{
-      {Mat3d{{1, b.x, 0}, {b.x, 1, 0}, {0, 0, 0}}, Mat3d{{1, 0, b.y}, {0, 0, 0}, {b.y, 0, 1}},
-       Mat3d{{0, 0, 0}, {0, 1, b.z}, {0, b.z, 1}}},
-      a};
-  const Mat3d one = equations.forms[0] + (-a.x / a.z) * equations.forms[2];
-  const Mat3d other = equations.forms[1] + (-a.y / a.z) * equations.forms[2];
+  const p3p::DepthEquations equations{b, a};
+  // The first two equations, each less the multiple of the third that cancels its right side.
+  const double m = a.x / a.z;
+  const double n = a.y / a.z;
+  const Mat3d one{{1, b.x, 0}, {b.x, 1 - m, -m * b.z}, {0, -m * b.z, -m}};
+  const Mat3d other{{1, 0, b.y}, {0, -n, -n * b.z}, {b.y, -n * b.z, 1 - n}};
 
   // det(base + g added) = 0, with the larger determinant as the leading coefficient.
   const bool swap = std::abs(determinant(one)) > std::abs(determinant(other));
@@ -96,7 +97,7 @@ ORRERY_HD P3pSolutions solve_p3p(const std::array<Vec3d, 3>& rays, const std::ar
   // For pair = l m^T + m l^T the cofactors are -p p^T with p = l x m, and adding [p]x leaves a matrix of rank one.
   const Mat3d minors = cofactors(pair);
   const double meet2 = -(minors.x.x + minors.y.y + minors.z.z);
-  if (!(meet2 > 0)) return solutions;
+  if (!(meet2 > 0)) return;
   const Vec3d meet = normalized(p3p::longest_row(minors));
   const Mat3d product = pair + cross_matrix(std::sqrt(meet2) * meet);
   const Mat3d triangle_from_world = frame_from(side01, side02);
@@ -111,15 +112,15 @@ ORRERY_HD P3pSolutions solve_p3p(const std::array<Vec3d, 3>& rays, const std::ar
     if (discriminant < -1e-12 * (ss * ss + tt * tt)) continue;
     const double q = -(st + std::copysign(std::sqrt(greater(discriminant, 0.0)), st));
     for (int root = 0; root < 2; ++root) {
-      const Vec3d d = equations.solve_along(root == 0 ? q * meet + ss * along : tt * meet + q * along);
+      const Vec3d direction = root == 0 ? q * meet + ss * along : tt * meet + q * along;
+      if (!(direction.x * direction.y > 0 && direction.x * direction.z > 0)) continue;
+      const Vec3d d = equations.solve_along(direction);
       if (!(d.x > 0 && d.y > 0 && d.z > 0)) continue;
       const Vec3d first = d.x * y[0];
       const Mat3d rotation = transpose(frame_from(d.y * y[1] - first, d.z * y[2] - first)) * triangle_from_world;
-      solutions.camera_from_world[solutions.count++] = {cast<float>(rotation),
-                                                        cast<float>(first - rotation * points[0])};
+      found(Rigidd{rotation, first - rotation * points[0]});
     }
   }
-  return solutions;
 }
 
 }  // namespace orrery

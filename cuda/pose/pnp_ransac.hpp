@@ -1,4 +1,8 @@
-// PnP-RANSAC for a batch of match tables: hypothesise, score and refine, all on the device.
+// PnP-RANSAC for a batch of match tables, all on the device.
+//
+// It runs in rounds, each many times as long as the one before. In a round, teams draw samples and keep their best
+// pose; then one team refines the round's best, and works out how many samples its inliers call for. Teams past that
+// number leave at once.
 #pragma once
 
 #include "math/random.hpp"
@@ -8,84 +12,159 @@
 
 namespace orrery {
 
-constexpr int kSamplesPerTeam = 16;
-/// A short first round, which is enough when most matches are right, and a long second one for when it was not.
-constexpr int kFirstRoundTeams = 8;
-constexpr int kRansacTeams = 256;
+constexpr int kSamplesPerDraw = 32;
+constexpr int kMostRansacTeams = 1024;
+
+/// The samples of one round, and the teams that share them in each table.
+struct RansacRound {
+  int first, end;
+
+  ORRERY_HD int teams() const { return lesser(divide_up(end - first, kSamplesPerDraw), kMostRansacTeams); }
+};
+
+/// What the rounds so far found in one table.
+struct PnpProgress {
+  bool any;        ///< Some sample gave a pose.
+  int drawn_cost;  ///< Of the best pose as it was drawn.
+  int drawn, needed;
+
+  /// Where this round's samples end.
+  ORRERY_HD int end_of(const RansacRound& round) const {
+    return round.first == 0 ? round.end : lesser(round.end, needed);
+  }
+};
 
 /// What the kernels of one batch share. All of it is in device memory.
 struct PnpBatch {
   const MatchTable* tables;
   const Camera* camera;
   const RansacOptions* options;
-  Hypothesis<Rigid>* winners;  ///< `kRansacTeams` for each table.
+  Hypothesis<Rigid>* winners;  ///< One for each team of a round.
+  PnpProgress* progress;
   PoseFit* fits;
 
-  ORRERY_HD Hypothesis<Rigid>* winners_of(int table) const { return winners + std::ptrdiff_t{table} * kRansacTeams; }
+  ORRERY_HD PoseProblem problem(int table) const {
+    return {tables[table], lesser(*tables[table].count, kSearchedRows), *camera};
+  }
 };
 
-/// Each team solves and scores its own samples of one table, and keeps the best.
+/// A draw solves a few samples, scores their poses on a random preview of the matches, and only the best on all.
 struct HypothesisePoses {
-  static constexpr int kThreads = 256;
-  static constexpr int kPoses = 4 * kSamplesPerTeam;
-  static constexpr float kFailureRate = 1e-4F;  // Of having drawn no sample without outliers.
+  static constexpr int kThreads = 128;
+  static constexpr int kPoses = 4 * kSamplesPerDraw;
   struct Scratch {
-    std::array<Hypothesis<Rigid>, kPoses> poses;
+    std::array<Hypothesis<Rigid>, kPoses> solved, poses;
+    MatchTile preview;
   };
 
   PnpBatch batch;
-  int first_team, teams;  ///< This round's share of `kRansacTeams`.
+  RansacRound round;
 
   template <class Team>
   ORRERY_TEAM void operator()(Team& team, Scratch& s) const {
-    const MatchTable matches = batch.tables[team.index() / teams];
-    Hypothesis<Rigid>* winners = batch.winners_of(team.index() / teams);
-    const int own = first_team + team.index() % teams;
-    const int count = *matches.count;
-    if (count < 4 || (first_team > 0 && own * kSamplesPerTeam >= samples_needed(team, winners, count))) {
-      team.once([&] { winners[own].valid = false; });
-      return;
+    const int table = team.index() / round.teams();
+    const int samples = batch.progress[table].end_of(round) - round.first;
+    const int own = team.index() % round.teams();
+    if (own * kSamplesPerDraw >= samples) return;
+    const PoseProblem problem = batch.problem(table);
+    const int draws = problem.count < kMinPoseInliers ? 0 : divide_up(samples, kSamplesPerDraw);
+    team.once([&] { batch.winners[team.index()].valid = false; });
+    for (int i = own; i < draws; i += round.teams()) {
+      const int done = i * kSamplesPerDraw;
+      const Hypothesis<Rigid> drawn =
+          draw(team, s, problem, round.first + done, lesser(samples - done, kSamplesPerDraw));
+      team.once([&] {
+        Hypothesis<Rigid>& best = batch.winners[team.index()];
+        if (drawn.valid && (!best.valid || drawn.cost < best.cost)) best = drawn;
+      });
     }
-    team.for_each(kSamplesPerTeam, [&](int sample) {
-      const std::array<int, 3> picks = Random(batch.options->seed, own * kSamplesPerTeam + sample).three_below(count);
-      const auto ray = [&](int i) { return cast<double>(to_ray(matches.observed(picks[i]))); };
-      const auto point = [&](int i) { return cast<double>(matches.point(picks[i])); };
-      const P3pSolutions solutions = solve_p3p({ray(0), ray(1), ray(2)}, {point(0), point(1), point(2)});
-      for (int i = 0; i < 4; ++i)
-        s.poses[i * kSamplesPerTeam + sample] = {solutions.camera_from_world[i], 0, i < solutions.count};
-    });
-    const float inverse_threshold2 = square(batch.camera->fx / batch.options->max_error_px);
-    score_hypotheses(team, s.poses.data(), kPoses, count, [&](const Rigid& camera_from_world, int i) {
-      return truncated_cost(camera_from_world * matches.point(i), matches.observed(i), inverse_threshold2);
-    });
-    const Hypothesis<Rigid> best = best_hypothesis(team, s.poses.data(), kPoses);
-    team.once([&] { winners[own] = best; });
   }
 
-  /// Judged by the best pose of the earlier round, whose cost gives a lower bound on the share of inliers.
   template <class Team>
-  ORRERY_TEAM int samples_needed(Team& team, const Hypothesis<Rigid>* winners, int count) const {
-    const Hypothesis<Rigid> best = best_hypothesis(team, winners, first_team);
-    const float share =
-        best.valid ? 1 - static_cast<float>(best.cost) / static_cast<float>(kOutlierCost * count) : 0.0F;
-    const float clean = clamp(share * share * share, 1e-6F, 0.999F);
-    return static_cast<int>(std::log(kFailureRate) / std::log1p(-clean));
+  ORRERY_TEAM Hypothesis<Rigid> draw(Team& team, Scratch& s, const PoseProblem& problem, int first, int samples) const {
+    const MatchTable& table = problem.table;
+    const Strata preview(problem.count, MatchTile::kRows, Random(~batch.options->seed, first).bits());
+    team.for_each(samples, [&](int sample) {
+      const std::array<int, 3> picks = Random(batch.options->seed, first + sample).three_below(problem.count);
+      const auto ray = [&](int i) { return cast<double>(to_ray(table.observed(picks[i]))); };
+      const auto point = [&](int i) { return cast<double>(table.point(picks[i])); };
+      // A pose fits its own sample, which must not give it a lead in the preview.
+      int handicap = 0;
+      for (const int pick : picks) handicap += preview.takes(pick) ? kOutlierCost : 0;
+      int count = 0;
+      solve_p3p({ray(0), ray(1), ray(2)}, {point(0), point(1), point(2)}, [&](const Rigidd& camera_from_world) {
+        s.solved[4 * sample + count++] = {cast<float>(camera_from_world), handicap, true};
+      });
+      while (count < 4) s.solved[4 * sample + count++].valid = false;
+    });
+    const int poses = team.scan(
+        4 * samples, [&](int i) { return s.solved[i].valid ? 1 : 0; },
+        [&](int i, int place) { s.poses[place] = s.solved[i]; });
+    if (poses == 0) return {};
+    team.for_each(preview.count(), [&](int i) {
+      const int row = preview.pick(i);
+      s.preview.set(i, table.point(row), table.pixels[row]);
+    });
+
+    const float inverse_limit2 = 1 / square(batch.options->max_error_px);
+    const auto cost = [=](float error2) { return truncated_cost(error2 * inverse_limit2); };
+    s.preview.score(team, problem.camera, s.poses.data(), poses, preview.count(), cost);
+    Hypothesis<Rigid> best = best_hypothesis(team, s.poses.data(), poses);
+    if (preview.count() == problem.count) return best;
+    with_simplest_model(problem.camera, [&](const auto model) {
+      best.cost = sum<int>(team, problem.count, [&](int i, int& total) {
+        total += cost(squared_norm(reprojection_error(model, best.model * table.point(i), table.pixels[i])));
+      });
+    });
+    return best;
   }
 };
 
+/// For a pose from a sample, which may be several thresholds off at other matches.
+ORRERY_HD RefineOptions local_optimisation(float max_error_px) { return {max_error_px, 0.5F * max_error_px, 2}; }
+
+/// How many samples give this confidence of one that is all inliers, and good enough to be found.
+ORRERY_HD int samples_needed(int inliers, int matches, float confidence) {
+  constexpr float kUsableShare =
+      0.75F;  // The rest are so noisy, or so unlucky in the preview, that they are passed over.
+  float usable = kUsableShare;
+  for (int i = 0; i < 3; ++i) usable *= static_cast<float>(greater(inliers - i, 1)) / static_cast<float>(matches - i);
+  const float needed = std::ceil(std::log1p(-confidence) / std::log1p(-usable));
+  return needed < 2e9F ? static_cast<int>(needed) : INT32_MAX;
+}
+
 /// One team for each table.
-struct RefineBestPose {
-  static constexpr int kThreads = 128;
+struct OptimiseBestPose {
+  static constexpr int kThreads = 256;
 
   PnpBatch batch;
+  RansacRound round;
 
   template <class Team>
   ORRERY_TEAM void operator()(Team& team) const {
-    const Hypothesis<Rigid> best = best_hypothesis(team, batch.winners_of(team.index()), kRansacTeams);
+    PnpProgress& progress = batch.progress[team.index()];
+    const int end = progress.end_of(round);
+    if (end <= round.first) return;
+    const PoseProblem problem = batch.problem(team.index());
+    const Hypothesis<Rigid> best = best_hypothesis(team, batch.winners + std::ptrdiff_t{team.index()} * round.teams(),
+                                                   RansacRound{round.first, end}.teams());
+    const bool had_any = round.first > 0 && progress.any;
+    const bool promising = best.valid && (!had_any || best.cost < progress.drawn_cost);
     PoseFit fit{};
-    if (best.valid)
-      fit = refine_pose(team, batch.tables[team.index()], *batch.camera, best.model, batch.options->max_error_px);
-    team.once([&] { batch.fits[team.index()] = fit; });
+    if (promising) {
+      const RefineOptions options = local_optimisation(batch.options->max_error_px);
+      fit =
+          refine_pose(team, problem, best.model, find_pivot(team, problem, best.model, options.max_error_px), options);
+    }
+    team.once([&] {
+      PoseFit& kept = batch.fits[team.index()];
+      if (!had_any || (promising && fit.support.cost_above(kept.support) < 0)) kept = fit;
+      if (promising) progress.drawn_cost = best.cost;
+      progress.any = had_any || best.valid;
+      const bool solvable = problem.count >= kMinPoseInliers;
+      progress.drawn = solvable ? end : 0;
+      progress.needed = solvable ? samples_needed(kept.support.inliers, problem.count, batch.options->confidence) : 0;
+    });
   }
 };
 
@@ -94,21 +173,29 @@ class PnpRansac {
   /// `camera` and `options` are in device memory, and are read anew by every run.
   PnpRansac(Arena& arena, int tables, int capacity, const Camera* camera, const RansacOptions* options)
       : count_(tables),
-        batch_{MatchTable::allocate_batch(arena, tables, capacity), camera, options,
-               arena.make<Hypothesis<Rigid>>(std::size_t{kRansacTeams} * static_cast<std::size_t>(tables)),
+        batch_{MatchTable::allocate_batch(arena, tables, capacity),
+               camera,
+               options,
+               arena.make<Hypothesis<Rigid>>(std::size_t{kMostRansacTeams} * static_cast<std::size_t>(tables)),
+               arena.make<PnpProgress>(tables),
                arena.make<PoseFit>(tables)} {}
 
   /// To be filled before `enqueue`.
   const MatchTable* tables() const { return batch_.tables; }
   /// The best pose for each table. Whether its support is enough is for the caller to judge.
   const PoseFit* fits() const { return batch_.fits; }
+  const PnpBatch& batch() const { return batch_; }
 
+  /// `max_samples` decides the launches, so it is taken from the host and not from the options.
   template <class Executor>
-  void enqueue(Executor& executor) const {
-    constexpr int kRest = kRansacTeams - kFirstRoundTeams;
-    executor.launch(count_ * kFirstRoundTeams, HypothesisePoses{batch_, 0, kFirstRoundTeams});
-    executor.launch(count_ * kRest, HypothesisePoses{batch_, kFirstRoundTeams, kRest});
-    executor.launch(count_, RefineBestPose{batch_});
+  void enqueue(Executor& executor, int max_samples) const {
+    constexpr int kFirstSamples = 256;
+    constexpr int kGrowth = 16;
+    for (RansacRound round{0, lesser(kFirstSamples, max_samples)}; round.first < max_samples;
+         round = {round.end, round.end > max_samples / kGrowth ? max_samples : kGrowth * round.end}) {
+      executor.launch(count_ * round.teams(), HypothesisePoses{batch_, round});
+      executor.launch(count_, OptimiseBestPose{batch_, round});
+    }
   }
 
  private:

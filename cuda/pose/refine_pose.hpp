@@ -8,19 +8,22 @@
 
 namespace orrery {
 
-/// A turn about the world's origin and a shift, both along the camera's axes, then the relative change of the focal
-/// length. Refinement holds the last one fixed; it is there for whoever estimates the focal length.
+constexpr int kMinPoseInliers = 4;
+
+/// A turn about the pivot and a shift, both along the camera's axes, then the relative change of the focal length.
+/// Refinement holds the last one fixed; it is there for whoever estimates the focal length.
 using PoseEquations = NormalEquations<7>;
 
 struct PoseGradients {
   std::array<float, 7> x, y;
 };
 
+/// For a pose whose world has its origin at the pivot.
 ORRERY_HD PoseGradients d_pixel_d_pose(const Camera& camera, const Rigid& camera_from_world, Vec3 point_in_world) {
   const Vec3 turned = camera_from_world.rotation * point_in_world;
   const Vec3 point_in_camera = turned + camera_from_world.translation;
   const PixelGradients d = d_pixel_d_point(camera, point_in_camera);
-  const Vec2 pixel = camera.to_pixel(to_plane(point_in_camera));
+  const Vec2 pixel = project_or(camera, point_in_camera, 0);
   const auto row = [&](Vec3 gradient, float from_centre) {
     const Vec3 turn = cross(turned, gradient);
     return std::array<float, 7>{turn.x, turn.y, turn.z, gradient.x, gradient.y, gradient.z, from_centre};
@@ -28,65 +31,136 @@ ORRERY_HD PoseGradients d_pixel_d_pose(const Camera& camera, const Rigid& camera
   return {row(d.x, pixel.x - camera.cx), row(d.y, pixel.y - camera.cy)};
 }
 
-ORRERY_HD Rigid stepped(const Rigid& camera_from_world, const std::array<float, 6>& step) {
-  return {rotation_from_vector({step[0], step[1], step[2]}) * camera_from_world.rotation,
-          camera_from_world.translation + Vec3{step[3], step[4], step[5]}};
+ORRERY_HD Rigid stepped(const Rigid& camera_from_world, const std::array<float, 6>& step, float share = 1) {
+  return {rotation_from_vector(share * Vec3{step[0], step[1], step[2]}) * camera_from_world.rotation,
+          camera_from_world.translation + share * Vec3{step[3], step[4], step[5]}};
 }
 
-/// How well a pose explains the matches.
+/// The same camera, in a world whose origin has moved to `origin`.
+ORRERY_HD Rigid about(const Rigid& camera_from_world, Vec3 origin) {
+  return {camera_from_world.rotation, camera_from_world * origin};
+}
+
+/// How well a pose explains the matches. Errors are in pixels of each match's scale.
 struct PoseSupport {
-  PoseEquations equations;  ///< For a noise of one pixel of each match's scale.
+  PoseEquations equations;  ///< For a noise of one such pixel.
   int inliers;
-  float error2;  ///< Sum over the inliers, in pixels of each match's scale.
-  float cost;    ///< The robust cost that refinement lowers, outliers included.
+  float error2, weights, weights2;  ///< Sums over the inliers.
+  /// The robust cost that refinement lowers, in two parts, so that a small change of the first is not rounded away.
+  float inlier_cost, outlier_cost;
+
+  ORRERY_HD float cost_above(const PoseSupport& other) const {
+    return (inlier_cost - other.inlier_cost) + (outlier_cost - other.outlier_cost);
+  }
+
+  /// The variance of one coordinate of a pixel. Floats cannot resolve less than the floor.
+  ORRERY_HD float noise2() const { return greater(error2 / static_cast<float>(2 * inliers - 6), square(1e-3F)); }
 
   friend ORRERY_HD PoseSupport operator+(const PoseSupport& a, const PoseSupport& b) {
-    return {a.equations + b.equations, a.inliers + b.inliers, a.error2 + b.error2, a.cost + b.cost};
+    return {a.equations + b.equations,      a.inliers + b.inliers,   a.error2 + b.error2,
+            a.weights + b.weights,          a.weights2 + b.weights2, a.inlier_cost + b.inlier_cost,
+            a.outlier_cost + b.outlier_cost};
   }
 };
 
 struct PoseFit {
   bool found;
   Rigid camera_from_world;
+  Vec3 pivot;
   PoseSupport support;
 };
 
+struct RefineOptions {
+  float max_error_px;
+  float softness_px;     ///< A match with this error has half the weight.
+  float reach = 1;       ///< The first step takes matches this many times as far off. It is halved with each step.
+  float settled = 0.5F;  ///< It stops once a step would gain less than this, in units of the noise's variance.
+};
+
+/// The point about which a turn looks least like a shift: the inliers' mean, weighted by their nearness. About any
+/// point far from it, floats could not tell the two apart.
 template <class Team>
-ORRERY_TEAM PoseSupport measure_support(Team& team, const MatchTable& matches, const Camera& camera,
-                                        const Rigid& camera_from_world, float max_error_px) {
-  return sum<PoseSupport>(team, *matches.count, [&](int i, PoseSupport& total) {
-    const std::optional<Vec2> pixel = project(camera, camera_from_world * matches.point(i));
-    const Vec2 residual = matches.pixels[i] - pixel.value_or(Vec2{1e9F, 1e9F});
-    const float inverse_scale2 = 1 / square(matches.scales[i]);
-    const float limit2 = square(max_error_px);
+ORRERY_TEAM Vec3 find_pivot(Team& team, const PoseProblem& problem, const Rigid& camera_from_world,
+                            float max_error_px) {
+  const auto total = sum<Sums<4>>(team, problem.count, [&](int i, Sums<4>& own) {
+    if (!(problem.error2(camera_from_world, i) < square(max_error_px))) return;
+    const Vec3 point = problem.table.point(i);
+    const float weight = quick_inverse(squared_norm(camera_from_world * point));
+    own = own + Sums<4>{{weight * point.x, weight * point.y, weight * point.z, weight}};
+  });
+  return (total[3] > 0 ? 1 / total[3] : 0.0F) * Vec3{total[0], total[1], total[2]};
+}
+
+template <class Team>
+ORRERY_TEAM PoseSupport measure_support(Team& team, const PoseProblem& problem, const Rigid& camera_from_pivot,
+                                        Vec3 pivot, float max_error_px, float softness_px) {
+  const float limit2 = square(max_error_px);
+  const float softness2 = square(softness_px);
+  const float inverse_softness2 = 1 / softness2;
+  return sum<PoseSupport>(team, problem.count, [&](int i, PoseSupport& total) {
+    const Vec3 point = problem.table.point(i) - pivot;
+    const Vec2 residual = reprojection_error(problem.camera, camera_from_pivot * point, problem.table.pixels[i]);
+    const float inverse_scale2 = quick_inverse(square(problem.table.scales[i]));
     const bool inlier = squared_norm(residual) < limit2;
     const float error2 = (inlier ? squared_norm(residual) : limit2) * inverse_scale2;
-    total.cost += std::log(1 + error2);
+    const float cost = softness2 * std::log1p(error2 * inverse_softness2);
+    total.outlier_cost += inlier ? 0 : cost;
     if (!inlier) return;
-    const PoseGradients d = d_pixel_d_pose(camera, camera_from_world, matches.point(i));
-    const float weight = robust_weight(error2) * inverse_scale2;
-    total.equations.add(d.x, residual.x, weight);
-    total.equations.add(d.y, residual.y, weight);
+    const PoseGradients d = d_pixel_d_pose(problem.camera, camera_from_pivot, point);
+    const float weight = robust_weight(error2 * inverse_softness2);
+    total.equations.add(d.x, residual.x, weight * inverse_scale2);
+    total.equations.add(d.y, residual.y, weight * inverse_scale2);
     total.inliers += 1;
     total.error2 += error2;
+    total.weights += weight;
+    total.weights2 += square(weight);
+    total.inlier_cost += cost;
   });
 }
 
 /// Chooses the inliers afresh at each step. Finds nothing if they leave the pose free, as too few or collinear ones do.
 template <class Team>
-ORRERY_TEAM PoseFit refine_pose(Team& team, const MatchTable& matches, const Camera& camera, const Rigid& start,
-                                float max_error_px) {
-  constexpr int kMaxSteps = 8;
-  constexpr int kMinInliers = 4;
-  constexpr float kNegligibleGain = 0.01F;  // Of the cost, where one match that is a pixel off adds about one.
-  PoseFit fit{false, {orthonormalized(start.rotation), start.translation}, {}};
-  for (int i = 0;; ++i) {
-    fit.support = measure_support(team, matches, camera, fit.camera_from_world, max_error_px);
+ORRERY_TEAM PoseFit refine_pose(Team& team, const PoseProblem& problem, const Rigid& start, Vec3 pivot,
+                                const RefineOptions& options) {
+  constexpr int kMaxSteps = 16;
+  PoseFit fit{false, about(start, pivot), pivot, {}};
+  Rigid tried = fit.camera_from_world;
+  float reach = options.reach;
+  float share = 1;
+  bool comparable = false;
+  for (int i = 0; i < kMaxSteps; ++i) {
+    const PoseSupport support =
+        measure_support(team, problem, tried, pivot, reach * options.max_error_px, options.softness_px);
+    if (comparable && support.cost_above(fit.support) > 1e-3F * fit.support.inlier_cost) {
+      share *= 0.25F;
+    } else {
+      fit.camera_from_world = tried;
+      fit.support = support;
+      share = 1;
+    }
     const Factorisation<6> factors(fit.support.equations);
-    fit.found = fit.support.inliers >= kMinInliers && factors.regular();
-    if (!fit.found || i == kMaxSteps || factors.variance(fit.support.equations.right) < kNegligibleGain) return fit;
-    fit.camera_from_world = stepped(fit.camera_from_world, factors.solve(fit.support.equations.right));
+    fit.found = fit.support.inliers >= kMinPoseInliers && factors.regular();
+    const std::array<float, 6> step = factors.solve(fit.support.equations.right);
+    float gain = 0;
+    for (int k = 0; k < 6; ++k) gain += share * step[k] * fit.support.equations.right[k];
+    comparable = reach <= 1;
+    if (!fit.found || (comparable && gain < options.settled * fit.support.noise2())) break;
+    tried = stepped(fit.camera_from_world, step, share);
+    reach = greater(0.5F * reach, 1.0F);
   }
+  fit.camera_from_world = about(fit.camera_from_world, -pivot);
+  return fit;
+}
+
+/// The mirror image of the points through the plane with this normal and this point.
+ORRERY_HD Rigid reflection(Vec3 normal, Vec3 point) {
+  return {Mat3::identity() + outer(-2.0F * normal, normal), 2 * dot(normal, point) * normal};
+}
+
+/// The other pose that shows a small plane nearly the same: its normal mirrored about the line of sight.
+ORRERY_HD Rigid planar_twin(const Rigid& camera_from_world, Vec3 normal, Vec3 centre) {
+  const Vec3 centre_in_camera = camera_from_world * centre;
+  return reflection(normalized(centre_in_camera), centre_in_camera) * camera_from_world * reflection(normal, centre);
 }
 
 }  // namespace orrery

@@ -80,7 +80,9 @@ struct HypothesiseRotations {
     });
     const float inverse_threshold2 = square(batch.camera->fx / batch.options->max_error_px);
     score_hypotheses(team, s.models.data(), kSamples, count, [&](const RotationModel& model, int i) {
-      return truncated_cost(model.predict(matches.point(i)), matches.observed(i), inverse_threshold2);
+      const Vec2 error =
+          reprojection_error(Pinhole{1, 1, 0, 0, 0}, model.predict(matches.point(i)), matches.observed(i));
+      return truncated_cost(squared_norm(error) * inverse_threshold2);
     });
     const Hypothesis<RotationModel> best = best_hypothesis(team, s.models.data(), kSamples);
     team.once([&] { batch.winners[team.index()] = best; });

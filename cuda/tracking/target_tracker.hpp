@@ -91,7 +91,7 @@ struct ProposeSeeds {
       PoseFit detected = detections[index];
       detected.found = detected.found && detected.support.inliers >= kMinDetectionInliers;
       PoseFit predicted{
-          last.seen, memory.moving ? memory.motion * last.camera_from_target : last.camera_from_target, {}};
+          last.seen, memory.moving ? memory.motion * last.camera_from_target : last.camera_from_target, {}, {}};
       if (detected.found && predicted.found) {
         float apart = 0;
         for (int i = 0; i < 4; ++i) {
@@ -125,14 +125,6 @@ struct GatherCoarsePatches {
     team.once([&] { views.memory[index].coarse_tried = tried; });
   }
 };
-
-/// The other pose that shows a small plane nearly the same: its normal mirrored about the line of sight.
-ORRERY_HD Rigid mirrored(const Rigid& camera_from_target) {
-  const Vec3 sight = normalized(camera_from_target.translation);
-  const Mat3 reflection = Mat3::identity() + outer(-2.0F * sight, sight);
-  return {reflection * camera_from_target.rotation * Mat3{{1, 0, 0}, {0, 1, 0}, {0, 0, -1}},
-          camera_from_target.translation};
-}
 
 /// Fits the pose to the fine patches, and decides whether the target was really seen.
 struct ConcludeTarget {
@@ -172,14 +164,12 @@ struct ConcludeTarget {
                                     const Rigid& start) const {
     // Patches are placed better than corners, unless the focal length may be wrong.
     const float limit = (views.state->focal.estimated() ? 1 : 0.5F) * views.options->max_error_px;
-    const PoseFit fit = refine_pose(team, table, camera, start, limit);
+    const PoseProblem problem{table, *table.count, camera};
+    const RefineOptions options{limit, 1};
+    const PoseFit fit = refine_pose(team, problem, start, {}, options);
     if (!fit.found) return fit;
-    const PoseFit other = refine_pose(team, table, camera, mirrored(fit.camera_from_world), limit);
-    return other.found && other.support.cost < fit.support.cost - 9 * noise2(fit) ? other : fit;
-  }
-
-  ORRERY_HD static float noise2(const PoseFit& fit) {
-    return fit.support.error2 / static_cast<float>(2 * fit.support.inliers - 6);
+    const PoseFit other = refine_pose(team, problem, planar_twin(fit.camera_from_world, {0, 0, 1}, {}), {}, options);
+    return other.found && fit.support.cost_above(other.support) > 9 * fit.support.noise2() ? other : fit;
   }
 
   /// Enough patches agree, and they pin down the part of the target that is in the frame.
@@ -191,8 +181,9 @@ struct ConcludeTarget {
     for (int i = 0; i < 4; ++i) {
       const std::optional<Vec2> pixel = project(camera, fit.camera_from_world * target.corner(i));
       if (!pixel || !camera.shows(*pixel)) continue;
-      const PoseGradients d = d_pixel_d_pose(camera, fit.camera_from_world, target.corner(i));
-      if (!(noise2(fit) * (factors.variance(d.x) + factors.variance(d.y)) < square(kMaxCornerDeviationPx)))
+      const PoseGradients d =
+          d_pixel_d_pose(camera, about(fit.camera_from_world, fit.pivot), target.corner(i) - fit.pivot);
+      if (!(fit.support.noise2() * (factors.variance(d.x) + factors.variance(d.y)) < square(kMaxCornerDeviationPx)))
         return false;
     }
     return true;
@@ -245,7 +236,7 @@ class TargetTracker {
 
   template <class Executor>
   void enqueue_detection(Executor& executor) const {
-    detection_.enqueue(executor);
+    detection_.enqueue(executor, kMaxSamples);
   }
 
   template <class Executor>
@@ -255,13 +246,15 @@ class TargetTracker {
     executor.launch(count_ * kSeedsPerTarget * kMaxAnchors,
                     AlignPatches{frame, camera, views_.targets, seeds_, kSeedsPerTarget, true, patches_});
     executor.launch(count_, GatherCoarsePatches{views_, patches_, coarse_.tables()});
-    coarse_.enqueue(executor);
+    coarse_.enqueue(executor, kMaxSamples);
     executor.launch(count_ * kMaxAnchors,
                     AlignPatches{frame, camera, views_.targets, coarse_.fits(), 1, false, patches_});
     executor.launch(count_, ConcludeTarget{views_, coarse_.fits(), patches_, fine_tables_});
   }
 
  private:
+  static constexpr int kMaxSamples = 4096;
+
   int count_;
   PnpRansac detection_;
   PnpRansac coarse_;

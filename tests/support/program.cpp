@@ -15,7 +15,7 @@ namespace orrery::test {
 
 namespace fs = std::filesystem;
 
-Rigid pose_from(Vec3 position, const Quaternion& orientation) {
+Rigid pose_from(Vec3 position, const Quaternion<float>& orientation) {
   const Mat3 k = cross_matrix(orientation.xyz);
   return {Mat3::identity() + (2 * orientation.w) * k + 2.0F * (k * k), position};
 }

@@ -23,7 +23,7 @@ struct LogLine {
   std::vector<Vec2> corners;  ///< Of the first target, if any.
 };
 
-Rigid pose_from(Vec3 position, const Quaternion& orientation);
+Rigid pose_from(Vec3 position, const Quaternion<float>& orientation);
 
 /// A temporary folder.
 class Sandbox {

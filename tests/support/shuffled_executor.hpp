@@ -38,6 +38,8 @@ class ShuffledTeam {
     act();
   }
 
+  static void add(int& total, int amount) { total += amount; }
+
   template <class T, class Add, class Combine>
   T reduce(int count, const T& identity, Add add, Combine combine) const {
     std::array<T, 3> parts{identity, identity, identity};
@@ -54,6 +56,13 @@ class ShuffledTeam {
       if (offsets[i + 1] > offsets[i]) emit(i, offsets[i]);
     });
     return offsets.back();
+  }
+
+  template <int kMost, class From, class To, class Convert>
+  void map(const From* from, To* to, int count, Convert convert) const {
+    std::array<To, kMost> outputs{};
+    for_each(count, [&](int i) { outputs.at(i) = convert(from[i], i); });
+    for_each(count, [&](int i) { to[i] = outputs[i]; });
   }
 
  private:

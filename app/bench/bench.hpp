@@ -1,0 +1,10 @@
+#pragma once
+
+#include "command_line.hpp"
+
+namespace orrery::app {
+
+/// `orrery bench`.
+void run(const BenchOptions& options);
+
+}  // namespace orrery::app

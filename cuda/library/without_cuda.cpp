@@ -1,0 +1,15 @@
+// Takes the place of cuda_backend.cu in a build without nvcc.
+#include <stdexcept>
+
+#include "exec/cuda_probe.hpp"
+#include "orrery/context.hpp"
+
+namespace orrery {
+
+CudaProbe probe_cuda() { return {false, "this program was built without the CUDA toolkit", {}}; }
+
+Context Context::cuda(CUstream_st* /*stream*/) {
+  throw std::runtime_error("CUDA cannot be used: " + probe_cuda().text);
+}
+
+}  // namespace orrery
