@@ -9,6 +9,7 @@
 #include <optional>
 
 #include "formats/files.hpp"
+#include "orrery/pnp.hpp"
 #include "report.hpp"
 
 namespace orrery::app {
@@ -153,6 +154,8 @@ class Reader {
       }
       values[i] = *value;
     }
+    if (matches_.points.size() == kMaxMatches)
+      throw std::runtime_error(fmt::format("there are more than {} matches", kMaxMatches));
     matches_.points.push_back({values[0], values[1], values[2]});
     matches_.pixels.push_back({static_cast<float>(values[3]), static_cast<float>(values[4])});
   }

@@ -49,14 +49,20 @@ class CudaTeam {
 
   template <class T, class Add, class Combine>
   __device__ T reduce(int count, const T& identity, Add add, Combine combine) const {
-    using Reduce = cub::BlockReduce<T, kThreads>;
-    __shared__ typename Reduce::TempStorage storage;
     __shared__ cub::Uninitialized<T> total;
     T own = identity;
     __syncthreads();
     for (int i = thread(); i < count; i += kThreads) add(i, own);
-    own = Reduce(storage).Reduce(own, combine);
-    if (thread() == 0) total.Alias() = own;
+    if constexpr (OnlyFloats<T> && std::is_same_v<Combine, Plus>) {
+      std::array<float, sizeof(T) / sizeof(float)> floats;
+      memcpy(&floats, &own, sizeof(T));
+      sum_floats(floats, reinterpret_cast<float*>(&total));
+    } else {
+      using Reduce = cub::BlockReduce<T, kThreads>;
+      __shared__ typename Reduce::TempStorage storage;
+      own = Reduce(storage).Reduce(own, combine);
+      if (thread() == 0) total.Alias() = own;
+    }
     __syncthreads();
     return total.Alias();
   }
@@ -93,6 +99,42 @@ class CudaTeam {
   }
 
  private:
+  static constexpr int kLanes = 32;
+
+  /// CUB would shuffle every float five times, and leave one thread to add up all the warps.
+  template <std::size_t kCount>
+  __device__ static void sum_floats(const std::array<float, kCount>& own, float* totals) {
+    static_assert(kThreads % kLanes == 0 && kCount <= kThreads);
+    __shared__ float warps[kThreads / kLanes][kCount];  // NOLINT(modernize-avoid-c-arrays)
+    sum_in_warp<kLanes / 2>(own, warps[thread() / kLanes], kCount);
+    __syncthreads();
+    if (thread() >= static_cast<int>(kCount)) return;
+    float total = 0;
+    for (const auto& warp : warps) total += warp[thread()];
+    totals[thread()] = total;
+  }
+
+  /// Lanes `kApart` apart swap halves, so each goes on with half as many floats. Only the first `used` are real.
+  template <int kApart, std::size_t kCount>
+  __device__ static void sum_in_warp(const std::array<float, kCount>& own, float* totals, int used) {
+    constexpr int kAll = kCount;
+    if constexpr (kApart == 0) {
+      for (int i = 0; i < kAll; ++i) {
+        if (i < used) totals[i] = own[i];
+      }
+    } else {
+      constexpr int kHalf = (kAll + 1) / 2;
+      const bool upper = (thread() & kApart) != 0;
+      std::array<float, kHalf> kept;
+#pragma unroll
+      for (int i = 0; i < kHalf; ++i) {
+        const float high = i + kHalf < kAll ? own[i + kHalf] : 0;
+        kept[i] = (upper ? high : own[i]) + __shfl_xor_sync(~0U, upper ? own[i] : high, kApart);
+      }
+      sum_in_warp<kApart / 2>(kept, totals + (upper ? kHalf : 0), upper ? used - kHalf : (used < kHalf ? used : kHalf));
+    }
+  }
+
   template <int kMost, class T>
   __device__ static void copy(T* to, const T* from, int count) {
     static_assert(kMost * sizeof(T) % sizeof(int4) == 0 && alignof(T) >= alignof(int));
@@ -114,7 +156,10 @@ class CudaTeam {
     }
   }
 
-  __device__ static int thread() { return static_cast<int>(threadIdx.x); }
+  __device__ static int thread() {
+    __builtin_assume(threadIdx.x < kThreads);  // Loops of a constant length then unroll.
+    return static_cast<int>(threadIdx.x);
+  }
 };
 
 template <class Kernel>

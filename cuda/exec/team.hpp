@@ -60,10 +60,21 @@ struct ByValue {
   ORRERY_HD const T& operator*() const { return value; }
 };
 
+struct Plus {
+  template <class T>
+  ORRERY_HD T operator()(const T& a, const T& b) const {
+    return a + b;
+  }
+};
+
+/// A struct says so if it is nothing but floats, which its + adds one by one. CUDA sums those faster.
+template <class T>
+concept OnlyFloats = T::kOnlyFloats;
+
 /// The total that `add(i, total)` builds up from zero.
 template <class T, class Team, class Add>
 ORRERY_TEAM T sum(Team& team, int count, Add add) {
-  return team.reduce(count, T{}, add, [](const T& a, const T& b) { return a + b; });
+  return team.reduce(count, T{}, add, Plus{});
 }
 
 /// The least `key(i)`, or `none` if that is less.

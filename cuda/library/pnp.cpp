@@ -29,7 +29,7 @@ PnpResult solve_pnp_ransac(Context& context, const Calibration& calibration, std
   const Arguments check("solve_pnp_ransac");
   check.same_size("pixels", pixels.size(), points_in_world.size());
   if (!inlier_mask.empty()) check.same_size("inlier_mask", inlier_mask.size(), pixels.size());
-  check.count(pixels.size());
+  check.require(pixels.size() <= kMaxMatches, "there are more than 2^24 matches");
   check.threshold(options.max_error_px);
   check.require(options.confidence > 0 && options.confidence <= 1, "confidence must be above 0 and at most 1");
   check.require(options.max_samples > 0, "max_samples must be positive");

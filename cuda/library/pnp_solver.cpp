@@ -6,8 +6,8 @@ PnpResult to_result(const PnpOutcome& outcome, int matches) {
   PnpResult result{.status = outcome.status, .skipped = matches - outcome.layout.rows, .samples = outcome.samples};
   if (outcome.status != PnpStatus::kOk) return result;
   const PoseSupport& support = outcome.fit.support;
-  result.inliers = support.inliers;
-  result.rms_px = std::sqrt(support.error2 / static_cast<float>(support.inliers));
+  result.inliers = static_cast<int>(support.inliers);
+  result.rms_px = std::sqrt(support.error2 / support.inliers);
 
   const double unit = outcome.layout.unit;
   const Mat3d rotation = transpose(orthonormalized(cast<double>(outcome.fit.camera_from_world.rotation)));

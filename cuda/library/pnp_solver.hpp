@@ -11,7 +11,27 @@ namespace orrery {
 /// The pose and its covariance in the world's own frame and in doubles.
 PnpResult to_result(const PnpOutcome& outcome, int matches);
 
-/// The memory for solving one problem after another, each with one copy to the device and one graph.
+/// Fetches a request from pinned memory. As the first kernel of a graph, it is done sooner than a copy before that
+/// graph.
+struct ReceiveRequest {
+  static constexpr int kThreads = 256;
+  static constexpr int kMostTeams = 128;
+  struct alignas(16) [[gnu::may_alias]] Word {
+    std::uint64_t low, high;
+  };
+
+  const Word* sent;  ///< The first word counts all of them.
+  Word* received;
+
+  template <class Team>
+  ORRERY_TEAM void operator()(Team& team) const {
+    const auto words = static_cast<int>(sent->low);
+    for (int first = team.index() * kThreads; first < words; first += team.count() * kThreads)
+      team.for_each(lesser(kThreads, words - first), [&](int i) { received[first + i] = sent[first + i]; });
+  }
+};
+
+/// The memory for solving one problem after another, each as one graph.
 class PnpSolver {
  public:
   PnpSolver(Device& device, int capacity)
@@ -39,14 +59,15 @@ class PnpSolver {
       return reinterpret_cast<const T*>(received_ + std::exchange(bytes, bytes + points.size() * sizeof(T)));
     };
     const bool copies_mask = mask != nullptr && !executor.holds(mask);
-    const Request request{{send(points.data()), send(pixels), static_cast<int>(points.size())},
-                          camera,
-                          options,
-                          copies_mask ? mask_ : mask};
+    const GivenMatches matches{send(points.data()), send(pixels), static_cast<int>(points.size())};
+    const Request request{words_for(bytes), matches, camera, options, copies_mask ? mask_ : mask};
     std::memcpy(sent_, &request, sizeof(Request));
-    executor.copy(received_, sent_, bytes);
+
     if (std::exchange(max_samples_, options.max_samples) != options.max_samples) executor.forget_replays();
     executor.replay(0, [&] {
+      using Word = ReceiveRequest::Word;
+      executor.launch(lesser(divide_up(2 * capacity_, ReceiveRequest::kThreads), ReceiveRequest::kMostTeams),
+                      ReceiveRequest{reinterpret_cast<const Word*>(sent_), reinterpret_cast<Word*>(received_)});
       executor.launch(1, SurveyMatches{&request_->matches, finite_, layout_});
       executor.launch(divide_up(capacity_, FillMatchTable::kThreads),
                       FillMatchTable{&request_->matches, finite_, layout_, &request_->camera, ransac_.tables()});
@@ -55,17 +76,20 @@ class PnpSolver {
     });
     if (copies_mask) executor.copy(mask, mask_, points.size());
     executor.wait();
-    return to_result(*outcome_, request.matches.count);
+    return to_result(*outcome_, matches.count);
   }
 
  private:
   /// The points and the pixels follow it, if they come from the host.
-  struct Request {
+  struct alignas(16) Request {
+    std::uint64_t words;
     GivenMatches matches;
     Camera camera;
     RansacOptions options;
     std::uint8_t* mask;
   };
+
+  static std::uint64_t words_for(std::size_t bytes) { return (bytes + 15) / sizeof(ReceiveRequest::Word); }
 
   static std::size_t request_bytes(int matches) {
     return sizeof(Request) + static_cast<std::size_t>(matches) * (sizeof(Vec3d) + sizeof(Vec2));

@@ -68,6 +68,7 @@ struct Pinhole {
   float fx, fy, cx, cy, skew;
 
   ORRERY_HD Vec2 to_pixel(Vec2 point) const { return {fx * point.x + (skew * point.y + cx), fy * point.y + cy}; }
+  ORRERY_HD Mat2 d_pixel_d_plane(Vec2 /*point*/) const { return {{fx, skew}, {0, fy}}; }
   ORRERY_HD static bool faces(Vec3 p) { return p.z > 0; }
 };
 
@@ -87,6 +88,11 @@ struct Camera {
 
   /// From a point of the plane z = 1 to its pixel.
   ORRERY_HD Vec2 to_pixel(Vec2 point) const { return pinhole().to_pixel(lens.distort(point)); }
+
+  ORRERY_HD Mat2 d_pixel_d_plane(Vec2 point) const {
+    const Mat2 d = lens.d_distorted_d_point(point);
+    return {fx * d.x + skew * d.y, fy * d.y};
+  }
 
   /// From a pixel to its point of the plane z = 1.
   ORRERY_HD Vec2 from_pixel(Vec2 pixel) const {
@@ -141,12 +147,13 @@ struct PixelGradients {
   friend ORRERY_HD Vec2 operator*(const PixelGradients& g, Vec3 step) { return {dot(g.x, step), dot(g.y, step)}; }
 };
 
-ORRERY_HD PixelGradients d_pixel_d_point(const Camera& camera, Vec3 point_in_camera) {
+template <class Model>
+ORRERY_HD PixelGradients d_pixel_d_point(const Model& camera, Vec3 point_in_camera) {
   const float nearness = quick_inverse(point_in_camera.z);
   const Vec2 p = nearness * Vec2{point_in_camera.x, point_in_camera.y};
-  const Mat2 d = camera.lens.d_distorted_d_point(p);
+  const Mat2 d = camera.d_pixel_d_plane(p);
   const auto through_division = [&](Vec2 row) { return nearness * Vec3{row.x, row.y, -dot(row, p)}; };
-  return {through_division(camera.fx * d.x + camera.skew * d.y), through_division(camera.fy * d.y)};
+  return {through_division(d.x), through_division(d.y)};
 }
 
 }  // namespace orrery

@@ -10,6 +10,8 @@ namespace orrery {
 /// Several totals that one reduction gathers together.
 template <int N>
 struct Sums {
+  static constexpr bool kOnlyFloats = true;
+
   std::array<float, N> values;
 
   ORRERY_HD float& operator[](int i) { return values[i]; }
@@ -54,7 +56,7 @@ class Factorisation {
         factors_[at(row, column)] = column < row ? rest * inverse_pivots_[column] : rest;
       }
       regular_ = regular_ && factors_[at(row, row)] > 1e-6F * equations.lower[at(row, row)];
-      inverse_pivots_[row] = 1 / factors_[at(row, row)];
+      inverse_pivots_[row] = quick_inverse(factors_[at(row, row)]);
     }
   }
 
@@ -112,6 +114,15 @@ ORRERY_HD Marginal<M> marginal_of_last(const NormalEquations<M + 1>& equations, 
   }
   marginal.information = greater(marginal.information, 0.0F);
   return marginal;
+}
+
+/// log(1 + x) for x >= 0, to 3e-4 of itself or better. A cost that only ranks fits needs no more.
+ORRERY_HD float quick_log1p(float x) {
+  const int bits = float_bits(1 + x);
+  const int exponent = (bits >> 23) - 127;
+  const float rest = exponent == 0 ? x : static_cast<float>(bits & 0x7FFFFF) * 0x1p-23F;
+  const float t = rest * quick_inverse(2 + rest);  // The logarithm of 1 + rest is 2 artanh t.
+  return 0.6931472F * static_cast<float>(exponent) + t * (2 + t * t * (0.6666667F + 0.436F * t * t));
 }
 
 /// Cauchy's weight for a squared error, in units of the squared noise.

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "exec/portable.hpp"
+#include "orrery/svd.hpp"
 
 namespace orrery {
 
@@ -68,7 +69,7 @@ ORRERY_HD T norm(Vector3<T> a) {
 }
 template <class T>
 ORRERY_HD Vector3<T> normalized(Vector3<T> a) {
-  return (1 / norm(a)) * a;
+  return detail::inverse_sqrt(squared_norm(a)) * a;
 }
 
 /// The ray through a point of the plane z = 1, and back.

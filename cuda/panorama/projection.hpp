@@ -19,9 +19,6 @@ ORRERY_HD Vec2 row_part(Projection projection, float b) {
   return projection == Projection::kSphere ? Vec2{std::sin(b), -std::cos(b)} : Vec2{1, b};
 }
 
-/// The ray, before a plane's translation.
-ORRERY_HD Vec3 join_ray(Vec2 column, Vec2 row) { return {row.x * column.x, row.y, row.x * column.y}; }
-
 /// Into [-pi, pi).
 ORRERY_HD float wrap_angle(float angle) { return angle - 2 * kPi * std::floor(angle / (2 * kPi) + 0.5F); }
 

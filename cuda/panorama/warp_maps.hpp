@@ -87,7 +87,7 @@ struct Tiling {
 };
 
 using SamplingTiles = Tiling<64, 16>;
-using MapTiles = Tiling<256, 16>;
+using MapTiles = Tiling<256, 32>;
 
 /// Calls `visit(column, row, source pixel)` for this team's share of the grid.
 template <class Team, class Visit>
@@ -101,10 +101,15 @@ ORRERY_TEAM void for_each_mapped(Team& team, const WarpGrid grid, const WarpMaps
 template <class WarpArgument, class SourceArgument>
 struct BuildWarpMaps {
   static constexpr int kThreads = 256;
-  /// The sines and cosines of a tile's columns and rows, so that none is taken per pixel.
+  /// In the source's frame, a pixel's ray is its row's `offset` plus its row's `factor` times its column's vector. So
+  /// no sine is taken and no matrix is applied per pixel.
+  struct alignas(16) Row {
+    Vec3 offset;
+    float factor;
+  };
   struct Scratch {
-    std::array<Vec2, MapTiles::kWidth> columns;
-    std::array<Vec2, MapTiles::kHeight> rows;
+    std::array<float, MapTiles::kWidth> x, y, z;
+    std::array<Row, MapTiles::kHeight> rows;
   };
 
   WarpArgument warp;
@@ -116,20 +121,25 @@ struct BuildWarpMaps {
     const WarpGrid grid = (*warp).grid;
     const Mat3 source_from_panorama = (*warp).source_from_panorama;
     const WarpSurface surface = grid.surface;
-    const Vec3 shift = source_from_panorama * surface.translation;
     with_simplest_model(*source, [&](const auto model) {
       MapTiles::for_each(team, grid, [&](int left, int top, int width, int height) {
         team.for_each(width + height, [&](int i) {
           const Vec2 place = grid.top_left + to_vec2(left + i, top + i - width);
           if (i < width) {
-            s.columns[i] = column_part(surface.projection, place.x / surface.scale);
+            const Vec2 part = column_part(surface.projection, place.x / surface.scale);
+            const Vec3 column = source_from_panorama * Vec3{part.x, 0, part.y};
+            s.x[i] = column.x;
+            s.y[i] = column.y;
+            s.z[i] = column.z;
           } else {
-            s.rows[i - width] = row_part(surface.projection, place.y / surface.scale);
+            const Vec2 part = row_part(surface.projection, place.y / surface.scale);
+            s.rows[i - width] = {source_from_panorama * (Vec3{0, part.y, 0} - surface.translation), part.x};
           }
         });
         const WarpMaps tile = maps.from(grid, left, top);
         const auto map_pixel = [&](int x, int y) {
-          const Vec2 pixel = source_pixel(model, source_from_panorama * join_ray(s.columns[x], s.rows[y]) - shift);
+          const Row row = s.rows[y];
+          const Vec2 pixel = source_pixel(model, row.factor * Vec3{s.x[x], s.y[x], s.z[x]} + row.offset);
           tile.x[std::ptrdiff_t{y} * tile.x_step + x] = pixel.x;
           tile.y[std::ptrdiff_t{y} * tile.y_step + x] = pixel.y;
         };

@@ -19,7 +19,7 @@ struct PnpOutcome {
 /// The variance of the noise, as it acts through a fit with Cauchy's weights and a threshold. This is Huber's formula
 /// for an M-estimate, mean(psi^2) / mean(psi')^2, with psi' = weight^2.
 ORRERY_HD float effective_variance(const PoseSupport& support, const RefineOptions& options) {
-  const auto inliers = static_cast<float>(support.inliers);
+  const float inliers = support.inliers;
   const float limit2 = square(options.max_error_px);
   // Inliers that cross the threshold as the pose moves flatten psi. Gaussian noise of variance limit2 / (2 a) has a
   // flux there of a / (e^a - 1), and leaves a mean squared error of limit2 (1 - flux) / a.
@@ -110,7 +110,7 @@ struct ConcludePnp {
       const float apart = norm(rotation_to_vector(other.camera_from_world.rotation * transpose(pose.rotation)));
       const float lead = other.support.cost_above(fit.support);
       if (lead < 0) fit = other;
-      const auto freedom = static_cast<float>(2 * fit.support.inliers - 6);
+      const float freedom = 2 * fit.support.inliers - 6;
       if (apart > kSameAngle && freedom * std::log1p(std::abs(lead) / (freedom * fit.support.noise2())) < kDecisive)
         return PnpStatus::kAmbiguous;
     }

@@ -13,7 +13,7 @@
 namespace orrery {
 
 constexpr int kSamplesPerDraw = 32;
-constexpr int kMostRansacTeams = 1024;
+constexpr int kMostRansacTeams = 256;
 
 /// The samples of one round, and the teams that share them in each table.
 struct RansacRound {
@@ -124,11 +124,12 @@ struct HypothesisePoses {
 ORRERY_HD RefineOptions local_optimisation(float max_error_px) { return {max_error_px, 0.5F * max_error_px, 2}; }
 
 /// How many samples give this confidence of one that is all inliers, and good enough to be found.
-ORRERY_HD int samples_needed(int inliers, int matches, float confidence) {
+ORRERY_HD int samples_needed(float inliers, int matches, float confidence) {
   constexpr float kUsableShare =
       0.75F;  // The rest are so noisy, or so unlucky in the preview, that they are passed over.
   float usable = kUsableShare;
-  for (int i = 0; i < 3; ++i) usable *= static_cast<float>(greater(inliers - i, 1)) / static_cast<float>(matches - i);
+  for (int i = 0; i < 3; ++i)
+    usable *= greater(inliers - static_cast<float>(i), 1.0F) / static_cast<float>(matches - i);
   const float needed = std::ceil(std::log1p(-confidence) / std::log1p(-usable));
   return needed < 2e9F ? static_cast<int>(needed) : INT32_MAX;
 }

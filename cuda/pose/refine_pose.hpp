@@ -19,7 +19,8 @@ struct PoseGradients {
 };
 
 /// For a pose whose world has its origin at the pivot.
-ORRERY_HD PoseGradients d_pixel_d_pose(const Camera& camera, const Rigid& camera_from_world, Vec3 point_in_world) {
+template <class Model>
+ORRERY_HD PoseGradients d_pixel_d_pose(const Model& camera, const Rigid& camera_from_world, Vec3 point_in_world) {
   const Vec3 turned = camera_from_world.rotation * point_in_world;
   const Vec3 point_in_camera = turned + camera_from_world.translation;
   const PixelGradients d = d_pixel_d_point(camera, point_in_camera);
@@ -43,8 +44,10 @@ ORRERY_HD Rigid about(const Rigid& camera_from_world, Vec3 origin) {
 
 /// How well a pose explains the matches. Errors are in pixels of each match's scale.
 struct PoseSupport {
-  PoseEquations equations;  ///< For a noise of one such pixel.
-  int inliers;
+  static constexpr bool kOnlyFloats = true;
+
+  PoseEquations equations;          ///< For a noise of one such pixel.
+  float inliers;                    ///< Exact up to 2^24.
   float error2, weights, weights2;  ///< Sums over the inliers.
   /// The robust cost that refinement lowers, in two parts, so that a small change of the first is not rounded away.
   float inlier_cost, outlier_cost;
@@ -54,7 +57,7 @@ struct PoseSupport {
   }
 
   /// The variance of one coordinate of a pixel. Floats cannot resolve less than the floor.
-  ORRERY_HD float noise2() const { return greater(error2 / static_cast<float>(2 * inliers - 6), square(1e-3F)); }
+  ORRERY_HD float noise2() const { return greater(error2 / (2 * inliers - 6), square(1e-3F)); }
 
   friend ORRERY_HD PoseSupport operator+(const PoseSupport& a, const PoseSupport& b) {
     return {a.equations + b.equations,      a.inliers + b.inliers,   a.error2 + b.error2,
@@ -97,16 +100,16 @@ ORRERY_TEAM PoseSupport measure_support(Team& team, const PoseProblem& problem, 
   const float limit2 = square(max_error_px);
   const float softness2 = square(softness_px);
   const float inverse_softness2 = 1 / softness2;
-  return sum<PoseSupport>(team, problem.count, [&](int i, PoseSupport& total) {
+  const auto add = [&](const auto& camera, int i, PoseSupport& total) {
     const Vec3 point = problem.table.point(i) - pivot;
-    const Vec2 residual = reprojection_error(problem.camera, camera_from_pivot * point, problem.table.pixels[i]);
+    const Vec2 residual = reprojection_error(camera, camera_from_pivot * point, problem.table.pixels[i]);
     const float inverse_scale2 = quick_inverse(square(problem.table.scales[i]));
     const bool inlier = squared_norm(residual) < limit2;
     const float error2 = (inlier ? squared_norm(residual) : limit2) * inverse_scale2;
-    const float cost = softness2 * std::log1p(error2 * inverse_softness2);
+    const float cost = softness2 * quick_log1p(error2 * inverse_softness2);
     total.outlier_cost += inlier ? 0 : cost;
     if (!inlier) return;
-    const PoseGradients d = d_pixel_d_pose(problem.camera, camera_from_pivot, point);
+    const PoseGradients d = d_pixel_d_pose(camera, camera_from_pivot, point);
     const float weight = robust_weight(error2 * inverse_softness2);
     total.equations.add(d.x, residual.x, weight * inverse_scale2);
     total.equations.add(d.y, residual.y, weight * inverse_scale2);
@@ -115,6 +118,9 @@ ORRERY_TEAM PoseSupport measure_support(Team& team, const PoseProblem& problem, 
     total.weights += weight;
     total.weights2 += square(weight);
     total.inlier_cost += cost;
+  };
+  return sum<PoseSupport>(team, problem.count, [&](int i, PoseSupport& total) {
+    with_simplest_model(problem.camera, [&](const auto& camera) { add(camera, i, total); });
   });
 }
 
@@ -136,7 +142,8 @@ ORRERY_TEAM PoseFit refine_pose(Team& team, const PoseProblem& problem, const Ri
     } else {
       fit.camera_from_world = tried;
       fit.support = support;
-      share = 1;
+      // Reweighting alone steps short, since it takes the weights for the cost's curvature, which is their square.
+      share = clamp(support.weights / support.weights2, 1.0F, 1.25F);
     }
     const Factorisation<6> factors(fit.support.equations);
     fit.found = fit.support.inliers >= kMinPoseInliers && factors.regular();

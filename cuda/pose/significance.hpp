@@ -146,7 +146,7 @@ ORRERY_TEAM PnpStatus judge_consensus(Team& team, const PoseProblem& problem, co
   constexpr float kLeastErrorPx = 0.01F;
   if (sample.inliers < kMinPoseInliers) return PnpStatus::kNoConsensus;
   const Evidence distinct{distinct_inliers(team, sample, max_error_px),
-                          greater(fit.support.error2 / static_cast<float>(fit.support.inliers), square(kLeastErrorPx))};
+                          greater(fit.support.error2 / fit.support.inliers, square(kLeastErrorPx))};
   const Evidence evidence = discount_line(team, problem, fit.camera_from_world, sample, max_error_px, distinct);
   if (evidence.inliers < kMinPoseInliers) return PnpStatus::kDegenerate;
   const float density = chance_density(team, problem, sample, max_error_px);

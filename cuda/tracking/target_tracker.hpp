@@ -175,8 +175,7 @@ struct ConcludeTarget {
   /// Enough patches agree, and they pin down the part of the target that is in the frame.
   ORRERY_HD static bool trustworthy(const PoseFit& fit, const TargetModel& target, const Camera& camera,
                                     float inliers_needed) {
-    if (!fit.found || static_cast<float>(fit.support.inliers) < greater(inliers_needed, float{kMinInliers}))
-      return false;
+    if (!fit.found || fit.support.inliers < greater(inliers_needed, float{kMinInliers})) return false;
     const Factorisation<6> factors(fit.support.equations);
     for (int i = 0; i < 4; ++i) {
       const std::optional<Vec2> pixel = project(camera, fit.camera_from_world * target.corner(i));
@@ -193,7 +192,7 @@ struct ConcludeTarget {
                                TargetSighting& sighting, TargetMemory& memory) {
     memory.moving = sighting.seen && fit.found;
     sighting.seen = fit.found;
-    sighting.inliers = fit.found ? fit.support.inliers : 0;
+    sighting.inliers = fit.found ? static_cast<int>(fit.support.inliers) : 0;
     if (!fit.found) return;
     memory.motion = fit.camera_from_world * inverse(sighting.camera_from_target);
     const Marginal<6> focal = marginal_of_last(fit.support.equations, Factorisation<6>(fit.support.equations));

@@ -11,6 +11,8 @@
 
 namespace orrery {
 
+constexpr std::size_t kMaxMatches = 1 << 24;
+
 struct RansacOptions {
   float max_error_px = 4;      ///< Four times a typical detector's noise.
   float confidence = 0.9999F;  ///< Of having drawn one sample without outliers. At 1, all samples are drawn.
