@@ -7,27 +7,44 @@ target_include_directories(fake_webcam PRIVATE .)
 
 add_executable(orrery_tests
   app/calibration_test.cpp
+  app/commands_test.cpp
   app/errors_test.cpp
   app/footage_test.cpp
   app/frames_test.cpp
+  app/matches_test.cpp
   app/outputs_test.cpp
   app/sources_test.cpp
   app/window_test.cpp
   cuda/kernels_test.cpp
+  cuda/library/pnp_refusal_test.cpp
+  cuda/library/pnp_test.cpp
+  cuda/library/points_test.cpp
+  cuda/library/svd_test.cpp
+  cuda/library/trajectory_store_test.cpp
+  cuda/library/warp_test.cpp
   cuda/math_test.cpp
   cuda/scene_test.cpp
   cuda/targets_test.cpp
   render/gltf_test.cpp
   render/validation_test.cpp
   support/backends.cpp
+  support/library.cpp
   support/main.cpp
+  support/opencv.cpp
   support/program.cpp
   support/scenes.cpp)
 target_include_directories(orrery_tests PRIVATE .)
 target_compile_definitions(orrery_tests PRIVATE DOCTEST_CONFIG_SUPER_FAST_ASSERTS DOCTEST_CONFIG_USE_STD_HEADERS)
 target_link_libraries(orrery_tests PRIVATE orrery_app doctest::doctest nlohmann_json::nlohmann_json Vulkan::Headers)
+# Debian has OpenCV's CMake files only in the package that brings every module.
+find_path(OPENCV_INCLUDE opencv2/stitching.hpp PATH_SUFFIXES opencv4 REQUIRED)
+target_include_directories(orrery_tests SYSTEM PRIVATE ${OPENCV_INCLUDE})
+foreach(module core imgproc calib3d stitching)
+  find_library(OPENCV_${module} opencv_${module} REQUIRED)
+  target_link_libraries(orrery_tests PRIVATE ${OPENCV_${module}})
+endforeach()
 if(CMAKE_CUDA_COMPILER)
-  target_sources(orrery_tests PRIVATE cuda/kernels_test.cu)
+  target_sources(orrery_tests PRIVATE cuda/kernels_test.cu cuda/library/streams_test.cu)
   target_link_libraries(orrery_tests PRIVATE CUDA::cudart_static)
 endif()
 add_dependencies(orrery_tests orrery fake_webcam)
@@ -47,6 +64,7 @@ foreach(suite math formats render errors)
 endforeach()
 foreach(backend cpu shuffled cuda)
   add_suite(${backend}-kernels ${backend})
+  add_suite(library ${backend})
   add_suite(tracking ${backend})
 endforeach()
 foreach(backend cpu cuda)
@@ -56,3 +74,4 @@ foreach(backend cpu cuda)
 endforeach()
 add_suite(window cpu xvfb-run --auto-servernum "--server-args=-screen 0 1400x1000x24")
 add_test(NAME build-note COMMAND ${CMAKE_COMMAND} -D ROOT=${PROJECT_SOURCE_DIR} -P ${CMAKE_CURRENT_SOURCE_DIR}/build_note.cmake)
+add_test(NAME package COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/package.sh ${PROJECT_BINARY_DIR})

@@ -11,6 +11,7 @@
 #define __grid_constant__
 
 void __syncthreads();
+float __shfl_xor_sync(unsigned lanes, float value, int mask);
 
 namespace cub {
 

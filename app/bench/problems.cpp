@@ -67,7 +67,7 @@ double p3p_success_rate(int trials) {
     bool found = false;
     solve_p3p(rays, points, [&](const Rigidd& pose) {
       const Mat3d miss = pose.rotation + -1.0 * truth.rotation;
-      found = found || p3p::inner(miss, miss) + squared_norm(pose.translation - truth.translation) < 1e-12;
+      found = found || inner(miss, miss) + squared_norm(pose.translation - truth.translation) < 1e-12;
     });
     solved += found ? 1 : 0;
   }

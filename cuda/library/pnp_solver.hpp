@@ -42,7 +42,7 @@ class PnpSolver {
         request_(reinterpret_cast<Request*>(received_)),
         finite_(arena_.make<int>(capacity)),
         layout_(arena_.make<TableLayout>()),
-        ransac_(arena_, 1, capacity, &request_->camera, &request_->options),
+        ransac_(arena_, 1, capacity, &request_->camera, &request_->options, Refinement::kWide),
         mask_(arena_.make<std::uint8_t>(capacity)),
         outcome_(arena_.make_pinned<PnpOutcome>()) {}
 

@@ -80,6 +80,11 @@ template <class To, class From>
 ORRERY_HD Matrix3<To> cast(const Matrix3<From>& m) {
   return {cast<To>(m.x), cast<To>(m.y), cast<To>(m.z)};
 }
+/// The sum of the entries' products.
+template <class T>
+ORRERY_HD T inner(const Matrix3<T>& a, const Matrix3<T>& b) {
+  return dot(a.x, b.x) + dot(a.y, b.y) + dot(a.z, b.z);
+}
 template <class T>
 ORRERY_HD T determinant(const Matrix3<T>& m) {
   return dot(m.x, cross(m.y, m.z));

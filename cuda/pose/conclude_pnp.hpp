@@ -2,8 +2,7 @@
 #pragma once
 
 #include "pose/load_matches.hpp"
-#include "pose/pnp_ransac.hpp"
-#include "pose/significance.hpp"
+#include "pose/rivals.hpp"
 
 namespace orrery {
 
@@ -41,7 +40,10 @@ ORRERY_HD float effective_variance(const PoseSupport& support, const RefineOptio
 struct ConcludePnp {
   static constexpr int kThreads = 256;
   static constexpr float kMaxDeviation = 3 * kPi / 180;
-  using Scratch = InlierSample;
+  struct Scratch {
+    InlierSample sample;
+    RivalScratch rivals;
+  };
 
   const GivenMatches* given;
   const int* finite;
@@ -51,10 +53,10 @@ struct ConcludePnp {
   PnpOutcome* outcome;
 
   template <class Team>
-  ORRERY_TEAM void operator()(Team& team, InlierSample& sample) const {
+  ORRERY_TEAM void operator()(Team& team, Scratch& s) const {
     PoseProblem problem = batch.problem(0);
     PnpOutcome result{PnpStatus::kOk, *layout, *batch.fits, 0, batch.progress->drawn};
-    result.status = judge(team, problem, sample, result.fit);
+    result.status = judge(team, problem, s, result.fit);
     problem.count = result.layout.rows;
     if (result.status == PnpStatus::kOk) result.status = fit_all(team, problem, result);
     if (std::uint8_t* flags = *mask; flags != nullptr) {
@@ -68,53 +70,17 @@ struct ConcludePnp {
   }
 
   template <class Team>
-  ORRERY_TEAM PnpStatus judge(Team& team, const PoseProblem& problem, InlierSample& sample, PoseFit& fit) const {
+  ORRERY_TEAM PnpStatus judge(Team& team, const PoseProblem& problem, Scratch& s, PoseFit& fit) const {
     if (problem.count < kMinPoseInliers) return PnpStatus::kTooFewMatches;
     if (!batch.progress->any) return PnpStatus::kDegenerate;
-    sample.gather(team, problem, fit.camera_from_world, batch.options->max_error_px);
-    const PnpStatus status = judge_consensus(team, problem, fit, sample, batch.options->max_error_px);
-    if (status != PnpStatus::kOk) return status;
-    return fit.found ? try_twins(team, problem, sample, fit) : PnpStatus::kUncertain;
-  }
-
-  /// Inliers that lie near a plane also fit its twin pose, and the world's mirror image through it. Takes the twin if
-  /// it is better.
-  template <class Team>
-  ORRERY_TEAM PnpStatus try_twins(Team& team, const PoseProblem& problem, const InlierSample& sample,
-                                  PoseFit& fit) const {
-    constexpr float kFlat = 0.1F;  // Of the variances across and along the plane.
-    constexpr float kSameAngle = 2 * kPi / 180;
-    constexpr float kDecisive =
-        12;  // Twice the log of a likelihood ratio. It chooses wrongly 3 times in 10,000 at most.
-    const auto count = static_cast<float>(sample.count);
-    const Vec3 mean =
-        (1 / count) * sum<Vec3>(team, sample.count, [&](int i, Vec3& own) { own = own + sample.points[i]; });
-    const Svd3<float> axes = svd3x3(sum<Mat3>(team, sample.count, [&](int i, Mat3& own) {
-      own = own + outer(sample.points[i] - mean, sample.points[i] - mean);
-    }));
-    if (axes.s.z > kFlat * axes.s.y) return PnpStatus::kOk;
-
-    const Rigid pose = fit.camera_from_world;
-    const Vec3 normal = axes.u.column(2) * pose.rotation;
-    const Vec3 centre = inverse(pose) * mean;
-    RefineOptions options = local_optimisation(batch.options->max_error_px);
-    options.reach = 4;
-    for (const bool mirror : {true, false}) {
-      const Rigid start = mirror ? pose * reflection(normal, centre) : planar_twin(pose, normal, centre);
-      PoseFit other = refine_pose(team, problem, start, fit.pivot, options);
-      if (!other.found) continue;
-      if (mirror) {
-        if (other.support.inliers > 2 * fit.support.inliers) return PnpStatus::kMirrored;
-        continue;
-      }
-      const float apart = norm(rotation_to_vector(other.camera_from_world.rotation * transpose(pose.rotation)));
-      const float lead = other.support.cost_above(fit.support);
-      if (lead < 0) fit = other;
-      const float freedom = 2 * fit.support.inliers - 6;
-      if (apart > kSameAngle && freedom * std::log1p(std::abs(lead) / (freedom * fit.support.noise2())) < kDecisive)
-        return PnpStatus::kAmbiguous;
-    }
-    return PnpStatus::kOk;
+    const float limit = batch.options->max_error_px;
+    widen(team, problem, fit, limit);
+    s.sample.gather(team, problem, fit.camera_from_world, limit);
+    if (const PnpStatus status = judge_consensus(team, problem, fit, s.sample, limit); status != PnpStatus::kOk)
+      return status;
+    if (!fit.found) return PnpStatus::kUncertain;
+    if (fits_mirrored(team, problem, s.sample, fit, limit, s.rivals)) return PnpStatus::kMirrored;
+    return settle_rivals(team, problem, s.sample, fit, limit, s.rivals) ? PnpStatus::kOk : PnpStatus::kAmbiguous;
   }
 
   /// First moves the table's origin to the pivot, so that floats lose nothing however far that is from the median.
@@ -127,14 +93,17 @@ struct ConcludePnp {
     });
     const float limit = batch.options->max_error_px;
     const float rms = std::sqrt(2 * result.fit.support.noise2());
-    const RefineOptions options{limit, clamp(kSoftness * rms, 0.01F * limit, limit), 1, 0.01F};
+    const RefineOptions options{limit, greater(kSoftness * rms, 0.01F * limit), 1, 0.01F};
     result.fit = refine_pose(team, problem, about(result.fit.camera_from_world, result.fit.pivot), {}, options);
     if (!result.fit.found) return PnpStatus::kUncertain;
     result.variance = effective_variance(result.fit.support, options);
     const Factorisation<6> factors(result.fit.support.equations);
     const float turn2 = factors.variance(std::array<float, 6>{1}) + factors.variance(std::array<float, 6>{0, 1}) +
                         factors.variance(std::array<float, 6>{0, 0, 1});
-    return result.variance * turn2 < square(kMaxDeviation) ? PnpStatus::kOk : PnpStatus::kUncertain;
+    // A few inliers may fit far better than their noise by luck, so allow for what it is at worst, 99 times in 100.
+    const float worst = result.variance * std::exp(8 / (2 * result.fit.support.inliers - 6));
+    return clamp(square(0.25F * limit), result.variance, worst) * turn2 < square(kMaxDeviation) ? PnpStatus::kOk
+                                                                                                : PnpStatus::kUncertain;
   }
 };
 

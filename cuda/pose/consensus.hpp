@@ -2,6 +2,7 @@
 #pragma once
 
 #include "exec/team.hpp"
+#include "math/random.hpp"
 #include "orrery/pnp.hpp"
 #include "pose/match_table.hpp"
 
@@ -54,6 +55,14 @@ struct alignas(32) MatchTile {
     z[i] = point.z;
     u[i] = pixel.x;
     v[i] = pixel.y;
+  }
+
+  template <class Team>
+  ORRERY_TEAM void fill(Team& team, const MatchTable& table, const Strata& rows) {
+    team.for_each(rows.count(), [&](int i) {
+      const int row = rows.pick(i);
+      set(i, table.point(row), table.pixels[row]);
+    });
   }
 
   /// Adds `cost(squared error in pixels)` over the first `rows` to the cost of each pose.

@@ -27,8 +27,6 @@ ORRERY_HD double lone_root(double a, double b, double c) {
   return (r < 0 ? size : -size) - a / 3;
 }
 
-ORRERY_HD double inner(const Mat3d& a, const Mat3d& b) { return dot(a.x, b.x) + dot(a.y, b.y) + dot(a.z, b.z); }
-
 ORRERY_HD Vec3d longest_row(const Mat3d& m) {
   const Vec3d longer = squared_norm(m.x) > squared_norm(m.y) ? m.x : m.y;
   return squared_norm(longer) > squared_norm(m.z) ? longer : m.z;
@@ -89,8 +87,8 @@ ORRERY_HD void solve_p3p(const std::array<Vec3d, 3>& rays, const std::array<Vec3
   const double leading = determinant(added);
   const double g = std::abs(leading) < 1e-14
                        ? 0.0
-                       : p3p::lone_root(p3p::inner(cofactors(added), base) / leading,
-                                        p3p::inner(cofactors(base), added) / leading, determinant(base) / leading);
+                       : p3p::lone_root(inner(cofactors(added), base) / leading,
+                                        inner(cofactors(base), added) / leading, determinant(base) / leading);
   const Mat3d pair = base + g * added;
   const Mat3d conic = std::abs(g) > 1 ? base : added;
 

@@ -34,6 +34,9 @@ struct PnpProgress {
   }
 };
 
+/// Which of the RefineOptions.
+enum class Refinement { kWide, kSharp };
+
 /// What the kernels of one batch share. All of it is in device memory.
 struct PnpBatch {
   const MatchTable* tables;
@@ -42,6 +45,7 @@ struct PnpBatch {
   Hypothesis<Rigid>* winners;  ///< One for each team of a round.
   PnpProgress* progress;
   PoseFit* fits;
+  Refinement refinement;
 
   ORRERY_HD PoseProblem problem(int table) const {
     return {tables[table], lesser(*tables[table].count, kSearchedRows), *camera};
@@ -101,10 +105,7 @@ struct HypothesisePoses {
         4 * samples, [&](int i) { return s.solved[i].valid ? 1 : 0; },
         [&](int i, int place) { s.poses[place] = s.solved[i]; });
     if (poses == 0) return {};
-    team.for_each(preview.count(), [&](int i) {
-      const int row = preview.pick(i);
-      s.preview.set(i, table.point(row), table.pixels[row]);
-    });
+    s.preview.fill(team, table, preview);
 
     const float inverse_limit2 = 1 / square(batch.options->max_error_px);
     const auto cost = [=](float error2) { return truncated_cost(error2 * inverse_limit2); };
@@ -120,9 +121,6 @@ struct HypothesisePoses {
   }
 };
 
-/// For a pose from a sample, which may be several thresholds off at other matches.
-ORRERY_HD RefineOptions local_optimisation(float max_error_px) { return {max_error_px, 0.5F * max_error_px, 2}; }
-
 /// How many samples give this confidence of one that is all inliers, and good enough to be found.
 ORRERY_HD int samples_needed(float inliers, int matches, float confidence) {
   constexpr float kUsableShare =
@@ -134,9 +132,11 @@ ORRERY_HD int samples_needed(float inliers, int matches, float confidence) {
   return needed < 2e9F ? static_cast<int>(needed) : INT32_MAX;
 }
 
-/// One team for each table.
+/// One team for each table. Refines the round's best pose if it beats those drawn before. A pose as drawn is a poor
+/// guide to what it becomes, so it also refines a strong one of another kind, as of a second object.
 struct OptimiseBestPose {
   static constexpr int kThreads = 256;
+  static constexpr int kMostPoses = 3;
 
   PnpBatch batch;
   RansacRound round;
@@ -144,42 +144,70 @@ struct OptimiseBestPose {
   template <class Team>
   ORRERY_TEAM void operator()(Team& team) const {
     PnpProgress& progress = batch.progress[team.index()];
+    PoseFit& kept = batch.fits[team.index()];
     const int end = progress.end_of(round);
     if (end <= round.first) return;
     const PoseProblem problem = batch.problem(team.index());
-    const Hypothesis<Rigid> best = best_hypothesis(team, batch.winners + std::ptrdiff_t{team.index()} * round.teams(),
-                                                   RansacRound{round.first, end}.teams());
-    const bool had_any = round.first > 0 && progress.any;
-    const bool promising = best.valid && (!had_any || best.cost < progress.drawn_cost);
-    PoseFit fit{};
-    if (promising) {
-      const RefineOptions options = local_optimisation(batch.options->max_error_px);
-      fit =
+    const float limit = batch.options->max_error_px;
+    const RefineOptions options =
+        batch.refinement == Refinement::kWide ? RefineOptions::wide(limit, 2) : RefineOptions::sharp(limit);
+    Hypothesis<Rigid>* winners = batch.winners + std::ptrdiff_t{team.index()} * round.teams();
+    const int count = RansacRound{round.first, end}.teams();
+    if (round.first == 0) {
+      team.once([&] {
+        progress.any = false;
+        kept = {};
+      });
+    }
+    for (int i = 0; i < kMostPoses; ++i) {
+      const int index = cheapest(team, count, [&](int own) {
+        return worth_refining(winners[own], progress, kept, problem) ? winners[own].cost : INT32_MAX;
+      });
+      const Hypothesis<Rigid> best = winners[index];
+      if (!worth_refining(best, progress, kept, problem)) break;
+      const PoseFit fit =
           refine_pose(team, problem, best.model, find_pivot(team, problem, best.model, options.max_error_px), options);
+      team.once([&] {
+        if (!progress.any || fit.support.cost_above(kept.support) < 0) kept = fit;
+        progress.drawn_cost = progress.any ? lesser(progress.drawn_cost, best.cost) : best.cost;
+        progress.any = true;
+        winners[index].valid = false;
+      });
     }
     team.once([&] {
-      PoseFit& kept = batch.fits[team.index()];
-      if (!had_any || (promising && fit.support.cost_above(kept.support) < 0)) kept = fit;
-      if (promising) progress.drawn_cost = best.cost;
-      progress.any = had_any || best.valid;
       const bool solvable = problem.count >= kMinPoseInliers;
       progress.drawn = solvable ? end : 0;
       progress.needed = solvable ? samples_needed(kept.support.inliers, problem.count, batch.options->confidence) : 0;
     });
+  }
+
+  ORRERY_HD bool worth_refining(const Hypothesis<Rigid>& pose, const PnpProgress& progress, const PoseFit& kept,
+                                const PoseProblem& problem) const {
+    constexpr float kLikeTrace = 2.88F;  // Of a turn by 20 degrees.
+    constexpr float kLikeThresholds = 8;
+    if (!pose.valid || !progress.any || pose.cost < progress.drawn_cost) return pose.valid;
+    const auto gain = [&](int cost) { return kOutlierCost * (problem.count - kMinPoseInliers) - cost; };
+    if (2 * gain(pose.cost) <= greater(gain(progress.drawn_cost), 0)) return false;
+    const Vec2 pivot = project_or(problem.camera, kept.camera_from_world * kept.pivot, 0);
+    return inner(pose.model.rotation, kept.camera_from_world.rotation) < kLikeTrace ||
+           norm(reprojection_error(problem.camera, pose.model * kept.pivot, pivot)) >
+               kLikeThresholds * batch.options->max_error_px;
   }
 };
 
 class PnpRansac {
  public:
   /// `camera` and `options` are in device memory, and are read anew by every run.
-  PnpRansac(Arena& arena, int tables, int capacity, const Camera* camera, const RansacOptions* options)
+  PnpRansac(Arena& arena, int tables, int capacity, const Camera* camera, const RansacOptions* options,
+            Refinement refinement)
       : count_(tables),
         batch_{MatchTable::allocate_batch(arena, tables, capacity),
                camera,
                options,
                arena.make<Hypothesis<Rigid>>(std::size_t{kMostRansacTeams} * static_cast<std::size_t>(tables)),
                arena.make<PnpProgress>(tables),
-               arena.make<PoseFit>(tables)} {}
+               arena.make<PoseFit>(tables),
+               refinement} {}
 
   /// To be filled before `enqueue`.
   const MatchTable* tables() const { return batch_.tables; }

@@ -75,9 +75,17 @@ struct PoseFit {
 
 struct RefineOptions {
   float max_error_px;
-  float softness_px;     ///< A match with this error has half the weight.
-  float reach = 1;       ///< The first step takes matches this many times as far off. It is halved with each step.
-  float settled = 0.5F;  ///< It stops once a step would gain less than this, in units of the noise's variance.
+  float softness_px;  ///< A match with this error has half the weight.
+  float reach;        ///< The first step takes matches this many times as far off. It is halved with each step.
+  float settled;      ///< It stops once a step would gain less than this, in units of the noise's variance.
+
+  /// For a rough pose and unknown noise. So soft a weight leaves nearly the truncated cost that RANSAC ranks by.
+  ORRERY_HD static RefineOptions wide(float max_error_px, float reach) {
+    return {max_error_px, 2 * max_error_px, reach, 0.5F};
+  }
+
+  /// For corners and patches, most of which are placed to a fraction of a pixel. The rest count for little.
+  ORRERY_HD static RefineOptions sharp(float max_error_px) { return {max_error_px, 1, 1, 0.1F}; }
 };
 
 /// The point about which a turn looks least like a shift: the inliers' mean, weighted by their nearness. About any

@@ -70,22 +70,25 @@ ORRERY_TEAM float distinct_inliers(Team& team, const InlierSample& sample, float
 template <class Team>
 ORRERY_TEAM float chance_density(Team& team, const PoseProblem& problem, const InlierSample& sample,
                                  float max_error_px) {
-  constexpr float kWide = 8;           // Of the threshold.
+  constexpr int kRadii = 4;            // From the threshold on, each four times the last.
   constexpr float kCoincidences = 12;  // So few near pairs are no sign of a crowd.
+  const auto radius2 = [=](int i) { return square(max_error_px) * static_cast<float>(1 << 4 * i); };
   const Strata others(problem.count, 256, 0);
-  const auto near = sum<Sums<2>>(team, others.count(), [&](int other, Sums<2>& total) {
+  const auto near = sum<Sums<kRadii>>(team, others.count(), [&](int other, Sums<kRadii>& total) {
     const int row = others.pick(other);
     const Vec2 pixel = problem.table.pixels[row];
     for (int i = 0; i < sample.count; ++i) {
       const float distance2 = sample.rows[i] == row ? 1e30F : squared_norm(pixel - sample.pixels[i]);
-      total[0] += distance2 < square(max_error_px) ? 1.0F : 0.0F;
-      total[1] += distance2 < square(kWide * max_error_px) ? 1.0F : 0.0F;
+      for (int r = 0; r < kRadii; ++r) total[r] += distance2 < radius2(r) ? 1.0F : 0.0F;
     }
   });
-  const float hits = greater(near[0] - kCoincidences, (near[1] - kCoincidences) / square(kWide));
   const Vec2 size = to_vec2(problem.camera.width, problem.camera.height);
-  return greater(1 / (size.x * size.y),
-                 hits / (static_cast<float>(sample.count * others.count()) * kPi * square(max_error_px)));
+  const auto pairs = static_cast<float>(sample.count * (others.count() - 1));
+  float density = 1 / (size.x * size.y);
+  for (int r = 0; r < kRadii; ++r) {
+    if (near[r] > kCoincidences) density = greater(density, near[r] / (pairs * kPi * radius2(r)));
+  }
+  return density;
 }
 
 /// What speaks for a pose: so many independent inliers, with this mean squared error.
@@ -142,7 +145,9 @@ ORRERY_HD float log_false_alarms(const Evidence& evidence, int outliers, float d
 template <class Team>
 ORRERY_TEAM PnpStatus judge_consensus(Team& team, const PoseProblem& problem, const PoseFit& fit,
                                       const InlierSample& sample, float max_error_px) {
-  constexpr float kMaxFalseAlarms = 0.01F;
+  // One in a million, but four or five matches could seldom meet that. So it is eased where few or none disagree.
+  const int outliers = problem.count - sample.inliers;
+  const float log_limit = -std::log(10.0F) * static_cast<float>(2 + lesser(outliers, 4));
   constexpr float kLeastErrorPx = 0.01F;
   if (sample.inliers < kMinPoseInliers) return PnpStatus::kNoConsensus;
   const Evidence distinct{distinct_inliers(team, sample, max_error_px),
@@ -150,8 +155,7 @@ ORRERY_TEAM PnpStatus judge_consensus(Team& team, const PoseProblem& problem, co
   const Evidence evidence = discount_line(team, problem, fit.camera_from_world, sample, max_error_px, distinct);
   if (evidence.inliers < kMinPoseInliers) return PnpStatus::kDegenerate;
   const float density = chance_density(team, problem, sample, max_error_px);
-  if (log_false_alarms(evidence, problem.count - sample.inliers, density) < std::log(kMaxFalseAlarms))
-    return PnpStatus::kOk;
+  if (log_false_alarms(evidence, outliers, density) < log_limit) return PnpStatus::kOk;
   return 2 * evidence.inliers < distinct.inliers ? PnpStatus::kDegenerate : PnpStatus::kNoConsensus;
 }
 

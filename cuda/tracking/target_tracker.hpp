@@ -137,6 +137,7 @@ struct ConcludeTarget {
 
   TargetViews views;
   const PoseFit* coarse_fits;
+
   const PatchMeasurements* measurements;
   const MatchTable* tables;
 
@@ -165,7 +166,7 @@ struct ConcludeTarget {
     // Patches are placed better than corners, unless the focal length may be wrong.
     const float limit = (views.state->focal.estimated() ? 1 : 0.5F) * views.options->max_error_px;
     const PoseProblem problem{table, *table.count, camera};
-    const RefineOptions options{limit, 1};
+    const RefineOptions options = RefineOptions::sharp(limit);
     const PoseFit fit = refine_pose(team, problem, start, {}, options);
     if (!fit.found) return fit;
     const PoseFit other = refine_pose(team, problem, planar_twin(fit.camera_from_world, {0, 0, 1}, {}), {}, options);
@@ -208,8 +209,8 @@ class TargetTracker {
   TargetTracker(Arena& arena, const std::vector<TargetPicture>& pictures, TrackerState* state,
                 const RansacOptions* options)
       : count_(static_cast<int>(pictures.size())),
-        detection_(arena, count_, kMaxFeatures, &state->camera, options),
-        coarse_(arena, count_, kMaxAnchors, &state->camera, options),
+        detection_(arena, count_, kMaxFeatures, &state->camera, options, Refinement::kSharp),
+        coarse_(arena, count_, kMaxAnchors, &state->camera, options, Refinement::kSharp),
         fine_tables_(MatchTable::allocate_batch(arena, count_, kMaxAnchors)),
         references_(arena.make<Reference>(count_)),
         matches_(arena.make<Matches>(count_)),

@@ -6,8 +6,6 @@
 #include "features/colour.hpp"
 #include "features/extractor.hpp"
 #include "features/matching.hpp"
-#include "panorama/warp_maps.hpp"
-#include "pose/pnp_ransac.hpp"
 #include "pose/rotation_ransac.hpp"
 #include "support/geometry.hpp"
 
@@ -116,34 +114,6 @@ class KernelCases {
     CHECK(wrong < 15);
   }
 
-  void pnp() {
-    const Camera camera = wide_camera();
-    const Rigid truth{turned(40, -25, 100), {0.3F, -0.2F, 1}};
-    Random random(5, 0);
-    std::vector<Match> matches;
-    for (int i = 0; i < 1000; ++i) {
-      const Vec2 pixel = random_pixel(random);
-      const float depth = random.uniform(2, 6);
-      // A fifth are right, and a fifth would be if the camera saw backwards.
-      const Vec3 point = inverse(truth) * ((i % 5 == 1 ? -depth : depth) * to_ray(camera.from_pixel(pixel)));
-      const Vec3 noise = random_vector(random, 1);
-      matches.push_back({point, i % 5 < 2 ? pixel + Vec2{noise.x, noise.y} : random_pixel(random)});
-    }
-    const PoseFit fit = solve_pnp(matches, camera);
-    REQUIRE(fit.found);
-    CHECK(degrees_between(fit.camera_from_world.rotation, truth.rotation) < 0.03F);
-    CHECK(norm(fit.camera_from_world.translation - truth.translation) < 0.002F);
-    CHECK(fit.support.inliers >= 200);
-    CHECK(fit.support.inliers <= 202);
-
-    CHECK_FALSE(solve_pnp({matches[0], matches[5], matches[10]}, camera).found);
-    for (Match& match : matches) {
-      match.point = {random.uniform(-1, 1), 0, 3};
-      match.pixel = project_anyway(camera, match.point);
-    }
-    CHECK_FALSE(solve_pnp(matches, camera).found);
-  }
-
   void rotation() {
     const Camera truth = Camera::from_field_of_view(1280, 720, 50 * kDegree);
     const Camera guess = Camera::from_field_of_view(1280, 720, 65 * kDegree);
@@ -166,34 +136,6 @@ class KernelCases {
     CHECK(degrees_between(fit.model.second_from_first, second_from_first) < 0.02F);
   }
 
-  void warp_maps() {
-    const Camera camera = wide_camera();
-    const WarpMaps maps = WarpMaps::allocate(arena_, 7000);
-    for (const Projection projection : {Projection::kSphere, Projection::kCylinder, Projection::kPlane}) {
-      const Warp warp{{projection, 20, {-49.5F, projection == Projection::kSphere ? -2.25F : -35.25F}, 100, 70},
-                      turned(-50, 10, 5)};
-      executor_.launch(kWarpTeams, BuildWarpMaps<Camera>{one(warp), one(camera), maps});
-      const std::vector<float> x = executor_.read(maps.x, 7000);
-      const std::vector<float> y = executor_.read(maps.y, 7000);
-      int inside = 0;
-      int behind = 0;
-      for (int i = 0; i < 7000; ++i) {
-        const auto [a, b] = (1.0F / 20) * (warp.grid.top_left + to_vec2(i % 100, i / 100));
-        Vec3 ray{a, b, 1};
-        if (projection == Projection::kCylinder) ray = {std::sin(a), b, std::cos(a)};
-        if (projection == Projection::kSphere)
-          ray = {std::sin(b) * std::sin(a), -std::cos(b), std::sin(b) * std::cos(a)};
-        ray = warp.source_from_panorama * ray;
-        const Vec2 expected = ray.z < 0 ? Vec2{-1, -1} : project_anyway(camera, ray);
-        if (ray.z >= 0 && !camera.shows(expected)) continue;
-        ++(ray.z < 0 ? behind : inside);
-        REQUIRE(norm(Vec2{x[i], y[i]} - expected) < 0.01F);
-      }
-      CHECK(inside > 200);
-      CHECK(behind > 200);
-    }
-  }
-
  private:
   template <class T>
   const T* one(const T& value) {
@@ -201,14 +143,6 @@ class KernelCases {
   }
 
   static Vec2 random_pixel(Random& random) { return {random.uniform(0, 1279), random.uniform(0, 719)}; }
-
-  PoseFit solve_pnp(const std::vector<Match>& matches, const Camera& camera) {
-    const auto count = static_cast<int>(matches.size());
-    const PnpRansac ransac(arena_, 1, count, one(camera), one(RansacOptions{}));
-    executor_.launch(1, FillTable{arena_.upload(matches), count, camera, ransac.tables()});
-    ransac.enqueue(executor_);
-    return executor_.read(ransac.fits());
-  }
 
   Executor executor_;
   Arena arena_{executor_};
@@ -222,7 +156,5 @@ class KernelCases {
     TEST_CASE(suite ": the team's primitives") { Cases().primitives(); }              \
     TEST_CASE(suite ": colour conversion") { Cases().colour(); }                      \
     TEST_CASE(suite ": features match across a quarter turn") { Cases().features(); } \
-    TEST_CASE(suite ": PnP-RANSAC") { Cases().pnp(); }                                \
     TEST_CASE(suite ": a rotation and its focal length") { Cases().rotation(); }      \
-    TEST_CASE(suite ": warp maps") { Cases().warp_maps(); }                           \
   }

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <set>
 
+#include "bench/problems.hpp"
 #include "panorama/projection.hpp"
 #include "pose/p3p.hpp"
 #include "pose/refine_pose.hpp"
@@ -27,24 +28,9 @@ void check_gradients(const std::array<float, N>& x, const std::array<float, N>& 
   }
 }
 
-bool contains(const P3pSolutions& solutions, const Rigid& truth) {
-  return std::any_of(solutions.camera_from_world.begin(), solutions.camera_from_world.begin() + solutions.count,
-                     [&](const Rigid& pose) {
-                       return degrees_between(pose.rotation, truth.rotation) < 0.01F &&
-                              norm(pose.translation - truth.translation) < 1e-3F;
-                     });
-}
-
 }  // namespace
 
 TEST_SUITE_BEGIN("math");
-
-TEST_CASE("projection agrees with OpenCV") {
-  // The pixels are those of cv::projectPoints, version 4.6.
-  const Camera camera = wide_camera();
-  CHECK(norm(project_anyway(camera, {0.5F, -0.3F, 1}) - Vec2{1053.3099F, 108.8315F}) < 1e-3F);
-  CHECK(norm(project_anyway(camera, {-1.4F, 0.7F, 2}) - Vec2{106.4271F, 626.1428F}) < 1e-3F);
-}
 
 TEST_CASE("unprojection undoes projection over the whole image") {
   Camera camera = wide_camera();
@@ -100,27 +86,37 @@ TEST_CASE("rotation vectors survive a round trip, up to a half turn about any ax
   CHECK(norm(rotation_from_vector({0, 0, kPi / 2}) * Vec3{1, 0, 0} - Vec3{0, 1, 0}) < 1e-6F);
 }
 
-TEST_CASE("P3P finds the true pose of random triples") {
-  constexpr int kTrials = 20000;
-  Random random(2, 0);
-  int found = 0;
-  for (int trial = 0; trial < kTrials; ++trial) {
-    const Rigid truth{rotation_from_vector(random_vector(random, 2)), random_vector(random, 2)};
-    std::array<Vec3d, 3> rays{};
-    std::array<Vec3d, 3> points{};
-    for (int i = 0; i < 3; ++i) {
-      rays[i] = cast<double>(random_vector(random, 2) + Vec3{0, 0, 4});
-      points[i] = inverse(cast<double>(truth.rotation)) * (rays[i] - cast<double>(truth.translation));
-    }
-    found += contains(solve_p3p(rays, points), truth) ? 1 : 0;
-  }
-  CHECK(found >= kTrials * 995 / 1000);  // The truth is a rotation only to a float's precision.
-}
+TEST_CASE("P3P finds the true pose of a million random triples") { CHECK(app::p3p_success_rate(1'000'000) >= 0.999); }
 
 TEST_CASE("P3P solves a face-on triangle, and refuses a line") {
   const std::array<Vec3d, 3> rays{{{0, 0, 1}, {2, 0, 1}, {0, 2, 1}}};
-  CHECK(contains(solve_p3p(rays, {{{0, 0, 0}, {1, 0, 0}, {0, 1, 0}}}), {Mat3::identity(), {0, 0, 0.5F}}));
-  CHECK(solve_p3p(rays, {{{0, 0, 0}, {1, 0, 0}, {2, 0, 0}}}).count == 0);
+  int right = 0;
+  solve_p3p(rays, {{{0, 0, 0}, {1, 0, 0}, {0, 1, 0}}}, [&](const Rigidd& pose) {
+    const bool upright = app::degrees_apart(pose.rotation, Mat3d::identity()) < 1e-5;
+    right += upright && norm(pose.translation - Vec3d{0, 0, 0.5}) < 1e-7 ? 1 : 0;
+  });
+  CHECK(right > 0);
+  int any = 0;
+  solve_p3p(rays, {{{0, 0, 0}, {1, 0, 0}, {2, 0, 0}}}, [&](const Rigidd& /*pose*/) { ++any; });
+  CHECK(any == 0);
+}
+
+TEST_CASE("strata pick one number from each run, and know their picks") {
+  for (const int total : {5, 256, 257, 1000, 4096}) {
+    const Strata strata(total, 256, total);
+    std::set<int> picks;
+    for (int run = 0; run < strata.count(); ++run) picks.insert(strata.pick(run));
+    CHECK(std::ssize(picks) == lesser(total, 256));
+    CHECK(*picks.rbegin() < total);
+    for (int number = 0; number < total; ++number) REQUIRE(strata.takes(number) == picks.contains(number));
+  }
+}
+
+TEST_CASE("the quick logarithm keeps its precision at every size") {
+  for (int i = -2000; i < 2000; ++i) {
+    const float x = std::exp(0.01F * static_cast<float>(i));
+    REQUIRE(std::abs(quick_log1p(x) / std::log1p(x) - 1) < 3e-4F);
+  }
 }
 
 TEST_CASE("a sample holds three different indices, and any triple can come") {
@@ -136,8 +132,9 @@ TEST_CASE("a sample holds three different indices, and any triple can come") {
 TEST_CASE("each projection's rays and points are inverses") {
   for (const Projection projection : {Projection::kSphere, Projection::kCylinder, Projection::kPlane}) {
     for (const Vec2 point : {Vec2{0.3F, 0.7F}, Vec2{-2.5F, 2.2F}, Vec2{1.6F, 1.5F}}) {
-      CHECK(norm(surface_point(projection, join_ray(column_part(projection, point.x), row_part(projection, point.y))) -
-                 point) < 3e-5F);
+      const Vec2 column = column_part(projection, point.x);
+      const Vec2 row = row_part(projection, point.y);
+      CHECK(norm(surface_point(projection, {row.x * column.x, row.y, row.x * column.y}) - point) < 3e-5F);
     }
   }
 }

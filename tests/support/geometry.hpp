@@ -29,9 +29,11 @@ inline Vec3 random_vector(Random& random, float size) {
 }
 
 /// Every term of the lens model is in use.
-inline Camera wide_camera() {
-  return {1280, 720, 900, 905,
-          645,  355, 0,   Lens{-0.28F, 0.08F, 0.001F, -0.0007F, 0.01F, 0.02F, -0.01F, 0.005F}.with_fold()};
+inline const Camera& wide_camera() {
+  static const Camera kCamera{
+      1280, 720, 900, 905,
+      645,  355, 0,   Lens{-0.28F, 0.08F, 0.001F, -0.0007F, 0.01F, 0.02F, -0.01F, 0.005F}.with_fold()};
+  return kCamera;
 }
 
 }  // namespace orrery::test

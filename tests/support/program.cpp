@@ -20,21 +20,10 @@ Rigid pose_from(Vec3 position, const Quaternion<float>& orientation) {
   return {Mat3::identity() + (2 * orientation.w) * k + 2.0F * (k * k), position};
 }
 
-Sandbox::Sandbox() {
-  std::string name = fs::temp_directory_path() / "orrery-test-XXXXXX";
-  REQUIRE(mkdtemp(name.data()) != nullptr);
-  folder_ = name;
-}
-
-Sandbox::~Sandbox() {
-  std::error_code ignored;
-  fs::remove_all(folder_, ignored);
-}
-
 Outcome Sandbox::shell(const std::string& command) const {
   // The program and the simulated camera are beside the tests.
   setenv("BIN", fs::read_symlink("/proc/self/exe").parent_path().c_str(), 1);
-  setenv("SANDBOX", folder_.c_str(), 1);
+  setenv("SANDBOX", (folder_ / ".").c_str(), 1);
   write(".command", "PATH=$BIN:$PATH BACKEND=" + backend() + "\nexport BACKEND\n" + command);
   const int status = std::system("cd \"$SANDBOX\" && timeout 120 bash .command </dev/null >.out 2>.err");
   return {WEXITSTATUS(status), read(".out"), read(".err")};

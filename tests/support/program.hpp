@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "formats/files.hpp"
 #include "support/scenes.hpp"
 
 namespace orrery::test {
@@ -28,11 +29,6 @@ Rigid pose_from(Vec3 position, const Quaternion<float>& orientation);
 /// A temporary folder.
 class Sandbox {
  public:
-  Sandbox();
-  Sandbox(const Sandbox&) = delete;
-  Sandbox& operator=(const Sandbox&) = delete;
-  ~Sandbox();
-
   std::filesystem::path operator/(const std::string& name) const { return folder_ / name; }
 
   /// Runs bash in the folder. `orrery` is on the PATH, and $BACKEND names the back end under test.
@@ -50,7 +46,7 @@ class Sandbox {
   std::vector<LogLine> read_log(const std::string& name) const;
 
  private:
-  std::filesystem::path folder_;
+  app::TemporaryFolder folder_;
 };
 
 /// Writes target.png, camera.yml and in/1.png, in/2.png ... of a poster in a room, and returns the frames.

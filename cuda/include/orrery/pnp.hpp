@@ -26,7 +26,7 @@ enum class PnpStatus {
   kDegenerate,     ///< The matches that agree are copies of a few, or lie on one line.
   kNoConsensus,    ///< No more matches agree than would by chance.
   kUncertain,      ///< The rotation's standard deviation is above 3 degrees.
-  kAmbiguous,      ///< A small or distant plane fits two poses equally well.
+  kAmbiguous,      ///< Two poses fit equally well, as on a small or distant plane.
   kMirrored,       ///< The pixels show a mirror image of the points.
 };
 

@@ -1,0 +1,52 @@
+#include "support/opencv.hpp"
+
+#include <opencv2/calib3d.hpp>
+#include <opencv2/imgproc.hpp>
+#include <opencv2/stitching/detail/warpers.hpp>
+
+namespace orrery::test::opencv {
+namespace {
+
+cv::Matx33f camera_matrix(const Calibration& c) { return {c.fx, c.skew, c.cx, 0, c.fy, c.cy, 0, 0, 1}; }
+
+cv::Vec3f to_cv(Vec3 v) { return {v.x, v.y, v.z}; }
+
+}  // namespace
+
+std::vector<Vec2> project(const Calibration& calibration, Vec3 rotation_vector, Vec3 translation,
+                          const std::vector<Vec3>& points) {
+  const auto count = static_cast<int>(points.size());
+  std::vector<Vec2> pixels(count);
+  cv::projectPoints(cv::Mat(count, 1, CV_32FC3, const_cast<Vec3*>(points.data())), to_cv(rotation_vector),
+                    to_cv(translation), camera_matrix(calibration), calibration.distortion,
+                    cv::Mat(count, 1, CV_32FC2, pixels.data()));
+  return pixels;
+}
+
+Maps build_maps(const Calibration& calibration, const Mat3& panorama_from_camera, const WarpSurface& surface) {
+  const cv::Size size(calibration.width, calibration.height);
+  const cv::Matx33f k = camera_matrix(calibration);
+  const cv::Matx33f r(&panorama_from_camera.x.x);
+  cv::Mat_<float> x;
+  cv::Mat_<float> y;
+  if (surface.projection == Projection::kPlane) {
+    const cv::Rect rect =
+        cv::detail::PlaneWarper(surface.scale).buildMaps(size, k, r, to_cv(surface.translation), x, y);
+    return {{rect.x, rect.y, x.cols, x.rows}, {x.begin(), x.end()}, {y.begin(), y.end()}};
+  }
+  const cv::Rect rect = surface.projection == Projection::kSphere
+                            ? cv::detail::SphericalWarper(surface.scale).buildMaps(size, k, r, x, y)
+                            : cv::detail::CylindricalWarper(surface.scale).buildMaps(size, k, r, x, y);
+  return {{rect.x, rect.y, x.cols, x.rows}, {x.begin(), x.end()}, {y.begin(), y.end()}};
+}
+
+std::vector<std::uint8_t> remap(ImageView<const std::uint8_t> source, const Maps& maps) {
+  const auto map = [&](const std::vector<float>& values) { return cv::Mat(values).reshape(1, maps.rect.height); };
+  cv::Mat warped;
+  cv::remap(cv::Mat(source.height, source.width, CV_8UC(source.channels), const_cast<std::uint8_t*>(source.data),
+                    source.row_bytes),
+            warped, map(maps.x), map(maps.y), cv::INTER_LINEAR, cv::BORDER_REPLICATE);
+  return {warped.datastart, warped.dataend};
+}
+
+}  // namespace orrery::test::opencv

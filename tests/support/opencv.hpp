@@ -1,0 +1,25 @@
+// OpenCV as an oracle, behind our types: its headers are slow to compile.
+#pragma once
+
+#include <vector>
+
+#include "orrery/warp.hpp"
+
+namespace orrery::test::opencv {
+
+/// cv::projectPoints, which knows no skew.
+std::vector<Vec2> project(const Calibration& calibration, Vec3 rotation_vector, Vec3 translation,
+                          const std::vector<Vec3>& points);
+
+struct Maps {
+  PixelRect rect;
+  std::vector<float> x, y;
+};
+
+/// The `buildMaps` of the rotation warper for this surface.
+Maps build_maps(const Calibration& calibration, const Mat3& panorama_from_camera, const WarpSurface& surface);
+
+/// cv::remap, bilinear, with the edges repeated.
+std::vector<std::uint8_t> remap(ImageView<const std::uint8_t> source, const Maps& maps);
+
+}  // namespace orrery::test::opencv
