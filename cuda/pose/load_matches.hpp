@@ -1,8 +1,6 @@
 // From a caller's matches, in doubles and perhaps with gaps, to a table of floats about a nearby origin.
 #pragma once
 
-#include <numeric>
-
 #include "exec/team.hpp"
 #include "pose/match_table.hpp"
 
@@ -82,8 +80,15 @@ struct SurveyMatches {
   /// The golden section spreads any run most evenly.
   ORRERY_HD static int stride_for(int rows) {
     if (rows <= kSearchedRows) return 1;
+    const auto common_factor = [](int a, int b) {  // With nvcc, std::gcd compiles and gives wrong answers.
+      for (int rest = a % b; rest != 0; rest = a % b) {
+        a = b;
+        b = rest;
+      }
+      return b;
+    };
     int stride = static_cast<int>(0.6180339887 * rows);
-    while (std::gcd(stride, rows) != 1) ++stride;
+    while (common_factor(rows, stride) != 1) ++stride;
     return stride;
   }
 };
