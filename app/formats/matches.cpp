@@ -66,10 +66,16 @@ struct Layout {
 
 /// The layout, if this line names all five columns. A unit may follow a name, as in "x (m)".
 std::optional<Layout> as_header(std::string_view line) {
+  std::string bare;
+  bool in_unit = false;
+  for (const char c : line) {
+    in_unit = in_unit || c == '(' || c == '[';
+    if (!in_unit) bare += c;
+    in_unit = in_unit && c != ')' && c != ']';
+  }
   for (const char separator : kSeparators) {
     std::vector<std::string> names;
-    for (const std::string_view cell : split(line, separator))
-      names.push_back(lower_case(trim(cell.substr(0, cell.find_first_of("([")))));
+    for (const std::string_view cell : split(bare, separator)) names.push_back(lower_case(cell));
     const auto count = [&](char name) { return std::ranges::count(names, std::string(1, name)); };
     if (!std::ranges::all_of(kNames, count)) continue;
     Layout layout{separator, names.size()};
@@ -113,6 +119,10 @@ class Reader {
         return;
       }
       if (!layout_) layout_ = find_layout(line);
+      // A header in a comment may have been typed with another separator than the rows have.
+      for (const char separator : kSeparators) {
+        if (layout_ && split(line, layout_->separator).size() == 1) layout_->separator = separator;
+      }
     }
     if (layout_) add_row(line, *layout_);
   }

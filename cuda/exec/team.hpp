@@ -7,7 +7,7 @@
 //   for_each(n, f(i))                in any order
 //   for_each(width, height, f(x, y))
 //   once(f())
-//   add(total, amount)               within a for_each, to an int that no other team touches
+//   add(total, amount)               within a 2D for_each, to an int that only calls with this x add to
 //   reduce(n, identity, add(i, T&), combine(T, T))
 //   scan(n, size(i), emit(i, offset))   offsets in the order of i; returns the total
 //   map<kMost>(from, to, n, f(from[i], i))   sets to[i], for n <= kMost structs of numbers; `to` may be `from`

@@ -16,7 +16,8 @@ const char* describe(PnpStatus status) {
     case PnpStatus::kUncertain:
       return "The matches that agree fix the rotation to no better than 3 degrees. They must be spread wider.";
     case PnpStatus::kAmbiguous:
-      return "Two poses fit equally well: the points are too few, or lie on a small or distant plane.";
+      return "Two poses fit equally well: the points are too few, or lie on a small or distant plane. If the noise is "
+             "well below a quarter of the threshold, lower that.";
     case PnpStatus::kMirrored:
       return "The pixels show a mirror image of the points. An axis is flipped, or the points are behind the camera.";
   }

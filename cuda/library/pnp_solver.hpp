@@ -52,6 +52,7 @@ class PnpSolver {
   template <class Executor>
   PnpResult solve(Executor& executor, const Camera& camera, std::span<const Vec3d> points, const Vec2* pixels,
                   const RansacOptions& options, std::uint8_t* mask) {
+    executor.wait();  // What the caller queued may still be writing its host memory.
     std::size_t bytes = sizeof(Request);
     const auto send = [&]<class T>(const T* values) {
       if (points.empty() || executor.holds(values)) return values;
@@ -71,15 +72,34 @@ class PnpSolver {
       executor.launch(1, SurveyMatches{&request_->matches, finite_, layout_});
       executor.launch(divide_up(capacity_, FillMatchTable::kThreads),
                       FillMatchTable{&request_->matches, finite_, layout_, &request_->camera, ransac_.tables()});
-      ransac_.enqueue(executor, max_samples_);
-      executor.launch(1, ConcludePnp{&request_->matches, finite_, layout_, ransac_.batch(), &request_->mask, outcome_});
+      enqueue_search(executor, max_samples_);
     });
-    if (copies_mask) executor.copy(mask, mask_, points.size());
     executor.wait();
-    return to_result(*outcome_, matches.count);
+    PnpResult result = to_result(*outcome_, matches.count);
+    // Padding, or a pixel that many points were matched to, may have outvoted a true pose.
+    for (int i = 0; i < kMostRetries && outcome_->struck && result.samples < max_samples_; ++i) {
+      const int drawn = result.samples;
+      enqueue_search(executor, max_samples_ - drawn);
+      executor.wait();
+      if (outcome_->status == PnpStatus::kOk) result = to_result(*outcome_, matches.count);
+      result.samples = drawn + outcome_->samples;
+    }
+    if (copies_mask) {
+      executor.copy(mask, mask_, points.size());
+      executor.wait();
+    }
+    return result;
   }
 
  private:
+  static constexpr int kMostRetries = 3;
+
+  template <class Executor>
+  void enqueue_search(Executor& executor, int max_samples) const {
+    ransac_.enqueue(executor, max_samples);
+    executor.launch(1, ConcludePnp{&request_->matches, finite_, layout_, ransac_.batch(), &request_->mask, outcome_});
+  }
+
   /// The points and the pixels follow it, if they come from the host.
   struct alignas(16) Request {
     std::uint64_t words;

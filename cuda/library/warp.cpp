@@ -8,7 +8,8 @@ namespace {
 
 void check_warp(const Arguments& check, const Mat3& panorama_from_camera, const WarpSurface& surface) {
   const Mat3 miss = panorama_from_camera * transpose(panorama_from_camera) + -1.0F * Mat3::identity();
-  check.require(norm(miss.x) + norm(miss.y) + norm(miss.z) < 1e-2F, "panorama_from_camera is not a rotation");
+  check.require(inner(miss, miss) < 1e-4F && determinant(panorama_from_camera) > 0,
+                "panorama_from_camera is not a rotation");
   check.require(surface.scale > 0 && std::isfinite(surface.scale), "the surface's scale must be positive");
   if (surface.projection == Projection::kPlane) {
     check.require(std::isfinite(norm(surface.translation)) && surface.translation.z < 1,

@@ -57,9 +57,8 @@ class Strata {
            static_cast<int>(((mixed ^ mixed >> 15) * 0x85EBCA6BU >> 16) * static_cast<std::uint32_t>(length) >> 16);
   }
 
-  ORRERY_HD bool takes(int number) const {
-    return total_ <= most_ || pick(((number + 1) * most_ - 1) / total_) == number;
-  }
+  ORRERY_HD int run_of(int number) const { return total_ <= most_ ? number : ((number + 1) * most_ - 1) / total_; }
+  ORRERY_HD bool takes(int number) const { return pick(run_of(number)) == number; }
 
  private:
   int total_, most_;

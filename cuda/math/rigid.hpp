@@ -58,9 +58,4 @@ ORRERY_HD Matrix3<T> orthonormalized(const Matrix3<T>& matrix) {
   return svd.u * transpose(svd.v);
 }
 
-template <class To, class From>
-ORRERY_HD RigidTransform<To> cast(const RigidTransform<From>& t) {
-  return {cast<To>(t.rotation), cast<To>(t.translation)};
-}
-
 }  // namespace orrery

@@ -55,10 +55,6 @@ ORRERY_HD float least_eigenvalue(float xx, float xy, float yy) {
   return 0.5F * (xx + yy) - std::sqrt(square(0.5F * (xx - yy)) + xy * xy);
 }
 
-template <class To, class From>
-ORRERY_HD Vector3<To> cast(Vector3<From> v) {
-  return {static_cast<To>(v.x), static_cast<To>(v.y), static_cast<To>(v.z)};
-}
 template <class T>
 ORRERY_HD T squared_norm(Vector3<T> a) {
   return dot(a, a);
@@ -76,10 +72,6 @@ ORRERY_HD Vector3<T> normalized(Vector3<T> a) {
 ORRERY_HD Vec3 to_ray(Vec2 point) { return {point.x, point.y, 1}; }
 ORRERY_HD Vec2 to_plane(Vec3 ray) { return (1 / ray.z) * Vec2{ray.x, ray.y}; }
 
-template <class To, class From>
-ORRERY_HD Matrix3<To> cast(const Matrix3<From>& m) {
-  return {cast<To>(m.x), cast<To>(m.y), cast<To>(m.z)};
-}
 /// The sum of the entries' products.
 template <class T>
 ORRERY_HD T inner(const Matrix3<T>& a, const Matrix3<T>& b) {

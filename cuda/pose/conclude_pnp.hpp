@@ -1,6 +1,8 @@
 // After the search: whether its pose can be trusted, and the final fit to all matches.
 #pragma once
 
+#include <limits>
+
 #include "pose/load_matches.hpp"
 #include "pose/rivals.hpp"
 
@@ -13,6 +15,8 @@ struct PnpOutcome {
   PoseFit fit;     ///< In the layout's frame, about its origin.
   float variance;  ///< The factor on the inverse of the fit's equations that gives its covariance.
   int samples;
+  /// Degenerate inliers were struck from the search's rows, and enough are left for it to try again.
+  bool struck;
 };
 
 /// The variance of the noise, as it acts through a fit with Cauchy's weights and a threshold. This is Huber's formula
@@ -39,7 +43,7 @@ ORRERY_HD float effective_variance(const PoseSupport& support, const RefineOptio
 /// One team.
 struct ConcludePnp {
   static constexpr int kThreads = 256;
-  static constexpr float kMaxDeviation = 3 * kPi / 180;
+
   struct Scratch {
     InlierSample sample;
     RivalScratch rivals;
@@ -55,8 +59,15 @@ struct ConcludePnp {
   template <class Team>
   ORRERY_TEAM void operator()(Team& team, Scratch& s) const {
     PoseProblem problem = batch.problem(0);
-    PnpOutcome result{PnpStatus::kOk, *layout, *batch.fits, 0, batch.progress->drawn};
+    PnpOutcome result{PnpStatus::kOk, *layout, *batch.fits, 0, batch.progress->drawn, false};
     result.status = judge(team, problem, s, result.fit);
+    if (result.status == PnpStatus::kDegenerate && batch.progress->any) {
+      const int left = sum<int>(team, problem.count, [&](int i, int& own) {
+        if (s.sample.holds(i)) problem.table.x[i] = std::numeric_limits<float>::quiet_NaN();
+        own += std::isnan(problem.table.x[i]) ? 0 : 1;
+      });
+      result.struck = left >= kMinPoseInliers;
+    }
     problem.count = result.layout.rows;
     if (result.status == PnpStatus::kOk) result.status = fit_all(team, problem, result);
     if (std::uint8_t* flags = *mask; flags != nullptr) {
@@ -80,7 +91,7 @@ struct ConcludePnp {
       return status;
     if (!fit.found) return PnpStatus::kUncertain;
     if (fits_mirrored(team, problem, s.sample, fit, limit, s.rivals)) return PnpStatus::kMirrored;
-    return settle_rivals(team, problem, s.sample, fit, limit, s.rivals) ? PnpStatus::kOk : PnpStatus::kAmbiguous;
+    return settle_rivals(team, problem, s.sample, fit, limit, s.rivals);
   }
 
   /// First moves the table's origin to the pivot, so that floats lose nothing however far that is from the median.
@@ -102,8 +113,9 @@ struct ConcludePnp {
                         factors.variance(std::array<float, 6>{0, 0, 1});
     // A few inliers may fit far better than their noise by luck, so allow for what it is at worst, 99 times in 100.
     const float worst = result.variance * std::exp(8 / (2 * result.fit.support.inliers - 6));
-    return clamp(square(0.25F * limit), result.variance, worst) * turn2 < square(kMaxDeviation) ? PnpStatus::kOk
-                                                                                                : PnpStatus::kUncertain;
+    return clamp(square(kNoiseShare * limit), result.variance, worst) * turn2 < square(kMaxDeviation)
+               ? PnpStatus::kOk
+               : PnpStatus::kUncertain;
   }
 };
 

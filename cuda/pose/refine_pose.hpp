@@ -75,9 +75,10 @@ struct PoseFit {
 
 struct RefineOptions {
   float max_error_px;
-  float softness_px;  ///< A match with this error has half the weight.
-  float reach;        ///< The first step takes matches this many times as far off. It is halved with each step.
-  float settled;      ///< It stops once a step would gain less than this, in units of the noise's variance.
+  float softness_px;   ///< A match with this error has half the weight.
+  float reach;         ///< The first step takes matches this many times as far off. It is halved with each step.
+  float settled;       ///< It stops once a step would gain less than this, in units of the noise's variance.
+  int max_steps = 40;  ///< Real errors can make a long, flat valley.
 
   /// For a rough pose and unknown noise. So soft a weight leaves nearly the truncated cost that RANSAC ranks by.
   ORRERY_HD static RefineOptions wide(float max_error_px, float reach) {
@@ -85,7 +86,7 @@ struct RefineOptions {
   }
 
   /// For corners and patches, most of which are placed to a fraction of a pixel. The rest count for little.
-  ORRERY_HD static RefineOptions sharp(float max_error_px) { return {max_error_px, 1, 1, 0.1F}; }
+  ORRERY_HD static RefineOptions sharp(float max_error_px) { return {max_error_px, 1, 1, 0.1F, 10}; }
 };
 
 /// The point about which a turn looks least like a shift: the inliers' mean, weighted by their nearness. About any
@@ -136,13 +137,12 @@ ORRERY_TEAM PoseSupport measure_support(Team& team, const PoseProblem& problem, 
 template <class Team>
 ORRERY_TEAM PoseFit refine_pose(Team& team, const PoseProblem& problem, const Rigid& start, Vec3 pivot,
                                 const RefineOptions& options) {
-  constexpr int kMaxSteps = 16;
   PoseFit fit{false, about(start, pivot), pivot, {}};
   Rigid tried = fit.camera_from_world;
   float reach = options.reach;
   float share = 1;
   bool comparable = false;
-  for (int i = 0; i < kMaxSteps; ++i) {
+  for (int i = 0; i < options.max_steps; ++i) {
     const PoseSupport support =
         measure_support(team, problem, tried, pivot, reach * options.max_error_px, options.softness_px);
     if (comparable && support.cost_above(fit.support) > 1e-3F * fit.support.inlier_cost) {

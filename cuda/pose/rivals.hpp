@@ -13,6 +13,10 @@ struct RivalScratch {
   MatchTile preview;
 };
 
+/// Of the rotation of a pose that is reported.
+constexpr float kMaxDeviation = 3 * kPi / 180;
+/// The most noise, as a share of the threshold, that the threshold was chosen for.
+constexpr float kNoiseShare = 0.25F;
 /// Poses nearer than this are one answer.
 constexpr float kSameAngle = 2 * kPi / 180;
 
@@ -33,14 +37,14 @@ ORRERY_TEAM void widen(Team& team, const PoseProblem& problem, PoseFit& fit, flo
   }
 }
 
-/// A left-handed copy of the world has no pose, yet a slice of it fits one. Whether far more matches fit once the world
-/// is mirrored through the plane of three inliers.
+/// A left-handed copy of the world has no pose, yet a slice of it fits one. Whether clearly more matches fit once the
+/// world is mirrored through the plane of three inliers.
 template <class Team>
 ORRERY_TEAM bool fits_mirrored(Team& team, const PoseProblem& problem, const InlierSample& sample, const PoseFit& fit,
                                float max_error_px, RivalScratch& s) {
-  constexpr float kFarMore = 1.5F;
   constexpr float kReach = 4;
-  if (kFarMore * fit.support.inliers >= static_cast<float>(problem.count)) return false;
+  const float clearly_more = 1.2F * fit.support.inliers;
+  if (clearly_more >= static_cast<float>(problem.count)) return false;
   team.for_each(RivalScratch::kTries, [&](int i) {
     const std::array<int, 3> picks = Random(1, i).three_below(sample.count);
     const Vec3 corner = sample.points[picks[0]];
@@ -54,7 +58,7 @@ ORRERY_TEAM bool fits_mirrored(Team& team, const PoseProblem& problem, const Inl
   const Hypothesis<Rigid> best = best_hypothesis(team, s.poses.data(), RivalScratch::kTries);
   if (best.cost == s.poses[0].cost) return false;
   const PoseFit mirrored = refine_pose(team, problem, best.model, fit.pivot, RefineOptions::wide(max_error_px, kReach));
-  return mirrored.found && mirrored.support.inliers > kFarMore * fit.support.inliers;
+  return mirrored.found && mirrored.support.inliers > clearly_more;
 }
 
 /// The twin pose of inliers that lie near a plane.
@@ -67,6 +71,17 @@ ORRERY_TEAM Hypothesis<Rigid> planar_rival(Team& team, const InlierSample& sampl
     own = own + outer(sample.points[i] - mean, sample.points[i] - mean);
   }));
   return {planar_twin(pose, axes.u.column(2) * pose.rotation, inverse(pose) * mean), 0, axes.s.z < kFlat * axes.s.y};
+}
+
+/// Near face-on, a small plane's outline changes with the square of its tilt, so the fit overrates what it knows of
+/// that, by two. Whether the plane may really be face-on, halfway to its twin, though that is far from the fit.
+ORRERY_HD bool may_be_face_on(const PoseFit& fit, const Rigid& twin) {
+  constexpr float kDeviations = 3.5F;
+  const Vec3 turn = 0.5F * rotation_to_vector(twin.rotation * transpose(fit.camera_from_world.rotation));
+  if (norm(turn) < kMaxDeviation) return false;
+  const Vec3 axis = normalized(turn);
+  const float variance = Factorisation<6>(fit.support.equations).variance(std::array<float, 6>{axis.x, axis.y, axis.z});
+  return squared_norm(turn) < square(2 * kDeviations) * variance * fit.support.noise2();
 }
 
 /// A handful of inliers may also fit another of their triples' solutions. This is the one that fits them best.
@@ -92,13 +107,15 @@ ORRERY_TEAM Hypothesis<Rigid> p3p_rival(Team& team, const PoseProblem& problem, 
   return best_hypothesis(team, s.poses.data(), 4 * RivalScratch::kTries);
 }
 
-/// Refines the rivals, and takes one that is better. Says whether the choice is safe.
+/// Refines the rivals, and takes one that is better. kOk, kAmbiguous or kUncertain.
 template <class Team>
-ORRERY_TEAM bool settle_rivals(Team& team, const PoseProblem& problem, const InlierSample& sample, PoseFit& fit,
-                               float max_error_px, RivalScratch& s) {
+ORRERY_TEAM PnpStatus settle_rivals(Team& team, const PoseProblem& problem, const InlierSample& sample, PoseFit& fit,
+                                    float max_error_px, RivalScratch& s) {
   constexpr float kDecisive = 18;  // Twice the log of a likelihood ratio: wrong about once in 10,000, at worst.
   const Rigid pose = fit.camera_from_world;
-  for (const Hypothesis<Rigid>& start : {planar_rival(team, sample, pose), p3p_rival(team, problem, sample, pose, s)}) {
+  const Hypothesis<Rigid> twin = planar_rival(team, sample, pose);
+  if (twin.valid && may_be_face_on(fit, twin.model)) return PnpStatus::kUncertain;
+  for (const Hypothesis<Rigid>& start : {twin, p3p_rival(team, problem, sample, pose, s)}) {
     if (!start.valid) continue;
     const PoseFit rival = refine_pose(team, problem, start.model, fit.pivot, RefineOptions::wide(max_error_px, 16));
     if (!rival.found) continue;
@@ -110,10 +127,12 @@ ORRERY_TEAM bool settle_rivals(Team& team, const PoseProblem& problem, const Inl
     const float lead = std::abs(rival.support.cost_above(fit.support));
     if (rival.support.cost_above(fit.support) < 0) fit = rival;
     const float freedom = 2 * fit.support.inliers - 6;
-    const bool close = freedom * std::log1p(lead / (freedom * fit.support.noise2())) < kDecisive;
-    if (apart && close && share > 0.9F) return false;
+    // The noise is known from the residuals, or where those are too few to tell, from the threshold.
+    const bool close = freedom * std::log1p(lead / (freedom * fit.support.noise2())) < kDecisive &&
+                       lead < kDecisive * greater(4 * fit.support.noise2(), square(kNoiseShare * max_error_px));
+    if (apart && close && share > 0.9F) return PnpStatus::kAmbiguous;
   }
-  return true;
+  return PnpStatus::kOk;
 }
 
 }  // namespace orrery

@@ -12,33 +12,35 @@ struct InlierSample {
   static constexpr int kMost = 64;
 
   std::array<Vec3, kMost> points;  ///< In the camera's frame.
-  std::array<Vec2, kMost> pixels;  ///< Their projections.
+  std::array<Vec2, kMost> pixels, projections;
   std::array<int, kMost> rows;
   int count, inliers;
 
   template <class Team>
   ORRERY_TEAM void gather(Team& team, const PoseProblem& problem, const Rigid& camera_from_world, float max_error_px) {
-    const auto inlier = [&](int i) { return problem.error2(camera_from_world, i) < square(max_error_px) ? 1 : 0; };
-    // A team of threads scans runs of rows much sooner than single ones.
-    constexpr int kRun = 16;
-    const int runs = divide_up(problem.count, kRun);
-    team.for_each(runs, [&](int run) { run_masks_[run] = 0; });
-    team.for_each(problem.count, [&](int i) {
-      if (inlier(i) > 0) team.add(run_masks_[i / kRun], 1 << i % kRun);
-    });
-    const auto size = [&](int run) { return count_bits(static_cast<std::uint64_t>(run_masks_[run])); };
-    const int total = sum<int>(team, runs, [&](int run, int& own) { own += size(run); });
-    const int taken = lesser(total, kMost);
-    team.scan(runs, size, [&](int run, int rank) {
-      for (int i = 0; i < kRun; ++i) {
-        if ((run_masks_[run] >> i & 1) == 0) continue;
-        if (rank * taken % total < taken) rows[rank * taken / total] = run * kRun + i;
-        ++rank;
-      }
-    });
+    team.for_each(problem.count,
+                  [&](int i) { flags_[i] = problem.error2(camera_from_world, i) < square(max_error_px) ? 1 : 0; });
+    const int total = sum<int>(team, problem.count, [&](int i, int& own) { own += flags_[i]; });
+    const Strata ranks(total, kMost, 0);
+    const int taken = ranks.count();
+    constexpr int kRun = 16;  // A team of threads scans runs of rows much sooner than single ones.
+    const auto end = [&](int run) { return lesser((run + 1) * kRun, problem.count); };
+    team.scan(
+        divide_up(problem.count, kRun),
+        [&](int run) {
+          int size = 0;
+          for (int i = run * kRun; i < end(run); ++i) size += flags_[i];
+          return size;
+        },
+        [&](int run, int rank) {
+          for (int i = run * kRun; i < end(run); rank += flags_[i++]) {
+            if (holds(i) && ranks.takes(rank)) rows[ranks.run_of(rank)] = i;
+          }
+        });
     team.for_each(taken, [&](int i) {
       points[i] = camera_from_world * problem.table.point(rows[i]);
-      pixels[i] = project_or(problem.camera, points[i], 0);
+      pixels[i] = problem.table.pixels[rows[i]];
+      projections[i] = project_or(problem.camera, points[i], 0);
     });
     team.once([&] {
       count = taken;
@@ -46,19 +48,25 @@ struct InlierSample {
     });
   }
 
+  /// Whether a row is an inlier, sampled or not.
+  ORRERY_HD bool holds(int row) const { return flags_[row] != 0; }
+
  private:
-  std::array<int, kSearchedRows / 16> run_masks_;
+  std::array<std::uint8_t, kSearchedRows> flags_;
 };
 
 /// How many of the inliers are at different places, since a match that is repeated proves no more than it did once.
 template <class Team>
 ORRERY_TEAM float distinct_inliers(Team& team, const InlierSample& sample, float max_error_px) {
-  const auto distinct = static_cast<float>(sum<int>(team, sample.count, [&](int i, int& total) {
-    int copies = 0;
-    for (int j = 0; j < i; ++j)
-      copies += squared_norm(sample.pixels[i] - sample.pixels[j]) < square(max_error_px) ? 1 : 0;
-    total += copies == 0 ? 1 : 0;
-  }));
+  const auto distinct = sum<float>(team, sample.count, [&](int i, float& total) {
+    float copies = 0;
+    for (int j = 0; j < sample.count; ++j) {
+      const float apart2 = lesser(squared_norm(sample.pixels[i] - sample.pixels[j]),
+                                  squared_norm(sample.projections[i] - sample.projections[j]));
+      copies += apart2 < square(max_error_px) ? 1.0F : 0.0F;
+    }
+    total += 1 / copies;
+  });
   // From the sample to the whole: by proportion, or by the birthday problem if that gives less.
   const auto sampled = static_cast<float>(sample.count);
   return lesser(distinct * static_cast<float>(sample.inliers) / sampled,
@@ -77,9 +85,11 @@ ORRERY_TEAM float chance_density(Team& team, const PoseProblem& problem, const I
   const auto near = sum<Sums<kRadii>>(team, others.count(), [&](int other, Sums<kRadii>& total) {
     const int row = others.pick(other);
     const Vec2 pixel = problem.table.pixels[row];
+    const float itself2 = sample.holds(row) ? square(max_error_px) : 0;  // An inlier and its copies are no crowd.
     for (int i = 0; i < sample.count; ++i) {
-      const float distance2 = sample.rows[i] == row ? 1e30F : squared_norm(pixel - sample.pixels[i]);
-      for (int r = 0; r < kRadii; ++r) total[r] += distance2 < radius2(r) ? 1.0F : 0.0F;
+      const float distance2 = squared_norm(pixel - sample.pixels[i]);
+      const float weight = distance2 < itself2 ? 0.0F : 1.0F;
+      for (int r = 0; r < kRadii; ++r) total[r] += distance2 < radius2(r) ? weight : 0.0F;
     }
   });
   const Vec2 size = to_vec2(problem.camera.width, problem.camera.height);
@@ -96,7 +106,8 @@ struct Evidence {
   float inliers, error2;
 };
 
-/// Points on one line leave the turn about it free, however many they are. If most inliers are, they count as three.
+/// Points on one line leave the turn about it free, however many they are. If most inliers are, they count for the
+/// five coordinates that they fix.
 template <class Team>
 ORRERY_TEAM Evidence discount_line(Team& team, const PoseProblem& problem, const Rigid& camera_from_world,
                                    const InlierSample& sample, float max_error_px, Evidence evidence) {
@@ -108,7 +119,7 @@ ORRERY_TEAM Evidence discount_line(Team& team, const PoseProblem& problem, const
     const std::array<int, 3> picks = Random(0, attempt).three_below(sample.count);
     return Line{sample.points[picks[0]], normalized(sample.points[picks[1]] - sample.points[picks[0]])};
   };
-  const float angle2 = square(max_error_px / problem.camera.fx);
+  float angle2 = square(max_error_px / problem.camera.fx);
   const auto on = [&](const Line& line, Vec3 point) {
     return squared_norm(cross(point - line.point, line.direction)) < angle2 * square(point.z);
   };
@@ -119,13 +130,15 @@ ORRERY_TEAM Evidence discount_line(Team& team, const PoseProblem& problem, const
     return off * kTries + attempt;
   });
   if (2 * (key / kTries) >= sample.count) return evidence;
+  // Of a few random points, three are often that near a line. So three must be much nearer.
+  if (sample.count - key / kTries == 3) angle2 *= square(0.05F);
   const Line line = line_of(key % kTries);
   const auto off = sum<Sums<2>>(team, problem.count, [&](int i, Sums<2>& total) {
     const float error2 = problem.error2(camera_from_world, i);
     if (error2 < square(max_error_px) && !on(line, camera_from_world * problem.table.point(i)))
       total = total + Sums<2>{{1, error2}};
   });
-  return {lesser(evidence.inliers, 3 + off[0]), greater(evidence.error2, off[1] / greater(off[0], 1.0F))};
+  return {lesser(evidence.inliers, 2.5F + off[0]), greater(evidence.error2, off[1] / greater(off[0], 1.0F))};
 }
 
 /// The logarithm of how many subsets of random matches would fit as well: the "number of false alarms" of Moisan and
@@ -153,10 +166,10 @@ ORRERY_TEAM PnpStatus judge_consensus(Team& team, const PoseProblem& problem, co
   const Evidence distinct{distinct_inliers(team, sample, max_error_px),
                           greater(fit.support.error2 / fit.support.inliers, square(kLeastErrorPx))};
   const Evidence evidence = discount_line(team, problem, fit.camera_from_world, sample, max_error_px, distinct);
-  if (evidence.inliers < kMinPoseInliers) return PnpStatus::kDegenerate;
+  if (evidence.inliers < kMinPoseInliers - 0.1F) return PnpStatus::kDegenerate;
   const float density = chance_density(team, problem, sample, max_error_px);
   if (log_false_alarms(evidence, outliers, density) < log_limit) return PnpStatus::kOk;
-  return 2 * evidence.inliers < distinct.inliers ? PnpStatus::kDegenerate : PnpStatus::kNoConsensus;
+  return 3 * evidence.inliers < static_cast<float>(sample.inliers) ? PnpStatus::kDegenerate : PnpStatus::kNoConsensus;
 }
 
 }  // namespace orrery

@@ -24,7 +24,7 @@ int main() {
   for (const int x : {-2, -1, 0, 1, 2}) {
     for (const int y : {-2, -1, 0, 1, 2}) {
       points.push_back({static_cast<float>(x), static_cast<float>(y), static_cast<float>(x * y)});
-      precise_points.push_back({1.0 * x, 1.0 * y, 1.0 * x * y});
+      precise_points.push_back(orrery::cast<double>(points.back()));
     }
   }
   std::vector<orrery::Vec2> pixels(points.size());

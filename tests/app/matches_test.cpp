@@ -27,6 +27,8 @@ TEST_CASE("a table of matches reads the same however it was saved") {
            "checked\n1\t2\t3\t4\t5\n",
            "# U V X Y Z\n  1.05e+01  2e1 500000.125 4900000.001 -3\n4 5\t+1 2 3\n",
            "500000,125 4900000,001 -3 10,5 20\n1 2 3 4 5\n",
+           "# x y z u v\n500000.125,4900000.001,-3,10.5,20\n1,2,3,4,5\n",
+           "x (m) y (m) z (m) u (px) v (px)\n500000.125 4900000.001 -3 10.5 20\n1 2 3 4 5\n",
            "id,\"u (px)\",\"v (px)\",note,X [m],Y [m],Z [m]\n7, 10.5, 20,\"a, "
            "b\",500000.125,4900000.001,-3\n8,4,5,,1,2,3\n"}) {
     CAPTURE(text);

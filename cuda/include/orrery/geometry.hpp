@@ -91,4 +91,20 @@ ORRERY_HD RigidTransform<T> inverse(const RigidTransform<T>& t) {
   return {transpose(t.rotation), -(t.translation * t.rotation)};
 }
 
+/// Between float and double. Map coordinates keep their precision as floats only once a nearby origin is taken off.
+template <class To, class From>
+ORRERY_HD Vector3<To> cast(Vector3<From> v) {
+  return {static_cast<To>(v.x), static_cast<To>(v.y), static_cast<To>(v.z)};
+}
+
+template <class To, class From>
+ORRERY_HD Matrix3<To> cast(const Matrix3<From>& m) {
+  return {cast<To>(m.x), cast<To>(m.y), cast<To>(m.z)};
+}
+
+template <class To, class From>
+ORRERY_HD RigidTransform<To> cast(const RigidTransform<From>& t) {
+  return {cast<To>(t.rotation), cast<To>(t.translation)};
+}
+
 }  // namespace orrery

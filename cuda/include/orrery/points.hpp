@@ -12,8 +12,8 @@ namespace orrery {
 /// `moved` may be `points` itself.
 void transform_points(Context& context, const Rigid& transform, std::span<const Vec3> points, std::span<Vec3> moved);
 
-/// A point at or behind the camera gets (NaN, NaN). So does one so far to the side that the lens's polynomial has
-/// folded back.
+/// A point at or behind the camera gets (NaN, NaN). Through a lens, so does one more than 84 degrees to the side, or
+/// so far that the polynomial has folded back.
 void project_points(Context& context, const Calibration& calibration, const Rigid& camera_from_world,
                     std::span<const Vec3> points_in_world, std::span<Vec2> pixels);
 

@@ -6,6 +6,7 @@
 
 #include <cmath>
 #include <span>
+#include <type_traits>
 
 #include "orrery/context.hpp"
 #include "orrery/geometry.hpp"
@@ -167,7 +168,8 @@ ORRERY_HD Svd3<T> svd3x3(const Matrix3<T>& a) {
 
 /// The shortest x that makes |a x - b| least. Singular values of at most `tolerance` times the largest count as zero.
 template <class T>
-ORRERY_HD Vector3<T> solve3x3(const Matrix3<T>& a, Vector3<T> b, T tolerance = detail::SvdLimits<T>::kRankTolerance) {
+ORRERY_HD Vector3<T> solve3x3(const Matrix3<T>& a, Vector3<T> b,
+                              std::type_identity_t<T> tolerance = detail::SvdLimits<T>::kRankTolerance) {
   const Svd3<T> svd = svd3x3(a);
   const Vector3<T> along = b * svd.u;
   const T least = tolerance * svd.s.x;

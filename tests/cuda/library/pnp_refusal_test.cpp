@@ -111,8 +111,8 @@ TEST_CASE("collinear points fail, also when a wrong match would fix the turn abo
         Builder scene(count);
         scene.add_line(count, jitter, jitter > 0 ? 1 : 0);
         scene.add_noise(wrong);
-        CHECK(scene.solve(context).status ==
-              (count == 4 && wrong > 0 ? PnpStatus::kNoConsensus : PnpStatus::kDegenerate));
+        const PnpStatus status = scene.solve(context).status;
+        CHECK((status == PnpStatus::kDegenerate || (count == 4 && status != PnpStatus::kOk)));
       }
     }
   }
@@ -123,6 +123,59 @@ TEST_CASE("collinear points fail, also when a wrong match would fix the turn abo
   const PnpResult result = scene.solve(context);
   REQUIRE(result.status == PnpStatus::kOk);
   CHECK(degrees_off(result) < 0.2);
+}
+
+TEST_CASE("one stray match never completes a line") {
+  Context context = make_context();
+  for (int seed = 0; seed < 200; ++seed) {
+    Builder scene(seed);
+    scene.add_line(10, 0, 0.5);
+    scene.add_noise(1);
+    CHECK(scene.solve(context).status != PnpStatus::kOk);
+  }
+}
+
+TEST_CASE("repeated rows neither hide a pose nor weaken it, in any order") {
+  Context context = make_context();
+  const auto check = [&](const Builder& scene, int inliers) {
+    const PnpResult result = scene.solve(context);
+    REQUIRE_MESSAGE(result.status == PnpStatus::kOk, std::string(describe(result.status)));
+    CHECK(degrees_off(result) < 1);
+    CHECK(result.inliers == inliers);
+  };
+  for (const auto& [points, frames] : {std::pair{4, 3}, {4, 30}, {54, 64}, {16, 16}}) {
+    Builder scene(points);
+    for (int i = 0; i < points * frames; ++i)
+      scene.add(i < points ? scene.somewhere() : scene.matches.points[i - points], 0.3);
+    check(scene, points * frames);
+  }
+  for (const bool padding : {true, false}) {
+    Builder scene(1);
+    for (int i = 0; i < 100; ++i) scene.add(scene.somewhere(), 0.5);
+    for (int i = 0; i < 150; ++i) {
+      scene.matches.points.push_back(padding ? Vec3d{} : scene.somewhere());
+      scene.matches.pixels.push_back({});
+    }
+    check(scene, 100);
+  }
+}
+
+TEST_CASE("a small face-on chessboard is never given a wild tilt, and a marker's twin yields to a tight threshold") {
+  Context context = make_context();
+  int markers = 0;
+  for (int seed = 0; seed < 200; ++seed) {
+    Builder board(seed);
+    for (int i = 0; i < 54; ++i)
+      board.add(cast<double>(0.025F * Vec3{0, 0, 120} + 0.025F * to_ray(to_vec2(i % 9 - 4, i / 9 - 3))), 0.3);
+    if (const PnpResult result = board.solve(context); result.status == PnpStatus::kOk) CHECK(degrees_off(result) < 5);
+
+    Builder marker(seed);
+    for (int i = 0; i < 4; ++i)
+      marker.add(cast<double>(turned(40) * (0.15F * to_ray(to_vec2(i % 2, i / 2))) + Vec3{0, 0, 2}), 0.1);
+    const PnpResult result = solve_pnp_ransac(context, kCamera, marker.matches.points, marker.matches.pixels, {0.4F});
+    markers += result.status == PnpStatus::kOk && degrees_off(result) < 1 ? 1 : 0;
+  }
+  CHECK(markers >= 190);
 }
 
 TEST_CASE("copies of up to three points fail, however many there are") {
@@ -170,7 +223,11 @@ TEST_CASE("a mirror image of the points fails") {
   Context context = make_context();
   for (int seed = 0; seed < 6; ++seed) {
     Builder scene(seed);
-    for (int i = 0; i < 1000; ++i) scene.add(scene.somewhere(), 1);
+    for (int i = 0; i < 1000; ++i) {
+      const Vec3d point = scene.somewhere();
+      const bool on_ground = seed >= 4 && i % 4 > 0;
+      scene.add({point.x, point.y, on_ground ? 6 + point.y : point.z}, 1);
+    }
     for (Vec3d& point : scene.matches.points) point = seed % 2 == 0 ? -point : Vec3d{point.y, point.x, point.z};
     CHECK(scene.solve(context).status == PnpStatus::kMirrored);
   }

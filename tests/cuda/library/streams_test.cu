@@ -49,6 +49,7 @@ int work_on_own_stream(int seed) {
   const std::span points(arena.make<Vec3>(kCount), kCount);
   const std::span pixels(arena.make<Vec2>(kCount), kCount);
   const app::SceneRecipe recipe{.inlier_share = 0.2};
+  const std::span pinned(arena.make_pinned<Vec2>(recipe.matches), recipe.matches);
   int wrong = 0;
   for (int i = 1; i <= 30; ++i) {
     const auto z = static_cast<float>(i + 100 * seed);
@@ -58,7 +59,10 @@ int work_on_own_stream(int seed) {
     wrong += std::abs(own.read(pixels.data()).x - (kNoLens.cx + kNoLens.fx / (2 * z))) < 1e-3F ? 0 : 1;
 
     const app::PoseScene scene = app::make_scene(recipe, i + 100 * seed);
-    const PnpResult result = solve_pnp_ransac(context, recipe.calibration, scene.matches.points, scene.matches.pixels);
+    const Vec2* on_device = arena.upload(scene.matches.pixels);
+    own.launch(1, WritePoints{points.data(), z});
+    own.copy(pinned.data(), on_device, pinned.size_bytes());
+    const PnpResult result = solve_pnp_ransac(context, recipe.calibration, scene.matches.points, pinned);
     wrong += app::degrees_apart(result.world_from_camera.rotation, scene.world_from_camera.rotation) < 0.05 ? 0 : 1;
   }
   return wrong;
