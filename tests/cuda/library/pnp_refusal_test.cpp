@@ -153,7 +153,7 @@ TEST_CASE("repeated rows neither hide a pose nor weaken it, in any order") {
     Builder scene(1);
     for (int i = 0; i < 100; ++i) scene.add(scene.somewhere(), 0.5);
     for (int i = 0; i < 150; ++i) {
-      scene.matches.points.push_back(padding ? Vec3d{} : scene.somewhere());
+      scene.matches.points.push_back(padding ? Vec3d{-9, -9, -9} : scene.somewhere());
       scene.matches.pixels.push_back({});
     }
     check(scene, 100);
