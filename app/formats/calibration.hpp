@@ -10,8 +10,8 @@
 namespace orrery::app {
 
 /// Horizontal, in degrees, of a camera whose frames are tracked.
-constexpr float kMinFieldOfView = 1;
-constexpr float kMaxFieldOfView = 170;
+constexpr int kMinFieldOfView = 1;
+constexpr int kMaxFieldOfView = 170;
 
 /// The calibration for frames of the given size. One made at another size of the same shape is rescaled.
 Camera read_calibration(const std::filesystem::path& path, int width, int height);

@@ -17,13 +17,14 @@ app::MatchList parse(const std::string& text) {
 
 TEST_SUITE_BEGIN("formats");
 
+// NOLINTBEGIN(bugprone-suspicious-missing-comma): the formatter splits the long ones.
 TEST_CASE("a table of matches reads the same however it was saved") {
   const std::string clean = "x,y,z,u,v\n500000.125,4900000.001,-3,10.5,20\n1,2,3,4,5\n";
   for (const std::string& text : std::vector<std::string>{
            clean, "500000.125,4900000.001,-3,10.5,20\n1,2,3,4,5",
            "\xEF\xBB\xBFx,y,z,u,v\r\n500000.125,4900000.001,-3,10.5,20\r\n\r\n,,,,\r\n1,2,3,4,5\r\n",
            "x;y;z;u;v\r500000,125;4900000,001;-3;10,5;20\r1;2;3;4;5;\r",
-           "Survey of 3 May, north side\n\nx\ty\tz\tu\tv\n500000.125\t4900000.001\t-3\t10.5\t20\n# "
+           "Site A, May\n\nx\ty\tz\tu\tv\n500000.125\t4900000.001\t-3\t10.5\t20\n# "
            "checked\n1\t2\t3\t4\t5\n",
            "# U V X Y Z\n  1.05e+01  2e1 500000.125 4900000.001 -3\n4 5\t+1 2 3\n",
            "500000,125 4900000,001 -3 10,5 20\n1 2 3 4 5\n",
@@ -35,6 +36,7 @@ TEST_CASE("a table of matches reads the same however it was saved") {
     CHECK(app::format_matches(parse(text)) == clean);
   }
 }
+// NOLINTEND(bugprone-suspicious-missing-comma)
 
 TEST_CASE("a missing value in a table of matches is not a number") {
   const app::MatchList matches = parse("x,y,z,u,v\nNaN,2,3,4,5\n1,2,3,,5\n#N/A,2,3,4,5\n");
