@@ -50,12 +50,12 @@ Engine::Engine(const RunOptions& options, const PipelineConfig& vision, std::opt
   if (renderer_) pipeline_->attach(hand_over(renderer_->describe_slots()));
 }
 
-FrameResult Engine::run(const std::uint8_t* frame, const FrameSettings& settings,
+FrameResult Engine::run(const InputFrame* frame, const FrameSettings& settings,
                         std::optional<render::Drawing> drawing) {
   const render::SlotTicket ticket = renderer_ ? renderer_->claim_slot() : render::SlotTicket{};
   const Handover handover{ticket.slot, ticket.drawn, ticket.written};
   if (frame != nullptr) {
-    pipeline_->submit(frame, settings, handover);
+    pipeline_->submit(*frame, settings, handover);
   } else {
     pipeline_->refresh(settings, handover);
   }

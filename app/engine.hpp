@@ -24,7 +24,7 @@ class Engine {
   render::Renderer& renderer() { return *renderer_; }
 
   /// Tracks `frame`, or with null shows the last one again, and then starts `drawing` it, if that is set.
-  FrameResult run(const std::uint8_t* frame, const FrameSettings& settings, std::optional<render::Drawing> drawing);
+  FrameResult run(const InputFrame* frame, const FrameSettings& settings, std::optional<render::Drawing> drawing);
 
  private:
   std::string backend_, description_;

@@ -62,7 +62,8 @@ void FrameLoop::process(const Frame& frame, const std::optional<render::WindowDr
   seconds_ = frame.seconds;
   std::optional<render::Drawing> drawing;
   if (window || reads_view_) drawing = {.seconds = seconds_, .read_view = reads_view_, .window = window};
-  result_ = engine_.run(frame.pixels, settings, drawing);
+  const InputFrame input{frame.pixels, seconds_, {}};
+  result_ = engine_.run(&input, settings, drawing);
   outputs_.add_pose(frames_, seconds_, result_.tracker);
   if (reads_view_) outputs_.add_view(frames_, seconds_, to_view(engine_.renderer().view_pixels()));
   ++frames_;

@@ -15,7 +15,7 @@ struct Reference {
   int count;
 };
 
-/// For each feature of the frame, its match in one reference, or -1.
+/// For each feature of the frame, its match in one reference, or -1. Left as it is if the reference is empty.
 using Matches = std::array<int, kMaxFeatures>;
 
 /// One team for each pair of a reference and a feature.
@@ -36,7 +36,7 @@ struct MatchFeatures {
   template <class Team>
   ORRERY_TEAM void operator()(Team& team, Scratch& s) const {
     const int query = team.index() % kMaxFeatures;
-    if (query >= frame->count) return;
+    if (query >= frame->count || references[team.index() / kMaxFeatures].count == 0) return;
     const int match = find(team, s, frame->descriptors[query], references[team.index() / kMaxFeatures]);
     team.once([&] { matches[team.index() / kMaxFeatures][query] = match; });
   }

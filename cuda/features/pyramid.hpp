@@ -9,6 +9,13 @@
 
 namespace orrery {
 
+/// The coarsest of so many halvings whose pixels are no larger than `size`, given in those of level 0.
+ORRERY_HD int level_for_size(float size, int levels) {
+  int level = 0;
+  while (level + 1 < levels && static_cast<float>(2 << level) <= size) ++level;
+  return level;
+}
+
 struct Pyramid {
   static constexpr int kMaxLevels = 7;
 
@@ -31,12 +38,7 @@ struct Pyramid {
   /// Pixels of level 0 across one of `level`.
   ORRERY_HD static float scale(int level) { return static_cast<float>(1 << level); }
 
-  /// The coarsest level whose pixels are no larger than `size`, given in those of level 0.
-  ORRERY_HD int level_for(float size) const {
-    int level = 0;
-    while (level + 1 < count && scale(level + 1) <= size) ++level;
-    return level;
-  }
+  ORRERY_HD int level_for(float size) const { return level_for_size(size, count); }
 };
 
 /// The mean of the image over the parallelogram that `d_image_d_pixel` makes of a pixel at `centre`.

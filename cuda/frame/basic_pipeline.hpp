@@ -26,7 +26,8 @@ class BasicPipeline final : public Pipeline {
         pyramid_(Pyramid::allocate(arena_, config.format.width, config.format.height, kSmallestLevel)),
         colour_{arena_.make<Rgba>(pyramid_.levels[0].size()), config.format.width, config.format.height},
         extractor_(arena_, pyramid_),
-        targets_(arena_, config.targets, state_, &input_->ransac),
+        targets_(arena_, config.targets, pyramid_, state_, &input_->ransac, &input_->facts),
+        board_corners_(arena_.make_pinned<std::array<Vec2, kMaxFeatures>>(config.targets.size())),
         sphere_(arena_, config.panorama_width) {
     if (config.track_scene)
       scene_.emplace(arena_, Keyframes::allocate(arena_, config.format, config.most_frames), state_, &input_->ransac,
@@ -45,9 +46,17 @@ class BasicPipeline final : public Pipeline {
     if (view.width > 0 && scene_) view_.emplace(arena_, sphere_.image(), view.width, view.height);
   }
 
-  void submit(const std::uint8_t* frame, const FrameSettings& settings, const Handover& handover) override {
+  void submit(const InputFrame& frame, const FrameSettings& settings, const Handover& handover) override {
     executor_.mark(0);
-    executor_.copy(picture_, frame, config_.format.bytes());
+    executor_.copy(picture_, frame.pixels, config_.format.bytes());
+    FrameFacts& facts = host_->input.facts;
+    facts.seconds = frame.seconds;
+    for (int i = 0; i < targets_.count(); ++i) {
+      const std::vector<Vec2>& corners = frame.board_corners.at(i);
+      const int count = lesser(static_cast<int>(corners.size()), kMaxFeatures);
+      std::copy_n(corners.begin(), count, board_corners_[i].begin());
+      facts.boards.at(i) = {board_corners_[i].data(), count};
+    }
     ++frames_;
     run(2 * handover.slot, settings, handover, [this] { enqueue_tracking(); });
   }
@@ -98,6 +107,7 @@ class BasicPipeline final : public Pipeline {
   struct Input {
     RansacOptions ransac;
     FrameSettings settings;
+    FrameFacts facts;
   };
 
   /// All that passes between host and device in a frame, besides the picture.
@@ -109,7 +119,8 @@ class BasicPipeline final : public Pipeline {
   /// Queues `enqueue_body`, then the display, as the graph `key`.
   template <class Body>
   void run(int key, const FrameSettings& settings, const Handover& handover, Body enqueue_body) {
-    host_->input = {{settings.max_error_px}, settings};
+    host_->input.settings = settings;
+    host_->input.ransac = {settings.max_error_px};
     host_->input.ransac.seed = Random(config_.seed, frames_).bits();
     if (link_) link_->acquire(handover);
     executor_.replay(key, [&] {
@@ -131,27 +142,29 @@ class BasicPipeline final : public Pipeline {
     enqueue_pyramid(executor_, pyramid_);
     extractor_.enqueue(executor_);
     executor_.mark(2);
-    targets_.enqueue_matches(executor_, features);
+    targets_.enqueue_following(executor_);
     executor_.mark(3);
-    targets_.enqueue_detection(executor_);
+    targets_.enqueue_matches(executor_, features);
     executor_.mark(4);
-    targets_.enqueue_alignment(executor_, pyramid_);
+    targets_.enqueue_detection(executor_);
     executor_.mark(5);
-    if (scene_) scene_->enqueue(executor_, picture_);
-    executor_.launch(1, ConcludeWorld{targets_.views(), features, scene_.has_value()});
+    targets_.enqueue_conclusion(executor_);
     executor_.mark(6);
-    if (scene_) sphere_.enqueue(executor_, state_, colour_);
+    if (scene_) scene_->enqueue(executor_, picture_);
+    executor_.launch(1, ConcludeWorld{targets_.views(), features, targets_.count(), scene_.has_value()});
     executor_.mark(7);
+    if (scene_) sphere_.enqueue(executor_, state_, colour_);
+    executor_.mark(8);
   }
 
   void enqueue_display(const SlotViews& slot) {
     executor_.launch(teams_for_rows(colour_.height), WriteCameraImage{colour_, slot.camera});
     executor_.launch(1, WritePlacement{state_, config_.hanging_width_m.has_value(), world_from_hanging(), slot.frame});
     executor_.launch(
-        1, WriteMarkers{state_, targets_.views().targets, targets_.count(), targets_.tables(),
-                        scene_ ? scene_->views().memory : nullptr, scene_ ? scene_->ransac().tables() : nullptr,
-                        scene_ ? scene_->ransac().fits() : nullptr, &input_->ransac, &input_->settings.show_matches,
-                        slot.frame});
+        1, WriteMarkers{state_, targets_.views().targets, targets_.count(), targets_.views().alignments,
+                        targets_.views().patches, scene_ ? scene_->views().memory : nullptr,
+                        scene_ ? scene_->ransac().tables() : nullptr, scene_ ? scene_->ransac().fits() : nullptr,
+                        &input_->ransac, &input_->settings.show_matches, slot.frame});
     if (view_)
       view_->enqueue(executor_, state_, scene_->views().keyframes, &input_->settings.projection, slot.panorama);
   }
@@ -174,6 +187,7 @@ class BasicPipeline final : public Pipeline {
   ColourImage colour_;
   FeatureExtractor extractor_;
   TargetTracker targets_;
+  std::array<Vec2, kMaxFeatures>* board_corners_;  ///< Pinned, for each target.
   LiveSphere sphere_;
   std::optional<SceneTracker> scene_;
   std::optional<LiveView> view_;

@@ -1,6 +1,7 @@
 // Projects the targets' outlines and axes, and the frame's matches, into lines for the window.
 #pragma once
 
+#include "tracking/alignment.hpp"
 #include "tracking/scene_tracker.hpp"
 
 namespace orrery {
@@ -14,7 +15,8 @@ struct WriteMarkers {
   const TrackerState* state;
   const TargetModel* targets;
   int target_count;
-  const MatchTable* target_matches;
+  const Alignment* alignments;
+  const Patches* patches;
   const SceneMemory* scene;  ///< Null if the scene is not tracked.
   const MatchTable* scene_matches;
   const RotationFit* scene_fits;
@@ -25,20 +27,13 @@ struct WriteMarkers {
   template <class Team>
   ORRERY_TEAM void operator()(Team& team) const {
     int count = 0;
-    if (*show_matches && scene != nullptr && scene->chosen >= 0) {
-      const MatchTable table = scene_matches[scene->chosen];
-      const RotationModel model = scene_fits[scene->chosen].model;
-      count =
-          add_matches(team, count, table, pack_rgba(70, 200, 255), [&](int i) { return model.turn(table.point(i)); });
-    }
+    if (*show_matches && scene != nullptr && scene->chosen >= 0)
+      count = add(team, count, *scene_matches[scene->chosen].count, [&](int i) { return scene_dot(i); });
     for (int index = 0; index < target_count; ++index) {
       if (!state->targets[index].seen) continue;
       const Rigid camera_from_target = state->targets[index].camera_from_target;
-      if (*show_matches) {
-        const MatchTable table = target_matches[index];
-        count = add_matches(team, count, table, pack_rgba(90, 255, 120),
-                            [&](int i) { return camera_from_target * table.point(i); });
-      }
+      if (*show_matches)
+        count = add(team, count, alignments[index].grid.count(), [&](int i) { return patch_dot(patches[index][i]); });
       count = add(team, count, kLines * kPieces,
                   [&](int i) { return line_piece(targets[index], camera_from_target, i / kPieces, i % kPieces); });
     }
@@ -53,15 +48,20 @@ struct WriteMarkers {
     return count + added;
   }
 
-  /// Dots: in `colour` where the match agrees with `point_in_camera(i)`, and red elsewhere.
-  template <class Team, class Point>
-  ORRERY_TEAM int add_matches(Team& team, int count, const MatchTable& table, Rgba colour,
-                              Point point_in_camera) const {
-    return add(team, count, *table.count, [&](int i) {
-      const Vec2 pixel = table.pixels[i];
-      const bool agrees = norm(project_anyway(state->camera, point_in_camera(i)) - pixel) < options->max_error_px;
-      return layout::Segment{{pixel.x, pixel.y}, {pixel.x, pixel.y}, agrees ? colour : pack_rgba(255, 80, 70), 4};
-    });
+  ORRERY_HD static layout::Segment match_dot(Vec2 pixel, bool agrees, Rgba colour) {
+    return {{pixel.x, pixel.y}, {pixel.x, pixel.y}, agrees ? colour : pack_rgba(255, 80, 70), 4};
+  }
+
+  ORRERY_HD layout::Segment scene_dot(int i) const {
+    const MatchTable& table = scene_matches[scene->chosen];
+    const Vec2 expected = project_anyway(state->camera, scene_fits[scene->chosen].model.turn(table.point(i)));
+    return match_dot(table.pixels[i], norm(expected - table.pixels[i]) < options->max_error_px,
+                     pack_rgba(70, 200, 255));
+  }
+
+  ORRERY_HD layout::Segment patch_dot(const Patch& patch) const {
+    return patch.tried ? match_dot(state->camera.to_pixel(patch.expected), patch.agrees, pack_rgba(90, 255, 120))
+                       : layout::Segment{};
   }
 
   /// Lines 0 to 3 are the outline. The rest are the axes x, y and -z, which points out of the target.

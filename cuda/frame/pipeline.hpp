@@ -36,8 +36,15 @@ struct FrameSettings {
   bool show_matches = false;
 };
 
-constexpr std::array kStageNames{"upload",  "features", "matching", "PnP-RANSAC",
-                                 "patches", "scene",    "panorama", "display"};
+struct InputFrame {
+  const std::uint8_t* pixels = nullptr;
+  double seconds = 0;
+  /// For each target that is a chessboard and was found whole: its inner corners, row by row.
+  std::array<std::vector<Vec2>, kMaxTargets> board_corners;
+};
+
+constexpr std::array kStageNames{"upload",  "features", "following", "matching", "PnP-RANSAC",
+                                 "patches", "scene",    "panorama",  "display"};
 constexpr int kStages = static_cast<int>(kStageNames.size());
 
 struct FrameResult {
@@ -59,8 +66,8 @@ class Pipeline {
   /// once, before the first frame.
   virtual void attach(const Display& display) = 0;
 
-  /// Queues a frame. `frame` must stay untouched until `finish`, which must come before the next call.
-  virtual void submit(const std::uint8_t* frame, const FrameSettings& settings, const Handover& handover) = 0;
+  /// Queues a frame. Its pixels must stay untouched until `finish`, which must come before the next call.
+  virtual void submit(const InputFrame& frame, const FrameSettings& settings, const Handover& handover) = 0;
   /// Like `submit`, but only shows the last frame again, under other settings.
   virtual void refresh(const FrameSettings& settings, const Handover& handover) = 0;
   virtual FrameResult finish() = 0;

@@ -78,6 +78,12 @@ class Factorisation {
     return x;
   }
 
+  ORRERY_HD std::array<float, M> inverse_column(int column) const {
+    std::array<float, M> unit{};
+    for (int i = 0; i < M; ++i) unit[i] = i == column ? 1 : 0;
+    return solve(unit);
+  }
+
   /// The variance of a quantity with this gradient.
   template <class Gradient>
   ORRERY_HD float variance(const Gradient& gradient) const {

@@ -41,6 +41,9 @@ struct Mat2 {
   Vec2 x, y;
 
   friend ORRERY_HD Vec2 operator*(const Mat2& m, Vec2 v) { return {dot(m.x, v), dot(m.y, v)}; }
+  friend ORRERY_HD Mat2 operator*(const Mat2& a, const Mat2& b) {
+    return {a.x.x * b.x + a.x.y * b.y, a.y.x * b.x + a.y.y * b.y};
+  }
 };
 
 ORRERY_HD float determinant(const Mat2& m) { return m.x.x * m.y.y - m.x.y * m.y.x; }
@@ -71,6 +74,11 @@ ORRERY_HD Vector3<T> normalized(Vector3<T> a) {
 /// The ray through a point of the plane z = 1, and back.
 ORRERY_HD Vec3 to_ray(Vec2 point) { return {point.x, point.y, 1}; }
 ORRERY_HD Vec2 to_plane(Vec3 ray) { return (1 / ray.z) * Vec2{ray.x, ray.y}; }
+
+template <class T>
+ORRERY_HD Matrix3<T> operator-(const Matrix3<T>& a, const Matrix3<T>& b) {
+  return {a.x - b.x, a.y - b.y, a.z - b.z};
+}
 
 /// The sum of the entries' products.
 template <class T>

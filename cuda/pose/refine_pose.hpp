@@ -134,8 +134,9 @@ ORRERY_TEAM PoseSupport measure_support(Team& team, const PoseProblem& problem, 
 }
 
 /// Chooses the inliers afresh at each step. Finds nothing if they leave the pose free, as too few or collinear ones do.
-template <class Team>
-ORRERY_TEAM PoseFit refine_pose(Team& team, const PoseProblem& problem, const Rigid& start, Vec3 pivot,
+/// The problem is a PoseProblem, or anything else that has a `measure_support`.
+template <class Team, class Problem>
+ORRERY_TEAM PoseFit refine_pose(Team& team, const Problem& problem, const Rigid& start, Vec3 pivot,
                                 const RefineOptions& options) {
   PoseFit fit{false, about(start, pivot), pivot, {}};
   Rigid tried = fit.camera_from_world;

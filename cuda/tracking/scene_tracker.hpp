@@ -94,7 +94,8 @@ struct GatherSceneMatches {
     const Feature* known = views.memory->references[team.index()].features;
     const Camera& camera = views.state->camera;
     const int count = team.scan(
-        views.frame->count, [&](int i) { return match[i] >= 0 && views.in_scene(i) ? 1 : 0; },
+        views.memory->references[team.index()].count == 0 ? 0 : views.frame->count,
+        [&](int i) { return match[i] >= 0 && views.in_scene(i) ? 1 : 0; },
         [&](int i, int row) {
           const Feature seen = views.frame->features[i];
           table.set(row, to_ray(camera.from_pixel(known[match[i]].pixel)), seen.pixel,

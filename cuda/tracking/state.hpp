@@ -50,6 +50,7 @@ struct WorldLink {
 
 struct TargetSighting {
   bool seen = false;
+  bool followed = false;  ///< It needed no detection.
   int inliers = 0;
   Rigid camera_from_target{};
   std::array<Vec2, 4> corners{};  ///< Top left, top right, bottom right, bottom left.

@@ -12,14 +12,14 @@ namespace {
 // The sizes of views are their longer sides, in pixels.
 constexpr float kLargestView = 600;
 constexpr float kSmallestView = 56;
-constexpr float kAnchorView = 400;
+constexpr float kJudgedView = 400;
 constexpr float kMaxEnlargement = 1.5F;
 constexpr int kFeaturesPerFrontalView = 360;
 constexpr int kFeaturesPerSlantedView = 130;
 /// Descriptors stand a slant of about 40 degrees; views at 60 degrees in six directions carry detection further.
 constexpr float kForeshortening = 0.5F;
 constexpr int kSlantDirections = 6;
-constexpr int kMinAnchors = 24;
+constexpr int kMinCorners = 24;
 
 /// The picture under an affine map, with a border for descriptors to reach into.
 struct RenderView {
@@ -94,21 +94,32 @@ class Study {
   Pyramid pyramid_;
 };
 
-}  // namespace
-
-TargetModel learn_target(Arena& arena, const TargetPicture& picture) {
-  Study study(picture);
-  const float enlarged = kMaxEnlargement * static_cast<float>(std::max(picture.width, picture.height));
-
-  Learned spots;
-  study.look(std::min(kAnchorView, enlarged), 1, 0, kMaxAnchors, 8, spots);
-  if (spots.features.size() < kMinAnchors) {
-    throw std::runtime_error(picture.name + ": too little detail to track (" + std::to_string(spots.features.size()) +
-                             " corners, and a target needs " + std::to_string(kMinAnchors) + ")");
+/// The size of the coarsest level that keeps a good part of the picture's contrast between neighbours.
+float least_size_of(const Pyramid& pyramid) {
+  float best = 0;
+  float size = 0;
+  for (int i = 0; i < pyramid.count; ++i) {
+    const GreyImage& level = pyramid.levels.at(i);
+    std::int64_t total = 0;
+    for (int y = 2; y < level.height; ++y) {
+      for (int x = 2; x < level.width; ++x)
+        total += square(level(x, y) - level(x - 2, y)) + square(level(x, y) - level(x, y - 2));
+    }
+    const float contrast = static_cast<float>(total) / static_cast<float>(level.size());
+    best = std::max(best, contrast);
+    if (contrast >= 0.3F * best) size = std::sqrt(static_cast<float>(level.size()));
   }
-  std::vector<Vec2> anchors;
-  anchors.reserve(spots.features.size());
-  for (const Feature& spot : spots.features) anchors.push_back(spot.pixel);
+  return std::max(size, kLeastTargetSize);
+}
+
+Learned learn_features(Study& study, const TargetPicture& picture) {
+  const float enlarged = kMaxEnlargement * static_cast<float>(std::max(picture.width, picture.height));
+  Learned spots;
+  study.look(std::min(kJudgedView, enlarged), 1, 0, kFeaturesPerFrontalView, 8, spots);
+  if (spots.features.size() < kMinCorners) {
+    throw std::runtime_error(picture.name + ": too little detail to track (" + std::to_string(spots.features.size()) +
+                             " corners, and a target needs " + std::to_string(kMinCorners) + ")");
+  }
 
   // Three sizes to an octave: a frame's pyramid has only whole octaves.
   Learned learned;
@@ -117,26 +128,38 @@ TargetModel learn_target(Arena& arena, const TargetPicture& picture) {
   };
   for (int step = 0; size_at(step) >= kSmallestView; ++step)
     study.look(size_at(step), 1, 0, kFeaturesPerFrontalView, 4, learned);
-  const auto frontal_features = static_cast<int>(learned.features.size());
   for (int step = 1; step <= 5; ++step) {
     for (int direction = 0; direction < kSlantDirections; ++direction) {
       const float angle = kPi * static_cast<float>(2 * direction + step % 2) / (2 * kSlantDirections);
       study.look(size_at(step), kForeshortening, angle, kFeaturesPerSlantedView, 4, learned);
     }
   }
+  return learned;
+}
 
-  Pyramid pyramid = study.pyramid();
-  for (int i = 0; i < pyramid.count; ++i) {
-    GreyImage& level = pyramid.levels[i];
-    level.pixels = arena.upload(std::vector<std::uint8_t>(level.pixels, level.pixels + level.size()));
+}  // namespace
+
+TargetModel learn_target(Arena& arena, const TargetPicture& picture) {
+  Study study(picture);
+  const Texture texture = Texture::upload(arena, study.pyramid());
+  const float metres_per_pixel = picture.width_m / static_cast<float>(picture.width);
+  if (picture.board_columns > 0) {
+    constexpr float kLeastSquarePx = 5;
+    const float square_px = static_cast<float>(picture.width) / static_cast<float>(picture.board_columns + 1);
+    const float squares = std::sqrt(static_cast<float>(picture.rgba.size())) / square_px;
+    // The outer squares of a real board are often cut short.
+    return {texture,          {},
+            metres_per_pixel, std::max(kLeastSquarePx * squares, kLeastTargetSize),
+            0.5F * square_px, picture.board_columns};
   }
+  const Learned learned = learn_features(study, picture);
   return {
-      pyramid,
+      texture,
       {arena.upload(learned.features), arena.upload(learned.descriptors), static_cast<int>(learned.features.size())},
-      frontal_features,
-      arena.upload(anchors),
-      static_cast<int>(anchors.size()),
-      picture.width_m / static_cast<float>(picture.width)};
+      metres_per_pixel,
+      least_size_of(study.pyramid()),
+      0,
+      0};
 }
 
 }  // namespace orrery

@@ -2,29 +2,46 @@
 #pragma once
 
 #include "features/matching.hpp"
-#include "features/pyramid.hpp"
+
 #include "math/camera.hpp"
 #include "math/rigid.hpp"
 #include "tracking/target_picture.hpp"
+#include "tracking/texture.hpp"
 
 namespace orrery {
 
-constexpr int kMaxAnchors = 192;
+/// No target is aligned at a level where the square root of its area is fewer pixels.
+constexpr float kLeastTargetSize = 28;
 
 struct TargetModel {
-  Pyramid pyramid;
-  Reference reference;   ///< Features of many sizes and slants of the picture, in the picture's pixels.
-  int frontal_features;  ///< So many of the first are from views without slant.
-  const Vec2* anchors;   ///< The centres of the patches that are followed, in the picture's pixels.
-  int anchor_count;
+  Texture texture;
+  Reference reference;  ///< Features of many sizes and slants of the picture, in the picture's pixels.
   float metres_per_pixel;
+  float least_size;   ///< As `kLeastTargetSize`, but more if shrinking would leave too little of this picture.
+  float inset;        ///< So many of the picture's pixels, at each edge, may differ from the real thing.
+  int board_columns;  ///< As in a TargetPicture.
+
+  ORRERY_HD bool is_chessboard() const { return board_columns > 0; }
 
   ORRERY_HD Vec2 half_size() const {
-    return (0.5F * metres_per_pixel) * to_vec2(pyramid.levels[0].width, pyramid.levels[0].height);
+    return (0.5F * metres_per_pixel) * to_vec2(texture.levels[0].width, texture.levels[0].height);
   }
 
   ORRERY_HD Vec3 point_in_target(Vec2 pixel) const {
     const Vec2 p = metres_per_pixel * (pixel + Vec2{0.5F, 0.5F}) - half_size();
+    return {p.x, p.y, 0};
+  }
+
+  /// The reverse, for homogeneous points (x, y, 1).
+  ORRERY_HD Mat3 picture_from_target() const {
+    const float scale = 1 / metres_per_pixel;
+    return {{scale, 0, scale * half_size().x - 0.5F}, {0, scale, scale * half_size().y - 0.5F}, {0, 0, 1}};
+  }
+
+  /// Of a chessboard, row by row.
+  ORRERY_HD Vec3 inner_corner(int index) const {
+    const float side = 2 * half_size().x / static_cast<float>(board_columns + 1);
+    const Vec2 p = side * to_vec2(index % board_columns + 1, index / board_columns + 1) - half_size();
     return {p.x, p.y, 0};
   }
 

@@ -24,6 +24,7 @@ struct ConcludeWorld {
 
   TargetViews views;
   const FeatureSet* frame;
+  int target_count;
   bool tracks_scene;
 
   template <class Team>
@@ -32,8 +33,7 @@ struct ConcludeWorld {
       TrackerState& state = *views.state;
       state.features = frame->count;
       place_camera(state);
-      const int target = state.first_target_in_view();
-      if (target >= 0 && state.focal.estimated()) learn_focal_length(views.memory[target], state.focal);
+      if (state.focal.estimated()) learn_focal_length(state);
     });
   }
 
@@ -66,16 +66,24 @@ struct ConcludeWorld {
   }
 
   /// A slanted target's perspective tells the focal length; one that is small or face-on does not.
-  ORRERY_HD static void learn_focal_length(const TargetMemory& target, FocalEstimate& focal) {
+  ORRERY_HD void learn_focal_length(TrackerState& state) const {
     constexpr float kMinInformation = 1 / square(0.1F);
     constexpr float kIndependentShare = 0.02F;  // Frames that follow each other repeat their errors.
     constexpr float kMaxInformation = 1 / square(0.004F);
     constexpr float kMaxStep = 0.04F;  // So that the next frame's patches are still found where they are expected.
-    focal.settled = focal.widening;
-    if (target.focal_information < kMinInformation) return;
+    FocalEstimate& focal = state.focal;
+    if (state.first_target_in_view() >= 0) focal.settled = focal.widening;
+    float information = 0;
+    float pull = 0;
+    for (int i = 0; i < target_count; ++i) {
+      if (views.memory[i].focal_information < kMinInformation) continue;
+      information += views.memory[i].focal_information;
+      pull += views.memory[i].focal_pull;
+    }
+    if (information == 0) return;
     const float known = focal.information * square(focal.widening);
-    const float gained = kIndependentShare * target.focal_information;
-    const float step = kIndependentShare * target.focal_pull / (known + gained);
+    const float gained = kIndependentShare * information;
+    const float step = kIndependentShare * pull / (known + gained);
     focal.settled = focal.next = focal.widening / (1 + clamp(step, -kMaxStep, kMaxStep));
     if (std::abs(step) < kMaxStep && known < kMaxInformation)
       focal.information = (known + gained) / square(focal.widening);

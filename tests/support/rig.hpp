@@ -25,7 +25,7 @@ class Rig {
 
   TrackerState show(const app::Picture& picture) {
     std::ranges::copy(picture.rgba, reinterpret_cast<Rgba*>(frame_));
-    pipeline_->submit(frame_, {}, {});
+    pipeline_->submit({frame_, frames_++ / 30.0, {}}, {}, {});
     return pipeline_->finish().tracker;
   }
 
@@ -39,6 +39,7 @@ class Rig {
   Camera truth_;
   std::unique_ptr<Pipeline> pipeline_;
   std::uint8_t* frame_;
+  int frames_ = 0;
 };
 
 }  // namespace orrery::test

@@ -1,0 +1,62 @@
+// What one target's tracking carries from kernel to kernel and from frame to frame.
+#pragma once
+
+#include "pose/refine_pose.hpp"
+#include "tracking/aligner.hpp"
+#include "tracking/pose_filter.hpp"
+#include "tracking/state.hpp"
+
+namespace orrery {
+
+/// All zero before the first frame.
+struct TargetMemory {
+  // Of this frame.
+  PoseFit measured;
+  bool followed;                        ///< It was found without a detection.
+  float focal_information, focal_pull;  ///< For the relative change of the focal length.
+  UncertainPose filtered;
+
+  // Of the last frame that showed it.
+  int patience;  ///< It is still looked for there in so many frames.
+  double seconds;
+  Rigid camera_from_target;  ///< As measured.
+  Vec3 turn_rate, velocity;  ///< Of the target about the camera's centre, per second.
+  float softness2;
+  float streaks, speeds;  ///< Fading sums, whose ratio is the exposure.
+  float twin_evidence;    ///< For the other pose that shows a plane nearly the same.
+  PoseFilter filter;
+
+  /// In seconds. It starts from that of a webcam in a lit room.
+  ORRERY_HD float exposure() const {
+    constexpr float kPriorSpeed2 = square(60.0F);
+    return (streaks + 0.01F * kPriorSpeed2) / (speeds + kPriorSpeed2);
+  }
+};
+
+/// What the host found of one chessboard in this frame: all its inner corners, row by row, or none.
+struct BoardCorners {
+  const Vec2* pixels;
+  int count;
+};
+
+/// What the host tells of a frame, besides its picture.
+struct FrameFacts {
+  double seconds;
+  std::array<BoardCorners, kMaxTargets> boards;
+};
+
+/// The device memory that the targets' kernels share. Unless it says otherwise, each has one team for each target.
+struct TargetViews : AlignmentViews {
+  TrackerState* state;
+  const RansacOptions* options;
+  const FrameFacts* facts;
+  TargetMemory* memory;
+
+  /// Since the target was last seen. Frames of one time count as a thirtieth of a second apart.
+  ORRERY_HD float elapsed(int target) const {
+    const auto seconds = static_cast<float>(facts->seconds - memory[target].seconds);
+    return seconds > 1e-4F ? seconds : 1.0F / 30;
+  }
+};
+
+}  // namespace orrery
