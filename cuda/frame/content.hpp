@@ -55,7 +55,7 @@ struct WritePlacement {
 
   /// Content is on its target while that is seen. The world's content then stays fixed to the scene.
   ORRERY_HD layout::mat4 place(int index) const {
-    if (state->targets[index].seen) return to_columns(state->targets[index].camera_from_target);
+    if (state->targets[index].seen) return to_columns(state->targets[index].camera_from_picture());
     if (state->state != TrackingState::kRotation) return {};
     const Rigid camera_from_world = inverse(state->world_from_camera);
     if (index == state->world_target) return to_columns(camera_from_world);

@@ -31,7 +31,7 @@ struct WriteMarkers {
       count = add(team, count, *scene_matches[scene->chosen].count, [&](int i) { return scene_dot(i); });
     for (int index = 0; index < target_count; ++index) {
       if (!state->targets[index].seen) continue;
-      const Rigid camera_from_target = state->targets[index].camera_from_target;
+      const Rigid camera_from_target = state->targets[index].camera_from_picture();
       if (*show_matches)
         count = add(team, count, alignments[index].grid.count(), [&](int i) { return patch_dot(patches[index][i]); });
       count = add(team, count, kLines * kPieces,

@@ -25,6 +25,8 @@ struct Sums {
 /// J^T W J and J^T W r for N parameters, where r is measured less predicted.
 template <int N>
 struct NormalEquations {
+  static constexpr bool kOnlyFloats = true;
+
   Sums<N*(N + 1) / 2> lower;  ///< The lower triangle, row by row.
   Sums<N> right;
 

@@ -27,6 +27,8 @@ struct StepAlignment {
     Vec2 centre;
     float radius;
     std::array<float, 8> values;
+    /// Up to 1. When there are few patches and some of them are covered, they move the picture little.
+    float trust;
 
     ORRERY_HD std::array<float, 8> gradient(Vec2 point, Vec2 direction) const {
       const Vec2 p = (1 / radius) * (point - centre);
@@ -63,11 +65,12 @@ struct StepAlignment {
     static constexpr bool kOnlyFloats = true;
 
     float tried, agreeing, weights, step2;
-    Vec3 blur, blur_weights;
+    Vec3 blur_pull;
+    Mat3 blur_information;
 
     friend ORRERY_HD Tally operator+(const Tally& a, const Tally& b) {
-      return {a.tried + b.tried, a.agreeing + b.agreeing, a.weights + b.weights,
-              a.step2 + b.step2, a.blur + b.blur,         a.blur_weights + b.blur_weights};
+      return {a.tried + b.tried, a.agreeing + b.agreeing,   a.weights + b.weights,
+              a.step2 + b.step2, a.blur_pull + b.blur_pull, a.blur_information + b.blur_information};
     }
   };
 
@@ -79,35 +82,38 @@ struct StepAlignment {
     if (views.alignments[team.index()].stage != Alignment::Stage::kAligning) return;
     Alignment alignment = views.alignments[team.index()];
     Patches& patches = views.patches[team.index()];
-    Change change{};
-    if (fit_change(team, patches, alignment, change)) {
-      const Tally tally = judge(team, patches, alignment, change);
-      alignment.ray_from_target = change.homography() * alignment.ray_from_target;
-      alignment.tried = static_cast<int>(tally.tried);
-      alignment.agreeing = static_cast<int>(tally.agreeing);
-      update_blur(tally, alignment);
-      advance(team, alignment, std::sqrt(tally.step2 / tally.weights));
-    } else {
-      alignment.stage = Alignment::Stage::kIdle;
-    }
+    const Change change = fit_change(team, patches, alignment);
+    const Tally tally = judge(team, patches, alignment, change);
+    alignment.ray_from_target = change.homography() * alignment.ray_from_target;
+    alignment.tried = static_cast<int>(tally.tried);
+    alignment.agreeing = static_cast<int>(tally.agreeing);
+    update_blur(tally, change.trust, alignment);
+    const float step = std::sqrt(tally.step2 / (tally.weights + 1e-6F));
+    advance(team, alignment, step);
     team.once([&] { views.alignments[team.index()] = alignment; });
   }
 
-  /// Of Student's t with three degrees of freedom.
-  ORRERY_HD static float weight_of(float error2, float noise2) { return 5 / (3 + error2 / noise2); }
+  /// Of Student's t with five degrees of freedom.
+  ORRERY_HD static float weight_of(float error2, float noise2) { return 7 / (5 + error2 / noise2); }
 
-  /// Also estimates `alignment.noise2`. False if too few patches could be placed.
+  /// Also estimates `alignment.noise2`.
   template <class Team>
-  ORRERY_TEAM static bool fit_change(Team& team, const Patches& patches, Alignment& alignment, Change& change) {
+  ORRERY_TEAM static Change fit_change(Team& team, const Patches& patches, Alignment& alignment) {
     constexpr int kRounds = 5;
+    constexpr float kPlenty = 16;
     const int count = alignment.grid.count();
-    const auto spread = sum<Sums<5>>(team, count, [&](int i, Sums<5>& total) {
+    const auto spread = sum<Sums<7>>(team, count, [&](int i, Sums<7>& total) {
       const Patch& p = patches[i];
+      total[5] += p.tried ? 1 : 0;
+      const float alike = p.correlation > kAgreeingCorrelation ? 1 : 0;
       if (p.weight > 0)
-        total = total + Sums<5>{{1, p.expected.x, p.expected.y, squared_norm(p.expected), p.pixel_size}};
+        total = total + Sums<7>{{1, p.expected.x, p.expected.y, squared_norm(p.expected), p.pixel_size, 0, alike}};
     });
     const float used = spread[0];
-    if (used < 2) return false;
+    Change change{{}, 1, {}, 0};
+    if (used == 0) return change;
+    const float share = lesser(greater(spread[6] / spread[5], spread[6] / kPlenty), 1.0F);
+    change.trust = greater(share * share * share, 0.01F);
     const float pixel = spread[4] / used;
     change.centre = (1 / used) * Vec2{spread[1], spread[2]};
     change.radius = std::sqrt(greater(spread[3] / used - squared_norm(change.centre), square(kPatchSide * pixel / 2)));
@@ -126,15 +132,14 @@ struct StepAlignment {
       noise2 = (fit.error2 + 8) / (2 * used);
       // A few patches leave the shape loose. It then stays near what it was: within these pixels, at the radius.
       for (int i = 0; i < 8; ++i) {
-        const float deviation = i < 2 ? 8.0F : (i < 6 ? 1.0F : 0.2F);
+        const float deviation = change.trust * (i < 2 ? 8.0F : (i < 6 ? 1.0F : 0.3F));
         fit.equations.lower[NormalEquations<8>::at(i, i)] += noise2 * square(change.radius / (deviation * pixel));
       }
       const Factorisation<8> factors(fit.equations);
-      if (!factors.regular()) return false;
-      change.values = factors.solve(fit.equations.right);
+      if (factors.regular()) change.values = factors.solve(fit.equations.right);
     }
     alignment.noise2 = noise2;
-    return true;
+    return change;
   }
 
   /// Gives each patch its final weight.
@@ -148,23 +153,22 @@ struct StepAlignment {
       p.weight = weight_of(squared_norm(p.whiten * (p.shift - step)), alignment.noise2);
       p.agrees = p.correlation > kAgreeingCorrelation && p.distance(p.shift - step) < kAgreeingDistance;
       total.agreeing += p.agrees ? 1 : 0;
-      total.weights += p.weight;
-      total.step2 += p.weight * squared_norm(step) / square(p.pixel_size);
-      if (!p.agrees) return;
-      const Vec3 w = p.blur_weights;
-      total.blur = total.blur + Vec3{w.x * p.missing_blur.x, w.y * p.missing_blur.y, w.z * p.missing_blur.z};
-      total.blur_weights = total.blur_weights + w;
+      const float say = p.weight * square(square(p.correlation));
+      total.weights += say;
+      total.step2 += say * squared_norm(step) / square(p.pixel_size);
+      if (p.correlation < kAgreeingCorrelation) return;
+      total.blur_pull = total.blur_pull + p.weight * p.blur_pull;
+      total.blur_information = total.blur_information + p.weight * p.blur_information;
     });
   }
 
-  ORRERY_HD static void update_blur(const Tally& tally, Alignment& alignment) {
+  ORRERY_HD static void update_blur(const Tally& tally, float trust, Alignment& alignment) {
     // The drawing itself is this uncertain, which at a coarse level would be a great deal of blur.
     const float slack = alignment.grid.level > 0 ? 0.1F : 0.0F;
-    const auto moment = [&](int i) {
-      const float mean = tally.blur[i] / (tally.blur_weights[i] + 1);
-      return mean - clamp(mean, -slack, slack);
-    };
-    alignment.blur.add(square(Pyramid::scale(alignment.grid.level)) * Vec3{moment(0), moment(1), moment(2)});
+    const Vec3 missing =
+        cast<float>(inverse(cast<double>(tally.blur_information + 0.01F * Mat3::identity()))) * tally.blur_pull;
+    const auto moment = [&](int i) { return missing[i] - clamp(missing[i], -slack, slack); };
+    alignment.blur.add(trust * square(Pyramid::scale(alignment.grid.level)) * Vec3{moment(0), moment(1), moment(2)});
   }
 
   /// Chance can make a few patches agree, so the fewer there are, the more of them must.
@@ -184,6 +188,9 @@ struct StepAlignment {
     const int finest = shown.grid(views.frame, wanted).level;
     int level = alignment.grid.level;
     const bool last = passes_left == 0;
+    // The few large patches of a coarse level may all touch something that covers only a part of the target.
+    const bool hopeless =
+        step < kRough && !alignment.convincing && alignment.tried >= 24 && 12 * alignment.agreeing < alignment.tried;
     if (step < kRough && (last || (level <= finest && step < kSettled))) {
       if (enough_agree(alignment) || !alignment.convincing || last) {
         alignment.stage = enough_agree(alignment) ? Alignment::Stage::kSettled : Alignment::Stage::kIdle;
@@ -191,12 +198,12 @@ struct StepAlignment {
       }
       alignment.finest_level = ++level;
       alignment.convincing = false;
-    } else if (last || (step < kRough && !alignment.convincing && 10 * alignment.agreeing < alignment.tried)) {
+    } else if (last || hopeless) {
       alignment.stage = Alignment::Stage::kIdle;
       return;
     } else if (level > finest && step < kRough) {
       alignment.convincing = alignment.convincing || 2 * alignment.agreeing > alignment.tried;
-      level = greater(level - (step < kClose ? 2 : 1), finest);
+      level = greater(level - (step < kClose && alignment.convincing ? 2 : 1), finest);
     }
     alignment.grid = shown.grid(views.frame, level);
   }

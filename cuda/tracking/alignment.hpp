@@ -3,6 +3,7 @@
 
 #include "panorama/projection.hpp"
 #include "tracking/target_model.hpp"
+#include "tracking/target_shape.hpp"
 
 namespace orrery {
 
@@ -24,9 +25,11 @@ struct Blur {
     const Vec3 m = moments + Vec3{softness2, 0, softness2} +
                    (1.0F / 12) * Vec3{square(streak.x), streak.x * streak.y, square(streak.y)};
     const float least = least_eigenvalue(m.x, m.y, m.z);
-    const Vec2 longest{std::sqrt(12 * greater(m.x - least, 0.0F)),
-                       std::copysign(std::sqrt(12 * greater(m.z - least, 0.0F)), m.y)};
+    const float most = m.x + m.z - least;
     softness2 = greater(least, 0.0F);
+    const float stretch = 12 * greater(most - softness2, 0.0F) / (most - least + 1e-9F);
+    const Vec2 longest{std::sqrt(stretch * greater(m.x - least, 0.0F)),
+                       std::copysign(std::sqrt(stretch * greater(m.z - least, 0.0F)), m.y)};
     streak = (dot(longest, streak) < 0 ? -1.0F : 1.0F) * longest;
   }
 };
@@ -64,8 +67,9 @@ struct Alignment {
   int tried, agreeing;  ///< Patches of the last pass.
   float noise2;         ///< Their squared errors, over what they state.
 
-  ORRERY_HD static Alignment from(const Rigid& camera_from_target, const Blur& blur, Stage stage) {
-    const Mat3& r = camera_from_target.rotation;
+  ORRERY_HD static Alignment from(const Rigid& camera_from_target, const TargetShape& shape, const Blur& blur,
+                                  Stage stage) {
+    const Mat3 r = camera_from_target.rotation * shape.matrix();
     const Mat3 homography = transpose(Mat3{r.column(0), r.column(1), camera_from_target.translation});
     return {stage, camera_from_target, homography, blur, {}, 0, false, 0, 0, 0, 1};
   }
@@ -134,9 +138,11 @@ struct Patch {
   float weight;       ///< Zero if it could not be placed.
   Vec2 point;         ///< In the target.
   Vec2 expected, shift;
-  Mat2 whiten;                      ///< Takes an error to standard deviations. An edge says nothing along itself.
-  float pixel_size;                 ///< Of its level.
-  Vec3 missing_blur, blur_weights;  ///< Second moments (xx, xy, yy), in its level's pixels.
+  Mat2 whiten;       ///< Takes an error to standard deviations. An edge says nothing along itself.
+  float pixel_size;  ///< Of its level.
+  /// Of the blur that the drawing lacks, as second moments (xx, xy, yy) in its level's pixels.
+  Mat3 blur_information;
+  Vec3 blur_pull;
 
   /// In its level's pixels, as far as the patch can tell.
   ORRERY_HD float distance(Vec2 error) const {

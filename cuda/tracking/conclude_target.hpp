@@ -1,43 +1,11 @@
-// From aligned patches to a pose, the verdict on it, and what the frame reports.
+// Fits the pose to the patches of an alignment that has settled, and decides whether it is to be believed.
 #pragma once
 
-#include "tracking/seeds.hpp"
+#include "tracking/patch_pose.hpp"
+#include "tracking/target_memory.hpp"
 
 namespace orrery {
 
-/// Patches as matches for `refine_pose`. They bring their weights, so none is an outlier.
-struct PatchProblem {
-  const Patch* patches;
-  int count;
-  float noise2;
-};
-
-template <class Team>
-ORRERY_TEAM PoseSupport measure_support(Team& team, const PatchProblem& problem, const Rigid& camera_from_pivot,
-                                        Vec3 pivot, float /*max_error_px*/, float /*softness_px*/) {
-  const Pinhole plane{1, 1, 0, 0, 0};
-  return sum<PoseSupport>(team, problem.count, [&](int i, PoseSupport& total) {
-    const Patch& patch = problem.patches[i];
-    if (patch.weight == 0) return;
-    const Vec3 point = Vec3{patch.point.x, patch.point.y, 0} - pivot;
-    const Vec2 residual = patch.expected - project_or(plane, camera_from_pivot * point, 1e3F) + patch.shift;
-    const PoseGradients d = d_pixel_d_pose(plane, camera_from_pivot, point);
-    const float weight = patch.weight / problem.noise2;
-    for (const Vec2 row : {patch.whiten.x, patch.whiten.y}) {
-      std::array<float, 7> gradient{};
-      for (int k = 0; k < 7; ++k) gradient[k] = row.x * d.x[k] + row.y * d.y[k];
-      total.equations.add(gradient, dot(row, residual), weight);
-    }
-    const float error2 = weight * squared_norm(patch.whiten * residual);
-    total.inliers += 1;
-    total.weights += 1;
-    total.weights2 += 1;
-    total.error2 += error2;
-    total.inlier_cost += error2;
-  });
-}
-
-/// Fits the pose to the patches of an alignment that has settled, and decides whether it is to be believed.
 struct ConcludeTarget {
   static constexpr int kThreads = 256;
   static constexpr float kMaxCornerDeviationPx = 3;
@@ -50,23 +18,30 @@ struct ConcludeTarget {
     const int index = team.index();
     Alignment& alignment = views.alignments[index];
     if (alignment.stage != Alignment::Stage::kSettled) return;
+    const TargetModel& target = views.targets[index];
     TargetMemory& memory = views.memory[index];
-    const PatchProblem problem{views.patches[index].data(), alignment.grid.count(), alignment.noise2};
+    const PatchProblem problem{views.patches[index].data(), alignment.grid.count(), alignment.noise2, memory.shape};
     float twin_evidence = followed ? memory.twin_evidence : 0;
-    PoseFit fit = fit_both_ways(team, problem, alignment.seed, twin_evidence);
-    const bool solved = fit.found;
-    fit.found = fit.found && pinned_down(fit, views.targets[index]) && fits(team, problem, fit.camera_from_world) &&
-                in_step(team, fit.camera_from_world, alignment);
+    const PoseFit fit = fit_both_ways(team, problem, alignment.seed, twin_evidence);
+    team.once([&] { alignment.stage = Alignment::Stage::kIdle; });
+    if (!fit.found) return;
+
+    const Rigid& pose = fit.camera_from_world;
+    const float shared = shared_errors(team, problem, alignment.grid.columns, pose);
+    const bool believed = pinned_down(fit, target) && fits(team, problem, pose) && in_step(team, pose, alignment);
+    // In one view, a wrong shape cannot be told from a wrong focal length.
+    if (believed && !target.is_chessboard() && !views.state->focal.estimated())
+      learn_shape(team, problem, fit, shared, memory.shape_estimate);
     team.once([&] {
-      alignment.stage = Alignment::Stage::kIdle;
-      memory.measured = fit;
-      memory.followed = followed;
-      memory.twin_evidence = twin_evidence;
-      if (!solved) return;
-      // Also from a pose that does not fit: a wrong focal length may be the cause.
+      // Also from a pose that does not fit, since the focal length may be the cause.
       const Marginal<6> focal = marginal_of_last(fit.support.equations, Factorisation<6>(fit.support.equations));
       memory.focal_information = focal.information;
       memory.focal_pull = focal.pull;
+      if (!believed) return;
+      memory.measured = fit;
+      memory.shared_errors = shared;
+      memory.followed = followed;
+      memory.twin_evidence = twin_evidence;
     });
   }
 
@@ -110,10 +85,7 @@ struct ConcludeTarget {
   ORRERY_TEAM bool fits(Team& team, const PatchProblem& problem, const Rigid& camera_from_target) const {
     const auto total = sum<Vec2>(team, problem.count, [&](int i, Vec2& own) {
       const Patch& patch = problem.patches[i];
-      if (!patch.agrees) return;
-      const Vec2 error =
-          patch.expected + patch.shift - to_plane(camera_from_target * Vec3{patch.point.x, patch.point.y, 0});
-      own = own + Vec2{square(patch.distance(error)), 1};
+      if (patch.agrees) own = own + Vec2{square(patch.distance(problem.error(i, camera_from_target))), 1};
     });
     const float scale = Pyramid::scale(views.alignments[team.index()].grid.level);
     return scale * std::sqrt(total.x / total.y) < views.options->max_error_px;
@@ -139,82 +111,6 @@ struct ConcludeTarget {
     for (int i = 0; i < 4; ++i)
       whole = whole && views.camera->shows(project_anyway(*views.camera, camera_from_target * target.corner(i)));
     return whole || (views.state->targets[team.index()].seen && alignment.searched_px < 0.35F * square_px);
-  }
-};
-
-/// Filters the measured pose, reports it, and remembers what the next frame's prediction needs.
-struct RecordTarget {
-  static constexpr int kThreads = 32;
-  static constexpr int kPatience = 15;
-  /// Neighbouring patches share some of their errors, above all in compressed video. Found by comparing with the truth.
-  static constexpr double kSharedErrors = 2;
-
-  TargetViews views;
-
-  template <class Team>
-  ORRERY_TEAM void operator()(Team& team) const {
-    const int index = team.index();
-    TargetMemory& memory = views.memory[index];
-    TargetSighting& sighting = views.state->targets[index];
-    if (!memory.measured.found) {
-      return team.once([&] {
-        sighting = {};
-        memory.patience = greater(memory.patience - 1, 0);
-        memory.turn_rate = memory.velocity = {};
-      });
-    }
-    const float seconds = sighting.seen && memory.followed ? views.elapsed(index) : 0;
-    const UncertainPose filtered =
-        memory.filter.update(team, with_covariance(memory.measured), static_cast<double>(seconds));
-    team.once([&] {
-      remember(memory, views.alignments[index].blur, seconds);
-      memory.filtered = filtered;
-      sighting = {true, memory.followed, views.alignments[index].agreeing, inverse(filtered.pose), {}};
-      for (int i = 0; i < 4; ++i)
-        sighting.corners[i] =
-            project_anyway(*views.camera, sighting.camera_from_target * views.targets[index].corner(i));
-    });
-  }
-
-  ORRERY_HD static UncertainPose with_covariance(const PoseFit& fit) {
-    const Factorisation<6> factors(fit.support.equations);
-    const auto block = [&](int row, int column) {
-      const auto part = [&](int i) {
-        const std::array<float, 6> all = factors.inverse_column(row + i);
-        return kSharedErrors * cast<double>(Vec3{all[column], all[column + 1], all[column + 2]});
-      };
-      return Mat3d{part(0), part(1), part(2)};
-    };
-    // A turn w about the pivot t and a shift s move the camera by -(s + t x w), along its own axes.
-    const Mat3d lever = cross_matrix(cast<double>(fit.camera_from_world * fit.pivot));
-    const Mat3d turn = block(0, 0);
-    const Mat3d turn_shift = block(0, 3);
-    const Mat3d turn_position = turn * transpose(lever) + turn_shift;
-    const Mat3d position = lever * turn_position + transpose(lever * turn_shift) + block(3, 3);
-    const Mat3d rotation = cast<double>(fit.camera_from_world.rotation);
-    const auto in_target = [&](const Mat3d& m) { return transpose(rotation) * m * rotation; };
-    return {inverse(fit.camera_from_world), in_target(turn), in_target(turn_position), in_target(position)};
-  }
-
-  /// `seconds` is zero if the last frame says nothing of the motion.
-  ORRERY_HD void remember(TargetMemory& memory, const Blur& blur, float seconds) const {
-    constexpr float kFading = 0.9F;
-    const Rigid pose{orthonormalized(memory.measured.camera_from_world.rotation),
-                     memory.measured.camera_from_world.translation};
-    memory.turn_rate = memory.velocity = {};
-    if (seconds > 0) {
-      const Rigid motion = pose * inverse(memory.camera_from_target);
-      memory.turn_rate = (1 / seconds) * rotation_to_vector(motion.rotation);
-      memory.velocity = (1 / seconds) * motion.translation;
-      const Vec2 speed = (1 / seconds) * Flow::between(memory.camera_from_target, pose, *views.camera).shift;
-      memory.streaks = kFading * memory.streaks + std::abs(dot(blur.streak, speed));
-      memory.speeds = kFading * memory.speeds + squared_norm(speed);
-    }
-    memory.patience = kPatience;
-    memory.seconds = views.facts->seconds;
-    memory.camera_from_target = pose;
-    // What a coarse level says of the lens's softness is too rough to keep.
-    memory.softness2 = lesser(blur.softness2, memory.softness2 + 0.5F);
   }
 };
 

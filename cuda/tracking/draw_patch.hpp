@@ -55,16 +55,22 @@ struct alignas(32) DrawnPatch {
   static constexpr int kArea = kSide * kSide;
   static constexpr int kMinPixels = kPatchArea / 5;
 
-  std::array<float, kArea> grey, x, y;
+  using Plane = std::array<float, kArea>;
+  Plane grey;
+  /// The samples weighted by their place in the streak. Its derivatives are how `grey` changes with the streak. For a
+  /// short one, it is the derivative of `grey` along it.
+  Plane lean;
+  Plane x, y;
   /// 1 where the frame has a pixel, and only the picture is blurred into it: what surrounds the target is unknown.
   std::array<float, kPatchArea> mask;
 
   struct Result {
     bool drawn;
     float extra_softness2;  ///< How much softer it came out than the blur says.
+    Vec2 along;             ///< The direction of the streak.
   };
 
-  ORRERY_HD const float* at(int column, int row) const { return &grey[(row + kBorder) * kSide + column + kBorder]; }
+  ORRERY_HD static int at(int column, int row) { return (row + kBorder) * kSide + column + kBorder; }
 
   template <class Team>
   ORRERY_TEAM Result draw(Team& team, const TargetModel& target, const GreyImage& frame, const Blur& blur,
@@ -83,13 +89,16 @@ struct alignas(32) DrawnPatch {
       const Vec2 texel = rescale_pixel(to_plane(place.homogeneous(PatchPlace::offset(i, kSide))), shrink);
       x[i] = texel.x;
       y[i] = texel.y;
-      grey[i] = 0;
+      grey[i] = lean[i] = 0;
     });
-    expose(team, target.texture.levels[level], {shrink * d_picture.x, shrink * d_picture.y}, streak);
+    const Vec2 along = norm(streak) > 0.01F ? (1 / norm(streak)) * streak : Vec2{1, 0};
+    expose(team, target.texture.levels[level], {shrink * d_picture.x, shrink * d_picture.y}, along,
+           std::sqrt(squared_norm(streak) + 1));
     const float of_texels = 0.25F / (pixel_area * square(shrink));
     const float added = clamp(softness2 - of_texels, 0.0F, 0.66F);
-    soften(team, 0.5F * added);
-    return {true, of_texels + added - softness2};
+    soften(team, grey, 0.5F * added);
+    soften(team, lean, 0.5F * added);
+    return {true, of_texels + added - softness2, along};
   }
 
  private:
@@ -112,29 +121,34 @@ struct alignas(32) DrawnPatch {
 
   /// Averages samples over each pixel's square, as it is drawn out along the streak.
   template <class Team>
-  ORRERY_TEAM void expose(Team& team, const Image<std::uint32_t> texels, const Mat2& d_texel, Vec2 streak) {
+  ORRERY_TEAM void expose(Team& team, const Image<std::uint32_t> texels, const Mat2& d_texel, Vec2 along,
+                          float length) {
     constexpr int kMostTaps = 16;
-    const float length = std::sqrt(squared_norm(streak) + 1);
-    const Vec2 along = norm(streak) > 0.01F ? (1 / norm(streak)) * streak : Vec2{1, 0};
     const int steps = clamp(floor_to_int(length / 1.3F) + 1, 2, kMostTaps);
     const int lanes = steps <= 3 ? 2 : 1;
-    const Vec2 step = d_texel * ((length / std::sqrt(static_cast<float>(square(steps) - 1))) * along);
+    const float spacing = length / std::sqrt(static_cast<float>(square(steps) - 1));
+    const Vec2 step = d_texel * (spacing * along);
     const Vec2 lane = d_texel * (0.577F * Vec2{-along.y, along.x});
     const float weight = 1 / static_cast<float>(steps * lanes);
     for (int tap = 0; tap < steps * lanes; ++tap) {
       const Vec2 place = to_vec2(tap / lanes, tap % lanes) - 0.5F * to_vec2(steps - 1, lanes - 1);
       const Vec2 shift = place.x * step + place.y * lane;
-      team.for_each(kArea, [&](int i) { grey[i] += weight * Texture::sample(texels, Vec2{x[i], y[i]} + shift); });
+      const float arm = 12 * place.x * spacing / square(length);
+      team.for_each(kArea, [&](int i) {
+        const float value = weight * Texture::sample(texels, Vec2{x[i], y[i]} + shift);
+        grey[i] += value;
+        lean[i] += arm * value;
+      });
     }
   }
 
   /// Leaves the outermost pixels undefined.
   template <class Team>
-  ORRERY_TEAM void soften(Team& team, float side) {
+  ORRERY_TEAM void soften(Team& team, Plane& plane, float side) {
     const float middle = 1 - 2 * side;
-    team.for_each(kArea - 2, [&](int i) { x[i + 1] = middle * grey[i + 1] + side * (grey[i] + grey[i + 2]); });
+    team.for_each(kArea - 2, [&](int i) { x[i + 1] = middle * plane[i + 1] + side * (plane[i] + plane[i + 2]); });
     team.for_each(kArea - 2 * kSide - 2, [&](int i) {
-      grey[i + kSide + 1] = middle * x[i + kSide + 1] + side * (x[i + 1] + x[i + 2 * kSide + 1]);
+      plane[i + kSide + 1] = middle * x[i + kSide + 1] + side * (x[i + 1] + x[i + 2 * kSide + 1]);
     });
   }
 };

@@ -40,7 +40,7 @@ struct MeasurePatches {
       Patch& patch = views.patches[index][i];
       const PatchPlace place(target, *views.camera, alignment, i);
       const DrawnPatch::Result drawing = s.drawn.draw(team, target, image, alignment.blur, place);
-      if (drawing.drawn) multiply_terms(team, s, image, place);
+      if (drawing.drawn) multiply_terms(team, s, image, place, drawing.along);
       team.once([&] {
         patch = drawing.drawn ? regress(s.products, drawing.extra_softness2) : Patch{};
         if (patch.tried) take_lens_out(patch, alignment, place);
@@ -49,22 +49,31 @@ struct MeasurePatches {
   }
 
   template <class Team>
-  ORRERY_TEAM static void multiply_terms(Team& team, Scratch& s, const GreyImage image, const PatchPlace& place) {
+  ORRERY_TEAM static void multiply_terms(Team& team, Scratch& s, const GreyImage image, const PatchPlace& place,
+                                         const Vec2 a) {
     constexpr int kDown = DrawnPatch::kSide;
     team.for_each(kPatchSide, kPatchSide, [&](int x, int y) {
       s.terms[kSeen][y * kPatchSide + x] = image.clamped(place.left + x, place.top + y);
     });
     team.for_each(kPatchSide, kPatchSide, [&](int x, int y) {
       const int i = y * kPatchSide + x;
-      const float* g = s.drawn.at(x, y);
+      const float* g = &s.drawn.grey[DrawnPatch::at(x, y)];
+      const float* lean = &s.drawn.lean[DrawnPatch::at(x, y)];
+      // Second derivatives along and across the streak, turned back to x and y below.
+      const Vec2 p{-a.y, a.x};
+      const Vec2 d_lean = 0.5F * Vec2{lean[1] - lean[-1], lean[kDown] - lean[-kDown]};
+      const float aa = dot(a, d_lean);
+      const float ap = dot(p, d_lean);
+      const float pp = p.x * p.x * (g[1] + g[-1] - 2 * g[0]) + p.y * p.y * (g[kDown] + g[-kDown] - 2 * g[0]) +
+                       0.5F * p.x * p.y * (g[kDown + 1] + g[-kDown - 1] - g[kDown - 1] - g[-kDown + 1]);
       const float mask = s.drawn.mask[i];
       s.terms[kOne][i] = mask;
       s.terms[kRampX][i] = mask * (static_cast<float>(x) - 0.5F * (kPatchSide - 1));
       s.terms[kRampY][i] = mask * (static_cast<float>(y) - 0.5F * (kPatchSide - 1));
       s.terms[kGrey][i] = mask * (g[0] - 128);
-      s.terms[kDxx][i] = mask * 0.5F * (g[1] + g[-1] - 2 * g[0]);
-      s.terms[kDxy][i] = mask * 0.25F * (g[kDown + 1] + g[-kDown - 1] - g[kDown - 1] - g[-kDown + 1]);
-      s.terms[kDyy][i] = mask * 0.5F * (g[kDown] + g[-kDown] - 2 * g[0]);
+      s.terms[kDxx][i] = mask * 0.5F * (a.x * a.x * aa + 2 * a.x * p.x * ap + p.x * p.x * pp);
+      s.terms[kDxy][i] = mask * (a.x * a.y * aa + (a.x * p.y + a.y * p.x) * ap + p.x * p.y * pp);
+      s.terms[kDyy][i] = mask * 0.5F * (a.y * a.y * aa + 2 * a.y * p.y * ap + p.y * p.y * pp);
       s.terms[kDx][i] = mask * 0.5F * (g[-1] - g[1]);
       s.terms[kDy][i] = mask * 0.5F * (g[-kDown] - g[kDown]);
       s.terms[kSeen][i] = mask * (s.terms[kSeen][i] - 128);
@@ -72,11 +81,11 @@ struct MeasurePatches {
     team.for_each(kProducts, [&](int product) {
       constexpr int kLanes = 16;  // Sums of their own, which a compiler may keep in vectors.
       const int row = floor_to_int(std::sqrt(static_cast<float>(2 * product) + 0.5F) - 0.5F);
-      const auto& a = s.terms[row];
-      const auto& b = s.terms[product - Equations::at(row, 0)];
+      const auto& one = s.terms[row];
+      const auto& other = s.terms[product - Equations::at(row, 0)];
       std::array<float, kLanes> lanes{};
       for (int first = 0; first < kPatchArea; first += kLanes) {
-        for (int i = 0; i < kLanes; ++i) lanes[i] += a[first + i] * b[first + i];
+        for (int i = 0; i < kLanes; ++i) lanes[i] += one[first + i] * other[first + i];
       }
       float total = 0;
       for (const float lane : lanes) total += lane;
@@ -86,10 +95,10 @@ struct MeasurePatches {
 
   /// In the level's pixels, with `expected` as an offset from the patch's centre.
   ORRERY_HD static Patch regress(const std::array<float, kProducts>& products, float extra_softness2) {
-    constexpr float kMinDetail = 1.5F;    // Grey levels per pixel, squared.
-    constexpr float kLeastNoise2 = 0.5F;  // Grey levels, squared.
-    constexpr float kMinCorrelation = 0.3F;
-    constexpr float kLeastError2 = square(0.01F);  // No patch is placed better, whatever its contrast.
+    constexpr float kMinDetail = 1.5F;  // Grey levels per pixel, squared.
+    constexpr float kLeastNoise2 = 1;   // Grey levels, squared.
+    constexpr float kMinCorrelation = 0.45F;
+    constexpr float kLeastError2 = square(0.02F);  // No patch is placed better, whatever its contrast.
     const auto product = [&](int row, int column) { return products[Equations::at(row, column)]; };
     const float pixels = product(kOne, kOne);
     Patch patch{};
@@ -100,7 +109,7 @@ struct MeasurePatches {
     Equations equations;
     for (int i = 0; i < Equations::at(kSeen, 0); ++i) equations.lower[i] = products[i];
     for (int i = 0; i < kUnknowns; ++i) equations.right[i] = product(kSeen, i);
-    for (int i = kRampX; i < kUnknowns; ++i) equations.lower[Equations::at(i, i)] += i < kDxx ? 0.1F : 4.0F;
+    for (int i = kRampX; i < kUnknowns; ++i) equations.lower[Equations::at(i, i)] += i < kDx ? 0.01F : 4.0F;
 
     const Factorisation<kGrey> light(equations);
     const auto unlit = [&](int row, int column) {  // The product of what light alone does not explain of each.
@@ -125,10 +134,14 @@ struct MeasurePatches {
     patch.shift = d;
     patch.weight = std::isfinite(across) && squared_norm(d) < square(4.0F) ? 1 : 0;
     // The second-order part of a shift looks like blur.
-    patch.missing_blur = (1 / gain) * Vec3{fit[kDxx], fit[kDxy], fit[kDyy]} +
+    const Vec3 missing = (1 / gain) * Vec3{fit[kDxx], fit[kDxy], fit[kDyy]} +
                          Vec3{extra_softness2 - square(d.x), -d.x * d.y, extra_softness2 - square(d.y)};
-    const auto blur_weight = [&](int term) { return 1 / (covariance(term, term) + 0.01F + square(squared_norm(d))); };
-    patch.blur_weights = {blur_weight(kDxx), blur_weight(kDxy), blur_weight(kDyy)};
+    const auto row = [&](int term) {
+      return Vec3{covariance(kDxx, term), covariance(kDxy, term), covariance(kDyy, term)};
+    };
+    patch.blur_information = cast<float>(inverse(
+        cast<double>(Mat3{row(kDxx), row(kDxy), row(kDyy)} + (0.01F + square(squared_norm(d))) * Mat3::identity())));
+    patch.blur_pull = patch.blur_information * missing;
     return patch;
   }
 

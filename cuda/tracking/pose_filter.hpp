@@ -5,6 +5,8 @@
 // outline in the frame hardly moves, and cannot lag.
 #pragma once
 
+#include <array>
+
 #include "exec/team.hpp"
 #include "math/rigid.hpp"
 
@@ -16,8 +18,9 @@ struct UncertainPose {
   Mat3d turn, turn_position, position;
 };
 
-/// Kalman filters of constant velocity, each for four times the acceleration of the one before. They count by how well
-/// each predicted the last frames, so a camera at rest is averaged for long, and one that jerks is not smoothed at all.
+/// A bank of Kalman filters: one for a camera at rest, and the others for a constant acceleration with ever more jerk.
+/// They count by how well each predicted the last frames. So a camera at rest is averaged for long, and one that is
+/// shaken is not smoothed at all.
 class PoseFilter {
  public:
   /// `seconds` have passed since the last pose. Zero starts afresh.
@@ -25,92 +28,117 @@ class PoseFilter {
   ORRERY_TEAM UncertainPose update(Team& team, const UncertainPose& measured, double seconds) {
     const Vec3d position = cast<double>(measured.pose.translation);
     team.for_each(kModels, [&](int i) {
+      Model model = models_[i];
       if (seconds > 0) {
-        models_[i].predict(seconds, kLeastAcceleration * (1 << 2 * i) * norm(position));
-        models_[i].correct(position, measured.position);
+        model.predict(seconds, i == 0 ? 0 : kLeastJerk * (1 << 2 * (i - 1)) * norm(position));
+        model.correct(position, measured.position);
       } else {
-        models_[i] = {position, {}, measured.position, {}, squared_norm(position) * Mat3d::identity(), 0, false};
+        model = Model::at(position, measured.position, i == 0 ? 0 : norm(position));
       }
+      models_[i] = model;
     });
-    team.once([&] {
-      for (int i = kModels - 2; i >= 0; --i) {
-        if (models_[i].surprised) models_[i].take_over(models_[i + 1]);
-      }
-    });
+    team.once([&] { catch_up(); });
     return conditioned(measured, blend());
   }
 
  private:
-  static constexpr int kModels = 8;
-  static constexpr double kLeastAcceleration = 0.003;  // Distances to the target per second squared.
+  static constexpr int kModels = 10;
+  static constexpr double kLeastJerk = 0.01;  // Distances to the target per second cubed.
 
   struct Model {
-    Vec3d position, velocity;
-    Mat3d pp, pv, vv;  ///< The covariance's blocks.
-    double cost;       ///< Twice the negative log likelihood of the last frames.
+    std::array<Vec3d, 3> state;  ///< Position, velocity and acceleration.
+    std::array<std::array<Mat3d, 3>, 3> covariance;
+    double cost;  ///< Twice the negative log likelihood of the last frames.
     bool surprised;
 
-    ORRERY_HD void predict(double t, double acceleration) {
-      const Mat3d noise = square(acceleration * t) * Mat3d::identity();
-      position = position + t * velocity;
-      pp = pp + t * (pv + transpose(pv)) + (t * t) * (vv + 0.25 * noise);
-      pv = pv + t * (vv + 0.5 * noise);
-      vv = vv + noise;
+    ORRERY_HD static Model at(Vec3d position, const Mat3d& uncertainty, double speed) {
+      Model model{};
+      model.state[0] = position;
+      model.covariance[0][0] = uncertainty;
+      model.covariance[1][1] = square(speed) * Mat3d::identity();
+      model.covariance[2][2] = square(10 * speed) * Mat3d::identity();
+      return model;
     }
 
-    ORRERY_HD void correct(Vec3d measured, const Mat3d& covariance) {
-      constexpr double kMemory = 0.85;
+    ORRERY_HD void predict(double t, double jerk) {
+      const auto advance = [=](auto& position, auto& velocity, const auto& acceleration) {
+        position = position + t * (velocity + (t / 2) * acceleration);
+        velocity = velocity + t * acceleration;
+      };
+      auto& c = covariance;
+      advance(state[0], state[1], state[2]);
+      for (int i = 0; i < 3; ++i) advance(c[0][i], c[1][i], c[2][i]);
+      const Vec3d noise = (jerk * t) * Vec3d{t * t / 6, t / 2, 1};
+      for (int i = 0; i < 3; ++i) {
+        advance(c[i][0], c[i][1], c[i][2]);
+        for (int k = 0; k < 3; ++k) c[i][k] = c[i][k] + (noise[i] * noise[k]) * Mat3d::identity();
+      }
+    }
+
+    ORRERY_HD void correct(Vec3d measured, const Mat3d& uncertainty) {
+      constexpr double kMemory = 0.9;
       constexpr double kSurprise = 30;
-      const Mat3d information = inverse(pp + covariance);
-      const Vec3d innovation = measured - position;
+      const Mat3d information = inverse(covariance[0][0] + uncertainty);
+      const Vec3d innovation = measured - state[0];
       const double error2 = dot(innovation, information * innovation);
       surprised = !(error2 < kSurprise);
       cost = kMemory * cost + (surprised ? kSurprise : error2) - std::log(determinant(information));
-      const Mat3d velocity_gain = transpose(pv) * information;
-      position = position + pp * (information * innovation);
-      velocity = velocity + velocity_gain * innovation;
-      vv = symmetric(vv - velocity_gain * pv);
-      pv = covariance * information * pv;
-      pp = symmetric(covariance * information * pp);
-    }
-
-    /// Left to itself it would need long to catch up.
-    ORRERY_HD void take_over(const Model& looser) {
-      const double own = greater(cost, looser.cost);
-      *this = looser;
-      cost = own;
+      const std::array<Mat3d, 3> with_position = covariance[0];
+      for (int i = 0; i < 3; ++i) {
+        const Mat3d gain = transpose(with_position[i]) * information;
+        state[i] = state[i] + gain * innovation;
+        for (int k = i; k < 3; ++k) {
+          const Mat3d block = covariance[i][k] - gain * with_position[k];
+          covariance[i][k] = i == k ? 0.5 * (block + transpose(block)) : block;
+          covariance[k][i] = transpose(covariance[i][k]);
+        }
+      }
     }
   };
 
-  ORRERY_HD static Mat3d symmetric(const Mat3d& m) { return 0.5 * (m + transpose(m)); }
+  struct Estimate {
+    Vec3d position;
+    Mat3d uncertainty;
+  };
 
-  ORRERY_HD Model blend() const {
+  /// Left to itself a stiff model would need long after a surprise, so it starts again from the next looser one.
+  ORRERY_HD void catch_up() {
+    for (int i = kModels - 2; i >= 0; --i) {
+      if (!models_[i].surprised) continue;
+      const Model& looser = models_[i + 1];
+      const double cost = greater(models_[i].cost, looser.cost);
+      models_[i] = i == 0 ? Model::at(looser.state[0], looser.covariance[0][0], 0) : looser;
+      models_[i].cost = cost;
+    }
+  }
+
+  ORRERY_HD Estimate blend() const {
     double least_cost = models_[0].cost;
     for (const Model& model : models_) least_cost = lesser(least_cost, model.cost);
-    Model mean{};
+    Estimate total{};
     double weights = 0;
     for (const Model& model : models_) {
-      const double weight = std::exp(0.5 * (least_cost - model.cost)) + 1e-30;
+      const double weight = std::exp(0.5 * (least_cost - model.cost));
+      total = {total.position + weight * model.state[0], total.uncertainty + weight * model.covariance[0][0]};
       weights += weight;
-      mean.position = mean.position + (weight / weights) * (model.position - mean.position);
-      mean.pp = mean.pp + (weight / weights) * (model.pp - mean.pp);
     }
-    return mean;
+    return {(1 / weights) * total.position, (1 / weights) * total.uncertainty};
   }
 
   /// The measured pose, given that its position is the filtered one, or at most three deviations towards it.
-  ORRERY_HD static UncertainPose conditioned(const UncertainPose& measured, const Model& filtered) {
+  ORRERY_HD static UncertainPose conditioned(const UncertainPose& measured, const Estimate& filtered) {
     const Mat3d information = inverse(measured.position);
     const Vec3d wanted = filtered.position - cast<double>(measured.pose.translation);
     const double deviations2 = dot(wanted, information * wanted);
     if (!std::isfinite(deviations2)) return measured;
     const Vec3d shift = (3 / std::sqrt(greater(deviations2, 9.0))) * wanted;
     const Mat3d d_turn_d_position = measured.turn_position * information;
-    return {{rotation_from_vector(cast<float>(d_turn_d_position * shift)) * measured.pose.rotation,
-             measured.pose.translation + cast<float>(shift)},
-            measured.turn - d_turn_d_position * (measured.position - filtered.pp) * transpose(d_turn_d_position),
-            d_turn_d_position * filtered.pp,
-            filtered.pp};
+    return {
+        {rotation_from_vector(cast<float>(d_turn_d_position * shift)) * measured.pose.rotation,
+         measured.pose.translation + cast<float>(shift)},
+        measured.turn - d_turn_d_position * (measured.position - filtered.uncertainty) * transpose(d_turn_d_position),
+        d_turn_d_position * filtered.uncertainty,
+        filtered.uncertainty};
   }
 
   std::array<Model, kModels> models_;

@@ -45,7 +45,7 @@ struct VoteForShifts {
   template <class Team>
   ORRERY_TEAM static void vote(Team& team, Scratch& s, Votes& tally) {
     constexpr float kUnit = 16;
-    const auto grey = [&](int i) { return *s.drawn.at(i % kPatchSide, i / kPatchSide) - 128; };
+    const auto grey = [&](int i) { return s.drawn.grey[DrawnPatch::at(i % kPatchSide, i / kPatchSide)] - 128; };
     const auto m = sum<Vec3>(team, kPatchArea, [&](int i, Vec3& total) {
       total = total + s.drawn.mask[i] * Vec3{1, grey(i), square(grey(i))};
     });

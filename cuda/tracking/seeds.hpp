@@ -51,7 +51,7 @@ struct PredictTarget {
                     share * flow.shift,
                     flow.centre,
                     {share * flow.d_shift_d_pixel.x, share * flow.d_shift_d_pixel.y}};
-    begin_alignment(team, views, Alignment::from(predicted, blur, Alignment::Stage::kSearching));
+    begin_alignment(team, views, Alignment::from(predicted, memory.shape, blur, Alignment::Stage::kSearching));
   }
 };
 
@@ -77,7 +77,8 @@ struct TakeShift {
     Blur blur = searched.blur;
     blur.centre = blur.centre + shift;
     blur.streak = blur.streak + lesser(views.memory[index].exposure() / views.elapsed(index), 1.0F) * shift;
-    Alignment alignment = Alignment::from(turn * searched.seed, blur, Alignment::Stage::kAligning);
+    Alignment alignment =
+        Alignment::from(turn * searched.seed, views.memory[index].shape, blur, Alignment::Stage::kAligning);
     alignment.searched_px = norm(shift);
     begin_alignment(team, views, alignment);
   }
@@ -144,7 +145,9 @@ struct SeedFromDetection {
   ORRERY_TEAM void operator()(Team& team) const {
     const int index = team.index();
     if (views.memory[index].measured.found || !detections[index].found) return;
-    begin_alignment(team, views, Alignment::from(detections[index].camera_from_world, {}, Alignment::Stage::kAligning));
+    begin_alignment(team, views,
+                    Alignment::from(detections[index].camera_from_world, views.memory[index].shape, {},
+                                    Alignment::Stage::kAligning));
   }
 };
 

@@ -4,6 +4,7 @@
 #include "layout.h"
 #include "math/camera.hpp"
 #include "math/rigid.hpp"
+#include "tracking/target_shape.hpp"
 
 namespace orrery {
 
@@ -53,7 +54,11 @@ struct TargetSighting {
   bool followed = false;  ///< It needed no detection.
   int inliers = 0;
   Rigid camera_from_target{};
+  TargetShape shape{};
   std::array<Vec2, 4> corners{};  ///< Top left, top right, bottom right, bottom left.
+
+  /// For what lies on the picture. Not quite rigid.
+  ORRERY_HD Rigid camera_from_picture() const { return camera_from_target * Rigid{shape.matrix(), {}}; }
 };
 
 struct SceneSighting {

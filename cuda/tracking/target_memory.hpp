@@ -12,6 +12,7 @@ namespace orrery {
 struct TargetMemory {
   // Of this frame.
   PoseFit measured;
+  float shared_errors;                  ///< The factor on the covariance of `measured`.
   bool followed;                        ///< It was found without a detection.
   float focal_information, focal_pull;  ///< For the relative change of the focal length.
   UncertainPose filtered;
@@ -24,6 +25,8 @@ struct TargetMemory {
   float softness2;
   float streaks, speeds;  ///< Fading sums, whose ratio is the exposure.
   float twin_evidence;    ///< For the other pose that shows a plane nearly the same.
+  TargetShape shape;
+  ShapeEstimate shape_estimate;
   PoseFilter filter;
 
   /// In seconds. It starts from that of a webcam in a lit room.

@@ -6,6 +6,7 @@
 
 #include "pose/pnp_ransac.hpp"
 #include "tracking/conclude_target.hpp"
+#include "tracking/record_target.hpp"
 
 namespace orrery {
 
