@@ -35,6 +35,7 @@ endif()
 
 find_package(PkgConfig REQUIRED)
 include(cmake/embed.cmake)
+include(cmake/opencv.cmake)
 add_subdirectory(shaders)
 add_subdirectory(render)
 add_subdirectory(app)

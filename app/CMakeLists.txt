@@ -18,6 +18,8 @@ add_library(orrery_app STATIC
   bench/kernel_bench.cpp
   bench/pnp_bench.cpp
   bench/problems.cpp
+  calibrate/chessboard.cpp
+  calibrate/find_chessboard.cpp
   command_line.cpp
   demo/demo.cpp
   demo/film.cpp
@@ -35,6 +37,7 @@ add_library(orrery_app STATIC
   media/folder_source.cpp
   media/frame_packer.cpp
   media/frame_queue.cpp
+  media/grey_frame.cpp
   media/image_file.cpp
   media/source.cpp
   media/video_writer.cpp
@@ -53,6 +56,7 @@ target_link_libraries(orrery_app
   PUBLIC orrery_assets orrery_frame orrery_render fmt::fmt
   PRIVATE CLI11::CLI11 glfw nlohmann_json::nlohmann_json PkgConfig::ffmpeg PkgConfig::imgui PkgConfig::yaml
     Vulkan::Headers ZLIB::ZLIB)
+link_opencv(orrery_app core imgproc calib3d)
 
 add_executable(orrery main.cpp)
 target_link_libraries(orrery PRIVATE orrery_app)
