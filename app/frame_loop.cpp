@@ -40,6 +40,7 @@ FrameLoop::FrameLoop(const RunOptions& options, Inputs inputs, render::DeviceOpt
       max_frames_(options.max_frames),
       reads_view_(Outputs::want_view(options.outputs)),
       source_(std::move(inputs.source)),
+      boards_(std::move(inputs.boards), inputs.vision.format),
       engine_(options, inputs.vision, plan_drawing(options, std::move(inputs.contents), std::move(device))),
       outputs_(options.outputs, source_->info(), engine_.backend()),
       queue_(*source_, allocate_frames(engine_.pipeline())) {
@@ -62,7 +63,8 @@ void FrameLoop::process(const Frame& frame, const std::optional<render::WindowDr
   seconds_ = frame.seconds;
   std::optional<render::Drawing> drawing;
   if (window || reads_view_) drawing = {.seconds = seconds_, .read_view = reads_view_, .window = window};
-  const InputFrame input{frame.pixels, seconds_, {}};
+  InputFrame input{frame.pixels, seconds_, {}};
+  boards_.find(input, result_.tracker);
   result_ = engine_.run(&input, settings, drawing);
   outputs_.add_pose(frames_, seconds_, result_.tracker);
   if (reads_view_) outputs_.add_view(frames_, seconds_, to_view(engine_.renderer().view_pixels()));

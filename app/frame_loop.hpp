@@ -1,6 +1,7 @@
 // One run: frames from the source, through the engine, to the outputs.
 #pragma once
 
+#include "board_finder.hpp"
 #include "engine.hpp"
 #include "inputs.hpp"
 #include "media/frame_queue.hpp"
@@ -47,6 +48,7 @@ class FrameLoop {
   std::optional<long> max_frames_;
   bool reads_view_;
   std::unique_ptr<Source> source_;
+  BoardFinder boards_;
   Engine engine_;
   Outputs outputs_;
   FrameQueue queue_;  ///< After the engine, whose pinned memory it fills.

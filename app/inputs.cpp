@@ -43,8 +43,6 @@ TargetPicture read_target(const std::string& text) {
   std::string path = text;
   float width_m = kDefaultTargetWidthM;
   if (const std::size_t colon = text.rfind(':'); colon != std::string::npos && !exists(text)) {
-    if (text.starts_with("chessboard:"))
-      throw UsageError("--target " + text + ": chessboards are not supported; give a picture");
     const char* last = text.data() + text.size();
     const auto [end, error] = std::from_chars(text.data() + colon + 1, last, width_m);
     const bool number = error == std::errc() && end == last;
@@ -57,15 +55,19 @@ TargetPicture read_target(const std::string& text) {
   return to_target(path, read_image(path), width_m);
 }
 
-std::vector<TargetPicture> read_targets(const RunOptions& options) {
-  std::vector<TargetPicture> targets;
-  for (const std::string& text : options.targets) targets.push_back(read_target(text));
+void read_targets(const RunOptions& options, Inputs& inputs) {
+  constexpr std::string_view kBoardPrefix = "chessboard:";
+  std::vector<TargetPicture>& targets = inputs.vision.targets;
+  for (const std::string& text : options.targets) {
+    std::optional<Chessboard>& board = inputs.boards.emplace_back();
+    if (text.starts_with(kBoardPrefix)) board = parse_chessboard(text.substr(kBoardPrefix.size()), "--target " + text);
+    targets.push_back(board ? chessboard_target(*board) : read_target(text));
+  }
   if (targets.empty()) {
     const std::string name = "the built-in target";
     targets.push_back(to_target(name, decode_image(name, assets::target_jpg()),
                                 options.source == kDemoName ? kDemoPosterWidthM : kDefaultTargetWidthM));
   }
-  return targets;
 }
 
 std::shared_ptr<const render::Model> read_model(const std::filesystem::path& path) {
@@ -115,10 +117,21 @@ void choose_camera(const RunOptions& options, double pixel_aspect, PipelineConfi
 
 }  // namespace
 
+TargetPicture chessboard_target(const Chessboard& board) {
+  // A power of two keeps the edges sharp in every mip level.
+  Picture picture = chessboard_picture(board, greater(board.columns, board.rows) < 16 ? 128 : 32);
+  return {"the chessboard",
+          picture.width,
+          picture.height,
+          std::move(picture.rgba),
+          static_cast<float>(board.columns + 1) * board.square_m,
+          board.columns};
+}
+
 Inputs open_inputs(const RunOptions& options) {
   Inputs inputs;
   PipelineConfig& vision = inputs.vision;
-  vision.targets = read_targets(options);
+  read_targets(options, inputs);
   inputs.source = options.source == kDemoName ? open_demo(!options.headless) : open_source(options.source);
   vision.format = inputs.source->info().format;
   require_size(options.source, vision.format.width, vision.format.height);
@@ -133,7 +146,10 @@ Inputs open_inputs(const RunOptions& options) {
 
   if (options.targets.empty() || options.track == TrackMode::kRotation)
     vision.hanging_width_m = vision.targets.front().width_m;
-  if (options.track == TrackMode::kRotation) vision.targets.clear();
+  if (options.track == TrackMode::kRotation) {
+    vision.targets.clear();
+    inputs.boards.clear();
+  }
   vision.track_scene = options.track != TrackMode::kTarget;
   vision.panorama_width = options.panorama_width;
   vision.seed = options.seed;
