@@ -53,14 +53,7 @@ struct DetectCorners {
     const int left = (team.index() - first_tile[level]) % across * kTileSide;
     const int top = (team.index() - first_tile[level]) / across * kTileSide;
 
-    if (left >= kHalo && left + kSide - kHalo <= image.width) {  // The usual case needs no gather.
-      team.for_each(kSide, kSide, [&](int x, int y) {
-        s.grey[y * kSide + x] = image(left - kHalo + x, clamp(top - kHalo + y, 0, image.height - 1));
-      });
-    } else {
-      team.for_each(kSide, kSide,
-                    [&](int x, int y) { s.grey[y * kSide + x] = image.clamped(left - kHalo + x, top - kHalo + y); });
-    }
+    copy_window(team, image, left - kHalo, top - kHalo, kSide, kSide, s.grey.data());
     smooth(team, s, smoothed.levels[level], left, top);
     const Plane& response = respond(team, s);
     pick_in_cells(team, s, response, image, left, top);

@@ -56,6 +56,17 @@ ORRERY_HD int level_for_area(const Pyramid& pyramid, const Mat2& d_image_d_pixel
   return pyramid.level_for(std::sqrt(std::abs(determinant(d_image_d_pixel))));
 }
 
+/// Copies a rectangle of the image to packed rows. Pixels beyond its edges take the nearest.
+template <class Team, class T>
+ORRERY_TEAM void copy_window(Team& team, const GreyImage image, int left, int top, int width, int height, T* window) {
+  if (left >= 0 && left + width <= image.width) {  // The usual case needs no gather.
+    team.for_each(width, height,
+                  [&](int x, int y) { window[y * width + x] = image(left + x, clamp(top + y, 0, image.height - 1)); });
+  } else {
+    team.for_each(width, height, [&](int x, int y) { window[y * width + x] = image.clamped(left + x, top + y); });
+  }
+}
+
 struct HalveImage {
   static constexpr int kThreads = 256;
 

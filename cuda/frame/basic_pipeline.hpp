@@ -153,7 +153,7 @@ class BasicPipeline final : public Pipeline {
     if (scene_) scene_->enqueue(executor_, picture_);
     executor_.launch(1, ConcludeWorld{targets_.views(), features, targets_.count(), scene_.has_value()});
     executor_.mark(7);
-    if (scene_) sphere_.enqueue(executor_, state_, colour_);
+    if (view_) sphere_.enqueue(executor_, state_, colour_);
     executor_.mark(8);
   }
 

@@ -60,7 +60,7 @@ struct alignas(32) DrawnPatch {
   /// The samples weighted by their place in the streak. Its derivatives are how `grey` changes with the streak. For a
   /// short one, it is the derivative of `grey` along it.
   Plane lean;
-  Plane x, y;
+  Plane x, y, spare;
   /// 1 where the frame has a pixel, and only the picture is blurred into it: what surrounds the target is unknown.
   std::array<float, kPatchArea> mask;
 
@@ -134,10 +134,11 @@ struct alignas(32) DrawnPatch {
       const Vec2 place = to_vec2(tap / lanes, tap % lanes) - 0.5F * to_vec2(steps - 1, lanes - 1);
       const Vec2 shift = place.x * step + place.y * lane;
       const float arm = 12 * place.x * spacing / square(length);
+      // As one loop, GCC would jam two taps together and then fail to vectorise them.
+      team.for_each(kArea, [&](int i) { spare[i] = weight * Texture::sample(texels, Vec2{x[i], y[i]} + shift); });
       team.for_each(kArea, [&](int i) {
-        const float value = weight * Texture::sample(texels, Vec2{x[i], y[i]} + shift);
-        grey[i] += value;
-        lean[i] += arm * value;
+        grey[i] += spare[i];
+        lean[i] += arm * spare[i];
       });
     }
   }
@@ -146,9 +147,9 @@ struct alignas(32) DrawnPatch {
   template <class Team>
   ORRERY_TEAM void soften(Team& team, Plane& plane, float side) {
     const float middle = 1 - 2 * side;
-    team.for_each(kArea - 2, [&](int i) { x[i + 1] = middle * plane[i + 1] + side * (plane[i] + plane[i + 2]); });
+    team.for_each(kArea - 2, [&](int i) { spare[i + 1] = middle * plane[i + 1] + side * (plane[i] + plane[i + 2]); });
     team.for_each(kArea - 2 * kSide - 2, [&](int i) {
-      plane[i + kSide + 1] = middle * x[i + kSide + 1] + side * (x[i + 1] + x[i + 2 * kSide + 1]);
+      plane[i + kSide + 1] = middle * spare[i + kSide + 1] + side * (spare[i + 1] + spare[i + 2 * kSide + 1]);
     });
   }
 };

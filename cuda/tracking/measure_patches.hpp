@@ -22,8 +22,9 @@ struct MeasurePatches {
 
   struct Scratch {
     DrawnPatch drawn;
-    /// Padded, so that on a GPU the terms start in different banks.
-    std::array<std::array<float, kPatchArea + 4>, kSeen + 1> terms;
+    /// Padded, as are the columns, to spread them over a GPU's banks.
+    std::array<std::array<float, kPatchArea + kPatchSide>, kSeen + 1> terms;
+    std::array<std::array<float, kPatchSide + 1>, kProducts> columns;
     std::array<float, kProducts> products;  ///< The lower triangle.
   };
 
@@ -52,9 +53,7 @@ struct MeasurePatches {
   ORRERY_TEAM static void multiply_terms(Team& team, Scratch& s, const GreyImage image, const PatchPlace& place,
                                          const Vec2 a) {
     constexpr int kDown = DrawnPatch::kSide;
-    team.for_each(kPatchSide, kPatchSide, [&](int x, int y) {
-      s.terms[kSeen][y * kPatchSide + x] = image.clamped(place.left + x, place.top + y);
-    });
+    copy_window(team, image, place.left, place.top, kPatchSide, kPatchSide, s.terms[kSeen].data());
     team.for_each(kPatchSide, kPatchSide, [&](int x, int y) {
       const int i = y * kPatchSide + x;
       const float* g = &s.drawn.grey[DrawnPatch::at(x, y)];
@@ -78,17 +77,17 @@ struct MeasurePatches {
       s.terms[kDy][i] = mask * 0.5F * (g[-kDown] - g[kDown]);
       s.terms[kSeen][i] = mask * (s.terms[kSeen][i] - 128);
     });
-    team.for_each(kProducts, [&](int product) {
-      constexpr int kLanes = 16;  // Sums of their own, which a compiler may keep in vectors.
+    team.for_each(kPatchSide, kProducts, [&](int x, int product) {
       const int row = floor_to_int(std::sqrt(static_cast<float>(2 * product) + 0.5F) - 0.5F);
       const auto& one = s.terms[row];
       const auto& other = s.terms[product - Equations::at(row, 0)];
-      std::array<float, kLanes> lanes{};
-      for (int first = 0; first < kPatchArea; first += kLanes) {
-        for (int i = 0; i < kLanes; ++i) lanes[i] += one[first + i] * other[first + i];
-      }
       float total = 0;
-      for (const float lane : lanes) total += lane;
+      for (int y = 0; y < kPatchSide; ++y) total += one[y * kPatchSide + x] * other[y * kPatchSide + x];
+      s.columns[product][x] = total;
+    });
+    team.for_each(kProducts, [&](int product) {
+      float total = 0;
+      for (int x = 0; x < kPatchSide; ++x) total += s.columns[product][x];
       s.products[product] = total;
     });
   }

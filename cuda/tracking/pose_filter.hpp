@@ -30,7 +30,7 @@ class PoseFilter {
     team.for_each(kModels, [&](int i) {
       Model model = models_[i];
       if (seconds > 0) {
-        model.predict(seconds, i == 0 ? 0 : kLeastJerk * (1 << 2 * (i - 1)) * norm(position));
+        model.predict(seconds, i == 0 ? 0 : kLeastJerk * (1 << (i - 1)) * norm(position));
         model.correct(position, measured.position);
       } else {
         model = Model::at(position, measured.position, i == 0 ? 0 : norm(position));
@@ -42,7 +42,7 @@ class PoseFilter {
   }
 
  private:
-  static constexpr int kModels = 10;
+  static constexpr int kModels = 18;
   static constexpr double kLeastJerk = 0.01;  // Distances to the target per second cubed.
 
   struct Model {
@@ -76,7 +76,7 @@ class PoseFilter {
     }
 
     ORRERY_HD void correct(Vec3d measured, const Mat3d& uncertainty) {
-      constexpr double kMemory = 0.9;
+      constexpr double kMemory = 0.95;
       constexpr double kSurprise = 30;
       const Mat3d information = inverse(covariance[0][0] + uncertainty);
       const Vec3d innovation = measured - state[0];

@@ -20,7 +20,9 @@ struct VoteForShifts {
   struct Scratch {
     DrawnPatch drawn;
     std::array<std::int16_t, kPatchArea> patch, mask;  // The patch has a mean of zero.
-    std::array<std::int16_t, std::size_t{kWindowSide} * kWindowSide> window;
+    /// For each shift to the side, the strip of the frame that the patch slides down. So every place is one flat loop.
+    std::array<std::array<std::uint8_t, std::size_t{kPatchSide} * kWindowSide>, kSearchSide> strips;
+    std::array<std::uint8_t, std::size_t{kWindowSide} * kWindowSide> window;
   };
 
   AlignmentViews views;
@@ -32,11 +34,17 @@ struct VoteForShifts {
     const Alignment& alignment = views.alignments[index];
     if (alignment.stage != Alignment::Stage::kSearching) return;
     const GreyImage image = views.frame.levels[alignment.grid.level];
-    for (int i = team.index() % kTeams; i < alignment.grid.count(); i += kTeams) {
+    // A target that fills the frame has more patches than a vote needs. An odd step spreads the voters over it.
+    const int step = (alignment.grid.count() / kTeams) | 1;
+    for (int i = team.index() % kTeams * step; i < alignment.grid.count(); i += kTeams * step) {
       const PatchPlace place(views.targets[index], *views.camera, alignment, i);
       if (!s.drawn.draw(team, views.targets[index], image, alignment.blur, place).drawn) continue;
-      team.for_each(kWindowSide, kWindowSide, [&](int x, int y) {
-        s.window[y * kWindowSide + x] = image.clamped(place.left - kSearchRadius + x, place.top - kSearchRadius + y);
+      copy_window(team, image, place.left - kSearchRadius, place.top - kSearchRadius, kWindowSide, kWindowSide,
+                  s.window.data());
+      team.for_each(kPatchSide, kSearchSide * kWindowSide, [&](int x, int row) {
+        const int shift = row / kWindowSide;
+        const int y = row % kWindowSide;
+        s.strips[shift][y * kPatchSide + x] = s.window[y * kWindowSide + shift + x];
       });
       vote(team, s, votes[index]);
     }
@@ -52,25 +60,23 @@ struct VoteForShifts {
     const float pixels = m.x;
     const float energy = m.z - square(m.y) / pixels + pixels;
     team.for_each(kPatchArea, [&](int i) {
-      s.mask[i] = static_cast<std::int16_t>(-static_cast<int>(s.drawn.mask[i]));
+      s.mask[i] = static_cast<std::int16_t>(s.drawn.mask[i]);
       s.patch[i] = static_cast<std::int16_t>(round_to_int(kUnit * s.drawn.mask[i] * (grey(i) - m.y / pixels)));
     });
-    team.for_each(kSearchPlaces, [&](int place) {
-      const std::int16_t* corner = &s.window[place / kSearchSide * kWindowSide + place % kSearchSide];
+    team.for_each(kSearchSide, kSearchSide, [&](int down, int across) {
+      const std::uint8_t* seen = s.strips[across].data() + std::ptrdiff_t{down} * kPatchSide;
       int product = 0;
       int total = 0;
       int total2 = 0;
-      for (int y = 0; y < kPatchSide; ++y) {
-        for (int x = 0; x < kPatchSide; ++x) {
-          const auto value = static_cast<std::int16_t>(corner[y * kWindowSide + x] & s.mask[y * kPatchSide + x]);
-          product += value * s.patch[y * kPatchSide + x];
-          total += value;
-          total2 += value * value;
-        }
+      for (int i = 0; i < kPatchArea; ++i) {
+        const auto value = static_cast<std::int16_t>(seen[i] * s.mask[i]);
+        product += value * s.patch[i];
+        total += value * s.mask[i];
+        total2 += value * value;
       }
       const float spread = static_cast<float>(total2) - square(static_cast<float>(total)) / pixels + pixels;
       const float correlation = greater(static_cast<float>(product), 0.0F) / (kUnit * std::sqrt(energy * spread));
-      atomic_add(tally[place], static_cast<int>(16 * pixels * square(square(correlation))));
+      atomic_add(tally[down * kSearchSide + across], static_cast<int>(16 * pixels * square(square(correlation))));
     });
   }
 };
