@@ -51,11 +51,16 @@ struct PatchGrid {
   }
 };
 
+ORRERY_HD Mat3 homography_of(const Rigid& camera_from_target, const TargetShape& shape) {
+  const Mat3 r = camera_from_target.rotation * shape.matrix();
+  return transpose(Mat3{r.column(0), r.column(1), camera_from_target.translation});
+}
+
 struct Alignment {
   enum class Stage { kIdle, kSearching, kAligning, kSettled };
 
   Stage stage;
-  Rigid seed;  ///< The `camera_from_target` that it started from.
+  Rigid predicted;  ///< The `camera_from_target` that it started from, if the target is being followed.
   /// A homography from (x, y, 1), and not a pose, so that the patches lie right even if the calibration is a little
   /// wrong.
   Mat3 ray_from_target;
@@ -67,11 +72,17 @@ struct Alignment {
   int tried, agreeing;  ///< Patches of the last pass.
   float noise2;         ///< Their squared errors, over what they state.
 
-  ORRERY_HD static Alignment from(const Rigid& camera_from_target, const TargetShape& shape, const Blur& blur,
-                                  Stage stage) {
-    const Mat3 r = camera_from_target.rotation * shape.matrix();
-    const Mat3 homography = transpose(Mat3{r.column(0), r.column(1), camera_from_target.translation});
-    return {stage, camera_from_target, homography, blur, {}, 0, false, 0, 0, 0, 1};
+  ORRERY_HD static Alignment from(const Mat3& ray_from_target, Stage stage) {
+    return {stage, {}, ray_from_target, {}, {}, 0, false, 0, 0, 0, 1};
+  }
+
+  /// A rough `camera_from_target`, to start a fit from.
+  ORRERY_HD Rigid pose() const {
+    const Mat3 columns = transpose(ray_from_target);
+    const float scale = 1 / std::sqrt(norm(columns.x) * norm(columns.y));
+    const Vec3 x = scale * columns.x;
+    const Vec3 y = scale * columns.y;
+    return {orthonormalized(transpose(Mat3{x, y, cross(x, y)})), scale * columns.z};
   }
 };
 

@@ -22,7 +22,7 @@ struct ConcludeTarget {
     TargetMemory& memory = views.memory[index];
     const PatchProblem problem{views.patches[index].data(), alignment.grid.count(), alignment.noise2, memory.shape};
     float twin_evidence = followed ? memory.twin_evidence : 0;
-    const PoseFit fit = fit_both_ways(team, problem, alignment.seed, twin_evidence);
+    const PoseFit fit = fit_both_ways(team, problem, followed ? alignment.predicted : alignment.pose(), twin_evidence);
     team.once([&] { alignment.stage = Alignment::Stage::kIdle; });
     if (!fit.found) return;
 

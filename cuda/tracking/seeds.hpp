@@ -1,6 +1,7 @@
 // The poses that an alignment starts from: the one that the last frames predict, or failing that, a detection.
 #pragma once
 
+#include "tracking/cluster_seed.hpp"
 #include "tracking/target_memory.hpp"
 
 namespace orrery {
@@ -47,11 +48,10 @@ struct PredictTarget {
         Rigid{rotation_from_vector(seconds * memory.turn_rate), seconds * memory.velocity} * memory.camera_from_target;
     const Flow flow = Flow::between(memory.camera_from_target, predicted, *views.camera);
     const float share = lesser(memory.exposure() / seconds, 1.0F);
-    const Blur blur{memory.softness2,
-                    share * flow.shift,
-                    flow.centre,
-                    {share * flow.d_shift_d_pixel.x, share * flow.d_shift_d_pixel.y}};
-    begin_alignment(team, views, Alignment::from(predicted, memory.shape, blur, Alignment::Stage::kSearching));
+    Alignment alignment = Alignment::from(homography_of(predicted, memory.shape), Alignment::Stage::kSearching);
+    alignment.predicted = predicted;
+    alignment.blur = {memory.softness2, share * flow.shift, flow.centre, {share * flow.d_shift_d_pixel.x, share * flow.d_shift_d_pixel.y}};
+    begin_alignment(team, views, alignment);
   }
 };
 
@@ -66,19 +66,20 @@ struct TakeShift {
   ORRERY_TEAM void operator()(Team& team) const {
     const int index = team.index();
     if (views.alignments[index].stage != Alignment::Stage::kSearching) return;
-    const Alignment searched = views.alignments[index];
-    const PatchGrid& grid = searched.grid;
+    Alignment alignment = views.alignments[index];
+ const PatchGrid grid = alignment.grid;
     const float scale = Pyramid::scale(grid.level);
     const Vec2 shift = scale * winning_shift(team, votes[index]);
     const Vec2 middle = scale * (to_vec2(grid.left, grid.top) + 0.5F * kPatchSide * to_vec2(grid.columns, grid.rows));
     const auto ray = [&](Vec2 pixel) { return normalized(to_ray(views.camera->from_pixel(pixel))); };
     const Rigid turn{rotation_from_vector(cross(ray(middle), ray(middle + shift))), {}};
 
-    Blur blur = searched.blur;
+    alignment.stage = Alignment::Stage::kAligning;
+    alignment.predicted = turn * alignment.predicted;
+    alignment.ray_from_target = turn.rotation * alignment.ray_from_target;
+    Blur& blur = alignment.blur;
     blur.centre = blur.centre + shift;
     blur.streak = blur.streak + lesser(views.memory[index].exposure() / views.elapsed(index), 1.0F) * shift;
-    Alignment alignment =
-        Alignment::from(turn * searched.seed, views.memory[index].shape, blur, Alignment::Stage::kAligning);
     alignment.searched_px = norm(shift);
     begin_alignment(team, views, alignment);
   }
@@ -107,6 +108,7 @@ struct GatherTargetMatches {
   const FeatureSet* frame;
   const Matches* matches;
   const MatchTable* tables;
+ MatchShapes* shapes;
 
   template <class Team>
   ORRERY_TEAM void operator()(Team& team) const {
@@ -126,8 +128,9 @@ struct GatherTargetMatches {
           frame->count, [&](int i) { return match[i] >= 0 ? 1 : 0; },
           [&](int i, int row) {
             const Feature seen = frame->features[i];
-            table.set(row, target.point_in_target(target.reference.features[match[i]].pixel), seen.pixel, seen.scale,
-                      *views.camera);
+            table.set(row, target.point_in_target(target.reference.features[match[i]].pixel), seen.pixel, seen.scale, *views.camera);
+ const Mat2 d = frame->d_pixel_d_descriptor(i) * target.d_descriptor_d_picture[match[i]];
+ shapes[index][row] = {{(1 / target.metres_per_pixel) * d.x, (1 / target.metres_per_pixel) * d.y}, hamming_distance(frame->descriptors[i], target.reference.descriptors[match[i]])};
           });
     }
     team.once([&] { *table.count = count; });
@@ -136,18 +139,26 @@ struct GatherTargetMatches {
 
 /// Even a weak detection is worth trying, since only the patches vouch for a target.
 struct SeedFromDetection {
-  static constexpr int kThreads = 32;
+  static constexpr int kThreads = 256;
+  static constexpr int kMinInliers = 8;  // Chance gives PnP-RANSAC nearly as many.
 
   TargetViews views;
+  const MatchTable* tables;
+  const MatchShapes* shapes;
   const PoseFit* detections;
 
   template <class Team>
   ORRERY_TEAM void operator()(Team& team) const {
     const int index = team.index();
-    if (views.memory[index].measured.found || !detections[index].found) return;
-    begin_alignment(team, views,
-                    Alignment::from(detections[index].camera_from_world, views.memory[index].shape, {},
-                                    Alignment::Stage::kAligning));
+    if (views.memory[index].measured.found) return;
+    const PoseFit& detection = detections[index];
+    std::optional<Mat3> seed;
+    if (detection.found && detection.support.inliers >= kMinInliers) {
+      seed = homography_of(detection.camera_from_world, views.memory[index].shape);
+    } else if (!views.targets[index].is_chessboard()) {
+      seed = seed_from_cluster(team, tables[index], shapes[index], *views.camera);
+    }
+    if (seed) begin_alignment(team, views, Alignment::from(*seed, Alignment::Stage::kAligning));
   }
 };
 

@@ -19,7 +19,8 @@ class TargetTracker {
         detection_(arena, count_, kMaxFeatures, &state->camera, options, Refinement::kSharp),
         references_(arena.make<Reference>(count_)),
         matches_(arena.make<Matches>(count_)),
-        votes_(arena.make<Votes>(count_)) {
+        shapes_(arena.make<MatchShapes>(count_)),
+ votes_(arena.make<Votes>(count_)) {
     std::vector<TargetModel> targets;
     targets.reserve(pictures.size());
     for (const TargetPicture& picture : pictures) targets.push_back(learn_target(arena, picture));
@@ -47,7 +48,7 @@ class TargetTracker {
   void enqueue_matches(Executor& executor, const FeatureSet* frame) const {
     executor.launch(count_, ChooseTargetFeatures{views_, references_});
     enqueue_matching(executor, frame, references_, count_, matches_);
-    executor.launch(count_, GatherTargetMatches{views_, frame, matches_, detection_.tables()});
+    executor.launch(count_, GatherTargetMatches{views_, frame, matches_, detection_.tables(), shapes_});
   }
 
   template <class Executor>
@@ -58,7 +59,7 @@ class TargetTracker {
   /// Aligns what was detected, and reports every target.
   template <class Executor>
   void enqueue_conclusion(Executor& executor) const {
-    executor.launch(count_, SeedFromDetection{views_, detection_.fits()});
+    executor.launch(count_, SeedFromDetection{views_, detection_.tables(), shapes_, detection_.fits()});
     enqueue_passes(executor, views_, count_);
     executor.launch(count_, ConcludeTarget{views_, false});
     executor.launch(count_, RecordTarget{views_});
@@ -71,7 +72,8 @@ class TargetTracker {
   PnpRansac detection_;
   Reference* references_;
   Matches* matches_;
-  Votes* votes_;
+  MatchShapes* shapes_;
+ Votes* votes_;
   TargetViews views_{};
 };
 
