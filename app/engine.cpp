@@ -18,9 +18,11 @@ Display hand_over(const render::RingDescription& ring) {
 
 /// A barrel lens sees more than a pinhole of its focal length, so content is drawn larger to stay as sharp.
 float lens_margin(const Camera& camera) {
+  constexpr float kMost = 1.5F;
+  if (camera.lens.is_fisheye) return kMost;
   const Vec2 size = to_vec2(camera.width, camera.height);
   const float span = camera.from_pixel({size.x - 0.5F, -0.5F}).x - camera.from_pixel({-0.5F, -0.5F}).x;
-  return clamp(span * camera.fx / size.x, 1.0F, 1.5F);
+  return clamp(span * camera.fx / size.x, 1.0F, kMost);
 }
 
 }  // namespace
@@ -34,6 +36,7 @@ Engine::Engine(const RunOptions& options, const PipelineConfig& vision, std::opt
   if (drawing) {
     drawing->frame = {vision.format.width, vision.format.height};
     if (vision.camera.lens.distorts() || vision.camera.skew != 0) drawing->lens_margin = lens_margin(vision.camera);
+    drawing->fisheye = vision.camera.lens.is_fisheye;
     drawing->device.name = options.vulkan_device;
     if (cuda.usable && !options.no_sharing) drawing->device.share_with = cuda.uuid;
     renderer_ = std::make_unique<render::Renderer>(std::move(*drawing));

@@ -40,9 +40,13 @@ struct WindowPasses {
   std::optional<PanelPass> panel;
 };
 
-Size scaled(Size size, float factor) {
-  const auto side = [&](int pixels) { return static_cast<int>(std::lround(static_cast<float>(pixels) * factor)); };
-  return {side(size.width), side(size.height)};
+Size layer_size(const RendererConfig& config) {
+  const int step = config.fisheye ? 2 : 1;  // A fisheye's faces must meet between pixels.
+  const float steps_per_pixel = config.lens_margin.value_or(1) / static_cast<float>(step);
+  const auto side = [&](int pixels) {
+    return step * static_cast<int>(std::lround(static_cast<float>(pixels) * steps_per_pixel));
+  };
+  return {side(config.frame.width), side(config.frame.height)};
 }
 
 }  // namespace
@@ -51,7 +55,7 @@ struct Renderer::Parts {
   explicit Parts(RendererConfig config)
       : context(config.device),
         ring(context, config.frame, config.panorama),
-        content(context, scaled(config.frame, config.lens_margin.value_or(1)), std::move(config.contents)),
+        content(context, layer_size(config), config.fisheye, std::move(config.contents)),
         compose(context, config.lens_margin.has_value()),
         view(context, config.frame),
         stopwatch(context),

@@ -21,6 +21,7 @@ struct RendererConfig {
   Size frame;
   /// Only if the lens distorts: how much wider than the frame an ideal pinhole must see to cover what the lens shows.
   std::optional<float> lens_margin;
+  bool fisheye = false;           ///< It needs a margin too.
   Size panorama;                  ///< Of the live view. Empty if no window is drawn.
   std::vector<Content> contents;  ///< For each target.
 };

@@ -11,5 +11,5 @@ vec2 quad_corner(int vertex) {
   return corners[vertex % kVerticesPerQuad];
 }
 
-// From the part of the plane z = 1 that the lens sees to [0, 1].
+// From the part of the plane z = 1, or of the pyramid, that the lens sees to [0, 1].
 vec2 within(vec4 view_bounds, vec2 point) { return (point - view_bounds.xy) / (view_bounds.zw - view_bounds.xy); }

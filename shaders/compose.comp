@@ -21,7 +21,7 @@ vec4 content_at(vec4 pixels, vec2 pixel) {
   return total / kContentSamples;
 }
 
-// The point of the plane z = 1 that the lens shows at `place`, which runs from 0 to 1 over the frame.
+// The lens grid's point at `place`, which runs from 0 to 1 over the frame.
 vec2 through_lens(vec2 place) {
   vec2 node = place * vec2(kLensColumns - 1, kLensRows - 1);
   int first = int(node.y) * kLensColumns + int(node.x);
@@ -38,10 +38,17 @@ void main() {
   vec4 over = vec4(0);
   if (kBent) {
     vec2 last = bounds.layer_size - 1;
-    vec2 place = within(frame.view_bounds, through_lens((pixel + 0.5) / size));
+    vec2 point = through_lens((pixel + 0.5) / size);
+    bool ahead = true;
+    if (bounds.lean > 0) {
+      vec3 ray = vec3(2 * point, 1 - dot(point, point));
+      ahead = ray.z > 0;
+      point = ray.xy / (max(ray.z, 0) + bounds.lean * (abs(ray.x) + abs(ray.y)));
+    }
+    vec2 place = within(frame.view_bounds, point);
     vec2 exact = clamp(place * bounds.layer_size - 0.5, vec2(0), last);
     vec2 corner = floor(exact);
-    if (touches(pixels, corner, corner + 1)) {
+    if (ahead && touches(pixels, corner, corner + 1)) {
       for (int i = 0; i < 4; ++i) {
         vec2 tap = corner + vec2(i & 1, i >> 1);
         vec2 weight = 1 - abs(tap - exact);

@@ -21,8 +21,9 @@ void main() {
   mat4 camera_from_target = frame.camera_from_target[primitive.target];
   vec3 point = (camera_from_target * primitive.target_from_mesh * vec4(position, 1)).xyz;
   vec4 seen = frame.view_bounds;
+  float depth = point.z + dot(primitive.lean, point.xy);
   // Depth is reversed, and has no far plane. A hidden target's zero matrix puts every vertex before the near one.
-  gl_Position = vec4((2 * point.xy - point.z * (seen.xy + seen.zw)) / (seen.zw - seen.xy), kNearMetres, point.z);
+  gl_Position = vec4((2 * point.xy - depth * (seen.xy + seen.zw)) / (seen.zw - seen.xy), kNearMetres, depth);
 
   mat3 m = mat3(primitive.target_from_mesh);
   vec3 turned = mat3(cross(m[1], m[2]), cross(m[2], m[0]), cross(m[0], m[1])) * normal;

@@ -23,6 +23,10 @@ const int kLensNodes = kLensColumns * kLensRows;
 const int kMaxSegments = 6144;
 const int kVerticesPerQuad = 6;
 const int kContentSamples = 4;  // Every Vulkan device offers this many.
+// A fisheye sees too much for one flat layer, so its layer is four faces of a pyramid: a ray lands at
+// (x, y) / (z + kLean (|x| + |y|)). Each face is a pinhole's, so edges stay straight on it, and the faces meet without
+// a seam. This lean keeps the layer's pixels most even over half a sphere.
+const float kLean = 0.6F;
 // Of the compute shaders that fill an image.
 const int kGroupWidth = 32;
 const int kGroupHeight = 4;
@@ -38,11 +42,12 @@ struct Segment {
 struct SharedFrame {
   // A VkDrawIndirectCommand that draws the segments.
   ORRERY_ARRAY(uint, draw_segments, 4);
-  // The part of the plane z = 1 that the lens sees: least x and y, then greatest x and y.
+  // The part of the plane z = 1, or of a fisheye's pyramid, that the lens sees: least x and y, then greatest x and y.
   vec4 view_bounds;
   // All zero for a target whose content is hidden.
   ORRERY_ARRAY(mat4, camera_from_target, kMaxTargets);
   // The point of the plane z = 1 that is seen at each node of an even grid, which spans the frame from edge to edge.
+  // For a fisheye, whose points there grow without bound, it is the ray's stereographic point (x, y) / (z + length).
   ORRERY_ARRAY(vec2, lens_grid, kLensNodes);
   ORRERY_ARRAY(Segment, segments, kMaxSegments);
 };
@@ -54,6 +59,7 @@ struct ContentBounds {
   vec4 pixels;  // The first column and row, and those after the last.
   vec2 layer_size;
   uint count;
+  float lean;  // kLean for a fisheye, and else zero.
 };
 
 // Left, top, width and height in the window.
@@ -73,6 +79,7 @@ struct PrimitiveConstants {
   uint target;
   uint unlit;
   uint blended;
+  vec2 lean;  // Of the face that is drawn, with the signs of its x and y. Zero for a flat layer.
 };
 
 // The push constants of everything flat: a position times `scale` plus `offset` is in clip space.

@@ -6,6 +6,7 @@
 #include <algorithm>
 
 #include "formats/files.hpp"
+#include "library/calibrations.hpp"
 #include "math/image.hpp"
 #include "report.hpp"
 
@@ -46,12 +47,29 @@ std::vector<float> numbers_of(const YAML::Node& root, const std::string& key) {
   return numbers;
 }
 
-Lens read_lens(const YAML::Node& root) {
-  const auto model = root["distortion_model"].as<std::string>("plumb_bob");
+/// ROS names the model; OpenCV's calibration sample sets a flag.
+bool is_fisheye(const YAML::Node& root) {
+  const auto flag = root["fisheye_model"];
+  const bool flagged = flag.as<int>(0) != 0 || flag.as<bool>(false);
+  const auto model = root["distortion_model"].as<std::string>(flagged ? "fisheye" : "plumb_bob");
+  if (model == "equidistant" || model == "fisheye") return true;
   if (model != "plumb_bob" && model != "rational_polynomial" && model != "radtan")
     throw std::runtime_error("the lens model '" + model + "' is not supported");
-  if (root["fisheye_model"].as<int>(0) != 0) throw std::runtime_error("fisheye lenses are not supported");
+  if (flagged) throw std::runtime_error("fisheye_model contradicts the distortion_model '" + model + "'");
+  return false;
+}
+
+Lens read_fisheye(const std::vector<float>& k) {
+  // Some tools pad the four with zeros.
+  if (k.size() < 4 || std::any_of(k.begin() + 4, k.end(), [](float value) { return value != 0; }))
+    throw std::runtime_error(fmt::format("distortion_coefficients has {} numbers, and a fisheye has 4", k.size()));
+  return Lens::of(FisheyeLens{k[0], k[1], k[2], k[3]});
+}
+
+Lens read_lens(const YAML::Node& root) {
+  const bool fisheye = is_fisheye(root);
   std::vector<float> k = numbers_of(root, "distortion_coefficients");
+  if (fisheye) return read_fisheye(k);
   constexpr std::array<std::size_t, 6> kCounts{0, 4, 5, 8, 12, 14};
   if (std::ranges::find(kCounts, k.size()) == kCounts.end())
     throw std::runtime_error(fmt::format("distortion_coefficients has {} numbers, not 4, 5 or 8", k.size()));
@@ -59,10 +77,6 @@ Lens read_lens(const YAML::Node& root) {
   if (std::any_of(k.begin() + 8, k.end(), [](float value) { return value != 0; }))
     throw std::runtime_error("thin-prism and tilt coefficients are not supported");
   return Lens{k[0], k[1], k[2], k[3], k[4], k[5], k[6], k[7]}.with_fold();
-}
-
-float field_of_view(const Camera& camera) {
-  return 2 * std::atan(0.5F * static_cast<float>(camera.width) / camera.fx) * 180 / kPi;
 }
 
 [[noreturn]] void refuse_focal_length(const Camera& camera) {
@@ -129,22 +143,26 @@ Camera read_with(const std::filesystem::path& path, Read read) {
 
 }  // namespace
 
+float field_of_view(const Camera& camera) {
+  return 2 * std::atan(0.5F * static_cast<float>(camera.width) / camera.fx) * 180 / kPi;
+}
+
 Camera read_calibration(const std::filesystem::path& path, int width, int height) {
   return read_with(path, [=](const YAML::Node& root) { return read_camera(root, width, height); });
 }
 
 Calibration read_calibration(const std::filesystem::path& path) {
-  const auto [width, height, fx, fy, cx, cy, skew, l] =
-      read_with(path, [](const YAML::Node& root) { return read_own_camera(root, std::nullopt); });
-  return {width, height, fx, fy, cx, cy, skew, {l.k1, l.k2, l.p1, l.p2, l.k3, l.k4, l.k5, l.k6}};
+  return to_calibration(read_with(path, [](const YAML::Node& root) { return read_own_camera(root, std::nullopt); }));
 }
 
 std::string format_calibration(const Camera& camera) {
   const Lens& lens = camera.lens;
-  std::vector<float> k{lens.k1, lens.k2, lens.p1, lens.p2, lens.k3, lens.k4, lens.k5, lens.k6};
-  if (lens.k4 == 0 && lens.k5 == 0 && lens.k6 == 0) k.resize(5);
+  const std::array<float, 8> all = to_calibration(camera).distortion;
+  const bool rational = lens.k4 != 0 || lens.k5 != 0 || lens.k6 != 0;
+  const std::vector<float> k(all.begin(), all.begin() + (lens.is_fisheye ? 4 : (rational ? 8 : 5)));
   return fmt::format("%YAML:1.0\n---\nimage_width: {}\nimage_height: {}\n", camera.width, camera.height) +
          format_matrix("camera_matrix", 3, {camera.fx, camera.skew, camera.cx, 0, camera.fy, camera.cy, 0, 0, 1}) +
+         (lens.is_fisheye ? "distortion_model: equidistant\nfisheye_model: 1\n" : "") +
          format_matrix("distortion_coefficients", 1, k);
 }
 

@@ -13,6 +13,9 @@ namespace orrery::app {
 constexpr int kMinFieldOfView = 1;
 constexpr int kMaxFieldOfView = 170;
 
+/// What those limits apply to: that of the camera without its lens.
+float field_of_view(const Camera& camera);
+
 /// The calibration for frames of the given size. One made at another size of the same shape is rescaled.
 Camera read_calibration(const std::filesystem::path& path, int width, int height);
 

@@ -26,6 +26,26 @@ ORRERY_HD layout::mat4 to_columns(const Rigid& transform) {
   return {column(r.column(0), 0), column(r.column(1), 0), column(r.column(2), 0), column(transform.translation, 1)};
 }
 
+/// The stereographic point of the ray that a fisheye shows at a pixel. Past the lens's reach the angle goes on growing
+/// evenly, so that the grid's cells across that rim stay true.
+ORRERY_HD Vec2 stereographic_point(const Camera& camera, Vec2 pixel) {
+  const FisheyeLens lens = camera.lens.fisheye();
+  const Vec2 distorted = camera.pinhole().from_pixel(pixel);
+  const float radius = greater(norm(distorted), 1e-10F);
+  const float reached = lens.angle_at(radius, camera.lens.reach2());
+  const float beyond = (radius - lens.radius_at(reached)) / greater(lens.d_radius_d_angle(square(reached)), 0.25F);
+  return (std::tan(0.5F * lesser(reached + beyond, 0.75F * kPi)) / radius) * distorted;
+}
+
+/// What a fisheye's layer must span to hold a stereographic point. The pyramid's tip stays in the middle.
+ORRERY_HD Extent pyramid_extent(Vec2 point) {
+  constexpr float kBetweenNodes = 1.02F;
+  const Vec2 side = 2 * Vec2{std::abs(point.x), std::abs(point.y)};
+  const Vec2 far =
+      (kBetweenNodes / (greater(1 - squared_norm(point), 0.0F) + layout::kLean * (side.x + side.y))) * side;
+  return {-1.0F * far, far};
+}
+
 /// One team.
 struct WritePlacement {
   static constexpr int kThreads = 512;
@@ -44,9 +64,17 @@ struct WritePlacement {
         layout::kLensNodes, Extent::nothing(),
         [&](int i, Extent& all) {
           const Vec2 node = to_vec2(i % layout::kLensColumns, i / layout::kLensColumns);
-          const Vec2 point = camera.from_pixel({node.x * cell.x - 0.5F, node.y * cell.y - 0.5F});
+          const Vec2 pixel{node.x * cell.x - 0.5F, node.y * cell.y - 0.5F};
+          const Vec2 point = camera.lens.is_fisheye ? stereographic_point(camera, pixel) : camera.from_pixel(pixel);
           shared->lens_grid[i] = {point.x, point.y};
-          all = all | Extent{point, point};
+          if (camera.lens.is_fisheye) {
+            // The pyramid reaches furthest along its edges, which run between the nodes.
+            all = all | pyramid_extent(point);
+            if (std::abs(pixel.y - camera.cy) < cell.y) all = all | pyramid_extent({point.x, 0});
+            if (std::abs(pixel.x - camera.cx) < cell.x) all = all | pyramid_extent({0, point.y});
+          } else {
+            all = all | Extent{point, point};
+          }
         },
         [](const Extent& a, const Extent& b) { return a | b; });
     team.once([&] { shared->view_bounds = {bounds.low.x, bounds.low.y, bounds.high.x, bounds.high.y}; });

@@ -4,6 +4,8 @@
 #include <stdexcept>
 #include <string>
 
+#include "library/calibrations.hpp"
+
 namespace orrery {
 namespace {
 
@@ -30,14 +32,17 @@ void Arguments::threshold(float max_error_px) const {
 }
 
 Camera Arguments::camera(const Calibration& calibration) const {
-  const auto& [width, height, fx, fy, cx, cy, skew, k] = calibration;
+  const auto& [width, height, fx, fy, cx, cy, skew, k, model] = calibration;
   const auto finite = [](float value) { return std::isfinite(value); };
   require(std::ranges::all_of(std::array{fx, fy, cx, cy, skew}, finite) && std::ranges::all_of(k, finite),
           "the calibration has a number that is not finite");
   require(fx > 0 && fy > 0, "the calibration's focal lengths must be positive");
   require(std::min(width, height) > 0 && std::max(width, height) <= 1 << 20,
           "the calibration's width and height must be from 1 to 2^20");
-  return {width, height, fx, fy, cx, cy, skew, Lens{k[0], k[1], k[2], k[3], k[4], k[5], k[6], k[7]}.with_fold()};
+  require(model == LensModel::kRational || model == LensModel::kFisheye, "the calibration's lens model is unknown");
+  require(model == LensModel::kRational || std::count(k.begin() + 4, k.end(), 0.0F) == 4,
+          "a fisheye has only four coefficients");
+  return to_camera(calibration);
 }
 
 void Arguments::image(const char* name, const ImageView<const void>& view, std::size_t number_bytes,

@@ -22,10 +22,15 @@ class BasicBackend final : public Backend {
 
   void project(const Camera& camera, const Rigid& camera_from_world, const Vec3* points, Vec2* pixels,
                int count) override {
-    if (camera.lens.distorts()) {
-      launch(MapArray<ProjectPoint<Camera>>{points, pixels, count, {camera, camera_from_world}});
+    const auto project_with = [&]<class Model>(const Model& model) {
+      launch(MapArray<ProjectPoint<Model>>{points, pixels, count, {model, camera_from_world}});
+    };
+    if (camera.lens.is_fisheye) {
+      project_with(camera.through(camera.lens.fisheye()));
+    } else if (camera.lens.distorts()) {
+      project_with(camera.through(camera.lens.rational()));
     } else {
-      launch(MapArray<ProjectPoint<Pinhole>>{points, pixels, count, {camera.pinhole(), camera_from_world}});
+      project_with(camera.pinhole());
     }
   }
 

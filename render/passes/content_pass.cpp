@@ -31,8 +31,9 @@ layout::vec4 to_layout(glm::vec4 v) { return {v.x, v.y, v.z, v.w}; }
 
 }  // namespace
 
-ContentPass::ContentPass(const Context& context, Size size, std::vector<Content> contents)
-    : bound_(context, {.compute_shader = shaders::bounds_comp()}),
+ContentPass::ContentPass(const Context& context, Size size, bool fisheye, std::vector<Content> contents)
+    : fisheye_(fisheye),
+      bound_(context, {.compute_shader = shaders::bounds_comp()}),
       clear_(context, {.vertex_shader = shaders::clear_vert(),
                        .fragment_shader = shaders::clear_frag(),
                        .blend = false,
@@ -85,11 +86,16 @@ const ContentLayer& ContentPass::record(const Commands& commands, const Buffer& 
 
   program_.bind(commands);
   program_.bind_buffer(commands, kFrameBinding, frame);
-  for (const bool blended : {false, true}) {
-    commands.setDepthWriteEnable(blended ? VK_FALSE : VK_TRUE);
-    for (std::uint32_t target = 0; target < posed.size(); ++target) {
-      if (!posed[target].empty()) draw(commands, target, posed[target], blended);
+  if (fisheye_) {
+    const Size half{depth_.size.width / 2, depth_.size.height / 2};
+    for (const glm::ivec2 face : {glm::ivec2(0, 0), glm::ivec2(1, 0), glm::ivec2(0, 1), glm::ivec2(1, 1)}) {
+      commands.setScissor(
+          0, vk::Rect2D({face.x * half.width, face.y * half.height},
+                        {static_cast<std::uint32_t>(half.width), static_cast<std::uint32_t>(half.height)}));
+      draw_face(commands, posed, layout::kLean * glm::vec2(2 * face - 1));
     }
+  } else {
+    draw_face(commands, posed, glm::vec2(0));
   }
   commands.endRendering();
   layer_.samples.transition(commands, vk::ImageLayout::eShaderReadOnlyOptimal);
@@ -100,7 +106,8 @@ void ContentPass::find_bounds(const Commands& commands, const Buffer& frame,
                               const std::vector<std::vector<PosedPrimitive>>& posed) const {
   layout::ContentBounds bounds{
       .layer_size = {static_cast<float>(depth_.size.width), static_cast<float>(depth_.size.height)},
-      .count = static_cast<layout::uint>(posed.size())};
+      .count = static_cast<layout::uint>(posed.size()),
+      .lean = fisheye_ ? layout::kLean : 0};
   for (std::size_t i = 0; i < posed.size(); ++i) {
     const Box box = posed[i].empty() ? Box{glm::vec3(0), glm::vec3(0)} : bounds_of(posed[i]);
     bounds.low.at(i) = to_layout({box.low, 1});
@@ -115,8 +122,18 @@ void ContentPass::find_bounds(const Commands& commands, const Buffer& frame,
   memory_barrier(commands);
 }
 
+void ContentPass::draw_face(const Commands& commands, const std::vector<std::vector<PosedPrimitive>>& posed,
+                            glm::vec2 lean) const {
+  for (const bool blended : {false, true}) {
+    commands.setDepthWriteEnable(blended ? VK_FALSE : VK_TRUE);
+    for (std::uint32_t target = 0; target < posed.size(); ++target) {
+      if (!posed[target].empty()) draw(commands, target, posed[target], blended, lean);
+    }
+  }
+}
+
 void ContentPass::draw(const Commands& commands, std::uint32_t target, const std::vector<PosedPrimitive>& posed,
-                       bool blended) const {
+                       bool blended, glm::vec2 lean) const {
   const LoadedModel& loaded = models_.at(contents_[target].model.get());
   commands.bindVertexBuffers(0, *loaded.vertices.handle, {0});
   commands.bindIndexBuffer(*loaded.indices.handle, 0, vk::IndexType::eUint32);
@@ -134,7 +151,8 @@ void ContentPass::draw(const Commands& commands, std::uint32_t target, const std
                                              material.alpha_cutoff,
                                              target,
                                              material.unlit ? 1U : 0U,
-                                             blended ? 1U : 0U});
+                                             blended ? 1U : 0U,
+                                             {lean.x, lean.y}});
     commands.setFrontFace(glm::determinant(glm::mat3(m)) < 0 ? vk::FrontFace::eClockwise
                                                              : vk::FrontFace::eCounterClockwise);
     commands.setCullMode(material.double_sided ? vk::CullModeFlagBits::eNone : vk::CullModeFlagBits::eBack);

@@ -19,7 +19,8 @@ struct ContentLayer {
 /// shader finds that part.
 class ContentPass {
  public:
-  ContentPass(const Context& context, Size size, std::vector<Content> contents);
+  /// For a `fisheye` the layer is a pyramid, as `layout::kLean` describes.
+  ContentPass(const Context& context, Size size, bool fisheye, std::vector<Content> contents);
 
   /// Returns the layer, ready to be read.
   const ContentLayer& record(const Commands& commands, const Buffer& frame, double seconds);
@@ -38,9 +39,11 @@ class ContentPass {
   static LoadedTexture load(const Context& context, const Texture& texture);
   void find_bounds(const Commands& commands, const Buffer& frame,
                    const std::vector<std::vector<PosedPrimitive>>& posed) const;
-  void draw(const Commands& commands, std::uint32_t target, const std::vector<PosedPrimitive>& posed,
-            bool blended) const;
+  void draw_face(const Commands& commands, const std::vector<std::vector<PosedPrimitive>>& posed, glm::vec2 lean) const;
+  void draw(const Commands& commands, std::uint32_t target, const std::vector<PosedPrimitive>& posed, bool blended,
+            glm::vec2 lean) const;
 
+  bool fisheye_;
   Program bound_, clear_, program_;
   ContentLayer layer_;
   Image depth_;

@@ -48,6 +48,22 @@ TEST_CASE("ROS's YAML, JSON and our own file give the same camera") {
     "distortion_coefficients": [[-0.2, 0.05, 0.001, 0.002, 0.01]]})")) == own);
 }
 
+TEST_CASE("a fisheye is known by ROS's name or OpenCV's flag, and is written with both") {
+  const std::string numbers =
+      "camera_matrix: [300, 0, 319.5, 0, 300, 240, 0, 0, 1]\ndistortion_coefficients: [0.1, 0.02, -0.003, 0.0004]\n";
+  for (const char* mark : {"distortion_model: equidistant", "distortion_model: fisheye", "fisheye_model: 1"}) {
+    const std::string own = app::format_calibration(read(numbers + mark));
+    CHECK(own.find("distortion_model: equidistant\nfisheye_model: 1\n") != std::string::npos);
+    const Lens lens = read(own).lens;
+    CHECK(lens.is_fisheye);
+    CHECK((std::array{lens.k1, lens.k2, lens.k3, lens.k4, lens.p1}) == std::array{0.1F, 0.02F, -0.003F, 0.0004F, 0.0F});
+  }
+  for (const char* mark : {"", "fisheye_model: 0"}) {
+    CHECK_FALSE(read(numbers + mark).lens.is_fisheye);
+    CHECK(read(numbers + mark).lens.p1 == -0.003F);
+  }
+}
+
 TEST_CASE("a calibration is rescaled about the pixels' corners") {
   const Camera camera = read(kRos, 1280, 960);
   CHECK(camera.fx == 1000);
@@ -57,7 +73,9 @@ TEST_CASE("a calibration is rescaled about the pixels' corners") {
 
 TEST_CASE("a calibration that would give wrong poses is refused") {
   CHECK(refusal("480", "360") == "it was made for 640x360 frames, and the source's are 640x480");
-  CHECK(refusal("plumb_bob", "equidistant") == "the lens model 'equidistant' is not supported");
+  CHECK(refusal("plumb_bob", "omni") == "the lens model 'omni' is not supported");
+  CHECK(refusal("plumb_bob", "equidistant") == "distortion_coefficients has 5 numbers, and a fisheye has 4");
+  CHECK(refusal("plumb_bob", "plumb_bob\nfisheye_model: 1").starts_with("fisheye_model contradicts"));
   CHECK(refusal("500", "-500").starts_with("camera_matrix is not"));
   CHECK(refusal("319.5", "319,5").starts_with("camera_matrix is not"));
   CHECK(refusal("319.5", "900").starts_with("its principal point"));

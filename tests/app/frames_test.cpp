@@ -1,6 +1,7 @@
 // What is drawn, against where geometry says that it must be.
 #include <doctest/doctest.h>
 
+#include "formats/calibration.hpp"
 #include "support/environment.hpp"
 #include "support/models.hpp"
 
@@ -57,6 +58,45 @@ TEST_CASE("an asymmetric model stands where it must, with depth, and bends with 
       CHECK(colour_at(drawn, pixel - step) == kBlue);
       CHECK(colour_at(drawn, pixel + step) == colour_at(frames[i], pixel + step));
     }
+  }
+}
+
+TEST_CASE("through a fisheye, a rectangle lies where the lens shows it, with sharp edges from the middle to the rim") {
+  const Sandbox sandbox;
+  const Camera camera = fisheye_camera();
+  // The strip lies on the poster's plane and runs from side to side, or off to one corner, or past the camera.
+  const std::vector<Rigid> poses{facing(0.25F, 0, 0), facing(0.25F, 0, 0, 25), {turned(-40, 10, -5), {0, 0, -0.22F}}};
+  const std::vector<app::Picture> frames = film_poster(sandbox, camera, poses);
+  std::vector<Tile> strip;
+  for (int i = -6; i <= 6; ++i) strip.push_back({{0.19F * static_cast<float>(i), 0, 0}, 0.2F, kBlue});
+  const Vec2 half{6 * 0.19F + 0.1F, 0.1F};
+  write_model(sandbox, "model.gltf", tiles_gltf(strip));
+  sandbox.succeed(std::string("in --model model.gltf --model-scale 1 --frames out --save-camera saved.yml") +
+                  kPosterOptions);
+  CHECK(sandbox.read("saved.yml") == app::format_calibration(camera));
+
+  for (std::size_t i = 0; i < poses.size(); ++i) {
+    const app::Picture drawn = sandbox.read_image("out/00000" + std::to_string(i) + ".png");
+    const auto on_strip = [&](Vec2 pixel) {
+      const Vec3 ray = poses[i].rotation * to_ray(camera.from_pixel(pixel));
+      const Vec3 hit = poses[i].translation - (poses[i].translation.z / ray.z) * ray;
+      return ray.z > 0 && std::abs(hit.x) < half.x && std::abs(hit.y) < half.y;
+    };
+    // A pixel that is 1.5 px from the outline is all model, or all video.
+    int covered = 0;
+    int wrong = 0;
+    for (int at = 0; at < camera.width * camera.height; ++at) {
+      const Vec2 pixel = to_vec2(at % camera.width, at / camera.width);
+      if (norm(camera.from_pixel(pixel)) > 9) continue;
+      int inside = 0;
+      for (int k = 0; k < 9; ++k) inside += on_strip(pixel + 1.5F * to_vec2(k % 3 - 1, k / 3 - 1)) ? 1 : 0;
+      covered += inside == 9 ? 1 : 0;
+      wrong +=
+          (inside == 9 && drawn.rgba[at] != kBlue) || (inside == 0 && drawn.rgba[at] != frames[i].rgba[at]) ? 1 : 0;
+    }
+    CAPTURE(i);
+    CHECK(covered > 40'000);
+    CHECK(wrong == 0);
   }
 }
 

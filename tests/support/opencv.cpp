@@ -17,10 +17,26 @@ std::vector<Vec2> project(const Calibration& calibration, Vec3 rotation_vector, 
                           const std::vector<Vec3>& points) {
   const auto count = static_cast<int>(points.size());
   std::vector<Vec2> pixels(count);
-  cv::projectPoints(cv::Mat(count, 1, CV_32FC3, const_cast<Vec3*>(points.data())), to_cv(rotation_vector),
-                    to_cv(translation), camera_matrix(calibration), calibration.distortion,
-                    cv::Mat(count, 1, CV_32FC2, pixels.data()));
+  const cv::Mat from(count, 1, CV_32FC3, const_cast<Vec3*>(points.data()));
+  const cv::Mat to(count, 1, CV_32FC2, pixels.data());
+  if (calibration.lens_model == LensModel::kFisheye) {
+    cv::fisheye::projectPoints(from, to, to_cv(rotation_vector), to_cv(translation), camera_matrix(calibration),
+                               cv::Vec4f(calibration.distortion.data()));
+  } else {
+    cv::projectPoints(from, to_cv(rotation_vector), to_cv(translation), camera_matrix(calibration),
+                      calibration.distortion, to);
+  }
   return pixels;
+}
+
+Calibration read_calibration(const std::string& path) {
+  const cv::FileStorage file(path, cv::FileStorage::READ);
+  const cv::Matx33f k = file["camera_matrix"].mat();
+  Calibration calibration{file["image_width"], file["image_height"], k(0, 0), k(1, 1), k(0, 2), k(1, 2), k(0, 1)};
+  const cv::Mat_<float> distortion = file["distortion_coefficients"].mat();
+  for (int i = 0; i < distortion.cols; ++i) calibration.distortion.at(i) = distortion(i);
+  if (static_cast<int>(file["fisheye_model"]) != 0) calibration.lens_model = LensModel::kFisheye;
+  return calibration;
 }
 
 Maps build_maps(const Calibration& calibration, const Mat3& panorama_from_camera, const WarpSurface& surface) {

@@ -1,15 +1,19 @@
 // OpenCV as an oracle, behind our types: its headers are slow to compile.
 #pragma once
 
+#include <string>
 #include <vector>
 
 #include "orrery/warp.hpp"
 
 namespace orrery::test::opencv {
 
-/// cv::projectPoints, which knows no skew.
+/// cv::projectPoints or cv::fisheye::projectPoints, without the skew.
 std::vector<Vec2> project(const Calibration& calibration, Vec3 rotation_vector, Vec3 translation,
                           const std::vector<Vec3>& points);
+
+/// As cv::FileStorage reads it.
+Calibration read_calibration(const std::string& path);
 
 struct Maps {
   PixelRect rect;

@@ -14,6 +14,24 @@ app::Board board(app::Picture picture, const Rigid& world_from_board, float widt
           width * world_from_board.rotation.column(0), height * world_from_board.rotation.column(1)};
 }
 
+/// No one pinhole sees as much, so it looks through the faces of a cube. What is beyond the lens's reach is black.
+void photograph_through_fisheye(app::Film& film, const Camera& camera, const Rigid& world_from_camera,
+                                const ColourImage& image) {
+  const int side = round_to_int(2.1F * camera.fx);
+  const Camera ideal = Camera::from_field_of_view(side, side, 92 * kDegree);
+  app::Picture face = blank(side, side, 0);
+  for (const Mat3& camera_from_face : {turned(90), turned(-90), turned(0, 90), turned(0, -90), turned(0)}) {
+    film.photograph(ideal, world_from_camera * Rigid{camera_from_face, {}}, image_of(face));
+    for (int i = 0; i < camera.width * camera.height; ++i) {
+      const Vec2 pixel = to_vec2(i % camera.width, i / camera.width);
+      const Vec2 point = camera.from_pixel(pixel);
+      const std::optional<Vec2> seen = project(ideal, to_ray(point) * camera_from_face);
+      if (seen && ideal.shows(*seen) && norm(camera.to_pixel(point) - pixel) < 0.1F)
+        image.pixels[i] = sample(image_of(face), *seen);
+    }
+  }
+}
+
 }  // namespace
 
 app::Picture mosaic(int seed, int width, int height) {
@@ -57,6 +75,10 @@ app::Picture photograph(app::Film& film, const Camera& camera, const Rigid& worl
   app::Picture picture = blank(camera.width, camera.height, 0);
   if (!camera.lens.distorts()) {
     film.photograph(camera, world_from_camera, image_of(picture));
+    return picture;
+  }
+  if (camera.lens.is_fisheye) {
+    photograph_through_fisheye(film, camera, world_from_camera, image_of(picture));
     return picture;
   }
   const Vec2 middle = to_vec2(camera.width, camera.height);

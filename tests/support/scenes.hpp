@@ -11,6 +11,11 @@ constexpr float kPosterHeight = 0.225F;
 
 inline Camera small_camera() { return Camera::from_field_of_view(640, 360, 70 * kDegree); }
 
+/// It sees 176 degrees across, and more than 180 in its corners.
+inline Camera fisheye_camera() {
+  return {640, 360, 220, 221, 324, 177, 0, Lens::of(FisheyeLens{-0.03F, 0.004F, -0.001F, 0.0002F})};
+}
+
 /// Random rectangles of all sizes, in muted colours.
 app::Picture mosaic(int seed, int width = 480, int height = 360);
 
