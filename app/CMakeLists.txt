@@ -4,6 +4,7 @@ find_package(glfw3 REQUIRED)
 find_package(nlohmann_json REQUIRED)
 find_package(Vulkan REQUIRED)
 find_package(ZLIB REQUIRED)
+find_library(HPDF hpdf REQUIRED)
 pkg_check_modules(ffmpeg REQUIRED IMPORTED_TARGET libavcodec libavdevice libavformat libavutil libswscale)
 pkg_check_modules(yaml REQUIRED IMPORTED_TARGET yaml-cpp)
 
@@ -18,8 +19,12 @@ add_library(orrery_app STATIC
   bench/kernel_bench.cpp
   bench/pnp_bench.cpp
   bench/problems.cpp
+  calibrate/calibrate.cpp
   calibrate/chessboard.cpp
+  calibrate/estimate.cpp
   calibrate/find_chessboard.cpp
+  calibrate/lens_fit.cpp
+  calibrate/views.cpp
   command_line.cpp
   demo/demo.cpp
   demo/film.cpp
@@ -32,6 +37,7 @@ add_library(orrery_app STATIC
   formats/poses.cpp
   frame_loop.cpp
   inputs.cpp
+  interruption.cpp
   media/decoder.cpp
   media/ffmpeg.cpp
   media/folder_source.cpp
@@ -46,6 +52,11 @@ add_library(orrery_app STATIC
   pnp.cpp
   report.cpp
   run.cpp
+  target/detail.cpp
+  target/grade.cpp
+  target/sheet.cpp
+  target/target.cpp
+  target/target_file.cpp
   timings.cpp
   ui/interactive.cpp
   ui/panels.cpp
@@ -55,7 +66,7 @@ set_source_files_properties(command_line.cpp PROPERTIES COMPILE_DEFINITIONS ORRE
 target_link_libraries(orrery_app
   PUBLIC orrery_assets orrery_frame orrery_render fmt::fmt
   PRIVATE CLI11::CLI11 glfw nlohmann_json::nlohmann_json PkgConfig::ffmpeg PkgConfig::imgui PkgConfig::yaml
-    Vulkan::Headers ZLIB::ZLIB)
+    Vulkan::Headers ZLIB::ZLIB ${HPDF})
 link_opencv(orrery_app core imgproc calib3d)
 
 add_executable(orrery main.cpp)

@@ -3,8 +3,10 @@
 #include <CLI/CLI.hpp>
 
 #include "formats/calibration.hpp"
+#include "formats/files.hpp"
 #include "media/image_file.hpp"
 #include "report.hpp"
+#include "target/sheet.hpp"
 
 namespace orrery::app {
 namespace {
@@ -141,8 +143,10 @@ Command parse_run(const std::vector<std::string>& arguments) {
   CLI::App app("Tracks a camera, draws 3D content over its picture, and builds a live panorama.", "orrery [run]");
   app.footer(
       "Other commands, each with its own --help:\n"
-      "  orrery pnp      Finds a camera's pose from a table of matches\n"
-      "  orrery bench    Times the kernels and the whole frame");
+      "  orrery calibrate  Measures a camera and its lens from views of a chessboard\n"
+      "  orrery target     Says how well a picture will track, and makes targets to print\n"
+      "  orrery pnp        Finds a camera's pose from a table of matches\n"
+      "  orrery bench      Times the kernels and the whole frame");
   add_inputs(app, options);
   add_outputs(app, options);
   add_devices(app, options);
@@ -199,6 +203,43 @@ Command parse_bench(const std::vector<std::string>& arguments) {
   return o;
 }
 
+Command parse_calibrate(const std::vector<std::string>& arguments) {
+  CalibrateOptions o;
+  CLI::App app("Measures a camera and its lens from views of a chessboard.", "orrery calibrate");
+  app.footer("For a board to print: orrery target chessboard:9x6:0.025 --print board.pdf");
+  app.add_option("SOURCE", o.source, "A camera (0 or /dev/video0), a video, a folder of images, a URL, or - for stdin")
+      ->type_name("")
+      ->required();
+  app.add_option("--board", o.board, "Inner corners across and down, and a square's side in metres")
+      ->type_name("9x6:0.025")
+      ->required();
+  app.add_option("-o,--output", o.output, "The calibration to write, as OpenCV's YAML")->type_name("FILE")->required();
+  add_choice(
+      app, "--lens", o.lens,
+      {{"pinhole", LensOption::kPinhole}, {"rational", LensOption::kRational}, {"fisheye", LensOption::kFisheye}},
+      "The model: 5 coefficients (the default), 8 for wide lenses, or a fisheye's 4");
+  if (!parse(app, arguments)) return {};
+  if (o.output == "-") throw UsageError("--output needs a file, since the report goes to stdout");
+  return o;
+}
+
+Command parse_target(const std::vector<std::string>& arguments) {
+  TargetOptions o;
+  CLI::App app("Says how well a picture will track, and why. It can also make a target to print.", "orrery target");
+  app.add_option("TARGET", o.target, "IMAGE[:WIDTH], builtin[:WIDTH] or chessboard:9x6:0.025, in metres")
+      ->type_name("")
+      ->required();
+  CLI::Option* print = app.add_option("--print", o.print, "Write it at its true size")->type_name("FILE.pdf");
+  std::vector<std::pair<std::string, std::size_t>> papers;
+  papers.reserve(kPapers.size());
+  for (const Paper& paper : kPapers) papers.emplace_back(paper.name, papers.size());
+  add_choice(app, "--paper", o.paper, papers, "To print on (a4)")->needs(print);
+  if (!parse(app, arguments)) return {};
+  if (!o.print.empty() && lower_case_extension(o.print) != ".pdf")
+    throw UsageError(o.print + ": the name of a sheet to print must end in .pdf");
+  return o;
+}
+
 }  // namespace
 
 Command parse_command_line(std::vector<std::string> arguments) {
@@ -209,6 +250,8 @@ Command parse_command_line(std::vector<std::string> arguments) {
   };
   if (take("pnp")) return parse_pnp(arguments);
   if (take("bench")) return parse_bench(arguments);
+  if (take("calibrate")) return parse_calibrate(arguments);
+  if (take("target")) return parse_target(arguments);
   take("run");
   return parse_run(arguments);
 }

@@ -60,8 +60,20 @@ struct BenchOptions {
   bool json = false;
 };
 
+enum class LensOption { kPinhole, kRational, kFisheye };
+
+struct CalibrateOptions {
+  std::string source, board, output;
+  LensOption lens = LensOption::kPinhole;
+};
+
+struct TargetOptions {
+  std::string target, print;
+  std::size_t paper = 0;  ///< Into `kPapers`.
+};
+
 /// Nothing, if the help or the version was asked for and printed.
-using Command = std::variant<std::monostate, RunOptions, PnpOptions, BenchOptions>;
+using Command = std::variant<std::monostate, RunOptions, PnpOptions, BenchOptions, CalibrateOptions, TargetOptions>;
 
 /// Throws a UsageError.
 Command parse_command_line(std::vector<std::string> arguments);

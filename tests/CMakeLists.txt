@@ -6,7 +6,9 @@ add_library(fake_webcam MODULE support/fake_webcam.cpp)
 target_include_directories(fake_webcam PRIVATE .)
 
 add_executable(orrery_tests
+  app/calibrate_test.cpp
   app/calibration_test.cpp
+  app/chessboard_test.cpp
   app/commands_test.cpp
   app/errors_test.cpp
   app/footage_test.cpp
@@ -14,8 +16,10 @@ add_executable(orrery_tests
   app/matches_test.cpp
   app/outputs_test.cpp
   app/sources_test.cpp
+  app/target_test.cpp
   app/window_test.cpp
   cuda/kernels_test.cpp
+  cuda/lens_test.cpp
   cuda/library/pnp_refusal_test.cpp
   cuda/library/pnp_test.cpp
   cuda/library/points_test.cpp
@@ -28,6 +32,7 @@ add_executable(orrery_tests
   render/gltf_test.cpp
   render/validation_test.cpp
   support/backends.cpp
+  support/chessboards.cpp
   support/library.cpp
   support/main.cpp
   support/opencv.cpp
@@ -53,7 +58,7 @@ function(add_suite suite backend)
     ENVIRONMENT ORRERY_TEST_BACKEND=${backend} SKIP_RETURN_CODE 77 TIMEOUT 600)
 endfunction()
 
-foreach(suite math formats render errors)
+foreach(suite math formats render errors calibrate target)
   add_suite(${suite} cpu)
 endforeach()
 foreach(backend cpu shuffled cuda)

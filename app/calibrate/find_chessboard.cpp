@@ -77,11 +77,13 @@ float clearance(const Grid& grid, int column, int row) {
 /// Each corner gets its own window: a large one averages more noise away, but must hold no other corner's edges.
 Grid refined(const cv::Mat& image, const Grid& rough) {
   const cv::TermCriteria until(cv::TermCriteria::COUNT | cv::TermCriteria::EPS, 30, 0.005);
-  const int widest = std::max(11, std::max(image.cols, image.rows) / 120);
+  const int widest = std::max(15, std::max(image.cols, image.rows) / 100);
   Grid grid{rough.columns, rough.rows};
   for (int row = 0; row < grid.rows; ++row) {
     for (int column = 0; column < grid.columns; ++column) {
-      const int reach = clamp(round_to_int(0.35F * clearance(rough, column, row)), 2, widest);
+      // Many boards have their outer squares cut short.
+      const bool outer = row == 0 || column == 0 || row == grid.rows - 1 || column == grid.columns - 1;
+      const int reach = clamp(round_to_int((outer ? 0.35F : 0.5F) * clearance(rough, column, row)), 2, widest);
       std::vector<cv::Point2f> corner{{rough.at(column, row).x, rough.at(column, row).y}};
       cv::cornerSubPix(image, corner, {reach, reach}, {-1, -1}, until);
       grid.corners.push_back({corner[0].x, corner[0].y});

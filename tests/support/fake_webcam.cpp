@@ -1,6 +1,7 @@
 // Preloaded, this makes /dev/video77 a 640x360 V4L2 camera that shows the file $FAKE_WEBCAM 30 times a second: as MJPEG
-// if its name ends in .jpg, and otherwise as YUYV. It is unplugged after $FAKE_WEBCAM_FRAMES frames, if that is set.
-// The device is a file in memory, so that mmap needs no help.
+// if its name ends in .jpg, and otherwise as YUYV. A YUYV file may hold several frames, which repeat.
+// It is unplugged after $FAKE_WEBCAM_FRAMES frames, if that is set. The device is a file in memory, so that mmap needs
+// no help.
 #include <linux/videodev2.h>
 #include <sys/mman.h>
 #include <sys/syscall.h>
@@ -28,6 +29,7 @@ struct Webcam {
   std::deque<unsigned> queued;
   std::chrono::microseconds next{};
   long sent = 0;
+  std::string frames;
 };
 
 Webcam& webcam() {
@@ -39,14 +41,12 @@ int open_webcam() {
   const std::string name = variable("FAKE_WEBCAM");
   std::ostringstream file;
   file << std::ifstream(name, std::ios::binary).rdbuf();
-  std::string frame = file.str();
-  webcam() = {memfd_create("webcam", 0), name.ends_with(".jpg") ? V4L2_PIX_FMT_MJPEG : V4L2_PIX_FMT_YUYV,
-              static_cast<unsigned>(frame.size())};
-  frame.resize(kBufferBytes);
-  for (unsigned i = 0; i < kBuffers; ++i) {
-    if (write(webcam().descriptor, frame.data(), frame.size()) < 0) return -1;
-  }
-  return webcam().descriptor;
+  const bool jpeg = name.ends_with(".jpg");
+  webcam() = {.descriptor = memfd_create("webcam", 0),
+              .format = jpeg ? V4L2_PIX_FMT_MJPEG : V4L2_PIX_FMT_YUYV,
+              .bytes = jpeg ? static_cast<unsigned>(file.str().size()) : 640 * 360 * 2,
+              .frames = file.str()};
+  return ftruncate(webcam().descriptor, kBuffers * kBufferBytes) == 0 ? webcam().descriptor : -1;
 }
 
 /// Returns an errno, or zero.
@@ -57,9 +57,10 @@ int dequeue(v4l2_buffer& buffer) {
   const auto now = std::chrono::duration_cast<microseconds>(std::chrono::steady_clock::now().time_since_epoch());
   if (camera.queued.empty() || now < camera.next) return EAGAIN;
   camera.next = now + microseconds(33333);
-  ++camera.sent;
+  const char* frame = &camera.frames[camera.sent++ * camera.bytes % camera.frames.size()];
   buffer.index = camera.queued.front();
   camera.queued.pop_front();
+  if (pwrite(camera.descriptor, frame, camera.bytes, buffer.index * kBufferBytes) < 0) return errno;
   buffer.bytesused = camera.bytes;
   buffer.timestamp = {now.count() / 1000000, now.count() % 1000000};
   return 0;

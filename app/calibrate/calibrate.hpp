@@ -1,0 +1,10 @@
+// The command `orrery calibrate`.
+#pragma once
+
+#include "command_line.hpp"
+
+namespace orrery::app {
+
+void run(const CalibrateOptions& options);
+
+}  // namespace orrery::app

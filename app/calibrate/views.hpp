@@ -1,0 +1,59 @@
+// The views of a chessboard that a calibration is made from: choosing them, and what they cover.
+#pragma once
+
+#include "calibrate/chessboard.hpp"
+
+namespace orrery::app {
+
+struct BoardView {
+  std::string name;  ///< For messages.
+  std::vector<Vec2> corners;
+  float blur_px = 0;
+};
+
+/// A board, and the frames in which it is filmed.
+struct Shoot {
+  Chessboard board;
+  int width = 0, height = 0;
+
+  float diagonal() const { return norm(to_vec2(width, height)); }
+};
+
+/// The width of the squares' edges, in the board's more blurred direction.
+float measure_blur(const GreyImage& image, const Chessboard& board, const std::vector<Vec2>& corners);
+
+/// Keeps the sharpest view of each place where the board was held.
+class ViewCollector {
+ public:
+  explicit ViewCollector(const Shoot& shoot) : shoot_(shoot) {}
+
+  /// Whether the board is in a new place.
+  bool add(BoardView view);
+
+  int offered() const { return offered_; }
+  int places() const { return static_cast<int>(places_.size()); }
+
+  /// Sharp ones that differ most from each other, and no more than a fit has use for.
+  std::vector<BoardView> choose() const;
+
+ private:
+  struct Place {
+    BoardView first;  ///< It fixes the place, which would otherwise creep along with a board that moves slowly.
+    BoardView sharpest;
+  };
+
+  float distance(const BoardView& a, const BoardView& b) const;
+
+  Shoot shoot_;
+  std::vector<Place> places_;
+  int offered_ = 0;
+};
+
+struct Coverage {
+  float share = 0;     ///< Of the frame, that lay among the inner corners of some view.
+  std::string barest;  ///< The parts that were covered least, as in "top left, bottom".
+};
+
+Coverage measure_coverage(const Shoot& shoot, const std::vector<BoardView>& views);
+
+}  // namespace orrery::app

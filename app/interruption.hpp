@@ -1,0 +1,11 @@
+// Ctrl-C and SIGTERM.
+#pragma once
+
+namespace orrery::app {
+
+/// From now on the first signal only asks the work to end, with its outputs whole; a second one kills it.
+void catch_signals();
+
+bool interrupted();
+
+}  // namespace orrery::app

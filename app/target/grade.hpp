@@ -1,0 +1,13 @@
+// How well a picture will track, and why.
+#pragma once
+
+#include <string>
+
+#include "tracking/target_picture.hpp"
+
+namespace orrery::app {
+
+/// A few lines: the grade, what was measured, and each fault with its cure.
+std::string grade_target(const TargetPicture& picture);
+
+}  // namespace orrery::app

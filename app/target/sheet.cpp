@@ -1,0 +1,123 @@
+#include "target/sheet.hpp"
+
+#include <fmt/core.h>
+#include <hpdf.h>
+
+#include <algorithm>
+#include <memory>
+
+#include "report.hpp"
+
+namespace orrery::app {
+namespace {
+
+constexpr float kPointsPerMm = 72 / 25.4F;
+constexpr float kMarginMm = 10;  // Beyond what printers cannot reach, and enough white for a chessboard to be found.
+constexpr float kCaptionMm = 8;  // More, at the bottom.
+
+/// How many times the target would fit the page's room.
+float room_for(Vec2 target_mm, Vec2 page_mm) {
+  return lesser((page_mm.x - 2 * kMarginMm) / target_mm.x, (page_mm.y - 2 * kMarginMm - kCaptionMm) / target_mm.y);
+}
+
+/// Upright or on its side, whichever leaves more room.
+Vec2 page_for(Vec2 target_mm, const Paper& paper) {
+  const Vec2 upright{paper.short_mm, paper.long_mm};
+  const Vec2 sideways{paper.long_mm, paper.short_mm};
+  return room_for(target_mm, upright) >= room_for(target_mm, sideways) ? upright : sideways;
+}
+
+void require_fit(const Sheet& sheet, const std::string& file) {
+  const Vec2 size = sheet.target_mm();
+  const auto room = [&](const Paper& paper) { return room_for(size, page_for(size, paper)); };
+  const auto fits = [&](const Paper& paper) { return room(paper) >= 0.99999F; };
+  if (fits(sheet.paper)) return;
+  const auto* board = std::get_if<Chessboard>(&sheet.target);
+  const float most_m = std::floor(room(sheet.paper) * (board != nullptr ? 1e4F * board->square_m : 10 * size.x)) / 1e4F;
+  const auto* larger = std::ranges::find_if(kPapers, fits);
+  throw FileError(file, fmt::format("{:.1f} x {:.1f} mm and a margin do not fit {} paper; give {} of at most {:g} m{}",
+                                    size.x, size.y, sheet.paper.name, board != nullptr ? "squares" : "a width", most_m,
+                                    larger == kPapers.end() ? "" : std::string(", or --paper ") + larger->name));
+}
+
+// The drawing functions take points, with y upwards.
+
+void draw(HPDF_Doc /*document*/, HPDF_Page page, const Chessboard& board, Vec2 low, Vec2 size) {
+  const Picture squares = chessboard_picture(board, 1);
+  const float side = size.x / static_cast<float>(squares.width);
+  for (int i = 0; i < squares.width * squares.height; ++i) {
+    const Vec2 corner = low + side * to_vec2(i % squares.width, squares.height - 1 - i / squares.width);
+    if (luma(squares.rgba[i]) == 0) HPDF_Page_Rectangle(page, corner.x, corner.y, side, side);
+  }
+  HPDF_Page_Fill(page);
+}
+
+void draw(HPDF_Doc document, HPDF_Page page, const TargetPicture& picture, Vec2 low, Vec2 size) {
+  std::vector<HPDF_BYTE> rgb(3 * picture.rgba.size());
+  for (std::size_t i = 0; i < rgb.size(); ++i)
+    rgb[i] = static_cast<HPDF_BYTE>(channel(picture.rgba[i / 3], static_cast<int>(i % 3)));
+  HPDF_Image image =
+      HPDF_LoadRawImageFromMem(document, rgb.data(), picture.width, picture.height, HPDF_CS_DEVICE_RGB, 8);
+  if (image != nullptr) HPDF_Page_DrawImage(page, image, low.x, low.y, size.x, size.y);
+}
+
+void draw_caption(HPDF_Doc document, HPDF_Page page, std::string text) {
+  constexpr float kFontPoints = 8;
+  // The fonts that every reader has know little more than ASCII.
+  std::ranges::replace_if(
+      text, [](unsigned char c) { return c < ' ' || c > '~'; }, '?');
+  HPDF_Font font = HPDF_GetFont(document, "Helvetica", "WinAnsiEncoding");
+  HPDF_Page_SetFontAndSize(page, font, kFontPoints);
+  const float page_width = HPDF_Page_GetWidth(page);
+  const float wanted = HPDF_Page_TextWidth(page, text.c_str());
+  const float width = lesser(wanted, page_width - 2 * kMarginMm * kPointsPerMm);
+  HPDF_Page_SetFontAndSize(page, font, kFontPoints * width / wanted);
+  HPDF_Page_BeginText(page);
+  HPDF_Page_TextOut(page, 0.5F * (page_width - width), 7 * kPointsPerMm, text.c_str());
+  HPDF_Page_EndText(page);
+}
+
+}  // namespace
+
+Vec2 Sheet::target_mm() const {
+  if (const auto* board = std::get_if<Chessboard>(&target))
+    return (1000 * board->square_m) * to_vec2(board->columns + 1, board->rows + 1);
+  const auto& picture = std::get<TargetPicture>(target);
+  return 1000 * Vec2{picture.width_m, picture.height_m()};
+}
+
+std::string format_pdf(const Sheet& sheet, const std::string& file) {
+  require_fit(sheet, file);
+  const Vec2 size = sheet.target_mm();
+  const Vec2 paper = page_for(size, sheet.paper);
+
+  // libharu's calls do nothing with a null handle, so its first error is noted and looked at once.
+  HPDF_STATUS failure = HPDF_OK;
+  const auto note = [](HPDF_STATUS error, HPDF_STATUS /*detail*/, void* first) {
+    if (*static_cast<HPDF_STATUS*>(first) == HPDF_OK) *static_cast<HPDF_STATUS*>(first) = error;
+  };
+  const std::unique_ptr<std::remove_pointer_t<HPDF_Doc>, void (*)(HPDF_Doc)> owner(HPDF_New(note, &failure), HPDF_Free);
+  HPDF_Doc document = owner.get();
+  HPDF_SetCompressionMode(document, HPDF_COMP_IMAGE);
+  HPDF_SetViewerPreference(document, HPDF_PRINT_SCALING_NONE);
+  HPDF_Page page = HPDF_AddPage(document);
+  HPDF_Page_SetWidth(page, kPointsPerMm * paper.x);
+  HPDF_Page_SetHeight(page, kPointsPerMm * paper.y);
+  const Vec2 low = 0.5F * (paper - size + Vec2{0, kCaptionMm});
+  std::visit([&](const auto& target) { draw(document, page, target, kPointsPerMm * low, kPointsPerMm * size); },
+             sheet.target);
+  draw_caption(document, page,
+               fmt::format("Print at 100%, and check that it measures {:.1f} x {:.1f} mm.    {}", size.x, size.y,
+                           sheet.arguments));
+
+  HPDF_SaveToStream(document);
+  HPDF_UINT32 length = HPDF_GetStreamSize(document);
+  if (failure != HPDF_OK || length == 0)
+    throw FileError(file, fmt::format("the PDF could not be made (libharu's error {:#x})", failure));
+  std::string bytes(length, 0);
+  HPDF_ReadFromStream(document, reinterpret_cast<HPDF_BYTE*>(bytes.data()), &length);
+  bytes.resize(length);
+  return bytes;
+}
+
+}  // namespace orrery::app

@@ -1,0 +1,10 @@
+// The command `orrery target`.
+#pragma once
+
+#include "command_line.hpp"
+
+namespace orrery::app {
+
+void run(const TargetOptions& options);
+
+}  // namespace orrery::app

@@ -1,0 +1,56 @@
+#include "target/target_file.hpp"
+
+#include <fmt/core.h>
+
+#include <charconv>
+
+#include "assets.hpp"
+#include "math/image.hpp"
+#include "report.hpp"
+
+namespace orrery::app {
+namespace {
+
+bool is_file(const std::string& path) {
+  std::error_code ignored;
+  return std::filesystem::exists(path, ignored);
+}
+
+}  // namespace
+
+void require_size(const std::string& name, int width, int height) {
+  if (std::min(width, height) < kMinSide || std::max(width, height) > kMaxSide) {
+    throw FileError(name, fmt::format("it is {}x{}, and each side must be from {} to {} pixels", width, height,
+                                      kMinSide, kMaxSide));
+  }
+}
+
+TargetPicture to_target(const std::string& name, Picture picture, float width_m) {
+  for (Rgba& pixel : picture.rgba) pixel = mix(pack_rgba(255, 255, 255), pixel, channel(pixel, 3) * 256 / 255);
+  return {name, picture.width, picture.height, std::move(picture.rgba), width_m};
+}
+
+TargetPicture built_in_target(float width_m) {
+  return to_target(kBuiltInName, decode_image(kBuiltInName, assets::target_jpg()), width_m);
+}
+
+bool names_chessboard(const std::string& text) { return text.starts_with(kChessboardPrefix) && !is_file(text); }
+
+TargetPicture read_target_picture(const std::string& text, const std::string& shown_as) {
+  const auto built_in = [](const std::string& path) { return path == "builtin" && !is_file(path); };
+  std::string path = text;
+  float width_m = kDefaultTargetWidthM;
+  if (const std::size_t colon = text.rfind(':'); colon != std::string::npos && !is_file(text)) {
+    const char* last = text.data() + text.size();
+    const auto [end, error] = std::from_chars(text.data() + colon + 1, last, width_m);
+    const bool number = error == std::errc() && end == last;
+    if (const std::string stem = text.substr(0, colon); number || is_file(stem) || built_in(stem)) {
+      path = stem;
+      if (!number || !(width_m >= 1e-3F && width_m <= 1e3F))
+        throw UsageError(shown_as + ": the width must be in metres, from 0.001 to 1000, as in :0.2");
+    }
+  }
+  return built_in(path) ? built_in_target(width_m) : to_target(path, read_image(path), width_m);
+}
+
+}  // namespace orrery::app

@@ -1,0 +1,34 @@
+// Targets as the command line names them.
+#pragma once
+
+#include <string>
+
+#include "media/image_file.hpp"
+#include "tracking/target_picture.hpp"
+
+namespace orrery::app {
+
+constexpr float kDefaultTargetWidthM = 0.2F;
+constexpr const char* kBuiltInName = "the built-in target";
+constexpr std::string_view kChessboardPrefix = "chessboard:";
+
+// Of a frame or a target, in pixels.
+constexpr int kMinSide = 64;
+constexpr int kMaxSide = 8192;
+
+/// Throws a FileError unless both sides are within those limits.
+void require_size(const std::string& name, int width, int height);
+
+/// What is transparent is taken as white, as it would be printed.
+TargetPicture to_target(const std::string& name, Picture picture, float width_m);
+
+TargetPicture built_in_target(float width_m);
+
+/// Whether it is "chessboard:..." and no file's name.
+bool names_chessboard(const std::string& text);
+
+/// IMAGE or `builtin`, with or without :WIDTH. A colon may also be part of the image's name. The size in pixels is not
+/// checked. A UsageError starts with `shown_as`.
+TargetPicture read_target_picture(const std::string& text, const std::string& shown_as);
+
+}  // namespace orrery::app

@@ -1,0 +1,73 @@
+#include "support/chessboards.hpp"
+
+#include <algorithm>
+
+#include "media/grey_frame.hpp"
+
+namespace orrery::test {
+
+app::Picture photograph_board(const Camera& camera, const Rigid& board_from_camera, const app::Chessboard& board) {
+  constexpr int kSamples = 4;  // Each way in a pixel.
+  const app::Picture squares = app::chessboard_picture(board, 1);
+  const Vec2 size = to_vec2(squares.width, squares.height);
+  const auto level = [&](Vec2 pixel) {
+    const Vec3 ray = board_from_camera.rotation * to_ray(camera.from_pixel(pixel));
+    const Vec3 hit = board_from_camera.translation - (board_from_camera.translation.z / ray.z) * ray;
+    const Vec2 at = (1 / board.square_m) * Vec2{hit.x, hit.y} + 0.5F * size;
+    const float outside = std::max({-at.x, -at.y, at.x - size.x, at.y - size.y});
+    if (ray.z <= 0 || outside > 0.8F) return 130;
+    return outside < 0 && luma(squares.rgba.at(floor_to_int(at.y) * squares.width + floor_to_int(at.x))) == 0 ? 30
+                                                                                                              : 220;
+  };
+  app::Picture picture{camera.width, camera.height};
+  for (int i = 0; i < camera.width * camera.height; ++i) {
+    const Vec2 pixel = to_vec2(i % camera.width, i / camera.width);
+    int grey = level(pixel - Vec2{0.7F, 0.7F});
+    if (grey != level(pixel + Vec2{0.7F, 0.7F}) || grey != level(pixel + Vec2{0.7F, -0.7F}) ||
+        grey != level(pixel + Vec2{-0.7F, 0.7F})) {
+      grey = 0;
+      for (int k = 0; k < kSamples * kSamples; ++k)
+        grey += level(pixel + 0.35F * (to_vec2(k % kSamples, k / kSamples) - Vec2{1.5F, 1.5F}));
+      grey /= kSamples * kSamples;
+    }
+    picture.rgba.push_back(pack_rgba(grey, grey, grey));
+  }
+  return picture;
+}
+
+std::vector<Vec2> true_corners(const Camera& camera, const Rigid& board_from_camera, const app::Chessboard& board) {
+  std::vector<Vec2> corners;
+  for (const Vec3 point : app::chessboard_points(board))
+    corners.push_back(project_anyway(camera, inverse(board_from_camera) * point));
+  return corners;
+}
+
+std::vector<Rigid> varied_poses(const Camera& camera, int count, float distance, float tilt) {
+  const ColourImage frame{nullptr, camera.width, camera.height};
+  Random random(7, 0);
+  std::vector<Rigid> poses;
+  while (std::ssize(poses) < count) {
+    const Vec3 shake = random_vector(random, 1);
+    const Vec3 aim = random_vector(random, 1);
+    const Vec2 sight = camera.from_pixel({camera.cx * (1 + aim.x), camera.cy * (1 + aim.y)});
+    const Mat3 camera_from_sight =
+        turned(std::atan(sight.x) / kDegree, -std::atan(sight.y / std::hypot(sight.x, 1.0F)) / kDegree);
+    const Rigid pose = facing(distance * (1 + 0.2F * aim.z), tilt * shake.x, tilt * shake.y, 25 * shake.z) *
+                       Rigid{transpose(camera_from_sight), {}};
+    const auto shown = [&](Vec3 point) {
+      const std::optional<Vec2> pixel = project(camera, inverse(pose) * point);
+      return pixel && frame.contains(*pixel, 3);
+    };
+    if (std::ranges::all_of(app::chessboard_points({kBoard.columns + 2, kBoard.rows + 2, kBoard.square_m}), shown))
+      poses.push_back(pose);
+  }
+  return poses;
+}
+
+std::vector<Vec2> find_corners(const app::Picture& picture, const app::Chessboard& board, app::Search search) {
+  std::vector<std::uint8_t> grey;
+  const auto* bytes = reinterpret_cast<const std::uint8_t*>(picture.rgba.data());
+  return app::find_chessboard(app::grey_frame({picture.width, picture.height}, bytes, grey), board, search);
+}
+
+}  // namespace orrery::test

@@ -1,0 +1,25 @@
+// Simulated views of a chessboard.
+#pragma once
+
+#include "calibrate/chessboard.hpp"
+#include "support/scenes.hpp"
+
+namespace orrery::test {
+
+constexpr app::Chessboard kBoard{9, 6, 0.025F};
+
+/// The board on white paper, before a grey wall.
+app::Picture photograph_board(const Camera& camera, const Rigid& board_from_camera,
+                              const app::Chessboard& board = kBoard);
+
+std::vector<Vec2> true_corners(const Camera& camera, const Rigid& board_from_camera,
+                               const app::Chessboard& board = kBoard);
+
+/// Poses that show all of `kBoard`, all over the frame, and tilted against the line of sight by up to `tilt` degrees
+/// each way.
+std::vector<Rigid> varied_poses(const Camera& camera, int count, float distance, float tilt = 35);
+
+std::vector<Vec2> find_corners(const app::Picture& picture, const app::Chessboard& board = kBoard,
+                               app::Search search = app::Search::kQuick);
+
+}  // namespace orrery::test
