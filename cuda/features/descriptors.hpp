@@ -60,7 +60,7 @@ struct DescribeCorners {
         bits |= (brightness(pair.a) < brightness(pair.b) ? 1 : 0) << bit;
       }
       bytes[byte] = static_cast<std::uint8_t>(bits);
- if (byte == 0) set->axes[team.index()] = axis;
+      if (byte == 0) set->axes[team.index()] = axis;
     });
   }
 

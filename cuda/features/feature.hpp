@@ -28,13 +28,13 @@ struct FeatureSet {
   int count;
   std::array<Feature, kMaxFeatures> features;
   std::array<Descriptor, kMaxFeatures> descriptors;
- std::array<Vec2, kMaxFeatures> axes;  ///< The direction of each descriptor's x.
+  std::array<Vec2, kMaxFeatures> axes;  ///< The direction of each descriptor's x.
 
   /// In full-size pixels.
- ORRERY_HD Mat2 d_pixel_d_descriptor(int i) const {
- const Vec2 axis = features[i].scale * axes[i];
- return {{axis.x, -axis.y}, {axis.y, axis.x}};
-}
+  ORRERY_HD Mat2 d_pixel_d_descriptor(int i) const {
+    const Vec2 axis = features[i].scale * axes[i];
+    return {{axis.x, -axis.y}, {axis.y, axis.x}};
+  }
 };
 
 }  // namespace orrery

@@ -27,11 +27,15 @@ ORRERY_TEAM std::optional<Mat3> seed_from_cluster(Team& team, const MatchTable t
   constexpr int kMaxWorth = 70;  // A little more than the greatest distance of a match.
   const int count = lesser(*table.count, kMostMatches);
   if (count == 0) return std::nullopt;
-  const auto in_target = [&](int from, int to) { return Vec2{table.x[to] - table.x[from], table.y[to] - table.y[from]}; };
+  const auto in_target = [&](int from, int to) {
+    return Vec2{table.x[to] - table.x[from], table.y[to] - table.y[from]};
+  };
   const auto predicts = [&](int from, int to) {
     const Vec2 apart = table.pixels[to] - table.pixels[from];
     if (squared_norm(apart) > square(kReachPx)) return false;
-    const auto near = [&](int by) { return norm(shapes[by].d_pixel_d_target * in_target(from, to) - apart) < 2 + 0.4F * norm(apart); };
+    const auto near = [&](int by) {
+      return norm(shapes[by].d_pixel_d_target * in_target(from, to) - apart) < 2 + 0.4F * norm(apart);
+    };
     return near(from) && near(to);
   };
   const int best = cheapest(team, count, [&](int i) {
@@ -45,7 +49,8 @@ ORRERY_TEAM std::optional<Mat3> seed_from_cluster(Team& team, const MatchTable t
   const auto correction = [&](Vec2 axis) {
     auto equations = sum<NormalEquations<3>>(team, count, [&](int i, NormalEquations<3>& total) {
       const Vec2 expected = own * in_target(best, i);
-      if (predicts(best, i)) total.add({expected.x, expected.y, 1}, dot(axis, table.pixels[i] - table.pixels[best] - expected), 1);
+      if (predicts(best, i))
+        total.add({expected.x, expected.y, 1}, dot(axis, table.pixels[i] - table.pixels[best] - expected), 1);
     });
     equations.add({4, 0, 0}, 0, 1);
     equations.add({0, 4, 0}, 0, 1);

@@ -50,7 +50,10 @@ struct PredictTarget {
     const float share = lesser(memory.exposure() / seconds, 1.0F);
     Alignment alignment = Alignment::from(homography_of(predicted, memory.shape), Alignment::Stage::kSearching);
     alignment.predicted = predicted;
-    alignment.blur = {memory.softness2, share * flow.shift, flow.centre, {share * flow.d_shift_d_pixel.x, share * flow.d_shift_d_pixel.y}};
+    alignment.blur = {memory.softness2,
+                      share * flow.shift,
+                      flow.centre,
+                      {share * flow.d_shift_d_pixel.x, share * flow.d_shift_d_pixel.y}};
     begin_alignment(team, views, alignment);
   }
 };
@@ -67,7 +70,7 @@ struct TakeShift {
     const int index = team.index();
     if (views.alignments[index].stage != Alignment::Stage::kSearching) return;
     Alignment alignment = views.alignments[index];
- const PatchGrid grid = alignment.grid;
+    const PatchGrid grid = alignment.grid;
     const float scale = Pyramid::scale(grid.level);
     const Vec2 shift = scale * winning_shift(team, votes[index]);
     const Vec2 middle = scale * (to_vec2(grid.left, grid.top) + 0.5F * kPatchSide * to_vec2(grid.columns, grid.rows));
@@ -108,7 +111,7 @@ struct GatherTargetMatches {
   const FeatureSet* frame;
   const Matches* matches;
   const MatchTable* tables;
- MatchShapes* shapes;
+  MatchShapes* shapes;
 
   template <class Team>
   ORRERY_TEAM void operator()(Team& team) const {
@@ -128,9 +131,11 @@ struct GatherTargetMatches {
           frame->count, [&](int i) { return match[i] >= 0 ? 1 : 0; },
           [&](int i, int row) {
             const Feature seen = frame->features[i];
-            table.set(row, target.point_in_target(target.reference.features[match[i]].pixel), seen.pixel, seen.scale, *views.camera);
- const Mat2 d = frame->d_pixel_d_descriptor(i) * target.d_descriptor_d_picture[match[i]];
- shapes[index][row] = {{(1 / target.metres_per_pixel) * d.x, (1 / target.metres_per_pixel) * d.y}, hamming_distance(frame->descriptors[i], target.reference.descriptors[match[i]])};
+            table.set(row, target.point_in_target(target.reference.features[match[i]].pixel), seen.pixel, seen.scale,
+                      *views.camera);
+            const Mat2 d = frame->d_pixel_d_descriptor(i) * target.d_descriptor_d_picture[match[i]];
+            shapes[index][row] = {{(1 / target.metres_per_pixel) * d.x, (1 / target.metres_per_pixel) * d.y},
+                                  hamming_distance(frame->descriptors[i], target.reference.descriptors[match[i]])};
           });
     }
     team.once([&] { *table.count = count; });

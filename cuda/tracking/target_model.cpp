@@ -43,7 +43,7 @@ struct RenderView {
 struct Learned {
   std::vector<Feature> features;
   std::vector<Descriptor> descriptors;
- std::vector<Mat2> d_descriptor_d_picture;
+  std::vector<Mat2> d_descriptor_d_picture;
 };
 
 class Study {
@@ -87,7 +87,7 @@ class Study {
       if (!picture.contains(pixel, margin * scale)) continue;
       learned.features.push_back({pixel, scale});
       learned.descriptors.push_back(found.descriptors[i]);
- learned.d_descriptor_d_picture.push_back(inverse(found.d_pixel_d_descriptor(i)) * view_from_picture);
+      learned.d_descriptor_d_picture.push_back(inverse(found.d_pixel_d_descriptor(i)) * view_from_picture);
     }
   }
 
@@ -131,12 +131,14 @@ Learned learn_features(Study& study, const TargetPicture& picture) {
   };
   for (int step = 0; size_at(step) >= 1.5F * kSmallestView; ++step)
     study.look(size_at(step), 1, 0, kFeaturesPerFrontalView, 4, learned);
-  // A small view has few features, so each must match: those are studied at twice as many sizes, and gently slanted too.
+  // A small view has few features, so each must match: those are studied at twice as many sizes, and gently slanted
+  // too.
   for (int step = 0; step < kSmallViews; ++step) {
     const float size = kSmallestView * std::exp2(static_cast<float>(2 - step) / 4);
     study.look(size, 1, 0, kFeaturesPerFrontalView, 4, learned);
     for (int direction = 0; direction < 4; ++direction)
-      study.look(size, 0.8F, kPi * static_cast<float>(2 * direction + step % 2) / 8, kFeaturesPerSlantedView, 5, learned);
+      study.look(size, 0.8F, kPi * static_cast<float>(2 * direction + step % 2) / 8, kFeaturesPerSlantedView, 5,
+                 learned);
   }
   for (int step = 1; step <= 5; ++step) {
     for (int direction = 0; direction < kSlantDirections; ++direction) {
@@ -158,13 +160,20 @@ TargetModel learn_target(Arena& arena, const TargetPicture& picture) {
     const float square_px = static_cast<float>(picture.width) / static_cast<float>(picture.board_columns + 1);
     const float squares = std::sqrt(static_cast<float>(picture.rgba.size())) / square_px;
     // The outer squares of a real board are often cut short.
-    return {texture, {}, nullptr, metres_per_pixel, std::max(kLeastSquarePx * squares, kLeastTargetSize),
-            0.5F * square_px, picture.board_columns};
+    return {texture,
+            {},
+            nullptr,
+            metres_per_pixel,
+            std::max(kLeastSquarePx * squares, kLeastTargetSize),
+            0.5F * square_px,
+            picture.board_columns};
   }
   const Learned learned = learn_features(study, picture);
   return {
       texture,
-      {arena.upload(learned.features), arena.upload(learned.descriptors), static_cast<int>(learned.features.size())}, arena.upload(learned.d_descriptor_d_picture), metres_per_pixel,
+      {arena.upload(learned.features), arena.upload(learned.descriptors), static_cast<int>(learned.features.size())},
+      arena.upload(learned.d_descriptor_d_picture),
+      metres_per_pixel,
       least_size_of(study.pyramid()),
       0,
       0};

@@ -15,9 +15,9 @@ constexpr float kLeastTargetSize = 28;
 
 struct TargetModel {
   Texture texture;
-  Reference reference;  ///< Features of many sizes and slants of the picture, in the picture's pixels.
+  Reference reference;                 ///< Features of many sizes and slants of the picture, in the picture's pixels.
   const Mat2* d_descriptor_d_picture;  ///< For each of them.
- float metres_per_pixel;
+  float metres_per_pixel;
   float least_size;   ///< As `kLeastTargetSize`, but more if shrinking would leave too little of this picture.
   float inset;        ///< So many of the picture's pixels, at each edge, may differ from the real thing.
   int board_columns;  ///< As in a TargetPicture.

@@ -20,7 +20,7 @@ class TargetTracker {
         references_(arena.make<Reference>(count_)),
         matches_(arena.make<Matches>(count_)),
         shapes_(arena.make<MatchShapes>(count_)),
- votes_(arena.make<Votes>(count_)) {
+        votes_(arena.make<Votes>(count_)) {
     std::vector<TargetModel> targets;
     targets.reserve(pictures.size());
     for (const TargetPicture& picture : pictures) targets.push_back(learn_target(arena, picture));
@@ -73,7 +73,7 @@ class TargetTracker {
   Reference* references_;
   Matches* matches_;
   MatchShapes* shapes_;
- Votes* votes_;
+  Votes* votes_;
   TargetViews views_{};
 };
 
