@@ -28,6 +28,7 @@ add_library(orrery_app STATIC
   command_line.cpp
   demo/demo.cpp
   demo/film.cpp
+  demo/mosaic.cpp
   engine.cpp
   formats/calibration.cpp
   formats/files.cpp

@@ -59,7 +59,8 @@ void add_inputs(CLI::App& app, RunOptions& o) {
       ->type_name("DEG")
       ->check(between(kMinFieldOfView, kMaxFieldOfView))
       ->excludes(camera);
-  app.add_option("--target", o.targets, "A picture to track, and its width in metres (0.2). Repeatable")
+  app.add_option("--target", o.targets,
+                 "A picture to track and its width in metres (0.2), or chessboard:9x6:0.025. Repeatable")
       ->type_name("IMAGE[:WIDTH]")
       ->allow_extra_args(false);
   app.add_option("--model", o.models, "glTF or GLB, or none. Repeatable: one per target, the last serving the rest")
@@ -96,6 +97,7 @@ void add_outputs(CLI::App& app, RunOptions& o) {
                  "Write the window, panels included, as it is at the end. Works headless too")
       ->type_name("FILE");
   app.add_flag("--show-matches", o.settings.show_matches, "Start with the matches shown in the window");
+  app.add_flag("--show-trail", o.show_trail, "Start with the camera's trail shown in the window");
 }
 
 void add_devices(CLI::App& app, RunOptions& o) {

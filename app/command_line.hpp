@@ -30,7 +30,7 @@ struct RunOptions {
   FrameSettings settings;
   int panorama_width = 4096;
   BackendOption backend = BackendOption::kAuto;
-  bool headless = false;
+  bool headless = false, show_trail = false;
   OutputPaths outputs;
   std::optional<long> max_frames;
   std::uint64_t seed = 0;

@@ -1,19 +1,9 @@
 #include "frame_loop.hpp"
 
-#include <csignal>
+#include "interruption.hpp"
 
 namespace orrery::app {
 namespace {
-
-std::atomic<bool> interrupted = false;
-
-/// The first signal ends the run with its outputs whole; a second one kills it.
-void catch_signals() {
-  struct sigaction action {};
-  action.sa_handler = [](int /*signal*/) { interrupted = true; };
-  action.sa_flags = static_cast<int>(SA_RESETHAND | SA_RESTART);
-  for (const int signal : {SIGINT, SIGTERM}) sigaction(signal, &action, nullptr);
-}
 
 std::optional<render::RendererConfig> plan_drawing(const RunOptions& options, std::vector<render::Content> contents,
                                                    render::DeviceOptions device) {
@@ -57,7 +47,7 @@ std::vector<StageTime> FrameLoop::stage_times() {
   return times;
 }
 
-bool FrameLoop::must_stop() const { return interrupted || frames_ == max_frames_; }
+bool FrameLoop::must_stop() const { return interrupted() || frames_ == max_frames_; }
 
 void FrameLoop::process(const Frame& frame, const std::optional<render::WindowDrawing>& window) {
   seconds_ = frame.seconds;

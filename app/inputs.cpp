@@ -1,73 +1,31 @@
 #include "inputs.hpp"
 
-#include <fmt/core.h>
-
-#include <charconv>
-
 #include "assets.hpp"
 #include "demo/demo.hpp"
 #include "formats/calibration.hpp"
 #include "formats/files.hpp"
 #include "model/gltf.hpp"
 #include "report.hpp"
+#include "target/target_file.hpp"
 
 namespace orrery::app {
 namespace {
 
-constexpr float kDefaultTargetWidthM = 0.2F;
 constexpr float kGuessedFieldOfView = 65 * kPi / 180;  // Along the longer side: a usual webcam's or phone's.
-constexpr int kMinSide = 64;
-constexpr int kMaxSide = 8192;
 constexpr std::size_t kMaxModelBytes = std::size_t{1} << 30;
 
-void require_size(const std::string& name, int width, int height) {
-  if (std::min(width, height) < kMinSide || std::max(width, height) > kMaxSide) {
-    throw FileError(name, fmt::format("it is {}x{}, and each side must be from {} to {} pixels", width, height,
-                                      kMinSide, kMaxSide));
-  }
-}
-
-/// What is transparent is taken as white, as it would be printed.
-TargetPicture to_target(const std::string& name, Picture picture, float width_m) {
-  require_size(name, picture.width, picture.height);
-  for (Rgba& pixel : picture.rgba) pixel = mix(pack_rgba(255, 255, 255), pixel, channel(pixel, 3) * 256 / 255);
-  return {name, picture.width, picture.height, std::move(picture.rgba), width_m};
-}
-
-/// IMAGE or IMAGE:WIDTH. A colon may also be part of the image's name.
-TargetPicture read_target(const std::string& text) {
-  const auto exists = [](const std::string& path) {
-    std::error_code ignored;
-    return std::filesystem::exists(path, ignored);
-  };
-  std::string path = text;
-  float width_m = kDefaultTargetWidthM;
-  if (const std::size_t colon = text.rfind(':'); colon != std::string::npos && !exists(text)) {
-    const char* last = text.data() + text.size();
-    const auto [end, error] = std::from_chars(text.data() + colon + 1, last, width_m);
-    const bool number = error == std::errc() && end == last;
-    if (number || exists(text.substr(0, colon))) {
-      path.resize(colon);
-      if (!number || !(width_m >= 1e-3F && width_m <= 1e3F))
-        throw UsageError("--target " + text + ": the width must be in metres, from 0.001 to 1000, as in :0.2");
-    }
-  }
-  return to_target(path, read_image(path), width_m);
-}
-
 void read_targets(const RunOptions& options, Inputs& inputs) {
-  constexpr std::string_view kBoardPrefix = "chessboard:";
   std::vector<TargetPicture>& targets = inputs.vision.targets;
   for (const std::string& text : options.targets) {
+    const std::string option = "--target " + text;
     std::optional<Chessboard>& board = inputs.boards.emplace_back();
-    if (text.starts_with(kBoardPrefix)) board = parse_chessboard(text.substr(kBoardPrefix.size()), "--target " + text);
-    targets.push_back(board ? chessboard_target(*board) : read_target(text));
+    if (names_chessboard(text)) board = parse_chessboard(text.substr(kChessboardPrefix.size()), option);
+    const TargetPicture& target =
+        targets.emplace_back(board ? chessboard_target(*board) : read_target_picture(text, option));
+    require_size(target.name, target.width, target.height);
   }
-  if (targets.empty()) {
-    const std::string name = "the built-in target";
-    targets.push_back(to_target(name, decode_image(name, assets::target_jpg()),
-                                options.source == kDemoName ? kDemoPosterWidthM : kDefaultTargetWidthM));
-  }
+  if (targets.empty())
+    targets.push_back(built_in_target(options.source == kDemoName ? kDemoPosterWidthM : kDefaultTargetWidthM));
 }
 
 std::shared_ptr<const render::Model> read_model(const std::filesystem::path& path) {
@@ -116,17 +74,6 @@ void choose_camera(const RunOptions& options, double pixel_aspect, PipelineConfi
 }
 
 }  // namespace
-
-TargetPicture chessboard_target(const Chessboard& board) {
-  // A power of two keeps the edges sharp in every mip level.
-  Picture picture = chessboard_picture(board, greater(board.columns, board.rows) < 16 ? 128 : 32);
-  return {"the chessboard",
-          picture.width,
-          picture.height,
-          std::move(picture.rgba),
-          static_cast<float>(board.columns + 1) * board.square_m,
-          board.columns};
-}
 
 Inputs open_inputs(const RunOptions& options) {
   Inputs inputs;

@@ -16,8 +16,6 @@ struct Inputs {
   std::vector<std::string> files;  ///< What no output may overwrite.
 };
 
-TargetPicture chessboard_target(const Chessboard& board);
-
 Inputs open_inputs(const RunOptions& options);
 
 }  // namespace orrery::app

@@ -53,7 +53,7 @@ void say_what_was_learned(const TrackerState& state) {
 void run_with(const RunOptions& options, std::atomic<int>* validation_messages) {
   Inputs inputs = open_inputs(options);
   check_outputs(options.outputs, inputs.files);
-  Panels panels;
+  Panels panels(options.show_trail);
   std::optional<Window> window;
   render::DeviceOptions device{.validation_messages = validation_messages};
   if (!options.headless) device.presentation = window.emplace(kDefaultWindow).presentation();

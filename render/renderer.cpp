@@ -7,6 +7,7 @@
 #include "passes/content_pass.hpp"
 #include "passes/marker_pass.hpp"
 #include "passes/panel_pass.hpp"
+#include "passes/trail_pass.hpp"
 #include "passes/views_pass.hpp"
 
 namespace orrery::render {
@@ -33,10 +34,11 @@ struct Canvas {
 };
 
 struct WindowPasses {
-  explicit WindowPasses(const Context& context) : views(context), marker(context) {}
+  explicit WindowPasses(const Context& context) : views(context), marker(context), trail(context) {}
 
   ViewsPass views;
   MarkerPass marker;
+  TrailPass trail;
   std::optional<PanelPass> panel;
 };
 
@@ -77,6 +79,7 @@ struct Renderer::Parts {
                          {has_panorama ? &slot->panorama.image : nullptr, drawing.panorama}, window.image);
     begin_rendering(commands, drawing.size, attach(commands, window.image));
     if (slot != nullptr && drawing.markers) passes->marker.record(commands, slot->frame, view.image.size, drawing.view);
+    if (slot != nullptr) passes->trail.record(commands, slot->frame, drawing.trail);
     if (drawing.panels != nullptr) passes->panel->record(commands, *drawing.panels, drawing.size);
     commands.endRendering();
     if (drawing.read_back) window.read_back(context, commands);

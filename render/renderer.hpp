@@ -30,6 +30,7 @@ struct RendererConfig {
 struct WindowDrawing {
   Size size;
   Rect view, panorama;
+  Rect trail;  ///< May be empty.
   bool markers = true;
   const ImDrawData* panels = nullptr;  ///< Optional. From the current ImGui context, which must stay the same.
   bool read_back = false;

@@ -11,5 +11,11 @@ vec2 quad_corner(int vertex) {
   return corners[vertex % kVerticesPerQuad];
 }
 
+// From the line's own point to a corner of a rectangle around it, of width 1. A line of no length becomes a square.
+vec2 outwards(vec2 start, vec2 end, vec2 corner) {
+  vec2 along = end == start ? vec2(1, 0) : normalize(end - start);
+  return mat2(along, vec2(-along.y, along.x)) * (corner - 0.5);
+}
+
 // From the part of the plane z = 1, or of the pyramid, that the lens sees to [0, 1].
 vec2 within(vec4 view_bounds, vec2 point) { return (point - view_bounds.xy) / (view_bounds.zw - view_bounds.xy); }

@@ -27,6 +27,13 @@ const int kContentSamples = 4;  // Every Vulkan device offers this many.
 // (x, y) / (z + kLean (|x| + |y|)). Each face is a pinhole's, so edges stay straight on it, and the faces meet without
 // a seam. This lean keeps the layer's pixels most even over half a sphere.
 const float kLean = 0.6F;
+// The trail's states are a rotation vector and a position.
+const int kTrailStates = 256;
+const int kTrailParameters = 6;
+const int kTrailFloats = kTrailStates * (kTrailParameters + kTrailParameters * (kTrailParameters + 1) / 2);
+const int kTrailDeviations = 50;  // An ellipsoid's size: one of a single standard deviation would be under a pixel.
+// Its view draws the background, 4 lines for the target, 8 for the camera, and a dot and an ellipsoid for each state.
+const int kTrailQuads = 1 + 4 + 8 + 2 * kTrailStates;
 // Of the compute shaders that fill an image.
 const int kGroupWidth = 32;
 const int kGroupHeight = 4;
@@ -39,6 +46,17 @@ struct Segment {
   float width;  // In pixels of the window.
 };
 
+// The camera's last poses against the target that is the world.
+struct Trail {
+  // For a view from outside, without perspective: a point p lands at dot(axis, (p, 1)), and all lie within 1 of 0.
+  vec4 right;
+  vec4 down;
+  vec2 target_half_size;
+  uint written;  // State i is at i % kTrailStates.
+  uint padding;
+  ORRERY_ARRAY(float, store, kTrailFloats);  // An orrery::TrajectoryStore.
+};
+
 struct SharedFrame {
   // A VkDrawIndirectCommand that draws the segments.
   ORRERY_ARRAY(uint, draw_segments, 4);
@@ -46,6 +64,7 @@ struct SharedFrame {
   vec4 view_bounds;
   // All zero for a target whose content is hidden.
   ORRERY_ARRAY(mat4, camera_from_target, kMaxTargets);
+  Trail trail;
   // The point of the plane z = 1 that is seen at each node of an even grid, which spans the frame from edge to edge.
   // For a fisheye, whose points there grow without bound, it is the ray's stereographic point (x, y) / (z + length).
   ORRERY_ARRAY(vec2, lens_grid, kLensNodes);

@@ -1,5 +1,5 @@
 #version 450
-// Makes a rectangle of each segment in the shared buffer. One of no length becomes a square dot.
+// Makes a rectangle of each segment in the shared buffer.
 #include "common.glsl"
 
 SHARED_FRAME;
@@ -10,8 +10,7 @@ layout(location = 0) out vec4 colour;
 void main() {
   Segment segment = frame.segments[gl_VertexIndex / kVerticesPerQuad];
   vec2 corner = quad_corner(gl_VertexIndex);
-  vec2 along = segment.end == segment.start ? vec2(1, 0) : normalize(segment.end - segment.start);
-  vec2 outwards = mat2(along, vec2(-along.y, along.x)) * (corner - 0.5) * segment.width;
-  gl_Position = vec4(mix(segment.start, segment.end, corner.x) * view.scale + view.offset + outwards * view.pixel, 0, 1);
+  vec2 margin = outwards(segment.start, segment.end, corner) * segment.width;
+  gl_Position = vec4(mix(segment.start, segment.end, corner.x) * view.scale + view.offset + margin * view.pixel, 0, 1);
   colour = unpackUnorm4x8(segment.colour);
 }

@@ -18,6 +18,8 @@ add_executable(orrery_tests
   app/sources_test.cpp
   app/target_test.cpp
   app/window_test.cpp
+  cuda/board_tracking_test.cpp
+  cuda/following_test.cpp
   cuda/kernels_test.cpp
   cuda/lens_test.cpp
   cuda/library/pnp_refusal_test.cpp
@@ -29,6 +31,7 @@ add_executable(orrery_tests
   cuda/math_test.cpp
   cuda/scene_test.cpp
   cuda/targets_test.cpp
+  cuda/trail_test.cpp
   render/gltf_test.cpp
   render/validation_test.cpp
   support/backends.cpp

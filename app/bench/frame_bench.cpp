@@ -1,10 +1,11 @@
-// The whole frame, as `--benchmark` times it, on the demo's poster filmed at 1080p.
+// The whole frame, as `--benchmark` times it, in the demo's room filmed at 1080p.
 #include <fmt/core.h>
 
 #include <algorithm>
 
 #include "bench/benchmarks.hpp"
 #include "demo/demo.hpp"
+#include "demo/mosaic.hpp"
 #include "run.hpp"
 
 namespace orrery::app {
@@ -29,10 +30,10 @@ std::vector<std::uint8_t> to_nv12(const ColourImage& image) {
 /// Filmed beforehand, so that filming takes no time from the frame, and played back and forth.
 class ReplayedDemo final : public Source {
  public:
-  explicit ReplayedDemo(const Camera& camera) {
+  ReplayedDemo(const Camera& camera, std::vector<Board> room) {
     constexpr int kFilmed = 20;
     info_.format = {camera.width, camera.height, PixelLayout::kNv12, 0.299F, 0.114F, true};
-    Film film(demo_room());
+    Film film(std::move(room));
     std::vector<Rgba> pixels(ColourImage{nullptr, camera.width, camera.height}.size());
     const ColourImage image{pixels.data(), camera.width, camera.height};
     for (int i = 0; i < kFilmed; ++i) {
@@ -52,32 +53,67 @@ class ReplayedDemo final : public Source {
   long next_ = 0;
 };
 
-}  // namespace
+/// Adds targets up to the most there can be. If `in_view`, they lie around the poster.
+void add_cards(Inputs& inputs, std::vector<Board>& room, bool in_view) {
+  constexpr float kWidthM = 0.1F;
+  constexpr float kPitchM = 0.105F;
+  for (int i = 0; i < kMaxTargets - 1; ++i) {
+    const Picture card = mosaic(i);
+    const TargetPicture& target =
+        inputs.vision.targets.emplace_back(TargetPicture{"a card", card.width, card.height, card.rgba, kWidthM});
+    inputs.contents.push_back(inputs.contents.front());
+    render::Content& content = inputs.contents.back();
+    content.target_from_model = render::target_from_model(*content.model, {kWidthM, target.height_m()}, std::nullopt);
+    // They stand in rows behind the poster.
+    const Vec2 place = kPitchM * to_vec2(i % 8 - 4, i / 8 + 1);
+    if (in_view) room.push_back({card, {place.x, -0.16F, -0.8F * place.y}, {kWidthM, 0, 0}, {0, 0, target.height_m()}});
+  }
+}
 
-void bench_frame(BackendOption backend, const Report& report) {
+enum class Targets { kOne, kAllInView, kOneInView };
+
+struct FrameTimes {
+  std::vector<StageTime> medians;  ///< The whole frame comes last.
+  std::string note;
+};
+
+FrameTimes time_frames(BackendOption backend, Targets targets) {
   RunOptions options;
   options.backend = backend;
   options.headless = options.benchmark = true;
   options.max_frames = BackendChoice(backend).cuda.usable ? 300 : 15;
   Inputs inputs = open_inputs(options);
+  std::vector<Board> room = demo_room();
+  if (targets != Targets::kOne) add_cards(inputs, room, targets == Targets::kAllInView);
   inputs.vision.camera = demo_camera(1920, 1080);
-  inputs.source = std::make_unique<ReplayedDemo>(inputs.vision.camera);
+  inputs.source = std::make_unique<ReplayedDemo>(inputs.vision.camera, std::move(room));
   inputs.vision.format = inputs.source->info().format;
   Panels panels;
   FrameLoop loop(options, std::move(inputs), {});
   Timings timings;
+  const int in_view = targets == Targets::kAllInView ? kMaxTargets : 1;
   int on_target = 0;
   while (!loop.must_stop()) {
     const std::optional<Frame> frame = loop.next_frame(100ms);
     if (!frame) continue;
     timings.add(time_frame(loop, panels, *frame));
-    on_target += loop.result().tracker.state == TrackingState::kTarget ? 1 : 0;
+    on_target += std::ranges::count(loop.result().tracker.targets, true, &TargetSighting::seen) == in_view ? 1 : 0;
   }
-  std::vector<StageTime> medians = timings.medians();
-  for (const StageTime& stage : medians) {
-    const bool whole = &stage == &medians.back();
-    report({std::string("1080p frame, ") + stage.name, static_cast<double>(stage.ms), "", 0,
-            whole ? fmt::format("{} of {} frames on the target", on_target, loop.frames()) : ""});
+  return {timings.medians(),
+          fmt::format("{} of {} frames on the target{}", on_target, loop.frames(), in_view > 1 ? "s" : "")};
+}
+
+}  // namespace
+
+void bench_frame(BackendOption backend, const Report& report) {
+  for (const auto& [name, targets] : {std::pair{"16 targets in view, ", Targets::kAllInView},
+                                      {"1 of 16 in view, ", Targets::kOneInView},
+                                      {"1080p frame, ", Targets::kOne}}) {
+    const FrameTimes times = time_frames(backend, targets);
+    for (const StageTime& stage : times.medians) {
+      const bool whole = &stage == &times.medians.back();
+      report({std::string(name) + stage.name, static_cast<double>(stage.ms), "", 0, whole ? times.note : ""});
+    }
   }
 }
 

@@ -14,17 +14,18 @@ constexpr float kUsualSizePx = 300;  // Of a target's longer side in a frame.
 constexpr float kMinContrast = 6;    // A standard deviation, in grey levels.
 constexpr int kCells = 6;            // Each way.
 
-float contrast_around(const Pyramid& pyramid, const Feature& feature) {
+float contrast_around(const Texture& texture, const Feature& feature) {
   constexpr int kSide = 5;
   const float step = 2 * feature.scale;
-  const Mat2 cell{{step, 0}, {0, step}};
+  const int level = level_for_size(step, texture.count);
   float total = 0;
   float total2 = 0;
   for (int i = 0; i < kSide * kSide; ++i) {
     const Vec2 offset = step * to_vec2(i % kSide - kSide / 2, i / kSide - kSide / 2);
-    const float level = sample_area(pyramid, level_for_area(pyramid, cell), feature.pixel + offset, cell);
-    total += level / (kSide * kSide);
-    total2 += square(level) / (kSide * kSide);
+    const float grey =
+        Texture::sample(texture.levels.at(level), rescale_pixel(feature.pixel + offset, 1 / Pyramid::scale(level)));
+    total += grey / (kSide * kSide);
+    total2 += square(grey) / (kSide * kSide);
   }
   return std::sqrt(greater(total2 - square(total), 0.0F));
 }
@@ -44,7 +45,7 @@ bool has_twin(const Reference& reference, int index) {
 
 Detail measure(const TargetModel& model) {
   const Reference frontal{model.reference.features, model.reference.descriptors, model.frontal_features};
-  const Vec2 size = to_vec2(model.pyramid.levels[0].width, model.pyramid.levels[0].height);
+  const Vec2 size = to_vec2(model.texture.levels[0].width, model.texture.levels[0].height);
   const auto octaves_off = [&](const Feature& feature) {
     return std::abs(std::log2(greater(size.x, size.y) / feature.scale / kUsualSizePx));
   };
@@ -56,7 +57,7 @@ Detail measure(const TargetModel& model) {
   int twins = 0;
   for (int i = 0; i < frontal.count; ++i) {
     const Feature feature = frontal.features[i];
-    if (octaves_off(feature) > nearest + 1e-3F || contrast_around(model.pyramid, feature) < kMinContrast) continue;
+    if (octaves_off(feature) > nearest + 1e-3F || contrast_around(model.texture, feature) < kMinContrast) continue;
     ++detail.corners;
     twins += has_twin(frontal, i) ? 1 : 0;
     cells.insert(floor_to_int(kCells * feature.pixel.y / size.y) * kCells +

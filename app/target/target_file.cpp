@@ -16,6 +16,12 @@ bool is_file(const std::string& path) {
   return std::filesystem::exists(path, ignored);
 }
 
+/// What is transparent is taken as white, as it would be printed.
+TargetPicture to_target(const std::string& name, Picture picture, float width_m) {
+  for (Rgba& pixel : picture.rgba) pixel = mix(pack_rgba(255, 255, 255), pixel, channel(pixel, 3) * 256 / 255);
+  return {name, picture.width, picture.height, std::move(picture.rgba), width_m};
+}
+
 }  // namespace
 
 void require_size(const std::string& name, int width, int height) {
@@ -25,13 +31,19 @@ void require_size(const std::string& name, int width, int height) {
   }
 }
 
-TargetPicture to_target(const std::string& name, Picture picture, float width_m) {
-  for (Rgba& pixel : picture.rgba) pixel = mix(pack_rgba(255, 255, 255), pixel, channel(pixel, 3) * 256 / 255);
-  return {name, picture.width, picture.height, std::move(picture.rgba), width_m};
-}
-
 TargetPicture built_in_target(float width_m) {
   return to_target(kBuiltInName, decode_image(kBuiltInName, assets::target_jpg()), width_m);
+}
+
+TargetPicture chessboard_target(const Chessboard& board) {
+  // A power of two keeps the edges sharp in every mip level.
+  Picture picture = chessboard_picture(board, greater(board.columns, board.rows) < 16 ? 128 : 32);
+  return {"the chessboard",
+          picture.width,
+          picture.height,
+          std::move(picture.rgba),
+          static_cast<float>(board.columns + 1) * board.square_m,
+          board.columns};
 }
 
 bool names_chessboard(const std::string& text) { return text.starts_with(kChessboardPrefix) && !is_file(text); }

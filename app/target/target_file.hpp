@@ -3,7 +3,7 @@
 
 #include <string>
 
-#include "media/image_file.hpp"
+#include "calibrate/chessboard.hpp"
 #include "tracking/target_picture.hpp"
 
 namespace orrery::app {
@@ -19,10 +19,8 @@ constexpr int kMaxSide = 8192;
 /// Throws a FileError unless both sides are within those limits.
 void require_size(const std::string& name, int width, int height);
 
-/// What is transparent is taken as white, as it would be printed.
-TargetPicture to_target(const std::string& name, Picture picture, float width_m);
-
 TargetPicture built_in_target(float width_m);
+TargetPicture chessboard_target(const Chessboard& board);
 
 /// Whether it is "chessboard:..." and no file's name.
 bool names_chessboard(const std::string& text);

@@ -1,5 +1,6 @@
 #include "ui/panels.hpp"
 
+#include <fmt/core.h>
 #include <imgui.h>
 
 #include <algorithm>
@@ -40,15 +41,25 @@ render::Rect fit(render::Size shape, const render::Rect& area) {
   return {area.left + (area.size.width - width) / 2, area.top + (area.size.height - height) / 2, {width, height}};
 }
 
-/// The AR view above the panorama, to the right of the panel.
-render::WindowDrawing lay_out(render::Size window, render::Size frame) {
+/// The AR view above the panorama and the trail, to the right of the panel.
+render::WindowDrawing lay_out(render::Size window, render::Size frame, bool trail) {
   const int left = kPanelWidth + kGap;
   const int width = window.width - left - kGap;
   const int height = window.height - 3 * kGap;
-  const int lower = std::min(width * kPanoramaView.height / kPanoramaView.width, height / 3);
+  const int panorama_width = trail ? width * 3 / 5 : width;
+  const int lower = std::min(panorama_width * kPanoramaView.height / kPanoramaView.width, height / 3);
+  const int top = window.height - kGap - lower;
   return {.size = window,
           .view = fit(frame, {left, kGap, {width, height - lower}}),
-          .panorama = fit(kPanoramaView, {left, window.height - kGap - lower, {width, lower}})};
+          .panorama = fit(kPanoramaView, {left, top, {panorama_width, lower}}),
+          .trail = {left + panorama_width + kGap, top, {width - panorama_width - kGap, lower}}};
+}
+
+void caption_trail(const render::Rect& area) {
+  if (area.size.empty()) return;
+  const std::string text = fmt::format("Camera; ellipsoids of {} standard deviations", layout::kTrailDeviations);
+  ImGui::GetBackgroundDrawList()->AddText({static_cast<float>(area.left + 8), static_cast<float>(area.top + 4)},
+                                          ImGui::GetColorU32(ImGuiCol_TextDisabled), text.c_str());
 }
 
 void heading(const char* text) {
@@ -80,7 +91,7 @@ void show_status(FrameLoop& loop) {
 
 }  // namespace
 
-Panels::Panels() : context_(ImGui::CreateContext()) {
+Panels::Panels(bool show_trail) : context_(ImGui::CreateContext()), trail_(show_trail) {
   ImGuiIO& io = ImGui::GetIO();
   io.IniFilename = nullptr;
   io.BackendFlags |= ImGuiBackendFlags_RendererHasVtxOffset;
@@ -99,8 +110,9 @@ PanelFrame Panels::build(render::Size size, FrameLoop& loop) {
   io.DisplaySize = {static_cast<float>(size.width), static_cast<float>(size.height)};
   last_build_ = now;
 
-  PanelFrame frame{lay_out(size, {loop.source().format.width, loop.source().format.height})};
+  PanelFrame frame{lay_out(size, {loop.source().format.width, loop.source().format.height}, trail_)};
   ImGui::NewFrame();
+  caption_trail(frame.drawing.trail);
   ImGui::SetNextWindowPos({0, 0});
   ImGui::SetNextWindowSize({kPanelWidth, io.DisplaySize.y});
   ImGui::Begin("Orrery", nullptr, ImGuiWindowFlags_NoTitleBar | ImGuiWindowFlags_NoResize | ImGuiWindowFlags_NoMove);
@@ -145,6 +157,7 @@ void Panels::show_controls(FrameSettings& settings, PanelFrame& frame) {
       ImGui::SliderFloat("##threshold", &settings.max_error_px, 0.5F, 16, "%.1f px", ImGuiSliderFlags_NoInput);
   ImGui::Checkbox("Show outline and axes", &markers_);
   frame.settings_changed |= ImGui::Checkbox("Show matches", &settings.show_matches);
+  ImGui::Checkbox("Show the camera's trail", &trail_);
 }
 
 void Panels::show_times(const std::vector<StageTime>& times) {

@@ -1,4 +1,4 @@
-// What the window holds: the controls, and where the two views go. It needs no window.
+// What the window holds: the controls, and where the views go. It needs no window.
 #pragma once
 
 #include <chrono>
@@ -19,7 +19,7 @@ struct PanelFrame {
 
 class Panels {
  public:
-  Panels();
+  explicit Panels(bool show_trail = false);
   Panels(const Panels&) = delete;
   Panels& operator=(const Panels&) = delete;
   ~Panels();
@@ -37,7 +37,7 @@ class Panels {
 
   ImGuiContext* context_;
   std::chrono::steady_clock::time_point last_build_ = std::chrono::steady_clock::now();
-  bool paused_ = false, markers_ = true;
+  bool paused_ = false, markers_ = true, trail_;
   std::string notice_;
   std::vector<float> stage_ms_;  ///< Smoothed, to be readable.
 };

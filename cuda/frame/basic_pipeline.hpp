@@ -5,6 +5,7 @@
 #include "frame/content.hpp"
 #include "frame/markers.hpp"
 #include "frame/pipeline.hpp"
+#include "frame/trail.hpp"
 #include "interop/display_link.hpp"
 #include "panorama/blend.hpp"
 #include "panorama/live_sphere.hpp"
@@ -28,6 +29,7 @@ class BasicPipeline final : public Pipeline {
         extractor_(arena_, pyramid_),
         targets_(arena_, config.targets, pyramid_, state_, &input_->ransac, &input_->facts),
         board_corners_(arena_.make_pinned<std::array<Vec2, kMaxFeatures>>(config.targets.size())),
+        trail_(Trail::allocate(arena_)),
         sphere_(arena_, config.panorama_width) {
     if (config.track_scene)
       scene_.emplace(arena_, Keyframes::allocate(arena_, config.format, config.most_frames), state_, &input_->ransac,
@@ -82,6 +84,7 @@ class BasicPipeline final : public Pipeline {
     state.focal.guess = {config_.camera.fx, config_.camera.fy};
     state.focal.information = config_.estimate_focal ? 1 / square(kGuessDeviation) : 0;
     sphere_.clear(executor_);
+    executor_.clear(trail_.written, sizeof(*trail_.written));
     executor_.clear(targets_.views().memory, sizeof(TargetMemory) * config_.targets.size());
     if (scene_) executor_.clear(scene_->views().memory, sizeof(SceneMemory));
     executor_.write(state_, state);
@@ -152,6 +155,7 @@ class BasicPipeline final : public Pipeline {
     executor_.mark(6);
     if (scene_) scene_->enqueue(executor_, picture_);
     executor_.launch(1, ConcludeWorld{targets_.views(), features, targets_.count(), scene_.has_value()});
+    executor_.launch(1, ExtendTrail{targets_.views(), trail_});
     executor_.mark(7);
     if (view_) sphere_.enqueue(executor_, state_, colour_);
     executor_.mark(8);
@@ -165,6 +169,7 @@ class BasicPipeline final : public Pipeline {
                         targets_.views().patches, scene_ ? scene_->views().memory : nullptr,
                         scene_ ? scene_->ransac().tables() : nullptr, scene_ ? scene_->ransac().fits() : nullptr,
                         &input_->ransac, &input_->settings.show_matches, slot.frame});
+    executor_.launch(1, WriteTrail{targets_.views(), trail_, &slot.frame->trail});
     if (view_)
       view_->enqueue(executor_, state_, scene_->views().keyframes, &input_->settings.projection, slot.panorama);
   }
@@ -188,6 +193,7 @@ class BasicPipeline final : public Pipeline {
   FeatureExtractor extractor_;
   TargetTracker targets_;
   std::array<Vec2, kMaxFeatures>* board_corners_;  ///< Pinned, for each target.
+  Trail trail_;
   LiveSphere sphere_;
   std::optional<SceneTracker> scene_;
   std::optional<LiveView> view_;

@@ -176,6 +176,10 @@ struct StepAlignment {
     return alignment.agreeing >= 5 + alignment.tried / 6;
   }
 
+  ORRERY_HD static bool most_agree(const Alignment& alignment) {
+    return alignment.agreeing >= lesser(3 * alignment.tried / 4, 24);
+  }
+
   /// Chooses what the next pass does, after one that moved the picture by `step` of its pixels.
   template <class Team>
   ORRERY_TEAM void advance(Team& team, Alignment& alignment, float step) const {
@@ -191,7 +195,9 @@ struct StepAlignment {
     // The few large patches of a coarse level may all touch something that covers only a part of the target.
     const bool hopeless =
         step < kRough && !alignment.convincing && alignment.tried >= 24 && 12 * alignment.agreeing < alignment.tried;
-    if (step < kRough && (last || (level <= finest && step < kSettled))) {
+    // Out of passes, a picture that is still moving must show by other means that it has arrived.
+    const bool arrived = step < kSettled ? level <= finest || last : last && step < kRough && most_agree(alignment);
+    if (arrived) {
       if (enough_agree(alignment) || !alignment.convincing || last) {
         alignment.stage = enough_agree(alignment) ? Alignment::Stage::kSettled : Alignment::Stage::kIdle;
         return;

@@ -44,6 +44,7 @@ struct Learned {
   std::vector<Feature> features;
   std::vector<Descriptor> descriptors;
   std::vector<Mat2> d_descriptor_d_picture;
+  int frontal = 0;
 };
 
 class Study {
@@ -131,6 +132,7 @@ Learned learn_features(Study& study, const TargetPicture& picture) {
   };
   for (int step = 0; size_at(step) >= 1.5F * kSmallestView; ++step)
     study.look(size_at(step), 1, 0, kFeaturesPerFrontalView, 4, learned);
+  learned.frontal = static_cast<int>(learned.features.size());
   // A small view has few features, so each must match: those are studied at twice as many sizes, and gently slanted
   // too.
   for (int step = 0; step < kSmallViews; ++step) {
@@ -160,19 +162,17 @@ TargetModel learn_target(Arena& arena, const TargetPicture& picture) {
     const float square_px = static_cast<float>(picture.width) / static_cast<float>(picture.board_columns + 1);
     const float squares = std::sqrt(static_cast<float>(picture.rgba.size())) / square_px;
     // The outer squares of a real board are often cut short.
-    return {texture,
-            {},
-            nullptr,
-            metres_per_pixel,
-            std::max(kLeastSquarePx * squares, kLeastTargetSize),
-            0.5F * square_px,
-            picture.board_columns};
+    return {texture,          {},
+            nullptr,          0,
+            metres_per_pixel, std::max(kLeastSquarePx * squares, kLeastTargetSize),
+            0.5F * square_px, picture.board_columns};
   }
   const Learned learned = learn_features(study, picture);
   return {
       texture,
       {arena.upload(learned.features), arena.upload(learned.descriptors), static_cast<int>(learned.features.size())},
       arena.upload(learned.d_descriptor_d_picture),
+      learned.frontal,
       metres_per_pixel,
       least_size_of(study.pyramid()),
       0,

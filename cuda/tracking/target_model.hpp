@@ -2,7 +2,6 @@
 #pragma once
 
 #include "features/matching.hpp"
-
 #include "math/camera.hpp"
 #include "math/rigid.hpp"
 #include "tracking/target_picture.hpp"
@@ -17,6 +16,7 @@ struct TargetModel {
   Texture texture;
   Reference reference;                 ///< Features of many sizes and slants of the picture, in the picture's pixels.
   const Mat2* d_descriptor_d_picture;  ///< For each of them.
+  int frontal_features;                ///< So many of the first are from the larger views without slant.
   float metres_per_pixel;
   float least_size;   ///< As `kLeastTargetSize`, but more if shrinking would leave too little of this picture.
   float inset;        ///< So many of the picture's pixels, at each edge, may differ from the real thing.

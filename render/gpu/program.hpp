@@ -55,6 +55,11 @@ class Program {
   vk::raii::Sampler sampler_ = nullptr;
 };
 
+/// In a viewport of `size`.
+inline std::array<float, 2> clip_size_of_pixel(Size size) {
+  return {2.0F / static_cast<float>(size.width), 2.0F / static_cast<float>(size.height)};
+}
+
 /// Sets the viewport and the scissor.
 void set_area(const Commands& commands, const Rect& area);
 

@@ -14,14 +14,12 @@ class MarkerPass {
 
   void record(const Commands& commands, const Buffer& frame, Size source, const Rect& area) const {
     if (area.size.empty()) return;
-    const auto pixel_of = [](Size size) {
-      return layout::vec2{2.0F / static_cast<float>(size.width), 2.0F / static_cast<float>(size.height)};
-    };
-    const layout::vec2 scale = pixel_of(source);
+    const layout::vec2 scale = clip_size_of_pixel(source);
     set_area(commands, area);
     program_.bind(commands);
     program_.bind_buffer(commands, kFrameBinding, frame);
-    program_.push(commands, layout::FlatConstants{scale, {scale[0] / 2 - 1, scale[1] / 2 - 1}, pixel_of(area.size)});
+    program_.push(commands,
+                  layout::FlatConstants{scale, {scale[0] / 2 - 1, scale[1] / 2 - 1}, clip_size_of_pixel(area.size)});
     commands.drawIndirect(*frame.handle, offsetof(layout::SharedFrame, draw_segments), 1, 0);
   }
 

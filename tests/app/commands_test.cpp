@@ -103,8 +103,9 @@ TEST_CASE("orrery bench solves what it times, and holds it against a peer or a l
 
   const std::vector<Json> frame = parse_lines(sandbox.shell(command + "frame").out);
   REQUIRE_FALSE(frame.empty());
-  CHECK(frame.back().at("note") ==
-        (backend() == "cuda" ? "300 of 300 frames on the target" : "15 of 15 frames on the target"));
+  const std::string all = backend() == "cuda" ? "300 of 300 frames on the target" : "15 of 15 frames on the target";
+  CHECK(frame.back().at("note") == all);
+  CHECK(frame.at(frame.size() / 3 - 1).at("note") == all + "s");
 }
 
 TEST_SUITE_END();

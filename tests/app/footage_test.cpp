@@ -10,11 +10,11 @@ namespace orrery::test {
 
 TEST_SUITE_BEGIN("footage");
 
-TEST_CASE("real targets are within five pixels in every frame") {
+TEST_CASE("real targets are on their reference corners in every frame") {
   const Sandbox sandbox;
-  for (const auto& [name, arguments] :
-       {std::pair{"real-bricks", "case/video.mp4 --target case/target.png:0.2032 --camera case/camera.yml"},
-        {"real-book", "case/video.avi --target case/target.png:0.17"}}) {
+  for (const auto& [name, arguments, most_px] :
+       {std::tuple{"real-bricks", "case/video.mp4 --target case/target.png:0.2032 --camera case/camera.yml", 1.0F},
+        {"real-book", "case/video.avi --target case/target.png:0.17", 5.0F}}) {
     std::filesystem::remove(sandbox / "case");
     std::filesystem::create_directory_symlink(std::filesystem::absolute(data_folder()) / "cases" / name,
                                               sandbox / "case");
@@ -30,9 +30,28 @@ TEST_CASE("real targets are within five pixels in every frame") {
         truth >> expected.x >> expected.y;
         error2 += squared_norm(corner - expected) / 4;
       }
-      CHECK(error2 < 25);
+      CHECK(error2 < square(most_px));
     }
     CHECK(frame == log.size());
+  }
+}
+
+TEST_CASE("a real chessboard is tracked in every frame, near its reference path") {
+  const Sandbox sandbox;
+  const std::string folder = data_folder() + "/cases/real-chessboard/";
+  sandbox.succeed(app::shell_word(folder + "video.mp4") + " --camera " + app::shell_word(folder + "camera.yml") +
+                  " --target chessboard:9x6:0.04 --track target --log log.jsonl");
+  const std::vector<LogLine> log = sandbox.read_log("log.jsonl");
+  REQUIRE(log.size() == 300);
+  std::ifstream reference(folder + "poses.tum");
+  std::vector<Vec3> path;
+  for (std::array<float, 8> n{}; reference >> n[0] >> n[1] >> n[2] >> n[3] >> n[4] >> n[5] >> n[6] >> n[7];)
+    path.push_back({n[1], n[2], n[3]});
+  for (std::size_t i = 0; i < log.size(); ++i) {
+    REQUIRE(log[i].state == "target");
+    // The reference has another origin, so distances are compared.
+    const float travelled = norm(log[i].world_from_camera.translation - log[0].world_from_camera.translation);
+    CHECK(std::abs(travelled - norm(path.at(i) - path[0])) < 0.004F);
   }
 }
 

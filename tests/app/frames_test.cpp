@@ -4,6 +4,7 @@
 #include "formats/calibration.hpp"
 #include "support/environment.hpp"
 #include "support/models.hpp"
+#include "support/targets.hpp"
 
 namespace orrery::test {
 namespace {
@@ -143,6 +144,53 @@ TEST_CASE("with no target in view, the model hangs ahead of the first camera, fi
   // Someone who names a target waits for that target.
   sandbox.succeed(std::string("in --frames out") + kPosterOptions);
   CHECK(sandbox.read_image("out/000001.png").rgba == frames[1].rgba);
+}
+
+TEST_CASE("each target carries its own model, and one in the hand leaves the panorama still") {
+  const Sandbox sandbox;
+  const Camera camera = small_camera();
+  film_poster(sandbox, camera, {});
+  sandbox.write("second.png", mosaic(2));
+  write_model(sandbox, "first.gltf", tiles_gltf({{{}, 0.05F, kMagenta}}));
+  write_model(sandbox, "second.gltf", tiles_gltf({{{}, 0.05F, kGreen}}));
+  const Rigid fixed{turned(-15), {-0.25F, 0, 0.8F}};
+  const auto held = [](int i) {
+    const auto t = static_cast<float>(i);
+    return Rigid{turned(5 * t, 10, 4 * t), {0.1F + 0.02F * t, 0, 0.55F}};
+  };
+  std::filesystem::create_directory(sandbox / "hand");
+  for (int i = 0; i < 5; ++i) {
+    app::Film film = room_with({poster(mosaic(1), held(i)), poster(mosaic(2), fixed)});
+    sandbox.write("hand/" + std::to_string(i) + ".png", photograph(film, camera, {Mat3::identity(), {}}));
+  }
+  const std::string run = std::string("hand") + kPosterOptions + "--target second.png:0.3 --panorama-width 1024 ";
+  sandbox.succeed(run + "--model first.gltf --model second.gltf --model-scale 1 --frames out --panorama all.png");
+  for (int i = 0; i < 5; ++i) {
+    const app::Picture drawn = sandbox.read_image("out/00000" + std::to_string(i) + ".png");
+    CHECK(norm(centre_of(drawn, kMagenta) - pixel_of(camera, inverse(held(i)), {})) < 0.6F);
+    CHECK(norm(centre_of(drawn, kGreen) - pixel_of(camera, inverse(fixed), {})) < 0.6F);
+  }
+  sandbox.succeed(run + "--max-frames 1 --panorama first.png");
+  sandbox.ffmpeg("-i all.png -vf crop=iw/2:ih:0:0 left.png");
+  sandbox.ffmpeg("-i first.png -vf crop=iw/2:ih:0:0 first-left.png");
+  CHECK(mean_difference(sandbox.read_image("left.png"), sandbox.read_image("first-left.png")) < 0.5);
+}
+
+TEST_CASE("the window's trail has a dot for each pose, and larger ellipsoids when the target is further") {
+  const auto count = [](float distance) {
+    const Sandbox sandbox;
+    film_poster(sandbox, small_camera(),
+                {facing(distance, 10, 10), facing(distance, 20, 10), facing(distance, 30, 10)});
+    sandbox.succeed(std::string("in --model none --show-trail --screenshot window.png") + kPosterOptions);
+    sandbox.ffmpeg("-i window.png -vf crop=380:240:890:605 trail.png");
+    const app::Picture trail = sandbox.read_image("trail.png");
+    const int dots = find_colour(trail.view(), pack_rgba(90, 255, 128)).area;
+    CHECK(dots >= 8);  // The camera covers a part of the last.
+    CHECK(dots <= 27);
+    CHECK(find_colour(trail.view(), pack_rgba(255, 214, 90)).area > 100);
+    return std::ranges::count_if(trail.rgba, [](Rgba colour) { return channel(colour, 2) > channel(colour, 0) + 50; });
+  };
+  CHECK(count(1.5F) > 2 * count(0.6F) + 50);
 }
 
 TEST_CASE("the whole window is drawn offscreen: panels, the AR view with its markers, and the panorama") {

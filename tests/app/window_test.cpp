@@ -95,6 +95,11 @@ TEST_CASE_FIXTURE(Desktop, "the window shows the demo, its controls work, and it
   click(18, 313);  // The lowest threshold.
   CHECK(eventually([&] { return area(view, match) < inliers; }));
   click(76, 313);
+  CHECK(area(panorama, outline) == 0);
+  click(28, 409);  // Show the trail.
+  CHECK(eventually([&] { return area(panorama, outline) > 100; }));
+  click(28, 409);
+  CHECK(eventually([&] { return area(panorama, outline) == 0; }));
   const app::Picture sphere = look(panorama);
   click(204, 213);  // Plane.
   CHECK(eventually([&] { return mean_difference(look(panorama), sphere) > 3; }));

@@ -1,28 +1,8 @@
 #include <doctest/doctest.h>
 
-#include "support/rig.hpp"
+#include "support/targets.hpp"
 
 namespace orrery::test {
-namespace {
-
-app::Film room_with(std::vector<app::Board> posters) {
-  std::vector<app::Board> boards = cube_room(2);
-  boards.insert(boards.end(), posters.begin(), posters.end());
-  return app::Film(std::move(boards));
-}
-
-/// The worst corner's distance from the truth.
-float corner_error(const TargetSighting& sighting, const Camera& camera, const Rigid& camera_from_target) {
-  const float x = kPosterWidth / 2;
-  const float y = kPosterHeight / 2;
-  const std::array<Vec3, 4> corners{{{-x, -y, 0}, {x, -y, 0}, {x, y, 0}, {-x, y, 0}}};
-  float worst = sighting.seen ? 0 : 1e9F;
-  for (int i = 0; i < 4; ++i)
-    worst = greater(worst, norm(sighting.corners[i] - project_anyway(camera, camera_from_target * corners[i])));
-  return worst;
-}
-
-}  // namespace
 
 TEST_SUITE_BEGIN("tracking");
 
@@ -41,6 +21,21 @@ TEST_CASE("a target is found in a single frame, near, far, rolled and slanted") 
     CHECK(corner_error(state.targets[0], camera, inverse(truth)) < 0.7F);
     CHECK(degrees_between(state.world_from_camera.rotation, truth.rotation) < 0.5F);
     CHECK(norm(state.world_from_camera.translation - truth.translation) < 0.01F * norm(truth.translation));
+  }
+}
+
+TEST_CASE("a target is found at 6% of the frame's width, and when the frame shows only a part of it") {
+  const Camera camera = Camera::from_field_of_view(1280, 720, 70 * kDegree);
+  app::Film film({poster(mosaic(1))});
+  Rig rig(camera, config_for(camera, {as_target(mosaic(1))}));
+  for (const float share : {0.06F, 1.6F}) {
+    for (const float roll : {0.0F, 50.0F, 200.0F}) {
+      rig.pipeline().reset();
+      const Rigid truth = facing(camera.fx * kPosterWidth / (share * 1280), 12, -8, roll);
+      CAPTURE(share);
+      CAPTURE(roll);
+      CHECK(corner_error(rig.show(film, truth).targets[0], camera, inverse(truth)) < 0.5F);
+    }
   }
 }
 
@@ -70,6 +65,7 @@ TEST_CASE("a target in the hand moves, and the scene stays still") {
     CHECK(corner_error(state.targets[0], camera, camera_from_target) < 0.7F);
     CHECK(state.scene.tracked);
     CHECK(degrees_between(state.scene.orientation.scene_from_camera, Mat3::identity()) < 0.02F);
+    CHECK(state.scene.keyframes == 1);
   }
 }
 
@@ -89,6 +85,31 @@ TEST_CASE("each of two targets has its own pose, and the first one seen is the w
   const TrackerState alone = rig.show(other, {Mat3::identity(), {}});
   CHECK(alone.targets[0].seen);
   CHECK(alone.reason == LostReason::kOtherTarget);
+}
+
+TEST_CASE("sixteen targets are found at once, and each is followed on its own way") {
+  const Camera camera = Camera::from_field_of_view(960, 540, 70 * kDegree);
+  std::vector<TargetPicture> targets(kMaxTargets);
+  for (int k = 0; k < kMaxTargets; ++k) targets[k] = as_target(mosaic(k, 240, 180));
+  Rig rig(camera, config_for(camera, targets));
+  for (int frame = 0; frame < 3; ++frame) {
+    const auto pose = [&](int k) {
+      const Vec2 place = to_vec2(k % 4, k / 4) - Vec2{1.5F, 1.5F};
+      const auto t = static_cast<float>(frame);
+      return Rigid{turned(10 * place.y + t, -8 * place.x, 2 * t * place.x),
+                   {0.5F * place.x + 0.01F * t * place.y, 0.3F * place.y, 1.7F}};
+    };
+    std::vector<app::Board> boards(kMaxTargets);
+    for (int k = 0; k < kMaxTargets; ++k) boards[k] = poster(mosaic(k, 240, 180), pose(k));
+    app::Film film(std::move(boards));
+    const TrackerState state = rig.show(film, {Mat3::identity(), {}});
+    for (int k = 0; k < kMaxTargets; ++k) {
+      CAPTURE(frame);
+      CAPTURE(k);
+      CHECK(corner_error(state.targets[k], camera, pose(k)) < 0.5F);
+      CHECK(state.targets[k].followed == (frame > 0));
+    }
+  }
 }
 
 TEST_CASE("a slanted target tells the focal length") {

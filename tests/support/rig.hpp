@@ -23,9 +23,10 @@ class Rig {
   Rig(const Camera& truth, const PipelineConfig& config)
       : truth_(truth), pipeline_(make_pipeline(config)), frame_(pipeline_->allocate_frame()) {}
 
-  TrackerState show(const app::Picture& picture) {
+  /// `board_corners` are those of the first target.
+  TrackerState show(const app::Picture& picture, const std::vector<Vec2>& board_corners = {}) {
     std::ranges::copy(picture.rgba, reinterpret_cast<Rgba*>(frame_));
-    pipeline_->submit({frame_, frames_++ / 30.0, {}}, {}, {});
+    pipeline_->submit({frame_, frames_++ / 30.0, {board_corners}}, {}, {});
     return pipeline_->finish().tracker;
   }
 

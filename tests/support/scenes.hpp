@@ -2,6 +2,7 @@
 #pragma once
 
 #include "demo/film.hpp"
+#include "demo/mosaic.hpp"
 #include "support/geometry.hpp"
 
 namespace orrery::test {
@@ -16,8 +17,7 @@ inline Camera fisheye_camera() {
   return {640, 360, 220, 221, 324, 177, 0, Lens::of(FisheyeLens{-0.03F, 0.004F, -0.001F, 0.0002F})};
 }
 
-/// Random rectangles of all sizes, in muted colours.
-app::Picture mosaic(int seed, int width = 480, int height = 360);
+using app::mosaic;
 
 /// 0.3 m wide, with the target's axes.
 app::Board poster(app::Picture picture, const Rigid& world_from_target = {Mat3::identity(), {}});

@@ -1,0 +1,31 @@
+// Draws the camera's trail and its ellipsoids in the window, from the shared buffer.
+#pragma once
+
+#include "gpu/program.hpp"
+#include "layout.h"
+#include "shaders.hpp"
+
+namespace orrery::render {
+
+class TrailPass {
+ public:
+  explicit TrailPass(const Context& context)
+      : program_(context, {.vertex_shader = shaders::trail_vert(), .fragment_shader = shaders::trail_frag()}) {}
+
+  void record(const Commands& commands, const Buffer& frame, const Rect& area) const {
+    constexpr float kFilled = 0.7F;  // The rest is for the ellipsoids.
+    if (area.size.empty()) return;
+    const layout::vec2 pixel = clip_size_of_pixel(area.size);
+    const float radius = kFilled / std::max(pixel[0], pixel[1]);
+    set_area(commands, area);
+    program_.bind(commands);
+    program_.bind_buffer(commands, kFrameBinding, frame);
+    program_.push(commands, layout::FlatConstants{{radius * pixel[0], radius * pixel[1]}, {}, pixel});
+    commands.draw(layout::kTrailQuads * layout::kVerticesPerQuad, 1, 0, 0);
+  }
+
+ private:
+  Program program_;
+};
+
+}  // namespace orrery::render
