@@ -92,7 +92,7 @@ struct ConcludeTarget {
   }
 
   /// Most of a chessboard matches itself some squares further on. So it must lie where its corners were found, or match
-  /// up to its edges, or at least be where it was expected.
+  /// up to its edges, or at least be where it was expected with no edge missing.
   template <class Team>
   ORRERY_TEAM bool in_step(Team& team, const Rigid& camera_from_target, const Alignment& alignment) const {
     const TargetModel& target = views.targets[team.index()];
@@ -110,7 +110,26 @@ struct ConcludeTarget {
     bool whole = 20 * alignment.agreeing >= 19 * alignment.tried;
     for (int i = 0; i < 4; ++i)
       whole = whole && views.camera->shows(project_anyway(*views.camera, camera_from_target * target.corner(i)));
-    return whole || (views.state->targets[team.index()].seen && alignment.searched_px < 0.35F * square_px);
+    return whole || (views.state->targets[team.index()].seen && alignment.searched_px < 0.35F * square_px &&
+                     !lacks_an_edge(team, target, alignment));
+  }
+
+  /// As when the real board ends a square or two sooner.
+  template <class Team>
+  ORRERY_TEAM bool lacks_an_edge(Team& team, const TargetModel& board, const Alignment& alignment) const {
+    const Vec2 inner = board.half_size() - board.square_m() * Vec2{1.2F, 1.2F};
+    const auto total = sum<Sums<8>>(team, alignment.grid.count(), [&](int i, Sums<8>& own) {
+      const Patch& patch = views.patches[team.index()][i];
+      const Vec2 p = patch.point;
+      const std::array<bool, 4> at_edge{p.x<-inner.x, p.x> inner.x, p.y<-inner.y, p.y> inner.y};
+      for (int edge = 0; edge < 4; ++edge) {
+        own[edge] += patch.tried && at_edge[edge] ? 1 : 0;
+        own[4 + edge] += patch.agrees && at_edge[edge] ? 1 : 0;
+      }
+    });
+    bool lacking = false;
+    for (int edge = 0; edge < 4; ++edge) lacking = lacking || (total[edge] >= 3 && 4 * total[4 + edge] < total[edge]);
+    return lacking;
   }
 };
 

@@ -39,10 +39,11 @@ struct TargetModel {
     return {{scale, 0, scale * half_size().x - 0.5F}, {0, scale, scale * half_size().y - 0.5F}, {0, 0, 1}};
   }
 
+  ORRERY_HD float square_m() const { return 2 * half_size().x / static_cast<float>(board_columns + 1); }
+
   /// Of a chessboard, row by row.
   ORRERY_HD Vec3 inner_corner(int index) const {
-    const float side = 2 * half_size().x / static_cast<float>(board_columns + 1);
-    const Vec2 p = side * to_vec2(index % board_columns + 1, index / board_columns + 1) - half_size();
+    const Vec2 p = square_m() * to_vec2(index % board_columns + 1, index / board_columns + 1) - half_size();
     return {p.x, p.y, 0};
   }
 
