@@ -18,15 +18,22 @@ struct Reference {
 /// For each feature of the frame, its match in one reference, or -1. Left as it is if the reference is empty.
 using Matches = std::array<int, kMaxFeatures>;
 
-/// One team for each pair of a reference and a feature.
+/// `kTeams` for each reference. A team takes a few features, so that a reference is read less often.
 struct MatchFeatures {
   static constexpr int kThreads = 128;
+  static constexpr int kQueries = 4;
+  static constexpr int kTeams = kMaxFeatures / kQueries;
   static constexpr int kMaxDistance = 64;
   static constexpr float kMaxRatio = 0.8F;
   /// A reference holds the same spot at several scales. Within this many of its pixels, a second match is no rival.
   static constexpr float kSameSpot = 6;
+  static constexpr int kFar = 255;
+  static constexpr int kRun = 32;
+  static_assert(kMaxReferenceFeatures % kRun == 0 && kMaxFeatures % kQueries == 0);
+
+  using Distances = std::array<std::uint8_t, kMaxReferenceFeatures>;
   struct Scratch {
-    std::array<std::int16_t, kMaxReferenceFeatures> distances;
+    std::array<Distances, kQueries> distances;
   };
 
   const FeatureSet* frame;
@@ -35,35 +42,41 @@ struct MatchFeatures {
 
   template <class Team>
   ORRERY_TEAM void operator()(Team& team, Scratch& s) const {
-    const int query = team.index() % kMaxFeatures;
-    if (query >= frame->count || references[team.index() / kMaxFeatures].count == 0) return;
-    const int match = find(team, s, frame->descriptors[query], references[team.index() / kMaxFeatures]);
-    team.once([&] { matches[team.index() / kMaxFeatures][query] = match; });
+    const Reference reference = references[team.index() / kTeams];
+    const int first = team.index() % kTeams * kQueries;
+    if (first >= frame->count || reference.count == 0) return;
+    std::array<Descriptor, kQueries> queries;
+    for (int k = 0; k < kQueries; ++k) queries[k] = frame->descriptors[first + k];
+    team.for_each(reference.count, [&](int i) {
+      const Descriptor known = reference.descriptors[i];
+      for (int k = 0; k < kQueries; ++k)
+        s.distances[k][i] = static_cast<std::uint8_t>(lesser(hamming_distance(queries[k], known), kFar));
+    });
+    team.for_each(divide_up(reference.count, kRun) * kRun - reference.count, [&](int i) {
+      for (Distances& distances : s.distances) distances[reference.count + i] = kFar;
+    });
+    for (int k = 0; k < lesser(kQueries, frame->count - first); ++k) {
+      const int match = choose(team, s.distances[k], reference);
+      team.once([&] { matches[team.index() / kTeams][first + k] = match; });
+    }
   }
 
   template <class Team>
-  ORRERY_TEAM static int find(Team& team, Scratch& s, const Descriptor query, const Reference reference) {
+  ORRERY_TEAM static int choose(Team& team, const Distances& distances, const Reference reference) {
     constexpr int kIndexBits = 16;
-    constexpr int kFar = 256;
-    constexpr int kRun = 32;
-    static_assert(kMaxReferenceFeatures % kRun == 0);
     const int runs = divide_up(reference.count, kRun);
-    team.for_each(runs * kRun - reference.count, [&](int i) { s.distances[reference.count + i] = kFar; });
-    team.for_each(reference.count, [&](int i) {
-      s.distances[i] = static_cast<std::int16_t>(hamming_distance(query, reference.descriptors[i]));
-    });
     const int key =
-        least(team, reference.count, kFar << kIndexBits, [&](int i) { return s.distances[i] << kIndexBits | i; });
+        least(team, reference.count, kFar << kIndexBits, [&](int i) { return distances[i] << kIndexBits | i; });
     const int distance = key >> kIndexBits;
     if (distance > kMaxDistance) return -1;
     const int best = key & ((1 << kIndexBits) - 1);
     const Feature spot = reference.features[best];
     const int too_close = static_cast<int>(static_cast<float>(distance) / kMaxRatio);
     const int rivals = sum<int>(team, runs, [&](int run, int& total) {
-      std::int16_t nearest = kFar;  // Hardly any run has a candidate, and this test vectorises.
-      for (int i = 0; i < kRun; ++i) nearest = lesser(nearest, s.distances[run * kRun + i]);
+      std::uint8_t nearest = kFar;  // Hardly any run has a candidate, and this test vectorises.
+      for (int i = 0; i < kRun; ++i) nearest = lesser(nearest, distances[run * kRun + i]);
       for (int i = run * kRun; i < (run + 1) * kRun && nearest <= too_close; ++i) {
-        total += s.distances[i] <= too_close && norm(reference.features[i].pixel - spot.pixel) > kSameSpot * spot.scale
+        total += distances[i] <= too_close && norm(reference.features[i].pixel - spot.pixel) > kSameSpot * spot.scale
                      ? 1
                      : 0;
       }
@@ -75,7 +88,7 @@ struct MatchFeatures {
 template <class Executor>
 void enqueue_matching(Executor& executor, const FeatureSet* frame, const Reference* references, int count,
                       Matches* matches) {
-  executor.launch(count * kMaxFeatures, MatchFeatures{frame, references, matches});
+  executor.launch(count * MatchFeatures::kTeams, MatchFeatures{frame, references, matches});
 }
 
 }  // namespace orrery

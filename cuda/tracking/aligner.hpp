@@ -105,7 +105,7 @@ struct StepAlignment {
     const auto spread = sum<Sums<7>>(team, count, [&](int i, Sums<7>& total) {
       const Patch& p = patches[i];
       total[5] += p.tried ? 1 : 0;
-      const float alike = p.correlation > kAgreeingCorrelation ? 1 : 0;
+      const float alike = p.likeness > kAgreeingCorrelation ? 1 : 0;
       if (p.weight > 0)
         total = total + Sums<7>{{1, p.expected.x, p.expected.y, squared_norm(p.expected), p.pixel_size, 0, alike}};
     });

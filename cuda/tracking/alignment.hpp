@@ -146,6 +146,7 @@ struct Patch {
   bool tried;         ///< The picture has detail here.
   bool agrees;        ///< It looks like the picture, and lies where the others say.
   float correlation;  ///< With the picture as it was drawn.
+  float likeness;     ///< The same, had it been drawn at the shift that was measured.
   float weight;       ///< Zero if it could not be placed.
   Vec2 point;         ///< In the target.
   Vec2 expected, shift;

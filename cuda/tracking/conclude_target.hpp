@@ -1,8 +1,8 @@
 // Fits the pose to the patches of an alignment that has settled, and decides whether it is to be believed.
 #pragma once
 
+#include "tracking/board_check.hpp"
 #include "tracking/patch_pose.hpp"
-#include "tracking/target_memory.hpp"
 
 namespace orrery {
 
@@ -28,7 +28,8 @@ struct ConcludeTarget {
 
     const Rigid& pose = fit.camera_from_world;
     const float shared = shared_errors(team, problem, alignment.grid.columns, pose);
-    const bool believed = pinned_down(fit, target) && fits(team, problem, pose) && in_step(team, pose, alignment);
+    const bool believed = pinned_down(fit, target) && fits(team, problem, pose) &&
+                          (!target.is_chessboard() || BoardCheck{views, target, pose}.in_step(team));
     // In one view, a wrong shape cannot be told from a wrong focal length.
     if (believed && !target.is_chessboard() && !views.state->focal.estimated())
       learn_shape(team, problem, fit, shared, memory.shape_estimate);
@@ -89,47 +90,6 @@ struct ConcludeTarget {
     });
     const float scale = Pyramid::scale(views.alignments[team.index()].grid.level);
     return scale * std::sqrt(total.x / total.y) < views.options->max_error_px;
-  }
-
-  /// Most of a chessboard matches itself some squares further on. So it must lie where its corners were found, or match
-  /// up to its edges, or at least be where it was expected with no edge missing.
-  template <class Team>
-  ORRERY_TEAM bool in_step(Team& team, const Rigid& camera_from_target, const Alignment& alignment) const {
-    const TargetModel& target = views.targets[team.index()];
-    if (!target.is_chessboard()) return true;
-    const auto pixel = [&](int i) {
-      return project_anyway(*views.camera, camera_from_target * target.inner_corner(i));
-    };
-    const float square_px = lesser(norm(pixel(1) - pixel(0)), norm(pixel(target.board_columns) - pixel(0)));
-    const BoardCorners board = views.facts->boards[team.index()];
-    if (board.count > 0) {  // Means, since a board with equal halves may be found turned round.
-      const auto off =
-          sum<Vec2>(team, board.count, [&](int i, Vec2& own) { own = own + (pixel(i) - board.pixels[i]); });
-      return norm(off) < 0.25F * square_px * static_cast<float>(board.count);
-    }
-    bool whole = 20 * alignment.agreeing >= 19 * alignment.tried;
-    for (int i = 0; i < 4; ++i)
-      whole = whole && views.camera->shows(project_anyway(*views.camera, camera_from_target * target.corner(i)));
-    return whole || (views.state->targets[team.index()].seen && alignment.searched_px < 0.35F * square_px &&
-                     !lacks_an_edge(team, target, alignment));
-  }
-
-  /// As when the real board ends a square or two sooner.
-  template <class Team>
-  ORRERY_TEAM bool lacks_an_edge(Team& team, const TargetModel& board, const Alignment& alignment) const {
-    const Vec2 inner = board.half_size() - board.square_m() * Vec2{1.2F, 1.2F};
-    const auto total = sum<Sums<8>>(team, alignment.grid.count(), [&](int i, Sums<8>& own) {
-      const Patch& patch = views.patches[team.index()][i];
-      const Vec2 p = patch.point;
-      const std::array<bool, 4> at_edge{p.x<-inner.x, p.x> inner.x, p.y<-inner.y, p.y> inner.y};
-      for (int edge = 0; edge < 4; ++edge) {
-        own[edge] += patch.tried && at_edge[edge] ? 1 : 0;
-        own[4 + edge] += patch.agrees && at_edge[edge] ? 1 : 0;
-      }
-    });
-    bool lacking = false;
-    for (int edge = 0; edge < 4; ++edge) lacking = lacking || (total[edge] >= 3 && 4 * total[4 + edge] < total[edge]);
-    return lacking;
   }
 };
 

@@ -123,6 +123,7 @@ struct MeasurePatches {
 
     float left = product(kSeen, kSeen);
     for (int i = 0; i < kUnknowns; ++i) left -= fit[i] * equations.right[i];
+    patch.likeness = std::sqrt(greater(1 - (left + pixels) / (unlit(kSeen, kSeen) + pixels), 0.0F));
     const float noise2 = (greater(left, 0.0F) / (pixels - kUnknowns) + kLeastNoise2) / square(gain);
     const auto covariance = [&](int row, int column) { return noise2 * factors.inverse_column(column)[row]; };
     const float xx = covariance(kDx, kDx) + kLeastError2;
