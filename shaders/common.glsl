@@ -3,7 +3,8 @@
 // Every pass has the same bindings: these three, and 1 and 2 for sampled images.
 #define SHARED_FRAME layout(std430, binding = 0) readonly buffer Shared { SharedFrame frame; }
 #define OUTPUT_IMAGE layout(binding = 3, rgba8) writeonly uniform image2D result
-#define CONTENT_BOUNDS(access) layout(std430, binding = 4) access buffer Bounds { ContentBounds bounds; }
+// `last_used` holds, for each tile of the content layer, the last drawing that left something in it.
+#define CONTENT_BOUNDS(access) layout(std430, binding = 4) access buffer Bounds { ContentBounds bounds; uint last_used[]; }
 
 // The corners of a unit square, as two triangles.
 vec2 quad_corner(int vertex) {

@@ -8,15 +8,17 @@ SHARED_FRAME;
 layout(binding = 1) uniform sampler2D camera;
 layout(binding = 2) uniform sampler2DMS content;
 OUTPUT_IMAGE;
-CONTENT_BOUNDS(readonly);
+CONTENT_BOUNDS(restrict);
 
 bool touches(vec4 pixels, vec2 low, vec2 high) { return all(greaterThanEqual(high, pixels.xy)) && all(lessThan(low, pixels.zw)); }
 
-// Outside the bounds the layer holds whatever earlier frames left.
+// Also marks what the next drawing must clear. Outside the bounds there is nothing to read.
 vec4 content_at(vec4 pixels, vec2 pixel) {
   vec4 total = vec4(0);
   if (touches(pixels, pixel, pixel)) {
     for (int i = 0; i < kContentSamples; ++i) total += texelFetch(content, ivec2(pixel), i);
+    uvec2 tile = uvec2(pixel) / kContentTile;
+    if (total != vec4(0)) last_used[tile.y * bounds.tiles_across + tile.x] = bounds.drawing;
   }
   return total / kContentSamples;
 }

@@ -2,6 +2,7 @@
 // Metallic-roughness shading under a fixed studio light that stands over the target. Up is the target's -z.
 #include "layout.h"
 
+layout(constant_id = 0) const bool kOpaque = false;  // Without `discard`, depth is tested and written early.
 layout(push_constant) uniform Push { PrimitiveConstants primitive; };
 layout(binding = 1) uniform sampler2D base_texture;
 
@@ -42,7 +43,7 @@ vec3 to_srgb(vec3 linear) {
 void main() {
   vec4 base = colour * texture(base_texture, uv);
   vec3 facet = cross(dFdy(to_eye), dFdx(to_eye));
-  if (base.a < primitive.alpha_cutoff) discard;
+  if (!kOpaque && base.a < primitive.alpha_cutoff) discard;
   vec3 light = base.rgb;
   if (primitive.unlit == 0) {
     // A mesh without normals is shaded flat, as glTF asks.

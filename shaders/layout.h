@@ -23,6 +23,7 @@ const int kLensNodes = kLensColumns * kLensRows;
 const int kMaxSegments = 6144;
 const int kVerticesPerQuad = 6;
 const int kContentSamples = 4;  // Every Vulkan device offers this many.
+const int kContentTile = 16;    // The side of the squares in which the content layer is cleared.
 // A fisheye sees too much for one flat layer, so its layer is four faces of a pyramid: a ray lands at
 // (x, y) / (z + kLean (|x| + |y|)). Each face is a pinhole's, so edges stay straight on it, and the faces meet without
 // a seam. This lean keeps the layer's pixels most even over half a sphere.
@@ -31,7 +32,7 @@ const float kLean = 0.6F;
 const int kTrailStates = 256;
 const int kTrailParameters = 6;
 const int kTrailFloats = kTrailStates * (kTrailParameters + kTrailParameters * (kTrailParameters + 1) / 2);
-const int kTrailDeviations = 50;  // An ellipsoid's size: one of a single standard deviation would be under a pixel.
+const int kTrailDeviations = 200;  // An ellipsoid's size: one of a single standard deviation would be under a pixel.
 // Its view draws the background, 4 lines for the target, 8 for the camera, and a dot and an ellipsoid for each state.
 const int kTrailQuads = 1 + 4 + 8 + 2 * kTrailStates;
 // Of the compute shaders that fill an image.
@@ -48,7 +49,7 @@ struct Segment {
 
 // The camera's last poses against the target that is the world.
 struct Trail {
-  // For a view from outside, without perspective: a point p lands at dot(axis, (p, 1)), and all lie within 1 of 0.
+  // For a view from outside, without perspective: a point p lands at dot(axis, (p, 1)), within (2, 1) of 0.
   vec4 right;
   vec4 down;
   vec2 target_half_size;
@@ -78,7 +79,10 @@ struct ContentBounds {
   vec4 pixels;  // The first column and row, and those after the last.
   vec2 layer_size;
   uint count;
-  float lean;  // kLean for a fisheye, and else zero.
+  float lean;    // kLean for a fisheye, and else zero.
+  uint drawing;  // Counts from 1.
+  uint tiles_across;
+  vec2 padding;
 };
 
 // Left, top, width and height in the window.

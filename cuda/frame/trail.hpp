@@ -68,7 +68,7 @@ struct WriteTrail {
     team.for_each(layout::kTrailFloats, [&](int i) { shared->store[i] = trail.store.data[i]; });
 
     // As if the target lay on a table, from beyond its bottom right corner and a little above.
-    const Mat3 view_from_world = rotation_from_vector({-1.1F, 0, 0}) * rotation_from_vector({0, 0, 0.9F});
+    const Mat3 view_from_world = rotation_from_vector({-1.1F, 0, 0}) * rotation_from_vector({0, 0, 1.2F});
     const TargetModel& target = views.targets[views.state->world_target];
     const auto states = static_cast<int>(lesser<std::uint32_t>(written, layout::kTrailStates));
     const Extent box = team.reduce(
@@ -79,7 +79,7 @@ struct WriteTrail {
         },
         [](const Extent& a, const Extent& b) { return a | b; });
     const Vec2 middle = 0.5F * (box.low + box.high);
-    const float scale = 1 / greater(box.high.x - middle.x, box.high.y - middle.y);
+    const float scale = 1 / greater(0.5F * (box.high.x - middle.x), box.high.y - middle.y);
     const auto axis = [&](Vec3 row, float centre) {
       return layout::vec4{scale * row.x, scale * row.y, scale * row.z, -scale * centre};
     };

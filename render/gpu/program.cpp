@@ -9,20 +9,20 @@ vk::raii::ShaderModule load_shader(const Context& context, std::span<const std::
   return context.device().createShaderModule({{}, code.size(), reinterpret_cast<const std::uint32_t*>(code.data())});
 }
 
-vk::raii::Pipeline make_compute(const Context& context, const ProgramOptions& options, vk::PipelineLayout layout) {
+vk::raii::Pipeline make_compute(const Context& context, const ProgramOptions& options, vk::PipelineLayout layout,
+                                const vk::SpecializationInfo& constants) {
   const vk::raii::ShaderModule shader = load_shader(context, options.compute_shader);
-  const vk::Bool32 variant = options.variant ? VK_TRUE : VK_FALSE;
-  const vk::SpecializationMapEntry entry(0, 0, sizeof(variant));
-  const vk::SpecializationInfo constants(1, &entry, sizeof(variant), &variant);
   return context.device().createComputePipeline(
       nullptr, {{}, {{}, vk::ShaderStageFlagBits::eCompute, *shader, "main", &constants}, layout});
 }
 
-vk::raii::Pipeline make_graphics(const Context& context, const ProgramOptions& options, vk::PipelineLayout layout) {
+vk::raii::Pipeline make_graphics(const Context& context, const ProgramOptions& options, vk::PipelineLayout layout,
+                                 const vk::SpecializationInfo& constants) {
   const vk::raii::ShaderModule vertex = load_shader(context, options.vertex_shader);
   const vk::raii::ShaderModule fragment = load_shader(context, options.fragment_shader);
-  const std::array stages{vk::PipelineShaderStageCreateInfo({}, vk::ShaderStageFlagBits::eVertex, *vertex, "main"),
-                          vk::PipelineShaderStageCreateInfo({}, vk::ShaderStageFlagBits::eFragment, *fragment, "main")};
+  const std::array stages{
+      vk::PipelineShaderStageCreateInfo({}, vk::ShaderStageFlagBits::eVertex, *vertex, "main"),
+      vk::PipelineShaderStageCreateInfo({}, vk::ShaderStageFlagBits::eFragment, *fragment, "main", &constants)};
   const vk::VertexInputBindingDescription binding(0, options.vertex_stride);
   vk::PipelineVertexInputStateCreateInfo input;
   if (!options.attributes.empty())
@@ -64,9 +64,12 @@ Program::Program(const Context& context, const ProgramOptions& options)
                                                                 {kBoundsBinding, Type::eStorageBuffer, 1, kStages}}};
   bindings_ =
       context.device().createDescriptorSetLayout({vk::DescriptorSetLayoutCreateFlagBits::ePushDescriptorKHR, bindings});
-  const vk::PushConstantRange constants(kStages, 0, kPushBytes);
-  layout_ = context.device().createPipelineLayout({{}, *bindings_, constants});
-  pipeline_ = (options.compute_shader.empty() ? make_graphics : make_compute)(context, options, *layout_);
+  const vk::PushConstantRange pushed(kStages, 0, kPushBytes);
+  layout_ = context.device().createPipelineLayout({{}, *bindings_, pushed});
+  const vk::Bool32 variant = options.variant ? VK_TRUE : VK_FALSE;
+  const vk::SpecializationMapEntry entry(0, 0, sizeof(variant));
+  const vk::SpecializationInfo constants(1, &entry, sizeof(variant), &variant);
+  pipeline_ = (options.compute_shader.empty() ? make_graphics : make_compute)(context, options, *layout_, constants);
   const auto edge = vk::SamplerAddressMode::eClampToEdge;
   sampler_ = context.device().createSampler(
       {{}, vk::Filter::eLinear, vk::Filter::eLinear, vk::SamplerMipmapMode::eNearest, edge, edge, edge});

@@ -11,10 +11,10 @@ constexpr std::uint32_t kFrameBinding = 0;
 constexpr std::uint32_t kOutputBinding = 3;
 constexpr std::uint32_t kBoundsBinding = 4;
 
-/// Either a compute shader and its variant, or all the rest.
+/// Either a compute shader, or all that follows the variant.
 struct ProgramOptions {
   std::span<const std::byte> compute_shader;
-  bool variant = false;  ///< Specialisation constant 0.
+  bool variant = false;  ///< Specialisation constant 0 of the compute or fragment shader.
   std::span<const std::byte> vertex_shader, fragment_shader;
   std::uint32_t vertex_stride = 0;
   std::vector<vk::VertexInputAttributeDescription> attributes;

@@ -16,7 +16,7 @@ class TrailPass {
     constexpr float kFilled = 0.7F;  // The rest is for the ellipsoids.
     if (area.size.empty()) return;
     const layout::vec2 pixel = clip_size_of_pixel(area.size);
-    const float radius = kFilled / std::max(pixel[0], pixel[1]);
+    const float radius = kFilled / std::max(2 * pixel[0], pixel[1]);
     set_area(commands, area);
     program_.bind(commands);
     program_.bind_buffer(commands, kFrameBinding, frame);

@@ -171,8 +171,8 @@ TEST_CASE("each target carries its own model, and one in the hand leaves the pan
     CHECK(norm(centre_of(drawn, kGreen) - pixel_of(camera, inverse(fixed), {})) < 0.6F);
   }
   sandbox.succeed(run + "--max-frames 1 --panorama first.png");
-  sandbox.ffmpeg("-i all.png -vf crop=iw/2:ih:0:0 left.png");
-  sandbox.ffmpeg("-i first.png -vf crop=iw/2:ih:0:0 first-left.png");
+  sandbox.ffmpeg("-i all.png -vf crop=iw/3:ih:0:0 left.png");
+  sandbox.ffmpeg("-i first.png -vf crop=iw/3:ih:0:0 first-left.png");
   CHECK(mean_difference(sandbox.read_image("left.png"), sandbox.read_image("first-left.png")) < 0.5);
 }
 

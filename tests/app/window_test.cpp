@@ -71,6 +71,7 @@ TEST_CASE_FIXTURE(Desktop, "the window shows the demo, its controls work, and it
   const Rgba panel = pack_rgba(25, 28, 36);
   const Rgba outline = pack_rgba(255, 214, 90);
   const Rgba match = pack_rgba(90, 255, 120);
+  const Rgba scene_match = pack_rgba(70, 200, 255);
   const std::string view = "980:550:290:11";
   const std::string panorama = "980:276:290:574";
   const auto area = [&](const std::string& part, Rgba colour) {
@@ -91,9 +92,9 @@ TEST_CASE_FIXTURE(Desktop, "the window shows the demo, its controls work, and it
   CHECK(area(view, match) == 0);
   click(28, 377);  // Show matches.
   CHECK(eventually([&] { return area(view, match) > 300; }));
-  const auto inliers = area(view, match);
+  const auto inliers = area(view, scene_match);
   click(18, 313);  // The lowest threshold.
-  CHECK(eventually([&] { return area(view, match) < inliers; }));
+  CHECK(eventually([&] { return area(view, scene_match) < inliers; }));
   click(76, 313);
   CHECK(area(panorama, outline) == 0);
   click(28, 409);  // Show the trail.
