@@ -32,7 +32,6 @@ const float kLean = 0.6F;
 const int kTrailStates = 256;
 const int kTrailParameters = 6;
 const int kTrailFloats = kTrailStates * (kTrailParameters + kTrailParameters * (kTrailParameters + 1) / 2);
-const int kTrailDeviations = 200;  // An ellipsoid's size: one of a single standard deviation would be under a pixel.
 // Its view draws the background, 4 lines for the target, 8 for the camera, and a dot and an ellipsoid for each state.
 const int kTrailQuads = 1 + 4 + 8 + 2 * kTrailStates;
 // Of the compute shaders that fill an image.
@@ -53,8 +52,8 @@ struct Trail {
   vec4 right;
   vec4 down;
   vec2 target_half_size;
-  uint written;  // State i is at i % kTrailStates.
-  uint padding;
+  uint written;                              // State i is at i % kTrailStates.
+  float deviations;                          // The size of the ellipsoids, in standard deviations.
   ORRERY_ARRAY(float, store, kTrailFloats);  // An orrery::TrajectoryStore.
 };
 

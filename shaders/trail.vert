@@ -54,7 +54,7 @@ vec2 ellipsoid(uint state, vec2 point) {
   mat2 spread = transpose(axes) * position_covariance(state) * axes;
   vec2 first = spread[0] * inversesqrt(spread[0][0]);
   mat2 factor = mat2(first, vec2(0, sqrt(max(spread[1][1] - first.y * first.y, 0))));
-  return (seen(parameters(state, kPosition)) + kTrailDeviations * factor * point) * view.scale;
+  return (seen(parameters(state, kPosition)) + frame.trail.deviations * factor * point) * view.scale;
 }
 
 // In clip space. A quad that is not needed has all its corners in one place.

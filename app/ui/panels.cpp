@@ -55,9 +55,10 @@ render::WindowDrawing lay_out(render::Size window, render::Size frame, bool trai
           .trail = {left + panorama_width + kGap, top, {width - panorama_width - kGap, lower}}};
 }
 
-void caption_trail(const render::Rect& area) {
+void caption_trail(const render::Rect& area, float deviations) {
   if (area.size.empty()) return;
-  const std::string text = fmt::format("Camera; ellipsoids of {} standard deviations", layout::kTrailDeviations);
+  const std::string text = deviations > 0 ? fmt::format("Camera; ellipsoids of {:.0f} standard deviations", deviations)
+                                          : "The trail starts when a target is seen";
   ImGui::GetBackgroundDrawList()->AddText({static_cast<float>(area.left + 8), static_cast<float>(area.top + 4)},
                                           ImGui::GetColorU32(ImGuiCol_TextDisabled), text.c_str());
 }
@@ -112,7 +113,7 @@ PanelFrame Panels::build(render::Size size, FrameLoop& loop) {
 
   PanelFrame frame{lay_out(size, {loop.source().format.width, loop.source().format.height}, trail_)};
   ImGui::NewFrame();
-  caption_trail(frame.drawing.trail);
+  caption_trail(frame.drawing.trail, loop.result().tracker.trail_deviations);
   ImGui::SetNextWindowPos({0, 0});
   ImGui::SetNextWindowSize({kPanelWidth, io.DisplaySize.y});
   ImGui::Begin("Orrery", nullptr, ImGuiWindowFlags_NoTitleBar | ImGuiWindowFlags_NoResize | ImGuiWindowFlags_NoMove);

@@ -83,11 +83,24 @@ struct WriteTrail {
     const auto axis = [&](Vec3 row, float centre) {
       return layout::vec4{scale * row.x, scale * row.y, scale * row.z, -scale * centre};
     };
+    const auto variance = sum<float>(team, states, [&](int i, float& total) {
+      for (int k = Trail::kPosition; k < layout::kTrailParameters; ++k) total += trail.store.covariance(i, k, k);
+    });
     team.once([&] {
+      views.state->trail_deviations = shared->deviations =
+          enlargement(scale * std::sqrt(variance / static_cast<float>(states)));
       shared->right = axis(view_from_world.x, middle.x);
       shared->down = axis(view_from_world.y, middle.y);
       shared->target_half_size = {target.half_size().x, target.half_size().y};
     });
+  }
+
+  /// A standard deviation is far less than a pixel. One of 1, 3, 10, 30, ... makes one of this size easy to see.
+  ORRERY_HD static float enlargement(float size) {
+    constexpr float kLeastSize = 0.07F;
+    float power = 1;
+    while (3 * power * size < kLeastSize && power < 1e5F) power *= 10;
+    return power * size < kLeastSize ? 3 * power : power;
   }
 };
 

@@ -15,7 +15,7 @@ using Votes = std::array<int, kSearchPlaces>;
 /// `kTeams` for each target. The votes must be zero before.
 struct VoteForShifts {
   static constexpr int kThreads = 512;
-  static constexpr int kTeams = 16;
+  static constexpr int kTeams = 32;
   static constexpr int kWindowSide = kPatchSide + 2 * kSearchRadius;
   struct Scratch {
     DrawnPatch drawn;
@@ -35,7 +35,7 @@ struct VoteForShifts {
     if (alignment.stage != Alignment::Stage::kSearching) return;
     const GreyImage image = views.frame.levels[alignment.grid.level];
     // A target that fills the frame has more patches than a vote needs. An odd step spreads the voters over it.
-    const int step = (alignment.grid.count() / kTeams) | 1;
+    const int step = (2 * alignment.grid.count() / kTeams) | 1;
     for (int i = team.index() % kTeams * step; i < alignment.grid.count(); i += kTeams * step) {
       const PatchPlace place(views.targets[index], *views.camera, alignment, i);
       if (!s.drawn.draw(team, views.targets[index], image, alignment.blur, place).drawn) continue;

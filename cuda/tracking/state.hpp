@@ -90,6 +90,7 @@ struct TrackerState {
   Rigid world_from_camera{Mat3::identity(), {}};  ///< The last known one, if lost.
   int inliers = 0;
   int features = 0;
+  float trail_deviations = 0;  ///< As in the `layout::Trail` that was last written.
 
   /// The target that is the world, or that becomes it in this frame, if it is in view. Otherwise -1.
   ORRERY_HD int world_target_in_view() const {

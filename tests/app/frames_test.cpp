@@ -176,21 +176,23 @@ TEST_CASE("each target carries its own model, and one in the hand leaves the pan
   CHECK(mean_difference(sandbox.read_image("left.png"), sandbox.read_image("first-left.png")) < 0.5);
 }
 
-TEST_CASE("the window's trail has a dot for each pose, and larger ellipsoids when the target is further") {
-  const auto count = [](float distance) {
-    const Sandbox sandbox;
-    film_poster(sandbox, small_camera(),
-                {facing(distance, 10, 10), facing(distance, 20, 10), facing(distance, 30, 10)});
-    sandbox.succeed(std::string("in --model none --show-trail --screenshot window.png") + kPosterOptions);
-    sandbox.ffmpeg("-i window.png -vf crop=380:240:890:605 trail.png");
-    const app::Picture trail = sandbox.read_image("trail.png");
-    const int dots = find_colour(trail.view(), pack_rgba(90, 255, 128)).area;
-    CHECK(dots >= 8);  // The camera covers a part of the last.
-    CHECK(dots <= 27);
-    CHECK(find_colour(trail.view(), pack_rgba(255, 214, 90)).area > 100);
-    return std::ranges::count_if(trail.rgba, [](Rgba colour) { return channel(colour, 2) > channel(colour, 0) + 50; });
-  };
-  CHECK(count(1.5F) > 2 * count(0.6F) + 50);
+TEST_CASE("the window's trail shows the target, the camera's places above it, and their ellipsoids") {
+  const Sandbox sandbox;
+  film_poster(sandbox, small_camera(), {facing(0.6F, 10, 10), facing(0.6F, 20, 10), facing(0.6F, 30, 10)});
+  sandbox.succeed(std::string("in --model none --show-trail --screenshot window.png") + kPosterOptions);
+  sandbox.ffmpeg("-i window.png -vf crop=380:160:890:690 trail.png");
+  const app::Picture trail = sandbox.read_image("trail.png");
+  const Blob outline = find_colour(trail.view(), pack_rgba(255, 214, 90));
+  const Blob camera = find_colour(trail.view(), pack_rgba(255, 255, 255));
+  CHECK(outline.area > 100);
+  CHECK(camera.area > 30);
+  CHECK(camera.centre.y < outline.centre.y - 40);
+  CHECK(find_colour(trail.view(), pack_rgba(90, 255, 128)).area >= 4);
+  const auto blue = std::ranges::count_if(trail.rgba, [](Rgba colour) {
+    return channel(colour, 2) > channel(colour, 0) + 40 && channel(colour, 2) > channel(colour, 1);
+  });
+  CHECK(blue > 20);
+  CHECK(blue < 1000);
 }
 
 TEST_CASE("the whole window is drawn offscreen: panels, the AR view with its markers, and the panorama") {
