@@ -83,12 +83,16 @@ struct WriteTrail {
     const auto axis = [&](Vec3 row, float centre) {
       return layout::vec4{scale * row.x, scale * row.y, scale * row.z, -scale * centre};
     };
-    const auto variance = sum<float>(team, states, [&](int i, float& total) {
-      for (int k = Trail::kPosition; k < layout::kTrailParameters; ++k) total += trail.store.covariance(i, k, k);
+    // The geometric mean, since a few first or blurred frames are far less certain than the rest.
+    const auto logs = sum<float>(team, states, [&](int i, float& total) {
+      const auto variance = [&](int k) {
+        return trail.store.covariance(i, Trail::kPosition + k, Trail::kPosition + k);
+      };
+      total += 0.5F * std::log(variance(0) + variance(1) + variance(2));
     });
     team.once([&] {
       views.state->trail_deviations = shared->deviations =
-          enlargement(scale * std::sqrt(variance / static_cast<float>(states)));
+          enlargement(scale * std::exp(logs / static_cast<float>(states)));
       shared->right = axis(view_from_world.x, middle.x);
       shared->down = axis(view_from_world.y, middle.y);
       shared->target_half_size = {target.half_size().x, target.half_size().y};
@@ -97,7 +101,7 @@ struct WriteTrail {
 
   /// A standard deviation is far less than a pixel. One of 1, 3, 10, 30, ... makes one of this size easy to see.
   ORRERY_HD static float enlargement(float size) {
-    constexpr float kLeastSize = 0.07F;
+    constexpr float kLeastSize = 0.1F;
     float power = 1;
     while (3 * power * size < kLeastSize && power < 1e5F) power *= 10;
     return power * size < kLeastSize ? 3 * power : power;
