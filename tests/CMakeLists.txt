@@ -19,6 +19,7 @@ add_executable(orrery_tests
   app/target_test.cpp
   app/window_test.cpp
   cuda/board_tracking_test.cpp
+  cuda/focal_test.cpp
   cuda/following_test.cpp
   cuda/kernels_test.cpp
   cuda/lens_test.cpp
@@ -28,6 +29,7 @@ add_executable(orrery_tests
   cuda/library/svd_test.cpp
   cuda/library/trajectory_store_test.cpp
   cuda/library/warp_test.cpp
+  cuda/lookalikes_test.cpp
   cuda/math_test.cpp
   cuda/scene_test.cpp
   cuda/targets_test.cpp

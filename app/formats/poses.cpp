@@ -47,7 +47,7 @@ const char* explain(LostReason reason) {
     case LostReason::kNoDetail:
       return "The picture shows too little detail. Add light, uncover the lens, or aim at something with texture.";
     case LostReason::kNoTarget:
-      return "The target is not in view. Bring it closer, face it to the camera, and hold it still.";
+      return "The target is not in view. Bring it closer, face all of it to the camera, and hold it still.";
     case LostReason::kOtherTarget:
       return "The first target that was seen is the world, and only others are in view. Show it again.";
     case LostReason::kUnknownView:

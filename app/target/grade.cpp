@@ -7,6 +7,7 @@
 #include "places.hpp"
 #include "target/detail.hpp"
 #include "target/target_file.hpp"
+#include "tracking/target_model.hpp"
 
 namespace orrery::app {
 namespace {
@@ -29,7 +30,7 @@ struct Limits {
 constexpr Limits kLongerSidePx{240, 128};
 constexpr Limits kCorners{100, 40};
 constexpr Limits kSpread{0.55F, 0.35F};
-constexpr Limits kDistinct{0.55F, 0.3F};
+constexpr Limits kDistinct{0.55F, 1 - kMostRepeated};
 constexpr float kCrowded = 4;  // Few corners fill few parts, however they lie. They are uneven only if they crowd.
 
 constexpr const char* kCureForSmall =
@@ -49,8 +50,8 @@ struct Findings {
 
 void judge(const Detail& detail, bool small, Findings& findings) {
   findings.measures +=
-      fmt::format("Corners: {}\nSpread: over {:.0f}% of the picture\nDistinct: {:.0f}% of the corners\n",
-                  detail.corners, 100 * detail.spread, detail.corners > 0 ? 100 * (1 - detail.repeated) : 0);
+      fmt::format("Corners: {}\nSpread: {:.0f}% of the picture\nDistinct: {:.0f}% of the corners\n", detail.corners,
+                  100 * detail.spread, detail.corners > 0 ? 100 * (1 - detail.repeated) : 0);
   const Grade by_count = kCorners.grade(static_cast<float>(detail.corners));
   if (!small || by_count == Grade::kPoor)
     findings.add(by_count, "Too plain: it has few corners with clear contrast", kCureForPlain);

@@ -33,7 +33,7 @@ ORRERY_HD Vec2 stereographic_point(const Camera& camera, Vec2 pixel) {
   const Vec2 distorted = camera.pinhole().from_pixel(pixel);
   const float radius = greater(norm(distorted), 1e-10F);
   const float reached = lens.angle_at(radius, camera.lens.reach2());
-  const float beyond = (radius - lens.radius_at(reached)) / greater(lens.d_radius_d_angle(square(reached)), 0.25F);
+  const float beyond = (radius - lens.radius_at(reached)) / lens.slope_beyond(reached);
   return (std::tan(0.5F * lesser(reached + beyond, 0.75F * kPi)) / radius) * distorted;
 }
 

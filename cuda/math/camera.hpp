@@ -99,10 +99,17 @@ ORRERY_TEAM void with_simplest_model(const Camera& camera, Use use) {
   }
 }
 
-/// As `project`, but a point that has no pixel gets one far out in its direction.
+/// As `project`, but a point that has no pixel gets one far out in its direction. A fisheye's picture goes on evenly.
 ORRERY_HD Vec2 project_anyway(const Camera& camera, Vec3 point_in_camera) {
   const Vec2 sideways{point_in_camera.x, point_in_camera.y};
   const float least_depth = norm(sideways) / std::sqrt(lesser(camera.lens.max_radius2, 1e4F));
+  if (camera.lens.is_fisheye && point_in_camera.z < least_depth) {
+    const FisheyeLens lens = camera.lens.fisheye();
+    const float reached = std::atan2(norm(sideways), least_depth);
+    const float beyond = std::atan2(norm(sideways), point_in_camera.z) - reached;
+    const float radius = lens.radius_at(reached) + beyond * lens.slope_beyond(reached);
+    return camera.pinhole().to_pixel((radius / greater(norm(sideways), 1e-30F)) * sideways);
+  }
   return camera.to_pixel((1 / greater(point_in_camera.z, greater(least_depth, 1e-9F))) * sideways);
 }
 

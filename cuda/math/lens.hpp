@@ -66,6 +66,8 @@ struct FisheyeLens {
     return 1 + a2 * (3 * k1 + a2 * (5 * k2 + a2 * (7 * k3 + a2 * 9 * k4)));
   }
   ORRERY_HD float radius_at(float angle) const { return angle * radius_per_angle(square(angle)); }
+  /// With which the radius is taken to go on past an angle where the model ends.
+  ORRERY_HD float slope_beyond(float angle) const { return greater(d_radius_d_angle(square(angle)), 0.25F); }
   bool folds_at(float r2) const { return d_radius_d_angle(r2 * square(angle_per_radius(r2))) <= 0; }
 
   ORRERY_HD Vec2 distort(Vec2 p) const {

@@ -65,12 +65,18 @@ struct StepAlignment {
     static constexpr bool kOnlyFloats = true;
 
     float tried, agreeing, weights, step2;
+    Vec2 contrast;  ///< Of the patches that look like the picture, and of all.
     Vec3 blur_pull;
     Mat3 blur_information;
 
     friend ORRERY_HD Tally operator+(const Tally& a, const Tally& b) {
-      return {a.tried + b.tried, a.agreeing + b.agreeing,   a.weights + b.weights,
-              a.step2 + b.step2, a.blur_pull + b.blur_pull, a.blur_information + b.blur_information};
+      return {a.tried + b.tried,
+              a.agreeing + b.agreeing,
+              a.weights + b.weights,
+              a.step2 + b.step2,
+              a.contrast + b.contrast,
+              a.blur_pull + b.blur_pull,
+              a.blur_information + b.blur_information};
     }
   };
 
@@ -87,6 +93,7 @@ struct StepAlignment {
     alignment.ray_from_target = change.homography() * alignment.ray_from_target;
     alignment.tried = static_cast<int>(tally.tried);
     alignment.agreeing = static_cast<int>(tally.agreeing);
+    alignment.present = tally.contrast.x / (tally.contrast.y + 1e-6F);
     update_blur(tally, change.trust, alignment);
     const float step = std::sqrt(tally.step2 / (tally.weights + 1e-6F));
     advance(team, alignment, step);
@@ -148,6 +155,7 @@ struct StepAlignment {
     return sum<Tally>(team, alignment.grid.count(), [&](int i, Tally& total) {
       Patch& p = patches[i];
       total.tried += p.tried ? 1 : 0;
+      total.contrast = total.contrast + p.contrast * Vec2{p.correlation > kAgreeingCorrelation ? 1.0F : 0.0F, 1};
       if (p.weight == 0) return;
       const Vec2 step = change.at(p.expected);
       p.weight = weight_of(squared_norm(p.whiten * (p.shift - step)), alignment.noise2);

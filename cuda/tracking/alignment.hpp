@@ -2,8 +2,8 @@
 #pragma once
 
 #include "panorama/projection.hpp"
+#include "tracking/state.hpp"
 #include "tracking/target_model.hpp"
-#include "tracking/target_shape.hpp"
 
 namespace orrery {
 
@@ -40,6 +40,14 @@ struct PatchGrid {
 
   ORRERY_HD int count() const { return columns * rows; }
 
+  /// Of the patch at a pixel of the full frame, or -1.
+  ORRERY_HD int index_at(Vec2 pixel) const {
+    const Vec2 place = rescale_pixel(pixel, 1 / Pyramid::scale(level)) - to_vec2(left, top);
+    const int column = floor_to_int((place.x + 0.5F) / kPatchSide);
+    const int row = floor_to_int((place.y + 0.5F) / kPatchSide);
+    return column >= 0 && column < columns && row >= 0 && row < rows ? row * columns + column : -1;
+  }
+
   /// `box` is in pixels of the full frame.
   ORRERY_HD static PatchGrid covering(const Extent& box, int level) {
     const Vec2 low = rescale_pixel(box.low, 1 / Pyramid::scale(level));
@@ -71,13 +79,21 @@ struct Alignment {
   float searched_px;    ///< How far the search moved it.
   int tried, agreeing;  ///< Patches of the last pass.
   float noise2;         ///< Their squared errors, over what they state.
+  float present;        ///< The share of the picture's contrast in view that the frame shows too.
 
   ORRERY_HD static Alignment from(const Mat3& ray_from_target, Stage stage) {
-    return {stage, {}, ray_from_target, {}, {}, 0, false, 0, 0, 0, 1};
+    return {stage, {}, ray_from_target, {}, {}, 0, false, 0, 0, 0, 1, 0};
+  }
+
+  /// For a focal length that is `ratio` times as long.
+  ORRERY_HD void refocus(float ratio) {
+    predicted = refocused(predicted, ratio);
+    ray_from_target.z = ratio * ray_from_target.z;
   }
 
   /// A rough `camera_from_target`, to start a fit from.
-  ORRERY_HD Rigid pose() const {
+  ORRERY_HD Rigid start(bool followed) const {
+    if (followed) return predicted;
     const Mat3 columns = transpose(ray_from_target);
     const float scale = 1 / std::sqrt(norm(columns.x) * norm(columns.y));
     const Vec3 x = scale * columns.x;
@@ -145,6 +161,7 @@ struct TargetInFrame {
 struct Patch {
   bool tried;         ///< The picture has detail here.
   bool agrees;        ///< It looks like the picture, and lies where the others say.
+  float contrast;     ///< Of the picture, in grey levels.
   float correlation;  ///< With the picture as it was drawn.
   float likeness;     ///< The same, had it been drawn at the shift that was measured.
   float weight;       ///< Zero if it could not be placed.
@@ -155,6 +172,14 @@ struct Patch {
   /// Of the blur that the drawing lacks, as second moments (xx, xy, yy) in its level's pixels.
   Mat3 blur_information;
   Vec3 blur_pull;
+
+  /// For a focal length that is `ratio` times as long.
+  ORRERY_HD void refocus(float ratio) {
+    expected = (1 / ratio) * expected;
+    shift = (1 / ratio) * shift;
+    whiten = {ratio * whiten.x, ratio * whiten.y};
+    pixel_size /= ratio;
+  }
 
   /// In its level's pixels, as far as the patch can tell.
   ORRERY_HD float distance(Vec2 error) const {

@@ -5,36 +5,19 @@
 
 namespace orrery {
 
-/// Of the target that is the team's.
 struct BoardCheck {
   const TargetViews& views;
   const TargetModel& board;
   Rigid camera_from_target;
 
-  /// It must lie where its corners were found. Failing those, it must end where it should, and either match all over or
-  /// be where it was expected.
+  /// Compares means, since a board with equal halves may be found turned round.
   template <class Team>
-  ORRERY_TEAM bool in_step(Team& team) const {
-    const Vec2 first = pixel(board.inner_corner(0));
-    const float square_px = lesser(norm(pixel(board.inner_corner(1)) - first),
-                                   norm(pixel(board.inner_corner(board.board_columns)) - first));
-    const BoardCorners found = views.facts->boards[team.index()];
-    if (found.count > 0) {  // Means, since a board with equal halves may be found turned round.
-      const auto off = sum<Vec2>(
-          team, found.count, [&](int i, Vec2& own) { own = own + (pixel(board.inner_corner(i)) - found.pixels[i]); });
-      return norm(off) < 0.25F * square_px * static_cast<float>(found.count);
-    }
-    const Alignment& alignment = views.alignments[team.index()];
-    bool whole = 20 * alignment.agreeing >= 19 * alignment.tried;
-    for (int edge = 0; edge < 4; ++edge) {
-      if (ends_elsewhere(team, edge)) return false;
-      whole = whole && views.camera->shows(pixel(board.corner(edge)));
-    }
-    return whole || (views.state->targets[team.index()].seen && alignment.searched_px < 0.35F * square_px);
+  ORRERY_TEAM bool lies_on(Team& team, const BoardCorners found) const {
+    const auto corner = [&](int i) { return pixel(board.inner_corner(i)); };
+    const float square_px = lesser(norm(corner(1) - corner(0)), norm(corner(board.board_columns) - corner(0)));
+    const auto off = sum<Vec2>(team, found.count, [&](int i, Vec2& own) { own = own + (corner(i) - found.pixels[i]); });
+    return norm(off) < 0.25F * square_px * static_cast<float>(found.count);
   }
-
- private:
-  ORRERY_HD Vec2 pixel(Vec3 point) const { return project_anyway(*views.camera, camera_from_target * point); }
 
   /// Whether the squares stop before the edge from corner `edge` to the next, or go on beyond it. An edge that is
   /// covered or out of view says neither.
@@ -61,6 +44,9 @@ struct BoardCheck {
     if (total[3] < 3 || std::abs(total[0]) < kLeastContrast * total[3]) return false;
     return total[1] / total[0] < 0.15F || total[2] / total[0] > 0.5F;
   }
+
+ private:
+  ORRERY_HD Vec2 pixel(Vec3 point) const { return project_anyway(*views.camera, camera_from_target * point); }
 };
 
 }  // namespace orrery

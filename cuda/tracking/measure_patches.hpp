@@ -115,6 +115,7 @@ struct MeasurePatches {
       const std::array<float, kGrey> fit = light.solve(&products[Equations::at(column, 0)]);
       return product(row, column) - fit[0] * product(row, 0) - fit[1] * product(row, 1) - fit[2] * product(row, 2);
     };
+    patch.contrast = std::sqrt(greater(unlit(kGrey, kGrey), 0.0F) / kPatchArea);
     patch.correlation = unlit(kSeen, kGrey) / std::sqrt((unlit(kGrey, kGrey) + 1) * (unlit(kSeen, kSeen) + pixels));
     const Factorisation<kUnknowns> factors(equations);
     const std::array<float, kUnknowns> fit = factors.solve(equations.right);

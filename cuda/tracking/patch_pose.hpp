@@ -13,6 +13,12 @@ struct PatchProblem {
   int count;
   float noise2;
   TargetShape shape;
+  float focal;  ///< Over the one that the patches were measured with.
+
+  ORRERY_HD static PatchProblem of(const AlignmentViews& views, int target, const TargetShape& shape) {
+    return {views.patches[target].data(), views.alignments[target].grid.count(), views.alignments[target].noise2, shape,
+            1};
+  }
 
   ORRERY_HD Vec3 point(int i) const { return shape.matrix() * Vec3{patches[i].point.x, patches[i].point.y, 0}; }
 
@@ -36,7 +42,7 @@ struct PatchProblem {
   }
 
  private:
-  ORRERY_HD static Pinhole plane() { return {1, 1, 0, 0, 0}; }
+  ORRERY_HD Pinhole plane() const { return {focal, focal, 0, 0, 0}; }
 };
 
 template <class Team>
@@ -54,6 +60,27 @@ ORRERY_TEAM PoseSupport measure_support(Team& team, const PatchProblem& problem,
   support.weights = support.weights2 = support.inliers;
   support.inlier_cost = support.error2;
   return support;
+}
+
+/// A small plane shows nearly the same in two poses. One that is `followed` keeps its own until the `evidence` for the
+/// other, which is summed over the frames, is convincing.
+template <class Team>
+ORRERY_TEAM PoseFit fit_both_ways(Team& team, const PatchProblem& problem, const Rigid& seed, bool followed,
+                                  float& evidence) {
+  constexpr float kConvincing = 25;
+  const auto total = sum<Vec3>(team, problem.count, [&](int i, Vec3& own) {
+    own = own + problem.patches[i].weight * to_ray(problem.patches[i].point);
+  });
+  const Vec3 pivot{total.x / total.z, total.y / total.z, 0};
+  const RefineOptions options{0, 0, 1, 0.01F, 12};
+  const PoseFit fit = refine_pose(team, problem, seed, pivot, options);
+  if (!fit.found) return fit;
+  const PoseFit twin = refine_pose(team, problem, planar_twin(fit.camera_from_world, {0, 0, 1}, pivot), pivot, options);
+  if (!twin.found) return fit;
+  evidence = greater(evidence + fit.support.cost_above(twin.support) / twin.support.noise2(), 0.0F);
+  if (evidence <= (followed ? kConvincing : 0)) return fit;
+  evidence = 0;
+  return twin;
 }
 
 /// The factor by which the pose's covariance exceeds that of independent patches. Errors that neighbours share do not

@@ -16,14 +16,14 @@ struct RecordTarget {
     const int index = team.index();
     TargetMemory& memory = views.memory[index];
     TargetSighting& sighting = views.state->targets[index];
-    if (!memory.measured.found) {
+    if (!memory.measured.found || memory.outdone) {
       return team.once([&] {
         sighting = {};
         memory.patience = greater(memory.patience - 1, 0);
         memory.turn_rate = memory.velocity = {};
       });
     }
-    const float seconds = sighting.seen && memory.followed ? views.elapsed(index) : 0;
+    const float seconds = sighting.seen && memory.followed && !views.state->focal.jumped ? views.elapsed(index) : 0;
     const UncertainPose filtered = memory.filter.update(team, with_covariance(memory.measured, memory.shared_errors),
                                                         static_cast<double>(seconds));
     team.once([&] {
@@ -72,6 +72,7 @@ struct RecordTarget {
       memory.speeds = kFading * memory.speeds + squared_norm(speed);
     }
     memory.patience = kPatience;
+    memory.was_present = memory.present;
     memory.seconds = views.facts->seconds;
     memory.camera_from_target = pose;
     // What a coarse level says of the lens's softness is too rough to keep.

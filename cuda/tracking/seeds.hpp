@@ -38,7 +38,6 @@ struct PredictTarget {
     TargetMemory& memory = views.memory[index];
     team.once([&] {
       memory.measured.found = false;
-      memory.focal_information = 0;
       views.alignments[index].stage = Alignment::Stage::kIdle;
     });
     if (memory.patience == 0) return;
@@ -88,7 +87,7 @@ struct TakeShift {
   }
 };
 
-/// A target that was followed costs no matching.
+/// A target that was surely followed costs no matching.
 struct ChooseTargetFeatures {
   static constexpr int kThreads = 32;
 
@@ -99,7 +98,7 @@ struct ChooseTargetFeatures {
   ORRERY_TEAM void operator()(Team& team) const {
     team.once([&] {
       const int index = team.index();
-      references[index] = views.memory[index].measured.found ? Reference{} : views.targets[index].reference;
+      references[index] = views.memory[index].is_sure() ? Reference{} : views.targets[index].reference;
     });
   }
 };
@@ -119,7 +118,7 @@ struct GatherTargetMatches {
     const TargetModel& target = views.targets[index];
     const MatchTable table = tables[index];
     int count = 0;
-    if (views.memory[index].measured.found) {
+    if (views.memory[index].is_sure()) {
       // Nothing is left to detect.
     } else if (target.is_chessboard()) {
       const BoardCorners board = views.facts->boards[index];
@@ -155,15 +154,29 @@ struct SeedFromDetection {
   template <class Team>
   ORRERY_TEAM void operator()(Team& team) const {
     const int index = team.index();
-    if (views.memory[index].measured.found) return;
+    const TargetMemory& memory = views.memory[index];
+    if (memory.is_sure()) return;
     const PoseFit& detection = detections[index];
     std::optional<Mat3> seed;
     if (detection.found && detection.support.inliers >= kMinInliers) {
-      seed = homography_of(detection.camera_from_world, views.memory[index].shape);
-    } else if (!views.targets[index].is_chessboard()) {
+      if (!memory.measured.found || lies_elsewhere(team, detection, memory.measured))
+        seed = homography_of(detection.camera_from_world, memory.shape);
+    } else if (!memory.measured.found && !views.targets[index].is_chessboard()) {
       seed = seed_from_cluster(team, tables[index], shapes[index], *views.camera);
     }
     if (seed) begin_alignment(team, views, Alignment::from(*seed, Alignment::Stage::kAligning));
+  }
+
+  /// Whether most of the detection's matches miss the pose that was followed.
+  template <class Team>
+  ORRERY_TEAM bool lies_elsewhere(Team& team, const PoseFit& detection, const PoseFit& followed) const {
+    const PoseProblem problem{tables[team.index()], *tables[team.index()].count, *views.camera};
+    const auto fits = [&](const PoseFit& fit, int i) {
+      return problem.error2(fit.camera_from_world, i) < square(views.options->max_error_px);
+    };
+    return sum<int>(team, problem.count, [&](int i, int& lead) {
+             if (fits(detection, i)) lead += fits(followed, i) ? -1 : 1;
+           }) > 0;
   }
 };
 

@@ -18,15 +18,26 @@ struct FocalEstimate {
   float settled = 1;      ///< From the measurements that are complete.
   float information = 0;  ///< Of `settled`. Zero when the camera is calibrated.
   Vec2 guess{};           ///< fx and fy.
+  bool jumped = false;    ///< A target changed it by much in this frame.
 
   ORRERY_HD bool estimated() const { return information > 0; }
+  ORRERY_HD float relative_information() const { return information * square(widening); }
+  ORRERY_HD static float limited(float value) { return clamp(value, 0.1F, 3.0F); }
 
   ORRERY_HD void apply(float value, Camera& camera) {
-    next = widening = clamp(value, 0.1F, 3.0F);
+    next = widening = limited(value);
     camera.fx = guess.x / widening;
     camera.fy = guess.y / widening;
   }
 };
+
+/// The pose that shows a small target the same, through a focal length that is `ratio` times as long.
+ORRERY_HD Rigid refocused(const Rigid& camera_from_target, float ratio) {
+  const Vec3 before = camera_from_target.translation;
+  const Vec3 after{before.x, before.y, ratio * before.z};
+  const Vec3 turn = (1 / (norm(before) * norm(after) + 1e-30F)) * cross(before, after);
+  return {rotation_from_vector(turn) * camera_from_target.rotation, after};
+}
 
 /// A camera's rotation against the scene, and how it would differ had the focal length been another. So a better
 /// estimate corrects all earlier rotations at no cost.

@@ -12,9 +12,10 @@ namespace orrery {
 struct TargetMemory {
   // Of this frame.
   PoseFit measured;
-  float shared_errors;                  ///< The factor on the covariance of `measured`.
-  bool followed;                        ///< It was found without a detection.
-  float focal_information, focal_pull;  ///< For the relative change of the focal length.
+  float shared_errors;  ///< The factor on the covariance of `measured`.
+  bool followed;        ///< It was found without a detection.
+  float present;        ///< As in its Alignment.
+  bool outdone;         ///< What was found is another target, which looks like it.
   UncertainPose filtered;
 
   // Of the last frame that showed it.
@@ -22,12 +23,19 @@ struct TargetMemory {
   double seconds;
   Rigid camera_from_target;  ///< As measured.
   Vec3 turn_rate, velocity;  ///< Of the target about the camera's centre, per second.
+  float was_present;
   float softness2;
   float streaks, speeds;  ///< Fading sums, whose ratio is the exposure.
   float twin_evidence;    ///< For the other pose that shows a plane nearly the same.
   TargetShape shape;
   ShapeEstimate shape_estimate;
   PoseFilter filter;
+
+  /// Whether so little of it is present that it may have slipped, or been swapped, since the last frame.
+  ORRERY_HD bool would_drop(float now_present) const { return now_present < was_present - 0.04F; }
+
+  /// It was followed, and there is no cause to look for it elsewhere.
+  ORRERY_HD bool is_sure() const { return measured.found && present > 0.85F && !would_drop(present); }
 
   /// In seconds. It starts from that of a webcam in a lit room.
   ORRERY_HD float exposure() const {

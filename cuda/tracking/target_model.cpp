@@ -44,7 +44,8 @@ struct Learned {
   std::vector<Feature> features;
   std::vector<Descriptor> descriptors;
   std::vector<Mat2> d_descriptor_d_picture;
-  int frontal = 0;
+  int first_usual = 0, usual = 0;
+  float repeated = 0;
 };
 
 class Study {
@@ -116,6 +117,19 @@ float least_size_of(const Pyramid& pyramid) {
   return std::max(size, kLeastTargetSize);
 }
 
+/// Whether another place looks as much like this feature as a camera's picture of the feature itself would.
+bool has_twin(const Learned& learned, int index) {
+  constexpr float kUsualDistance = 24;  // Bits that a camera changes in a descriptor.
+  const Feature own = learned.features[index];
+  for (std::size_t other = 0; other < learned.features.size(); ++other) {
+    const int distance = hamming_distance(learned.descriptors[index], learned.descriptors[other]);
+    if (static_cast<float>(distance) * MatchFeatures::kMaxRatio <= kUsualDistance &&
+        norm(learned.features[other].pixel - own.pixel) > 2 * MatchFeatures::kSameSpot * own.scale)
+      return true;
+  }
+  return false;
+}
+
 Learned learn_features(Study& study, const TargetPicture& picture) {
   const float enlarged = kMaxEnlargement * static_cast<float>(std::max(picture.width, picture.height));
   Learned spots;
@@ -130,9 +144,16 @@ Learned learn_features(Study& study, const TargetPicture& picture) {
   const auto size_at = [&](int step) {
     return std::min(kLargestView, enlarged) * std::exp2(static_cast<float>(-step) / 3);
   };
-  for (int step = 0; size_at(step) >= 1.5F * kSmallestView; ++step)
+  const int usual_step = std::max(round_to_int(3 * std::log2(size_at(0) / kUsualTargetSize)), 0);
+  for (int step = 0; size_at(step) >= 1.5F * kSmallestView; ++step) {
+    const auto before = static_cast<int>(learned.features.size());
     study.look(size_at(step), 1, 0, kFeaturesPerFrontalView, 4, learned);
-  learned.frontal = static_cast<int>(learned.features.size());
+    if (step != usual_step) continue;
+    learned.first_usual = before;
+    learned.usual = static_cast<int>(learned.features.size()) - before;
+  }
+  for (int i = 0; i < learned.usual; ++i)
+    learned.repeated += has_twin(learned, learned.first_usual + i) ? 1 / static_cast<float>(learned.usual) : 0;
   // A small view has few features, so each must match: those are studied at twice as many sizes, and gently slanted
   // too.
   for (int step = 0; step < kSmallViews; ++step) {
@@ -155,28 +176,28 @@ Learned learn_features(Study& study, const TargetPicture& picture) {
 
 TargetModel learn_target(Arena& arena, const TargetPicture& picture) {
   Study study(picture);
-  const Texture texture = Texture::upload(arena, study.pyramid());
-  const float metres_per_pixel = picture.width_m / static_cast<float>(picture.width);
-  if (picture.board_columns > 0) {
+  TargetModel model{};
+  model.texture = Texture::upload(arena, study.pyramid());
+  model.metres_per_pixel = picture.width_m / static_cast<float>(picture.width);
+  model.board_columns = picture.board_columns;
+  if (model.is_chessboard()) {
     constexpr float kLeastSquarePx = 5;
     const float square_px = static_cast<float>(picture.width) / static_cast<float>(picture.board_columns + 1);
     const float squares = std::sqrt(static_cast<float>(picture.rgba.size())) / square_px;
-    // The outer squares of a real board are often cut short.
-    return {texture,          {},
-            nullptr,          0,
-            metres_per_pixel, std::max(kLeastSquarePx * squares, kLeastTargetSize),
-            0.5F * square_px, picture.board_columns};
+    model.repeated = 1;
+    model.least_size = std::max(kLeastSquarePx * squares, kLeastTargetSize);
+    model.inset = 0.5F * square_px;  // The outer squares of a real board are often cut short.
+    return model;
   }
   const Learned learned = learn_features(study, picture);
-  return {
-      texture,
-      {arena.upload(learned.features), arena.upload(learned.descriptors), static_cast<int>(learned.features.size())},
-      arena.upload(learned.d_descriptor_d_picture),
-      learned.frontal,
-      metres_per_pixel,
-      least_size_of(study.pyramid()),
-      0,
-      0};
+  model.reference = {arena.upload(learned.features), arena.upload(learned.descriptors),
+                     static_cast<int>(learned.features.size())};
+  model.d_descriptor_d_picture = arena.upload(learned.d_descriptor_d_picture);
+  model.first_usual = learned.first_usual;
+  model.usual_features = learned.usual;
+  model.repeated = learned.repeated;
+  model.least_size = least_size_of(study.pyramid());
+  return model;
 }
 
 }  // namespace orrery

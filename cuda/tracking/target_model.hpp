@@ -12,17 +12,23 @@ namespace orrery {
 /// No target is aligned at a level where the square root of its area is fewer pixels.
 constexpr float kLeastTargetSize = 28;
 
+/// The size of a target's longer side at which its detail is judged: a usual one in a frame, in pixels.
+constexpr float kUsualTargetSize = 300;
+constexpr float kMostRepeated = 0.7F;
+
 struct TargetModel {
   Texture texture;
   Reference reference;                 ///< Features of many sizes and slants of the picture, in the picture's pixels.
   const Mat2* d_descriptor_d_picture;  ///< For each of them.
-  int frontal_features;                ///< So many of the first are from the larger views without slant.
+  int first_usual, usual_features;     ///< Those of the face-on view that is nearest the usual size.
+  float repeated;                      ///< The share of its corners that look like another place.
   float metres_per_pixel;
   float least_size;   ///< As `kLeastTargetSize`, but more if shrinking would leave too little of this picture.
   float inset;        ///< So many of the picture's pixels, at each edge, may differ from the real thing.
   int board_columns;  ///< As in a TargetPicture.
 
   ORRERY_HD bool is_chessboard() const { return board_columns > 0; }
+  ORRERY_HD bool repeats() const { return repeated > kMostRepeated; }
 
   ORRERY_HD Vec2 half_size() const {
     return (0.5F * metres_per_pixel) * to_vec2(texture.levels[0].width, texture.levels[0].height);

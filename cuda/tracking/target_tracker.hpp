@@ -1,12 +1,14 @@
 // The camera against each target.
 //
-// A target is first followed: searched for near where the last frames' motion puts it, and aligned. If that fails, it
-// is detected in the same frame, by features and PnP-RANSAC, and aligned from there. Only the patches vouch for a pose.
+// A target is first followed: searched for near where the last frames' motion puts it, and aligned. If that fails or
+// leaves doubt, it is detected in the same frame, by features and PnP-RANSAC, and aligned from there too. Only the
+// patches vouch for a pose.
 #pragma once
 
 #include "pose/pnp_ransac.hpp"
 #include "tracking/conclude_target.hpp"
 #include "tracking/record_target.hpp"
+#include "tracking/target_focal.hpp"
 
 namespace orrery {
 
@@ -30,6 +32,9 @@ class TargetTracker {
         options,
         facts,
         arena.make<TargetMemory>(count_)};
+    detected_ = views_;
+    detected_.alignments = arena.make<Alignment>(count_);
+    detected_.patches = arena.make<Patches>(count_);
   }
 
   int count() const { return count_; }
@@ -40,8 +45,7 @@ class TargetTracker {
     executor.launch(count_, PredictTarget{views_, votes_});
     executor.launch(count_ * VoteForShifts::kTeams, VoteForShifts{views_, votes_});
     executor.launch(count_, TakeShift{views_, votes_});
-    enqueue_passes(executor, views_, count_);
-    executor.launch(count_, ConcludeTarget{views_, true});
+    enqueue_alignment(executor, views_, true);
   }
 
   template <class Executor>
@@ -59,14 +63,21 @@ class TargetTracker {
   /// Aligns what was detected, and reports every target.
   template <class Executor>
   void enqueue_conclusion(Executor& executor) const {
-    executor.launch(count_, SeedFromDetection{views_, detection_.tables(), shapes_, detection_.fits()});
-    enqueue_passes(executor, views_, count_);
-    executor.launch(count_, ConcludeTarget{views_, false});
+    executor.launch(count_, SeedFromDetection{detected_, detection_.tables(), shapes_, detection_.fits()});
+    enqueue_alignment(executor, detected_, false);
+    if (count_ > 1) executor.launch(count_, SettleRivalry{views_});
     executor.launch(count_, RecordTarget{views_});
   }
 
  private:
   static constexpr int kMaxSamples = 4096;
+
+  template <class Executor>
+  void enqueue_alignment(Executor& executor, const TargetViews& views, bool followed) const {
+    enqueue_passes(executor, views, count_);
+    executor.launch(lesser(count_, 1), Refocus{views, count_, followed});
+    executor.launch(count_, ConcludeTarget{views, followed, views_});
+  }
 
   int count_;
   PnpRansac detection_;
@@ -75,6 +86,7 @@ class TargetTracker {
   MatchShapes* shapes_;
   Votes* votes_;
   TargetViews views_{};
+  TargetViews detected_{};  ///< With alignments of its own, so that a detection can be held against what was followed.
 };
 
 }  // namespace orrery

@@ -13,7 +13,10 @@ struct BeginFrame {
 
   template <class Team>
   ORRERY_TEAM void operator()(Team& team) const {
-    team.once([&] { state->focal.apply(state->focal.next, state->camera); });
+    team.once([&] {
+      state->focal.apply(state->focal.next, state->camera);
+      state->focal.jumped = false;
+    });
   }
 };
 
@@ -65,28 +68,13 @@ struct ConcludeWorld {
     return tracks_scene ? LostReason::kUnknownView : LostReason::kNoTarget;
   }
 
-  /// A slanted target's perspective tells the focal length; one that is small or face-on does not.
   ORRERY_HD void learn_focal_length(TrackerState& state) const {
-    constexpr float kMinInformation = 1 / square(0.1F);
-    constexpr float kIndependentShare = 0.02F;  // Frames that follow each other repeat their errors.
-    constexpr float kMaxInformation = 1 / square(0.004F);
-    constexpr float kMaxStep = 0.04F;  // So that the next frame's patches are still found where they are expected.
-    FocalEstimate& focal = state.focal;
-    if (state.first_target_in_view() >= 0) focal.settled = focal.widening;
-    float information = 0;
-    float pull = 0;
+    if (state.first_target_in_view() >= 0) state.focal.settled = state.focal.widening;
+    FocalEvidence evidence;
     for (int i = 0; i < target_count; ++i) {
-      if (views.memory[i].focal_information < kMinInformation) continue;
-      information += views.memory[i].focal_information;
-      pull += views.memory[i].focal_pull;
+      if (state.targets[i].seen) evidence.add(views.memory[i].measured);
     }
-    if (information == 0) return;
-    const float known = focal.information * square(focal.widening);
-    const float gained = kIndependentShare * information;
-    const float step = kIndependentShare * pull / (known + gained);
-    focal.settled = focal.next = focal.widening / (1 + clamp(step, -kMaxStep, kMaxStep));
-    if (std::abs(step) < kMaxStep && known < kMaxInformation)
-      focal.information = (known + gained) / square(focal.widening);
+    evidence.update(state.focal);
   }
 };
 

@@ -58,6 +58,27 @@ TEST_CASE_FIXTURE(BoardRig, "a chessboard that jumps by whole squares is placed 
   }
 }
 
+TEST_CASE_FIXTURE(BoardRig, "a chessboard that is partly out of view does not slip when it jumps either way") {
+  for (const float squares : {-2.0F, 2.0F}) {
+    rig.pipeline().reset();
+    Rigid truth = facing(0.3F, 0, 0);
+    REQUIRE(show(truth, true).seen);
+    for (int i = 0; i < 22; ++i) {
+      truth.translation.x += lesser(0.002F * static_cast<float>(i + 1), 0.008F);
+      REQUIRE(error(show(truth, false), truth) < 1);
+    }
+    CHECK_FALSE(camera.shows(project_anyway(camera, inverse(truth) * Vec3{-3 * kBoard.square_m, 0, 0})));
+    truth.translation.x += squares * kBoard.square_m;
+    for (int i = 0; i < 4; ++i) {
+      truth.translation.x += 0.008F;
+      const TargetSighting sighting = show(truth, false);
+      CAPTURE(squares);
+      CAPTURE(i);
+      CHECK((!sighting.seen || error(sighting, truth) < 1));
+    }
+  }
+}
+
 TEST_SUITE_END();
 
 }  // namespace orrery::test

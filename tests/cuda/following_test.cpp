@@ -6,12 +6,6 @@
 namespace orrery::test {
 namespace {
 
-PipelineConfig targets_only(const Camera& camera) {
-  PipelineConfig config = config_for(camera, {as_target(mosaic(1))});
-  config.track_scene = false;
-  return config;
-}
-
 struct PosterRig {
   Camera camera = small_camera();
   app::Film film = room_with({poster(mosaic(1))});

@@ -57,6 +57,16 @@ TEST_CASE("a pixel beyond a fisheye's reach gets the last ray in its direction" 
   }
 }
 
+TEST_CASE("a corner beyond a fisheye's reach goes on outwards as the lens would" * doctest::test_suite("math")) {
+  Camera camera = fisheye_camera();
+  camera.lens = Lens::of(FisheyeLens{});
+  for (const float degrees : {80.0F, 86.0F, 90.0F, 100.0F}) {
+    const float angle = degrees * kDegree;
+    const Vec2 pixel = project_anyway(camera, {std::sin(angle), 0, std::cos(angle)});
+    CHECK(norm(pixel - Vec2{camera.cx + camera.fx * angle, camera.cy}) < 0.01F);
+  }
+}
+
 TEST_CASE("projection, scoring and warp maps agree with cv::fisheye" * doctest::test_suite("library")) {
   Context context = make_context();
   const Rigid still{Mat3::identity(), {}};

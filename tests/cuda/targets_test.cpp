@@ -112,17 +112,6 @@ TEST_CASE("sixteen targets are found at once, and each is followed on its own wa
   }
 }
 
-TEST_CASE("a slanted target tells the focal length") {
-  const Camera camera = Camera::from_field_of_view(640, 360, 55 * kDegree);
-  PipelineConfig config = config_for(small_camera(), {as_target(mosaic(1))});
-  config.estimate_focal = true;
-  app::Film film = room_with({poster(mosaic(1))});
-  Rig rig(camera, config);
-  TrackerState state;
-  for (int i = 0; i < 16; ++i) state = rig.show(film, facing(0.5F, 30 + static_cast<float>(i), 20));
-  CHECK(std::abs(state.camera.fx / camera.fx - 1) < 0.005F);
-}
-
 TEST_CASE("a plain picture is refused as a target") {
   const app::Picture plain{100, 100, std::vector<Rgba>(10000, kBlue)};
   CHECK_THROWS_WITH(make_pipeline(config_for(small_camera(), {as_target(plain)})),

@@ -11,6 +11,12 @@ inline app::Film room_with(std::vector<app::Board> posters) {
   return app::Film(std::move(boards));
 }
 
+inline PipelineConfig targets_only(const Camera& camera, std::vector<TargetPicture> targets = {as_target(mosaic(1))}) {
+  PipelineConfig config = config_for(camera, std::move(targets));
+  config.track_scene = false;
+  return config;
+}
+
 /// The worst corner's distance from the truth, for a target of this size. Huge if it was not seen.
 inline float corner_error(const TargetSighting& sighting, const Camera& camera, const Rigid& camera_from_target,
                           Vec2 size = {kPosterWidth, kPosterHeight}) {
