@@ -27,7 +27,9 @@ struct Blur {
     const float least = least_eigenvalue(m.x, m.y, m.z);
     const float most = m.x + m.z - least;
     softness2 = greater(least, 0.0F);
-    const float stretch = 12 * greater(most - softness2, 0.0F) / (most - least + 1e-9F);
+    // No blur is negative, so that comes off the streak. Edges in only two directions fix the sum of the moments and
+    // little else: dropping it would let their noise lengthen the streak in every pass.
+    const float stretch = 12 * greater(most - std::abs(least), 0.0F) / (most - least + 1e-9F);
     const Vec2 longest{std::sqrt(stretch * greater(m.x - least, 0.0F)),
                        std::copysign(std::sqrt(stretch * greater(m.z - least, 0.0F)), m.y)};
     streak = (dot(longest, streak) < 0 ? -1.0F : 1.0F) * longest;

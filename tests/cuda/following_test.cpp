@@ -2,6 +2,7 @@
 #include <doctest/doctest.h>
 
 #include "support/targets.hpp"
+#include "tracking/alignment.hpp"
 
 namespace orrery::test {
 namespace {
@@ -87,6 +88,12 @@ TEST_CASE_FIXTURE(PosterRig, "a shaken target is placed through streaks of 25 pi
     CAPTURE(i);
     CHECK(error(state, pose_at(t)) < 1);
   }
+}
+
+TEST_CASE("a cross moment that no blur can have does not make the blur larger") {
+  Blur blur{0, {3, 0}, {}, {}};
+  for (const float cross : {5.0F, -5.0F, 5.0F}) blur.add({0, cross, 0});
+  CHECK(2 * blur.softness2 + squared_norm(blur.streak) / 12 == doctest::Approx(9.0 / 12));
 }
 
 TEST_CASE_FIXTURE(PosterRig, "a pose at rest is smoothed, and a sudden move does not lag") {
