@@ -123,8 +123,10 @@ TEST_CASE_FIXTURE(Desktop, "the window shows the demo, its controls work, and it
   xdotool("windowactivate --sync $W");
   CHECK(eventually([&] { return area("4:4:2:490", panel) == 16; }));
 
-  xdotool("key alt+F4");
-  REQUIRE(eventually([&] { return !sandbox.read("status").empty(); }));
+  REQUIRE(eventually([&] {
+    xdotool("key alt+F4 sleep 1");  // The window manager may miss a key.
+    return !sandbox.read("status").empty();
+  }));
   CHECK_MESSAGE(sandbox.read("status") == "0\n", sandbox.read("orrery.err"));
 }
 
