@@ -15,8 +15,6 @@ namespace orrery::test {
 namespace {
 
 constexpr const char* kOptions = " --board 9x6:0.025 -o camera.yml ";
-constexpr const char* kWebcam =
-    "LD_PRELOAD=$(ls $BIN/libfake_webcam.so $BIN/../lib/libfake_webcam.so 2>/dev/null) FAKE_WEBCAM=frames.yuyv ";
 
 Camera barrel_camera() { return {640, 360, 450, 452, 325, 176, 0, Lens{-0.25F, 0.07F, 0.001F, -0.001F}.with_fold()}; }
 
@@ -24,8 +22,6 @@ void film(const Sandbox& sandbox, const Camera& camera, const std::vector<Rigid>
   for (std::size_t i = 0; i < poses.size(); ++i)
     sandbox.write("in/" + std::to_string(i) + ".png", photograph_board(camera, poses[i]));
 }
-
-bool has(const std::string& text, const std::string& part) { return text.find(part) != std::string::npos; }
 
 float number_after(const std::string& text, const std::string& label) {
   return std::stof(text.substr(text.find(label) + label.size()));
@@ -198,7 +194,8 @@ TEST_CASE("with a live camera it ends by itself, or on Ctrl-C, or when the camer
   };
   const auto check = [&](const std::string& before, const std::string& after) {
     std::filesystem::remove(sandbox / "camera.yml");
-    const Outcome outcome = sandbox.shell(kWebcam + before + " orrery calibrate 77" + kOptions + after);
+    const Outcome outcome =
+        sandbox.shell(webcam_showing("frames.yuyv") + " " + before + " orrery calibrate 77" + kOptions + after);
     REQUIRE_MESSAGE(outcome.status == 0, outcome.err);
     CHECK(std::abs(app::read_calibration(sandbox / "camera.yml").fx / truth.fx - 1) < 0.01F);
     return outcome.err;

@@ -4,7 +4,6 @@
 #include "formats/calibration.hpp"
 #include "support/environment.hpp"
 #include "support/models.hpp"
-#include "support/targets.hpp"
 
 namespace orrery::test {
 namespace {
@@ -199,11 +198,9 @@ TEST_CASE("the whole window is drawn offscreen: panels, the AR view with its mar
   const Sandbox sandbox;
   const Camera camera = small_camera();
   const Rigid pose = facing(0.6F, 0, 0);
-  std::vector<app::Board> boards = cube_room(2);
-  boards.push_back(poster(mosaic(1)));
   const Vec3 spot{0.3F, -0.12F, 0};
-  boards.push_back({{1, 1, {kMagenta}}, spot - Vec3{0.02F, 0.02F, 0}, {0.04F, 0, 0}, {0, 0.04F, 0}});
-  app::Film film(std::move(boards));
+  app::Film film =
+      room_with({poster(mosaic(1)), {{1, 1, {kMagenta}}, spot - Vec3{0.02F, 0.02F, 0}, {0.04F, 0, 0}, {0, 0.04F, 0}}});
   film_poster(sandbox, camera, {});
   sandbox.write("frame.png", photograph(film, camera, pose));
   const Vec3 ray = inverse(pose) * spot;

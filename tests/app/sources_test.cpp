@@ -116,17 +116,16 @@ TEST_CASE_FIXTURE(Footage, "a pipe that falls silent does not keep the program f
 }
 
 TEST_CASE_FIXTURE(Footage, "a simulated webcam") {
-  const std::string camera =
-      "LD_PRELOAD=$(ls $BIN/libfake_webcam.so $BIN/../lib/libfake_webcam.so 2>/dev/null) FAKE_WEBCAM=";
   sandbox.ffmpeg("-i in/1.png -q:v 2 -pix_fmt yuvj422p frame.jpg");
   sandbox.ffmpeg("-i in/1.png -f rawvideo -pix_fmt yuyv422 frame.yuyv");
   for (const auto& [file, name] : {std::pair{"frame.jpg", "77"}, {"frame.yuyv", "/dev/video77"}}) {
-    const std::vector<LogLine> log = check(std::string(name) + " --max-frames 3", camera + file, false);
+    const std::vector<LogLine> log = check(std::string(name) + " --max-frames 3", webcam_showing(file), false);
     REQUIRE(log.size() == 3);
     CHECK(log[2].time > log[1].time);
   }
-  const Outcome unplugged = sandbox.shell(
-      camera + "frame.jpg FAKE_WEBCAM_FRAMES=5 orrery 77 --headless --backend $BACKEND --trajectory path.tum");
+  const Outcome unplugged =
+      sandbox.shell(webcam_showing("frame.jpg") +
+                    " FAKE_WEBCAM_FRAMES=5 orrery 77 --headless --backend $BACKEND --trajectory path.tum");
   CHECK(unplugged.status == 1);
   CHECK(unplugged.err.ends_with("/dev/video77: it stopped sending frames (No such device)\n"));
   CHECK_FALSE(sandbox.read("path.tum").empty());

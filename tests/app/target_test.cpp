@@ -8,8 +8,6 @@
 namespace orrery::test {
 namespace {
 
-bool has(const std::string& text, const std::string& part) { return text.find(part) != std::string::npos; }
-
 /// The grade, and the name of each fault.
 std::string summary(const Sandbox& sandbox, const std::string& target) {
   const Outcome outcome = sandbox.shell("orrery target " + target);

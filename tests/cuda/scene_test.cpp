@@ -32,9 +32,7 @@ TEST_CASE("a full turn with an unknown focal length closes, and is levelled") {
   const Camera camera = Camera::from_field_of_view(640, 360, 80 * kDegree);
   PipelineConfig config = config_for(small_camera());
   config.estimate_focal = true;
-  std::vector<app::Board> boards = cube_room(2);
-  boards.push_back(patch(kMagenta, turned(100) * Vec3{0, 0, 1}, 0.08F));
-  app::Film film(std::move(boards));
+  app::Film film = room_with({patch(kMagenta, turned(100) * Vec3{0, 0, 1}, 0.08F)});
   Rig rig(camera, config);
   const auto truth = [](int i) { return on_the_spot(9 * static_cast<float>(i), -12); };
   Trajectory trajectory;
@@ -54,10 +52,7 @@ TEST_CASE("a full turn with an unknown focal length closes, and is levelled") {
 
 TEST_CASE("a known direction lands where each projection puts it") {
   const Vec3 ray = turned(30, 12) * Vec3{0, 0, 1};
-  std::vector<app::Board> boards = cube_room(2);
-  boards.push_back(patch(kGreen, {0, 0, 1}, 0.06F));
-  boards.push_back(patch(kMagenta, ray, 0.06F));
-  app::Film film(std::move(boards));
+  app::Film film = room_with({patch(kGreen, {0, 0, 1}, 0.06F), patch(kMagenta, ray, 0.06F)});
   Rig rig(small_camera(), config_for(small_camera()));
   for (const float yaw : {0.0F, 20.0F, 0.0F, -20.0F}) rig.show(film, on_the_spot(yaw));
   for (const auto& [projection, expected] : {std::pair{Projection::kSphere, Vec2{30 * kDegree, -12 * kDegree}},
@@ -120,9 +115,7 @@ TEST_CASE("a first frame that nothing else matches does not hold the run hostage
 }
 
 TEST_CASE("the final trajectory is in the target's frame from its first line") {
-  std::vector<app::Board> boards = cube_room(2);
-  boards.push_back(poster(mosaic(1)));
-  app::Film film(std::move(boards));
+  app::Film film = room_with({poster(mosaic(1))});
   Rig rig(small_camera(), config_for(small_camera(), {as_target(mosaic(1))}));
   const auto truth = [](int i) { return Rigid{turned(15 * static_cast<float>(i) - 60, 4), {0, 0, -0.5F}}; };
   Trajectory trajectory;

@@ -42,7 +42,8 @@ std::vector<Vec2> true_corners(const Camera& camera, const Rigid& board_from_cam
   return corners;
 }
 
-std::vector<Rigid> varied_poses(const Camera& camera, int count, float distance, float tilt) {
+std::vector<Rigid> varied_poses(const Camera& camera, int count, float distance) {
+  constexpr float kTilt = 35;
   const ColourImage frame{nullptr, camera.width, camera.height};
   Random random(7, 0);
   std::vector<Rigid> poses;
@@ -52,7 +53,7 @@ std::vector<Rigid> varied_poses(const Camera& camera, int count, float distance,
     const Vec2 sight = camera.from_pixel({camera.cx * (1 + aim.x), camera.cy * (1 + aim.y)});
     const Mat3 camera_from_sight =
         turned(std::atan(sight.x) / kDegree, -std::atan(sight.y / std::hypot(sight.x, 1.0F)) / kDegree);
-    const Rigid pose = facing(distance * (1 + 0.2F * aim.z), tilt * shake.x, tilt * shake.y, 25 * shake.z) *
+    const Rigid pose = facing(distance * (1 + 0.2F * aim.z), kTilt * shake.x, kTilt * shake.y, 25 * shake.z) *
                        Rigid{transpose(camera_from_sight), {}};
     const auto shown = [&](Vec3 point) {
       const std::optional<Vec2> pixel = project(camera, inverse(pose) * point);

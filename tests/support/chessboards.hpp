@@ -15,9 +15,9 @@ app::Picture photograph_board(const Camera& camera, const Rigid& board_from_came
 std::vector<Vec2> true_corners(const Camera& camera, const Rigid& board_from_camera,
                                const app::Chessboard& board = kBoard);
 
-/// Poses that show all of `kBoard`, all over the frame, and tilted against the line of sight by up to `tilt` degrees
+/// Poses that show all of `kBoard`, all over the frame, and tilted against the line of sight by up to 35 degrees
 /// each way.
-std::vector<Rigid> varied_poses(const Camera& camera, int count, float distance, float tilt = 35);
+std::vector<Rigid> varied_poses(const Camera& camera, int count, float distance);
 
 std::vector<Vec2> find_corners(const app::Picture& picture, const app::Chessboard& board = kBoard,
                                app::Search search = app::Search::kQuick);

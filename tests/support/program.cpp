@@ -88,9 +88,7 @@ std::vector<LogLine> Sandbox::read_log(const std::string& name) const {
 
 std::vector<app::Picture> film_poster(const Sandbox& sandbox, const Camera& camera,
                                       const std::vector<Rigid>& world_from_cameras) {
-  std::vector<app::Board> boards = cube_room(2);
-  boards.push_back(poster(mosaic(1)));
-  app::Film film(std::move(boards));
+  app::Film film = room_with({poster(mosaic(1))});
   sandbox.write("target.png", mosaic(1));
   sandbox.write("camera.yml", app::format_calibration(camera));
   std::vector<app::Picture> frames;

@@ -15,6 +15,8 @@ struct Outcome {
   std::string out, err;
 };
 
+inline bool has(const std::string& text, const std::string& part) { return text.find(part) != std::string::npos; }
+
 struct LogLine {
   int frame;
   double time;
@@ -52,6 +54,11 @@ class Sandbox {
 /// Writes target.png, camera.yml and in/1.png, in/2.png ... of a poster in a room, and returns the frames.
 std::vector<app::Picture> film_poster(const Sandbox& sandbox, const Camera& camera,
                                       const std::vector<Rigid>& world_from_cameras);
+
+/// Put before a command, this gives it a camera 77 that shows `file`.
+inline std::string webcam_showing(const std::string& file) {
+  return "LD_PRELOAD=$(ls $BIN/libfake_webcam.so $BIN/../lib/libfake_webcam.so 2>/dev/null) FAKE_WEBCAM=" + file;
+}
 
 constexpr const char* kPosterOptions = " --camera camera.yml --target target.png:0.3 ";
 

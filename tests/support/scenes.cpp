@@ -47,6 +47,12 @@ std::vector<app::Board> cube_room(float half_side) {
   return boards;
 }
 
+app::Film room_with(std::vector<app::Board> things) {
+  std::vector<app::Board> boards = cube_room(2);
+  boards.insert(boards.end(), things.begin(), things.end());
+  return app::Film(std::move(boards));
+}
+
 app::Board patch(Rgba colour, Vec3 centre, float side) {
   const Mat3 axes = frame_from(centre, Vec3{centre.z, 0, -centre.x});
   return board(blank(2, 2, colour), {transpose(Mat3{axes.y, axes.z, axes.x}), centre}, side, side);

@@ -25,6 +25,9 @@ app::Board poster(app::Picture picture, const Rigid& world_from_target = {Mat3::
 /// The six faces of a cube around the origin.
 std::vector<app::Board> cube_room(float half_side);
 
+/// In a cube room of 4 m.
+app::Film room_with(std::vector<app::Board> things);
+
 /// A square of one colour that faces the origin.
 app::Board patch(Rgba colour, Vec3 centre, float side);
 

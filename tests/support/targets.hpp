@@ -5,12 +5,6 @@
 
 namespace orrery::test {
 
-inline app::Film room_with(std::vector<app::Board> posters) {
-  std::vector<app::Board> boards = cube_room(2);
-  boards.insert(boards.end(), posters.begin(), posters.end());
-  return app::Film(std::move(boards));
-}
-
 inline PipelineConfig targets_only(const Camera& camera, std::vector<TargetPicture> targets = {as_target(mosaic(1))}) {
   PipelineConfig config = config_for(camera, std::move(targets));
   config.track_scene = false;
