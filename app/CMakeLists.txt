@@ -40,6 +40,7 @@ add_library(orrery_app STATIC
   inputs.cpp
   interruption.cpp
   media/decoder.cpp
+  media/exif.cpp
   media/ffmpeg.cpp
   media/folder_source.cpp
   media/frame_packer.cpp
@@ -61,6 +62,7 @@ add_library(orrery_app STATIC
   timings.cpp
   ui/interactive.cpp
   ui/panels.cpp
+  ui/viewpoint.cpp
   ui/window.cpp)
 target_include_directories(orrery_app PUBLIC .)
 set_source_files_properties(command_line.cpp PROPERTIES COMPILE_DEFINITIONS ORRERY_VERSION="${PROJECT_VERSION}")

@@ -35,7 +35,8 @@ Engine::Engine(const RunOptions& options, const PipelineConfig& vision, std::opt
 
   if (drawing) {
     drawing->frame = {vision.format.width, vision.format.height};
-    if (vision.camera.lens.distorts() || vision.camera.skew != 0) drawing->lens_margin = lens_margin(vision.camera);
+    if (vision.camera.lens.distorts() || vision.camera.skew != 0 || (vision.unknowns.radial && vision.track_scene))
+      drawing->lens_margin = lens_margin(vision.camera);
     drawing->fisheye = vision.camera.lens.is_fisheye;
     drawing->device.name = options.vulkan_device;
     if (cuda.usable && !options.no_sharing) drawing->device.share_with = cuda.uuid;

@@ -63,13 +63,16 @@ void FrameLoop::process(const Frame& frame, const std::optional<render::WindowDr
     last_loss_ = result_.tracker.reason;
   } else {
     ++frames_with_pose_;
+    frames_with_parallax_ +=
+        result_.tracker.state == TrackingState::kRotation && result_.tracker.scene.parallax ? 1 : 0;
   }
 }
 
 void FrameLoop::redraw(const render::WindowDrawing& window, bool refresh) {
   const render::Drawing drawing{.seconds = seconds_, .window = window};
-  if (refresh && frames_ > 0) {
-    result_.tracker = engine_.run(nullptr, settings, drawing).tracker;
+  if ((refresh || engine_.pipeline().view_is_behind()) && frames_ > 0) {
+    const FrameResult shown = engine_.run(nullptr, settings, drawing);
+    result_ = {shown.tracker, result_.stage_ms, shown.coverage};
   } else {
     engine_.renderer().draw(drawing);
   }
@@ -90,6 +93,17 @@ void FrameLoop::save_screenshot(render::WindowDrawing window, const std::string&
   write_image(path, to_view(engine_.renderer().window_pixels()));
 }
 
-void FrameLoop::finish() { outputs_.finish(engine_.pipeline(), result_.tracker.camera, settings.projection); }
+void FrameLoop::settle(bool view) {
+  engine_.pipeline().settle();
+  if (view) engine_.pipeline().catch_up_view();
+  if (frames_ == 0) return;
+  const FrameResult settled = engine_.pipeline().finish();
+  result_ = {settled.tracker, result_.stage_ms, settled.coverage};
+}
+
+void FrameLoop::finish() {
+  outputs_.finish(engine_.pipeline(), settings.projection);
+  settle(false);
+}
 
 }  // namespace orrery::app

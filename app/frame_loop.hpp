@@ -22,6 +22,8 @@ class FrameLoop {
   std::vector<StageTime> stage_times();
   long frames() const { return frames_; }
   long frames_with_pose() const { return frames_with_pose_; }
+  /// Of those whose pose is only a rotation.
+  long frames_with_parallax() const { return frames_with_parallax_; }
   /// Of the last frame that was lost.
   LostReason last_loss() const { return last_loss_; }
   double seconds() const { return seconds_; }
@@ -37,6 +39,8 @@ class FrameLoop {
   void redraw(const render::WindowDrawing& window, bool refresh);
   void wait_for_drawing() { engine_.renderer().wait(); }
 
+  /// Refines the map as far as it can, and with `view` waits for the live panorama to show it.
+  void settle(bool view);
   void reset();
   void save_panorama(const std::string& path);
   void save_screenshot(render::WindowDrawing window, const std::string& path);
@@ -53,7 +57,7 @@ class FrameLoop {
   Outputs outputs_;
   FrameQueue queue_;  ///< After the engine, whose pinned memory it fills.
   FrameResult result_{};
-  long frames_ = 0, frames_with_pose_ = 0;
+  long frames_ = 0, frames_with_pose_ = 0, frames_with_parallax_ = 0;
   LostReason last_loss_ = LostReason::kNone;
   double seconds_ = 0;
 };

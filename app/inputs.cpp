@@ -12,6 +12,9 @@ namespace orrery::app {
 namespace {
 
 constexpr float kGuessedFieldOfView = 65 * kPi / 180;  // Along the longer side: a usual webcam's or phone's.
+/// Of a focal length, relative. A photo's tags are rounded, and know nothing of its focus or of a slight crop.
+constexpr float kGuessDeviation = 0.3F;
+constexpr float kTagDeviation = 0.05F;
 constexpr std::size_t kMaxModelBytes = std::size_t{1} << 30;
 
 void read_targets(const RunOptions& options, Inputs& inputs) {
@@ -56,21 +59,28 @@ std::vector<render::Content> read_contents(const RunOptions& options, const std:
   return contents;
 }
 
-void choose_camera(const RunOptions& options, double pixel_aspect, PipelineConfig& vision) {
+void choose_camera(const RunOptions& options, const SourceInfo& source, PipelineConfig& vision) {
   const int width = vision.format.width;
   const int height = vision.format.height;
   if (!options.camera.empty()) {
     vision.camera = read_calibration(options.camera, width, height);
   } else if (options.fov_degrees) {
     vision.camera = Camera::from_field_of_view(width, height, *options.fov_degrees * kPi / 180);
+    vision.unknowns = {0, true};
   } else if (options.source == kDemoName) {
     vision.camera = demo_camera();
   } else {
     const float share = static_cast<float>(width) / static_cast<float>(std::max(width, height));
     vision.camera = Camera::from_field_of_view(width, height, 2 * std::atan(share * std::tan(kGuessedFieldOfView / 2)));
-    vision.estimate_focal = true;
+    vision.unknowns = {kGuessDeviation, true};
+    Camera tagged = vision.camera;
+    tagged.fx = tagged.fy = source.focal_px;
+    if (source.focal_px > 0 && field_of_view(tagged) > kMinFieldOfView && field_of_view(tagged) < kMaxFieldOfView) {
+      vision.camera = tagged;
+      vision.unknowns.focal_deviation = kTagDeviation;
+    }
   }
-  if (options.camera.empty()) vision.camera.fy *= static_cast<float>(pixel_aspect);
+  if (options.camera.empty()) vision.camera.fy *= static_cast<float>(source.pixel_aspect);
 }
 
 }  // namespace
@@ -82,8 +92,9 @@ Inputs open_inputs(const RunOptions& options) {
   inputs.source = options.source == kDemoName ? open_demo(!options.headless) : open_source(options.source);
   vision.format = inputs.source->info().format;
   require_size(options.source, vision.format.width, vision.format.height);
-  choose_camera(options, inputs.source->info().pixel_aspect, vision);
-  if (const std::size_t photos = inputs.source->info().images.size(); photos > 0) vision.most_frames = photos;
+  choose_camera(options, inputs.source->info(), vision);
+  if (const std::size_t photos = inputs.source->info().images.size(); photos > 0) vision.photos = photos;
+  vision.live = inputs.source->info().live;
   inputs.contents = read_contents(options, vision.targets);
 
   inputs.files = inputs.source->info().images;

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <ranges>
+
 #include "formats/calibration.hpp"
 #include "formats/panorama_file.hpp"
 #include "formats/poses.hpp"
@@ -51,11 +53,16 @@ void save_panorama(Pipeline& pipeline, Projection projection, const std::string&
         path, "there is no panorama to write: no view of the scene was tracked since the start or the last reset");
   if (panorama->cut)
     warn(path + ": this projection ends 70 degrees from its centre; a sphere would show all that was seen");
+  if (panorama->views_left_out > 0) {
+    warn(fmt::format("{}: views with much parallax were left out ({}). {}", path, panorama->views_left_out,
+                     kParallaxAdvice));
+  }
   write_panorama(path, *panorama);
 }
 
 Outputs::Outputs(OutputPaths paths, const SourceInfo& source, std::string backend)
     : paths_(std::move(paths)), backend_(std::move(backend)) {
+  if (!paths_.panorama.empty()) images_ = source.images;
   if (!paths_.frames.empty()) {
     std::error_code error;
     fs::create_directories(paths_.frames, error);
@@ -71,7 +78,22 @@ Outputs::~Outputs() = default;
 
 void Outputs::add_pose(long frame, double seconds, const TrackerState& state) {
   if (log_) log_->append(format_log_line(frame, seconds, backend_, state));
-  if (!paths_.trajectory.empty()) trajectory_.add(seconds, state);
+  if (!images_.empty()) photos_.emplace(seconds, images_.at(frame));
+  if (!paths_.trajectory.empty() || !images_.empty()) trajectory_.add(seconds, state);
+}
+
+void Outputs::restart_trajectory() {
+  trajectory_ = {};
+  photos_.clear();
+}
+
+void Outputs::name_photos_left_out(const SceneMap& map) const {
+  constexpr std::ptrdiff_t kMostNamed = 10;
+  std::map<double, std::string> lost = photos_;
+  for (const TimedPose& pose : trajectory_.poses(map)) lost.erase(pose.time);
+  for (const auto& [time, path] : lost | std::views::take(kMostNamed))
+    warn(path + ": it is not in the panorama, since it matches none of the images before it");
+  if (std::ssize(lost) > kMostNamed) warn(fmt::format("nor are {} more images", std::ssize(lost) - kMostNamed));
 }
 
 void Outputs::add_view(long frame, double seconds, const PictureView& view) {
@@ -79,7 +101,7 @@ void Outputs::add_view(long frame, double seconds, const PictureView& view) {
   if (video_) video_->add(view, seconds);
 }
 
-void Outputs::finish(Pipeline& pipeline, const Camera& camera, Projection projection) {
+void Outputs::finish(Pipeline& pipeline, Projection projection) {
   std::exception_ptr failure;
   const auto attempt = [&](const std::string& path, const auto& write) {
     try {
@@ -89,9 +111,12 @@ void Outputs::finish(Pipeline& pipeline, const Camera& camera, Projection projec
     }
   };
   attempt(paths_.record, [&] { video_->finish(); });
-  attempt(paths_.trajectory, [&] { write_file(paths_.trajectory, format_tum(trajectory_.poses())); });
-  attempt(paths_.camera, [&] { write_file(paths_.camera, format_calibration(camera)); });
-  attempt(paths_.panorama, [&] { save_panorama(pipeline, projection, paths_.panorama); });
+  attempt(paths_.trajectory, [&] { write_file(paths_.trajectory, format_tum(trajectory_.poses(pipeline.settle()))); });
+  attempt(paths_.camera, [&] { write_file(paths_.camera, format_calibration(pipeline.settle().camera)); });
+  attempt(paths_.panorama, [&] {
+    name_photos_left_out(pipeline.settle());
+    save_panorama(pipeline, projection, paths_.panorama);
+  });
   if (failure) std::rethrow_exception(failure);
 }
 

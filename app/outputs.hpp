@@ -1,6 +1,8 @@
 // The files that a run writes.
 #pragma once
 
+#include <map>
+
 #include "command_line.hpp"
 #include "formats/files.hpp"
 #include "media/image_file.hpp"
@@ -29,17 +31,22 @@ class Outputs {
   void add_pose(long frame, double seconds, const TrackerState& state);
   void add_view(long frame, double seconds, const PictureView& view);
   /// After a reset: the earlier poses belong to another world.
-  void restart_trajectory() { trajectory_ = {}; }
+  void restart_trajectory();
 
   /// Writes all that it can, and then throws the first failure.
-  void finish(Pipeline& pipeline, const Camera& camera, Projection projection);
+  void finish(Pipeline& pipeline, Projection projection);
 
  private:
+  void name_photos_left_out(const SceneMap& map) const;
+
   OutputPaths paths_;
   std::string backend_;
   std::unique_ptr<VideoWriter> video_;
   std::optional<GrowingFile> log_;
   Trajectory trajectory_;
+  /// A folder's images since the last reset, by their times, if a panorama is wanted.
+  std::map<double, std::string> photos_;
+  std::vector<std::string> images_;
 };
 
 }  // namespace orrery::app

@@ -38,15 +38,19 @@ void run_headless(const RunOptions& options, FrameLoop& loop, Panels& panels) {
   if (const long lost = loop.frames() - loop.frames_with_pose(); 10 * lost > loop.frames()) {
     warn(fmt::format("{} frames were lost. {}", lost, explain(loop.last_loss())));
   }
+  if (const long moved = loop.frames_with_parallax(); 10 * moved > loop.frames())
+    warn(fmt::format("{} frames show much parallax, so their rotation is in doubt. {}", moved, kParallaxAdvice));
   if (options.benchmark) print(timings.table());
 }
 
-void say_what_was_learned(const TrackerState& state) {
+void say_what_was_learned(const TrackerState& state, bool tagged) {
   if (state.focal.estimated()) {
     const bool guessed = std::abs(state.focal.widening - 1) < 1e-3F && state.scene.keyframes < 2;
+    const char* unmeasured = tagged ? "read from EXIF" : "only guessed";
     say(fmt::format("the focal length was {} as {:.0f} px; --camera or --fov gives the true one",
-                    guessed ? "only guessed" : "estimated", state.camera.fx));
+                    guessed ? unmeasured : "estimated", state.camera.fx));
   }
+  if (state.scene.closed) say("the panorama closes a full turn");
   if (state.scene.full) warn("the store of keyframes filled up, so a saved panorama lacks the last views");
 }
 
@@ -67,6 +71,7 @@ void run_with(const RunOptions& options, std::atomic<int>* validation_messages) 
     }
     if (!options.outputs.screenshot.empty()) {
       const render::Size size = window && !window->size().empty() ? window->size() : kDefaultWindow;
+      loop.settle(true);
       panels.build(size, loop);  // ImGui lays a panel out by what it held the frame before.
       loop.save_screenshot(panels.build(size, loop).drawing, options.outputs.screenshot);
     }
@@ -79,7 +84,7 @@ void run_with(const RunOptions& options, std::atomic<int>* validation_messages) 
     throw;
   }
   loop.finish();
-  say_what_was_learned(loop.result().tracker);
+  say_what_was_learned(loop.result().tracker, loop.source().focal_px > 0);
 }
 
 }  // namespace

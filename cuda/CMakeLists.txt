@@ -38,15 +38,26 @@ if(NOT ORRERY_APP)
 endif()
 
 # The program's frame, built from the same kernels.
+find_package(Ceres REQUIRED)
 add_library(orrery_frame STATIC
   frame/cpu_pipeline.cpp
   interop/copy_link.cpp
+  mapping/adjust_rotations.cpp
+  mapping/mapper.cpp
+  mapping/scene_map.cpp
+  mapping/view_graph.cpp
+  panorama/cpu_stitcher.cpp
+  panorama/exposure.cpp
+  panorama/layers.cpp
   panorama/plan.cpp
+  panorama/scene_panorama.cpp
+  panorama/seams.cpp
   tracking/target_model.cpp
   tracking/trajectory.cpp)
-target_link_libraries(orrery_frame PUBLIC orrery_kernels orrery_layout orrery_vision)
+target_link_libraries(orrery_frame PUBLIC orrery_kernels orrery_layout orrery_vision PRIVATE Ceres::ceres)
+link_opencv(orrery_frame core)
 if(CMAKE_CUDA_COMPILER)
-  target_sources(orrery_frame PRIVATE frame/cuda_pipeline.cu interop/shared_link.cpp)
+  target_sources(orrery_frame PRIVATE frame/cuda_pipeline.cu interop/shared_link.cpp panorama/cuda_stitcher.cu)
   target_link_libraries(orrery_frame PRIVATE CUDA::cudart_static)
 else()
   target_sources(orrery_frame PRIVATE frame/without_cuda.cpp)

@@ -64,8 +64,9 @@ std::string format_log_line(long frame, double time, const std::string& backend,
   for (int i = 0; i < kMaxTargets; ++i) {
     if (state.targets[i].seen) targets.push_back(json_target(i, state.targets[i]));
   }
-  const std::string pose = state.state == TrackingState::kLost ? fmt::format(R"("reason": "{}")", explain(state.reason))
-                                                               : json_pose(state.world_from_camera);
+  std::string pose = state.state == TrackingState::kLost ? fmt::format(R"("reason": "{}")", explain(state.reason))
+                                                         : json_pose(state.world_from_camera);
+  if (state.state == TrackingState::kRotation && state.scene.parallax) pose += R"(, "parallax": true)";
   return fmt::format(
       R"({{"frame": {}, "time": {:.6f}, "state": "{}", "backend": "{}", "focal": {:.3f}, "inliers": {}, {}, "targets": [{}]}})"
       "\n",

@@ -16,6 +16,8 @@ const char* name_of(TrackingState state);
 /// What happened, and what to do about it.
 const char* explain(LostReason reason);
 
+constexpr const char* kParallaxAdvice = "Turn the camera on the spot, without moving it.";
+
 /// With its newline.
 std::string format_log_line(long frame, double time, const std::string& backend, const TrackerState& state);
 

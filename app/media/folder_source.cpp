@@ -5,6 +5,7 @@
 #include <set>
 
 #include "formats/files.hpp"
+#include "media/exif.hpp"
 #include "media/frame_packer.hpp"
 #include "media/source.hpp"
 #include "report.hpp"
@@ -46,29 +47,69 @@ std::vector<std::string> list_images(const std::string& folder) {
   return paths;
 }
 
+/// What the images of one camera have in common.
+struct Shape {
+  int width, height;  ///< Upright.
+  Uprighting turn;
+  float focal_px;
+
+  static Shape of(const Decoder& decoder) {
+    const FrameFormat format = natural_format(decoder);
+    return {format.width, format.height, decoder.uprighting(), tagged_focal_px(decoder.frame())};
+  }
+
+  bool same(const Shape& other) const { return width == other.width && height == other.height; }
+  bool on_its_side(const Shape& other) const { return width == other.height && height == other.width; }
+};
+
+/// That of the first image, unless the next two outvote it. If they cannot be read, that is told in their turn.
+Shape usual_shape(const std::vector<std::string>& images) {
+  const auto shape = [&](int i) { return Shape::of(Decoder(file_input(images[i]))); };
+  const Shape first = shape(0);
+  try {
+    if (const Shape second = images.size() < 3 ? first : shape(1); !second.same(first) && second.same(shape(2)))
+      return second;
+  } catch (const FileError&) {
+  }
+  return first;
+}
+
 class FolderSource final : public Source {
  public:
   explicit FolderSource(const std::string& folder) {
     info_.images = list_images(folder);
-    const FrameFormat first = natural_format(Decoder(file_input(info_.images.front())));
-    info_.format = {first.width, first.height};  // RGBA, since the images may differ in all but size.
+    usual_ = usual_shape(info_.images);
+    info_.format = {usual_.width, usual_.height};  // RGBA, since the images may differ in all but size.
     info_.frames = static_cast<long>(info_.images.size());
+    info_.focal_px = usual_.focal_px;
   }
 
   std::optional<double> read(std::uint8_t* pixels) override {
     if (next_ == info_.images.size()) return std::nullopt;
-    const Decoder decoder(file_input(info_.images[next_]));
-    const FrameFormat own = natural_format(decoder);
-    const FrameFormat& format = info_.format;
-    if (own.width != format.width || own.height != format.height) {
-      throw FileError(info_.images[next_], fmt::format("it is {}x{}, and the images before it are {}x{}", own.width,
-                                                       own.height, format.width, format.height));
+    const std::string& path = info_.images[next_];
+    const Decoder decoder(file_input(path));
+    const Shape own = Shape::of(decoder);
+    const auto tell = [&](const char* outcome) {
+      warn(fmt::format("{}: it is {}x{}, and the other images are {}x{}, so {}", path, own.width, own.height,
+                       usual_.width, usual_.height, outcome));
+    };
+    if (own.same(usual_)) {
+      packer_.pack(decoder, info_.format, pixels);
+    } else if (own.on_its_side(usual_)) {
+      // A camera that looks up or down cannot tell which way it is held, and tags its photos at random.
+      tell("it is turned to match them, and its pose is that of the turned image");
+      const Uprighting quarter = own.turn.transposed ? Uprighting{} : Uprighting{true, true, false};
+      packer_.pack(decoder, own.turn.transposed == usual_.turn.transposed ? quarter : usual_.turn, info_.format,
+                   pixels);
+    } else {
+      tell("it is left out");
+      std::memset(pixels, 0, info_.format.bytes());
     }
-    packer_.pack(decoder, format, pixels);
     return static_cast<double>(next_++) / info_.frame_rate;
   }
 
  private:
+  Shape usual_{};
   std::size_t next_ = 0;
   FramePacker packer_;
 };

@@ -49,7 +49,10 @@ FrameFormat natural_format(const Decoder& decoder) {
 }
 
 void FramePacker::pack(const Decoder& decoder, const FrameFormat& format, std::uint8_t* pixels) {
-  const Uprighting turn = decoder.uprighting();
+  pack(decoder, decoder.uprighting(), format, pixels);
+}
+
+void FramePacker::pack(const Decoder& decoder, Uprighting turn, const FrameFormat& format, std::uint8_t* pixels) {
   const AVPixelFormat layout = to_ffmpeg(format.layout);
   const int width = turn.transposed ? format.height : format.width;
   const int height = turn.transposed ? format.width : format.height;

@@ -10,6 +10,7 @@
 #include <filesystem>
 #include <utility>
 
+#include "media/exif.hpp"
 #include "media/frame_packer.hpp"
 #include "media/webcam.hpp"
 #include "report.hpp"
@@ -60,8 +61,8 @@ class DecodedSource final : public Source {
     input.cancelled = &cancelled_;
     name_ = input.name;
     decoder_ = std::make_unique<Decoder>(std::move(input));
-    info_ = {natural_format(*decoder_), decoder_->frame_rate(), decoder_->expected_frames(), decoder_->live(),
-             decoder_->pixel_aspect()};
+    info_ = {natural_format(*decoder_), decoder_->frame_rate(),   decoder_->expected_frames(),
+             decoder_->live(),          decoder_->pixel_aspect(), tagged_focal_px(decoder_->frame())};
   }
 
   std::optional<double> read(std::uint8_t* pixels) override {

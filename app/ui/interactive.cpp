@@ -26,6 +26,8 @@ class Playback {
     return std::exchange(waiting_, std::nullopt);
   }
 
+  bool waiting() const { return waiting_.has_value(); }
+
  private:
   std::optional<Frame> waiting_;
   Clock::time_point last_;
@@ -58,6 +60,7 @@ void run_interactive(Window& window, Panels& panels, FrameLoop& loop, const std:
   while (!window.closed() && !loop.must_stop()) {
     const bool input = window.poll(busy ? 0 : 0.003);
     const std::optional<Frame> frame = panels.paused() ? std::nullopt : playback.due_frame(loop);
+    if (!frame && !playback.waiting() && loop.source_ended()) loop.settle(false);
     const render::Size size = window.size();
     busy = frame.has_value();
     if (size.empty()) {

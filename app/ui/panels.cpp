@@ -6,6 +6,7 @@
 #include <algorithm>
 
 #include "formats/poses.hpp"
+#include "ui/viewpoint.hpp"
 
 namespace orrery::app {
 namespace {
@@ -81,7 +82,12 @@ void show_status(FrameLoop& loop) {
     const bool target = state.state == TrackingState::kTarget;
     ImGui::TextColored(target ? ImColor(120, 230, 150) : ImColor(110, 200, 255), "Tracking the %s",
                        name_of(state.state));
-    ImGui::Text("Inliers %d, keyframes %d%s", state.inliers, state.scene.keyframes, state.scene.full ? " (full)" : "");
+    if (!target && state.scene.parallax) {
+      ImGui::TextColored(ImColor(255, 120, 105), "%s", kParallaxAdvice);
+    } else {
+      ImGui::Text("Inliers %d, keyframes %d%s", state.inliers, state.scene.keyframes,
+                  state.scene.full ? " (full)" : "");
+    }
     ImGui::Text("Focal length %.0f px%s", static_cast<double>(state.camera.fx),
                 state.focal.estimated() ? ", estimated" : "");
   }
@@ -114,6 +120,8 @@ PanelFrame Panels::build(render::Size size, FrameLoop& loop) {
   PanelFrame frame{lay_out(size, {loop.source().format.width, loop.source().format.height}, trail_)};
   ImGui::NewFrame();
   caption_trail(frame.drawing.trail, loop.result().tracker.trail_deviations);
+  if (loop.result().tracker.scene.keyframes > 0)
+    frame.settings_changed = show_viewpoint(frame.drawing.panorama, loop.result(), loop.settings.viewpoint);
   ImGui::SetNextWindowPos({0, 0});
   ImGui::SetNextWindowSize({kPanelWidth, io.DisplaySize.y});
   ImGui::Begin("Orrery", nullptr, ImGuiWindowFlags_NoTitleBar | ImGuiWindowFlags_NoResize | ImGuiWindowFlags_NoMove);
@@ -145,6 +153,7 @@ void Panels::show_controls(FrameSettings& settings, PanelFrame& frame) {
     if (projection != Projection::kSphere) ImGui::SameLine();
     if (ImGui::RadioButton(name, settings.projection == projection)) {
       settings.projection = projection;
+      settings.viewpoint = {.whole = settings.viewpoint.whole};
       frame.settings_changed = true;
     }
   }

@@ -17,6 +17,8 @@ class FeatureExtractor {
       if (level.size() <= kMaxLevelPixels) {
         level.pixels = arena.make<std::uint8_t>(level.size());
         tile_count_ += divide_up(level.width, kTileSide) * divide_up(level.height, kTileSide);
+      } else {
+        pixel_size_ *= 2;
       }
       detect_.first_tile[i + 1] = tile_count_;
     }
@@ -25,6 +27,8 @@ class FeatureExtractor {
 
   /// In device memory.
   const FeatureSet* features() const { return features_; }
+  /// The least `scale` that a feature can have.
+  float pixel_size() const { return pixel_size_; }
 
   template <class Executor>
   void enqueue(Executor& executor) const {
@@ -39,6 +43,7 @@ class FeatureExtractor {
 
   DetectCorners detect_;
   int tile_count_ = 0;
+  float pixel_size_ = 1;
   int limit_;
   const Comparison* pattern_;
   FeatureSet* features_;

@@ -1,15 +1,15 @@
 // The frame, written once. Each back end compiles it with its own executor.
 #pragma once
 
+#include "features/colour.hpp"
 #include "features/extractor.hpp"
 #include "frame/content.hpp"
 #include "frame/markers.hpp"
 #include "frame/pipeline.hpp"
 #include "frame/trail.hpp"
 #include "interop/display_link.hpp"
-#include "panorama/blend.hpp"
-#include "panorama/live_sphere.hpp"
-#include "panorama/live_view.hpp"
+#include "mapping/pair_matcher.hpp"
+#include "panorama/live_panorama.hpp"
 #include "tracking/world.hpp"
 
 namespace orrery {
@@ -29,11 +29,9 @@ class BasicPipeline final : public Pipeline {
         extractor_(arena_, pyramid_),
         targets_(arena_, config.targets, pyramid_, state_, &input_->ransac, &input_->facts),
         board_corners_(arena_.make_pinned<std::array<Vec2, kMaxFeatures>>(config.targets.size())),
-        trail_(Trail::allocate(arena_)),
-        sphere_(arena_, config.panorama_width) {
+        trail_(Trail::allocate(arena_)) {
     if (config.track_scene)
-      scene_.emplace(arena_, Keyframes::allocate(arena_, config.format, config.most_frames), state_, &input_->ransac,
-                     targets_.views().targets, extractor_.features());
+      scene_.emplace(*this, Keyframes::allocate(arena_, config.format, config.photos.value_or(SIZE_MAX)));
     reset();
   }
 
@@ -45,10 +43,12 @@ class BasicPipeline final : public Pipeline {
     }
     if (!link_) link_ = link_by_copy(executor_, display);
     const DisplayMemory& view = display.slots.front().panorama;
-    if (view.width > 0 && scene_) view_.emplace(arena_, sphere_.image(), view.width, view.height);
+    if (view.width > 0 && scene_) live_.emplace(arena_, config_.panorama_width, view.width, view.height);
   }
 
   void submit(const InputFrame& frame, const FrameSettings& settings, const Handover& handover) override {
+    if (scene_) scene_->mapper.keep_up(host_->state);
+    keep_up_view(false);
     executor_.mark(0);
     executor_.copy(picture_, frame.pixels, config_.format.bytes());
     FrameFacts& facts = host_->input.facts;
@@ -64,6 +64,7 @@ class BasicPipeline final : public Pipeline {
   }
 
   void refresh(const FrameSettings& settings, const Handover& handover) override {
+    keep_up_view(false);
     executor_.mark(0);
     run(2 * handover.slot + 1, settings, handover, [this] {
       for (int stage = 1; stage < kStages; ++stage) executor_.mark(stage);
@@ -72,45 +73,68 @@ class BasicPipeline final : public Pipeline {
 
   FrameResult finish() override {
     executor_.wait();
-    FrameResult result{host_->state, {}};
+    FrameResult result{host_->state, {}, live_ ? live_->coverage() : Coverage{}};
     for (int i = 0; i < kStages; ++i) result.stage_ms[i] = executor_.milliseconds_between(i, i + 1);
     return result;
   }
 
   void reset() override {
-    constexpr float kGuessDeviation = 0.3F;
-    TrackerState state;
-    state.camera = config_.camera;
-    state.focal.guess = {config_.camera.fx, config_.camera.fy};
-    state.focal.information = config_.estimate_focal ? 1 / square(kGuessDeviation) : 0;
-    sphere_.clear(executor_);
+    if (scene_) {
+      scene_->mapper.reset();
+      scene_->panorama.reset();
+      executor_.clear(scene_->tracker.views().memory, sizeof(SceneMemory));
+      const Keyframes& keyframes = scene_->tracker.views().keyframes;
+      executor_.write(&keyframes.poses[keyframes.bridge()], Keyframe{});
+    }
+    if (live_) live_->reset(executor_);
     executor_.clear(trail_.written, sizeof(*trail_.written));
     executor_.clear(targets_.views().memory, sizeof(TargetMemory) * config_.targets.size());
-    if (scene_) executor_.clear(scene_->views().memory, sizeof(SceneMemory));
+    TrackerState& state = host_->state = {};
+    state.camera = config_.camera;
+    state.focal.guess = {config_.camera.fx, config_.camera.fy};
+    if (const float deviation = config_.unknowns.focal_deviation; deviation > 0)
+      state.focal.information = 1 / square(deviation);
     executor_.write(state_, state);
     frames_ = 0;
   }
 
+  SceneMap settle() override {
+    executor_.wait();
+    if (!scene_) return {host_->state.camera, host_->state.focal.widening};
+    scene_->mapper.settle(host_->state);
+    return scene_->mapper.read_map(host_->state);
+  }
+
+  bool view_is_behind() const override {
+    return scene_ && live_ && live_->behind(scene_->panorama, scene_->mapper, host_->state);
+  }
+
+  void catch_up_view() override {
+    while (view_is_behind()) keep_up_view(true);
+    executor_.wait();
+  }
+
   std::optional<Panorama> blend(Projection projection) override {
-    const TrackerState state = executor_.read(state_);
-    if (!scene_ || state.scene.keyframes == 0) return std::nullopt;
-    const Keyframes& keyframes = scene_->views().keyframes;
-    std::vector<BlendSource> sources;
-    for (const Orientation& orientation : executor_.read(keyframes.orientations, state.scene.keyframes)) {
-      sources.push_back({keyframes.picture(static_cast<int>(sources.size())), orientation.at(state.focal.widening)});
-    }
-    // The end of a pan is seldom a keyframe.
-    if (state.scene.tracked) sources.push_back({picture_, state.scene.orientation.at(state.focal.widening)});
-    return blend_panorama(executor_, projection, config_.panorama_width, state.camera, config_.format, sources);
+    const SceneMap map = settle();
+    if (!scene_ || map.keyframes.empty()) return std::nullopt;
+    const SceneSighting& seen = host_->state.scene;
+    const Mat3 scene_from_camera = seen.orientation.at(map.widening);
+    const bool is_keyframe = executor_.read(&scene_->tracker.views().memory->store) == std::ssize(map.keyframes) - 1;
+    std::optional<StitchSource> last;
+    if (seen.tracked && !seen.parallax && !is_keyframe && map.keyframes[seen.bearing.keyframe].in_panorama())
+      last = {picture_, scene_from_camera, scene_->tracker.views().keyframes.capacity};
+    return scene_->panorama.blend(map, last, projection, config_.panorama_width);
   }
 
  private:
   static constexpr int kSmallestLevel = 48;
+  static constexpr int kMostSearched = 32;  // Keyframes, in a frame of a video that is lost.
 
   struct Input {
     RansacOptions ransac;
     FrameSettings settings;
     FrameFacts facts;
+    LiveFacts live;
   };
 
   /// All that passes between host and device in a frame, besides the picture.
@@ -119,10 +143,34 @@ class BasicPipeline final : public Pipeline {
     TrackerState state;
   };
 
+  /// All that a run lacks if it does not track the scene.
+  struct Scene {
+    Scene(BasicPipeline& owner, const Keyframes& keyframes)
+        : tracker(
+              owner.arena_,
+              {owner.state_, owner.targets_.views().targets, owner.extractor_.features(), &owner.input_->facts.seconds,
+               keyframes, owner.config_.photos ? keyframes.capacity : kMostSearched, nullptr},
+              &owner.input_->ransac, owner.extractor_.pixel_size()),
+          pairs(keyframes, owner.extractor_.pixel_size(), owner.config_.seed),
+          mapper(owner.executor_, keyframes, owner.state_, std::bind_front(&PairMatcher<Executor>::find_pairs, &pairs),
+                 owner.config_.unknowns, owner.config_.live),
+          panorama(&make_stitcher<Executor>, owner.config_.format, keyframes) {}
+
+    SceneTracker tracker;
+    PairMatcher<Executor> pairs;
+    Mapper mapper;
+    ScenePanorama panorama;
+  };
+
+  void keep_up_view(bool wait) {
+    if (scene_ && live_) live_->keep_up(executor_, scene_->panorama, scene_->mapper, host_->state, wait);
+  }
+
   /// Queues `enqueue_body`, then the display, as the graph `key`.
   template <class Body>
   void run(int key, const FrameSettings& settings, const Handover& handover, Body enqueue_body) {
     host_->input.settings = settings;
+    if (live_) host_->input.live = live_->facts();
     host_->input.ransac = {settings.max_error_px};
     host_->input.ransac.seed = Random(config_.seed, frames_).bits();
     if (link_) link_->acquire(handover);
@@ -153,25 +201,27 @@ class BasicPipeline final : public Pipeline {
     executor_.mark(5);
     targets_.enqueue_conclusion(executor_);
     executor_.mark(6);
-    if (scene_) scene_->enqueue(executor_, picture_);
+    if (scene_) scene_->tracker.enqueue(executor_, picture_);
     executor_.launch(1, ConcludeWorld{targets_.views(), features, targets_.count(), scene_.has_value()});
     executor_.launch(1, ExtendTrail{targets_.views(), trail_});
     executor_.mark(7);
-    if (view_) sphere_.enqueue(executor_, state_, colour_);
+    if (live_) live_->sphere().enqueue(executor_, state_, colour_, &input_->live.coat);
     executor_.mark(8);
   }
 
   void enqueue_display(const SlotViews& slot) {
     executor_.launch(teams_for_rows(colour_.height), WriteCameraImage{colour_, slot.camera});
     executor_.launch(1, WritePlacement{state_, config_.hanging_width_m.has_value(), world_from_hanging(), slot.frame});
-    executor_.launch(
-        1, WriteMarkers{state_, targets_.views().targets, targets_.count(), targets_.views().alignments,
-                        targets_.views().patches, scene_ ? scene_->views().memory : nullptr,
-                        scene_ ? scene_->ransac().tables() : nullptr, scene_ ? scene_->ransac().fits() : nullptr,
-                        &input_->ransac, &input_->settings.show_matches, slot.frame});
+    executor_.launch(1, WriteMarkers{state_, targets_.views().targets, targets_.count(), targets_.views().alignments,
+                                     targets_.views().patches, scene_ ? scene_->tracker.views().memory : nullptr,
+                                     scene_ ? scene_->tracker.ransac().batch() : RotationBatch{},
+                                     &input_->settings.show_matches, slot.frame});
     executor_.launch(1, WriteTrail{targets_.views(), trail_, &slot.frame->trail});
-    if (view_)
-      view_->enqueue(executor_, state_, scene_->views().keyframes, &input_->settings.projection, slot.panorama);
+    if (!live_) return;
+    const FrameSettings* settings = &input_->settings;
+    live_->view().enqueue(executor_, live_->sphere(),
+                          {state_, &input_->live.overview, &settings->projection, &settings->viewpoint, colour_},
+                          slot.panorama);
   }
 
   /// As on a table just below the camera's axis, at the distance at which it spans about half of the frame's height.
@@ -194,9 +244,8 @@ class BasicPipeline final : public Pipeline {
   TargetTracker targets_;
   std::array<Vec2, kMaxFeatures>* board_corners_;  ///< Pinned, for each target.
   Trail trail_;
-  LiveSphere sphere_;
-  std::optional<SceneTracker> scene_;
-  std::optional<LiveView> view_;
+  std::optional<Scene> scene_;
+  std::optional<LivePanorama> live_;
   std::unique_ptr<DisplayLink> link_;
   std::uint64_t frames_ = 0;
 };

@@ -18,9 +18,7 @@ struct WriteMarkers {
   const Alignment* alignments;
   const Patches* patches;
   const SceneMemory* scene;  ///< Null if the scene is not tracked.
-  const MatchTable* scene_matches;
-  const RotationFit* scene_fits;
-  const RansacOptions* options;
+  RotationBatch rotations;
   const bool* show_matches;
   layout::SharedFrame* shared;
 
@@ -28,7 +26,7 @@ struct WriteMarkers {
   ORRERY_TEAM void operator()(Team& team) const {
     int count = 0;
     if (*show_matches && scene != nullptr && scene->chosen >= 0)
-      count = add(team, count, *scene_matches[scene->chosen].count, [&](int i) { return scene_dot(i); });
+      count = add(team, count, *rotations.tables[scene->chosen].count, [&](int i) { return scene_dot(i); });
     for (int index = 0; index < target_count; ++index) {
       if (!state->targets[index].seen) continue;
       const Rigid camera_from_target = state->targets[index].camera_from_picture();
@@ -53,9 +51,9 @@ struct WriteMarkers {
   }
 
   ORRERY_HD layout::Segment scene_dot(int i) const {
-    const MatchTable& table = scene_matches[scene->chosen];
-    const Vec2 expected = project_anyway(state->camera, scene_fits[scene->chosen].model.turn(table.point(i)));
-    return match_dot(table.pixels[i], norm(expected - table.pixels[i]) < options->max_error_px,
+    const MatchTable& table = rotations.tables[scene->chosen];
+    const Vec2 expected = project_anyway(state->camera, rotations.fits[scene->chosen].model.turn(table.point(i)));
+    return match_dot(table.pixels[i], norm(expected - table.pixels[i]) < rotations.max_error_px(),
                      pack_rgba(70, 200, 255));
   }
 

@@ -8,8 +8,8 @@
 #include "exec/cuda_probe.hpp"
 #include "features/frame_format.hpp"
 #include "interop/display.hpp"
+#include "mapping/view_graph.hpp"
 #include "panorama/panorama.hpp"
-#include "tracking/state.hpp"
 #include "tracking/target_picture.hpp"
 
 namespace orrery {
@@ -18,21 +18,24 @@ namespace orrery {
 struct PipelineConfig {
   FrameFormat format;
   Camera camera;  ///< Of the frames' size.
-  bool estimate_focal = false;
+  CameraUnknowns unknowns;
   std::vector<TargetPicture> targets;  ///< At most `kMaxTargets`.
   bool track_scene = true;
   /// If set, content of this width hangs ahead of the first camera until a target is seen.
   std::optional<float> hanging_width_m;
   int panorama_width = 4096;  ///< Of a full turn. Even.
   std::uint64_t seed = 0;
-  /// If it is known. A few large photos then get no room for keyframes that cannot come.
-  std::size_t most_frames = SIZE_MAX;
+  /// How many, if the frames are a folder's. A few large photos then get no room for keyframes that cannot come, and
+  /// one that is not beside the last is looked for among all.
+  std::optional<std::size_t> photos;
+  bool live = false;  ///< Frames do not wait, so neither must the loop.
 };
 
 /// What the user may change from frame to frame.
 struct FrameSettings {
   float max_error_px = 4;
   Projection projection = Projection::kSphere;
+  Viewpoint viewpoint;
   bool show_matches = false;
 };
 
@@ -50,6 +53,7 @@ constexpr int kStages = static_cast<int>(kStageNames.size());
 struct FrameResult {
   TrackerState tracker;
   std::array<float, kStages> stage_ms;
+  Coverage coverage;  ///< Of the live panorama, if that is shown.
 };
 
 class Pipeline {
@@ -75,7 +79,15 @@ class Pipeline {
   /// Forgets the scene, the world, the panorama and the estimate of the focal length.
   virtual void reset() = 0;
 
-  /// Nothing if no frame was tracked against the scene.
+  /// Refines the keyframes and the camera as far as it can, which takes a moment, and returns them.
+  virtual SceneMap settle() = 0;
+
+  /// Whether a `refresh` would soon show a better live panorama.
+  virtual bool view_is_behind() const = 0;
+  /// Waits until it is not.
+  virtual void catch_up_view() = 0;
+
+  /// Settles first. Nothing if no frame was tracked against the scene.
   virtual std::optional<Panorama> blend(Projection projection) = 0;
 };
 

@@ -9,29 +9,56 @@
 
 namespace orrery {
 
+enum class KeyframeRole : std::uint8_t {
+  kTracked,
+  kWitness,  ///< A later look at the same place. It only helps the panorama to tell what moved.
+  kDropped,  ///< A first frame that nothing matched.
+};
+
+struct Keyframe {
+  Orientation orientation;
+  Bearing bearing;  ///< Against an earlier keyframe, or against itself if it is the first.
+  KeyframeRole role = KeyframeRole::kTracked;
+  bool parallax = false;  ///< As the tracker judged its frame.
+  bool left_out = false;  ///< Of the panorama, for its parallax against the others.
+
+  ORRERY_HD bool in_panorama() const { return role != KeyframeRole::kDropped && !left_out; }
+};
+
+/// The place of a frame that contends with the first keyframe.
+constexpr int kContender = 1;
+
+/// For each feature, whether it is clear of all targets.
+using SceneMask = std::array<bool, kMaxFeatures>;
+
 /// Keyframes stay for good. One more place, the bridge, has no picture and is overwritten: it carries the tracking
 /// through changes of light, parallax, and a full store.
 struct Keyframes {
   static constexpr int kMost = 192;
   static constexpr int kLeast = 48;
   static constexpr std::size_t kPictureBudget = std::size_t{512} << 20;
-  /// A view is new when it is this share of the frame's width or height from every keyframe.
-  static constexpr float kSpacing = 0.22F;
 
   int capacity;
   std::size_t picture_stride;  ///< In bytes, a multiple of 16.
-  Orientation* orientations;
+  Keyframe* poses;
   FeatureSet* features;
+  SceneMask* masks;
   std::uint8_t* pictures;  ///< As decoded.
 
   static std::size_t stride_for(const FrameFormat& format) { return (format.bytes() + 15) / 16 * 16; }
 
   static Keyframes allocate(Arena& arena, const FrameFormat& format, std::size_t most_frames) {
     const std::size_t stride = stride_for(format);
-    const auto capacity = lesser(clamp<std::size_t>(kPictureBudget / stride, kLeast, kMost), most_frames);
-    return {static_cast<int>(capacity), stride, arena.make<Orientation>(capacity + 1),
-            arena.make<FeatureSet>(capacity + 1), arena.make<std::uint8_t>(capacity * stride)};
+    const auto fitting = clamp<std::size_t>(kPictureBudget / stride, kLeast, kMost);
+    const auto capacity = clamp<std::size_t>(most_frames, 2, fitting);
+    return {static_cast<int>(capacity),          stride,
+            arena.make<Keyframe>(capacity + 1),  arena.make<FeatureSet>(capacity + 1),
+            arena.make<SceneMask>(capacity + 1), arena.make<std::uint8_t>(capacity * stride)};
   }
+
+  /// A view is new when it is this share of the frame's width or height from every keyframe. The last third of a
+  /// large store is spent more sparingly.
+  ORRERY_HD float spacing(int used) const { return used >= kMost * 2 / 3 ? 0.45F : 0.22F; }
 
   ORRERY_HD int bridge() const { return capacity; }
   ORRERY_HD std::uint8_t* picture(int index) const {
@@ -39,24 +66,41 @@ struct Keyframes {
   }
 };
 
+/// Whether two views were reached the opposite ways round a full turn.
+ORRERY_HD bool a_turn_apart(const Orientation& one, const Orientation& other) {
+  return norm(one.d_rotation_d_widening - other.d_rotation_d_widening) * one.widening > kPi;
+}
+
+constexpr float kFarView = 1e3F;
+
+/// How far one camera's axis is from the middle of another's frame, as a share of its width or height.
+ORRERY_HD float view_distance(const Camera& camera, const Mat3& scene_from_one, const Mat3& scene_from_other) {
+  const Vec3 axis = scene_from_one.column(2) * scene_from_other;
+  const float across = greater(std::abs(axis.x) * camera.fx / static_cast<float>(camera.width),
+                               std::abs(axis.y) * camera.fy / static_cast<float>(camera.height));
+  return axis.z > 0.01F ? across / axis.z : kFarView;
+}
+
 struct NearestKeyframe {
   int index;       ///< -1 if there is none.
-  float distance;  ///< As a share of the frame's width or height.
+  float distance;  ///< As by `view_distance`.
 };
 
+/// Of those that are tracked against, to the last tracked view.
 template <class Team>
-ORRERY_TEAM NearestKeyframe nearest_keyframe(Team& team, const Keyframes& keyframes, const TrackerState& state,
-                                             const Mat3& scene_from_camera) {
-  constexpr float kFar = 1e3F;
-  const Camera& camera = state.camera;
+ORRERY_TEAM NearestKeyframe nearest_keyframe(Team& team, const Keyframes& keyframes, const TrackerState& state) {
+  const Orientation& own = state.scene.orientation;
+  const Mat3 scene_from_camera = own.at(state.focal.widening);
+  // Until a turn is closed, an error of the focal length may put its start anywhere near its end.
+  const bool open = state.focal.estimated() && !state.scene.closed;
   const auto distance = [&](int i) {
-    const Vec3 axis = keyframes.orientations[i].at(state.focal.widening).column(2) * scene_from_camera;
-    const float across = greater(std::abs(axis.x) * camera.fx / static_cast<float>(camera.width),
-                                 std::abs(axis.y) * camera.fy / static_cast<float>(camera.height));
-    return axis.z > 0.01F ? across / axis.z : kFar;
+    const Keyframe& keyframe = keyframes.poses[i];
+    if (keyframe.role != KeyframeRole::kTracked || (open && a_turn_apart(own, keyframe.orientation))) return kFarView;
+    return view_distance(state.camera, keyframe.orientation.at(state.focal.widening), scene_from_camera);
   };
   const int index = cheapest(team, state.scene.keyframes, [&](int i) { return float_bits(distance(i)); });
-  return {index, index < 0 ? kFar : distance(index)};
+  const float least = index < 0 ? kFarView : distance(index);
+  return {least < kFarView ? index : -1, least};
 }
 
 /// Copies the frame to the place `*index`, unless that is -1.
@@ -71,12 +115,14 @@ struct StoreKeyframe {
   Keyframes keyframes;
   const int* index;
   const FeatureSet* features;
+  const SceneMask* mask;
   const std::uint8_t* frame;  ///< With `picture_stride` bytes.
 
   template <class Team>
   ORRERY_TEAM void operator()(Team& team) const {
     if (*index < 0) return;
     copy_share(team, &keyframes.features[*index], features, sizeof(FeatureSet));
+    copy_share(team, &keyframes.masks[*index], mask, sizeof(SceneMask));
     if (*index != keyframes.bridge()) copy_share(team, keyframes.picture(*index), frame, keyframes.picture_stride);
   }
 

@@ -1,8 +1,10 @@
 // Views of images, and sampling between their pixels.
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
+#include <type_traits>
 
 #include "math/vector.hpp"
 
@@ -89,6 +91,34 @@ ORRERY_HD Rgba sample(const Colours& image, const Footing& f) {
 
 ORRERY_HD Rgba sample(const ColourImage& image, Vec2 p) {
   return sample(image, Footing::at(p, image.width, image.height));
+}
+
+/// Bilinear, for any pixel that can be added and scaled.
+template <class T>
+ORRERY_HD std::remove_const_t<T> interpolate(const Image<T>& image, Vec2 p) {
+  const Footing f = Footing::at(p, image.width, image.height);
+  const auto row = [&](int y) { return (1 - f.fraction.x) * image(f.x0, y) + f.fraction.x * image(f.x1, y); };
+  return (1 - f.fraction.y) * row(f.y0) + f.fraction.y * row(f.y1);
+}
+
+/// Red, green and blue by Catmull and Rom's cubic, which blurs less than `sample` and may overshoot.
+ORRERY_HD Vec3 sample_sharply(const ColourImage& image, Vec2 p) {
+  const Footing f = Footing::at(p, image.width, image.height);
+  const auto weights = [](float t) {
+    const float s = 1 - t;
+    return std::array{-0.5F * t * s * s, 1 + t * t * (1.5F * t - 2.5F), 1 + s * s * (1.5F * s - 2.5F),
+                      -0.5F * s * t * t};
+  };
+  const std::array<float, 4> across = weights(f.fraction.x);
+  const std::array<float, 4> down = weights(f.fraction.y);
+  Vec3 total{};
+  for (int y = 0; y < 4; ++y) {
+    for (int x = 0; x < 4; ++x) {
+      const Rgba c = image.clamped(f.x0 + x - 1, f.y0 + y - 1);
+      total = total + (across[x] * down[y]) * cast<float>(Vector3<int>{channel(c, 0), channel(c, 1), channel(c, 2)});
+    }
+  }
+  return total;
 }
 
 /// Where a pixel lies in an image `factor` times as large.

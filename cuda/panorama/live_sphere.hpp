@@ -1,58 +1,108 @@
-// The live panorama: one sphere in the scene's frame, on which every tracked frame is painted.
+// The live panorama: one sphere in the scene's frame. Its pixels are stitched from the keyframes, beside the loop;
+// where those have not reached yet, every tracked frame is painted on it.
 #pragma once
 
+#include "math/least_squares.hpp"
 #include "panorama/layout.hpp"
 #include "tracking/state.hpp"
 
 namespace orrery {
 
+/// A pixel's alpha tells where it came from: nowhere (0), a stitch, or one of two coats of paint, which take turns.
+constexpr int kStitched = 255;
+constexpr std::array kCoats{254, 253};
+
 struct Stroke {
   PixelRange range;
   Warp warp;
+  Vec3 gain;  ///< On the frame's levels, to match what is stitched.
+
+  ORRERY_HD Rgba evened(Rgba colour, int alpha) const {
+    const auto level = [&](int i) {
+      return lesser(static_cast<int>(gain[i] * static_cast<float>(channel(colour, i)) + 0.5F), 255);
+    };
+    return pack_rgba(level(0), level(1), level(2), alpha);
+  }
 };
 
-/// One team. Finds the part of the sphere that the frame covers: none, if it was not tracked.
+/// One team. Finds the part of the sphere that the frame covers: none, if it was not tracked or shows parallax.
 struct PlanStroke {
   static constexpr int kThreads = 256;
+  static constexpr int kSide = 16;  // Of the grid on which the frame is compared with the sphere.
 
   const TrackerState* state;
-  int turn_width;
+  ColourImage frame, sphere;
   Stroke* stroke;
 
   template <class Team>
   ORRERY_TEAM void operator()(Team& team) const {
     const Mat3 scene_from_camera = state->scene.orientation.scene_from_camera;
-    PixelRange range{};
-    if (state->scene.tracked) {
-      range = PixelRange::covering(
-          Projection::kSphere, footprint(team, Projection::kSphere, state->camera, scene_from_camera), turn_width, 2);
-    }
-    team.once([&] { *stroke = {range, {range.grid(Projection::kSphere, turn_width), transpose(scene_from_camera)}}; });
+    const Camera& camera = state->camera;
+    if (!state->scene.tracked || state->scene.parallax) return team.once([&] { *stroke = {}; });
+    const PixelRange range = PixelRange::covering(
+        Projection::kSphere, footprint(team, Projection::kSphere, camera, scene_from_camera), sphere.width, 2);
+    const auto levels = sum<Sums<6>>(team, kSide * kSide, [&](int i, Sums<6>& total) {
+      const int x = (2 * (i % kSide) + 1) * frame.width / (2 * kSide);
+      const int y = (2 * (i / kSide) + 1) * frame.height / (2 * kSide);
+      const Vec3 ray = scene_from_camera * to_ray(camera.from_pixel(to_vec2(x, y)));
+      const Rgba known = sample(sphere, source_pixel(SphereSource{sphere.width}, ray));
+      for (int k = 0; k < 3 && channel(known, 3) == kStitched; ++k) {
+        total[k] += static_cast<float>(channel(known, k));
+        total[3 + k] += static_cast<float>(channel(frame(x, y), k));
+      }
+    });
+    const auto gain = [&](int k) { return (levels[k] + 255) / (levels[3 + k] + 255); };
+    team.once([&] {
+      *stroke = {range,
+                 {range.grid(Projection::kSphere, sphere.width), transpose(scene_from_camera)},
+                 {gain(0), gain(1), gain(2)}};
+    });
   }
 };
 
-/// The newest frame wins, fading in from its edges. Alpha is zero where nothing was seen.
+/// Over paint, the newest frame wins, fading in from its edges.
 struct PaintStroke {
   static constexpr int kThreads = 256;
   static constexpr float kFeather = 0.15F;  // Of the frame's shorter side.
 
-  const Stroke* stroke;
+  const Stroke* planned;
+  const int* coat;
   WarpMaps maps;
   ColourImage frame;
   ColourImage sphere;
 
   template <class Team>
   ORRERY_TEAM void operator()(Team& team) const {
-    const PixelRange range = stroke->range;
-    const int left = wrap_column(range.left + sphere.width / 2, sphere.width);
+    const Stroke stroke = *planned;
+    const int left = wrap_column(stroke.range.left + sphere.width / 2, sphere.width);
     const float fade = 256 / (kFeather * static_cast<float>(lesser(frame.width, frame.height)));
-    for_each_mapped(team, stroke->warp.grid, maps, [&](int x, int y, Vec2 pixel) {
+    for_each_mapped(team, stroke.warp.grid, maps, [&](int x, int y, Vec2 pixel) {
       const Vec2 inside = frame.distance_inside(pixel);
       const float depth = lesser(inside.x, inside.y);
       if (!(depth > 0)) return;
-      Rgba& old = sphere(left + x - (left + x < sphere.width ? 0 : sphere.width), range.top + y);
-      const Rgba colour = sample(frame, pixel);
-      old = fade * depth >= 256 || old == 0 ? colour : mix(old, colour, static_cast<int>(fade * depth));
+      Rgba& old = sphere(left + x - (left + x < sphere.width ? 0 : sphere.width), stroke.range.top + y);
+      if (channel(old, 3) == kStitched) return;
+      const Rgba colour = stroke.evened(sample(frame, pixel), *coat);
+      const Rgba mixed = fade * depth >= 256 || old == 0 ? colour : mix(old, colour, static_cast<int>(fade * depth));
+      old = (mixed & 0xFFFFFF) | pack_rgba(0, 0, 0, *coat);
+    });
+  }
+};
+
+/// Puts a stitch in the place of the old one. Only the coat that was painted since it began stays beside it.
+struct TakeStitch {
+  static constexpr int kThreads = 256;
+
+  ColourImage stitch;
+  int top, height;  ///< Of the rows that it has.
+  int coat;
+  ColourImage sphere;
+
+  template <class Team>
+  ORRERY_TEAM void operator()(Team& team) const {
+    for_each_pixel(team, sphere.width, sphere.height, [&](int x, int y) {
+      const Rgba fresh = y >= top && y < top + height ? stitch(x, y) : 0;
+      if (fresh != 0 || (sphere(x, y) != 0 && channel(sphere(x, y), 3) != coat)) sphere(x, y) = fresh;
     });
   }
 };
@@ -60,27 +110,40 @@ struct PaintStroke {
 class LiveSphere {
  public:
   /// It is only ever looked at in the window; what is saved comes from the keyframes.
-  static constexpr int kMaxWidth = 4096;
+  static constexpr int kMaxWidth = 8192;
 
   LiveSphere(Arena& arena, int turn_width)
-      : sphere_{nullptr, lesser(turn_width, kMaxWidth), lesser(turn_width, kMaxWidth) / 2} {
+      : sphere_{nullptr, lesser(turn_width, kMaxWidth), lesser(turn_width, kMaxWidth) / 2}, stitch_(sphere_) {
     sphere_.pixels = arena.make<Rgba>(sphere_.size());
+    stitch_.pixels = arena.make<Rgba>(sphere_.size());
     maps_ = WarpMaps::allocate(arena, sphere_.size());
     stroke_ = arena.make<Stroke>();
   }
 
   const ColourImage& image() const { return sphere_; }
-  void clear(Device& device) const { device.clear(sphere_.pixels, sphere_.size() * sizeof(Rgba)); }
+  /// Where the next stitch is made.
+  const ColourImage& stitch() const { return stitch_; }
+  const Stroke* stroke() const { return stroke_; }
+
+  void clear(Device& device) const {
+    device.clear(sphere_.pixels, sphere_.size() * sizeof(Rgba));
+    device.clear(stroke_, sizeof(Stroke));
+  }
 
   template <class Executor>
-  void enqueue(Executor& executor, const TrackerState* state, const ColourImage& frame) const {
-    executor.launch(1, PlanStroke{state, sphere_.width, stroke_});
+  void enqueue(Executor& executor, const TrackerState* state, const ColourImage& frame, const int* coat) const {
+    executor.launch(1, PlanStroke{state, frame, sphere_, stroke_});
     executor.launch(kWarpTeams, BuildWarpMaps<const Warp*, const Camera*>{&stroke_->warp, &state->camera, maps_});
-    executor.launch(kWarpTeams, PaintStroke{stroke_, maps_, frame, sphere_});
+    executor.launch(kWarpTeams, PaintStroke{stroke_, coat, maps_, frame, sphere_});
+  }
+
+  template <class Executor>
+  void enqueue_stitch(Executor& executor, int top, int height, int coat) const {
+    executor.launch(teams_for_rows(sphere_.height), TakeStitch{stitch_, top, height, coat, sphere_});
   }
 
  private:
-  ColourImage sphere_;
+  ColourImage sphere_, stitch_;
   WarpMaps maps_{};
   Stroke* stroke_ = nullptr;
 };

@@ -1,94 +1,153 @@
-// What the window shows of the live panorama: the sphere, levelled and warped to a projection, fitted to the view.
+// What the window shows of the live panorama: the sphere, levelled and warped to a projection, with the current frame
+// in its outline.
 #pragma once
 
 #include "interop/pixel_sink.hpp"
-#include "mapping/keyframes.hpp"
-#include "panorama/layout.hpp"
+#include "panorama/live_sphere.hpp"
+#include "panorama/panorama.hpp"
 
 namespace orrery {
 
+struct ViewPlan {
+  Warp of_sphere, of_frame;  ///< With one grid,
+  int left, top;             ///< which starts here in the view.
+};
+
 /// One team.
 struct PlanView {
-  static constexpr int kThreads = 256;
-  static constexpr int kBorderPoints = 16;
-  struct Scratch {
-    std::array<Mat3, Keyframes::kMost + 1> scene_from_cameras;
-  };
+  static constexpr int kThreads = 64;
 
   const TrackerState* state;
-  const Orientation* keyframes;
+  const Overview* overview;
   const Projection* projection;
+  const Viewpoint* viewpoint;
   int width, height;
-  Warp* warp;
+  ViewPlan* plan;
 
   template <class Team>
-  ORRERY_TEAM void operator()(Team& team, Scratch& s) const {
-    const int count = state->scene.keyframes;
-    Warp planned{};
-    if (count > 0) {
-      team.for_each(count + 1, [&](int i) {
-        s.scene_from_cameras[i] = (i < count ? keyframes[i] : state->scene.orientation).at(state->focal.widening);
-      });
-      // The current view widens the picture, but does not level it: that would rock it with every frame.
-      const Mat3 panorama_from_scene =
-          find_panorama_from_scene(team, state->camera, s.scene_from_cameras.data(), count);
-      const Extent extent = coverage(team, *projection, state->camera, panorama_from_scene, s.scene_from_cameras.data(),
-                                     count + 1, kBorderPoints);
-      const Vec2 size = extent.high - extent.low;
-      const float scale = lesser(static_cast<float>(width) / size.x, static_cast<float>(height) / size.y);
-      if (!extent.empty()) {
-        planned = {{{*projection, scale},
-                    scale * extent.low + Vec2{0.5F, 0.5F},
-                    lesser(round_to_int(scale * size.x), width),
-                    lesser(round_to_int(scale * size.y), height)},
-                   transpose(panorama_from_scene)};
+  ORRERY_TEAM void operator()(Team& team) const {
+    const Mat3 scene_from_camera = state->scene.orientation.at(state->focal.widening);
+    // The current view widens the picture, but does not level it: that would rock it with every frame.
+    const Extent own =
+        footprint(team, *projection, state->camera, overview->panorama_from_scene * scene_from_camera, kThreads);
+    team.once([&] {
+      *plan = {};
+      const Extent extent = viewpoint->whole ? Extent::whole(*projection)
+                                             : (own | overview->extents[static_cast<int>(*projection)]).within_a_turn();
+      if (state->scene.keyframes == 0 || extent.empty()) return;
+      Mat3 scene_from_view = transpose(overview->panorama_from_scene);
+      if (viewpoint->look_around) {
+        scene_from_view = scene_from_view * rotation_from_vector({0, viewpoint->gaze.x, 0}) *
+                          rotation_from_vector({-viewpoint->gaze.y, 0, 0});
+        const Vec2 corner = -0.5F * to_vec2(width - 1, height - 1);
+        plan->of_sphere.grid = {
+            {Projection::kPlane, viewpoint->look_focal() * static_cast<float>(height)}, corner, width, height};
+      } else {
+        fit(extent);
       }
-    }
-    team.once([&] { *warp = planned; });
+      plan->of_sphere.source_from_panorama = scene_from_view;
+      plan->of_frame = {plan->of_sphere.grid, transpose(scene_from_camera) * scene_from_view};
+    });
+  }
+
+  ORRERY_HD void fit(const Extent& extent) const {
+    const Vec2 view = to_vec2(width, height);
+    const Vec2 size = extent.high - extent.low;
+    const float scale = viewpoint->zoom * lesser(view.x / size.x, view.y / size.y);
+    const Vec2 corner = 0.5F * (view - scale * size) - (viewpoint->zoom * view.y) * viewpoint->pan;
+    const Vec2 end = corner + scale * size;
+    plan->left = clamp(round_to_int(corner.x), 0, width);
+    plan->top = clamp(round_to_int(corner.y), 0, height);
+    plan->of_sphere.grid = {{*projection, scale},
+                            scale * extent.low - corner + to_vec2(plan->left, plan->top) + Vec2{0.5F, 0.5F},
+                            clamp(round_to_int(end.x), 0, width) - plan->left,
+                            clamp(round_to_int(end.y), 0, height) - plan->top};
   }
 };
 
-/// Fills the view: the warped sphere in its middle, with alpha premultiplied, and nothing around it.
+/// Fills the view, with alpha premultiplied.
 struct DrawView {
   static constexpr int kThreads = 256;
+  static constexpr int kOutline = 3;  // Pixels wide.
 
-  const Warp* warp;
-  WarpMaps maps;
-  ColourImage sphere;
+  const ViewPlan* planned;
+  const TrackerState* state;
+  const Stroke* stroke;
+  const Viewpoint* viewpoint;
+  WarpMaps sphere_maps, frame_maps;
+  ColourImage sphere, frame;
   PixelSink view;
 
   template <class Team>
   ORRERY_TEAM void operator()(Team& team) const {
-    const WarpGrid grid = warp->grid;
-    const int left = (view.image.width - grid.width) / 2;
-    const int top = (view.image.height - grid.height) / 2;
-    for_each_pixel(team, view.image.width, view.image.height, [&](int x, int y) {
-      const bool inside = x >= left && y >= top && x < left + grid.width && y < top + grid.height;
-      view.store(x, y, inside ? sample(sphere, maps.at(grid, x - left, y - top)) : 0);
-    });
+    const ViewPlan plan = *planned;
+    const WarpGrid grid = plan.of_sphere.grid;
+    const bool tracked = state->scene.tracked;
+    const bool parallax = state->scene.parallax;
+    const bool hatched = viewpoint->whole;
+    const auto in_grid = [&](int x, int y) { return x >= 0 && y >= 0 && x < grid.width && y < grid.height; };
+    const auto in_frame = [&](int x, int y) {
+      const int column = clamp(x, 0, view.image.width - 1) - plan.left;
+      const int row = clamp(y, 0, view.image.height - 1) - plan.top;
+      return in_grid(column, row) && frame.contains(frame_maps.at(grid, column, row), 0);
+    };
+    const auto colour_at = [&](int x, int y) -> Rgba {
+      if (!in_grid(x - plan.left, y - plan.top)) return 0;
+      if (tracked && in_frame(x, y)) {
+        if (!(in_frame(x - kOutline, y) && in_frame(x + kOutline, y) && in_frame(x, y - kOutline) &&
+              in_frame(x, y + kOutline)))
+          return parallax ? pack_rgba(255, 120, 105) : pack_rgba(110, 200, 255);
+        if (!parallax) return stroke->evened(sample(frame, frame_maps.at(grid, x - plan.left, y - plan.top)), 255);
+      }
+      const Rgba known = sample_round(sphere_maps.at(grid, x - plan.left, y - plan.top));
+      if (known != 0 || !hatched) return known;
+      return (x + y) / 8 % 2 == 0 ? pack_rgba(48, 54, 70) : pack_rgba(34, 38, 50);
+    };
+    for_each_pixel(team, view.image.width, view.image.height, [&](int x, int y) { view.store(x, y, colour_at(x, y)); });
+  }
+
+  /// The sphere's last column is beside its first.
+  ORRERY_HD Rgba sample_round(Vec2 pixel) const {
+    Footing footing = Footing::at({pixel.x + 1, pixel.y}, sphere.width + 2, sphere.height);
+    footing.x0 = footing.x0 == 0 ? sphere.width - 1 : lesser(footing.x0, sphere.width) - 1;
+    footing.x1 = footing.x0 + 1 == sphere.width ? 0 : footing.x0 + 1;
+    return sample(sphere, footing);
   }
 };
 
 class LiveView {
  public:
-  LiveView(Arena& arena, const ColourImage& sphere, int width, int height)
-      : sphere_(sphere),
+  LiveView(Arena& arena, int width, int height)
+      : plan_(arena.make<ViewPlan>()),
+        sphere_maps_(WarpMaps::allocate(arena, ColourImage{nullptr, width, height}.size())),
+        frame_maps_(WarpMaps::allocate(arena, ColourImage{nullptr, width, height}.size())) {}
 
-        warp_(arena.make<Warp>()),
-        maps_(WarpMaps::allocate(arena, ColourImage{nullptr, width, height}.size())) {}
+  /// The pointers are to device memory.
+  struct Sources {
+    const TrackerState* state;
+    const Overview* overview;
+    const Projection* projection;
+    const Viewpoint* viewpoint;
+    ColourImage frame;
+  };
 
   template <class Executor>
-  void enqueue(Executor& executor, const TrackerState* state, const Keyframes& keyframes, const Projection* projection,
-               const PixelSink& view) const {
-    executor.launch(1, PlanView{state, keyframes.orientations, projection, view.image.width, view.image.height, warp_});
-    executor.launch(kWarpTeams, BuildWarpMaps<const Warp*, ByValue<SphereSource>>{warp_, {{sphere_.width}}, maps_});
-    executor.launch(teams_for_rows(view.image.height), DrawView{warp_, maps_, sphere_, view});
+  void enqueue(Executor& executor, const LiveSphere& sphere, const Sources& from, const PixelSink& view) const {
+    const int teams = MapTiles::count({{}, {}, view.image.width, view.image.height});
+    executor.launch(1, PlanView{from.state, from.overview, from.projection, from.viewpoint, view.image.width,
+                                view.image.height, plan_});
+    executor.launch(teams, BuildWarpMaps<const Warp*, ByValue<SphereSource>>{
+                               &plan_->of_sphere, {{sphere.image().width}}, sphere_maps_});
+    executor.launch(teams,
+                    BuildWarpMaps<const Warp*, const Camera*>{&plan_->of_frame, &from.state->camera, frame_maps_});
+    executor.launch(teams_for_rows(view.image.height),
+                    DrawView{plan_, from.state, sphere.stroke(), from.viewpoint, sphere_maps_, frame_maps_,
+                             sphere.image(), from.frame, view});
   }
 
  private:
-  ColourImage sphere_;
-  Warp* warp_;
-  WarpMaps maps_;
+  ViewPlan* plan_;
+  WarpMaps sphere_maps_, frame_maps_;
 };
 
 }  // namespace orrery

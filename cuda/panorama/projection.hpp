@@ -47,6 +47,18 @@ struct Extent {
   ORRERY_HD static Extent nothing() { return {{1e9F, 1e9F}, {-1e9F, -1e9F}}; }
   ORRERY_HD bool empty() const { return !(low.x < high.x && low.y < high.y); }
 
+  /// All that a projection shows.
+  ORRERY_HD static Extent whole(Projection projection) {
+    if (projection == Projection::kSphere) return {{-kPi, 0}, {kPi, kPi}};
+    const float reach = projection == Projection::kPlane ? kFlatLimit : kPi;
+    return {{-reach, -kFlatLimit}, {reach, kFlatLimit}};
+  }
+
+  /// One that reaches across the seam becomes a full turn.
+  ORRERY_HD Extent within_a_turn() const {
+    return low.x < -kPi || high.x > kPi ? Extent{{-kPi, low.y}, {kPi, high.y}} : *this;
+  }
+
   /// The union.
   friend ORRERY_HD Extent operator|(const Extent& a, const Extent& b) {
     return {{lesser(a.low.x, b.low.x), lesser(a.low.y, b.low.y)},

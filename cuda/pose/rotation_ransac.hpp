@@ -35,6 +35,11 @@ struct RotationFit {
   int matches, inliers;
   float widening_information;  ///< From these matches alone.
   Vec3 d_rotation_d_widening;  ///< A turn about the second view's axes.
+
+  ORRERY_HD bool usable() const { return found && inliers >= 15 && 4 * inliers >= matches; }
+  /// Most of the matches fit one rotation, so there is little parallax.
+  ORRERY_HD bool pure() const { return 2 * inliers >= matches; }
+  ORRERY_HD bool strong() const { return inliers >= 60 && pure(); }
 };
 
 constexpr int kRotationTeams = 16;
@@ -46,6 +51,9 @@ struct RotationBatch {
   const WideningPrior* prior;
   Hypothesis<RotationModel>* winners;  ///< `kRotationTeams` for each table.
   RotationFit* fits;
+  float pixel_size;  ///< Of the finest image that features are found in. The threshold is in those.
+
+  ORRERY_HD float max_error_px() const { return pixel_size * options->max_error_px; }
 };
 
 /// A sample is two matches and a widening drawn from the prior.
@@ -78,7 +86,7 @@ struct HypothesiseRotations {
       s.models[sample] = {
           {rotation, widening}, 0, determinant(rotation) > 0.5F};  // Not a number if the picks coincide.
     });
-    const float inverse_threshold2 = square(batch.camera->fx / batch.options->max_error_px);
+    const float inverse_threshold2 = square(batch.camera->fx / batch.max_error_px());
     score_hypotheses(team, s.models.data(), kSamples, count, [&](const RotationModel& model, int i) {
       const Vec2 error =
           reprojection_error(Pinhole{1, 1, 0, 0, 0}, model.predict(matches.point(i)), matches.observed(i));
@@ -156,7 +164,7 @@ struct RefineBestRotation {
   template <class Team>
   ORRERY_TEAM Support measure(Team& team, const MatchTable& matches, const RotationModel& model) const {
     const float focal2 = square(batch.camera->fx);
-    const float limit2 = square(batch.options->max_error_px);
+    const float limit2 = square(batch.max_error_px());
     return sum<Support>(team, *matches.count, [&](int i, Support& total) {
       const Vec3 predicted = model.predict(matches.point(i));
       const Vec2 residual = matches.observed(i) - to_plane(predicted);
@@ -176,17 +184,19 @@ class RotationRansac {
  public:
   /// `camera`, `options` and `prior` are in device memory, and are read anew by every run.
   RotationRansac(Arena& arena, int tables, int capacity, const Camera* camera, const RansacOptions* options,
-                 const WideningPrior* prior)
+                 const WideningPrior* prior, float pixel_size = 1)
       : count_(tables),
         batch_{MatchTable::allocate_batch(arena, tables, capacity),
                camera,
                options,
                prior,
                arena.make<Hypothesis<RotationModel>>(std::size_t{kRotationTeams} * static_cast<std::size_t>(tables)),
-               arena.make<RotationFit>(tables)} {}
+               arena.make<RotationFit>(tables),
+               pixel_size} {}
 
   const MatchTable* tables() const { return batch_.tables; }
   const RotationFit* fits() const { return batch_.fits; }
+  const RotationBatch& batch() const { return batch_; }
 
   template <class Executor>
   void enqueue(Executor& executor) const {

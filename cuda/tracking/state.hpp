@@ -10,6 +10,16 @@ namespace orrery {
 
 using layout::kMaxTargets;
 
+/// The camera whose focal length is shorter by `ratio`, and whose radial terms k1 and k2 move every pixel as before.
+ORRERY_HD Camera widened(Camera camera, float ratio) {
+  camera.fx /= ratio;
+  camera.fy /= ratio;
+  camera.lens.k1 /= square(ratio);
+  camera.lens.k2 /= square(square(ratio));
+  if (camera.lens.distorts()) camera.lens.max_radius2 *= square(ratio);
+  return camera;
+}
+
 /// The focal length is estimated as a widening of the first guess: the guess over the estimate. The angle of a pan is
 /// nearly linear in it.
 struct FocalEstimate {
@@ -25,6 +35,7 @@ struct FocalEstimate {
   ORRERY_HD static float limited(float value) { return clamp(value, 0.1F, 3.0F); }
 
   ORRERY_HD void apply(float value, Camera& camera) {
+    camera = widened(camera, limited(value) / widening);
     next = widening = limited(value);
     camera.fx = guess.x / widening;
     camera.fy = guess.y / widening;
@@ -51,11 +62,27 @@ struct Orientation {
   }
 };
 
+/// A rotation told against a keyframe, so that it can follow when that is corrected.
+struct Bearing {
+  int keyframe = 0;
+  Orientation relative;  ///< With the keyframe's camera in the place of the scene.
+  Vec2 radial{};         ///< k1 and k2 of the lens that it was measured through.
+
+  ORRERY_HD static Bearing of(const Orientation& own, int keyframe, const Orientation& origin, const Lens& lens) {
+    const Mat3 keyframe_from_scene = transpose(origin.at(own.widening));
+    return {keyframe,
+            {keyframe_from_scene * own.scene_from_camera,
+             keyframe_from_scene * (own.d_rotation_d_widening - origin.d_rotation_d_widening), own.widening},
+            {lens.k1, lens.k2}};
+  }
+};
+
 /// A moment at which the camera's rotation was known against both the scene and the world.
 struct WorldLink {
   bool known = true;
   Orientation in_scene;
   Mat3 world_from_camera = Mat3::identity();
+  Bearing bearing;  ///< Of `in_scene`.
 
   ORRERY_HD Mat3 world_from_scene(float widening) const { return world_from_camera * transpose(in_scene.at(widening)); }
 };
@@ -76,12 +103,15 @@ struct SceneSighting {
   bool tracked = false;
   int inliers = 0;
   Orientation orientation;  ///< The last one that was tracked.
+  Bearing bearing;          ///< Of `orientation`.
+  bool parallax = false;    ///< The camera has left the spot from which the keyframes around it were taken.
   int keyframes = 0;
-  /// Until a second frame matches the first keyframe, that may be a camera's first dark noise. It is then replaced,
-  /// and `restarts` counts up: earlier rotations no longer relate to later ones.
-  bool confirmed = false;
-  int restarts = 0;
-  bool full = false;  ///< A view wanted a keyframe, and there was no room.
+  /// Until a second frame matches the first keyframe, that may be a camera's first dark noise, or a stray photo. A
+  /// frame that does not match it `contends` for its place. If the contender is matched first, the scene is
+  /// `restarted` from it, and earlier rotations no longer relate to later ones.
+  bool confirmed = false, contends = false, restarted = false;
+  bool closed = false;  ///< A full turn has met its start.
+  bool full = false;    ///< A view wanted a keyframe, and there was no room.
 };
 
 enum class TrackingState { kLost, kRotation, kTarget };

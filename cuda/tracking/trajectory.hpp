@@ -3,7 +3,7 @@
 #include <optional>
 #include <vector>
 
-#include "tracking/state.hpp"
+#include "mapping/scene_map.hpp"
 
 namespace orrery {
 
@@ -17,9 +17,9 @@ class Trajectory {
  public:
   void add(double time, const TrackerState& state);
 
-  /// All in the last world, and corrected to the last focal length. Frames from before the first target
+  /// All in the last world, and corrected to the map's keyframes and camera. Frames from before the first target
   /// are left out if the scene and that target were never seen together, since nothing then relates the two.
-  std::vector<TimedPose> poses() const;
+  std::vector<TimedPose> poses(const SceneMap& map) const;
 
  private:
   /// A pose against the world's target, and the focal length that it was measured with.
@@ -35,16 +35,17 @@ class Trajectory {
     double time;
     bool on_target;
     bool before_target;
-    Orientation in_scene;
-    WorldLink link;
+    Bearing bearing;
+    Bearing link;  ///< Of the camera of the `WorldLink`.
+    Mat3 world_from_link;
   };
 
   std::vector<Entry> entries_;
   std::optional<Entry> first_link_;  ///< The first frame that showed both the target and the scene.
   Fix last_fix_;
   bool target_seen_ = false;
-  float widening_ = 1;
-  int restarts_ = 0;
+  bool restarted_ = false;
+  double contender_time_ = 0;
 };
 
 }  // namespace orrery

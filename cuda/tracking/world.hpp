@@ -48,7 +48,8 @@ struct ConcludeWorld {
       state.world_from_camera = inverse(state.targets[target].camera_from_target);
       if (state.world_target < 0) state.link.known = false;  // The old link was to the old world.
       state.world_target = target;
-      if (state.scene.tracked) state.link = {true, state.scene.orientation, state.world_from_camera.rotation};
+      if (state.scene.tracked)
+        state.link = {true, state.scene.orientation, state.world_from_camera.rotation, state.scene.bearing};
     } else if (state.scene.tracked && state.link.known) {
       state.state = TrackingState::kRotation;
       state.inliers = state.scene.inliers;

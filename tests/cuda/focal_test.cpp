@@ -13,7 +13,7 @@ struct UncalibratedRig {
 
   static PipelineConfig config() {
     PipelineConfig config = config_for(small_camera(), {as_target(mosaic(1))});
-    config.estimate_focal = true;
+    config.unknowns = {0.3F, true};
     return config;
   }
 
@@ -53,8 +53,9 @@ TEST_CASE("the trajectory's face-on frames are corrected by the focal length tha
     if (i == 0) REQUIRE(norm(state.world_from_camera.translation - first.translation) > 0.1F);
     trajectory.add(i, state);
   }
-  REQUIRE(trajectory.poses().size() == 16);
-  CHECK(norm(trajectory.poses()[0].world_from_camera.translation - first.translation) < 0.005F);
+  const std::vector<TimedPose> poses = trajectory.poses(at.rig.pipeline().settle());
+  REQUIRE(poses.size() == 16);
+  CHECK(norm(poses[0].world_from_camera.translation - first.translation) < 0.005F);
 }
 
 TEST_SUITE_END();

@@ -31,7 +31,7 @@ TEST_SUITE_BEGIN("tracking");
 TEST_CASE("a full turn with an unknown focal length closes, and is levelled") {
   const Camera camera = Camera::from_field_of_view(640, 360, 80 * kDegree);
   PipelineConfig config = config_for(small_camera());
-  config.estimate_focal = true;
+  config.unknowns = {0.3F, true};
   app::Film film = room_with({patch(kMagenta, turned(100) * Vec3{0, 0, 1}, 0.08F)});
   Rig rig(camera, config);
   const auto truth = [](int i) { return on_the_spot(9 * static_cast<float>(i), -12); };
@@ -39,7 +39,7 @@ TEST_CASE("a full turn with an unknown focal length closes, and is levelled") {
   TrackerState state;
   for (int i = 0; i < 43; ++i) trajectory.add(i, state = rig.show(film, truth(i)));
   CHECK(std::abs(state.camera.fx / camera.fx - 1) < 5e-4F);
-  const std::vector<TimedPose> poses = trajectory.poses();
+  const std::vector<TimedPose> poses = trajectory.poses(rig.pipeline().settle());
   REQUIRE(poses.size() == 43);
   for (int i = 0; i < 43; ++i)
     CHECK(degrees_between(truth(0).rotation * poses[i].world_from_camera.rotation, truth(i).rotation) < 0.15F);
@@ -109,7 +109,7 @@ TEST_CASE("a first frame that nothing else matches does not hold the run hostage
   for (int i = 0; i < 3; ++i) trajectory.add(3 + i, state = rig.show(film, on_the_spot(5 * static_cast<float>(i))));
   CHECK(state.state == TrackingState::kRotation);
   CHECK(degrees_between(state.world_from_camera.rotation, turned(10)) < 0.1F);
-  const std::vector<TimedPose> poses = trajectory.poses();
+  const std::vector<TimedPose> poses = trajectory.poses(rig.pipeline().settle());
   REQUIRE_FALSE(poses.empty());
   CHECK(poses.front().time >= 3);
 }
@@ -128,7 +128,7 @@ TEST_CASE("the final trajectory is in the target's frame from its first line") {
   CHECK(states.starts_with('-'));
   CHECK(states[4] == 't');
   CHECK(states.ends_with('-'));
-  const std::vector<TimedPose> poses = trajectory.poses();
+  const std::vector<TimedPose> poses = trajectory.poses(rig.pipeline().settle());
   REQUIRE(poses.size() == 9);
   for (int i = 0; i < 9; ++i) {
     CHECK(degrees_between(poses[i].world_from_camera.rotation, truth(i).rotation) < 1);

@@ -1,6 +1,7 @@
 #include "support/backends.hpp"
 
 #include "frame/basic_pipeline.hpp"
+#include "panorama/basic_stitcher.hpp"
 #include "support/environment.hpp"
 #include "support/shuffled_executor.hpp"
 

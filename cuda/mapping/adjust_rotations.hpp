@@ -1,0 +1,24 @@
+// Bundle adjustment for a camera that turns on the spot.
+#pragma once
+
+#include "mapping/scene_map.hpp"
+#include "mapping/view_pair.hpp"
+
+namespace orrery {
+
+struct AdjustOptions {
+  /// Of the widening's logarithm, from that of the first guess. With zero, the focal length is held.
+  float focal_deviation = 0;
+  bool radial = false;   ///< Whether k1 and k2 are free. The lens must then have no other terms.
+  int most_matches = 0;  ///< Of one pair.
+  float noise_px = 1;    ///< Matches that miss by more count less and less.
+};
+
+/// Fits the keyframes' rotations and the camera to the pairs. Of each group of keyframes that pairs join, the first
+/// stays at its bearing. Leaves the map as it is if the fit fails, or gives a lens that folds within the frame.
+void adjust_rotations(SceneMap& map, const std::vector<const ViewPair*>& pairs, const AdjustOptions& options);
+
+/// For each of `count` keyframes, the first of the group that the pairs join it to.
+std::vector<int> group_keyframes(std::size_t count, const std::vector<const ViewPair*>& pairs);
+
+}  // namespace orrery

@@ -1,0 +1,92 @@
+#include "mapping/mapper.hpp"
+
+#include <utility>
+
+namespace orrery {
+namespace {
+
+constexpr int kFramesForAJob = 8;
+constexpr float kClosedDeviation = 5e-4F;  // Of the focal length, once a turn is closed.
+
+}  // namespace
+
+Mapper::Mapper(Device& device, const Keyframes& keyframes, TrackerState* device_state, FindPairs find_pairs,
+               const CameraUnknowns& unknowns, bool live)
+    : device_(device),
+      keyframes_(keyframes),
+      device_state_(device_state),
+      find_pairs_(std::move(find_pairs)),
+      unknowns_(unknowns),
+      live_(live),
+      graph_(unknowns) {}
+
+void Mapper::keep_up(TrackerState& state) {
+  settled_ = false;
+  if (job_.valid()) {
+    const bool due = live_ ? job_.wait_for(std::chrono::seconds(0)) == std::future_status::ready
+                           : ++frames_waited_ >= kFramesForAJob;
+    if (!due) return;
+    join(job_.get(), state);
+  }
+  if (state.scene.keyframes > std::max(paired_, 1)) job_ = start(state, ViewGraph::Effort::kLive);
+}
+
+void Mapper::settle(TrackerState& state) {
+  if (job_.valid()) join(job_.get(), state);
+  if (!std::exchange(settled_, true) && state.scene.keyframes > 1)
+    join(start(state, ViewGraph::Effort::kFinal).get(), state);
+}
+
+void Mapper::reset() {
+  job_ = {};
+  graph_ = ViewGraph(unknowns_);
+  paired_ = 0;
+}
+
+SceneMap Mapper::read_map(const TrackerState& state) const {
+  return {state.camera, state.focal.widening, device_.read(keyframes_.poses, state.scene.keyframes),
+          state.scene.closed};
+}
+
+std::future<SceneMap> Mapper::start(const TrackerState& state, ViewGraph::Effort effort) {
+  frames_waited_ = 0;
+  const int first = std::max(std::exchange(paired_, state.scene.keyframes), 1);
+  const float deviation = state.focal.estimated() ? 1 / std::sqrt(state.focal.relative_information()) : 0;
+  // Before a target the camera tends to move, so there the target tells the focal length.
+  const bool trust_camera = state.world_target < 0;
+  return std::async(std::launch::async,
+                    [this, map = read_map(state), first, deviation, trust_camera, effort]() mutable {
+                      for (int view = first; view < std::ssize(map.keyframes); ++view)
+                        graph_.add(map, find_pairs_(map, view, map.closed ? 0 : deviation));
+                      graph_.refine(map, effort, trust_camera);
+                      return std::move(map);
+                    });
+}
+
+void Mapper::join(SceneMap map, TrackerState& state) {
+  FocalEstimate& focal = state.focal;
+  if (graph_.fitted_camera()) {
+    state.camera = map.camera;
+    focal.widening = focal.next = focal.settled = map.widening;
+    if (map.closed && focal.estimated())
+      focal.information = std::max(focal.information, 1 / square(kClosedDeviation * focal.widening));
+  }
+  state.scene.closed = map.closed;
+
+  // What was tracked meanwhile follows the keyframes that it was tracked against.
+  const std::vector<Keyframe> now = device_.read(keyframes_.poses, keyframes_.capacity + 1);
+  const auto corrected = [&](Keyframe keyframe) {
+    keyframe.orientation = map.resolve(keyframe.bearing);
+    return keyframe;
+  };
+  while (std::ssize(map.keyframes) < state.scene.keyframes)
+    map.keyframes.push_back(corrected(now[map.keyframes.size()]));
+  device_.copy(keyframes_.poses, map.keyframes.data(), map.keyframes.size() * sizeof(Keyframe));
+  device_.write(&keyframes_.poses[keyframes_.bridge()], corrected(now.back()));
+  state.scene.orientation = map.resolve(state.scene.bearing);
+  state.link.in_scene = map.resolve(state.link.bearing);
+  device_.write(device_state_, state);
+  ++revision_;
+}
+
+}  // namespace orrery

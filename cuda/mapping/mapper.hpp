@@ -1,0 +1,50 @@
+// Refines the keyframes and the camera beside the frame loop, and hands the results to the tracker.
+#pragma once
+
+#include <future>
+
+#include "mapping/scene_map.hpp"
+#include "mapping/view_graph.hpp"
+
+namespace orrery {
+
+/// The pairs of the map's keyframe `view` with earlier ones, at a focal length of this relative deviation.
+using FindPairs = std::function<std::vector<ViewPair>(const SceneMap& map, int view, float deviation)>;
+
+/// Call it only between frames. `state` is always the host's copy of the tracker's; both are changed alike.
+class Mapper {
+ public:
+  /// A `live` source takes results when they are ready. For others they join at fixed frames, so that runs repeat.
+  Mapper(Device& device, const Keyframes& keyframes, TrackerState* device_state, FindPairs find_pairs,
+         const CameraUnknowns& unknowns, bool live);
+
+  /// Before each frame: joins work that is due, and starts on new keyframes.
+  void keep_up(TrackerState& state);
+  /// Does all that is left, as thoroughly as it can.
+  void settle(TrackerState& state);
+  void reset();
+
+  /// As the tracker has it now.
+  SceneMap read_map(const TrackerState& state) const;
+  /// Counts the results that have joined.
+  int revision() const { return revision_; }
+
+ private:
+  std::future<SceneMap> start(const TrackerState& state, ViewGraph::Effort effort);
+  void join(SceneMap map, TrackerState& state);
+
+  Device& device_;
+  Keyframes keyframes_;
+  TrackerState* device_state_;
+  FindPairs find_pairs_;
+  CameraUnknowns unknowns_;
+  bool live_;
+  ViewGraph graph_;  ///< The job's, while there is one.
+  int paired_ = 0;   ///< Keyframes that jobs were given.
+  int frames_waited_ = 0;
+  int revision_ = 0;
+  bool settled_ = true;
+  std::future<SceneMap> job_;  ///< Last, so that it ends before what it uses.
+};
+
+}  // namespace orrery

@@ -1,0 +1,207 @@
+#include "mapping/view_graph.hpp"
+
+#include <algorithm>
+#include <numeric>
+#include <utility>
+
+#include "mapping/adjust_rotations.hpp"
+#include "mapping/parallax.hpp"
+
+namespace orrery {
+namespace {
+
+using Pairs = std::vector<const ViewPair*>;
+
+constexpr std::size_t kKeptMatches = 300;  // Of a pair.
+/// In one adjustment, so that its time is bounded.
+constexpr int kLiveMatches = 4000;
+constexpr int kFinalMatches = 24000;
+/// Between a pair's own rotation and the map's: what parallax explains, and what the drift of a full turn does.
+constexpr float kAgreeRadians = 0.08F;
+constexpr float kDriftRadians = 0.2F;
+
+/// Calls `visit(match, pixels)` with how far each of a pair's matches misses the map.
+template <class Visit>
+void for_each_miss(const SceneMap& map, const ViewPair& pair, Visit visit) {
+  const Mat3 second_from_first = transpose(map.scene_from(pair.second)) * map.scene_from(pair.first);
+  for (const PixelMatch& match : pair.matches) {
+    const Vec3 ray = second_from_first * to_ray(map.camera.from_pixel(match.first));
+    visit(match, norm(project_anyway(map.camera, ray) - match.second));
+  }
+}
+
+/// In the pixels of the images that the features were found in.
+float median_miss(const SceneMap& map, const Pairs& pairs) {
+  std::vector<float> misses;
+  for (const ViewPair* pair : pairs)
+    for_each_miss(map, *pair, [&](const PixelMatch& match, float px) { misses.push_back(px / match.scale); });
+  if (misses.empty()) return 0;
+  const auto middle = misses.begin() + std::ssize(misses) / 2;
+  std::ranges::nth_element(misses, middle);
+  return *middle;
+}
+
+bool shows_parallax(const SceneMap& map, const ViewPair& pair) {
+  ParallaxTally tally{};
+  for_each_miss(map, pair, [&](const PixelMatch& /*match*/, float px) {
+    // All of these were near the pair's own rotation, so none is a wrong match.
+    tally.add(map.camera, std::min(px, 2 * ParallaxTally::kClose * diagonal(map.camera)));
+  });
+  return tally.much();
+}
+
+/// The turn about the scene's axes from where the map has the second view to where the pair puts it.
+Vec3 gap_of(const SceneMap& map, const ViewPair& pair) {
+  const Mat3 first = map.keyframes[pair.first].orientation.at(pair.widening);
+  const Mat3 second = map.keyframes[pair.second].orientation.at(pair.widening);
+  return rotation_to_vector(first * transpose(pair.second_from_first) * transpose(second));
+}
+
+bool tell_of_camera(const SceneMap& map, const Pairs& pairs) {
+  return std::ranges::any_of(pairs, [&](const ViewPair* pair) {
+    return view_distance(map.camera, map.scene_from(pair->first), map.scene_from(pair->second)) > 0.1F;
+  });
+}
+
+void thin(std::vector<PixelMatch>& matches) {
+  if (matches.size() <= kKeptMatches) return;
+  for (std::size_t i = 0; i < kKeptMatches; ++i) matches[i] = matches[i * matches.size() / kKeptMatches];
+  matches.resize(kKeptMatches);
+  matches.shrink_to_fit();
+}
+
+}  // namespace
+
+void ViewGraph::add(SceneMap& map, std::vector<ViewPair> pairs) {
+  std::vector<ViewPair> closing;
+  for (ViewPair& pair : pairs) {
+    thin(pair.matches);
+    const bool agrees = norm(gap_of(map, pair)) < kAgreeRadians;
+    const bool round = a_turn_apart(map.keyframes[pair.first].orientation, map.keyframes[pair.second].orientation);
+    if (round && !(agrees && map.closed)) {
+      closing.push_back(std::move(pair));
+    } else if (agrees) {
+      edges_.push_back({std::move(pair)});
+    }
+  }
+  std::ranges::stable_sort(closing, std::greater(), &ViewPair::inliers);
+  bool closed = false;
+  for (ViewPair& pair : closing) {
+    const bool fits = closed ? norm(gap_of(map, pair)) < kAgreeRadians : close_turn(map, pair);
+    closed = closed || fits;
+    if (fits) edges_.push_back({std::move(pair)});
+  }
+}
+
+/// A pair of lookalikes would close a turn too, but only by straining all the other pairs.
+bool ViewGraph::close_turn(SceneMap& map, const ViewPair& pair) {
+  constexpr int kMinInliers = 25;
+  constexpr float kMostWidening = 1.5F;
+  if (pair.inliers < kMinInliers) return false;
+  SceneMap trial = map;
+  Vec3 gap = gap_of(map, pair);
+  if (unknowns_.focal_deviation > 0 && !map.closed) {
+    const Vec3 lever = map.keyframes[pair.second].orientation.d_rotation_d_widening -
+                       map.keyframes[pair.first].orientation.d_rotation_d_widening;
+    const float step = dot(gap, lever) / squared_norm(lever);
+    const float widening = pair.widening + step;
+    if (!(widening > map.widening / kMostWidening && widening < map.widening * kMostWidening)) return false;
+    trial.widen(widening);
+    gap = gap - step * lever;
+  }
+  if (norm(gap) > kDriftRadians) return false;
+
+  const Pairs others = steady_pairs();
+  Pairs all = others;
+  all.push_back(&pair);
+  adjust_rotations(trial, all,
+                   {unknowns_.focal_deviation, false, 30, ParallaxTally::kPlausible * diagonal(map.camera)});
+  fit(trial, all, Effort::kLive, true);
+  if (median_miss(trial, others) > 2 * median_miss(map, others) + 0.3F || shows_parallax(trial, pair)) return false;
+  map = std::move(trial);
+  map.closed = true;
+  refined_keyframes_ = 0;
+  return true;
+}
+
+void ViewGraph::refine(SceneMap& map, Effort effort, bool trust_camera) {
+  fitted_camera_ = false;
+  // The more keyframes there are, the longer it takes, and the less one more can change.
+  if (effort == Effort::kLive && 8 * map.keyframes.size() < 9 * refined_keyframes_) return;
+  refined_keyframes_ = map.keyframes.size();
+  const SceneMap before = map;
+  for (int round = 0; round < 2; ++round) {
+    const Pairs pairs = steady_pairs();
+    map = before;
+    fitted_camera_ = (trust_camera || map.closed) && tell_of_camera(map, pairs);
+    fit(map, pairs, effort, fitted_camera_);
+    if (!judge_parallax(map)) break;
+  }
+  leave_out(map);
+}
+
+Pairs ViewGraph::steady_pairs() const {
+  Pairs pairs;
+  for (const Edge& edge : edges_) {
+    if (!edge.parallax) pairs.push_back(&edge.pair);
+  }
+  return pairs;
+}
+
+/// A lens is taken as ideal unless its distortion explains a good part of the misses.
+void ViewGraph::fit(SceneMap& map, const Pairs& pairs, Effort effort, bool free_camera) const {
+  constexpr float kWorthALens = 0.95F;
+  if (pairs.empty()) return;
+  const int budget = effort == Effort::kLive ? kLiveMatches : kFinalMatches;
+  AdjustOptions options{free_camera ? unknowns_.focal_deviation : 0, false,
+                        std::max(budget / static_cast<int>(pairs.size()), 12)};
+  const auto adjust = [&](SceneMap& trial, bool radial) {
+    options.radial = radial;
+    options.noise_px = std::max(2 * median_miss(trial, pairs), 0.3F);
+    adjust_rotations(trial, pairs, options);
+    return median_miss(trial, pairs);
+  };
+  if (!free_camera || !unknowns_.radial) {
+    adjust(map, false);
+    return;
+  }
+  SceneMap ideal = map;
+  ideal.camera.lens = {};
+  if (adjust(map, true) > kWorthALens * adjust(ideal, false)) map = std::move(ideal);
+}
+
+/// Returns whether any verdict changed.
+bool ViewGraph::judge_parallax(const SceneMap& map) {
+  bool changed = false;
+  for (Edge& edge : edges_) {
+    const bool before = std::exchange(edge.parallax, shows_parallax(map, edge.pair));
+    changed = changed || before != edge.parallax;
+  }
+  return changed;
+}
+
+/// Steady pairs join the keyframes into groups, one for each spot that the camera stood on. The largest is in the
+/// panorama. Other keyframes are, if they are no step of a walk, and clash with none that is in.
+void ViewGraph::leave_out(SceneMap& map) const {
+  const std::vector<int> groups = group_keyframes(map.keyframes.size(), steady_pairs());
+  std::vector<int> order(groups.size());
+  std::vector<int> sizes(groups.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::erase_if(order, [&](int i) { return map.keyframes[i].role == KeyframeRole::kDropped; });
+  for (const int i : order) {
+    sizes[groups[i]] += map.keyframes[i].role == KeyframeRole::kTracked ? 1 : 0;
+    map.keyframes[i].left_out = true;
+  }
+  std::ranges::stable_sort(order, std::greater(), [&](int i) { return std::pair(sizes[groups[i]], -groups[i]); });
+  for (const int i : order) {
+    const bool alone = sizes[groups[i]] < 2;
+    const bool clashes = std::ranges::any_of(edges_, [&](const Edge& edge) {
+      if (!edge.parallax || (edge.pair.first != i && edge.pair.second != i)) return false;
+      const int other = edge.pair.first + edge.pair.second - i;
+      return groups[other] != groups[i] && (alone || !map.keyframes[other].left_out);
+    });
+    map.keyframes[i].left_out = groups[i] != groups[order.front()] && (clashes || (alone && map.keyframes[i].parallax));
+  }
+}
+
+}  // namespace orrery

@@ -1,0 +1,50 @@
+// The pairs of keyframes that overlap, and what they tell together: the rotations, the camera, a closed turn, and
+// which views were taken from another spot.
+#pragma once
+
+#include "mapping/scene_map.hpp"
+#include "mapping/view_pair.hpp"
+
+namespace orrery {
+
+/// What of the camera was not given.
+struct CameraUnknowns {
+  float focal_deviation = 0;  ///< Relative, of the first guess. Zero if the focal length is known.
+  bool radial = false;        ///< k1 and k2, of a lens that has no other terms.
+};
+
+class ViewGraph {
+ public:
+  explicit ViewGraph(const CameraUnknowns& unknowns) : unknowns_(unknowns) {}
+
+  /// Takes those of a new keyframe's pairs that agree with the map, or that close a turn, which corrects the map.
+  void add(SceneMap& map, std::vector<ViewPair> pairs);
+
+  enum class Effort { kLive, kFinal };
+
+  /// Adjusts the map, and marks the keyframes to be left out of the panorama. Live, it may wait for more keyframes.
+  /// Before a turn is closed, the camera changes only if `trust_camera`.
+  void refine(SceneMap& map, Effort effort, bool trust_camera);
+
+  /// Whether the last `add` or `refine` fitted the camera.
+  bool fitted_camera() const { return fitted_camera_; }
+
+ private:
+  struct Edge {
+    ViewPair pair;
+    bool parallax = false;
+  };
+
+  std::vector<const ViewPair*> steady_pairs() const;
+  bool close_turn(SceneMap& map, const ViewPair& pair);
+  void fit(SceneMap& map, const std::vector<const ViewPair*>& pairs, Effort effort, bool free_camera) const;
+  bool judge_parallax(const SceneMap& map);
+  void leave_out(SceneMap& map) const;
+
+  CameraUnknowns unknowns_;
+  std::vector<Edge> edges_;
+  std::size_t refined_keyframes_ = 0;
+  bool fitted_camera_ = false;
+};
+
+}  // namespace orrery

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <vector>
+
+#include "math/rigid.hpp"
+
+namespace orrery {
+
+struct PixelMatch {
+  Vec2 first, second;
+  float scale;  ///< As a feature's.
+};
+
+/// Two keyframes that show some of the same things. The first is the earlier.
+struct ViewPair {
+  int first, second;
+  Mat3 second_from_first;  ///< From these matches alone,
+  float widening;          ///< at this focal length.
+  int inliers;
+  std::vector<PixelMatch> matches;  ///< Those that are anywhere near that rotation.
+};
+
+}  // namespace orrery

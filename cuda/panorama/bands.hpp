@@ -1,0 +1,146 @@
+// The coarse bands of a multi-band blend (Burt and Adelson, 1983), as a smooth gain on each view.
+//
+// Each band of the panorama is the views' own, weighted by their masks blurred to that band's width. Against one view,
+// that is the same weighted sum of the bands of every other view's ratio to it. So it can be worked out in the view's
+// own picture, which has no pole and no edge at 180 degrees; it is exactly one where the views agree; and a ratio that
+// only something moving explains can be left out, so that it leaves no shadow.
+#pragma once
+
+#include "math/least_squares.hpp"
+#include "panorama/seams.hpp"
+
+namespace orrery {
+
+/// How a texel of a view goes into the panorama.
+struct Finish {
+  Vec3 gain;     ///< On its light.
+  float weight;  ///< In the finest band.
+
+  friend ORRERY_HD Finish operator+(const Finish& a, const Finish& b) { return {a.gain + b.gain, a.weight + b.weight}; }
+  friend ORRERY_HD Finish operator*(float s, const Finish& a) { return {s * a.gain, s * a.weight}; }
+};
+
+/// Another view, as a texel of this one meets it.
+struct Overlap {
+  Vec3 log_ratio;  ///< Times `trust`.
+  float trust;
+  float mask;  ///< One where the other view is the owner.
+
+  friend ORRERY_HD Overlap operator+(const Overlap& a, const Overlap& b) {
+    return {a.log_ratio + b.log_ratio, a.trust + b.trust, a.mask + b.mask};
+  }
+  friend ORRERY_HD Overlap operator*(float s, const Overlap& a) { return {s * a.log_ratio, s * a.trust, s * a.mask}; }
+};
+
+/// `kTeams` teams share the views.
+struct BlendBands {
+  static constexpr int kThreads = 512;
+  static constexpr int kTeams = 32;
+  static constexpr int kBands = 5;
+  static constexpr int kMaxViews = 256;
+  struct Scratch {
+    std::array<int, kMaxViews> owned;  ///< The texels of this view that each view owns.
+  };
+
+  /// With a thumbnail's area for each team, and for the overlaps `kBands + 1` times that.
+  struct Memory {
+    Vec3* rays;
+    Owner* owners;
+    Overlap* overlaps;
+
+    static Memory allocate(Arena& arena, const Shrinking& shrinking) {
+      const std::size_t texels = std::size_t{kTeams} * shrinking.area();
+      return {arena.make<Vec3>(texels), arena.make<Owner>(texels), arena.make<Overlap>(texels * (kBands + 1))};
+    }
+  };
+
+  ViewSet set;
+  SeamGrid grid;
+  const Owner* owners;
+  Memory memory;
+  Finish* finishes;  ///< A thumbnail's area for each view.
+
+  template <class Team>
+  ORRERY_TEAM void operator()(Team& team, Scratch& s) const {
+    const int width = set.shrinking.width;
+    const int height = set.shrinking.height;
+    const std::ptrdiff_t area = set.shrinking.area();
+    const Image<Vec3> rays{memory.rays + team.index() * area, width, height};
+    const Image<Owner> owner_of{memory.owners + team.index() * area, width, height};
+    for (int view = team.index(); view < set.count; view += team.count()) {
+      const Image<Finish> finish{finishes + view * area, width, height};
+      team.for_each(set.count, [&](int i) { s.owned[i] = 0; });
+      team.for_each(width * height, [&](int i) {
+        const Vec2 texel = to_vec2(i % width, i / width);
+        rays.pixels[i] = set.ray_in_scene(view, texel);
+        const int cell = grid.cell_of(rays.pixels[i]);
+        const int owner = cell < 0 || owners[cell] < 0 ? view : owners[cell];
+        owner_of.pixels[i] = static_cast<Owner>(owner);
+        atomic_add(s.owned[owner], 1);
+        finish.pixels[i].gain = set.log_gain(view, texel);
+      });
+      for (int other = 0; other < set.count && s.owned[view] > 0; ++other) {
+        if (other != view && s.owned[other] > 0) add_bands(team, view, other, rays, owner_of, finish);
+      }
+      team.for_each(width, height, [&](int x, int y) {
+        int own = 0;
+        for (int v = -1; v <= 1; ++v) {
+          for (int u = -1; u <= 1; ++u) own += owner_of.clamped(x + u, y + v) == view ? (2 - u * u) * (2 - v * v) : 0;
+        }
+        finish(x, y) = {exp_of_each(finish(x, y).gain), static_cast<float>(own) / 16};
+      });
+    }
+  }
+
+  /// Adds to the logarithm of the gain.
+  template <class Team>
+  ORRERY_TEAM void add_bands(Team& team, int view, int other, const Image<Vec3> rays, const Image<Owner> owner_of,
+                             const Image<Finish> finish) const {
+    constexpr float kMoved = 0.6F;  // A larger log ratio is hardly the light's.
+    const auto level = [&](int i) {
+      const std::ptrdiff_t place = team.index() * (kBands + 1) + i;
+      return Image<Overlap>{memory.overlaps + place * set.shrinking.area(), rays.width, rays.height};
+    };
+    const Image<Overlap> spare = level(kBands);
+    team.for_each(rays.width, rays.height, [&](int x, int y) {
+      Overlap overlap{{}, 0, owner_of(x, y) == other ? 1.0F : 0.0F};
+      if (const std::optional<Vec2> place = set.find(other, rays(x, y))) {
+        const Texel own = set.evened(view, to_vec2(x, y));
+        const Texel theirs = set.evened(other, *place);
+        const Vec3 ratio = theirs.log_light - own.log_light;
+        overlap.trust =
+            lesser(own.trust(), theirs.trust()) * robust_weight(square(squared_norm(ratio) / (3 * square(kMoved))));
+        overlap.log_ratio = overlap.trust * ratio;
+      }
+      level(0)(x, y) = overlap;
+    });
+    for (int i = 0; i < kBands; ++i) {
+      blur(team, level(greater(i - 1, 0)), spare, 1 << i, 0);
+      blur(team, spare, level(i), 0, 1 << i);
+    }
+    // Where a level has too little to go by, the next coarser one stands in, so its own band is zero.
+    team.for_each(rays.width, rays.height, [&](int x, int y) {
+      constexpr float kLittle = 0.05F;
+      Vec3 coarser{};
+      Vec3 total{};
+      for (int i = kBands - 1; i >= 0; --i) {
+        const Overlap own = level(i)(x, y);
+        const Vec3 ratio = (1 / (own.trust + kLittle)) * (own.log_ratio + kLittle * coarser);
+        total = total + level(lesser(i + 1, kBands - 1))(x, y).mask * (ratio - coarser);
+        coarser = ratio;
+      }
+      finish(x, y).gain = finish(x, y).gain + total;
+    });
+  }
+
+  /// A binomial filter with holes between its five taps.
+  template <class Team>
+  ORRERY_TEAM static void blur(Team& team, const Image<Overlap> from, const Image<Overlap> to, int across, int down) {
+    team.for_each(to.width, to.height, [&](int x, int y) {
+      const auto tap = [&](int i) { return from.clamped(x + i * across, y + i * down); };
+      to(x, y) = 0.0625F * (tap(-2) + tap(2)) + 0.25F * (tap(-1) + tap(1)) + 0.375F * tap(0);
+    });
+  }
+};
+
+}  // namespace orrery

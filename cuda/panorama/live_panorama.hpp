@@ -1,0 +1,75 @@
+// Keeps the window's panorama up with the frames and with the map, without ever making a frame wait.
+#pragma once
+
+#include "mapping/mapper.hpp"
+#include "panorama/live_view.hpp"
+#include "panorama/scene_panorama.hpp"
+
+namespace orrery {
+
+/// What the host tells the live panorama's kernels in each frame.
+struct LiveFacts {
+  Overview overview;
+  int coat = kCoats[0];
+};
+
+class LivePanorama {
+ public:
+  LivePanorama(Arena& arena, int turn_width, int view_width, int view_height)
+      : sphere_(arena, turn_width), view_(arena, view_width, view_height) {}
+
+  const LiveSphere& sphere() const { return sphere_; }
+  const LiveView& view() const { return view_; }
+  const LiveFacts& facts() const { return facts_; }
+  const Coverage& coverage() const { return coverage_; }
+
+  /// Whether `keep_up` has more to do.
+  bool behind(const ScenePanorama& panorama, const Mapper& mapper, const TrackerState& state) const {
+    return panorama.busy() || (state.scene.keyframes > 0 && (unstitched_ || changed(mapper, state)));
+  }
+
+  /// Between frames: takes a stitch that is done, or starts one if the map has changed. With `wait`, it does not rest.
+  template <class Executor>
+  void keep_up(Executor& executor, ScenePanorama& panorama, const Mapper& mapper, const TrackerState& state,
+               bool wait) {
+    if (changed(mapper, state)) {
+      map_ = mapper.read_map(state);
+      revision_ = mapper.revision();
+      facts_.overview = ScenePanorama::overview(map_);
+      unstitched_ = !map_.keyframes.empty();
+    }
+    if (const std::optional<Restitch> done = panorama.take_restitch(wait)) {
+      sphere_.enqueue_stitch(executor, done->top, done->height, facts_.coat);
+      coverage_ = done->coverage;
+    } else if (unstitched_ && (wait || panorama.rested())) {
+      if (wait) executor.wait();  // The last stitch may still be being taken.
+      facts_.coat = facts_.coat == kCoats[0] ? kCoats[1] : kCoats[0];
+      panorama.start_restitch(map_, sphere_.stitch());
+      unstitched_ = false;
+    }
+  }
+
+  void reset(Device& device) {
+    sphere_.clear(device);
+    map_ = {};
+    facts_ = {};
+    coverage_ = {};
+    unstitched_ = false;
+  }
+
+ private:
+  bool changed(const Mapper& mapper, const TrackerState& state) const {
+    return state.scene.keyframes != std::ssize(map_.keyframes) || mapper.revision() != revision_ ||
+           std::abs(state.focal.widening / map_.widening - 1) > 0.02F;
+  }
+
+  LiveSphere sphere_;
+  LiveView view_;
+  LiveFacts facts_;
+  Coverage coverage_;
+  SceneMap map_;
+  int revision_ = 0;
+  bool unstitched_ = false;
+};
+
+}  // namespace orrery

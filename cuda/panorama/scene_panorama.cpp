@@ -1,0 +1,104 @@
+#include "panorama/scene_panorama.hpp"
+
+namespace orrery {
+namespace {
+
+std::vector<Mat3> rotations_of(const std::vector<StitchSource>& sources) {
+  std::vector<Mat3> rotations;
+  rotations.reserve(sources.size());
+  for (const StitchSource& source : sources) rotations.push_back(source.scene_from_camera);
+  return rotations;
+}
+
+/// The keyframes that are in the panorama. If the tracker took them all for parallax, the first has to do.
+std::vector<int> chosen_keyframes(const SceneMap& map) {
+  std::vector<int> chosen;
+  for (int i = 0; i < std::ssize(map.keyframes); ++i) {
+    if (map.keyframes[i].in_panorama()) chosen.push_back(i);
+  }
+  if (chosen.empty()) chosen.push_back(map.keyframes[0].role == KeyframeRole::kDropped ? kContender : 0);
+  return chosen;
+}
+
+std::vector<Mat3> rotations_of(const SceneMap& map) {
+  std::vector<Mat3> rotations;
+  for (const int i : chosen_keyframes(map)) rotations.push_back(map.scene_from(i));
+  return rotations;
+}
+
+}  // namespace
+
+ScenePanorama::ScenePanorama(MakeStitcher make, const FrameFormat& format, const Keyframes& keyframes)
+    : make_(make), format_(format), keyframes_(keyframes) {}
+
+Panorama ScenePanorama::blend(const SceneMap& map, const std::optional<StitchSource>& last, Projection projection,
+                              int turn_width) {
+  if (job_.valid()) job_.wait();
+  std::vector<StitchSource> sources = sources_of(map);
+  if (last) {
+    stitcher().forget(last->slot);
+    sources.push_back(*last);
+  }
+  const std::vector<Mat3> rotations = rotations_of(sources);
+  const Mat3 panorama_from_scene = find_panorama_from_scene(map.camera, rotations);
+  const PanoramaPlan plan = plan_panorama(projection, turn_width, map.camera, panorama_from_scene, rotations);
+  const PixelRange& whole = plan.range;
+  Panorama panorama{projection,   turn_width, whole.left + turn_width / 2, whole.top, whole.width,
+                    whole.height, plan.cut};
+  for (const Keyframe& keyframe : map.keyframes) panorama.views_left_out += keyframe.left_out ? 1 : 0;
+  panorama.rgba.resize(ColourImage{nullptr, whole.width, whole.height}.size());
+  stitcher().prepare(map.camera, sources, panorama_from_scene);
+  stitcher().draw(plan, panorama.rgba.data());
+  return panorama;
+}
+
+Overview ScenePanorama::overview(const SceneMap& map) {
+  if (map.keyframes.empty()) return {};
+  const std::vector<Mat3> rotations = rotations_of(map);
+  Overview overview{find_panorama_from_scene(map.camera, rotations)};
+  for (const Projection projection : {Projection::kPlane, Projection::kCylinder, Projection::kSphere}) {
+    overview.extents.at(static_cast<int>(projection)) =
+        extent_of(projection, map.camera, overview.panorama_from_scene, rotations);
+  }
+  return overview;
+}
+
+void ScenePanorama::start_restitch(SceneMap map, const ColourImage& sphere) {
+  job_ = std::async(std::launch::async, [this, map = std::move(map), sphere] {
+    const Clock::time_point start = Clock::now();
+    const std::vector<Mat3> rotations = rotations_of(map);
+    const Coverage coverage =
+        stitcher().prepare(map.camera, sources_of(map), find_panorama_from_scene(map.camera, rotations));
+    PanoramaPlan plan = plan_panorama(Projection::kSphere, sphere.width, map.camera, Mat3::identity(), rotations);
+    plan.range.left = -sphere.width / 2;
+    plan.range.width = sphere.width;
+    plan.range.top = std::min(plan.range.top, sphere.height - plan.range.height);
+    stitcher().draw(plan, &sphere(0, plan.range.top));
+    rest_until_ = Clock::now() + (Clock::now() - start);
+    return Restitch{plan.range.top, plan.range.height, coverage};
+  });
+}
+
+std::optional<Restitch> ScenePanorama::take_restitch(bool wait) {
+  if (!job_.valid() || (!wait && job_.wait_for(std::chrono::seconds(0)) != std::future_status::ready))
+    return std::nullopt;
+  return job_.get();
+}
+
+void ScenePanorama::reset() {
+  job_ = {};
+  for (int slot = 0; slot < keyframes_.capacity && stitcher_; ++slot) stitcher_->forget(slot);
+}
+
+Stitcher& ScenePanorama::stitcher() {
+  if (!stitcher_) stitcher_ = make_(format_, keyframes_.capacity + 1);
+  return *stitcher_;
+}
+
+std::vector<StitchSource> ScenePanorama::sources_of(const SceneMap& map) const {
+  std::vector<StitchSource> sources;
+  for (const int i : chosen_keyframes(map)) sources.push_back({keyframes_.picture(i), map.scene_from(i), i});
+  return sources;
+}
+
+}  // namespace orrery

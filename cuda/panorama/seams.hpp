@@ -1,0 +1,43 @@
+// Which view the panorama takes for each direction.
+#pragma once
+
+#include <vector>
+
+#include "panorama/layout.hpp"
+#include "panorama/views.hpp"
+
+namespace orrery {
+
+/// A view's index, or -1 where nothing was seen.
+using Owner = std::int16_t;
+
+/// A part of a sphere, in cells about as large as a thumbnail's texels.
+struct SeamGrid {
+  static constexpr int kMaxTurnWidth = 2048;
+  static constexpr std::size_t kMaxCells = std::size_t{kMaxTurnWidth} * kMaxTurnWidth / 2;
+
+  Mat3 panorama_from_scene;
+  int turn_width;
+  PixelRange range;
+
+  /// The cell's index, or -1.
+  ORRERY_HD int cell_of(Vec3 ray_in_scene) const {
+    const Vec2 place =
+        PixelRange::scale(turn_width) * surface_point(Projection::kSphere, panorama_from_scene * ray_in_scene);
+    const int x = wrap_column(floor_to_int(place.x) - range.left, turn_width);
+    const int y = clamp(floor_to_int(place.y) - range.top, 0, range.height - 1);
+    return x < range.width ? y * range.width + x : -1;
+  }
+};
+
+struct Seams {
+  SeamGrid grid;
+  std::vector<Owner> owners;
+  Coverage coverage;
+};
+
+/// Prefers views that agree with most others, that are sharp and not clipped, and their middles. Seams run where the
+/// views on both sides look alike, and keep clear of what moved. The set is on the host, evened out, and not empty.
+Seams find_seams(const ViewSet& set, const Mat3& panorama_from_scene);
+
+}  // namespace orrery
