@@ -13,10 +13,11 @@
 namespace orrery {
 namespace {
 
-/// Matches share their errors, so against the priors each counts as this much of one with a pixel of noise.
+/// Against the priors. It is low, since matches share their errors.
 constexpr double kMatchWeight = 0.2;
 /// Of how far k1 and k2 move the frame's corner, as a share of its distance from the centre.
 constexpr std::array kRadialDeviations{0.1, 0.02};
+constexpr double kMostPincushion = 0.05;
 
 double value_of(double number) { return number; }
 template <int N>
@@ -46,15 +47,17 @@ class PairCost {
       : second_from_first_(cast<double>(transpose(map.scene_from(pair.second)) * map.scene_from(pair.first))) {
     Camera camera = map.camera;
     if (options.radial) camera.lens = {};
+    const Mat2 travel = travel_of(map, pair);
     const std::size_t count = std::min<std::size_t>(pair.matches.size(), options.most_matches);
     for (std::size_t i = 0; i < count; ++i) {
       const PixelMatch& match = pair.matches[i * pair.matches.size() / count];
       const Vec2 second = camera.from_pixel(match.second);
-      const Mat2 d = camera.d_pixel_d_plane(second);
-      const float precision = 1 / (options.noise_px * match.scale);
-      rows_.push_back({camera.from_pixel(match.first), second, {precision * d.x, precision * d.y}});
+      const Mat2 d = travel * camera.d_pixel_d_plane(second);
+      const Vec2 noise = match.scale * options.noise_px;
+      rows_.push_back({camera.from_pixel(match.first),
+                       second,
+                       {(1 / (noise.x * (1 + options.ground * std::max(second.y, 0.0F)))) * d.x, (1 / noise.y) * d.y}});
     }
-    weight_ = kMatchWeight * static_cast<double>(options.noise_px);
   }
 
   int residuals() const { return 2 * static_cast<int>(rows_.size()); }
@@ -83,12 +86,12 @@ class PairCost {
       const T gain = 1.0 + r2 * (radial[0] + r2 * radial[1]);
       const T x = gain * point.x() - double{row.second.x};
       const T y = gain * point.y() - double{row.second.y};
-      const T across = double{row.whitening.x.x} * x + double{row.whitening.x.y} * y;
-      const T down = double{row.whitening.y.x} * x + double{row.whitening.y.y} * y;
-      const T error2 = across * across + down * down + 1e-9;
-      const T cauchy = weight_ * sqrt(log1p(error2) / error2);
+      const T along = double{row.whitening.x.x} * x + double{row.whitening.x.y} * y;
+      const T across = double{row.whitening.y.x} * x + double{row.whitening.y.y} * y;
+      const T error2 = along * along + across * across + 1e-9;
+      const T cauchy = kMatchWeight * sqrt(log1p(error2) / error2);
+      *errors++ = cauchy * along;
       *errors++ = cauchy * across;
-      *errors++ = cauchy * down;
     }
     return true;
   }
@@ -101,7 +104,23 @@ class PairCost {
 
   Mat3d second_from_first_;
   std::vector<Row> rows_;
-  double weight_;
+};
+
+/// What is likely of k1 and k2. In an open pan, a much longer lens with a strong pincushion would explain some of the
+/// parallax, and so spoil the focal length; but hardly any camera has one.
+struct RadialPrior {
+  double corner2;  ///< The squared radius of the frame's corner.
+
+  template <class T>
+  bool operator()(const T* radial, T* errors) const {
+    const T first = corner2 * radial[0];
+    const T second = corner2 * corner2 * radial[1];
+    errors[0] = first / kRadialDeviations[0];
+    errors[1] = second / kRadialDeviations[1];
+    const T excess = first + second - kMostPincushion;
+    errors[2] = value_of(excess) > 0 ? 1e3 * excess : T(0);
+    return true;
+  }
 };
 
 bool folds_in_frame(const Camera& camera) {
@@ -123,6 +142,13 @@ bool solve(ceres::Problem& problem) {
 }
 
 }  // namespace
+
+Mat2 travel_of(const SceneMap& map, const ViewPair& pair) {
+  const Vec3 axis = map.scene_from(pair.first).column(2) * map.scene_from(pair.second);
+  const Vec2 way{axis.x + 1e-6F, axis.y};
+  const Vec2 unit = (1 / norm(way)) * way;
+  return {unit, {-unit.y, unit.x}};
+}
 
 std::vector<int> group_keyframes(std::size_t count, const std::vector<const ViewPair*>& pairs) {
   std::vector<int> groups(count);
@@ -156,10 +182,8 @@ void adjust_rotations(SceneMap& map, const std::vector<const ViewPair*>& pairs, 
   }
   if (options.radial) {
     radial = {map.camera.lens.k1, map.camera.lens.k2};
-    const double corner2 = square(0.5F * diagonal(map.camera) / map.camera.fx);
-    const Eigen::Vector2d weights(corner2 / kRadialDeviations[0], square(corner2) / kRadialDeviations[1]);
-    problem.AddResidualBlock(new ceres::NormalPrior(weights.asDiagonal(), ceres::Vector::Zero(2)), nullptr,
-                             radial.data());
+    auto* prior = new RadialPrior{square(0.5F * diagonal(map.camera) / map.camera.fx)};
+    problem.AddResidualBlock(new ceres::AutoDiffCostFunction<RadialPrior, 3, 2>(prior), nullptr, radial.data());
   } else {
     problem.SetParameterBlockConstant(radial.data());
   }

@@ -11,8 +11,16 @@ struct AdjustOptions {
   float focal_deviation = 0;
   bool radial = false;   ///< Whether k1 and k2 are free. The lens must then have no other terms.
   int most_matches = 0;  ///< Of one pair.
-  float noise_px = 1;    ///< Matches that miss by more count less and less.
+  /// Along `travel_of` a pair, and across it. Matches that miss by more count less and less.
+  Vec2 noise_px{1, 1};
+  /// By how much the noise along grows for each focal length below the frame's middle. The ground is near, so it has
+  /// the most parallax.
+  float ground = 0;
 };
+
+/// Takes a miss in the second view to its parts along and across the way that the picture travelled. A camera that is
+/// swung round the body moves along that way, so its parallax spares the part across it.
+Mat2 travel_of(const SceneMap& map, const ViewPair& pair);
 
 /// Fits the keyframes' rotations and the camera to the pairs. Of each group of keyframes that pairs join, the first
 /// stays at its bearing. Leaves the map as it is if the fit fails, or gives a lens that folds within the frame.

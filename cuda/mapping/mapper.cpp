@@ -18,10 +18,12 @@ Mapper::Mapper(Device& device, const Keyframes& keyframes, TrackerState* device_
       find_pairs_(std::move(find_pairs)),
       unknowns_(unknowns),
       live_(live),
-      graph_(unknowns) {}
+      graph_(unknowns),
+      sweeps_(keyframes.capacity) {}
 
 void Mapper::keep_up(TrackerState& state) {
   settled_ = false;
+  extend_sweep(state.scene);
   if (job_.valid()) {
     const bool due = live_ ? job_.wait_for(std::chrono::seconds(0)) == std::future_status::ready
                            : ++frames_waited_ >= kFramesForAJob;
@@ -32,6 +34,7 @@ void Mapper::keep_up(TrackerState& state) {
 }
 
 void Mapper::settle(TrackerState& state) {
+  extend_sweep(state.scene);
   if (job_.valid()) join(job_.get(), state);
   if (!std::exchange(settled_, true) && state.scene.keyframes > 1)
     join(start(state, ViewGraph::Effort::kFinal).get(), state);
@@ -40,12 +43,22 @@ void Mapper::settle(TrackerState& state) {
 void Mapper::reset() {
   job_ = {};
   graph_ = ViewGraph(unknowns_);
-  paired_ = 0;
+  paired_ = swept_keyframes_ = 0;
+  sweeps_.assign(sweeps_.size(), {});
+  last_rotation_ = Mat3::identity();
 }
 
 SceneMap Mapper::read_map(const TrackerState& state) const {
   return {state.camera, state.focal.widening, device_.read(keyframes_.poses, state.scene.keyframes),
-          state.scene.closed};
+          state.scene.closed, sweeps_};
+}
+
+void Mapper::extend_sweep(const SceneSighting& scene) {
+  if (!scene.tracked) return;
+  const Mat3& now = scene.orientation.scene_from_camera;
+  const float turned = norm(rotation_to_vector(transpose(std::exchange(last_rotation_, now)) * now));
+  const bool is_keyframe = std::exchange(swept_keyframes_, scene.keyframes) != scene.keyframes;
+  if (!is_keyframe) sweeps_.at(scene.bearing.keyframe).add(scene.bearing.relative.scene_from_camera, turned);
 }
 
 std::future<SceneMap> Mapper::start(const TrackerState& state, ViewGraph::Effort effort) {
@@ -84,6 +97,7 @@ void Mapper::join(SceneMap map, TrackerState& state) {
   device_.copy(keyframes_.poses, map.keyframes.data(), map.keyframes.size() * sizeof(Keyframe));
   device_.write(&keyframes_.poses[keyframes_.bridge()], corrected(now.back()));
   state.scene.orientation = map.resolve(state.scene.bearing);
+  last_rotation_ = state.scene.orientation.scene_from_camera;
   state.link.in_scene = map.resolve(state.link.bearing);
   device_.write(device_state_, state);
   ++revision_;

@@ -30,6 +30,7 @@ class Mapper {
   int revision() const { return revision_; }
 
  private:
+  void extend_sweep(const SceneSighting& scene);
   std::future<SceneMap> start(const TrackerState& state, ViewGraph::Effort effort);
   void join(SceneMap map, TrackerState& state);
 
@@ -40,6 +41,9 @@ class Mapper {
   CameraUnknowns unknowns_;
   bool live_;
   ViewGraph graph_;  ///< The job's, while there is one.
+  std::vector<Sweep> sweeps_;
+  Mat3 last_rotation_ = Mat3::identity();  ///< Of the last frame in `sweeps_`.
+  int swept_keyframes_ = 0;
   int paired_ = 0;   ///< Keyframes that jobs were given.
   int frames_waited_ = 0;
   int revision_ = 0;

@@ -39,6 +39,28 @@ Orientation SceneMap::resolve(const Bearing& bearing) const {
           widening};
 }
 
+Mat3 SceneMap::resolve_smoothly(const Bearing& bearing) const {
+  const Mat3 own = resolve(bearing).scene_from_camera;
+  const Vec3 turn = rotation_to_vector(bearing.relative.scene_from_camera);
+  int next = -1;
+  float least_aside = 0.5F * norm(turn);
+  float share = 0;
+  for (int i = bearing.keyframe + 1; i < std::ssize(keyframes); ++i) {
+    if (keyframes[i].bearing.keyframe != bearing.keyframe || keyframes[i].role != KeyframeRole::kTracked) continue;
+    const Vec3 way = rotation_to_vector(keyframes[i].bearing.relative.scene_from_camera);
+    const float along = clamp(dot(turn, way) / (squared_norm(way) + 1e-9F), 0.0F, 1.0F);
+    if (const float aside = norm(turn - along * way); aside < least_aside) {
+      least_aside = aside;
+      share = along;
+      next = i;
+    }
+  }
+  if (next < 0) return own;
+  const Vec3 correction =
+      rotation_to_vector(scene_from(next) * transpose(resolve(keyframes[next].bearing).scene_from_camera));
+  return rotation_from_vector(share * correction) * own;
+}
+
 void SceneMap::widen(float new_widening) {
   camera = widened(camera, new_widening / widening);
   widening = new_widening;

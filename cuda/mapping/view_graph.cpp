@@ -6,6 +6,7 @@
 
 #include "mapping/adjust_rotations.hpp"
 #include "mapping/parallax.hpp"
+#include "math/least_squares.hpp"
 
 namespace orrery {
 namespace {
@@ -26,27 +27,57 @@ void for_each_miss(const SceneMap& map, const ViewPair& pair, Visit visit) {
   const Mat3 second_from_first = transpose(map.scene_from(pair.second)) * map.scene_from(pair.first);
   for (const PixelMatch& match : pair.matches) {
     const Vec3 ray = second_from_first * to_ray(map.camera.from_pixel(match.first));
-    visit(match, norm(project_anyway(map.camera, ray) - match.second));
+    visit(match, project_anyway(map.camera, ray) - match.second);
   }
 }
 
-/// In the pixels of the images that the features were found in.
-float median_miss(const SceneMap& map, const Pairs& pairs) {
-  std::vector<float> misses;
-  for (const ViewPair* pair : pairs)
-    for_each_miss(map, *pair, [&](const PixelMatch& match, float px) { misses.push_back(px / match.scale); });
-  if (misses.empty()) return 0;
-  const auto middle = misses.begin() + std::ssize(misses) / 2;
-  std::ranges::nth_element(misses, middle);
-  return *middle;
+/// Along and across the travel, in the pixels of the images that the features were found in.
+Vec2 median_miss(const SceneMap& map, const Pairs& pairs) {
+  std::vector<float> along;
+  std::vector<float> across;
+  for (const ViewPair* pair : pairs) {
+    const Mat2 travel = travel_of(map, *pair);
+    for_each_miss(map, *pair, [&](const PixelMatch& match, Vec2 px) {
+      along.push_back(std::abs(dot(travel.x, px)) / match.scale);
+      across.push_back(std::abs(dot(travel.y, px)) / match.scale);
+    });
+  }
+  const auto median = [](std::vector<float>& values) {
+    const auto middle = values.begin() + std::ssize(values) / 2;
+    std::ranges::nth_element(values, middle);
+    return values.empty() ? 0 : *middle;
+  };
+  return {median(along), median(across)};
 }
 
+/// The loss is wide, so that it settles between the depths of a scene with parallax and does not pick one.
+void expect_misses(AdjustOptions& options, Vec2 median_px) {
+  const Vec2 px{std::max(median_px.x, median_px.y) + 0.01F, median_px.y + 0.01F};
+  options.noise_px = 10 * px;
+  options.ground = 10 * std::clamp(px.x / px.y - 1.5F, 0.0F, 1.0F);  // Blur alone makes the first up to 1.5 times more.
+}
+
+/// Whether even the rotation that suits this pair best leaves much of it unexplained.
 bool shows_parallax(const SceneMap& map, const ViewPair& pair) {
+  const Camera& camera = map.camera;
+  const float close = ParallaxTally::kClose * diagonal(camera);
+  std::vector<std::array<Vec3, 2>> rays;
+  rays.reserve(pair.matches.size());
+  for (const PixelMatch& match : pair.matches)
+    rays.push_back(
+        {normalized(to_ray(camera.from_pixel(match.first))), normalized(to_ray(camera.from_pixel(match.second)))});
+  Mat3 second_from_first = transpose(map.scene_from(pair.second)) * map.scene_from(pair.first);
   ParallaxTally tally{};
-  for_each_miss(map, pair, [&](const PixelMatch& /*match*/, float px) {
-    // All of these were near the pair's own rotation, so none is a wrong match.
-    tally.add(map.camera, std::min(px, 2 * ParallaxTally::kClose * diagonal(map.camera)));
-  });
+  for (int round = 0; round < 4; ++round) {
+    Mat3 correlation{};
+    tally = {};
+    for (const auto& [first, second] : rays) {
+      const float px = camera.fx * norm(second_from_first * first - second);
+      correlation = correlation + robust_weight(square(px / close)) * outer(second, first);
+      tally.add(camera, std::min(px, 2 * close));  // All were near the pair's own rotation, so none is a wrong match.
+    }
+    second_from_first = cast<float>(orthonormalized(cast<double>(correlation)));
+  }
   return tally.much();
 }
 
@@ -114,10 +145,13 @@ bool ViewGraph::close_turn(SceneMap& map, const ViewPair& pair) {
   const Pairs others = steady_pairs();
   Pairs all = others;
   all.push_back(&pair);
-  adjust_rotations(trial, all,
-                   {unknowns_.focal_deviation, false, 30, ParallaxTally::kPlausible * diagonal(map.camera)});
+  adjust_rotations(
+      trial, all,
+      {unknowns_.focal_deviation, false, 30, ParallaxTally::kPlausible * diagonal(map.camera) * Vec2{1, 1}});
   fit(trial, all, Effort::kLive, true);
-  if (median_miss(trial, others) > 2 * median_miss(map, others) + 0.3F || shows_parallax(trial, pair)) return false;
+  if (norm(median_miss(trial, others)) > 2 * norm(median_miss(map, others)) + 0.3F ||
+      norm(median_miss(trial, {&pair})) > ParallaxTally::kClose * diagonal(map.camera))
+    return false;
   map = std::move(trial);
   map.closed = true;
   refined_keyframes_ = 0;
@@ -157,9 +191,11 @@ void ViewGraph::fit(SceneMap& map, const Pairs& pairs, Effort effort, bool free_
                         std::max(budget / static_cast<int>(pairs.size()), 12)};
   const auto adjust = [&](SceneMap& trial, bool radial) {
     options.radial = radial;
-    options.noise_px = std::max(2 * median_miss(trial, pairs), 0.3F);
-    adjust_rotations(trial, pairs, options);
-    return median_miss(trial, pairs);
+    for (int round = 0; round < 2; ++round) {
+      expect_misses(options, median_miss(trial, pairs));
+      adjust_rotations(trial, pairs, options);
+    }
+    return norm(median_miss(trial, pairs));
   };
   if (!free_camera || !unknowns_.radial) {
     adjust(map, false);

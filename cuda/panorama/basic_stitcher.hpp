@@ -39,12 +39,19 @@ class BasicStitcher final : public Stitcher {
     return seams.coverage;
   }
 
-  void draw(const PanoramaPlan& plan, Rgba* pixels) override {
+  void draw(const PanoramaPlan& plan, Noise noise, Rgba* pixels) override {
     const PixelRange& whole = plan.range;
     const int rows = kStripPixels / plan.turn_width;
+    const float magnification = greater(PixelRange::scale(plan.turn_width) / camera_.fx, 1.0F);
     for (int done = 0; done < whole.height; done += rows) {
-      const Image<Sums<4>> sums{sums_, whole.width, lesser(rows, whole.height - done)};
-      for (int view = 0; view < std::ssize(sources_); ++view) accumulate(plan, view, whole.top + done, sums);
+      const Image<LightSums> sums{sums_, whole.width, lesser(rows, whole.height - done)};
+      for (int i = 0; i < std::ssize(sources_); ++i) {
+        if (const auto view = warp(plan, i, whole.top + done, sums)) executor_.launch(kWarpTeams, AddOwnPart{*view});
+      }
+      for (int i = 0; i < std::ssize(sources_) && noise == Noise::kAverage; ++i) {
+        if (const auto view = warp(plan, i, whole.top + done, sums))
+          executor_.launch(kWarpTeams, MergeMatchingTiles{*view, magnification});
+      }
       executor_.launch(teams_for_rows(sums.height), ResolveSums{sums, tables_, {strip_, sums.width, sums.height}});
       executor_.copy(&ColourImage{pixels, whole.width, whole.height}(0, done), strip_, sums.size() * sizeof(Rgba));
     }
@@ -64,13 +71,13 @@ class BasicStitcher final : public Stitcher {
     known_[source.slot] = true;
   }
 
-  /// Adds what a view shows of the strip whose first row is `top`.
-  void accumulate(const PanoramaPlan& plan, int view, int top, const Image<Sums<4>>& sums) {
+  /// Readies a view for the strip whose first row is `top`, if it shows any of that. It lasts until the next call.
+  std::optional<WarpedView> warp(const PanoramaPlan& plan, int view, int top, const Image<LightSums>& sums) {
     PixelRange part = plan.views[view].range;
     const int bottom = lesser(part.top + part.height, top + sums.height);
     part.top = greater(part.top, top);
     part.height = bottom - part.top;
-    if (part.height <= 0) return;
+    if (part.height <= 0) return std::nullopt;
     enqueue_colour(executor_, format_, sources_[view].picture, frame_);
 
     // A frame that is much finer than the panorama would alias.
@@ -85,8 +92,8 @@ class BasicStitcher final : public Stitcher {
     const Image<const Finish> finish{finishes_ + std::ptrdiff_t{view} * shrinking_.area(), shrinking_.width,
                                      shrinking_.height};
     enqueue_warp_maps(executor_, {grid, plan.views[view].camera_from_panorama}, camera_, maps_);
-    executor_.launch(kWarpTeams, AccumulateView{grid, maps_, picture, to_picture, shrinking_, finish, tables_, sums,
-                                                part.left - plan.range.left, part.top - top, plan.turn_width});
+    return WarpedView{grid, maps_, picture, to_picture, shrinking_, finish, tables_, sums,
+                      part.left - plan.range.left, part.top - top, plan.turn_width};
   }
 
   FrameFormat format_;
@@ -108,7 +115,7 @@ class BasicStitcher final : public Stitcher {
   Owner* owners_ = arena_.make<Owner>(SeamGrid::kMaxCells);
   BlendBands::Memory band_memory_ = BlendBands::Memory::allocate(arena_, shrinking_);
   WarpMaps maps_ = WarpMaps::allocate(arena_, kStripPixels);
-  Sums<4>* sums_ = arena_.make<Sums<4>>(kStripPixels);
+  LightSums* sums_ = arena_.make<LightSums>(kStripPixels);
   Rgba* strip_ = arena_.make<Rgba>(kStripPixels);
 };
 

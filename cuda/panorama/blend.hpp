@@ -5,40 +5,132 @@
 
 namespace orrery {
 
-/// Adds one view to the weighted sums of linear red, green and blue, and of weight.
-struct AccumulateView {
-  static constexpr int kThreads = 256;
+/// Weighted sums of linear red, green and blue, and the weight.
+using LightSums = Sums<4>;
 
+ORRERY_HD LightSums weighted(Vec3 light, float weight) {
+  return {{weight * light.x, weight * light.y, weight * light.z, weight}};
+}
+ORRERY_HD Vec3 mean_light(const LightSums& sums) { return (1 / sums[3]) * Vec3{sums[0], sums[1], sums[2]}; }
+
+/// A view, and where it lies in a strip of the panorama.
+struct WarpedView {
   WarpGrid grid;
   WarpMaps maps;
   ColourImage picture;  ///< The frame, or a smaller copy.
   Shrinking to_picture, to_thumbnail;
-  Image<const Finish> finish;
+  Image<const Finish> finishes;
   const LightTables* tables;
-  Image<Sums<4>> sums;
+  Image<LightSums> sums;
   int left, top;  ///< Of the grid in `sums`, where columns wrap at `turn_width`.
   int turn_width;
+
+  /// Null if that pixel of the grid is not in the strip.
+  ORRERY_HD LightSums* sums_at(int x, int y) const {
+    const int column = wrap_column(left + x, turn_width);
+    return column < sums.width ? &sums(column, top + y) : nullptr;
+  }
+
+  /// From 0 at the frame's edge and beyond, to 1 a texel inside it.
+  ORRERY_HD float fade(Vec2 pixel) const {
+    const Vec2 inside = finishes.distance_inside(to_thumbnail.from_frame(pixel));
+    return clamp(lesser(inside.x, inside.y), 0.0F, 1.0F);
+  }
+
+  ORRERY_HD Finish finish(Vec2 pixel) const { return interpolate(finishes, to_thumbnail.from_frame(pixel)); }
+
+  ORRERY_HD Vec3 light(Vec2 pixel, Vec3 gain) const {
+    const Vec3 own = tables->light(sample_sharply(picture, to_picture.from_frame(pixel)));
+    // What is clipped was at least that bright, so it is not dimmed to grey.
+    const float clipped = clipping(own);
+    const auto part = [&](int i) { return own[i] * (gain[i] + clipped * greater(1 - gain[i], 0.0F)); };
+    return {part(0), part(1), part(2)};
+  }
+};
+
+/// Adds what a view owns, feathered across its seams.
+struct AddOwnPart {
+  static constexpr int kThreads = 256;
+
+  WarpedView view;
 
   template <class Team>
   ORRERY_TEAM void operator()(Team& team) const {
     constexpr float kStopgap = 1e-4F;
-    for_each_mapped(team, grid, maps, [&](int x, int y, Vec2 pixel) {
-      const Vec2 place = to_thumbnail.from_frame(pixel);
-      const Vec2 inside = finish.distance_inside(place);
-      const int column = wrap_column(left + x, turn_width);
-      if (!(inside.x > 0 && inside.y > 0) || column >= sums.width) return;
-      Sums<4>& total = sums(column, top + y);
-      const Finish own = interpolate(finish, place);
+    for_each_mapped(team, view.grid, view.maps, [&](int x, int y, Vec2 pixel) {
+      const float fade = view.fade(pixel);
+      LightSums* total = fade > 0 ? view.sums_at(x, y) : nullptr;
+      if (total == nullptr) return;
+      const Finish finish = view.finish(pixel);
       // The first view to show a pixel fills it faintly, in case its owner's cell reaches past the owner's frame.
-      const float weight = own.weight * lesser(lesser(inside.x, inside.y), 1.0F) + (total[3] > 0 ? 0 : kStopgap);
-      if (!(weight > 0)) return;
-      const Vec3 light = tables->light(sample_sharply(picture, to_picture.from_frame(pixel)));
-      // What is clipped was at least that bright, so it is not dimmed to grey.
-      const float clipped = clipping(light);
-      const auto part = [&](int i) {
-        return weight * light[i] * (own.gain[i] + clipped * greater(1 - own.gain[i], 0.0F));
-      };
-      total = total + Sums<4>{{part(0), part(1), part(2), weight}};
+      const float weight = finish.weight * fade + ((*total)[3] > 0 ? 0 : kStopgap);
+      if (weight > 0) *total = *total + weighted(view.light(pixel, finish.gain), weight);
+    });
+  }
+};
+
+/// Averages the rest of a view in, to lessen noise, in the tiles where it matches what is there to a fraction of a
+/// pixel. Elsewhere it would blur. Each tile is first scaled to the mean that is there, so the coarser bands stay.
+struct MergeMatchingTiles {
+  static constexpr int kThreads = 256;
+  static constexpr int kSide = 16;
+  using Tiles = Tiling<kSide, kSide>;
+
+  /// On the square root of the light, which is about the levels' scale, from 0 to 1.
+  static constexpr float kNoise = 0.012F;
+  static constexpr float kMoved = 0.12F;
+  static constexpr float kMisplacedPx = 0.55F;
+
+  struct Scratch {
+    std::array<Vec3, std::size_t{kSide} * kSide> own, there;
+    std::array<float, std::size_t{kSide} * kSide> weights;
+  };
+
+  WarpedView view;
+  float magnification;  ///< The panorama's pixels across one of the picture, if more than one.
+
+  ORRERY_HD static float level(Vec3 light) { return std::sqrt(0.25F * (light.x + light.z) + 0.5F * light.y); }
+
+  template <class Team>
+  ORRERY_TEAM void operator()(Team& team, Scratch& s) const {
+    Tiles::for_each(team, view.grid, [&](int left, int top, int width, int height) {
+      const int area = width * height;
+      const auto lights = sum<Sums<7>>(team, area, [&](int i, Sums<7>& total) {
+        const int x = left + i % width;
+        const int y = top + i / width;
+        const Vec2 pixel = view.maps.at(view.grid, x, y);
+        const float fade = view.fade(pixel);
+        const LightSums* there = fade > 0 ? view.sums_at(x, y) : nullptr;
+        s.weights[i] = 0;
+        if (there == nullptr || !((*there)[3] > 0)) return;
+        const Finish finish = view.finish(pixel);
+        s.weights[i] = fade * (1 - finish.weight);
+        if (!(s.weights[i] > 0)) return;
+        s.own[i] = view.light(pixel, finish.gain);
+        s.there[i] = mean_light(*there);
+        total = total + Sums<7>{{s.own[i].x, s.own[i].y, s.own[i].z, s.there[i].x, s.there[i].y, s.there[i].z, 1}};
+      });
+      if (lights[6] < kSide) return;
+      const auto gain = [&](int k) { return (lights[3 + k] + 1e-3F) / (lights[k] + 1e-3F); };
+      const Vec3 gains{gain(0), gain(1), gain(2)};
+      const auto matched = [&](int i) { return Vec3{gains.x * s.own[i].x, gains.y * s.own[i].y, gains.z * s.own[i].z}; };
+      const auto squares = sum<Sums<2>>(team, area, [&](int i, Sums<2>& total) {
+        if (!(s.weights[i] > 0)) return;
+        const float there = level(s.there[i]);
+        total[0] += square(level(matched(i)) - there);
+        if (i % width > 0 && s.weights[i - 1] > 0) total[1] += square(level(s.there[i - 1]) - there);
+        if (i >= width && s.weights[i - width] > 0) total[1] += square(level(s.there[i - width]) - there);
+      });
+      const float allowed = lights[6] * square(kNoise) + 0.5F * square(kMisplacedPx * magnification) * squares[1];
+      const float agreement = clamp(2 - squares[0] / allowed, 0.0F, 1.0F);
+      if (!(agreement > 0)) return;
+      team.for_each(area, [&](int i) {
+        if (!(s.weights[i] > 0)) return;
+        const Vec3 light = matched(i);
+        const float alike = robust_weight(square(square((level(light) - level(s.there[i])) / kMoved)));
+        LightSums& total = *view.sums_at(left + i % width, top + i / width);
+        total = total + weighted(light, agreement * alike * s.weights[i]);
+      });
     });
   }
 };
@@ -47,15 +139,14 @@ struct AccumulateView {
 struct ResolveSums {
   static constexpr int kThreads = 256;
 
-  Image<Sums<4>> sums;
+  Image<LightSums> sums;
   const LightTables* tables;
   ColourImage result;
 
   template <class Team>
   ORRERY_TEAM void operator()(Team& team) const {
     for_each_pixel(team, sums.width, sums.height, [&](int x, int y) {
-      const Sums<4> total = sums(x, y);
-      result(x, y) = total[3] > 0 ? tables->colour((1 / total[3]) * Vec3{total[0], total[1], total[2]}) : 0;
+      result(x, y) = sums(x, y)[3] > 0 ? tables->colour(mean_light(sums(x, y))) : 0;
       sums(x, y) = {};
     });
   }

@@ -8,7 +8,7 @@ namespace orrery {
 namespace {
 
 // Costs for one cell. A cell's length of seam costs about 0.25 where the views agree.
-constexpr float kOutvotedCost = 1.5F;
+constexpr float kOutvotedCost = 2;
 constexpr float kCornerCost = 0.15F;
 constexpr float kClippedCost = 0.2F;
 constexpr float kBlurCost = 0.12F;  // For each unit of sharpness.
@@ -16,8 +16,8 @@ constexpr float kBlurCost = 0.12F;  // For each unit of sharpness.
 constexpr float kEdgeCost = 3;
 constexpr float kEdgeTexels = 3;
 /// Colours up to the first apart agree, and from the second on they show different things.
-constexpr float kAlike = 0.06F;
-constexpr float kUnlike = 0.2F;
+constexpr float kAlike = 0.04F;
+constexpr float kUnlike = 0.16F;
 
 Layer lay_out(const ViewSet& set, const SeamGrid& grid, int view, float sharpest) {
   const Mat3 panorama_from_camera = grid.panorama_from_scene * set.views[view].scene_from_camera;
@@ -52,47 +52,81 @@ Layer lay_out(const ViewSet& set, const SeamGrid& grid, int view, float sharpest
   return layer;
 }
 
-/// Gives each value the greatest of those that are up to one cell away.
-void spread(std::vector<float>& values, int width) {
+/// Gives each cell the greatest value of those that are up to one cell away.
+void spread(Layer& layer, float LayerCell::*value) {
+  const int width = layer.range.width;
+  std::vector<float> before(layer.cells.size());
   for (const int step : {1, width}) {
-    const std::vector<float> before = values;
-    for (int i = 0; i < std::ssize(values); ++i) {
-      const int column = i % width;
-      if (step == 1 ? column > 0 : i >= step) values[i] = std::max(values[i], before[i - step]);
-      if (step == 1 ? column < width - 1 : i + step < std::ssize(values))
-        values[i] = std::max(values[i], before[i + step]);
+    std::ranges::transform(layer.cells, before.begin(), value);
+    for (int i = 0; i < std::ssize(before); ++i) {
+      float& own = layer.cells[i].*value;
+      if (step == 1 ? i % width > 0 : i >= step) own = std::max(own, before[i - step]);
+      if (step == 1 ? i % width < width - 1 : i + step < std::ssize(before)) own = std::max(own, before[i + step]);
     }
   }
 }
 
-/// Sets each cell's strife to the share of the other views that show something else there. Returns, for each cell of
-/// the grid, the least of those.
-std::vector<float> compare(std::vector<Layer>& layers, const SeamGrid& grid) {
-  constexpr int kMostRivals = 12;
-  std::vector<float> least(static_cast<std::size_t>(grid.range.width) * grid.range.height, 1);
-  std::vector<std::vector<LayerCell*>> stacks(grid.range.width);
-  for (int y = 0; y < grid.range.height; ++y) {
-    for (Layer& layer : layers) {
-      for (int i = 0; i < layer.range.width && y >= layer.range.top && y < layer.range.top + layer.range.height; ++i) {
-        LayerCell& cell = layer.cells[(y - layer.range.top) * layer.range.width + i];
-        if (cell.seen) stacks[(layer.range.left + i) % grid.turn_width].push_back(&cell);
-      }
-    }
-    for (int x = 0; x < grid.range.width; ++x) {
-      std::vector<LayerCell*>& stack = stacks[x];
-      const int others = static_cast<int>(stack.size()) - 1;
-      const int rivals = std::min(others, kMostRivals);
-      for (int own = 0; own <= others; ++own) {
-        for (int i = 0; i < rivals; ++i) {
-          const float apart = norm(stack[own]->colour - stack[(own + 1 + i * others / rivals) % stack.size()]->colour);
-          stack[own]->strife += clamp((apart - kAlike) / (kUnlike - kAlike), 0.0F, 1.0F) / static_cast<float>(rivals);
-        }
-        least[y * grid.range.width + x] = std::min(least[y * grid.range.width + x], stack[own]->strife);
-      }
-      stack.clear();
+/// The colours that a view shows within half a cell of a place. Another view agrees with it if its colour is among
+/// them, so a slight misalignment is no disagreement (Birchfield and Tomasi, 1998).
+struct Opinion {
+  LayerCell* cell;
+  Vec3 low, high;
+  float support = 0;  ///< How many other views agree.
+
+  Opinion(Layer& layer, int column, int row) : cell(&layer.cells[row * layer.range.width + column]), low(cell->colour), high(low) {
+    for (const auto& [u, v] : {std::pair{column - 1, row}, {column + 1, row}, {column, row - 1}, {column, row + 1}}) {
+      if (u < 0 || v < 0 || u >= layer.range.width || v >= layer.range.height) continue;
+      const LayerCell& other = layer.cells[v * layer.range.width + u];
+      if (!other.seen) continue;
+      const Vec3 between = 0.5F * (cell->colour + other.colour);
+      low = {lesser(low.x, between.x), lesser(low.y, between.y), lesser(low.z, between.z)};
+      high = {greater(high.x, between.x), greater(high.y, between.y), greater(high.z, between.z)};
     }
   }
-  return least;
+
+  float distance_to(Vec3 c) const {
+    return norm(c - Vec3{clamp(c.x, low.x, high.x), clamp(c.y, low.y, high.y), clamp(c.z, low.z, high.z)});
+  }
+
+  float agreement(const Opinion& other) const {
+    const float apart = 0.5F * (distance_to(other.cell->colour) + other.distance_to(cell->colour));
+    return clamp((kUnlike - apart) / (kUnlike - kAlike), 0.0F, 1.0F);
+  }
+};
+
+/// Among the views of one cell.
+void vote(std::vector<Opinion>& opinions) {
+  constexpr int kMostRivals = 12;
+  const int others = static_cast<int>(opinions.size()) - 1;
+  const int rivals = std::min(others, kMostRivals);
+  float most = 0;
+  for (int own = 0; own <= others; ++own) {
+    Opinion& opinion = opinions[own];
+    for (int i = 0; i < rivals; ++i) opinion.support += opinion.agreement(opinions[(own + 1 + i * others / rivals) % opinions.size()]);
+    most = std::max(most, opinion.support);
+  }
+  for (const Opinion& opinion : opinions) {
+    opinion.cell->outvoted = (most - opinion.support) / std::max(most, 0.7F);
+    // Where no two agree, nothing tells which is right, and a seam may cut through any of them.
+    opinion.cell->strife = rivals == 0 ? 0 : std::max(opinion.cell->outvoted, 1 - most);
+  }
+}
+
+void vote(std::vector<Layer>& layers, const SeamGrid& grid) {
+  std::vector<std::vector<Opinion>> cells(grid.range.width);
+  for (int y = 0; y < grid.range.height; ++y) {
+    for (Layer& layer : layers) {
+      const int row = y - layer.range.top;
+      for (int i = 0; i < layer.range.width && row >= 0 && row < layer.range.height; ++i) {
+        if (layer.cells[row * layer.range.width + i].seen)
+          cells[(layer.range.left + i) % grid.turn_width].emplace_back(layer, i, row);
+      }
+    }
+    for (std::vector<Opinion>& opinions : cells) {
+      vote(opinions);
+      opinions.clear();
+    }
+  }
 }
 
 }  // namespace
@@ -102,20 +136,11 @@ std::vector<Layer> make_layers(const ViewSet& set, const SeamGrid& grid) {
   std::vector<Layer> layers;
   layers.reserve(set.count);
   for (int view = 0; view < set.count; ++view) layers.push_back(lay_out(set, grid, view, sharpest));
-  const std::vector<float> least = compare(layers, grid);
+  vote(layers, grid);
   for (Layer& layer : layers) {
-    std::vector<float> outvoted(layer.cells.size());
-    std::vector<float> strife(layer.cells.size());
-    layer.for_each_seen([&](int x, int y, int i) {
-      strife[i] = layer.cells[i].strife;
-      outvoted[i] = strife[i] - least[y * grid.range.width + x];
-    });
-    spread(outvoted, layer.range.width);
-    for (int i = 0; i < 2; ++i) spread(strife, layer.range.width);
-    for (std::size_t i = 0; i < strife.size(); ++i) {
-      layer.cells[i].cost += kOutvotedCost * square(outvoted[i]);
-      layer.cells[i].strife = strife[i];
-    }
+    spread(layer, &LayerCell::outvoted);
+    for (int i = 0; i < 2; ++i) spread(layer, &LayerCell::strife);
+    for (LayerCell& cell : layer.cells) cell.cost += kOutvotedCost * square(square(cell.outvoted));
   }
   return layers;
 }

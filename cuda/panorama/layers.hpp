@@ -9,7 +9,8 @@ struct LayerCell {
   bool seen = false;
   Vec3 colour{};     ///< Evened out, in levels from 0 to 1.
   float cost = 0;    ///< Of showing this view here.
-  float strife = 0;  ///< From 0 to 1: how far it disagrees with the other views, here or close by.
+  /// From 0 to 1, here or close by: how far other views agree on something else, and how far it is in any doubt.
+  float outvoted = 0, strife = 0;
 };
 
 struct Layer {

@@ -6,34 +6,35 @@
 #include "math/least_squares.hpp"
 
 namespace orrery {
-namespace {
 
 /// People turn a camera about the vertical and keep it from rolling, so down is what is most nearly square to its x
 /// axes (Brown and Lowe, 2007). Where they leave a choice, as in a vertical sweep, it is nearest the mean y axis. A
 /// view that is plainly rolled has little say.
-Vec3 find_down(const std::vector<Mat3>& scene_from_cameras) {
+Vec3 find_down(const std::vector<Mat3>& scene_from_cameras, const std::vector<Sweep>& sweeps) {
   constexpr float kRollVariance = 0.004F;
   Vec3 mean = 1e-3F * scene_from_cameras[0].column(1);
   for (const Mat3& scene_from_camera : scene_from_cameras) mean = mean + scene_from_camera.column(1);
   Vec3 down = normalized(mean);
-  for (const float plain_roll : {0.4F, 0.2F, 0.2F}) {
+  for (const float plain_roll : {0.4F, 0.25F, 0.25F}) {
     Mat3 spread{};
     Vec3 pull = 1e-3F * down;
-    for (const Mat3& scene_from_camera : scene_from_cameras) {
-      const Vec3 x = scene_from_camera.column(0);
-      const float weight = square(robust_weight(square(dot(x, down) / plain_roll)));
-      spread = spread + weight * (outer(x, x) + kRollVariance * Mat3::identity());
+    float total = 0;
+    for (std::size_t i = 0; i < sweeps.size(); ++i) {
+      const Mat3& scene_from_camera = scene_from_cameras[i];
+      const float weight = robust_weight(square(square(dot(scene_from_camera.column(0), down) / plain_roll)));
+      spread = spread + weight * (scene_from_camera * sweeps[i].spread * transpose(scene_from_camera));
       pull = pull + weight * scene_from_camera.column(1);
+      total += weight * sweeps[i].weight();
     }
-    down = normalized(inverse(spread) * pull);
+    spread = (1 / total) * spread;
+    // The wider the pan, the less the y axes are asked: they lean with the camera's pitch.
+    const float doubt = 1e-5F + kRollVariance * robust_weight(square(svd3x3(spread).s.y / 0.03F));
+    down = cast<float>(normalized(inverse(cast<double>(spread + doubt * Mat3::identity())) * cast<double>(pull)));
   }
   return down;
 }
 
-}  // namespace
-
-Mat3 find_panorama_from_scene(const Camera& camera, const std::vector<Mat3>& scene_from_cameras) {
-  const Vec3 down = find_down(scene_from_cameras);
+Mat3 find_panorama_from_scene(const Camera& camera, Vec3 down, const std::vector<Mat3>& scene_from_cameras) {
   const Mat3& first = scene_from_cameras[0];
   const Mat3 axes = frame_from(down, cross(down, first.column(std::abs(dot(down, first.column(2))) < 0.99F ? 2 : 1)));
   const Mat3 level_from_scene{axes.y, axes.x, -axes.z};

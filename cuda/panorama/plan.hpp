@@ -3,12 +3,16 @@
 
 #include <vector>
 
+#include "mapping/sweep.hpp"
 #include "panorama/layout.hpp"
 
 namespace orrery {
 
+/// In the scene's frame. There is at least one camera, and a sweep for each.
+Vec3 find_down(const std::vector<Mat3>& scene_from_cameras, const std::vector<Sweep>& sweeps);
+
 /// A level frame in which the views are centred, or, if they go all round, the first is ahead. There is at least one.
-Mat3 find_panorama_from_scene(const Camera& camera, const std::vector<Mat3>& scene_from_cameras);
+Mat3 find_panorama_from_scene(const Camera& camera, Vec3 down, const std::vector<Mat3>& scene_from_cameras);
 
 Extent footprint(Projection projection, const Camera& camera, const Mat3& panorama_from_camera);
 

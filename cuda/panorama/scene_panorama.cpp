@@ -26,6 +26,12 @@ std::vector<Mat3> rotations_of(const SceneMap& map) {
   return rotations;
 }
 
+Vec3 down_of(const SceneMap& map) {
+  std::vector<Sweep> sweeps;
+  for (const int i : chosen_keyframes(map)) sweeps.push_back(map.sweeps.at(i));
+  return find_down(rotations_of(map), sweeps);
+}
+
 }  // namespace
 
 ScenePanorama::ScenePanorama(MakeStitcher make, const FrameFormat& format, const Keyframes& keyframes)
@@ -40,7 +46,7 @@ Panorama ScenePanorama::blend(const SceneMap& map, const std::optional<StitchSou
     sources.push_back(*last);
   }
   const std::vector<Mat3> rotations = rotations_of(sources);
-  const Mat3 panorama_from_scene = find_panorama_from_scene(map.camera, rotations);
+  const Mat3 panorama_from_scene = find_panorama_from_scene(map.camera, down_of(map), rotations);
   const PanoramaPlan plan = plan_panorama(projection, turn_width, map.camera, panorama_from_scene, rotations);
   const PixelRange& whole = plan.range;
   Panorama panorama{projection,   turn_width, whole.left + turn_width / 2, whole.top, whole.width,
@@ -48,14 +54,14 @@ Panorama ScenePanorama::blend(const SceneMap& map, const std::optional<StitchSou
   for (const Keyframe& keyframe : map.keyframes) panorama.views_left_out += keyframe.left_out ? 1 : 0;
   panorama.rgba.resize(ColourImage{nullptr, whole.width, whole.height}.size());
   stitcher().prepare(map.camera, sources, panorama_from_scene);
-  stitcher().draw(plan, panorama.rgba.data());
+  stitcher().draw(plan, Noise::kAverage, panorama.rgba.data());
   return panorama;
 }
 
 Overview ScenePanorama::overview(const SceneMap& map) {
   if (map.keyframes.empty()) return {};
   const std::vector<Mat3> rotations = rotations_of(map);
-  Overview overview{find_panorama_from_scene(map.camera, rotations)};
+  Overview overview{find_panorama_from_scene(map.camera, down_of(map), rotations)};
   for (const Projection projection : {Projection::kPlane, Projection::kCylinder, Projection::kSphere}) {
     overview.extents.at(static_cast<int>(projection)) =
         extent_of(projection, map.camera, overview.panorama_from_scene, rotations);
@@ -68,12 +74,12 @@ void ScenePanorama::start_restitch(SceneMap map, const ColourImage& sphere) {
     const Clock::time_point start = Clock::now();
     const std::vector<Mat3> rotations = rotations_of(map);
     const Coverage coverage =
-        stitcher().prepare(map.camera, sources_of(map), find_panorama_from_scene(map.camera, rotations));
+        stitcher().prepare(map.camera, sources_of(map), find_panorama_from_scene(map.camera, down_of(map), rotations));
     PanoramaPlan plan = plan_panorama(Projection::kSphere, sphere.width, map.camera, Mat3::identity(), rotations);
     plan.range.left = -sphere.width / 2;
     plan.range.width = sphere.width;
     plan.range.top = std::min(plan.range.top, sphere.height - plan.range.height);
-    stitcher().draw(plan, &sphere(0, plan.range.top));
+    stitcher().draw(plan, Noise::kKeep, &sphere(0, plan.range.top));
     rest_until_ = Clock::now() + (Clock::now() - start);
     return Restitch{plan.range.top, plan.range.height, coverage};
   });

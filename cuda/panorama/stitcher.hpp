@@ -15,6 +15,9 @@ struct StitchSource {
   int slot;  ///< Its thumbnail is kept under this number, until `forget`.
 };
 
+/// Averaging the views that match takes several times as long as the rest of a drawing.
+enum class Noise { kKeep, kAverage };
+
 /// It has an executor of its own, so that it can work beside the frame. Its memory does not grow with the panorama.
 class Stitcher {
  public:
@@ -27,7 +30,7 @@ class Stitcher {
   virtual Coverage prepare(const Camera& camera, const std::vector<StitchSource>& sources,
                            const Mat3& panorama_from_scene) = 0;
   /// The plan is for the same sources. `pixels` has the size of its range, on the host or on the device.
-  virtual void draw(const PanoramaPlan& plan, Rgba* pixels) = 0;
+  virtual void draw(const PanoramaPlan& plan, Noise noise, Rgba* pixels) = 0;
   virtual void forget(int slot) = 0;
 };
 

@@ -122,12 +122,26 @@ struct RefineBestRotation {
   /// Far above a corner's own noise, since parallax and an unknown lens move many corners the same way.
   static constexpr float kNoisePx = 2;
 
+  /// Matches within so many thresholds have a say.
+  static constexpr float kNear = 3;
+
   struct Support {
+    static constexpr bool kOnlyFloats = true;
+
     NormalEquations<4> equations;
-    int inliers;
+    float inliers, near;
+    float log_misses;  ///< The sum over those that are near.
 
     friend ORRERY_HD Support operator+(const Support& a, const Support& b) {
-      return {a.equations + b.equations, a.inliers + b.inliers};
+      return {a.equations + b.equations, a.inliers + b.inliers, a.near + b.near, a.log_misses + b.log_misses};
+    }
+
+    /// Cauchy's scale. Where parallax spreads the misses, a narrow one would hop between the depths from frame to
+    /// frame.
+    ORRERY_HD float scale_px() const {
+      constexpr float kCornerNoise = 0.7F;
+      const float typical2 = std::exp(log_misses / greater(near, 1.0F)) - 1;
+      return greater(4 * (std::sqrt(greater(typical2, 0.0F)) - kCornerNoise), 1.0F);
     }
   };
 
@@ -140,10 +154,12 @@ struct RefineBestRotation {
     const auto best =
         best_hypothesis(team, batch.winners + std::ptrdiff_t{team.index()} * kRotationTeams, kRotationTeams);
     RotationFit fit{best.valid, best.model, *matches.count, 0, 0, {}};
+    float scale_px = 1;
     for (int i = 0; i < kSteps && fit.found; ++i) {
-      const Support support = measure(team, matches, fit.model);
+      const Support support = measure(team, matches, fit.model, scale_px);
+      scale_px = support.scale_px();
       const Factorisation<3> factors(support.equations);
-      fit.inliers = support.inliers;
+      fit.inliers = static_cast<int>(support.inliers);
       fit.found = factors.regular();
       if (!fit.found) break;
       const Marginal<3> widening = marginal_of_last(support.equations, factors);
@@ -162,20 +178,23 @@ struct RefineBestRotation {
   }
 
   template <class Team>
-  ORRERY_TEAM Support measure(Team& team, const MatchTable& matches, const RotationModel& model) const {
+  ORRERY_TEAM Support measure(Team& team, const MatchTable& matches, const RotationModel& model, float scale_px) const {
     const float focal2 = square(batch.camera->fx);
     const float limit2 = square(batch.max_error_px());
     return sum<Support>(team, *matches.count, [&](int i, Support& total) {
       const Vec3 predicted = model.predict(matches.point(i));
       const Vec2 residual = matches.observed(i) - to_plane(predicted);
       const float error2 = focal2 * squared_norm(residual);
-      if (!(predicted.z > 0 && error2 < limit2)) return;
+      if (!(predicted.z > 0 && error2 < square(kNear) * limit2)) return;
       const float scale2 = square(matches.scales[i]);
-      const float weight = robust_weight(error2 / scale2) * focal2 / (scale2 * square(kNoisePx));
+      const float weight =
+          robust_weight(error2 / (scale2 * square(scale_px))) * focal2 / (scale2 * square(kNoisePx * scale_px));
       const RotationGradients d = d_prediction_d_model(model, matches.point(i));
       total.equations.add(d.x, residual.x, weight);
       total.equations.add(d.y, residual.y, weight);
-      total.inliers += 1;
+      total.inliers += error2 < limit2 ? 1.0F : 0.0F;
+      total.near += 1;
+      total.log_misses += quick_log1p(error2 / scale2);
     });
   }
 };

@@ -1,0 +1,23 @@
+#pragma once
+
+#include "math/vector.hpp"
+
+namespace orrery {
+
+/// How the camera was held in the frames around a keyframe. A hand's wobble averages out over them, so they tell the
+/// horizon better than the keyframe does alone.
+struct Sweep {
+  /// The weighted sum of x x^T over the frames' x axes, in the keyframe's frame. It starts with the keyframe's own.
+  Mat3 spread = outer(Vec3{1, 0, 0}, Vec3{1, 0, 0});
+
+  /// A camera that rests tells nothing new, so a frame counts fully only if it has turned since the last.
+  void add(const Mat3& keyframe_from_camera, float radians_turned) {
+    constexpr float kTurning = 0.004F;
+    const Vec3 x = keyframe_from_camera.column(0);
+    spread = spread + lesser(radians_turned / kTurning, 1.0F) * outer(x, x);
+  }
+
+  float weight() const { return spread.x.x + spread.y.y + spread.z.z; }
+};
+
+}  // namespace orrery
