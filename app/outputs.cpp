@@ -9,6 +9,7 @@
 #include "formats/poses.hpp"
 #include "media/video_writer.hpp"
 #include "report.hpp"
+#include "timings.hpp"
 
 namespace orrery::app {
 namespace {
@@ -47,7 +48,8 @@ void check_outputs(const OutputPaths& paths, const std::vector<std::string>& inp
 }
 
 void save_panorama(Pipeline& pipeline, Projection projection, const std::string& path) {
-  const std::optional<Panorama> panorama = pipeline.blend(projection);
+  std::optional<Panorama> panorama;
+  const double ms = milliseconds_of([&] { panorama = pipeline.blend(projection); });
   if (!panorama)
     throw FileError(
         path, "there is no panorama to write: no view of the scene was tracked since the start or the last reset");
@@ -58,6 +60,7 @@ void save_panorama(Pipeline& pipeline, Projection projection, const std::string&
                      kParallaxAdvice));
   }
   write_panorama(path, *panorama);
+  say(fmt::format("{}: {}x{}, stitched in {:.2f} s", path, panorama->width, panorama->height, ms / 1000));
 }
 
 Outputs::Outputs(OutputPaths paths, const SourceInfo& source, std::string backend)
@@ -92,8 +95,8 @@ void Outputs::name_photos_left_out(const SceneMap& map) const {
   std::map<double, std::string> lost = photos_;
   for (const TimedPose& pose : trajectory_.poses(map)) lost.erase(pose.time);
   for (const auto& [time, path] : lost | std::views::take(kMostNamed))
-    warn(path + ": it is not in the panorama, since it matches none of the images before it");
-  if (std::ssize(lost) > kMostNamed) warn(fmt::format("nor are {} more images", std::ssize(lost) - kMostNamed));
+    warn(path + ": it is left out of the panorama, since it could not be matched to the others");
+  if (std::ssize(lost) > kMostNamed) warn(fmt::format("so are {} more images", std::ssize(lost) - kMostNamed));
 }
 
 void Outputs::add_view(long frame, double seconds, const PictureView& view) {

@@ -15,6 +15,7 @@ add_executable(orrery_tests
   app/frames_test.cpp
   app/matches_test.cpp
   app/outputs_test.cpp
+  app/photos_test.cpp
   app/sources_test.cpp
   app/target_test.cpp
   app/window_test.cpp
@@ -29,9 +30,12 @@ add_executable(orrery_tests
   cuda/library/svd_test.cpp
   cuda/library/trajectory_store_test.cpp
   cuda/library/warp_test.cpp
+  cuda/live_panorama_test.cpp
   cuda/lookalikes_test.cpp
+  cuda/mapping_test.cpp
   cuda/math_test.cpp
   cuda/scene_test.cpp
+  cuda/stitching_test.cpp
   cuda/targets_test.cpp
   cuda/trail_test.cpp
   render/gltf_test.cpp
@@ -63,13 +67,14 @@ function(add_suite suite backend)
     ENVIRONMENT ORRERY_TEST_BACKEND=${backend} SKIP_RETURN_CODE 77 TIMEOUT 600)
 endfunction()
 
-foreach(suite math formats render errors calibrate target)
+foreach(suite math formats render errors calibrate target photos)
   add_suite(${suite} cpu)
 endforeach()
 foreach(backend cpu shuffled cuda)
   add_suite(${backend}-kernels ${backend})
   add_suite(library ${backend})
   add_suite(tracking ${backend})
+  add_suite(panorama ${backend})
 endforeach()
 foreach(backend cpu cuda)
   add_suite(program ${backend})

@@ -81,6 +81,7 @@ FrameTimes time_frames(BackendOption backend, Targets targets) {
   RunOptions options;
   options.backend = backend;
   options.headless = options.benchmark = true;
+  options.panorama_width = 8192;
   options.max_frames = BackendChoice(backend).cuda.usable ? 300 : 15;
   Inputs inputs = open_inputs(options);
   std::vector<Board> room = demo_room();

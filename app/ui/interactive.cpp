@@ -41,12 +41,13 @@ std::string unused_name_like(const std::filesystem::path& model) {
   }
 }
 
-/// Returns what to tell the user. A failure does not end the run.
+/// Returns what to show the user. A failure does not end the run.
 std::string save(FrameLoop& loop, const std::string& path) {
   try {
     loop.save_panorama(path);
     return "saved " + path;
   } catch (const std::runtime_error& error) {
+    say(error.what());
     return error.what();
   }
 }
@@ -72,11 +73,7 @@ void run_interactive(Window& window, Panels& panels, FrameLoop& loop, const std:
 
     window.feed_imgui();
     const PanelFrame ui = panels.build(size, loop);
-    if (ui.save) {
-      const std::string outcome = save(loop, unused_name_like(panorama_path.empty() ? "panorama.jpg" : panorama_path));
-      panels.set_notice(outcome);
-      say(outcome);
-    }
+    if (ui.save) panels.set_notice(save(loop, unused_name_like(panorama_path.empty() ? "panorama.jpg" : panorama_path)));
     if (ui.reset) loop.reset();
     if (frame) {
       loop.process(*frame, ui.drawing);

@@ -20,6 +20,7 @@ struct ParallaxTally {
   }
 
   ORRERY_HD bool conclusive() const { return plausible >= 20; }
+  ORRERY_HD bool some() const { return 5 * close < 4 * plausible; }
   ORRERY_HD bool much() const { return 5 * close < 3 * plausible; }
 
   friend ORRERY_HD ParallaxTally operator+(ParallaxTally a, ParallaxTally b) {

@@ -57,7 +57,8 @@ void expect_misses(AdjustOptions& options, Vec2 median_px) {
   options.ground = 10 * std::clamp(px.x / px.y - 1.5F, 0.0F, 1.0F);  // Blur alone makes the first up to 1.5 times more.
 }
 
-/// Whether even the rotation that suits this pair best leaves much of it unexplained.
+/// Whether even the rotation that suits this pair best leaves much of it unexplained. Less will do if the
+/// tracker saw parallax too.
 bool shows_parallax(const SceneMap& map, const ViewPair& pair) {
   const Camera& camera = map.camera;
   const float close = ParallaxTally::kClose * diagonal(camera);
@@ -78,7 +79,7 @@ bool shows_parallax(const SceneMap& map, const ViewPair& pair) {
     }
     second_from_first = cast<float>(orthonormalized(cast<double>(correlation)));
   }
-  return tally.much();
+  return map.keyframes[pair.second].parallax ? tally.some() : tally.much();
 }
 
 /// The turn about the scene's axes from where the map has the second view to where the pair puts it.
@@ -216,27 +217,36 @@ bool ViewGraph::judge_parallax(const SceneMap& map) {
   return changed;
 }
 
-/// Steady pairs join the keyframes into groups, one for each spot that the camera stood on. The largest is in the
-/// panorama. Other keyframes are, if they are no step of a walk, and clash with none that is in.
+/// Steady pairs join the keyframes into groups. A group stands where its first keyframe was tracked from, unless that
+/// step showed parallax. Returns, for each keyframe, the first one on its spot.
+std::vector<int> ViewGraph::find_spots(const SceneMap& map) const {
+  std::vector<int> spots = group_keyframes(map.keyframes.size(), steady_pairs());
+  for (int i = 0; i < std::ssize(spots); ++i) {
+    const Keyframe& keyframe = map.keyframes[i];
+    const bool moved = keyframe.parallax || std::ranges::any_of(edges_, [&](const Edge& edge) { return edge.pair.second == i; });
+    spots[i] = spots[i] == i && !moved ? spots[keyframe.bearing.keyframe] : spots[spots[i]];
+  }
+  return spots;
+}
+
+/// The spot with most views is in the panorama. Another one's views are, where they show much that is new, unless it
+/// has only one, as each step of a walk does.
 void ViewGraph::leave_out(SceneMap& map) const {
-  const std::vector<int> groups = group_keyframes(map.keyframes.size(), steady_pairs());
-  std::vector<int> order(groups.size());
-  std::vector<int> sizes(groups.size());
+  constexpr float kMostlyNew = 0.75F;
+  const std::vector<int> spots = find_spots(map);
+  std::vector<int> order(spots.size());
+  std::vector<int> sizes(spots.size());
   std::iota(order.begin(), order.end(), 0);
   std::erase_if(order, [&](int i) { return map.keyframes[i].role == KeyframeRole::kDropped; });
+  for (const int i : order) sizes[spots[i]] += map.keyframes[i].role == KeyframeRole::kTracked ? 1 : 0;
+  std::ranges::stable_sort(order, std::greater(), [&](int i) { return std::pair(sizes[spots[i]], -spots[i]); });
+  std::vector<int> taken;
   for (const int i : order) {
-    sizes[groups[i]] += map.keyframes[i].role == KeyframeRole::kTracked ? 1 : 0;
-    map.keyframes[i].left_out = true;
-  }
-  std::ranges::stable_sort(order, std::greater(), [&](int i) { return std::pair(sizes[groups[i]], -groups[i]); });
-  for (const int i : order) {
-    const bool alone = sizes[groups[i]] < 2;
-    const bool clashes = std::ranges::any_of(edges_, [&](const Edge& edge) {
-      if (!edge.parallax || (edge.pair.first != i && edge.pair.second != i)) return false;
-      const int other = edge.pair.first + edge.pair.second - i;
-      return groups[other] != groups[i] && (alone || !map.keyframes[other].left_out);
-    });
-    map.keyframes[i].left_out = groups[i] != groups[order.front()] && (clashes || (alone && map.keyframes[i].parallax));
+    const auto clashes = [&](int other) {
+      return spots[other] != spots[i] && view_distance(map.camera, map.scene_from(i), map.scene_from(other)) < kMostlyNew;
+    };
+    map.keyframes[i].left_out = spots[i] != spots[order.front()] && (sizes[spots[i]] < 2 || std::ranges::any_of(taken, clashes));
+    if (!map.keyframes[i].left_out) taken.push_back(i);
   }
 }
 

@@ -39,6 +39,7 @@ class ViewGraph {
   bool close_turn(SceneMap& map, const ViewPair& pair);
   void fit(SceneMap& map, const std::vector<const ViewPair*>& pairs, Effort effort, bool free_camera) const;
   bool judge_parallax(const SceneMap& map);
+  std::vector<int> find_spots(const SceneMap& map) const;
   void leave_out(SceneMap& map) const;
 
   CameraUnknowns unknowns_;

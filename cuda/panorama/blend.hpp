@@ -37,7 +37,11 @@ struct WarpedView {
     return clamp(lesser(inside.x, inside.y), 0.0F, 1.0F);
   }
 
-  ORRERY_HD Finish finish(Vec2 pixel) const { return interpolate(finishes, to_thumbnail.from_frame(pixel)); }
+  /// The feather is kept to about a texel, so that nothing from beyond a seam shows through.
+  ORRERY_HD Finish finish(Vec2 pixel) const {
+    const Finish smooth = interpolate(finishes, to_thumbnail.from_frame(pixel));
+    return {smooth.gain, clamp((smooth.weight - 0.2F) / 0.6F, 0.0F, 1.0F)};
+  }
 
   ORRERY_HD Vec3 light(Vec2 pixel, Vec3 gain) const {
     const Vec3 own = tables->light(sample_sharply(picture, to_picture.from_frame(pixel)));
@@ -78,18 +82,19 @@ struct MergeMatchingTiles {
 
   /// On the square root of the light, which is about the levels' scale, from 0 to 1.
   static constexpr float kNoise = 0.012F;
-  static constexpr float kMoved = 0.12F;
+  static constexpr float kMoved = 0.15F;
   static constexpr float kMisplacedPx = 0.55F;
 
   struct Scratch {
-    std::array<Vec3, std::size_t{kSide} * kSide> own, there;
-    std::array<float, std::size_t{kSide} * kSide> weights;
+    std::array<Vec3, std::size_t{kSide} * kSide> own, there;  ///< As light, and as levels.
+    std::array<float, std::size_t{kSide} * kSide> weights, misses;
   };
 
   WarpedView view;
   float magnification;  ///< The panorama's pixels across one of the picture, if more than one.
 
-  ORRERY_HD static float level(Vec3 light) { return std::sqrt(0.25F * (light.x + light.z) + 0.5F * light.y); }
+  ORRERY_HD static Vec3 levels(Vec3 light) { return {std::sqrt(light.x), std::sqrt(light.y), std::sqrt(light.z)}; }
+  ORRERY_HD static float mean_square(Vec3 difference) { return (1.0F / 3) * squared_norm(difference); }
 
   template <class Team>
   ORRERY_TEAM void operator()(Team& team, Scratch& s) const {
@@ -107,8 +112,9 @@ struct MergeMatchingTiles {
         s.weights[i] = fade * (1 - finish.weight);
         if (!(s.weights[i] > 0)) return;
         s.own[i] = view.light(pixel, finish.gain);
-        s.there[i] = mean_light(*there);
-        total = total + Sums<7>{{s.own[i].x, s.own[i].y, s.own[i].z, s.there[i].x, s.there[i].y, s.there[i].z, 1}};
+        const Vec3 known = mean_light(*there);
+        s.there[i] = levels(known);
+        total = total + Sums<7>{{s.own[i].x, s.own[i].y, s.own[i].z, known.x, known.y, known.z, 1}};
       });
       if (lights[6] < kSide) return;
       const auto gain = [&](int k) { return (lights[3 + k] + 1e-3F) / (lights[k] + 1e-3F); };
@@ -116,20 +122,19 @@ struct MergeMatchingTiles {
       const auto matched = [&](int i) { return Vec3{gains.x * s.own[i].x, gains.y * s.own[i].y, gains.z * s.own[i].z}; };
       const auto squares = sum<Sums<2>>(team, area, [&](int i, Sums<2>& total) {
         if (!(s.weights[i] > 0)) return;
-        const float there = level(s.there[i]);
-        total[0] += square(level(matched(i)) - there);
-        if (i % width > 0 && s.weights[i - 1] > 0) total[1] += square(level(s.there[i - 1]) - there);
-        if (i >= width && s.weights[i - width] > 0) total[1] += square(level(s.there[i - width]) - there);
+        const Vec3 there = s.there[i];
+        total[0] += s.misses[i] = mean_square(levels(matched(i)) - there);
+        if (i % width > 0 && s.weights[i - 1] > 0) total[1] += mean_square(s.there[i - 1] - there);
+        if (i >= width && s.weights[i - width] > 0) total[1] += mean_square(s.there[i - width] - there);
       });
       const float allowed = lights[6] * square(kNoise) + 0.5F * square(kMisplacedPx * magnification) * squares[1];
       const float agreement = clamp(2 - squares[0] / allowed, 0.0F, 1.0F);
       if (!(agreement > 0)) return;
       team.for_each(area, [&](int i) {
         if (!(s.weights[i] > 0)) return;
-        const Vec3 light = matched(i);
-        const float alike = robust_weight(square(square((level(light) - level(s.there[i])) / kMoved)));
+        const float alike = square(greater(1 - s.misses[i] / square(kMoved), 0.0F));
         LightSums& total = *view.sums_at(left + i % width, top + i / width);
-        total = total + weighted(light, agreement * alike * s.weights[i]);
+        total = total + weighted(matched(i), agreement * alike * s.weights[i]);
       });
     });
   }

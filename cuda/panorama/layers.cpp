@@ -138,8 +138,10 @@ std::vector<Layer> make_layers(const ViewSet& set, const SeamGrid& grid) {
   for (int view = 0; view < set.count; ++view) layers.push_back(lay_out(set, grid, view, sharpest));
   vote(layers, grid);
   for (Layer& layer : layers) {
-    spread(layer, &LayerCell::outvoted);
-    for (int i = 0; i < 2; ++i) spread(layer, &LayerCell::strife);
+    for (int i = 0; i < 2; ++i) {
+      spread(layer, &LayerCell::outvoted);
+      spread(layer, &LayerCell::strife);
+    }
     for (LayerCell& cell : layer.cells) cell.cost += kOutvotedCost * square(square(cell.outvoted));
   }
   return layers;

@@ -77,10 +77,10 @@ TEST_CASE("outputs are checked before the work, and nothing is overwritten") {
 TEST_CASE("a failure on the way keeps what was done") {
   const Sandbox sandbox;
   film_poster(sandbox, small_camera(), {facing(0.5F, 0, 0), facing(0.5F, 1, 0)});
-  sandbox.write("in/3.png", mosaic(2));
+  sandbox.write("in/3.png", "These are only words.");
   const Outcome outcome = sandbox.orrery("in --trajectory path.tum --panorama panorama.jpg");
   CHECK(outcome.status == 1);
-  CHECK(outcome.err.ends_with("in/3.png: it is 480x360, and the images before it are 640x360\n"));
+  CHECK(outcome.err.ends_with("in/3.png: no frame of it could be decoded\n"));
   CHECK(std::ranges::count(sandbox.read("path.tum"), '\n') == 2);
   CHECK(sandbox.read_image("panorama.jpg").width > 500);
 }
@@ -103,6 +103,7 @@ TEST_CASE("wrong usage has its own status") {
   check_refusal(sandbox.orrery("--panorama out.gif"), 2, "out.gif: the name of an image must end in");
   check_refusal(sandbox.orrery("--record out.nothing"), 2, "out.nothing: the name of a video must end in");
   check_refusal(sandbox.orrery("--track target --panorama out.jpg"), 2, "--panorama needs the rotation");
+  check_refusal(sandbox.orrery("--panorama-width 16386"), 2, "--panorama-width: '16386' is not a number from 64 to 16384");
   CHECK(sandbox.shell("orrery --version").out.starts_with("orrery 0."));
   CHECK(sandbox.shell("orrery run --help").out.find("--panorama-width") != std::string::npos);
 }

@@ -1,8 +1,11 @@
 // Real footage and real files, from the folder that ORRERY_TEST_DATA names.
 #include <doctest/doctest.h>
 
+#include <algorithm>
 #include <fstream>
+#include <span>
 
+#include "formats/calibration.hpp"
 #include "support/environment.hpp"
 #include "support/program.hpp"
 
@@ -64,6 +67,27 @@ TEST_CASE("a real pan is tracked past the person who walks through it") {
   for (const LogLine& line : log) REQUIRE(line.state == "rotation");
   const app::Picture panorama = sandbox.read_image("panorama.jpg");
   CHECK(panorama.width > 3 * panorama.height);
+}
+
+TEST_CASE("real photos close their turn, at their stated focal length") {
+  const Sandbox sandbox;
+  const Outcome outcome = sandbox.succeed(
+      "\"$ORRERY_TEST_DATA\"/cases/real-loop/photos --track rotation --save-camera camera.yml --panorama panorama.png");
+  CHECK(has(outcome.err, "closes a full turn"));
+  CHECK(std::abs(app::read_calibration(sandbox / "camera.yml").fx / 705 - 1) < 0.01F);
+  const app::Picture panorama = sandbox.read_image("panorama.png");
+  REQUIRE(panorama.width == 4096);
+  CHECK(std::ranges::count(std::span(panorama.rgba).subspan(std::size_t{4096} * (panorama.height / 2), 4096), 0) == 0);
+}
+
+TEST_CASE("a camera that is carried through a real room is told to turn on the spot, and a hand-held pan is not") {
+  const Sandbox sandbox;
+  const auto advised = [&](const std::string& name) {
+    const std::string video = app::shell_word(data_folder() + "/cases/" + name + "/video.mp4");
+    return has(sandbox.succeed(video + " --track rotation --panorama panorama.jpg").err, "Turn the camera on the spot");
+  };
+  CHECK(advised("real-kitchen"));
+  CHECK_FALSE(advised("real-skater"));
 }
 
 TEST_CASE("the Khronos sample models are drawn") {

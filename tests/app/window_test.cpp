@@ -102,6 +102,16 @@ TEST_CASE_FIXTURE(Desktop, "the window shows the demo, its controls work, and it
   click(28, 409);
   CHECK(eventually([&] { return area(panorama, outline) == 0; }));
   const app::Picture sphere = look(panorama);
+  const auto changed_by = [&](const std::string& gesture) {
+    const app::Picture before = look(panorama);
+    xdotool("mousemove --window $W 780 720 sleep 0.4 " + gesture);
+    return eventually([&] { return mean_difference(look(panorama), before) > 3; });
+  };
+  const std::string drag = "mousedown 1 sleep 0.6 mousemove --window $W 700 690 sleep 0.6 mouseup 1 sleep 0.6";
+  CHECK(changed_by("click --repeat 4 4"));  // The wheel.
+  CHECK(changed_by(drag));
+  CHECK(changed_by("mousemove --window $W 350 587 sleep 0.4 click 1"));  // Look around.
+  CHECK(changed_by(drag));
   click(204, 213);  // Plane.
   CHECK(eventually([&] { return mean_difference(look(panorama), sphere) > 3; }));
   click(204, 245);  // Save.

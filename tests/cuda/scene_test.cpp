@@ -1,12 +1,8 @@
-#include <doctest/doctest.h>
-
-#include "support/rig.hpp"
+#include "support/pans.hpp"
 #include "tracking/trajectory.hpp"
 
 namespace orrery::test {
 namespace {
-
-Rigid on_the_spot(float yaw, float pitch = 0, float roll = 0) { return {turned(yaw, pitch, roll), {}}; }
 
 app::Picture noise(const Camera& camera, int seed, int levels) {
   Random random(seed, 0);
@@ -14,14 +10,6 @@ app::Picture noise(const Camera& camera, int seed, int levels) {
   for (int i = 0; i < camera.width * camera.height; ++i)
     picture.rgba.push_back(0x010101U * static_cast<Rgba>(random.below(levels)));
   return picture;
-}
-
-Panorama blend(Rig& rig, Projection projection) { return rig.pipeline().blend(projection).value_or(Panorama{}); }
-
-Vec2 place_of(const Panorama& panorama, Rgba colour) {
-  const Blob blob = find_colour({panorama.width, panorama.height, panorama.rgba.data()}, colour);
-  REQUIRE(blob.area > 20);
-  return blob.centre;
 }
 
 }  // namespace
@@ -89,8 +77,7 @@ TEST_CASE("darkness and noise are lost, with a reason, and a known view is found
     CHECK(rig.show(film, on_the_spot(static_cast<float>(yaw))).state == TrackingState::kRotation);
   CHECK(rig.show(noise(camera, 2, 256)).reason == LostReason::kUnknownView);
   CHECK(rig.show(film, on_the_spot(220)).state == TrackingState::kLost);
-  TrackerState state;
-  for (int i = 0; i < 6; ++i) state = rig.show(film, on_the_spot(-5, 3));
+  const TrackerState state = rig.show(film, on_the_spot(-5, 3));
   CHECK(state.state == TrackingState::kRotation);
   CHECK(degrees_between(state.world_from_camera.rotation, turned(-5, 3)) < 0.1F);
 }
