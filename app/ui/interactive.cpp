@@ -73,7 +73,8 @@ void run_interactive(Window& window, Panels& panels, FrameLoop& loop, const std:
 
     window.feed_imgui();
     const PanelFrame ui = panels.build(size, loop);
-    if (ui.save) panels.set_notice(save(loop, unused_name_like(panorama_path.empty() ? "panorama.jpg" : panorama_path)));
+    if (ui.save)
+      panels.set_notice(save(loop, unused_name_like(panorama_path.empty() ? "panorama.jpg" : panorama_path)));
     if (ui.reset) loop.reset();
     if (frame) {
       loop.process(*frame, ui.drawing);

@@ -13,8 +13,9 @@
 namespace orrery {
 namespace {
 
-/// Against the priors. It is low, since matches share their errors.
-constexpr double kMatchWeight = 0.2;
+/// Against the priors, for a miss of the loss's scale, which is several times the noise. Matches share their errors,
+/// so some twenty count as one that is independent.
+constexpr double kMatchWeight = 1.5;
 /// Of how far k1 and k2 move the frame's corner, as a share of its distance from the centre.
 constexpr std::array kRadialDeviations{0.1, 0.02};
 constexpr double kMostPincushion = 0.05;

@@ -66,9 +66,10 @@ struct Keyframes {
   }
 };
 
-/// Whether two views were reached the opposite ways round a full turn.
+/// Whether two views were reached the opposite ways round a full turn. The focal length then has a lever of 2 pi on
+/// the angle between them, or half that through a wide lens; on views that simply overlap it has less than one.
 ORRERY_HD bool a_turn_apart(const Orientation& one, const Orientation& other) {
-  return norm(one.d_rotation_d_widening - other.d_rotation_d_widening) * one.widening > kPi;
+  return norm(one.d_rotation_d_widening - other.d_rotation_d_widening) * one.widening > 2;
 }
 
 constexpr float kFarView = 1e3F;

@@ -49,8 +49,8 @@ void Mapper::reset() {
 }
 
 SceneMap Mapper::read_map(const TrackerState& state) const {
-  return {state.camera, state.focal.widening, device_.read(keyframes_.poses, state.scene.keyframes),
-          state.scene.closed, sweeps_};
+  return {state.camera, state.focal.widening, device_.read(keyframes_.poses, state.scene.keyframes), state.scene.closed,
+          sweeps_};
 }
 
 void Mapper::extend_sweep(const SceneSighting& scene) {

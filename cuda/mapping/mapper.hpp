@@ -44,7 +44,7 @@ class Mapper {
   std::vector<Sweep> sweeps_;
   Mat3 last_rotation_ = Mat3::identity();  ///< Of the last frame in `sweeps_`.
   int swept_keyframes_ = 0;
-  int paired_ = 0;   ///< Keyframes that jobs were given.
+  int paired_ = 0;  ///< Keyframes that jobs were given.
   int frames_waited_ = 0;
   int revision_ = 0;
   bool settled_ = true;

@@ -12,7 +12,7 @@ struct SceneMap {
   Camera camera;
   float widening = 1;  ///< Of `camera`.
   std::vector<Keyframe> keyframes;
-  bool closed = false;  ///< A full turn has met its start.
+  bool closed = false;        ///< A full turn has met its start.
   std::vector<Sweep> sweeps;  ///< By keyframe.
 
   Mat3 scene_from(int keyframe) const { return keyframes[keyframe].orientation.at(widening); }

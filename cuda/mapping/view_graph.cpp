@@ -112,7 +112,7 @@ void ViewGraph::add(SceneMap& map, std::vector<ViewPair> pairs) {
     const bool round = a_turn_apart(map.keyframes[pair.first].orientation, map.keyframes[pair.second].orientation);
     if (round && !(agrees && map.closed)) {
       closing.push_back(std::move(pair));
-    } else if (agrees) {
+    } else if (agrees || pair.first == map.keyframes[pair.second].bearing.keyframe) {
       edges_.push_back({std::move(pair)});
     }
   }
@@ -223,7 +223,8 @@ std::vector<int> ViewGraph::find_spots(const SceneMap& map) const {
   std::vector<int> spots = group_keyframes(map.keyframes.size(), steady_pairs());
   for (int i = 0; i < std::ssize(spots); ++i) {
     const Keyframe& keyframe = map.keyframes[i];
-    const bool moved = keyframe.parallax || std::ranges::any_of(edges_, [&](const Edge& edge) { return edge.pair.second == i; });
+    const bool moved =
+        keyframe.parallax || std::ranges::any_of(edges_, [&](const Edge& edge) { return edge.pair.second == i; });
     spots[i] = spots[i] == i && !moved ? spots[keyframe.bearing.keyframe] : spots[spots[i]];
   }
   return spots;
@@ -243,9 +244,11 @@ void ViewGraph::leave_out(SceneMap& map) const {
   std::vector<int> taken;
   for (const int i : order) {
     const auto clashes = [&](int other) {
-      return spots[other] != spots[i] && view_distance(map.camera, map.scene_from(i), map.scene_from(other)) < kMostlyNew;
+      return spots[other] != spots[i] &&
+             view_distance(map.camera, map.scene_from(i), map.scene_from(other)) < kMostlyNew;
     };
-    map.keyframes[i].left_out = spots[i] != spots[order.front()] && (sizes[spots[i]] < 2 || std::ranges::any_of(taken, clashes));
+    map.keyframes[i].left_out =
+        spots[i] != spots[order.front()] && (sizes[spots[i]] < 2 || std::ranges::any_of(taken, clashes));
     if (!map.keyframes[i].left_out) taken.push_back(i);
   }
 }

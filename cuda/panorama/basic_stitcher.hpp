@@ -92,8 +92,10 @@ class BasicStitcher final : public Stitcher {
     const Image<const Finish> finish{finishes_ + std::ptrdiff_t{view} * shrinking_.area(), shrinking_.width,
                                      shrinking_.height};
     enqueue_warp_maps(executor_, {grid, plan.views[view].camera_from_panorama}, camera_, maps_);
-    return WarpedView{grid, maps_, picture, to_picture, shrinking_, finish, tables_, sums,
-                      part.left - plan.range.left, part.top - top, plan.turn_width};
+    return WarpedView{grid,           maps_,          picture,
+                      to_picture,     shrinking_,     finish,
+                      tables_,        sums,           part.left - plan.range.left,
+                      part.top - top, plan.turn_width};
   }
 
   FrameFormat format_;

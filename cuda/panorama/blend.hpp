@@ -119,7 +119,9 @@ struct MergeMatchingTiles {
       if (lights[6] < kSide) return;
       const auto gain = [&](int k) { return (lights[3 + k] + 1e-3F) / (lights[k] + 1e-3F); };
       const Vec3 gains{gain(0), gain(1), gain(2)};
-      const auto matched = [&](int i) { return Vec3{gains.x * s.own[i].x, gains.y * s.own[i].y, gains.z * s.own[i].z}; };
+      const auto matched = [&](int i) {
+        return Vec3{gains.x * s.own[i].x, gains.y * s.own[i].y, gains.z * s.own[i].z};
+      };
       const auto squares = sum<Sums<2>>(team, area, [&](int i, Sums<2>& total) {
         if (!(s.weights[i] > 0)) return;
         const Vec3 there = s.there[i];

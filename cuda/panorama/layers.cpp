@@ -73,7 +73,8 @@ struct Opinion {
   Vec3 low, high;
   float support = 0;  ///< How many other views agree.
 
-  Opinion(Layer& layer, int column, int row) : cell(&layer.cells[row * layer.range.width + column]), low(cell->colour), high(low) {
+  Opinion(Layer& layer, int column, int row)
+      : cell(&layer.cells[row * layer.range.width + column]), low(cell->colour), high(low) {
     for (const auto& [u, v] : {std::pair{column - 1, row}, {column + 1, row}, {column, row - 1}, {column, row + 1}}) {
       if (u < 0 || v < 0 || u >= layer.range.width || v >= layer.range.height) continue;
       const LayerCell& other = layer.cells[v * layer.range.width + u];
@@ -102,7 +103,8 @@ void vote(std::vector<Opinion>& opinions) {
   float most = 0;
   for (int own = 0; own <= others; ++own) {
     Opinion& opinion = opinions[own];
-    for (int i = 0; i < rivals; ++i) opinion.support += opinion.agreement(opinions[(own + 1 + i * others / rivals) % opinions.size()]);
+    for (int i = 0; i < rivals; ++i)
+      opinion.support += opinion.agreement(opinions[(own + 1 + i * others / rivals) % opinions.size()]);
     most = std::max(most, opinion.support);
   }
   for (const Opinion& opinion : opinions) {

@@ -7,8 +7,8 @@ namespace orrery {
 
 struct LayerCell {
   bool seen = false;
-  Vec3 colour{};     ///< Evened out, in levels from 0 to 1.
-  float cost = 0;    ///< Of showing this view here.
+  Vec3 colour{};   ///< Evened out, in levels from 0 to 1.
+  float cost = 0;  ///< Of showing this view here.
   /// From 0 to 1, here or close by: how far other views agree on something else, and how far it is in any doubt.
   float outvoted = 0, strife = 0;
 };

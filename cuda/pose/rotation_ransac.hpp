@@ -33,10 +33,11 @@ struct RotationFit {
   bool found;
   RotationModel model;
   int matches, inliers;
+  int near;                    ///< Matches within a few thresholds: parallax, or an unknown lens.
   float widening_information;  ///< From these matches alone.
   Vec3 d_rotation_d_widening;  ///< A turn about the second view's axes.
 
-  ORRERY_HD bool usable() const { return found && inliers >= 15 && 4 * inliers >= matches; }
+  ORRERY_HD bool usable() const { return found && inliers >= 15 && 4 * near >= matches; }
   /// Most of the matches fit one rotation, so there is little parallax.
   ORRERY_HD bool pure() const { return 2 * inliers >= matches; }
   ORRERY_HD bool strong() const { return inliers >= 60 && pure(); }
@@ -153,13 +154,14 @@ struct RefineBestRotation {
     const WideningPrior prior = *batch.prior;
     const auto best =
         best_hypothesis(team, batch.winners + std::ptrdiff_t{team.index()} * kRotationTeams, kRotationTeams);
-    RotationFit fit{best.valid, best.model, *matches.count, 0, 0, {}};
+    RotationFit fit{best.valid, best.model, *matches.count, 0, 0, 0, {}};
     float scale_px = 1;
     for (int i = 0; i < kSteps && fit.found; ++i) {
       const Support support = measure(team, matches, fit.model, scale_px);
       scale_px = support.scale_px();
       const Factorisation<3> factors(support.equations);
       fit.inliers = static_cast<int>(support.inliers);
+      fit.near = static_cast<int>(support.near);
       fit.found = factors.regular();
       if (!fit.found) break;
       const Marginal<3> widening = marginal_of_last(support.equations, factors);

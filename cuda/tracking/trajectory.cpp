@@ -35,8 +35,8 @@ std::vector<TimedPose> Trajectory::poses(const SceneMap& map) const {
     const bool moves_world = entry.before_target && target_seen_;
     if (moves_world && !first_link_) continue;
     const Entry& anchor = moves_world ? *first_link_ : entry;
-    const Mat3 rotation = anchor.world_from_link * transpose(map.resolve_smoothly(anchor.link)) *
-                          map.resolve_smoothly(entry.bearing);
+    const Mat3 rotation =
+        anchor.world_from_link * transpose(map.resolve_smoothly(anchor.link)) * map.resolve_smoothly(entry.bearing);
     poses.push_back({entry.time, {rotation, anchor.last_fix.at(map.widening).translation}});
   }
   return poses;

@@ -34,7 +34,8 @@ TEST_CASE("ExifTool reads where a panorama lies, and a pan across the back is no
   take_photos(sandbox, {0, 40, 80, 120, 160, 200, 240});
   for (const std::string name : {"out.jpg", "out.png"}) {
     sandbox.succeed("in --fov 70 --panorama-width 1440 --panorama " + name);
-    const nlohmann::json tags = nlohmann::json::parse(sandbox.shell("exiftool -j -validate -XMP-GPano:all " + name).out)[0];
+    const nlohmann::json tags =
+        nlohmann::json::parse(sandbox.shell("exiftool -j -validate -XMP-GPano:all " + name).out)[0];
     const app::Picture picture = sandbox.read_image(name);
     INFO(tags.dump());
     CHECK(tags["Validate"] == "OK");
@@ -53,7 +54,9 @@ TEST_CASE("a photo's EXIF tags give the first focal length") {
   const Sandbox sandbox;
   take_photos(sandbox, {0});
   const float guess = first_focal(sandbox, "in");
-  exiftool(sandbox, "-FocalLength=6 -FocalPlaneXResolution=2500 -FocalPlaneResolutionUnit=cm -ExifImageWidth=1280 -ExifImageHeight=720 in");
+  exiftool(sandbox,
+           "-FocalLength=6 -FocalPlaneXResolution=2500 -FocalPlaneResolutionUnit=cm -ExifImageWidth=1280 "
+           "-ExifImageHeight=720 in");
   CHECK(first_focal(sandbox, "in") == doctest::Approx(750));
   exiftool(sandbox, "-FocalLengthIn35mmFormat=27 in");
   for (const char* source : {"in", "in/1.jpg"}) CHECK(first_focal(sandbox, source) == doctest::Approx(458.23));
@@ -70,7 +73,8 @@ TEST_CASE("photos are turned by their EXIF orientation, even if one is tagged th
     sandbox.ffmpeg(std::string("-i in/") + name + ".jpg -vf transpose=cclock -q:v 2 turned" + name + ".jpg");
   REQUIRE(sandbox.shell("for i in 1 2 3 4; do mv turned$i.jpg in/$i.jpg; done").status == 0);
   exiftool(sandbox, "-n -Orientation=6 in/1.jpg in/2.jpg in/4.jpg");
-  CHECK(has(sandbox.succeed(run + "tagged.png").err, "in/3.jpg: it is 360x640, and the other images are 640x360, so it is turned"));
+  CHECK(has(sandbox.succeed(run + "tagged.png").err,
+            "in/3.jpg: it is 360x640, and the other images are 640x360, so it is turned"));
   CHECK(mean_difference(sandbox.read_image("tagged.png"), sandbox.read_image("plain.png")) < 2);
 }
 

@@ -64,7 +64,8 @@ TEST_CASE("the live panorama takes up a closed turn, and can be panned, zoomed a
   const Camera camera = Camera::from_field_of_view(640, 360, 80 * kDegree);
   PipelineConfig config = config_for(Camera::from_field_of_view(640, 360, 50 * kDegree));
   config.unknowns = {0.3F, true};
-  app::Film film = room_with({patch(kMagenta, turned(100, 10) * Vec3{0, 0, 1}, 0.1F), patch(kGreen, turned(-20) * Vec3{0, 0, 1}, 0.1F)});
+  app::Film film = room_with(
+      {patch(kMagenta, turned(100, 10) * Vec3{0, 0, 1}, 0.1F), patch(kGreen, turned(-20) * Vec3{0, 0, 1}, 0.1F)});
   LiveRig live(camera, config);
   for (int yaw = 0; yaw <= 400; yaw += 20) live.rig.show(film, on_the_spot(static_cast<float>(yaw)));
   CHECK(live.rig.pipeline().view_is_behind());
@@ -78,10 +79,12 @@ TEST_CASE("the live panorama takes up a closed turn, and can be panned, zoomed a
   CHECK(live.coverage.degrees == 360);
   CHECK(std::abs(live.coverage.share - std::sin(std::atan(180 / camera.fy))) < 0.02F);
 
-  CHECK(norm(centre_of(live.look({.viewpoint = {.zoom = 3, .pan = {0.75F, 0}}}), kMagenta) - kMiddle - Vec2{60, -60}) < 1.5F);
+  CHECK(norm(centre_of(live.look({.viewpoint = {.zoom = 3, .pan = {0.75F, 0}}}), kMagenta) - kMiddle - Vec2{60, -60}) <
+        1.5F);
 
   const Viewpoint around{.look_around = true, .gaze = {90 * kDegree, 5 * kDegree}};
-  const Vec2 expected = around.look_focal() * kHeight * to_plane(transpose(turned(90, -5)) * turned(100, 10) * Vec3{0, 0, 1});
+  const Vec2 expected =
+      around.look_focal() * kHeight * to_plane(transpose(turned(90, -5)) * turned(100, 10) * Vec3{0, 0, 1});
   CHECK(norm(centre_of(live.look({.viewpoint = around}), kMagenta) - kMiddle - expected) < 1.5F);
 
   // The whole sphere is 480 pixels wide, and what was not seen of it is hatched.

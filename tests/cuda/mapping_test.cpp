@@ -13,7 +13,8 @@ ViewPair pair_of(const Camera& camera, int first, int second, const Mat3& second
   while (pair.matches.size() < 80) {
     const Vec2 pixel{random.uniform(0, 639), random.uniform(0, 359)};
     const Vec2 seen = project_anyway(camera, second_from_first * to_ray(camera.from_pixel(pixel)));
-    if (camera.shows(seen)) pair.matches.push_back({pixel, seen + Vec2{random.uniform(-0.3F, 0.3F), random.uniform(-0.3F, 0.3F)}, 1});
+    if (camera.shows(seen))
+      pair.matches.push_back({pixel, seen + Vec2{random.uniform(-0.3F, 0.3F), random.uniform(-0.3F, 0.3F)}, 1});
   }
   pair.inliers = 80;
   return pair;
@@ -57,7 +58,8 @@ TEST_CASE("a view that only looks like the first does not close the turn") {
     ViewGraph graph({0.3F, true});
     for (int i = 0; i <= steps; ++i) {
       const float yaw = 30 * static_cast<float>(i);
-      map.keyframes.push_back({{turned(yaw), {0, yaw * kDegree, 0}, 1}, {std::max(i - 1, 0), {turned(i > 0 ? 30 : 0)}}});
+      map.keyframes.push_back(
+          {{turned(yaw), {0, yaw * kDegree, 0}, 1}, {std::max(i - 1, 0), {turned(i > 0 ? 30 : 0)}}});
       if (i > 0) graph.add(map, {pair_of(camera, i - 1, i, turned(-30))});
     }
     graph.add(map, {pair_of(camera, 0, steps, turned(30))});
@@ -91,14 +93,31 @@ TEST_CASE("photos with a third of overlap, in two rows, are all placed, wherever
   }
 }
 
+TEST_CASE("six photos through a wide barrel lens close their turn, far from the guessed focal length") {
+  Camera camera = Camera::from_field_of_view(640, 360, 85 * kDegree);
+  camera.lens = Lens{.k1 = -0.12F}.with_fold();
+  PipelineConfig config = config_for(Camera::from_field_of_view(640, 360, 65 * kDegree));
+  config.unknowns = {0.3F, true};
+  config.photos = 6;
+  app::Film film(cube_room(2));
+  Rig rig(camera, config);
+  for (int i = 0; i < 6; ++i) REQUIRE(rig.show(film, on_the_spot(60 * static_cast<float>(i) + 10)).scene.tracked);
+  const SceneMap map = rig.pipeline().settle();
+  CHECK(map.closed);
+  CHECK(std::abs(map.camera.fx / camera.fx - 1) < 0.003F);
+  CHECK(degrees_between(map.scene_from(3), turned(180)) < 0.1F);
+}
+
 TEST_CASE("frames with much parallax are told of, and stay out of the panorama") {
   const Camera camera = small_camera();
   std::vector<app::Board> posts;
   for (int i = 0; i < 9; ++i) {
     const Mat3 way = turned(18 * static_cast<float>(i) - 20);
     const float distance = i % 2 == 0 ? 0.7F : 1.1F;
-    posts.push_back({mosaic(20 + i, 120, 600), way * Vec3{-0.1F * distance, -0.6F, distance},
-                     way * Vec3{0.2F * distance, 0, 0}, {0, 1.2F, 0}});
+    posts.push_back({mosaic(20 + i, 120, 600),
+                     way * Vec3{-0.1F * distance, -0.6F, distance},
+                     way * Vec3{0.2F * distance, 0, 0},
+                     {0, 1.2F, 0}});
   }
   app::Film film = room_with(posts);
   Rig rig(camera, config_for(camera));

@@ -12,7 +12,8 @@ app::Picture exposed(app::Picture picture, Vec3 gain, float corner = 1) {
   for (int i = 0; i < std::ssize(picture.rgba); ++i) {
     const float r2 = squared_norm(to_vec2(i % picture.width, i / picture.width) - half) / squared_norm(half);
     const auto level = [&](int k) {
-      return lesser(round_to_int(static_cast<float>(channel(picture.rgba[i], k)) * gain[k] * (1 + (corner - 1) * r2)), 255);
+      return lesser(round_to_int(static_cast<float>(channel(picture.rgba[i], k)) * gain[k] * (1 + (corner - 1) * r2)),
+                    255);
     };
     picture.rgba[i] = pack_rgba(level(0), level(1), level(2));
   }
@@ -23,7 +24,8 @@ app::Picture smeared(const app::Picture& sharp) {
   app::Picture picture = sharp;
   for (int round = 0; round < 10; ++round) {
     const std::vector<Rgba> before = picture.rgba;
-    for (std::size_t i = 1; i + 1 < before.size(); ++i) picture.rgba[i] = mix(before[i], mix(before[i - 1], before[i + 1], 128), 170);
+    for (std::size_t i = 1; i + 1 < before.size(); ++i)
+      picture.rgba[i] = mix(before[i], mix(before[i - 1], before[i + 1], 128), 170);
   }
   return picture;
 }
@@ -41,8 +43,8 @@ Vec3 mean_levels(const Panorama& panorama, int left, int top, int width, int hei
 }
 
 /// Stitches one view for each pose, as `spoil(picture, index)` leaves it.
-Panorama stitch(app::Film& film, const std::vector<Rigid>& poses, const std::function<app::Picture(app::Picture, int)>& spoil = {},
-                int turn_width = 1024) {
+Panorama stitch(app::Film& film, const std::vector<Rigid>& poses,
+                const std::function<app::Picture(app::Picture, int)>& spoil = {}, int turn_width = 1024) {
   PipelineConfig config = config_for(small_camera());
   config.panorama_width = turn_width;
   Rig rig(small_camera(), config);
@@ -66,7 +68,8 @@ Vec2 range_of_ratios(const Panorama& panorama, const Panorama& clean, int colour
   Vec2 range{9, 0};
   for (int left = 0; left + 16 <= clean.width; left += 16) {
     for (const int top : {clean.height / 2 - 45, clean.height / 2 - 15, clean.height / 2 + 15}) {
-      const float ratio = mean_levels(panorama, left, top, 16, 30)[colour] / mean_levels(clean, left, top, 16, 30)[colour];
+      const float ratio =
+          mean_levels(panorama, left, top, 16, 30)[colour] / mean_levels(clean, left, top, 16, 30)[colour];
       range = {lesser(range.x, ratio), greater(range.y, ratio)};
     }
   }
@@ -112,14 +115,16 @@ TEST_CASE("someone whom the camera follows is outvoted, and with two views is wh
     for (int i = 0; i < views; ++i) {
       const float yaw = step * static_cast<float>(i);
       std::vector<app::Board> walker;
-      if (i > 0 && (i < views - 1 || views == 2)) walker.push_back(patch(kMagenta, turned(yaw + lead) * Vec3{0, 0, 1}, 0.2F));
+      if (i > 0 && (i < views - 1 || views == 2))
+        walker.push_back(patch(kMagenta, turned(yaw + lead) * Vec3{0, 0, 1}, 0.2F));
       app::Film film = room_with(walker);
       REQUIRE(rig.show(film, on_the_spot(yaw)).scene.tracked);
     }
     return blend(rig);
   };
   const auto tinted = [](const Panorama& panorama) {
-    return std::ranges::count_if(panorama.rgba, [](Rgba c) { return lesser(channel(c, 0), channel(c, 2)) - channel(c, 1) > 200; });
+    return std::ranges::count_if(panorama.rgba,
+                                 [](Rgba c) { return lesser(channel(c, 0), channel(c, 2)) - channel(c, 1) > 200; });
   };
   app::Film empty(cube_room(2));
   const Panorama clean = stitch(empty, pan(6, 18));
@@ -148,7 +153,8 @@ TEST_CASE("a blurred view gives way to sharp ones") {
   const auto blur_middle = [](const app::Picture& picture, int i) { return i == 1 ? smeared(picture) : picture; };
   const float sharp = contrast(stitch(film, pan(3, 24), {}, 2880));
   CHECK(contrast(stitch(film, pan(3, 24), blur_middle, 2880)) > 0.85F * sharp);
-  CHECK(contrast(stitch(film, pan(3, 24), [](const app::Picture& picture, int) { return smeared(picture); }, 2880)) < 0.5F * sharp);
+  CHECK(contrast(stitch(
+            film, pan(3, 24), [](const app::Picture& picture, int) { return smeared(picture); }, 2880)) < 0.5F * sharp);
 }
 
 TEST_CASE("views that meet at a pole leave no hole and no pinch") {
@@ -172,7 +178,8 @@ TEST_CASE("fine detail is averaged as light, not as levels") {
   Rig rig(small_camera(), config_for(small_camera()));
   app::Picture picture = mosaic(3, 640, 360);
   for (int y = 100; y < 260; ++y) {
-    for (int x = 240; x < 400; ++x) picture.rgba[y * 640 + x] = (x + y) % 2 == 0 ? pack_rgba(200, 200, 200) : pack_rgba(0, 0, 0);
+    for (int x = 240; x < 400; ++x)
+      picture.rgba[y * 640 + x] = (x + y) % 2 == 0 ? pack_rgba(200, 200, 200) : pack_rgba(0, 0, 0);
   }
   rig.show(picture);
   const Panorama panorama = blend(rig);
@@ -180,7 +187,9 @@ TEST_CASE("fine detail is averaged as light, not as levels") {
 }
 
 TEST_CASE("a wobbling vertical sweep stays upright, and a tilted pan is levelled") {
-  const auto mark = [](Rgba colour, float yaw, float pitch) { return patch(colour, turned(yaw, pitch) * Vec3{0, 0, 1}, 0.06F); };
+  const auto mark = [](Rgba colour, float yaw, float pitch) {
+    return patch(colour, turned(yaw, pitch) * Vec3{0, 0, 1}, 0.06F);
+  };
   app::Film film = room_with({mark(kMagenta, 0, 40), mark(kGreen, 0, 0), mark(kBlue, 70, 0)});
   std::vector<Rigid> poses;
   for (int i = 0; i <= 10; ++i) {
@@ -194,7 +203,8 @@ TEST_CASE("a wobbling vertical sweep stays upright, and a tilted pan is levelled
   poses.clear();
   for (int i = 0; i < 5; ++i) poses.push_back(on_the_spot(18 * static_cast<float>(i), -14));
   const Panorama tilted = stitch(film, poses);
-  for (const Rgba colour : {kGreen, kBlue}) CHECK(std::abs(place_of(tilted, colour).y + static_cast<float>(tilted.top) - 255.5F) < 1);
+  for (const Rgba colour : {kGreen, kBlue})
+    CHECK(std::abs(place_of(tilted, colour).y + static_cast<float>(tilted.top) - 255.5F) < 1);
 }
 
 TEST_CASE("a wide panorama is the same across its strips") {
