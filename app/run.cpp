@@ -51,6 +51,12 @@ void say_what_was_learned(const TrackerState& state, bool tagged) {
                     guessed ? unmeasured : "estimated", state.camera.fx));
   }
   if (state.scene.closed) say("the panorama closes a full turn");
+  if (const float degrees = state.scene.turn_gap * 180 / kPi; degrees > 1) {
+    warn(
+        fmt::format("a full turn missed its start by {:.1f} degrees, so the given focal length may be {:.1f}% off; "
+                    "without --camera and --fov it is estimated",
+                    degrees, degrees / 3.6F));
+  }
   if (state.scene.full) warn("the store of keyframes filled up, so a saved panorama lacks the last views");
 }
 

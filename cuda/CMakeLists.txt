@@ -44,7 +44,9 @@ add_library(orrery_frame STATIC
   interop/copy_link.cpp
   mapping/adjust_rotations.cpp
   mapping/mapper.cpp
+  mapping/pair_misses.cpp
   mapping/scene_map.cpp
+  mapping/spots.cpp
   mapping/view_graph.cpp
   panorama/cpu_stitcher.cpp
   panorama/exposure.cpp

@@ -6,9 +6,9 @@
 #include <ceres/rotation.h>
 #include <ceres/solver.h>
 
-#include <numeric>
-
+#include "mapping/pair_misses.hpp"
 #include "mapping/parallax.hpp"
+#include "mapping/spots.hpp"
 
 namespace orrery {
 namespace {
@@ -144,25 +144,7 @@ bool solve(ceres::Problem& problem) {
 
 }  // namespace
 
-Mat2 travel_of(const SceneMap& map, const ViewPair& pair) {
-  const Vec3 axis = map.scene_from(pair.first).column(2) * map.scene_from(pair.second);
-  const Vec2 way{axis.x + 1e-6F, axis.y};
-  const Vec2 unit = (1 / norm(way)) * way;
-  return {unit, {-unit.y, unit.x}};
-}
-
-std::vector<int> group_keyframes(std::size_t count, const std::vector<const ViewPair*>& pairs) {
-  std::vector<int> groups(count);
-  std::iota(groups.begin(), groups.end(), 0);
-  for (const ViewPair* pair : pairs) {
-    const int one = groups[pair->first];
-    const int other = groups[pair->second];
-    std::ranges::replace(groups, std::max(one, other), std::min(one, other));
-  }
-  return groups;
-}
-
-void adjust_rotations(SceneMap& map, const std::vector<const ViewPair*>& pairs, const AdjustOptions& options) {
+void adjust_rotations(SceneMap& map, const Pairs& pairs, const AdjustOptions& options) {
   if (pairs.empty()) return;
   std::vector<Vec3d> turns(map.keyframes.size());
   double log_widening = 0;

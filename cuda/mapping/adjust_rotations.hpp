@@ -18,15 +18,8 @@ struct AdjustOptions {
   float ground = 0;
 };
 
-/// Takes a miss in the second view to its parts along and across the way that the picture travelled. A camera that is
-/// swung round the body moves along that way, so its parallax spares the part across it.
-Mat2 travel_of(const SceneMap& map, const ViewPair& pair);
-
 /// Fits the keyframes' rotations and the camera to the pairs. Of each group of keyframes that pairs join, the first
 /// stays at its bearing. Leaves the map as it is if the fit fails, or gives a lens that folds within the frame.
-void adjust_rotations(SceneMap& map, const std::vector<const ViewPair*>& pairs, const AdjustOptions& options);
-
-/// For each of `count` keyframes, the first of the group that the pairs join it to.
-std::vector<int> group_keyframes(std::size_t count, const std::vector<const ViewPair*>& pairs);
+void adjust_rotations(SceneMap& map, const Pairs& pairs, const AdjustOptions& options);
 
 }  // namespace orrery

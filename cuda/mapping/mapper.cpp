@@ -85,6 +85,7 @@ void Mapper::join(SceneMap map, TrackerState& state) {
       focal.information = std::max(focal.information, 1 / square(kClosedDeviation * focal.widening));
   }
   state.scene.closed = map.closed;
+  state.scene.turn_gap = graph_.turn_gap();
 
   // What was tracked meanwhile follows the keyframes that it was tracked against.
   const std::vector<Keyframe> now = device_.read(keyframes_.poses, keyframes_.capacity + 1);

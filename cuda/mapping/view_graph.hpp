@@ -26,24 +26,19 @@ class ViewGraph {
   /// Before a turn is closed, the camera changes only if `trust_camera`.
   void refine(SceneMap& map, Effort effort, bool trust_camera);
 
-  /// Whether the last `add` or `refine` fitted the camera.
+  /// As the `SceneSighting`'s.
+  float turn_gap() const { return turn_gap_; }
+  /// Whether the last `refine` fitted the camera.
   bool fitted_camera() const { return fitted_camera_; }
 
  private:
-  struct Edge {
-    ViewPair pair;
-    bool parallax = false;
-  };
-
-  std::vector<const ViewPair*> steady_pairs() const;
   bool close_turn(SceneMap& map, const ViewPair& pair);
-  void fit(SceneMap& map, const std::vector<const ViewPair*>& pairs, Effort effort, bool free_camera) const;
+  void fit(SceneMap& map, const Pairs& pairs, Effort effort, bool free_camera) const;
   bool judge_parallax(const SceneMap& map);
-  std::vector<int> find_spots(const SceneMap& map) const;
-  void leave_out(SceneMap& map) const;
 
   CameraUnknowns unknowns_;
-  std::vector<Edge> edges_;
+  std::vector<ViewPair> pairs_;
+  float turn_gap_ = 0;
   std::size_t refined_keyframes_ = 0;
   bool fitted_camera_ = false;
 };

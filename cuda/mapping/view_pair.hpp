@@ -18,6 +18,18 @@ struct ViewPair {
   float widening;          ///< at this focal length.
   int inliers;
   std::vector<PixelMatch> matches;  ///< Those that are anywhere near that rotation.
+  bool parallax = false;
 };
+
+using Pairs = std::vector<const ViewPair*>;
+
+/// Those without parallax.
+inline Pairs steady(const std::vector<ViewPair>& all) {
+  Pairs pairs;
+  for (const ViewPair& pair : all) {
+    if (!pair.parallax) pairs.push_back(&pair);
+  }
+  return pairs;
+}
 
 }  // namespace orrery

@@ -50,6 +50,18 @@ TEST_CASE("ExifTool reads where a panorama lies, and a pan across the back is no
   }
 }
 
+TEST_CASE("a given field of view that does not close the turn is doubted") {
+  const Sandbox sandbox;
+  take_photos(sandbox, {0, 40, 80, 120, 160, 200, 240, 280, 320});
+  const std::string right = sandbox.succeed("in --fov 70").err;
+  CHECK(has(right, "closes a full turn"));
+  CHECK_FALSE(has(right, "warning"));
+  const std::string near = sandbox.succeed("in --fov 70.5").err;
+  CHECK(has(near, "closes a full turn"));
+  CHECK(has(near, "a full turn missed its start by"));
+  CHECK(has(sandbox.succeed("in --fov 73").err, "a full turn missed its start by"));
+}
+
 TEST_CASE("a photo's EXIF tags give the first focal length") {
   const Sandbox sandbox;
   take_photos(sandbox, {0});
