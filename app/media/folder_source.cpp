@@ -59,19 +59,27 @@ struct Shape {
   }
 
   bool same(const Shape& other) const { return width == other.width && height == other.height; }
-  bool on_its_side(const Shape& other) const { return width == other.height && height == other.width; }
+  /// Whether only their orientation tags tell them apart.
+  bool on_its_side(const Shape& other) const {
+    return width == other.height && height == other.width && turn.transposed != other.turn.transposed;
+  }
 };
 
-/// That of the first image, unless the next two outvote it. If they cannot be read, that is told in their turn.
+/// By a vote of the first, the middle and the last image. With no majority, the largest wins.
 Shape usual_shape(const std::vector<std::string>& images) {
-  const auto shape = [&](int i) { return Shape::of(Decoder(file_input(images[i]))); };
-  const Shape first = shape(0);
-  try {
-    if (const Shape second = images.size() < 3 ? first : shape(1); !second.same(first) && second.same(shape(2)))
-      return second;
-  } catch (const FileError&) {
+  std::vector<Shape> shapes;
+  for (const std::size_t i : std::set{std::size_t{0}, images.size() / 2, images.size() - 1}) {
+    try {
+      shapes.push_back(Shape::of(Decoder(file_input(images[i]))));
+    } catch (const FileError&) {
+      if (i == 0) throw;  // The others are told of in their turn.
+    }
   }
-  return first;
+  return *std::ranges::max_element(shapes, {}, [&](const Shape& own) {
+    int votes = 0;
+    for (const Shape& other : shapes) votes += own.same(other) ? 2 : (own.on_its_side(other) ? 1 : 0);
+    return std::pair(votes, own.width * own.height);
+  });
 }
 
 class FolderSource final : public Source {
@@ -98,9 +106,7 @@ class FolderSource final : public Source {
     } else if (own.on_its_side(usual_)) {
       // A camera that looks up or down cannot tell which way it is held, and tags its photos at random.
       tell("it is turned to match them, and its pose is that of the turned image");
-      const Uprighting quarter = own.turn.transposed ? Uprighting{} : Uprighting{true, true, false};
-      packer_.pack(decoder, own.turn.transposed == usual_.turn.transposed ? quarter : usual_.turn, info_.format,
-                   pixels);
+      packer_.pack(decoder, usual_.turn, info_.format, pixels);
     } else {
       tell("it is left out");
       std::memset(pixels, 0, info_.format.bytes());

@@ -56,9 +56,9 @@ SceneMap Mapper::read_map(const TrackerState& state) const {
 void Mapper::extend_sweep(const SceneSighting& scene) {
   if (!scene.tracked) return;
   const Mat3& now = scene.orientation.scene_from_camera;
-  const float turned = norm(rotation_to_vector(transpose(std::exchange(last_rotation_, now)) * now));
+  const Vec3 turn = rotation_to_vector(transpose(std::exchange(last_rotation_, now)) * now);
   const bool is_keyframe = std::exchange(swept_keyframes_, scene.keyframes) != scene.keyframes;
-  if (!is_keyframe) sweeps_.at(scene.bearing.keyframe).add(scene.bearing.relative.scene_from_camera, turned);
+  if (!is_keyframe) sweeps_.at(scene.bearing.keyframe).add(scene.bearing.relative.scene_from_camera, turn);
 }
 
 std::future<SceneMap> Mapper::start(const TrackerState& state, ViewGraph::Effort effort) {

@@ -19,11 +19,15 @@ constexpr int kFinalMatches = 24000;
 constexpr float kAgreeRadians = 0.08F;
 constexpr float kDriftRadians = 0.2F;
 
+/// From 0 to 1: how plainly the median misses show a camera that is swung. Blur alone makes those along the travel up
+/// to 1.5 times those across it.
+float swing(Vec2 median_px) { return std::clamp(median_px.x / (median_px.y + 1e-6F) - 1.5F, 0.0F, 1.0F); }
+
 /// The loss is wide, so that it settles between the depths of a scene with parallax and does not pick one.
 void expect_misses(AdjustOptions& options, Vec2 median_px) {
   const Vec2 px{std::max(median_px.x, median_px.y) + 0.01F, median_px.y + 0.01F};
   options.noise_px = 10 * px;
-  options.ground = 10 * std::clamp(px.x / px.y - 1.5F, 0.0F, 1.0F);  // Blur alone makes the first up to 1.5 times more.
+  options.ground = 10 * swing(px);
 }
 
 bool tell_of_camera(const SceneMap& map, const Pairs& pairs) {
@@ -91,9 +95,13 @@ bool ViewGraph::close_turn(SceneMap& map, const ViewPair& pair) {
       trial, all,
       {unknowns_.focal_deviation, false, 30, ParallaxTally::kPlausible * diagonal(map.camera) * Vec2{1, 1}});
   fit(trial, all, Effort::kLive, true);
-  // A given focal length is never quite right, and its error is better spread out than left at one seam.
-  const float slack_px = given ? 2.5F : 0.3F;
-  if (norm(median_miss(trial, others)) > 2 * norm(median_miss(map, others)) + slack_px ||
+  SceneMap open = map;
+  fit(open, others, Effort::kLive, true);
+  // Parallax lengthens the open pan's focal length, so there the true one strains too. A given focal length is never
+  // quite right, and its error is better spread out than left at one seam.
+  const Vec2 before = median_miss(open, others);
+  const float bearable_px = (1.2F + 0.3F * swing(before)) * norm(before) + (given ? 2.5F : 0.02F);
+  if (norm(median_miss(trial, others)) > bearable_px ||
       norm(median_miss(trial, {&pair})) > ParallaxTally::kClose * diagonal(map.camera))
     return false;
   map = std::move(trial);

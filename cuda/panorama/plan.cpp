@@ -31,7 +31,11 @@ Vec3 find_down(const std::vector<Mat3>& scene_from_cameras, const std::vector<Sw
     const float doubt = 1e-5F + kRollVariance * robust_weight(square(svd3x3(spread).s.y / 0.03F));
     down = cast<float>(normalized(inverse(cast<double>(spread + doubt * Mat3::identity())) * cast<double>(pull)));
   }
-  return down;
+  // Views that all look at a pole are far more likely those of a camera that was rolled.
+  const auto polar = [&](const Mat3& scene_from_camera) {
+    return std::abs(dot(scene_from_camera.column(2), down)) > 0.85F;
+  };
+  return std::ranges::all_of(scene_from_cameras, polar) ? scene_from_cameras[0].column(1) : down;
 }
 
 Mat3 find_panorama_from_scene(const Camera& camera, Vec3 down, const std::vector<Mat3>& scene_from_cameras) {

@@ -27,9 +27,14 @@ std::vector<Mat3> rotations_of(const SceneMap& map) {
 }
 
 Vec3 down_of(const SceneMap& map) {
+  std::vector<Mat3> rotations;
   std::vector<Sweep> sweeps;
-  for (const int i : chosen_keyframes(map)) sweeps.push_back(map.sweeps.at(i));
-  return find_down(rotations_of(map), sweeps);
+  for (const int i : chosen_keyframes(map)) {
+    if (map.keyframes[i].role == KeyframeRole::kWitness && !sweeps.empty()) continue;
+    rotations.push_back(map.scene_from(i));
+    sweeps.push_back(map.sweeps.at(i));
+  }
+  return find_down(rotations, sweeps);
 }
 
 }  // namespace

@@ -53,7 +53,7 @@ TEST_CASE("a turn tells the focal length and a barrel lens, and runs repeat") {
 
 TEST_CASE("a view that only looks like the first does not close the turn") {
   const Camera camera = small_camera();
-  for (const auto& [steps, closes] : {std::pair{11, true}, {9, false}}) {
+  for (const auto& [steps, closes] : {std::pair{11, true}, {10, false}, {9, false}}) {
     SceneMap map{camera};
     ViewGraph graph({0.3F, true});
     for (int i = 0; i <= steps; ++i) {

@@ -207,6 +207,20 @@ TEST_CASE("a wobbling vertical sweep stays upright, and a tilted pan is levelled
     CHECK(std::abs(place_of(tilted, colour).y + static_cast<float>(tilted.top) - 255.5F) < 1);
 }
 
+TEST_CASE("a camera that is rolled to portrait keeps its horizon") {
+  app::Film film = room_with({patch(kGreen, {0, 0, 1}, 0.06F), patch(kBlue, turned(30) * Vec3{0, 0, 1}, 0.06F)});
+  for (const int panned : {1, 7}) {
+    std::vector<Rigid> poses = pan(panned, 5);
+    for (int i = 1; i <= 18; ++i) {
+      const auto t = static_cast<float>(i);
+      poses.push_back(on_the_spot(5 * static_cast<float>(panned - 1) + 0.5F * std::sin(t), 0.5F * std::cos(t), 5 * t));
+    }
+    const Panorama panorama = stitch(film, poses);
+    for (const Rgba colour : {kGreen, kBlue})
+      CHECK(std::abs(place_of(panorama, colour).y + static_cast<float>(panorama.top) - 255.5F) < 6);
+  }
+}
+
 TEST_CASE("a wide panorama is the same across its strips") {
   app::Film film(cube_room(2));
   const Panorama wide = stitch(film, pan(2, 25), {}, 8192);
