@@ -2,8 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <ranges>
-
 #include "formats/calibration.hpp"
 #include "formats/panorama_file.hpp"
 #include "formats/poses.hpp"
@@ -94,8 +92,9 @@ void Outputs::name_photos_left_out(const SceneMap& map) const {
   constexpr std::ptrdiff_t kMostNamed = 10;
   std::map<double, std::string> lost = photos_;
   for (const TimedPose& pose : trajectory_.poses(map)) lost.erase(pose.time);
-  for (const auto& [time, path] : lost | std::views::take(kMostNamed))
-    warn(path + ": it is left out of the panorama, since it could not be matched to the others");
+  auto photo = lost.begin();
+  for (std::ptrdiff_t i = 0; i < kMostNamed && photo != lost.end(); ++i, ++photo)
+    warn(photo->second + ": it is left out of the panorama, since it could not be matched to the others");
   if (std::ssize(lost) > kMostNamed) warn(fmt::format("so are {} more images", std::ssize(lost) - kMostNamed));
 }
 

@@ -20,6 +20,8 @@ constexpr double kMatchWeight = 1.5;
 constexpr std::array kRadialDeviations{0.1, 0.02};
 constexpr double kMostPincushion = 0.05;
 
+Eigen::Vector2d to_eigen(Vec2 v) { return Eigen::Vector2f(v.x, v.y).cast<double>(); }
+
 double value_of(double number) { return number; }
 template <int N>
 double value_of(const ceres::Jet<double, N>& number) {
@@ -55,9 +57,9 @@ class PairCost {
       const Vec2 second = camera.from_pixel(match.second);
       const Mat2 d = travel * camera.d_pixel_d_plane(second);
       const Vec2 noise = match.scale * options.noise_px;
-      rows_.push_back({camera.from_pixel(match.first),
-                       second,
-                       {(1 / (noise.x * (1 + options.ground * std::max(second.y, 0.0F)))) * d.x, (1 / noise.y) * d.y}});
+      const float on_ground = 1 + options.ground * std::max(second.y, 0.0F);
+      rows_.push_back({to_eigen(camera.from_pixel(match.first)), to_eigen(second),
+                       to_eigen((1 / (noise.x * on_ground)) * d.x), to_eigen((1 / noise.y) * d.y)});
     }
   }
 
@@ -77,7 +79,7 @@ class PairCost {
     homography.template bottomLeftCorner<1, 2>() *= widening;
 
     for (const Row& row : rows_) {
-      const Eigen::Vector2d from(row.first.x, row.first.y);
+      const Eigen::Vector2d& from = row.first;
       const T ideal = undistortion(from.squaredNorm(), radial[0], radial[1]);
       const Eigen::Matrix<T, 3, 1> ray =
           (homography.col(0) * from.x() + homography.col(1) * from.y()) * ideal + homography.col(2);
@@ -85,10 +87,10 @@ class PairCost {
           ray.template head<2>() * (1.0 / (value_of(ray.z()) > 0.05 ? ray.z() : T(0.05)));
       const T r2 = point.squaredNorm();
       const T gain = 1.0 + r2 * (radial[0] + r2 * radial[1]);
-      const T x = gain * point.x() - double{row.second.x};
-      const T y = gain * point.y() - double{row.second.y};
-      const T along = double{row.whitening.x.x} * x + double{row.whitening.x.y} * y;
-      const T across = double{row.whitening.y.x} * x + double{row.whitening.y.y} * y;
+      const T x = gain * point.x() - row.second.x();
+      const T y = gain * point.y() - row.second.y();
+      const T along = row.along.x() * x + row.along.y() * y;
+      const T across = row.across.x() * x + row.across.y() * y;
       const T error2 = along * along + across * across + 1e-9;
       const T cauchy = kMatchWeight * sqrt(log1p(error2) / error2);
       *errors++ = cauchy * along;
@@ -99,8 +101,8 @@ class PairCost {
 
  private:
   struct Row {
-    Vec2 first, second;
-    Mat2 whitening;
+    Eigen::Vector2d first, second;
+    Eigen::Vector2d along, across;  ///< From a miss on the plane to its parts, in units of the loss's scale.
   };
 
   Mat3d second_from_first_;
@@ -148,7 +150,7 @@ void adjust_rotations(SceneMap& map, const Pairs& pairs, const AdjustOptions& op
   if (pairs.empty()) return;
   std::vector<Vec3d> turns(map.keyframes.size());
   double log_widening = 0;
-  std::array<double, 2> radial{};
+  Eigen::Vector2d radial = Eigen::Vector2d::Zero();
   ceres::Problem problem;
   for (const ViewPair* pair : pairs) {
     auto* cost = new PairCost(map, *pair, options);
@@ -157,15 +159,16 @@ void adjust_rotations(SceneMap& map, const Pairs& pairs, const AdjustOptions& op
         &turns[pair->first].x, &turns[pair->second].x, &log_widening, radial.data());
   }
   if (options.focal_deviation > 0) {
-    problem.AddResidualBlock(new ceres::NormalPrior(ceres::Matrix::Constant(1, 1, 1 / options.focal_deviation),
-                                                    ceres::Vector::Constant(1, -std::log(map.widening))),
-                             nullptr, &log_widening);
+    problem.AddResidualBlock(
+        new ceres::NormalPrior(ceres::Matrix::Constant(1, 1, 1 / static_cast<double>(options.focal_deviation)),
+                               ceres::Vector::Constant(1, -std::log(static_cast<double>(map.widening)))),
+        nullptr, &log_widening);
   } else {
     problem.SetParameterBlockConstant(&log_widening);
   }
   if (options.radial) {
-    radial = {map.camera.lens.k1, map.camera.lens.k2};
-    auto* prior = new RadialPrior{square(0.5F * diagonal(map.camera) / map.camera.fx)};
+    radial = to_eigen({map.camera.lens.k1, map.camera.lens.k2});
+    auto* prior = new RadialPrior{static_cast<double>(square(0.5F * diagonal(map.camera) / map.camera.fx))};
     problem.AddResidualBlock(new ceres::AutoDiffCostFunction<RadialPrior, 3, 2>(prior), nullptr, radial.data());
   } else {
     problem.SetParameterBlockConstant(radial.data());

@@ -7,21 +7,22 @@ namespace orrery {
 /// How the camera was held in the frames around a keyframe. A hand's wobble averages out over them, so they tell the
 /// horizon better than the keyframe does alone.
 struct Sweep {
-  /// The weighted sum of x x^T over the frames' x axes, in the keyframe's frame. It starts with the keyframe's own.
-  Mat3 spread = outer(Vec3{1, 0, 0}, Vec3{1, 0, 0});
+  /// Weighted sums of x x^T over the frames' x axes, in the keyframe's frame. The first starts with the keyframe's own.
+  /// The second is of frames that turned about their own axis, which is a pan near a pole and a roll elsewhere.
+  Mat3 panned = outer(Vec3{1, 0, 0}, Vec3{1, 0, 0});
+  Mat3 spun{};
 
-  /// A camera that rests tells nothing new, so a frame counts fully only if it has panned or tilted since the last, by
-  /// `turn` about its own axes. One that is being rolled, or has been, does not count.
+  /// A camera that rests tells nothing new, so a frame counts fully only if it has turned since the last. `turn` is
+  /// about its own axes.
   void add(const Mat3& keyframe_from_camera, Vec3 turn) {
     constexpr float kTurning = 0.004F;
     constexpr float kRolled = 0.25F;
     const Vec3 x = keyframe_from_camera.column(0);
-    const float panned = norm(Vec2{turn.x, turn.y});
-    if (std::abs(x.y) > kRolled || std::abs(turn.z) > 8 * panned) return;
-    spread = spread + lesser(panned / kTurning, 1.0F) * outer(x, x);
+    Mat3& sum = std::abs(x.y) > kRolled || std::abs(turn.z) > 2 * norm(Vec2{turn.x, turn.y}) ? spun : panned;
+    sum = sum + lesser(norm(turn) / kTurning, 1.0F) * outer(x, x);
   }
 
-  float weight() const { return spread.x.x + spread.y.y + spread.z.z; }
+  Mat3 spread(Vec3 down_in_keyframe) const { return std::abs(down_in_keyframe.z) > 0.6F ? panned + spun : panned; }
 };
 
 }  // namespace orrery

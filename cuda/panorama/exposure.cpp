@@ -71,11 +71,12 @@ Eigen::VectorXd fit_offsets(const std::vector<Sample>& samples, int views, int v
     Eigen::VectorXd pull = Eigen::VectorXd::Zero(views + 2);
     for (const Sample& sample : samples) {
       const std::array places{sample.first, sample.second, views, views + 1};
-      const std::array<double, 4> gradient{1, -1, sample.radial.x, sample.radial.y};
-      const double measured = sample.values[value];
+      const std::array<double, 4> gradient{1, -1, static_cast<double>(sample.radial.x),
+                                           static_cast<double>(sample.radial.y)};
+      const auto measured = static_cast<double>(sample.values[value]);
       double error = measured;
       for (int i = 0; i < 4; ++i) error -= gradient[i] * x[places[i]];
-      const double weight = double{sample.weights[value / 3]} / (1 + square(error / (scale * noise)));
+      const double weight = static_cast<double>(sample.weights[value / 3]) / (1 + square(error / (scale * noise)));
       for (int i = 0; i < 4; ++i) {
         pull[places[i]] += weight * gradient[i] * measured;
         for (int k = 0; k < 4; ++k) information(places[i], places[k]) += weight * gradient[i] * gradient[k];

@@ -18,15 +18,14 @@ Vec3 find_down(const std::vector<Mat3>& scene_from_cameras, const std::vector<Sw
   for (const float plain_roll : {0.4F, 0.25F, 0.25F}) {
     Mat3 spread{};
     Vec3 pull = 1e-3F * down;
-    float total = 0;
     for (std::size_t i = 0; i < sweeps.size(); ++i) {
       const Mat3& scene_from_camera = scene_from_cameras[i];
       const float weight = robust_weight(square(square(dot(scene_from_camera.column(0), down) / plain_roll)));
-      spread = spread + weight * (scene_from_camera * sweeps[i].spread * transpose(scene_from_camera));
+      spread = spread +
+               weight * (scene_from_camera * sweeps[i].spread(down * scene_from_camera) * transpose(scene_from_camera));
       pull = pull + weight * scene_from_camera.column(1);
-      total += weight * sweeps[i].weight();
     }
-    spread = (1 / total) * spread;
+    spread = (1 / inner(spread, Mat3::identity())) * spread;
     // The wider the pan, the less the y axes are asked: they lean with the camera's pitch.
     const float doubt = 1e-5F + kRollVariance * robust_weight(square(svd3x3(spread).s.y / 0.03F));
     down = cast<float>(normalized(inverse(cast<double>(spread + doubt * Mat3::identity())) * cast<double>(pull)));

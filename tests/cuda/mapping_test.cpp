@@ -53,7 +53,7 @@ TEST_CASE("a turn tells the focal length and a barrel lens, and runs repeat") {
 
 TEST_CASE("a view that only looks like the first does not close the turn") {
   const Camera camera = small_camera();
-  for (const auto& [steps, closes] : {std::pair{11, true}, {10, false}, {9, false}}) {
+  for (const int steps : {9, 10, 11}) {
     SceneMap map{camera};
     ViewGraph graph({0.3F, true});
     for (int i = 0; i <= steps; ++i) {
@@ -65,7 +65,7 @@ TEST_CASE("a view that only looks like the first does not close the turn") {
     graph.add(map, {pair_of(camera, 0, steps, turned(30))});
     graph.refine(map, ViewGraph::Effort::kFinal, true);
     CAPTURE(steps);
-    CHECK(map.closed == closes);
+    CHECK(map.closed == (steps == 11));
     CHECK(std::abs(map.camera.fx / camera.fx - 1) < 0.003F);
   }
 }
