@@ -22,7 +22,7 @@ struct Sweep {
     sum = sum + lesser(norm(turn) / kTurning, 1.0F) * outer(x, x);
   }
 
-  Mat3 spread(Vec3 down_in_keyframe) const { return std::abs(down_in_keyframe.z) > 0.6F ? panned + spun : panned; }
+  Mat3 spread(Vec3 down_in_keyframe) const { return std::abs(down_in_keyframe.z) > 0.35F ? panned + spun : panned; }
 };
 
 }  // namespace orrery
