@@ -30,8 +30,11 @@ add_library(orrery_app STATIC
   demo/film.cpp
   demo/mosaic.cpp
   engine.cpp
+  exports.cpp
   formats/calibration.cpp
+  formats/colmap.cpp
   formats/files.cpp
+  formats/gltf_scene.cpp
   formats/json.cpp
   formats/matches.cpp
   formats/panorama_file.cpp
@@ -68,7 +71,7 @@ target_include_directories(orrery_app PUBLIC .)
 set_source_files_properties(command_line.cpp PROPERTIES COMPILE_DEFINITIONS ORRERY_VERSION="${PROJECT_VERSION}")
 target_link_libraries(orrery_app
   PUBLIC orrery_assets orrery_frame orrery_render fmt::fmt
-  PRIVATE CLI11::CLI11 glfw nlohmann_json::nlohmann_json PkgConfig::ffmpeg PkgConfig::imgui PkgConfig::yaml
+  PRIVATE CLI11::CLI11 glfw nlohmann_json::nlohmann_json PkgConfig::ffmpeg PkgConfig::imgui PkgConfig::tinygltf PkgConfig::yaml
     Vulkan::Headers ZLIB::ZLIB ${HPDF})
 link_opencv(orrery_app core imgproc calib3d)
 

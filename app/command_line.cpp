@@ -70,8 +70,11 @@ void add_inputs(CLI::App& app, RunOptions& o) {
       ->type_name("S")
       ->check(between(1e-9, 1e9));
   add_choice(app, "--track", o.track,
-             {{"auto", TrackMode::kAuto}, {"target", TrackMode::kTarget}, {"rotation", TrackMode::kRotation}},
-             "What to track (auto: a target if one is in view, else the rotation)");
+             {{"auto", TrackMode::kAuto},
+              {"target", TrackMode::kTarget},
+              {"rotation", TrackMode::kRotation},
+              {"world", TrackMode::kWorld}},
+             "What to track (auto: a target if one is in view, else a map of the world, else the rotation)");
   app.add_option("--threshold", o.settings.max_error_px, "RANSAC's inlier threshold (4)")
       ->type_name("PX")
       ->check(between(0.5, 50));
@@ -86,6 +89,11 @@ void add_outputs(CLI::App& app, RunOptions& o) {
   app.add_option("--log", o.outputs.log, "Write one JSON line per frame")->type_name("FILE");
   app.add_option("--trajectory", o.outputs.trajectory, "Write the camera's path in TUM format")->type_name("FILE");
   app.add_option("--save-camera", o.outputs.camera, "Write the calibration in use at the end")->type_name("FILE");
+  app.add_option("--export-gltf", o.outputs.gltf, "Write the animated camera, the targets and the map as .glb or .gltf")
+      ->type_name("FILE");
+  app.add_option("--export-colmap", o.outputs.colmap,
+                 "Write the map as a COLMAP text model, with its keyframes' images")
+      ->type_name("DIR");
   app.add_option("--panorama", o.outputs.panorama, "Write the panorama as JPEG or PNG")->type_name("FILE");
   app.add_option("--panorama-width", o.panorama_width, "Pixels in a full turn (4096)")
       ->type_name("N")
@@ -97,7 +105,7 @@ void add_outputs(CLI::App& app, RunOptions& o) {
                  "Write the window, panels included, as it is at the end. Works headless too")
       ->type_name("FILE");
   app.add_flag("--show-matches", o.settings.show_matches, "Start with the matches shown in the window");
-  app.add_flag("--show-trail", o.show_trail, "Start with the camera's trail shown in the window");
+  app.add_flag("--show-trail", o.show_trail, "Start with the camera's trail and the map shown in the window");
 }
 
 void add_devices(CLI::App& app, RunOptions& o) {
@@ -107,6 +115,7 @@ void add_devices(CLI::App& app, RunOptions& o) {
   app.add_flag("--validate", o.validate, "Run Vulkan's validation layer, and fail on any message");
   app.add_flag("--benchmark", o.benchmark, "Draw the whole window for every frame, offscreen, and print the times")
       ->needs("--headless");
+  app.add_flag("--paced", o.paced, "Play a file no faster than it was filmed, as the window does")->needs("--headless");
 }
 
 void check_together(const RunOptions& o) {
@@ -117,6 +126,11 @@ void check_together(const RunOptions& o) {
   if (o.track == TrackMode::kRotation && !o.targets.empty()) warn("--track rotation does not look for the target");
   if (o.track == TrackMode::kTarget && !o.outputs.panorama.empty())
     throw UsageError("--panorama needs the rotation, which --track target turns off");
+  if ((o.track == TrackMode::kTarget || o.track == TrackMode::kRotation) && !o.outputs.colmap.empty())
+    throw UsageError("--export-colmap needs the map, which only --track auto and --track world build");
+  if (const std::string type = lower_case_extension(o.outputs.gltf);
+      !o.outputs.gltf.empty() && type != ".glb" && type != ".gltf")
+    throw UsageError(o.outputs.gltf + ": the name of a scene to export must end in .glb or .gltf");
   if (o.panorama_width % 2 != 0) throw UsageError("--panorama-width must be even, since a sphere is half as high");
   for (const std::string& image : {o.outputs.panorama, o.outputs.screenshot}) {
     if (!image.empty()) image_type_of(image);

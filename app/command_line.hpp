@@ -12,12 +12,12 @@
 
 namespace orrery::app {
 
-enum class TrackMode { kAuto, kTarget, kRotation };
+enum class TrackMode { kAuto, kTarget, kRotation, kWorld };
 enum class BackendOption { kAuto, kCuda, kCpu };
 
 /// Empty for an output that is not wanted.
 struct OutputPaths {
-  std::string frames, record, log, trajectory, camera, panorama, screenshot;
+  std::string frames, record, log, trajectory, camera, panorama, screenshot, gltf, colmap;
 };
 
 struct RunOptions {
@@ -35,7 +35,7 @@ struct RunOptions {
   std::optional<long> max_frames;
   std::uint64_t seed = 0;
   std::string vulkan_device;
-  bool no_sharing = false, validate = false, benchmark = false;
+  bool no_sharing = false, validate = false, benchmark = false, paced = false;
 };
 
 struct PnpOptions {

@@ -32,7 +32,7 @@ FrameLoop::FrameLoop(const RunOptions& options, Inputs inputs, render::DeviceOpt
       source_(std::move(inputs.source)),
       boards_(std::move(inputs.boards), inputs.vision.format),
       engine_(options, inputs.vision, plan_drawing(options, std::move(inputs.contents), std::move(device))),
-      outputs_(options.outputs, source_->info(), engine_.backend()),
+      outputs_(options.outputs, source_->info(), inputs.vision, engine_.backend()),
       queue_(*source_, allocate_frames(engine_.pipeline())) {
   result_.tracker.camera = inputs.vision.camera;
   catch_signals();
@@ -56,15 +56,15 @@ void FrameLoop::process(const Frame& frame, const std::optional<render::WindowDr
   InputFrame input{frame.pixels, seconds_, {}};
   boards_.find(input, result_.tracker);
   result_ = engine_.run(&input, settings, drawing);
-  outputs_.add_pose(frames_, seconds_, result_.tracker);
+  outputs_.add_pose(frames_, seconds_, result_.tracker, engine_.pipeline());
   if (reads_view_) outputs_.add_view(frames_, seconds_, to_view(engine_.renderer().view_pixels()));
   ++frames_;
   if (result_.tracker.state == TrackingState::kLost) {
     last_loss_ = result_.tracker.reason;
   } else {
     ++frames_with_pose_;
-    frames_with_parallax_ +=
-        result_.tracker.state == TrackingState::kRotation && result_.tracker.scene.parallax ? 1 : 0;
+    frames_with_parallax_ += result_.tracker.rotation_in_doubt() ? 1 : 0;
+    if (result_.tracker.state == TrackingState::kWorld) frames_with_parallax_ = 0;
   }
 }
 

@@ -22,7 +22,7 @@ class FrameLoop {
   std::vector<StageTime> stage_times();
   long frames() const { return frames_; }
   long frames_with_pose() const { return frames_with_pose_; }
-  /// Of those whose pose is only a rotation.
+  /// Of those whose pose is only a rotation, since the map last placed the camera.
   long frames_with_parallax() const { return frames_with_parallax_; }
   /// Of the last frame that was lost.
   LostReason last_loss() const { return last_loss_; }
@@ -42,6 +42,8 @@ class FrameLoop {
   /// Refines the map as far as it can, and with `view` waits for the live panorama to show it.
   void settle(bool view);
   void reset();
+  /// As the pipeline's.
+  bool place_content(Vec2 pixel) { return engine_.pipeline().place_content(pixel); }
   void save_panorama(const std::string& path);
   void save_screenshot(render::WindowDrawing window, const std::string& path);
   void finish();

@@ -104,11 +104,12 @@ Inputs open_inputs(const RunOptions& options) {
 
   if (options.targets.empty() || options.track == TrackMode::kRotation)
     vision.hanging_width_m = vision.targets.front().width_m;
-  if (options.track == TrackMode::kRotation) {
+  if (options.track == TrackMode::kRotation || (options.track == TrackMode::kWorld && options.targets.empty())) {
     vision.targets.clear();
     inputs.boards.clear();
   }
   vision.track_scene = options.track != TrackMode::kTarget;
+  vision.track_map = options.track == TrackMode::kAuto || options.track == TrackMode::kWorld;
   vision.panorama_width = options.panorama_width;
   vision.seed = options.seed;
   return inputs;

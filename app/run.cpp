@@ -2,8 +2,11 @@
 
 #include <fmt/core.h>
 
+#include <thread>
+
 #include "formats/poses.hpp"
 #include "frame_loop.hpp"
+#include "playback.hpp"
 #include "report.hpp"
 #include "timings.hpp"
 #include "ui/interactive.hpp"
@@ -23,8 +26,10 @@ void run_headless(const RunOptions& options, FrameLoop& loop, Panels& panels) {
   const long total = known > 0 ? std::min(known, options.max_frames.value_or(known)) : options.max_frames.value_or(0);
   const Clock::time_point start = Clock::now();
   Timings timings;
-  while (!loop.must_stop() && !loop.source_ended()) {
-    const std::optional<Frame> frame = loop.next_frame(100ms);
+  Playback playback;
+  while (!loop.must_stop() && (playback.waiting() || !loop.source_ended())) {
+    const std::optional<Frame> frame = options.paced ? playback.due_frame(loop) : loop.next_frame(100ms);
+    if (!frame && options.paced) std::this_thread::sleep_for(500us);
     if (!frame) continue;
     if (options.benchmark) {
       timings.add(time_frame(loop, panels, *frame));
@@ -43,7 +48,7 @@ void run_headless(const RunOptions& options, FrameLoop& loop, Panels& panels) {
   if (options.benchmark) print(timings.table());
 }
 
-void say_what_was_learned(const TrackerState& state, bool tagged) {
+void say_what_was_learned(const TrackerState& state, bool tagged, bool wants_panorama) {
   if (state.focal.estimated()) {
     const bool guessed = std::abs(state.focal.widening - 1) < 1e-3F && state.scene.keyframes < 2;
     const char* unmeasured = tagged ? "read from EXIF" : "only guessed";
@@ -57,7 +62,11 @@ void say_what_was_learned(const TrackerState& state, bool tagged) {
                     "without --camera and --fov it is estimated",
                     degrees, degrees / 3.6F));
   }
-  if (state.scene.full) warn("the store of keyframes filled up, so a saved panorama lacks the last views");
+  if (state.map.has_depth)
+    say(fmt::format("the map has {} keyframes and {} landmarks", state.map.keyframes, state.map.landmarks));
+  if (state.map.full) warn("the map filled up, so its oldest part was dropped; the trajectory is whole");
+  if (state.scene.full && wants_panorama)
+    warn("the store of keyframes filled up, so a saved panorama lacks the last views");
 }
 
 void run_with(const RunOptions& options, std::atomic<int>* validation_messages) {
@@ -90,7 +99,8 @@ void run_with(const RunOptions& options, std::atomic<int>* validation_messages) 
     throw;
   }
   loop.finish();
-  say_what_was_learned(loop.result().tracker, loop.source().focal_px > 0);
+  say_what_was_learned(loop.result().tracker, loop.source().focal_px > 0,
+                       !options.headless || !options.outputs.panorama.empty());
 }
 
 }  // namespace

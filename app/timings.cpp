@@ -13,11 +13,6 @@ double milliseconds_of(const std::function<void()>& work) {
   return std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - start).count();
 }
 
-double median(std::vector<double> values) {
-  std::ranges::nth_element(values, values.begin() + std::ssize(values) / 2);
-  return values[values.size() / 2];
-}
-
 void Timings::add(const std::vector<StageTime>& frame) {
   stages_.resize(frame.size());
   for (std::size_t i = 0; i < frame.size(); ++i) {

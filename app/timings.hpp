@@ -5,13 +5,12 @@
 #include <utility>
 #include <vector>
 
+#include "math/samples.hpp"
+
 namespace orrery::app {
 
 /// By the wall clock.
 double milliseconds_of(const std::function<void()>& work);
-
-/// `values` is not empty.
-double median(std::vector<double> values);
 
 struct StageTime {
   const char* name;

@@ -55,9 +55,27 @@ add_library(orrery_frame STATIC
   panorama/scene_panorama.cpp
   panorama/seams.cpp
   tracking/target_model.cpp
-  tracking/trajectory.cpp)
+  tracking/trajectory.cpp
+  world/adjust_bundle.cpp
+  world/anchor.cpp
+  world/cartographer.cpp
+  world/give_depth.cpp
+  world/loops.cpp
+  world/map_path.cpp
+  world/moorings.cpp
+  world/plane.cpp
+  world/pose_graph.cpp
+  world/recall.cpp
+  world/recogniser.cpp
+  world/reconstruction.cpp
+  world/relative_poses.cpp
+  world/triangulate.cpp
+  world/two_views.cpp
+  world/update_tracks.cpp
+  world/world_map.cpp
+  world/world_mapper.cpp)
 target_link_libraries(orrery_frame PUBLIC orrery_kernels orrery_layout orrery_vision PRIVATE Ceres::ceres)
-link_opencv(orrery_frame core)
+link_opencv(orrery_frame core calib3d)
 if(CMAKE_CUDA_COMPILER)
   target_sources(orrery_frame PRIVATE frame/cuda_pipeline.cu interop/shared_link.cpp panorama/cuda_stitcher.cu)
   target_link_libraries(orrery_frame PRIVATE CUDA::cudart_static)

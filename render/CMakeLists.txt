@@ -1,7 +1,7 @@
 find_package(Vulkan 1.3 REQUIRED)
 find_package(glm REQUIRED)
 pkg_check_modules(imgui REQUIRED IMPORTED_TARGET GLOBAL imgui)
-pkg_check_modules(tinygltf REQUIRED IMPORTED_TARGET tinygltf stb)
+pkg_check_modules(tinygltf REQUIRED IMPORTED_TARGET GLOBAL tinygltf stb)
 
 add_library(orrery_render STATIC
   gpu/context.cpp

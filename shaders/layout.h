@@ -32,8 +32,10 @@ const float kLean = 0.6F;
 const int kTrailStates = 256;
 const int kTrailParameters = 6;
 const int kTrailFloats = kTrailStates * (kTrailParameters + kTrailParameters * (kTrailParameters + 1) / 2);
-// Its view draws the background, 4 lines for the target, 8 for the camera, and a dot and an ellipsoid for each state.
-const int kTrailQuads = 1 + 4 + 8 + 2 * kTrailStates;
+const int kTrailDots = 4096;
+// Its view draws the background, the map's dots, 4 lines for the target, a dot and an ellipsoid for each state, and 8
+// lines for the camera.
+const int kTrailQuads = 1 + kTrailDots + 4 + 8 + 2 * kTrailStates;
 // Of the compute shaders that fill an image.
 const int kGroupWidth = 32;
 const int kGroupHeight = 4;
@@ -46,7 +48,14 @@ struct Segment {
   float width;  // In pixels of the window.
 };
 
-// The camera's last poses against the target that is the world.
+// A point of the map, where it lands in the view from outside.
+struct Dot {
+  vec2 place;
+  uint colour;
+  uint padding;
+};
+
+// The camera's last poses in the world, and the map.
 struct Trail {
   // For a view from outside, without perspective: a point p lands at dot(axis, (p, 1)), within (2, 1) of 0.
   vec4 right;
@@ -55,6 +64,9 @@ struct Trail {
   uint written;                              // State i is at i % kTrailStates.
   float deviations;                          // The size of the ellipsoids, in standard deviations.
   ORRERY_ARRAY(float, store, kTrailFloats);  // An orrery::TrajectoryStore.
+  uint dot_count;
+  ORRERY_ARRAY(uint, padding, 3);
+  ORRERY_ARRAY(Dot, dots, kTrailDots);
 };
 
 struct SharedFrame {

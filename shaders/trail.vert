@@ -1,5 +1,5 @@
 #version 450
-// The camera's trail from outside, straight from the trajectory store in the shared buffer.
+// The camera's trail and the map from outside, straight from the trajectory store in the shared buffer.
 #include "common.glsl"
 
 SHARED_FRAME;
@@ -64,20 +64,28 @@ vec2 place(int quad, vec2 corner) {
   uint written = frame.trail.written;
   if (written == 0) return vec2(0);
 
-  int edge = quad - 1;
+  if (quad <= kTrailDots) {
+    if (quad > frame.trail.dot_count) return vec2(0);
+    Dot point = frame.trail.dots[quad - 1];
+    colour = unpackUnorm4x8(point.colour);
+    return point.place * view.scale + (corner - 0.5) * 1.5 * view.pixel;
+  }
+
+  int edge = quad - 1 - kTrailDots;
   vec2 size = frame.trail.target_half_size;
   colour = vec4(255, 214, 90, 255) / 255;
+  if (edge < 4 && size.x == 0) return vec2(0);
   if (edge < 4) return line(vec3(size * kCorners[edge], 0), vec3(size * kCorners[(edge + 1) % 4], 0), 2, corner);
   colour = vec4(1);
   if (quad >= kTrailQuads - 8) return camera_edge(written - 1, quad - (kTrailQuads - 8), corner);
 
   // Older states are drawn first, and fainter.
-  uint age = kTrailStates - 1 - (quad - 5) / 2;
+  uint age = kTrailStates - 1 - (edge - 4) / 2;
   if (age >= written) return vec2(0);
   uint state = written - 1 - age;
   float fade = 1 - 0.7 * age / kTrailStates;
   colour = fade * vec4(0.35, 1, 0.5, 1);
-  if ((quad - 5) % 2 == 1) return line(parameters(state, kPosition), parameters(state, kPosition), 2.5, corner);
+  if (edge % 2 == 1) return line(parameters(state, kPosition), parameters(state, kPosition), 2.5, corner);
   if (age > 0 && state % kStatesPerEllipsoid != 0) return vec2(0);
   colour = 0.6 * fade * vec4(0.3, 0.7, 1, 1);
   in_ball = 2 * corner - 1;

@@ -11,6 +11,7 @@ add_executable(orrery_tests
   app/chessboard_test.cpp
   app/commands_test.cpp
   app/errors_test.cpp
+  app/exports_test.cpp
   app/footage_test.cpp
   app/frames_test.cpp
   app/matches_test.cpp
@@ -38,6 +39,8 @@ add_executable(orrery_tests
   cuda/stitching_test.cpp
   cuda/targets_test.cpp
   cuda/trail_test.cpp
+  cuda/world_map_test.cpp
+  cuda/world_test.cpp
   render/gltf_test.cpp
   render/validation_test.cpp
   support/backends.cpp
@@ -77,6 +80,7 @@ foreach(backend cpu shuffled cuda)
   add_suite(panorama ${backend})
 endforeach()
 foreach(backend cpu cuda)
+  add_suite(world ${backend})
   add_suite(program ${backend})
   add_suite(footage ${backend})
   set_property(TEST footage.${backend} APPEND PROPERTY ENVIRONMENT ORRERY_TEST_NEEDS_DATA=1)

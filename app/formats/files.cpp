@@ -49,6 +49,12 @@ void require_writable(const fs::path& path) {
     throw FileError(path, std::string("cannot be written: ") + std::strerror(errno));
 }
 
+void make_folder(const std::filesystem::path& path) {
+  std::error_code error;
+  std::filesystem::create_directories(path, error);
+  if (error) throw FileError(path, "the folder cannot be made: " + error.message());
+}
+
 void write_file(const fs::path& path, std::string_view bytes) {
   // A link, a pipe or a device must be written through, not replaced.
   const fs::file_status status = fs::symlink_status(path);

@@ -17,6 +17,9 @@ std::string read_file(const std::filesystem::path& path, std::size_t max_bytes);
 /// Throws unless a file could be written at `path`. Changes nothing.
 void require_writable(const std::filesystem::path& path);
 
+/// With its parents, unless it is there.
+void make_folder(const std::filesystem::path& path);
+
 /// An old file is replaced only once the new one is whole.
 void write_file(const std::filesystem::path& path, std::string_view bytes);
 

@@ -39,6 +39,7 @@ template std::string json_pose(const Rigidd& pose);
 
 const char* name_of(TrackingState state) {
   if (state == TrackingState::kLost) return "lost";
+  if (state == TrackingState::kWorld) return "world";
   return state == TrackingState::kTarget ? "target" : "rotation";
 }
 
@@ -66,7 +67,8 @@ std::string format_log_line(long frame, double time, const std::string& backend,
   }
   std::string pose = state.state == TrackingState::kLost ? fmt::format(R"("reason": "{}")", explain(state.reason))
                                                          : json_pose(state.world_from_camera);
-  if (state.state == TrackingState::kRotation && state.scene.parallax) pose += R"(, "parallax": true)";
+  if (state.rotation_in_doubt()) pose += R"(, "parallax": true)";
+  if (state.state == TrackingState::kWorld) pose += fmt::format(R"(, "metric": {})", state.metric);
   return fmt::format(
       R"({{"frame": {}, "time": {:.6f}, "state": "{}", "backend": "{}", "focal": {:.3f}, "inliers": {}, {}, "targets": [{}]}})"
       "\n",

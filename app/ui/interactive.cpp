@@ -2,8 +2,7 @@
 
 #include <fmt/core.h>
 
-#include <utility>
-
+#include "playback.hpp"
 #include "report.hpp"
 
 namespace orrery::app {
@@ -11,27 +10,6 @@ namespace {
 
 using namespace std::chrono_literals;
 using Clock = std::chrono::steady_clock;
-
-/// Hands out a file's frames no faster than they were filmed, and a live source's at once.
-class Playback {
- public:
-  std::optional<Frame> due_frame(FrameLoop& loop) {
-    if (!waiting_) waiting_ = loop.next_frame(0ms);
-    if (!waiting_) return std::nullopt;
-    const auto gap =
-        std::chrono::duration_cast<Clock::duration>(std::chrono::duration<double>(waiting_->seconds - loop.seconds()));
-    const Clock::time_point due = loop.source().live ? last_ : last_ + gap;
-    if (Clock::now() < due) return std::nullopt;
-    last_ = std::max(due, Clock::now() - 20ms);  // A slow machine plays slowly, and does not race after a pause.
-    return std::exchange(waiting_, std::nullopt);
-  }
-
-  bool waiting() const { return waiting_.has_value(); }
-
- private:
-  std::optional<Frame> waiting_;
-  Clock::time_point last_;
-};
 
 std::string unused_name_like(const std::filesystem::path& model) {
   for (int number = 1;; ++number) {
@@ -76,10 +54,16 @@ void run_interactive(Window& window, Panels& panels, FrameLoop& loop, const std:
     if (ui.save)
       panels.set_notice(save(loop, unused_name_like(panorama_path.empty() ? "panorama.jpg" : panorama_path)));
     if (ui.reset) loop.reset();
+    const bool places = ui.clicked && loop.result().tracker.world_target < 0;
+    if (places)
+      panels.set_notice(
+          loop.place_content(*ui.clicked)
+              ? ""
+              : "No surface is known there yet. Move the camera sideways, and click on something flat with detail.");
     if (frame) {
       loop.process(*frame, ui.drawing);
     } else {
-      loop.redraw(ui.drawing, ui.settings_changed || ui.reset);
+      loop.redraw(ui.drawing, ui.settings_changed || ui.reset || places);
     }
   }
 }

@@ -13,6 +13,7 @@ namespace {
 
 constexpr int kPanelWidth = 280;
 constexpr int kGap = 10;
+constexpr const char* kDepthAdvice = "Move sideways for a map, or turn on the spot for a panorama.";
 
 void set_style() {
   ImGui::StyleColorsDark();
@@ -59,9 +60,18 @@ render::WindowDrawing lay_out(render::Size window, render::Size frame, bool trai
 void caption_trail(const render::Rect& area, float deviations) {
   if (area.size.empty()) return;
   const std::string text = deviations > 0 ? fmt::format("Camera; ellipsoids of {:.0f} standard deviations", deviations)
-                                          : "The trail starts when a target is seen";
+                                          : "The trail starts with a target, or a move";
   ImGui::GetBackgroundDrawList()->AddText({static_cast<float>(area.left + 8), static_cast<float>(area.top + 4)},
                                           ImGui::GetColorU32(ImGuiCol_TextDisabled), text.c_str());
+}
+
+/// The pixel of the frame that was clicked in the AR view, if any.
+std::optional<Vec2> clicked_pixel(const render::Rect& view, const Camera& camera) {
+  const ImGuiIO& io = ImGui::GetIO();
+  if (view.size.empty() || io.WantCaptureMouse || !ImGui::IsMouseClicked(ImGuiMouseButton_Left)) return std::nullopt;
+  const float zoom = static_cast<float>(camera.width) / static_cast<float>(view.size.width);
+  const Vec2 pixel = rescale_pixel(Vec2{io.MousePos.x, io.MousePos.y} - to_vec2(view.left, view.top), zoom);
+  return camera.shows(pixel) ? std::optional(pixel) : std::nullopt;
 }
 
 void heading(const char* text) {
@@ -82,8 +92,12 @@ void show_status(FrameLoop& loop) {
     const bool target = state.state == TrackingState::kTarget;
     ImGui::TextColored(target ? ImColor(120, 230, 150) : ImColor(110, 200, 255), "Tracking the %s",
                        name_of(state.state));
-    if (!target && state.scene.parallax) {
-      ImGui::TextColored(ImColor(255, 120, 105), "%s", kParallaxAdvice);
+    if (state.state == TrackingState::kWorld) {
+      ImGui::Text("Inliers %d, landmarks %d%s", state.inliers, state.map.landmarks, state.map.full ? " (full)" : "");
+      if (state.world_target < 0) ImGui::TextUnformatted("Click a surface to move the model");
+      if (state.world_target >= 0 && !state.metric) ImGui::TextUnformatted("The scale is only guessed");
+    } else if (state.rotation_in_doubt()) {
+      ImGui::TextColored(ImColor(255, 120, 105), "%s", state.map.tracked ? kDepthAdvice : kParallaxAdvice);
     } else {
       ImGui::Text("Inliers %d, keyframes %d%s", state.inliers, state.scene.keyframes,
                   state.scene.full ? " (full)" : "");
@@ -119,6 +133,7 @@ PanelFrame Panels::build(render::Size size, FrameLoop& loop) {
 
   PanelFrame frame{lay_out(size, {loop.source().format.width, loop.source().format.height}, trail_)};
   ImGui::NewFrame();
+  frame.clicked = clicked_pixel(frame.drawing.view, loop.result().tracker.camera);
   caption_trail(frame.drawing.trail, loop.result().tracker.trail_deviations);
   if (loop.result().tracker.scene.keyframes > 0)
     frame.settings_changed = show_viewpoint(frame.drawing.panorama, loop.result(), loop.settings.viewpoint);
@@ -167,7 +182,7 @@ void Panels::show_controls(FrameSettings& settings, PanelFrame& frame) {
       ImGui::SliderFloat("##threshold", &settings.max_error_px, 0.5F, 16, "%.1f px", ImGuiSliderFlags_NoInput);
   ImGui::Checkbox("Show outline and axes", &markers_);
   frame.settings_changed |= ImGui::Checkbox("Show matches", &settings.show_matches);
-  ImGui::Checkbox("Show the camera's trail", &trail_);
+  ImGui::Checkbox("Show the trail and the map", &trail_);
 }
 
 void Panels::show_times(const std::vector<StageTime>& times) {

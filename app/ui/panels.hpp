@@ -15,6 +15,7 @@ constexpr render::Size kDefaultWindow{1280, 860};
 struct PanelFrame {
   render::WindowDrawing drawing;  ///< Valid until the next `build`.
   bool settings_changed = false, reset = false, save = false;
+  std::optional<Vec2> clicked;  ///< A pixel of the frame.
 };
 
 class Panels {

@@ -194,7 +194,9 @@ struct SelectCorners {
         },
         [&](int tile, int offset) {
           for (int i = 0, place = count + offset; i < kCornersPerTile && place < limit; ++i) {
-            if (wanted(tile, i)) selected->features[place++] = tiles[tile].corners[i];
+            if (!wanted(tile, i)) continue;
+            selected->priorities[place] = tiles[tile].priorities[i];
+            selected->features[place++] = tiles[tile].corners[i];
           }
         });
     return lesser(count + added, limit);

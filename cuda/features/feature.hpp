@@ -28,7 +28,8 @@ struct FeatureSet {
   int count;
   std::array<Feature, kMaxFeatures> features;
   std::array<Descriptor, kMaxFeatures> descriptors;
-  std::array<Vec2, kMaxFeatures> axes;  ///< The direction of each descriptor's x.
+  std::array<Vec2, kMaxFeatures> axes;                ///< The direction of each descriptor's x.
+  std::array<std::uint8_t, kMaxFeatures> priorities;  ///< 12 more for a corner that is twice as strong.
 
   /// In full-size pixels.
   ORRERY_HD Mat2 d_pixel_d_descriptor(int i) const {

@@ -1,16 +1,20 @@
 // The frame, written once. Each back end compiles it with its own executor.
 #pragma once
 
+#include <utility>
+
 #include "features/colour.hpp"
 #include "features/extractor.hpp"
 #include "frame/content.hpp"
 #include "frame/markers.hpp"
+#include "frame/outside_view.hpp"
 #include "frame/pipeline.hpp"
-#include "frame/trail.hpp"
 #include "interop/display_link.hpp"
 #include "mapping/pair_matcher.hpp"
 #include "panorama/live_panorama.hpp"
 #include "tracking/world.hpp"
+#include "world/map_tracker.hpp"
+#include "world/world_mapper.hpp"
 
 namespace orrery {
 
@@ -32,6 +36,7 @@ class BasicPipeline final : public Pipeline {
         trail_(Trail::allocate(arena_)) {
     if (config.track_scene)
       scene_.emplace(*this, Keyframes::allocate(arena_, config.format, config.photos.value_or(SIZE_MAX)));
+    if (config.track_map) map_.emplace(*this);
     reset();
   }
 
@@ -47,12 +52,16 @@ class BasicPipeline final : public Pipeline {
   }
 
   void submit(const InputFrame& frame, const FrameSettings& settings, const Handover& handover) override {
+    if (map_) map_->mapper.before_frame(host_->state);
     if (scene_) scene_->mapper.keep_up(host_->state);
     keep_up_view(false);
     executor_.mark(0);
     executor_.copy(picture_, frame.pixels, config_.format.bytes());
     FrameFacts& facts = host_->input.facts;
     facts.seconds = frame.seconds;
+    // The search costs more than the whole map, so a target that nobody asked for is looked for less often.
+    const bool unasked = config_.hanging_width_m && host_->state.world_target < 0 && host_->state.map.has_depth;
+    facts.searches = !unasked || frames_ % kFramesPerSearch == 0;
     for (int i = 0; i < targets_.count(); ++i) {
       const std::vector<Vec2>& corners = frame.board_corners.at(i);
       const int count = lesser(static_cast<int>(corners.size()), kMaxFeatures);
@@ -60,6 +69,7 @@ class BasicPipeline final : public Pipeline {
       facts.boards.at(i) = {board_corners_[i].data(), count};
     }
     ++frames_;
+    unfinished_ = true;
     run(2 * handover.slot, settings, handover, [this] { enqueue_tracking(); });
   }
 
@@ -73,6 +83,7 @@ class BasicPipeline final : public Pipeline {
 
   FrameResult finish() override {
     executor_.wait();
+    if (std::exchange(unfinished_, false) && map_) map_->mapper.after_frame(host_->state, host_->input.facts.seconds);
     FrameResult result{host_->state, {}, live_ ? live_->coverage() : Coverage{}};
     for (int i = 0; i < kStages; ++i) result.stage_ms[i] = executor_.milliseconds_between(i, i + 1);
     return result;
@@ -86,8 +97,12 @@ class BasicPipeline final : public Pipeline {
       const Keyframes& keyframes = scene_->tracker.views().keyframes;
       executor_.write(&keyframes.poses[keyframes.bridge()], Keyframe{});
     }
+    if (map_) {
+      map_->mapper.reset();
+      map_->tracker.reset(executor_);
+    }
     if (live_) live_->reset(executor_);
-    executor_.clear(trail_.written, sizeof(*trail_.written));
+    executor_.clear(trail_.count, sizeof(*trail_.count));
     executor_.clear(targets_.views().memory, sizeof(TargetMemory) * config_.targets.size());
     TrackerState& state = host_->state = {};
     state.camera = config_.camera;
@@ -100,10 +115,22 @@ class BasicPipeline final : public Pipeline {
 
   SceneMap settle() override {
     executor_.wait();
+    if (map_) map_->mapper.settle_camera(host_->state);
     if (!scene_) return {host_->state.camera, host_->state.focal.widening};
     scene_->mapper.settle(host_->state);
     return scene_->mapper.read_map(host_->state);
   }
+
+  Survey survey() override {
+    settle();
+    if (!map_) return {};
+    map_->mapper.settle(host_->state);
+    return {&map_->mapper.map(), map_->mapper.stations()};
+  }
+
+  bool place_content(Vec2 pixel) override { return map_ && map_->mapper.place_content(host_->state, pixel); }
+
+  std::vector<Rgba> read_picture() override { return executor_.read(colour_.pixels, colour_.size()); }
 
   bool view_is_behind() const override {
     return scene_ && live_ && live_->behind(scene_->panorama, scene_->mapper, host_->state);
@@ -129,12 +156,14 @@ class BasicPipeline final : public Pipeline {
  private:
   static constexpr int kSmallestLevel = 48;
   static constexpr int kMostSearched = 32;  // Keyframes, in a frame of a video that is lost.
+  static constexpr int kFramesPerSearch = 6;
 
   struct Input {
     RansacOptions ransac;
     FrameSettings settings;
     FrameFacts facts;
     LiveFacts live;
+    MapFacts map;
   };
 
   /// All that passes between host and device in a frame, besides the picture.
@@ -162,6 +191,24 @@ class BasicPipeline final : public Pipeline {
     ScenePanorama panorama;
   };
 
+  /// All that a run lacks if it builds no map.
+  struct Map {
+    explicit Map(BasicPipeline& owner)
+        : tracker(owner.arena_, {owner.state_,
+                                 owner.targets_.views().targets,
+                                 owner.extractor_.features(),
+                                 owner.colour_,
+                                 owner.pyramid_,
+                                 {},
+                                 &owner.input_->facts.seconds,
+                                 &owner.input_->ransac,
+                                 &owner.input_->map}),
+          mapper(owner.executor_, owner.arena_, tracker.views(), owner.config_) {}
+
+    MapTracker tracker;
+    WorldMapper mapper;
+  };
+
   void keep_up_view(bool wait) {
     if (scene_ && live_) live_->keep_up(executor_, scene_->panorama, scene_->mapper, host_->state, wait);
   }
@@ -171,6 +218,7 @@ class BasicPipeline final : public Pipeline {
   void run(int key, const FrameSettings& settings, const Handover& handover, Body enqueue_body) {
     host_->input.settings = settings;
     if (live_) host_->input.live = live_->facts();
+    host_->input.map = map_ ? map_->mapper.facts() : MapFacts{};
     host_->input.ransac = {settings.max_error_px};
     host_->input.ransac.seed = Random(config_.seed, frames_).bits();
     if (link_) link_->acquire(handover);
@@ -202,21 +250,27 @@ class BasicPipeline final : public Pipeline {
     targets_.enqueue_conclusion(executor_);
     executor_.mark(6);
     if (scene_) scene_->tracker.enqueue(executor_, picture_);
-    executor_.launch(1, ConcludeWorld{targets_.views(), features, targets_.count(), scene_.has_value()});
-    executor_.launch(1, ExtendTrail{targets_.views(), trail_});
     executor_.mark(7);
-    if (live_) live_->sphere().enqueue(executor_, state_, colour_, &input_->live.coat);
+    if (map_) map_->tracker.enqueue(executor_);
+    executor_.launch(1, ConcludeWorld{targets_.views(), features, targets_.count(), scene_.has_value(), &input_->map});
+    executor_.launch(
+        1, ExtendTrail{targets_.views(), map_ ? map_->tracker.views().memory : nullptr, &input_->map, trail_});
     executor_.mark(8);
+    if (live_) live_->sphere().enqueue(executor_, state_, colour_, &input_->live.coat);
+    executor_.mark(9);
   }
 
   void enqueue_display(const SlotViews& slot) {
     executor_.launch(teams_for_rows(colour_.height), WriteCameraImage{colour_, slot.camera});
-    executor_.launch(1, WritePlacement{state_, config_.hanging_width_m.has_value(), world_from_hanging(), slot.frame});
-    executor_.launch(1, WriteMarkers{state_, targets_.views().targets, targets_.count(), targets_.views().alignments,
-                                     targets_.views().patches, scene_ ? scene_->tracker.views().memory : nullptr,
-                                     scene_ ? scene_->tracker.ransac().batch() : RotationBatch{},
-                                     &input_->settings.show_matches, slot.frame});
-    executor_.launch(1, WriteTrail{targets_.views(), trail_, &slot.frame->trail});
+    executor_.launch(
+        1, WritePlacement{state_, config_.hanging_width_m.value_or(0), world_from_hanging(), &input_->map, slot.frame});
+    executor_.launch(
+        1, WriteMarkers{state_, targets_.views().targets, targets_.count(), targets_.views().alignments,
+                        targets_.views().patches, scene_ ? scene_->tracker.views().memory : nullptr,
+                        scene_ ? scene_->tracker.ransac().batch() : RotationBatch{},
+                        map_ ? map_->tracker.views().tracks : nullptr, &input_->settings.show_matches, slot.frame});
+    executor_.launch(1, WriteOutsideView{targets_.views(), trail_, map_ ? map_->mapper.cloud() : nullptr, &input_->map,
+                                         &slot.frame->trail});
     if (!live_) return;
     const FrameSettings* settings = &input_->settings;
     live_->view().enqueue(executor_, live_->sphere(),
@@ -245,9 +299,11 @@ class BasicPipeline final : public Pipeline {
   std::array<Vec2, kMaxFeatures>* board_corners_;  ///< Pinned, for each target.
   Trail trail_;
   std::optional<Scene> scene_;
+  std::optional<Map> map_;
   std::optional<LivePanorama> live_;
   std::unique_ptr<DisplayLink> link_;
   std::uint64_t frames_ = 0;
+  bool unfinished_ = false;  ///< A frame was submitted.
 };
 
 }  // namespace orrery

@@ -4,7 +4,7 @@
 #include "exec/team.hpp"
 #include "interop/pixel_sink.hpp"
 #include "panorama/projection.hpp"
-#include "tracking/state.hpp"
+#include "world/track_memory.hpp"
 
 namespace orrery {
 
@@ -51,8 +51,9 @@ struct WritePlacement {
   static constexpr int kThreads = 512;
 
   const TrackerState* state;
-  bool hangs;                ///< Whether the first content shows before any target was seen,
-  Rigid world_from_hanging;  ///< and where.
+  float loose_width;         ///< Of the first content, if it shows before any target was seen. Otherwise zero.
+  Rigid world_from_hanging;  ///< Its place until it has a plane to stand on.
+  const MapFacts* map;
   layout::SharedFrame* shared;
 
   template <class Team>
@@ -84,11 +85,20 @@ struct WritePlacement {
   /// Content is on its target while that is seen. The world's content then stays fixed to the scene.
   ORRERY_HD layout::mat4 place(int index) const {
     if (state->targets[index].seen) return to_columns(state->targets[index].camera_from_picture());
-    if (state->state != TrackingState::kRotation) return {};
+    if (state->state != TrackingState::kRotation && state->state != TrackingState::kWorld) return {};
     const Rigid camera_from_world = inverse(state->world_from_camera);
     if (index == state->world_target) return to_columns(camera_from_world);
-    return index == 0 && hangs && state->world_target < 0 ? to_columns(camera_from_world * world_from_hanging)
-                                                          : layout::mat4{};
+    if (index > 0 || loose_width == 0 || state->world_target >= 0) return {};
+    return to_columns(map->stands && state->map.tracked && state->map.island == map->island
+                          ? camera_from_stand()
+                          : camera_from_world * world_from_hanging);
+  }
+
+  /// The map has no metres, so the content is sized by the distance at which it was put down.
+  ORRERY_HD Rigid camera_from_stand() const {
+    constexpr float kWidthPerDistance = 0.25F;
+    const Rigid pose = inverse(state->map.map_from_camera) * map->map_from_stand.rigid();
+    return {pose.rotation, (loose_width / (kWidthPerDistance * map->map_from_stand.scale)) * pose.translation};
   }
 };
 

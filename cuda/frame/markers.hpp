@@ -3,6 +3,7 @@
 
 #include "tracking/alignment.hpp"
 #include "tracking/scene_tracker.hpp"
+#include "world/track.hpp"
 
 namespace orrery {
 
@@ -19,14 +20,18 @@ struct WriteMarkers {
   const Patches* patches;
   const SceneMemory* scene;  ///< Null if the scene is not tracked.
   RotationBatch rotations;
+  const Track* tracks;  ///< Null if no map is built.
   const bool* show_matches;
   layout::SharedFrame* shared;
 
   template <class Team>
   ORRERY_TEAM void operator()(Team& team) const {
     int count = 0;
-    if (*show_matches && scene != nullptr && scene->chosen >= 0)
+    if (*show_matches && state->state == TrackingState::kWorld) {
+      count = add(team, count, kMaxTracks, [&](int i) { return track_dot(tracks[i]); });
+    } else if (*show_matches && scene != nullptr && scene->chosen >= 0) {
       count = add(team, count, *rotations.tables[scene->chosen].count, [&](int i) { return scene_dot(i); });
+    }
     for (int index = 0; index < target_count; ++index) {
       if (!state->targets[index].seen) continue;
       const Rigid camera_from_target = state->targets[index].camera_from_picture();
@@ -55,6 +60,12 @@ struct WriteMarkers {
     const Vec2 expected = project_anyway(state->camera, rotations.fits[scene->chosen].model.turn(table.point(i)));
     return match_dot(table.pixels[i], norm(expected - table.pixels[i]) < rotations.max_error_px(),
                      pack_rgba(70, 200, 255));
+  }
+
+  ORRERY_HD static layout::Segment track_dot(const Track& track) {
+    if (!track.found) return {};
+    return match_dot(track.pixel, track.agrees(),
+                     track.place.known ? pack_rgba(255, 170, 60) : pack_rgba(70, 200, 255));
   }
 
   ORRERY_HD layout::Segment patch_dot(const Patch& patch) const {

@@ -9,8 +9,10 @@
 #include "features/frame_format.hpp"
 #include "interop/display.hpp"
 #include "mapping/view_graph.hpp"
+#include "math/image.hpp"
 #include "panorama/panorama.hpp"
 #include "tracking/target_picture.hpp"
+#include "world/survey.hpp"
 
 namespace orrery {
 
@@ -21,6 +23,8 @@ struct PipelineConfig {
   CameraUnknowns unknowns;
   std::vector<TargetPicture> targets;  ///< At most `kMaxTargets`.
   bool track_scene = true;
+  bool track_map = false;  ///< Only with the scene.
+  MapCapacity capacity;
   /// If set, content of this width hangs ahead of the first camera until a target is seen.
   std::optional<float> hanging_width_m;
   int panorama_width = 4096;  ///< Of a full turn. Even.
@@ -47,7 +51,7 @@ struct InputFrame {
 };
 
 constexpr std::array kStageNames{"upload",  "features", "following", "matching", "PnP-RANSAC",
-                                 "patches", "scene",    "panorama",  "display"};
+                                 "patches", "scene",    "map",       "panorama", "display"};
 constexpr int kStages = static_cast<int>(kStageNames.size());
 
 struct FrameResult {
@@ -81,6 +85,16 @@ class Pipeline {
 
   /// Refines the keyframes and the camera as far as it can, which takes a moment, and returns them.
   virtual SceneMap settle() = 0;
+
+  /// Settles, and adjusts the whole map, which may take seconds. It is valid until the next call.
+  virtual Survey survey() = 0;
+
+  /// Stands the content on the surface that the last frame shows at this pixel, from the next `submit` or `refresh` on.
+  /// False if the map knows none there, or if a target is the world.
+  virtual bool place_content(Vec2 pixel) = 0;
+
+  /// The last frame.
+  virtual std::vector<Rgba> read_picture() = 0;
 
   /// Whether a `refresh` would soon show a better live panorama.
   virtual bool view_is_behind() const = 0;

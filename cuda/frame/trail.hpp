@@ -2,20 +2,26 @@
 #pragma once
 
 #include "orrery/trajectory_store.hpp"
-#include "tracking/target_memory.hpp"
+#include "tracking/record_target.hpp"
+#include "world/track_memory.hpp"
 
 namespace orrery {
 
-/// A ring of `world_from_camera`, from the frames that showed the world's target.
+/// A ring of `world_from_camera`, from the frames whose position was measured.
 struct Trail {
   static constexpr int kPosition = 3;  ///< The first parameter after the rotation vector.
 
+  struct Count {
+    std::uint32_t written;
+    bool against_target;
+  };
+
   TrajectoryStore store;
-  std::uint32_t* written;
+  Count* count;
 
   static Trail allocate(Arena& arena) {
     return {{arena.make<float>(layout::kTrailFloats), layout::kTrailParameters, layout::kTrailStates},
-            arena.make<std::uint32_t>()};
+            arena.make<Count>()};
   }
 
   ORRERY_HD Vec3 position(int index) const {
@@ -29,13 +35,20 @@ struct ExtendTrail {
   static constexpr int kThreads = 32;
 
   TargetViews views;
+  const TrackMemory* tracks;  ///< Null if no map is built.
+  const MapFacts* map;
   Trail trail;
 
   template <class Team>
   ORRERY_TEAM void operator()(Team& team) const {
-    if (views.state->state != TrackingState::kTarget) return;
-    const UncertainPose& filtered = views.memory[views.state->world_target].filtered;
-    const auto index = static_cast<int>(*trail.written % layout::kTrailStates);
+    const TrackerState& state = *views.state;
+    if (state.state != TrackingState::kTarget && state.state != TrackingState::kWorld) return;
+    team.once([&] {  // The first target is another world.
+      if (trail.count->against_target != (state.world_target >= 0)) *trail.count = {0, true};
+    });
+    const bool by_map = state.state == TrackingState::kWorld || (state.glimpsed && state.map.placed);
+    const UncertainPose filtered = by_map ? map_pose() : views.memory[state.world_target].filtered;
+    const auto index = static_cast<int>(trail.count->written % layout::kTrailStates);
     const Vec3 turn = rotation_to_vector(filtered.pose.rotation);
     team.for_each(Trail::kPosition, [&](int row) {
       trail.store.parameter(index, row) = turn[row];
@@ -48,63 +61,15 @@ struct ExtendTrail {
         trail.store.covariance(index, Trail::kPosition + row, Trail::kPosition + column) = entry(filtered.position);
       }
     });
-    team.once([&] { ++*trail.written; });
-  }
-};
-
-/// One team. Copies the store, and chooses a view that holds the trail and the target.
-struct WriteTrail {
-  static constexpr int kThreads = 1024;
-
-  TargetViews views;
-  Trail trail;
-  layout::Trail* shared;
-
-  template <class Team>
-  ORRERY_TEAM void operator()(Team& team) const {
-    const std::uint32_t written = *trail.written;
-    team.once([&] { shared->written = written; });
-    if (written == 0) return;
-    team.for_each(layout::kTrailFloats, [&](int i) { shared->store[i] = trail.store.data[i]; });
-
-    // As if the target lay on a table, from beyond its bottom right corner and a little above.
-    const Mat3 view_from_world = rotation_from_vector({-1.1F, 0, 0}) * rotation_from_vector({0, 0, 1.2F});
-    const TargetModel& target = views.targets[views.state->world_target];
-    const auto states = static_cast<int>(lesser<std::uint32_t>(written, layout::kTrailStates));
-    const Extent box = team.reduce(
-        4 + states, Extent::nothing(),
-        [&](int i, Extent& all) {
-          const Vec3 point = view_from_world * (i < 4 ? target.corner(i) : trail.position(i - 4));
-          all = all | Extent{{point.x, point.y}, {point.x, point.y}};
-        },
-        [](const Extent& a, const Extent& b) { return a | b; });
-    const Vec2 middle = 0.5F * (box.low + box.high);
-    const float scale = 1 / greater(0.5F * (box.high.x - middle.x), box.high.y - middle.y);
-    const auto axis = [&](Vec3 row, float centre) {
-      return layout::vec4{scale * row.x, scale * row.y, scale * row.z, -scale * centre};
-    };
-    // The geometric mean, since a few first or blurred frames are far less certain than the rest.
-    const auto logs = sum<float>(team, states, [&](int i, float& total) {
-      const auto variance = [&](int k) {
-        return trail.store.covariance(i, Trail::kPosition + k, Trail::kPosition + k);
-      };
-      total += 0.5F * std::log(variance(0) + variance(1) + variance(2));
-    });
-    team.once([&] {
-      views.state->trail_deviations = shared->deviations =
-          enlargement(scale * std::exp(logs / static_cast<float>(states)));
-      shared->right = axis(view_from_world.x, middle.x);
-      shared->down = axis(view_from_world.y, middle.y);
-      shared->target_half_size = {target.half_size().x, target.half_size().y};
-    });
+    team.once([&] { ++trail.count->written; });
   }
 
-  /// A standard deviation is far less than a pixel. One of 1, 3, 10, 30, ... makes one of this size easy to see.
-  ORRERY_HD static float enlargement(float size) {
-    constexpr float kLeastSize = 0.1F;
-    float power = 1;
-    while (3 * power * size < kLeastSize && power < 1e5F) power *= 10;
-    return power * size < kLeastSize ? 3 * power : power;
+  ORRERY_HD UncertainPose map_pose() const {
+    const UncertainPose in_map = RecordTarget::with_covariance(tracks->fit, square(map->noise));
+    const Mat3d turn = cast<double>(map->world_from_map.rotation);
+    const Mat3d shift = static_cast<double>(map->world_from_map.scale) * turn;
+    return {views.state->world_from_camera, turn * in_map.turn * transpose(turn),
+            turn * in_map.turn_position * transpose(shift), shift * in_map.position * transpose(shift)};
   }
 };
 

@@ -66,7 +66,7 @@ std::future<SceneMap> Mapper::start(const TrackerState& state, ViewGraph::Effort
   const int first = std::max(std::exchange(paired_, state.scene.keyframes), 1);
   const float deviation = state.focal.estimated() ? 1 / std::sqrt(state.focal.relative_information()) : 0;
   // Before a target the camera tends to move, so there the target tells the focal length.
-  const bool trust_camera = state.world_target < 0;
+  const bool trust_camera = state.world_target < 0 && !state.map.owns_camera;
   return std::async(std::launch::async,
                     [this, map = read_map(state), first, deviation, trust_camera, effort]() mutable {
                       for (int view = first; view < std::ssize(map.keyframes); ++view)
@@ -78,7 +78,10 @@ std::future<SceneMap> Mapper::start(const TrackerState& state, ViewGraph::Effort
 
 void Mapper::join(SceneMap map, TrackerState& state) {
   FocalEstimate& focal = state.focal;
-  if (graph_.fitted_camera()) {
+  if (state.map.owns_camera) {
+    map.widen(focal.widening);
+    map.camera = state.camera;
+  } else if (graph_.fitted_camera()) {
     state.camera = map.camera;
     focal.widening = focal.next = focal.settled = map.widening;
     if (map.closed && focal.estimated())

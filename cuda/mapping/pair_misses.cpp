@@ -4,6 +4,7 @@
 
 #include "mapping/parallax.hpp"
 #include "math/least_squares.hpp"
+#include "math/samples.hpp"
 
 namespace orrery {
 
@@ -27,11 +28,7 @@ Vec2 median_miss(const SceneMap& map, const Pairs& pairs) {
       across.push_back(std::abs(dot(travel.y, px)) / match.scale);
     }
   }
-  const auto median = [](std::vector<float>& values) {
-    const auto middle = values.begin() + std::ssize(values) / 2;
-    std::ranges::nth_element(values, middle);
-    return values.empty() ? 0 : *middle;
-  };
+  if (along.empty()) return {};
   return {median(along), median(across)};
 }
 

@@ -5,6 +5,11 @@
 
 namespace orrery {
 
+ORRERY_HD void outline(TargetSighting& sighting, const Camera& camera, const TargetModel& target) {
+  for (int i = 0; i < 4; ++i)
+    sighting.corners[i] = project_anyway(camera, sighting.camera_from_picture() * target.corner(i));
+}
+
 struct RecordTarget {
   static constexpr int kThreads = 32;
   static constexpr int kPatience = 15;
@@ -30,9 +35,7 @@ struct RecordTarget {
       remember(memory, views.alignments[index].blur, seconds);
       memory.filtered = filtered;
       sighting = {true, memory.followed, views.alignments[index].agreeing, inverse(filtered.pose), memory.shape, {}};
-      for (int i = 0; i < 4; ++i)
-        sighting.corners[i] =
-            project_anyway(*views.camera, sighting.camera_from_picture() * views.targets[index].corner(i));
+      outline(sighting, *views.camera, views.targets[index]);
       memory.shape = memory.shape_estimate.shape();
     });
   }

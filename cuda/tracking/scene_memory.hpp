@@ -4,7 +4,7 @@
 #include "features/matching.hpp"
 #include "mapping/recognise.hpp"
 #include "pose/rotation_ransac.hpp"
-#include "tracking/target_model.hpp"
+#include "tracking/scene_mask.hpp"
 
 namespace orrery {
 
@@ -36,20 +36,6 @@ struct SceneViews {
   Keyframes keyframes;
   int most_searched;  ///< Keyframes in one frame.
   SceneMemory* memory;
-
-  /// Whether a feature of the frame is clear of every target in view, and of the fingers around it.
-  ORRERY_HD bool in_scene(int feature) const {
-    constexpr float kBorder = 1.15F;
-    for (int i = 0; i < kMaxTargets; ++i) {
-      if (!state->targets[i].seen) continue;
-      const Rigid target_from_camera = inverse(state->targets[i].camera_from_target);
-      const Vec3 ray = target_from_camera.rotation * to_ray(state->camera.from_pixel(frame->features[feature].pixel));
-      const Vec3 hit = target_from_camera.translation - (target_from_camera.translation.z / ray.z) * ray;
-      const Vec2 half = kBorder * targets[i].half_size();
-      if (ray.z > 0 && std::abs(hit.x) < half.x && std::abs(hit.y) < half.y) return false;
-    }
-    return true;
-  }
 };
 
 }  // namespace orrery

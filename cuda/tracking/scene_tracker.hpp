@@ -20,7 +20,9 @@ struct ChooseKeyframes {
     const TrackerState& state = *views.state;
     const FocalEstimate& focal = state.focal;
     SceneMemory& memory = *views.memory;
-    team.for_each(views.frame->count, [&](int i) { memory.mask[i] = views.in_scene(i); });
+    team.for_each(views.frame->count, [&](int i) {
+      memory.mask[i] = clear_of_targets(state, views.targets, views.frame->features[i].pixel);
+    });
     const int other = memory.search.count > 0 ? most_voted(team) : nearest_keyframe(team, views.keyframes, state).index;
     team.once([&] {
       memory.candidates = {-1, -1};
@@ -32,7 +34,7 @@ struct ChooseKeyframes {
       }
       // Before a target the camera tends to move, and a moving camera would mislead the estimate.
       memory.prior = {1, 0};
-      if (focal.estimated() && state.first_target_in_view() < 0) {
+      if (focal.estimated() && !state.map.owns_camera && state.first_target_in_view() < 0) {
         memory.prior = {focal.settled / focal.widening, 1 / (std::sqrt(focal.information) * focal.widening)};
       }
     });

@@ -98,7 +98,8 @@ struct ChooseTargetFeatures {
   ORRERY_TEAM void operator()(Team& team) const {
     team.once([&] {
       const int index = team.index();
-      references[index] = views.memory[index].is_sure() ? Reference{} : views.targets[index].reference;
+      references[index] =
+          views.memory[index].is_sure() || !views.facts->searches ? Reference{} : views.targets[index].reference;
     });
   }
 };
@@ -118,8 +119,8 @@ struct GatherTargetMatches {
     const TargetModel& target = views.targets[index];
     const MatchTable table = tables[index];
     int count = 0;
-    if (views.memory[index].is_sure()) {
-      // Nothing is left to detect.
+    if (views.memory[index].is_sure() || !views.facts->searches) {
+      // Nothing is to be detected.
     } else if (target.is_chessboard()) {
       const BoardCorners board = views.facts->boards[index];
       count = board.count;

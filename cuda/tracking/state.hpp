@@ -115,7 +115,39 @@ struct SceneSighting {
   bool full = false;    ///< A view wanted a keyframe, and there was no room.
 };
 
-enum class TrackingState { kLost, kRotation, kTarget };
+/// A pose told against a keyframe of the map, so that it can follow when that is corrected.
+struct Foothold {
+  int keyframe = 0;
+  Rigid keyframe_from_camera{Mat3::identity(), {}};
+};
+
+/// The camera against the island of the map that it is on.
+struct IslandSighting {
+  bool tracked = false;
+  int island = -1;
+  bool placed = false;     ///< Landmarks of known depth are in view, so the position is measured too.
+  bool has_depth = false;  ///< The island has any.
+  int inliers = 0;
+  bool reshaped = false;                        ///< It has just changed so much that the pose will jump.
+  float unmapped = 0;                           ///< The share of the tracks that no keyframe holds yet.
+  bool strained = false;                        ///< Many do not agree with the pose.
+  float flow_px = 0;                            ///< Their mean step.
+  Rigid map_from_camera{Mat3::identity(), {}};  ///< The last one that was tracked.
+  Vec3 turn_rate{}, velocity{};                 ///< Along the camera's axes, per second.
+  float nearness = 1;                           ///< Of a typical landmark.
+};
+
+/// The host keeps the rest.
+struct MapSighting : IslandSighting {
+  Foothold foothold;
+  bool is_keyframe = false;
+  int keyframes = 0, landmarks = 0;
+  int loops = 0;             ///< Times that a known place was recognised.
+  bool full = false;         ///< The oldest keyframes had to be dropped.
+  bool owns_camera = false;  ///< The camera has moved so far that the map, and no panorama, tells its focal length.
+};
+
+enum class TrackingState { kLost, kRotation, kWorld, kTarget };
 
 enum class LostReason { kNone, kNoDetail, kNoTarget, kOtherTarget, kUnknownView, kNoLink };
 
@@ -124,15 +156,24 @@ struct TrackerState {
   FocalEstimate focal;
   std::array<TargetSighting, kMaxTargets> targets{};
   SceneSighting scene;
+  MapSighting map;
 
   int world_target = -1;  ///< The first target that was seen.
   WorldLink link;
   TrackingState state = TrackingState::kLost;
   LostReason reason = LostReason::kNone;
   Rigid world_from_camera{Mat3::identity(), {}};  ///< The last known one, if lost.
+  bool metric = false;                            ///< In the state kWorld: a target has measured the scale.
+  bool glimpsed = false;  ///< In the state kTarget: only an edge of it shows, and where the map expects it.
+  bool stands = false;    ///< Content stands on a plane of the map.
   int inliers = 0;
   int features = 0;
   float trail_deviations = 0;  ///< As in the `layout::Trail` that was last written.
+
+  /// The pose is only a rotation, though the camera plainly did not turn on the spot.
+  ORRERY_HD bool rotation_in_doubt() const {
+    return state == TrackingState::kRotation && (map.has_depth ? map.strained : scene.parallax);
+  }
 
   /// The target that is the world, or that becomes it in this frame, if it is in view. Otherwise -1.
   ORRERY_HD int world_target_in_view() const {

@@ -53,6 +53,7 @@ struct BoardCorners {
 /// What the host tells of a frame, besides its picture.
 struct FrameFacts {
   double seconds;
+  bool searches;  ///< Targets that are not followed are looked for in it.
   std::array<BoardCorners, kMaxTargets> boards;
 };
 

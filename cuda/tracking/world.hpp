@@ -1,7 +1,8 @@
-// Joins what the targets and the scene say into the frame's one pose.
+// Joins what the targets, the map and the scene say into the frame's one pose.
 #pragma once
 
 #include "tracking/target_tracker.hpp"
+#include "world/track_memory.hpp"
 
 namespace orrery {
 
@@ -29,6 +30,7 @@ struct ConcludeWorld {
   const FeatureSet* frame;
   int target_count;
   bool tracks_scene;
+  const MapFacts* map;
 
   template <class Team>
   ORRERY_TEAM void operator()(Team& team) const {
@@ -42,15 +44,27 @@ struct ConcludeWorld {
 
   ORRERY_HD void place_camera(TrackerState& state) const {
     state.reason = LostReason::kNone;
+    const bool mapped = state.map.tracked && state.map.island == map->island;
+    const bool turned = state.scene.tracked && state.link.known;
+    state.metric = map->metric;
+    state.glimpsed = false;
+    state.stands = mapped && map->stands && state.world_target_in_view() < 0 && state.world_target < 0;
     if (const int target = state.world_target_in_view(); target >= 0) {
       state.state = TrackingState::kTarget;
+      if (mapped && target == state.world_target) judge_glimpse(state);
       state.inliers = state.targets[target].inliers;
       state.world_from_camera = inverse(state.targets[target].camera_from_target);
       if (state.world_target < 0) state.link.known = false;  // The old link was to the old world.
       state.world_target = target;
-      if (state.scene.tracked)
-        state.link = {true, state.scene.orientation, state.world_from_camera.rotation, state.scene.bearing};
-    } else if (state.scene.tracked && state.link.known) {
+      if (state.scene.tracked) link_scene(state);
+    } else if (mapped && (state.map.has_depth || !turned)) {
+      const Rigid pose = map->world_from_map * state.map.map_from_camera;
+      state.state = state.map.placed ? TrackingState::kWorld : TrackingState::kRotation;
+      state.inliers = state.map.inliers;
+      state.world_from_camera.rotation = pose.rotation;
+      if (state.map.placed) state.world_from_camera.translation = pose.translation;
+      if (state.map.has_depth) link_scene(state);
+    } else if (turned) {
       state.state = TrackingState::kRotation;
       state.inliers = state.scene.inliers;
       state.world_from_camera.rotation =
@@ -59,11 +73,48 @@ struct ConcludeWorld {
       state.state = TrackingState::kLost;
       state.inliers = 0;
       state.reason = why_lost(state);
+      // The scene takes a move for a turn, so once the camera has moved, it serves only while it follows on.
+      if (map->any_depth) state.link.known = false;
     }
   }
 
+  ORRERY_HD static void link_scene(TrackerState& state) {
+    state.link = {state.scene.tracked, state.scene.orientation, state.world_from_camera.rotation, state.scene.bearing};
+  }
+
+  /// A strip of a target fixes its own place in the frame, but the camera's only to degrees. So if the strip is where
+  /// the map expects it, the target has not moved, and the map knows better.
+  ORRERY_HD void judge_glimpse(TrackerState& state) const {
+    TargetSighting& sighting = state.targets[state.world_target];
+    if (state.camera.shows(project_or(state.camera, sighting.camera_from_target.translation, -1e6F))) return;
+    const Rigid expected = inverse(map->world_from_map * state.map.map_from_camera);
+    state.glimpsed = looks_the_same(state, expected);
+    if (!state.glimpsed || !state.map.placed || !map->metric) return;
+    sighting.camera_from_target = expected;
+    outline(sighting, state.camera, views.targets[state.world_target]);
+  }
+
+  /// Whether all that shows of the world's target would lie where it does, under that pose.
+  ORRERY_HD bool looks_the_same(const TrackerState& state, const Rigid& camera_from_target) const {
+    constexpr float kMostMiss = 0.01F;  // Radians.
+    constexpr int kSteps = 6;
+    const PoseFit& measured = views.memory[state.world_target].measured;
+    const Vec3 corner = views.targets[state.world_target].corner(0);
+    const auto misses = [&](Vec3 point) {
+      return !(norm(normalized(camera_from_target * point) - normalized(measured.camera_from_world * point)) <
+               kMostMiss);
+    };
+    for (int i = 0; i < square(kSteps + 1); ++i) {
+      const Vec2 share = (2.0F / kSteps) * to_vec2(i % (kSteps + 1), i / (kSteps + 1)) - Vec2{1, 1};
+      const Vec3 point{share.x * corner.x, share.y * corner.y, 0};
+      if (state.camera.shows(project_or(state.camera, measured.camera_from_world * point, -1e6F)) && misses(point))
+        return false;
+    }
+    return !misses(measured.pivot);
+  }
+
   ORRERY_HD LostReason why_lost(const TrackerState& state) const {
-    if (state.scene.tracked) return LostReason::kNoLink;
+    if (state.scene.tracked && state.world_target >= 0 && !map->any_depth) return LostReason::kNoLink;
     if (state.first_target_in_view() >= 0) return LostReason::kOtherTarget;
     if (state.features < kFewFeatures) return LostReason::kNoDetail;
     return tracks_scene ? LostReason::kUnknownView : LostReason::kNoTarget;

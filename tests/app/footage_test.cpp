@@ -8,8 +8,21 @@
 #include "formats/calibration.hpp"
 #include "support/environment.hpp"
 #include "support/program.hpp"
+#include "support/walks.hpp"
 
 namespace orrery::test {
+namespace {
+
+/// The positions in a TUM file.
+std::vector<Vec3> read_path(const std::string& name) {
+  std::ifstream file(name);
+  std::vector<Vec3> path;
+  for (std::array<float, 8> n{}; file >> n[0] >> n[1] >> n[2] >> n[3] >> n[4] >> n[5] >> n[6] >> n[7];)
+    path.push_back({n[1], n[2], n[3]});
+  return path;
+}
+
+}  // namespace
 
 TEST_SUITE_BEGIN("footage");
 
@@ -46,15 +59,26 @@ TEST_CASE("a real chessboard is tracked in every frame, near its reference path"
                   " --target chessboard:9x6:0.04 --track target --log log.jsonl");
   const std::vector<LogLine> log = sandbox.read_log("log.jsonl");
   REQUIRE(log.size() == 300);
-  std::ifstream reference(folder + "poses.tum");
-  std::vector<Vec3> path;
-  for (std::array<float, 8> n{}; reference >> n[0] >> n[1] >> n[2] >> n[3] >> n[4] >> n[5] >> n[6] >> n[7];)
-    path.push_back({n[1], n[2], n[3]});
+  const std::vector<Vec3> path = read_path(folder + "poses.tum");
   for (std::size_t i = 0; i < log.size(); ++i) {
     REQUIRE(log[i].state == "target");
     // The reference has another origin, so distances are compared.
     const float travelled = norm(log[i].world_from_camera.translation - log[0].world_from_camera.translation);
     CHECK(std::abs(travelled - norm(path.at(i) - path[0])) < 0.004F);
+  }
+}
+
+TEST_CASE("a camera that is carried through a room is tracked in every frame, near its reference path") {
+  const Sandbox sandbox;
+  for (const auto& [name, most_m] : {std::pair{"real-kitchen", 0.052F}, {"tsukuba", 0.008F}}) {
+    const std::string folder = data_folder() + "/cases/" + name + "/";
+    const Outcome outcome = sandbox.succeed(app::shell_word(folder + "video.mp4") + " --camera " +
+                                            app::shell_word(folder + "camera.yml") + " --trajectory path.tum");
+    CHECK_FALSE(has(outcome.err, "parallax"));
+    const std::vector<Vec3> truth = read_path(folder + "poses.tum");
+    const std::vector<Vec3> path = read_path(sandbox / "path.tum");
+    REQUIRE(path.size() == truth.size());
+    CHECK(path_error(path, truth) < most_m);
   }
 }
 

@@ -110,7 +110,7 @@ TEST_CASE("a terminal gets a progress bar, and a pipe does not") {
 }
 
 TEST_CASE("a benchmark prints its table") {
-  const std::string table = Sandbox().succeed("--max-frames 2 --benchmark").out;
+  const std::string table = Sandbox().succeed("--max-frames 2 --benchmark --paced").out;
   for (const char* row : {"\nPnP-RANSAC ", "\ncontent ", "\nwhole frame "}) CHECK(table.find(row) != std::string::npos);
 }
 

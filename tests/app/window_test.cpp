@@ -1,6 +1,7 @@
 // Drives the real window. It needs a display of its own, as xvfb-run gives, and starts a window manager there.
 #include <doctest/doctest.h>
 
+#include <algorithm>
 #include <chrono>
 #include <functional>
 #include <thread>
@@ -23,18 +24,19 @@ bool eventually(const std::function<bool()>& condition) {
 
 class Desktop {
  public:
-  Desktop() {
-    sandbox.shell(R"(
+  /// `prepare` makes files, and returns more arguments.
+  explicit Desktop(const std::function<std::string(const Sandbox&)>& prepare = {}) {
+    sandbox.shell("ARGS='" + (prepare ? prepare(sandbox) : "") + "'" + R"(
       openbox --startup "touch $PWD/ready" >/dev/null 2>&1 &
       echo $! >pids
       until [ -e ready ]; do sleep 0.05; done
-      (orrery --validate --backend $BACKEND --log log.jsonl --panorama panorama.png 2>orrery.err &
+      (orrery $ARGS --validate --backend $BACKEND --log log.jsonl --panorama panorama.png 2>orrery.err &
        echo $! >>pids; wait $!; echo $? >status) >/dev/null 2>&1 &)");
     window_ = std::to_string(std::stol(sandbox.shell("xdotool search --sync --onlyvisible --name '^Orrery$'").out));
   }
   Desktop(const Desktop&) = delete;
   Desktop& operator=(const Desktop&) = delete;
-  ~Desktop() { sandbox.shell("kill -KILL $(cat pids)"); }
+  ~Desktop() { sandbox.shell("kill -KILL $(cat pids); while xdotool search --name '^Orrery$'; do sleep 0.1; done"); }
 
   /// $W is the window.
   void xdotool(const std::string& arguments) const {
@@ -138,6 +140,26 @@ TEST_CASE_FIXTURE(Desktop, "the window shows the demo, its controls work, and it
     return !sandbox.read("status").empty();
   }));
   CHECK_MESSAGE(sandbox.read("status") == "0\n", sandbox.read("orrery.err"));
+}
+
+TEST_CASE("without a target, a click moves the model, and the outside view shows the map" *
+          doctest::test_suite("window")) {
+  constexpr std::size_t kFrames = 30;
+  const Desktop desktop([](const Sandbox& sandbox) {
+    std::vector<Rigid> poses(kFrames);
+    for (std::size_t i = 0; i < kFrames; ++i) poses[i] = {turned(90, -28), {0, 1, 0.02F * static_cast<float>(i)}};
+    film_poster(sandbox, small_camera(), poses);
+    return "in --camera camera.yml --show-trail";
+  });
+  REQUIRE(eventually([&] { return desktop.frames() == kFrames; }));
+  CHECK(desktop.sandbox.read_log("log.jsonl").back().state == "world");
+  const app::Picture outside = desktop.look("380:140:890:710");
+  CHECK(std::ranges::count(outside.rgba, outside.rgba.back()) < 380 * 140 - 1000);
+
+  const std::string around = "80:80:1100:110";
+  const app::Picture bare = desktop.look(around);
+  desktop.click(1140, 150);
+  CHECK(eventually([&] { return mean_difference(desktop.look(around), bare) > 10; }));
 }
 
 }  // namespace orrery::test

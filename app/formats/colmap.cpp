@@ -1,0 +1,68 @@
+#include "formats/colmap.hpp"
+
+#include <fmt/format.h>
+
+namespace orrery::app {
+namespace {
+
+constexpr Vec2 kPixelShift{0.5F, 0.5F};
+
+std::string format_camera(const Camera& camera) {
+  const Lens& k = camera.lens;
+  std::vector<float> numbers{camera.fx, camera.fy, camera.cx + kPixelShift.x, camera.cy + kPixelShift.y};
+  const char* model = "PINHOLE";
+  if (k.is_fisheye) {
+    model = "OPENCV_FISHEYE";
+    numbers.insert(numbers.end(), {k.k1, k.k2, k.k3, k.k4});
+  } else if (k.k3 != 0 || k.k4 != 0 || k.k5 != 0 || k.k6 != 0) {
+    model = "FULL_OPENCV";
+    numbers.insert(numbers.end(), {k.k1, k.k2, k.p1, k.p2, k.k3, k.k4, k.k5, k.k6});
+  } else if (k.distorts()) {
+    model = "OPENCV";
+    numbers.insert(numbers.end(), {k.k1, k.k2, k.p1, k.p2});
+  }
+  return fmt::format("# CAMERA_ID MODEL WIDTH HEIGHT PARAMS[]\n1 {} {} {} {}\n", model, camera.width, camera.height,
+                     fmt::join(numbers, " "));
+}
+
+}  // namespace
+
+ColmapModel format_colmap(const Reconstruction& reconstruction, const std::map<int, std::string>& names) {
+  const std::vector<Reconstruction::View>& views = reconstruction.views;
+  ColmapModel model{format_camera(reconstruction.camera),
+                    "# IMAGE_ID QW QX QY QZ TX TY TZ CAMERA_ID NAME, and on the next line (X Y POINT3D_ID)[]\n",
+                    "# POINT3D_ID X Y Z R G B ERROR (IMAGE_ID POINT2D_IDX)[]\n"};
+  std::vector<std::vector<std::string>> seen(views.size());
+  int id = 0;
+  for (const Reconstruction::Point& point : reconstruction.points) {
+    std::vector<Reconstruction::Sighting> sightings = point.sightings;
+    std::erase_if(sightings, [&](const Reconstruction::Sighting& sighting) {
+      return !names.contains(views[sighting.view].keyframe);
+    });
+    if (sightings.size() < 2) continue;
+    ++id;
+    std::string track;
+    float error = 0;
+    for (const auto& [view, pixel] : sightings) {
+      track += fmt::format(" {} {}", view + 1, seen[view].size());
+      seen[view].push_back(fmt::format("{:.3f} {:.3f} {}", pixel.x + kPixelShift.x, pixel.y + kPixelShift.y, id));
+      error +=
+          norm(project_anyway(reconstruction.camera, inverse(views[view].world_from_camera) * point.position) - pixel);
+    }
+    model.points += fmt::format("{} {} {} {} {} {} {} {:.3f}{}\n", id, point.position.x, point.position.y,
+                                point.position.z, channel(point.colour, 0), channel(point.colour, 1),
+                                channel(point.colour, 2), error / static_cast<float>(sightings.size()), track);
+  }
+  for (std::size_t i = 0; i < views.size(); ++i) {
+    const auto name = names.find(views[i].keyframe);
+    if (name == names.end()) continue;
+    const Rigid camera_from_world = inverse(views[i].world_from_camera);
+    const Quaternion<float> q = to_quaternion(camera_from_world.rotation);
+    const Vec3 t = camera_from_world.translation;
+    model.images += fmt::format("{} {} {} {} {} {} {} {} 1 {}\n{}\n", i + 1, q.w, q.xyz.x, q.xyz.y, q.xyz.z, t.x, t.y,
+                                t.z, name->second, fmt::join(seen[i], " "));
+  }
+  return model;
+}
+
+}  // namespace orrery::app

@@ -1,0 +1,19 @@
+// COLMAP's text model.
+#pragma once
+
+#include <map>
+#include <string>
+
+#include "world/reconstruction.hpp"
+
+namespace orrery::app {
+
+struct ColmapModel {
+  std::string cameras, images, points;
+};
+
+/// Of the views whose keyframes have a name, and the points that two of them see. COLMAP has the centre of the first
+/// pixel at (0.5, 0.5), and knows no skew.
+ColmapModel format_colmap(const Reconstruction& reconstruction, const std::map<int, std::string>& names);
+
+}  // namespace orrery::app

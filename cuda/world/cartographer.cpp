@@ -1,0 +1,151 @@
+#include "world/cartographer.hpp"
+
+#include <set>
+
+#include "math/samples.hpp"
+#include "world/give_depth.hpp"
+#include "world/recall.hpp"
+#include "world/triangulate.hpp"
+
+namespace orrery {
+namespace {
+
+constexpr std::size_t kWindow = 10;
+
+std::unique_ptr<Cloud> make_cloud(const WorldMap& map, int island) {
+  const Rgba pale = pack_rgba(200, 200, 200);  // Dark ones must show too.
+  const std::vector<int> keyframes = map.keyframes_of(island);
+  std::vector<CloudPoint> cloud;
+  for (const auto& [id, landmark] : map.landmarks) {
+    if (landmark.look && landmark.well_seen() &&
+        std::ranges::binary_search(keyframes, landmark.observations.front().keyframe))
+      cloud.push_back({landmark.place.point(), mix(landmark.look->colour, pale, 100)});
+  }
+  const std::vector<int> path = thinned(keyframes, layout::kTrailDots / 8);
+  cloud = thinned(std::move(cloud), layout::kTrailDots - path.size());
+  for (const int id : path) cloud.push_back({map.station(id).centre(), pack_rgba(50, 140, 75)});
+  auto result = std::make_unique<Cloud>(
+      Cloud{static_cast<int>(cloud.size()), island, map.station(keyframes.front()).pose().rotation});
+  std::ranges::copy(cloud, result->points.begin());
+  return result;
+}
+
+}  // namespace
+
+void Cartographer::reset() {
+  map_ = {};
+  calibrated_at_ = 0;
+  travels_ = travelled_ = false;
+}
+
+MapNews Cartographer::extend(const MapTask& task) { return work(task, false); }
+MapNews Cartographer::finish(const MapTask& task) { return work(task, true); }
+
+MapNews Cartographer::work(const MapTask& task, bool thorough) {
+  map_.camera = task.camera;
+  for (const NewKeyframe& fresh : task.keyframes) {
+    map_.insert(fresh);
+    if (!fresh.astray) continue;
+    relocate_newest(map_, recogniser_);
+    adjust({{fresh.id}, 400, 3});
+  }
+  const Station before = map_.station(map_.newest());  // The frames since an astray one have found their own way.
+  MapNews news{map_.newest(), before.island};
+  if (!task.keyframes.empty()) digest(task, news);
+  if (thorough) news.calibrated = adjust_islands(task.freedom) || news.calibrated;
+  const Station& after = map_.station(news.keyframe);
+  news.correction = after.map_from_camera * inverse(before.map_from_camera);
+
+  std::vector<LandmarkId> followed = task.followed;
+  if (news.closed_loop) followed = map_.keyframes.at(news.keyframe).landmarks;
+  news.recalled = recall(map_, followed, news.correction * task.map_from_camera);
+  news.travels = travels_;
+  news.cloud = make_cloud(map_, after.island);
+  return news;
+}
+
+void Cartographer::digest(const MapTask& task, MapNews& news) {
+  constexpr std::size_t kMostCalibrating = 100;  // Keyframes. Later ones would make the tracker wait.
+  const Station& newest = map_.station(news.keyframe);
+  if (const std::optional<TwoViews> views = newest.placed() ? std::nullopt : solve_two_views(map_, task.freedom)) {
+    give_depth(map_, recogniser_, *views);
+    news.reshaped = true;
+  }
+  if (newest.placed()) adjust({window(), 400, news.reshaped ? 10 : 4});
+
+  const std::vector<int> island = map_.keyframes_of(newest.island);
+  travels_ = newest.placed() ? tells_camera(island) : travels_;
+  if (task.freedom.calibrates() && travels_ && newest.placed() && island.size() > 4 &&
+      4 * island.size() > 5 * calibrated_at_ && island.size() < kMostCalibrating) {
+    adjust({island, 100, 25, task.freedom});
+    calibrated_at_ = island.size();
+    news.calibrated = true;
+  }
+
+  if (const std::optional<Loop> loop = recogniser_.find_loop(map_, *task.features)) {
+    close_loop(map_, *loop);
+    news.closed_loop = true;
+  } else if (task.scale > 0) {
+    news.closed_loop = close_loop_by_target(map_, task.scale);
+  }
+  if (news.closed_loop) adjust({window(), 400, 5});
+  news.full = map_.keep_within(capacity_);
+}
+
+/// The newest keyframes of the newest one's island. At its start they are all, since nothing older could hold them.
+std::vector<int> Cartographer::window() const {
+  std::vector<int> ids = map_.keyframes_of(map_.station(map_.newest()).island);
+  if (ids.size() > kWindow + kWindow / 2) ids.erase(ids.begin(), ids.end() - kWindow);
+  return ids;
+}
+
+/// A camera that stays near one spot, or is swung round it facing outwards, is better measured by its panorama: in a
+/// map, the swing's radius can make up for a wrong focal length.
+bool Cartographer::tells_camera(const std::vector<int>& island) {
+  constexpr float kLeastTravel = 0.03F;  // Like the radii, in typical depths.
+  constexpr float kTravelPerRadian = 0.1F;
+  const Station& first = map_.station(island.front());
+  std::array<float, 6> travels{};  // Of pivots that lie ever farther behind the camera.
+  float turn = 0;
+  for (const int id : island) {
+    const Station& station = map_.station(id);
+    if (!station.placed()) continue;
+    turn = std::max(turn, angle_between(first.pose().rotation, station.pose().rotation));
+    for (std::size_t i = 0; i < travels.size(); ++i) {
+      const Vec3 pivot{0, 0, -0.08F * static_cast<float>(i) / first.nearness};
+      travels.at(i) = std::max(travels.at(i), norm(station.pose() * pivot - first.pose() * pivot) * first.nearness);
+    }
+  }
+  const float beyond = std::ranges::min(travels) - kLeastTravel;
+  travelled_ = travelled_ || beyond > kTravelPerRadian * kPi;
+  return travelled_ || beyond > kTravelPerRadian * turn;
+}
+
+void Cartographer::adjust(const BundleOptions& options) {
+  adjust_bundle(map_, options);
+  if (const std::optional<float> noise = measure_noise(map_, options.keyframes.back()))
+    map_.noise += 0.3F * (*noise - map_.noise);
+  settle_landmarks(map_, map_.landmarks_of(options.keyframes));
+}
+
+bool Cartographer::adjust_islands(const CameraFreedom& freedom) {
+  constexpr int kObservations = 120'000;
+  std::set<int> islands;
+  for (const auto& [id, keyframe] : map_.keyframes) {
+    if (keyframe.station.placed()) islands.insert(keyframe.station.island);
+  }
+  std::vector<std::vector<int>> parts;
+  parts.reserve(islands.size());
+  for (const int island : islands) parts.push_back(map_.keyframes_of(island));
+  std::ranges::stable_sort(parts, std::greater{}, &std::vector<int>::size);
+  const bool calibrates = travels_ && !parts.empty() && parts.front().size() > 4;
+  for (const std::vector<int>& part : parts) {
+    const int each = kObservations / static_cast<int>(map_.keyframes.size());
+    CameraFreedom own = calibrates && &part == &parts.front() ? freedom : CameraFreedom{};
+    own.readout = &part == &parts.front();
+    for (const bool sharp : {false, true}) adjust({part, each, 10, own, false, sharp});
+  }
+  return calibrates && freedom.calibrates();
+}
+
+}  // namespace orrery

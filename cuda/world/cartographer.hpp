@@ -1,0 +1,63 @@
+// What is done to the map when keyframes arrive, and at the end of a file.
+#pragma once
+
+#include "world/adjust_bundle.hpp"
+#include "world/anchor.hpp"
+#include "world/cloud.hpp"
+#include "world/recogniser.hpp"
+
+namespace orrery {
+
+/// What the frame loop hands over.
+struct MapTask {
+  std::vector<NewKeyframe> keyframes;    ///< May be none.
+  std::unique_ptr<FeatureSet> features;  ///< Of the last of them.
+  Camera camera;
+  CameraFreedom freedom;
+  float scale = 0;  ///< Metres per unit of the newest keyframe's gauge, if that was measured.
+  std::vector<LandmarkId> followed;
+  Rigid map_from_camera;  ///< Of the last frame.
+};
+
+/// What comes back, beside the map itself.
+struct MapNews {
+  int keyframe = -1;        ///< The newest,
+  int island = -1;          ///< and the island that it came on.
+  Similarity correction;    ///< What it was carried by.
+  bool reshaped = false;    ///< Its landmarks got their depth, so those that it does not hold are adrift.
+  bool travels = false;     ///< The camera does not only pan, so the map can calibrate it.
+  bool calibrated = false;  ///< The map's camera is a better one.
+  bool full = false;
+  bool closed_loop = false;
+  std::vector<LandmarkId> recalled;
+  std::unique_ptr<Cloud> cloud;  ///< Of its island.
+};
+
+class Cartographer {
+ public:
+  Cartographer(const MapCapacity& capacity, std::uint64_t seed) : capacity_(capacity), recogniser_(seed) {}
+
+  const WorldMap& map() const { return map_; }
+  void reset();
+
+  MapNews extend(const MapTask& task);
+  /// Extends, and then adjusts every island as a whole.
+  MapNews finish(const MapTask& task);
+
+ private:
+  MapNews work(const MapTask& task, bool thorough);
+  void digest(const MapTask& task, MapNews& news);
+  bool adjust_islands(const CameraFreedom& freedom);
+  void adjust(const BundleOptions& options);
+  std::vector<int> window() const;
+  bool tells_camera(const std::vector<int>& island);
+
+  MapCapacity capacity_;
+  WorldMap map_;
+  Recogniser recogniser_;
+  std::size_t calibrated_at_ = 0;  ///< Keyframes.
+  bool travels_ = false;           ///< As in MapNews.
+  bool travelled_ = false;         ///< So far that no later pan changes that.
+};
+
+}  // namespace orrery

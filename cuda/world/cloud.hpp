@@ -1,0 +1,22 @@
+// A sample of the map for the window to show.
+#pragma once
+
+#include "layout.h"
+#include "math/image.hpp"
+
+namespace orrery {
+
+struct CloudPoint {
+  Vec3 point;
+  Rgba colour;
+};
+
+/// Of one island: landmarks, and the keyframes' path.
+struct Cloud {
+  int count;
+  int island;
+  Mat3 map_from_first;  ///< Its oldest keyframe.
+  std::array<CloudPoint, layout::kTrailDots> points;
+};
+
+}  // namespace orrery

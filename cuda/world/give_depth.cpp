@@ -1,0 +1,82 @@
+#include "world/give_depth.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "world/triangulate.hpp"
+
+namespace orrery {
+namespace {
+
+void triangulate_unknown(WorldMap& map, const std::vector<int>& keyframes) {
+  for (const LandmarkId id : map.landmarks_of(keyframes)) {
+    if (Landmark& landmark = map.landmarks.at(id); !landmark.place.known) triangulate_afresh(map, landmark);
+  }
+}
+
+/// Takes from the keyframes' landmarks what earlier keyframes without depth saw of them: their poses would mislead.
+std::map<int, Observations> set_aside_earlier(WorldMap& map, const std::vector<int>& keyframes) {
+  std::map<int, Observations> aside;
+  for (const LandmarkId id : map.landmarks_of(keyframes)) {
+    for (const Observation& observation : std::vector(map.landmarks.at(id).observations)) {
+      if (observation.keyframe >= keyframes.front() || map.station(observation.keyframe).placed()) continue;
+      aside[observation.keyframe].emplace_back(id, observation);
+      map.unobserve(id, observation.keyframe);
+    }
+  }
+  return aside;
+}
+
+}  // namespace
+
+void give_depth(WorldMap& map, Recogniser& recogniser, const TwoViews& views) {
+  constexpr std::size_t kMostEarlier = 16;
+  const int gauge = map.newest();
+  const std::vector<int> island = map.keyframes_of(map.station(gauge).island);
+  std::vector<int> moved(std::ranges::find(island, views.first), island.end());
+  const std::map<int, Observations> aside = set_aside_earlier(map, moved);
+  bend_towards(map, moved, views.map_from_newest);
+  for (const int id : moved) {
+    if (!map.station(id).placed()) map.station(id).gauge = gauge;
+  }
+  for (const LandmarkId id : map.landmarks_of(moved)) triangulate_afresh(map, map.landmarks.at(id));
+  const float noise = std::exchange(map.noise, 3 * map.noise);
+  adjust_bundle(map, {moved, 160, 8});
+  settle_landmarks(map, map.landmarks_of(moved));
+  map.noise = noise;
+
+  // The earliest that is placed anew must stay where it was, for the sake of those before it.
+  Similarity old_from_new;
+  bool unbroken = true;
+  std::size_t earlier = 0;
+  for (auto entry = aside.rbegin(); entry != aside.rend(); ++entry) {
+    const auto& [keyframe, observations] = *entry;
+    unbroken = unbroken && earlier++ < kMostEarlier && *std::prev(std::ranges::find(island, moved.front())) == keyframe;
+    const std::optional<Rigid> pose = unbroken ? recogniser.locate(map, observations) : std::nullopt;
+    unbroken = pose.has_value();
+    for (const auto& [id, observation] : observations) {
+      if (map.landmarks.contains(id)) map.observe(id, observation);
+    }
+    if (!pose) continue;
+    Station& station = map.station(keyframe);
+    old_from_new = Similarity::of(station.pose() * inverse(*pose));
+    station.move_to(*pose);
+    station.gauge = gauge;
+    moved.insert(moved.begin(), keyframe);
+  }
+  std::map<int, Similarity> corrections;
+  for (const int id : moved) corrections[id] = old_from_new;
+  map.carry(corrections);
+  triangulate_unknown(map, moved);
+}
+
+void relocate_newest(WorldMap& map, Recogniser& recogniser) {
+  const int newest = map.newest();
+  Observations observations;
+  for (const LandmarkId id : map.keyframes.at(newest).landmarks)
+    observations.emplace_back(id, map.landmarks.at(id).observations.back());
+  if (const std::optional<Rigid> pose = recogniser.locate(map, observations)) map.station(newest).move_to(*pose);
+  triangulate_unknown(map, {newest});
+}
+
+}  // namespace orrery

@@ -1,0 +1,153 @@
+// Starts tracks at the best corners of the cells that have none.
+#pragma once
+
+#include "world/track_memory.hpp"
+
+namespace orrery {
+
+/// One team. If the pose has been lost for a while, it drops all tracks and begins another island.
+struct ChooseNewTracks {
+  static constexpr int kThreads = 1024;
+  static constexpr int kMostInCell = 2;
+  static constexpr int kMinCorners = 60;
+  static constexpr int kLostFrames = 6;  // With detail, in which only the last tracks are searched for.
+  static constexpr int kIndexBits = 11;
+  static constexpr int kCellShift = kIndexBits + 9;
+  static_assert(kMaxFeatures == 1 << kIndexBits);
+
+  struct Scratch {
+    std::array<int, TrackGrid::kMostCells> tenants, best, chosen;
+    std::array<int, kMaxFeatures> keys;
+  };
+
+  TrackViews views;
+
+  template <class Team>
+  ORRERY_TEAM void operator()(Team& team, Scratch& s) const {
+    const TrackGrid grid = TrackGrid::of(views.state->camera);
+    const int features = views.frame->count;
+    team.for_each(features, [&](int i) { s.keys[i] = key_of(grid, i); });
+    if (!views.state->map.tracked && !begin_island(team, s)) return;
+
+    team.for_each(grid.count(), [&](int cell) { s.tenants[cell] = 0; });
+    team.for_each(kMaxTracks, [&](int i) {
+      if (views.tracks[i].found) atomic_add(s.tenants[grid.cell(views.tracks[i].pixel)], 1);
+    });
+    team.for_each(kMaxTracks, [&](int i) {  // A crowded cell is thinned over a few frames.
+      Track& track = views.tracks[i];
+      const bool turn = (track.id + static_cast<LandmarkId>(views.memory->frames)) % 16 == 0;
+      if (track.found && turn && s.tenants[grid.cell(track.pixel)] > kMostInCell) track = {};
+    });
+    team.for_each(grid.count(), [&](int cell) {
+      int best = 0;
+      for (int i = 0, end = s.tenants[cell] == 0 ? features : 0; i < end; ++i)
+        best = greater(best, s.keys[i] >> kCellShift == cell ? s.keys[i] : 0);
+      s.best[cell] = best;
+    });
+    const int wanted = team.scan(
+        grid.count(), [&](int cell) { return s.best[cell] > 0 ? 1 : 0; },
+        [&](int cell, int rank) { s.chosen[rank] = s.best[cell] % kMaxFeatures; });
+    team.scan(
+        kMaxTracks, [&](int i) { return views.tracks[i].id == 0 ? 1 : 0; },
+        [&](int i, int rank) {
+          if (rank < wanted) views.tracks[i] = born_at(s.chosen[rank], rank);
+        });
+    team.once([&] { views.memory->last_id += static_cast<LandmarkId>(wanted); });
+  }
+
+  /// The cell, then the merit, then the index. Zero for a corner that is of no use.
+  ORRERY_HD int key_of(const TrackGrid& grid, int i) const {
+    constexpr float kWidest2 = 12;  // 74 degrees from the axis.
+    const Feature feature = views.frame->features[i];
+    const int level = views.pyramid.level_for(feature.scale);
+    const int patch_level = level_of_patch(views, feature);
+    const Vec2 on_level = rescale_pixel(feature.pixel, 1 / Pyramid::scale(patch_level));
+    if (!views.pyramid.levels[patch_level].contains(on_level, 0.5F * Look::kSide + 2) ||
+        !clear_of_targets(*views.state, views.targets, feature.pixel) ||
+        squared_norm(views.state->camera.from_pixel(feature.pixel)) > kWidest2)
+      return 0;
+    // A coarser corner is placed less exactly.
+    const int merit = 200 + views.frame->priorities[i] - 12 * level - 24 * std::abs(level - patch_level);
+    return grid.cell(feature.pixel) << kCellShift | greater(merit, 1) << kIndexBits | i;
+  }
+
+  ORRERY_HD static int level_of_patch(const TrackViews& views, const Feature& feature) {
+    return clamp(views.pyramid.level_for(feature.scale), views.patch_level(), views.patch_level() + 1);
+  }
+
+  template <class Team>
+  ORRERY_TEAM bool begin_island(Team& team, const Scratch& s) const {
+    TrackMemory& memory = *views.memory;
+    const int corners = sum<int>(team, views.frame->count, [&](int i, int& total) { total += s.keys[i] > 0 ? 1 : 0; });
+    team.once([&] { memory.frames_lost = greater(memory.frames_lost + (corners >= kMinCorners ? 1 : 0), 1); });
+    if (corners < kMinCorners || (views.state->map.has_depth && memory.frames_lost < kLostFrames)) return false;
+    team.for_each(kMaxTracks, [&](int i) { views.tracks[i] = {}; });
+    team.once([&] {
+      MapSighting& sighting = views.state->map;
+      static_cast<IslandSighting&>(sighting) = {.tracked = true, .island = memory.islands++};
+      memory.frames_lost = 0;
+    });
+    return true;
+  }
+
+  /// Its centre is where four pixels meet, so that its patch needs no resampling.
+  ORRERY_HD Track born_at(int corner, int rank) const {
+    const Feature feature = views.frame->features[corner];
+    const float size = Pyramid::scale(level_of_patch(views, feature));
+    const Vec2 near = rescale_pixel(feature.pixel, 1 / size);
+    const Vec2 pixel = rescale_pixel({std::floor(near.x) + 0.5F, std::floor(near.y) + 0.5F}, size);
+    const MapSighting& sighting = views.state->map;
+    const auto ray = [&](Vec2 offset) {
+      return sighting.map_from_camera.rotation * to_ray(views.state->camera.from_pixel(pixel + offset));
+    };
+    const Vec3 middle = ray({});
+    const float shrink = 1 / norm(middle);
+    return {.id = greater<LandmarkId>(views.memory->last_id + static_cast<LandmarkId>(rank) + 1, 1),
+            .place = {sighting.map_from_camera.translation, shrink * middle, shrink * (ray({size, 0}) - middle),
+                      shrink * (ray({0, size}) - middle), sighting.nearness, 0, false},
+            .pixel = pixel,
+            .noise_px = 0.1F * size,
+            .shape = {{size, 0}, {0, size}},
+            .bend = {{1, 0}, {0, 1}},
+            .corner = corner,
+            .found = true};
+  }
+};
+
+/// One team for each track. A new one gets its patch, and the depth of its nearest neighbour as a guess.
+struct CutPatches {
+  static constexpr int kThreads = 64;
+
+  TrackViews views;
+
+  template <class Team>
+  ORRERY_TEAM void operator()(Team& team) const {
+    Track& track = views.tracks[team.index()];
+    if (!track.found || track.corner < 0) return;
+    Look& look = views.looks[team.index()];
+    const int level = ChooseNewTracks::level_of_patch(views, views.frame->features[track.corner]);
+    const Vec2 centre = rescale_pixel(track.pixel, 1 / Pyramid::scale(level));
+    copy_window(team, views.pyramid.levels[level], floor_to_int(centre.x) + 1 - Look::kSide / 2,
+                floor_to_int(centre.y) + 1 - Look::kSide / 2, Look::kSide, Look::kSide, look.grey.data());
+    const int total = sum<int>(team, Look::kPixels, [&](int i, int& own) {
+      own += look.grey[(i / Look::kInner + 1) * Look::kSide + i % Look::kInner + 1];
+    });
+    team.once([&] { look.mean = static_cast<float>(total) / Look::kPixels; });
+    using Equations = NormalEquations<Look::kParameters>;
+    const auto equations =
+        sum<Equations>(team, Look::kPixels, [&](int i, Equations& own) { own.add(look.basis(i), 0, 1); });
+
+    const auto has_depth = [&](int i) { return views.tracks[i].place.known && views.tracks[i].agrees(); };
+    const int nearest = cheapest(team, kMaxTracks, [&](int i) {
+      return has_depth(i) ? float_bits(squared_norm(views.tracks[i].pixel - track.pixel)) : INT32_MAX;
+    });
+    team.once([&] {
+      look.equations = equations;
+      look.descriptor = views.frame->descriptors[track.corner];
+      look.colour = sample(views.colour, track.pixel);
+      if (has_depth(nearest)) track.place.nearness = views.tracks[nearest].place.nearness_to(track.place.origin);
+    });
+  }
+};
+
+}  // namespace orrery

@@ -1,0 +1,24 @@
+// The map, as the program sees it.
+#pragma once
+
+#include <span>
+
+#include "world/station.hpp"
+
+namespace orrery {
+
+/// Beyond either, the oldest keyframes are dropped, with the landmarks that only they saw.
+struct MapCapacity {
+  std::size_t keyframes = 512;
+  std::size_t landmarks = 65536;
+};
+
+struct WorldMap;
+
+/// Empty if no map is built.
+struct Survey {
+  const WorldMap* map = nullptr;
+  std::span<const Station> stations;  ///< Of every keyframe that there ever was.
+};
+
+}  // namespace orrery
