@@ -21,6 +21,7 @@ std::unique_ptr<Cloud> make_cloud(const WorldMap& map, int island) {
         std::ranges::binary_search(keyframes, landmark.observations.front().keyframe))
       cloud.push_back({landmark.place.point(), mix(landmark.look->colour, pale, 100)});
   }
+  if (cloud.empty()) return std::make_unique<Cloud>();
   const std::vector<int> path = thinned(keyframes, layout::kTrailDots / 8);
   cloud = thinned(std::move(cloud), layout::kTrailDots - path.size());
   for (const int id : path) cloud.push_back({map.station(id).centre(), pack_rgba(50, 140, 75)});

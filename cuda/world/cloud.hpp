@@ -11,7 +11,7 @@ struct CloudPoint {
   Rgba colour;
 };
 
-/// Of one island: landmarks, and the keyframes' path.
+/// Of one island: landmarks, and the keyframes' path. Empty until a landmark has a depth.
 struct Cloud {
   int count;
   int island;
