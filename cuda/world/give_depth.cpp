@@ -8,6 +8,8 @@
 namespace orrery {
 namespace {
 
+using NewestFirst = std::map<int, Observations, std::greater<>>;  ///< By keyframe.
+
 void triangulate_unknown(WorldMap& map, const std::vector<int>& keyframes) {
   for (const LandmarkId id : map.landmarks_of(keyframes)) {
     if (Landmark& landmark = map.landmarks.at(id); !landmark.place.known) triangulate_afresh(map, landmark);
@@ -15,8 +17,8 @@ void triangulate_unknown(WorldMap& map, const std::vector<int>& keyframes) {
 }
 
 /// Takes from the keyframes' landmarks what earlier keyframes without depth saw of them: their poses would mislead.
-std::map<int, Observations> set_aside_earlier(WorldMap& map, const std::vector<int>& keyframes) {
-  std::map<int, Observations> aside;
+NewestFirst set_aside_earlier(WorldMap& map, const std::vector<int>& keyframes) {
+  NewestFirst aside;
   for (const LandmarkId id : map.landmarks_of(keyframes)) {
     for (const Observation& observation : std::vector(map.landmarks.at(id).observations)) {
       if (observation.keyframe >= keyframes.front() || map.station(observation.keyframe).placed()) continue;
@@ -34,7 +36,7 @@ void give_depth(WorldMap& map, Recogniser& recogniser, const TwoViews& views) {
   const int gauge = map.newest();
   const std::vector<int> island = map.keyframes_of(map.station(gauge).island);
   std::vector<int> moved(std::ranges::find(island, views.first), island.end());
-  const std::map<int, Observations> aside = set_aside_earlier(map, moved);
+  const NewestFirst aside = set_aside_earlier(map, moved);
   bend_towards(map, moved, views.map_from_newest);
   for (const int id : moved) {
     if (!map.station(id).placed()) map.station(id).gauge = gauge;
@@ -49,8 +51,7 @@ void give_depth(WorldMap& map, Recogniser& recogniser, const TwoViews& views) {
   Similarity old_from_new;
   bool unbroken = true;
   std::size_t earlier = 0;
-  for (auto entry = aside.rbegin(); entry != aside.rend(); ++entry) {
-    const auto& [keyframe, observations] = *entry;
+  for (const auto& [keyframe, observations] : aside) {
     unbroken = unbroken && earlier++ < kMostEarlier && *std::prev(std::ranges::find(island, moved.front())) == keyframe;
     const std::optional<Rigid> pose = unbroken ? recogniser.locate(map, observations) : std::nullopt;
     unbroken = pose.has_value();
