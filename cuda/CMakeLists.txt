@@ -40,6 +40,7 @@ endif()
 # The program's frame, built from the same kernels.
 find_package(Ceres REQUIRED)
 add_library(orrery_frame STATIC
+  features/distances.cpp
   frame/cpu_pipeline.cpp
   interop/copy_link.cpp
   mapping/adjust_rotations.cpp

@@ -2,11 +2,15 @@
 #pragma once
 
 #include "exec/team.hpp"
-#include "features/feature.hpp"
+#include "features/distances.hpp"
 
 namespace orrery {
 
-constexpr int kMaxReferenceFeatures = 6144;
+class CpuExecutor;
+
+constexpr float kMaxMatchRatio = 0.8F;  ///< Of a match's distance to its rival's.
+/// A reference holds the same spot at several scales. Within this many of its pixels, a second match is no rival.
+constexpr float kSameSpot = 6;
 
 /// Features to match against: those of a target or of a keyframe. With a count of zero it costs nothing.
 struct Reference {
@@ -19,19 +23,16 @@ struct Reference {
 using Matches = std::array<int, kMaxFeatures>;
 
 /// `kTeams` for each reference. A team takes a few features, so that a reference is read less often.
+template <bool kCpu>
 struct MatchFeatures {
   static constexpr int kThreads = 128;
-  static constexpr int kQueries = 4;
+  static constexpr int kQueries = kCpu ? kCpuQueries : 4;
   static constexpr int kTeams = kMaxFeatures / kQueries;
   static constexpr int kMaxDistance = 64;
-  static constexpr float kMaxRatio = 0.8F;
-  /// A reference holds the same spot at several scales. Within this many of its pixels, a second match is no rival.
-  static constexpr float kSameSpot = 6;
   static constexpr int kFar = 255;
   static constexpr int kRun = 32;
   static_assert(kMaxReferenceFeatures % kRun == 0 && kMaxFeatures % kQueries == 0);
 
-  using Distances = std::array<std::uint8_t, kMaxReferenceFeatures>;
   struct Scratch {
     std::array<Distances, kQueries> distances;
   };
@@ -47,10 +48,12 @@ struct MatchFeatures {
     if (first >= frame->count || reference.count == 0) return;
     std::array<Descriptor, kQueries> queries;
     for (int k = 0; k < kQueries; ++k) queries[k] = frame->descriptors[first + k];
-    team.for_each(reference.count, [&](int i) {
-      const Descriptor known = reference.descriptors[i];
+    int done = 0;
+    if constexpr (kCpu) done = measure_leading_distances(queries, reference.descriptors, reference.count, s.distances);
+    team.for_each(reference.count - done, [&](int i) {
+      const Descriptor known = reference.descriptors[done + i];
       for (int k = 0; k < kQueries; ++k)
-        s.distances[k][i] = static_cast<std::uint8_t>(lesser(hamming_distance(queries[k], known), kFar));
+        s.distances[k][done + i] = static_cast<std::uint8_t>(lesser(hamming_distance(queries[k], known), kFar));
     });
     team.for_each(divide_up(reference.count, kRun) * kRun - reference.count, [&](int i) {
       for (Distances& distances : s.distances) distances[reference.count + i] = kFar;
@@ -71,7 +74,7 @@ struct MatchFeatures {
     if (distance > kMaxDistance) return -1;
     const int best = key & ((1 << kIndexBits) - 1);
     const Feature spot = reference.features[best];
-    const int too_close = static_cast<int>(static_cast<float>(distance) / kMaxRatio);
+    const int too_close = static_cast<int>(static_cast<float>(distance) / kMaxMatchRatio);
     const int rivals = sum<int>(team, runs, [&](int run, int& total) {
       std::uint8_t nearest = kFar;  // Hardly any run has a candidate, and this test vectorises.
       for (int i = 0; i < kRun; ++i) nearest = lesser(nearest, distances[run * kRun + i]);
@@ -88,7 +91,8 @@ struct MatchFeatures {
 template <class Executor>
 void enqueue_matching(Executor& executor, const FeatureSet* frame, const Reference* references, int count,
                       Matches* matches) {
-  executor.launch(count * MatchFeatures::kTeams, MatchFeatures{frame, references, matches});
+  using Kernel = MatchFeatures<std::is_same_v<Executor, CpuExecutor>>;
+  executor.launch(count * Kernel::kTeams, Kernel{frame, references, matches});
 }
 
 }  // namespace orrery

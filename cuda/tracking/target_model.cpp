@@ -123,8 +123,8 @@ bool has_twin(const Learned& learned, int index) {
   const Feature own = learned.features[index];
   for (std::size_t other = 0; other < learned.features.size(); ++other) {
     const int distance = hamming_distance(learned.descriptors[index], learned.descriptors[other]);
-    if (static_cast<float>(distance) * MatchFeatures::kMaxRatio <= kUsualDistance &&
-        norm(learned.features[other].pixel - own.pixel) > 2 * MatchFeatures::kSameSpot * own.scale)
+    if (static_cast<float>(distance) * kMaxMatchRatio <= kUsualDistance &&
+        norm(learned.features[other].pixel - own.pixel) > 2 * kSameSpot * own.scale)
       return true;
   }
   return false;
