@@ -151,11 +151,7 @@ struct ConcludeTracks {
     if (track.id == 0) return;
     if (track.found) {
       const Vec3 ray = map_from_camera.rotation * normalized(to_ray(views.state->camera.from_pixel(track.pixel)));
-      if (track.adrift) {
-        track.place = track.place.from(map_from_camera.translation);
-        track.place.direction = ray;
-        track.adrift = false;
-      }
+      if (track.adrift) track.take_ray(views.state->camera, map_from_camera);
       const Place before = track.place;
       if (placed) triangulate(track, map_from_camera.translation, ray);
       const bool agrees = fits(track, map_from_camera);

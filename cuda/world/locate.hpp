@@ -21,6 +21,7 @@ struct PredictInMap {
       views.tracks[i].found = false;
       views.tracks[i].corner = -1;
     });
+    follow_focal(team);
     team.once([&] {
       constexpr float kLongestStep = 0.25F;
       TrackMemory& memory = *views.memory;
@@ -45,6 +46,22 @@ struct PredictInMap {
         limit = last.placed ? lesser(limit, kFine * views.facts->noise * size) : greater(limit, kRough * size);
       memory.predicted = memory.map_from_camera;
     });
+  }
+
+  /// Until the map has depth, the focal length is the panorama's, which swings widely if the camera moves ahead. Rays
+  /// that were taken with another one would fit no pose.
+  template <class Team>
+  ORRERY_TEAM void follow_focal(Team& team) const {
+    constexpr float kMostChange = 0.1F;
+    const Camera& camera = views.state->camera;
+    const MapSighting& last = views.state->map;
+    const bool turning = last.tracked && !last.placed && !last.reshaped;
+    if (turning && std::abs(camera.fx - views.memory->focal) < kMostChange * camera.fx) return;
+    team.for_each(turning ? kMaxTracks : 0, [&](int i) {
+      Track& track = views.tracks[i];
+      if (track.id != 0 && track.misses == 0 && !track.place.known) track.take_ray(camera, last.map_from_camera);
+    });
+    team.once([&] { views.memory->focal = camera.fx; });
   }
 };
 

@@ -113,6 +113,13 @@ struct Track {
 
   ORRERY_HD bool agrees() const { return found && strikes == 0; }
   ORRERY_HD bool proven() const { return strikes == 0 && age >= kProvenAge; }
+
+  /// Anew, through `pixel`.
+  ORRERY_HD void take_ray(const Camera& camera, const Rigid& map_from_camera) {
+    place = place.from(map_from_camera.translation);
+    place.direction = map_from_camera.rotation * normalized(to_ray(camera.from_pixel(pixel)));
+    adrift = false;
+  }
 };
 
 using Tracks = std::array<Track, kMaxTracks>;

@@ -43,6 +43,7 @@ struct TrackMemory {
 
   // Of earlier frames.
   double seconds;
+  float focal;  ///< That the tracks' rays were taken with.
   int frames, frames_lost;
   int islands;
   LandmarkId last_id;

@@ -70,10 +70,12 @@ TEST_CASE("a real chessboard is tracked in every frame, near its reference path"
 
 TEST_CASE("a camera that is carried through a room is tracked in every frame, near its reference path") {
   const Sandbox sandbox;
-  for (const auto& [name, most_m] : {std::pair{"real-kitchen", 0.052F}, {"tsukuba", 0.008F}}) {
+  // Uncalibrated, tsukuba's first steps ahead make the panorama's focal length swing by a factor of three.
+  for (const auto& [name, calibrated, most_m] :
+       {std::tuple{"real-kitchen", true, 0.052F}, {"tsukuba", true, 0.008F}, {"tsukuba", false, 0.008F}}) {
     const std::string folder = data_folder() + "/cases/" + name + "/";
-    const Outcome outcome = sandbox.succeed(app::shell_word(folder + "video.mp4") + " --camera " +
-                                            app::shell_word(folder + "camera.yml") + " --trajectory path.tum");
+    const std::string camera = calibrated ? " --camera " + app::shell_word(folder + "camera.yml") : "";
+    const Outcome outcome = sandbox.succeed(app::shell_word(folder + "video.mp4") + camera + " --trajectory path.tum");
     CHECK_FALSE(has(outcome.err, "parallax"));
     const std::vector<Vec3> truth = read_path(folder + "poses.tum");
     const std::vector<Vec3> path = read_path(sandbox / "path.tum");
