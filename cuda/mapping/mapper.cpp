@@ -78,6 +78,7 @@ std::future<SceneMap> Mapper::start(const TrackerState& state, ViewGraph::Effort
 
 void Mapper::join(SceneMap map, TrackerState& state) {
   FocalEstimate& focal = state.focal;
+  if (map.closed && !state.map.travels) state.map.owns_camera = false;
   if (state.map.owns_camera) {
     map.widen(focal.widening);
     map.camera = state.camera;

@@ -144,7 +144,8 @@ struct MapSighting : IslandSighting {
   int keyframes = 0, landmarks = 0;
   int loops = 0;             ///< Times that a known place was recognised.
   bool full = false;         ///< The oldest keyframes had to be dropped.
-  bool owns_camera = false;  ///< The camera has moved so far that the map, and no panorama, tells its focal length.
+  bool travels = false;      ///< The camera has moved further than a pan explains.
+  bool owns_camera = false;  ///< The map, and not the panorama, tells its focal length.
 };
 
 enum class TrackingState { kLost, kRotation, kWorld, kTarget };

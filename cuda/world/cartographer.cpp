@@ -36,7 +36,7 @@ std::unique_ptr<Cloud> make_cloud(const WorldMap& map, int island) {
 void Cartographer::reset() {
   map_ = {};
   calibrated_at_ = 0;
-  travels_ = travelled_ = false;
+  travels_ = travelled_ = measured_ = false;
 }
 
 MapNews Cartographer::extend(const MapTask& task) { return work(task, false); }
@@ -53,7 +53,7 @@ MapNews Cartographer::work(const MapTask& task, bool thorough) {
   const Station before = map_.station(map_.newest());  // The frames since an astray one have found their own way.
   MapNews news{map_.newest(), before.island};
   if (!task.keyframes.empty()) digest(task, news);
-  if (thorough) news.calibrated = adjust_islands(task.freedom) || news.calibrated;
+  if (thorough) news.calibrated = adjust_islands(task) || news.calibrated;
   const Station& after = map_.station(news.keyframe);
   news.correction = after.map_from_camera * inverse(before.map_from_camera);
 
@@ -61,6 +61,7 @@ MapNews Cartographer::work(const MapTask& task, bool thorough) {
   if (news.closed_loop) followed = map_.keyframes.at(news.keyframe).landmarks;
   news.recalled = recall(map_, followed, news.correction * task.map_from_camera);
   news.travels = travels_;
+  news.owns_camera = owns_camera(task);
   news.cloud = make_cloud(map_, after.island);
   return news;
 }
@@ -75,8 +76,8 @@ void Cartographer::digest(const MapTask& task, MapNews& news) {
   if (newest.placed()) adjust({window(), 400, news.reshaped ? 10 : 4});
 
   const std::vector<int> island = map_.keyframes_of(newest.island);
-  travels_ = newest.placed() ? tells_camera(island) : travels_;
-  if (task.freedom.calibrates() && travels_ && newest.placed() && island.size() > 4 &&
+  if (newest.placed()) judge_travel(island);
+  if (task.freedom.calibrates() && owns_camera(task) && newest.placed() && island.size() > 4 &&
       4 * island.size() > 5 * calibrated_at_ && island.size() < kMostCalibrating) {
     adjust({island, 100, 25, task.freedom});
     calibrated_at_ = island.size();
@@ -102,9 +103,10 @@ std::vector<int> Cartographer::window() const {
 
 /// A camera that stays near one spot, or is swung round it facing outwards, is better measured by its panorama: in a
 /// map, the swing's radius can make up for a wrong focal length.
-bool Cartographer::tells_camera(const std::vector<int>& island) {
+void Cartographer::judge_travel(const std::vector<int>& island) {
   constexpr float kLeastTravel = 0.03F;  // Like the radii, in typical depths.
   constexpr float kTravelPerRadian = 0.1F;
+  constexpr float kTellingTurn = 0.3F;
   const Station& first = map_.station(island.front());
   std::array<float, 6> travels{};  // Of pivots that lie ever farther behind the camera.
   float turn = 0;
@@ -119,8 +121,13 @@ bool Cartographer::tells_camera(const std::vector<int>& island) {
   }
   const float beyond = std::ranges::min(travels) - kLeastTravel;
   travelled_ = travelled_ || beyond > kTravelPerRadian * kPi;
-  return travelled_ || beyond > kTravelPerRadian * turn;
+  travels_ = travelled_ || beyond > kTravelPerRadian * turn;
+  measured_ = measured_ || (travels_ && turn > kTellingTurn);
 }
+
+/// A walk along a curve can pass for a swing, and the panorama's focal length would then bend a sound map. So a map
+/// that has measured it gives way only to a closed turn.
+bool Cartographer::owns_camera(const MapTask& task) const { return travels_ || (measured_ && !task.turn_closed); }
 
 void Cartographer::adjust(const BundleOptions& options) {
   adjust_bundle(map_, options);
@@ -129,7 +136,7 @@ void Cartographer::adjust(const BundleOptions& options) {
   settle_landmarks(map_, map_.landmarks_of(options.keyframes));
 }
 
-bool Cartographer::adjust_islands(const CameraFreedom& freedom) {
+bool Cartographer::adjust_islands(const MapTask& task) {
   constexpr int kObservations = 120'000;
   std::set<int> islands;
   for (const auto& [id, keyframe] : map_.keyframes) {
@@ -139,14 +146,14 @@ bool Cartographer::adjust_islands(const CameraFreedom& freedom) {
   parts.reserve(islands.size());
   for (const int island : islands) parts.push_back(map_.keyframes_of(island));
   std::ranges::stable_sort(parts, std::greater{}, &std::vector<int>::size);
-  const bool calibrates = travels_ && !parts.empty() && parts.front().size() > 4;
+  const bool calibrates = owns_camera(task) && !parts.empty() && parts.front().size() > 4;
   for (const std::vector<int>& part : parts) {
     const int each = kObservations / static_cast<int>(map_.keyframes.size());
-    CameraFreedom own = calibrates && &part == &parts.front() ? freedom : CameraFreedom{};
+    CameraFreedom own = calibrates && &part == &parts.front() ? task.freedom : CameraFreedom{};
     own.readout = &part == &parts.front();
     for (const bool sharp : {false, true}) adjust({part, each, 10, own, false, sharp});
   }
-  return calibrates && freedom.calibrates();
+  return calibrates && task.freedom.calibrates();
 }
 
 }  // namespace orrery

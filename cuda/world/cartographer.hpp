@@ -16,17 +16,19 @@ struct MapTask {
   CameraFreedom freedom;
   float scale = 0;  ///< Metres per unit of the newest keyframe's gauge, if that was measured.
   std::vector<LandmarkId> followed;
-  Rigid map_from_camera;  ///< Of the last frame.
+  Rigid map_from_camera;     ///< Of the last frame.
+  bool turn_closed = false;  ///< The panorama's.
 };
 
 /// What comes back, beside the map itself.
 struct MapNews {
-  int keyframe = -1;        ///< The newest,
-  int island = -1;          ///< and the island that it came on.
-  Similarity correction;    ///< What it was carried by.
-  bool reshaped = false;    ///< Its landmarks got their depth, so those that it does not hold are adrift.
-  bool travels = false;     ///< The camera does not only pan, so the map can calibrate it.
-  bool calibrated = false;  ///< The map's camera is a better one.
+  int keyframe = -1;         ///< The newest,
+  int island = -1;           ///< and the island that it came on.
+  Similarity correction;     ///< What it was carried by.
+  bool reshaped = false;     ///< Its landmarks got their depth, so those that it does not hold are adrift.
+  bool travels = false;      ///< As in MapSighting,
+  bool owns_camera = false;  ///< and so is this.
+  bool calibrated = false;   ///< The map's camera is a better one.
   bool full = false;
   bool closed_loop = false;
   std::vector<LandmarkId> recalled;
@@ -47,10 +49,11 @@ class Cartographer {
  private:
   MapNews work(const MapTask& task, bool thorough);
   void digest(const MapTask& task, MapNews& news);
-  bool adjust_islands(const CameraFreedom& freedom);
+  bool adjust_islands(const MapTask& task);
   void adjust(const BundleOptions& options);
   std::vector<int> window() const;
-  bool tells_camera(const std::vector<int>& island);
+  void judge_travel(const std::vector<int>& island);
+  bool owns_camera(const MapTask& task) const;
 
   MapCapacity capacity_;
   WorldMap map_;
@@ -58,6 +61,7 @@ class Cartographer {
   std::size_t calibrated_at_ = 0;  ///< Keyframes.
   bool travels_ = false;           ///< As in MapNews.
   bool travelled_ = false;         ///< So far that no later pan changes that.
+  bool measured_ = false;          ///< It travelled, and turned enough meanwhile to tell the focal length.
 };
 
 }  // namespace orrery

@@ -161,6 +161,7 @@ void WorldMapper::start(const TrackerState& state, bool thorough) {
     if (track.agrees()) task.followed.push_back(track.id);
   }
   task.map_from_camera = state.map.map_from_camera;
+  task.turn_closed = state.scene.closed;
   job_ = std::async(std::launch::async, [this, thorough, task = std::move(task)] {
     return thorough ? cartographer_.finish(task) : cartographer_.extend(task);
   });
@@ -184,7 +185,8 @@ void WorldMapper::join(TrackerState& state) {
   seen.keyframes = static_cast<int>(map.keyframes.size());
   seen.landmarks = static_cast<int>(map.landmarks.size());
   seen.full = seen.full || news.full;
-  seen.owns_camera = news.travels;
+  seen.travels = news.travels;
+  seen.owns_camera = news.owns_camera;
   seen.loops += news.closed_loop ? 1 : 0;
   fetch_tracks();
   if (seen.island == news.island) {
