@@ -1,8 +1,10 @@
 #include "world/cartographer.hpp"
 
 #include <set>
+#include <utility>
 
 #include "math/samples.hpp"
+#include "tracking/state.hpp"
 #include "world/give_depth.hpp"
 #include "world/recall.hpp"
 #include "world/triangulate.hpp"
@@ -29,6 +31,17 @@ std::unique_ptr<Cloud> make_cloud(const WorldMap& map, int island) {
       Cloud{static_cast<int>(cloud.size()), island, map.station(keyframes.front()).pose().rotation});
   std::ranges::copy(cloud, result->points.begin());
   return result;
+}
+
+/// Nothing if the map's focal length is near the guess anyway.
+std::optional<WorldMap> with_guessed_camera(const WorldMap& map, const CameraFreedom& freedom) {
+  constexpr float kNear = 1.3F;
+  const float widening = map.camera.fx / freedom.focal_guess;
+  if (freedom.focal_deviation == 0 || std::max(widening, 1 / widening) < kNear) return std::nullopt;
+  WorldMap other = map;
+  other.camera = widened(map.camera, widening);
+  if (freedom.radial) other.camera.lens = {};
+  return other;
 }
 
 }  // namespace
@@ -67,22 +80,12 @@ MapNews Cartographer::work(const MapTask& task, bool thorough) {
 }
 
 void Cartographer::digest(const MapTask& task, MapNews& news) {
-  constexpr std::size_t kMostCalibrating = 100;  // Keyframes. Later ones would make the tracker wait.
-  const Station& newest = map_.station(news.keyframe);
-  if (const std::optional<TwoViews> views = newest.placed() ? std::nullopt : solve_two_views(map_, task.freedom)) {
-    give_depth(map_, recogniser_, *views);
-    news.reshaped = true;
-  }
-  if (newest.placed()) adjust({window(), 400, news.reshaped ? 10 : 4});
-
-  const std::vector<int> island = map_.keyframes_of(newest.island);
-  if (newest.placed()) judge_travel(island);
-  if (task.freedom.calibrates() && owns_camera(task) && newest.placed() && island.size() > 4 &&
-      4 * island.size() > 5 * calibrated_at_ && island.size() < kMostCalibrating) {
-    adjust({island, 100, 25, task.freedom});
-    calibrated_at_ = island.size();
-    news.calibrated = true;
-  }
+  const std::optional<TwoViews> views =
+      map_.station(news.keyframe).placed() ? std::nullopt : solve_two_views(map_, task.freedom);
+  std::optional<WorldMap> rival = views && calibrated_at_ == 0 ? with_guessed_camera(map_, task.freedom) : std::nullopt;
+  news.reshaped = views.has_value();
+  news.calibrated = grow(task, views);
+  if (rival && news.calibrated) try_rival(task, std::move(*rival));
 
   if (const std::optional<Loop> loop = recogniser_.find_loop(map_, *task.features)) {
     close_loop(map_, *loop);
@@ -92,6 +95,38 @@ void Cartographer::digest(const MapTask& task, MapNews& news) {
   }
   if (news.closed_loop) adjust({window(), 400, 5});
   news.full = map_.keep_within(capacity_);
+}
+
+/// Returns whether it calibrated.
+bool Cartographer::grow(const MapTask& task, const std::optional<TwoViews>& views) {
+  constexpr std::size_t kMostCalibrating = 100;  // Keyframes. Later ones would make the tracker wait.
+  if (views) give_depth(map_, recogniser_, *views);
+  const Station& newest = map_.station(map_.newest());
+  if (!newest.placed()) return false;
+  adjust({window(), 400, views ? 10 : 4});
+
+  const std::vector<int> island = map_.keyframes_of(newest.island);
+  judge_travel(island);
+  if (!task.freedom.calibrates() || !owns_camera(task) || island.size() <= 4 ||
+      4 * island.size() <= 5 * calibrated_at_ || island.size() >= kMostCalibrating)
+    return false;
+  adjust({island, 100, 25, task.freedom});
+  calibrated_at_ = island.size();
+  return true;
+}
+
+/// A camera that slides along a wall passes for a pan through a very long lens, and a map that starts from that focal
+/// length never finds the true one. So the start from the first guess is taken, unless it fits clearly worse.
+void Cartographer::try_rival(const MapTask& task, WorldMap rival) {
+  constexpr float kClearlyWorse = 1.25F;
+  const std::optional<TwoViews> views = solve_two_views(rival, task.freedom);
+  if (!views) return;
+  WorldMap first = std::exchange(map_, std::move(rival));
+  const std::size_t calibrated_at = std::exchange(calibrated_at_, 0);
+  if (grow(task, views) && map_.noise < kClearlyWorse * first.noise) return;
+  map_ = std::move(first);
+  calibrated_at_ = calibrated_at;
+  travels_ = true;
 }
 
 /// The newest keyframes of the newest one's island. At its start they are all, since nothing older could hold them.

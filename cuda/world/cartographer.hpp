@@ -5,6 +5,7 @@
 #include "world/anchor.hpp"
 #include "world/cloud.hpp"
 #include "world/recogniser.hpp"
+#include "world/two_views.hpp"
 
 namespace orrery {
 
@@ -49,6 +50,8 @@ class Cartographer {
  private:
   MapNews work(const MapTask& task, bool thorough);
   void digest(const MapTask& task, MapNews& news);
+  bool grow(const MapTask& task, const std::optional<TwoViews>& views);
+  void try_rival(const MapTask& task, WorldMap rival);
   bool adjust_islands(const MapTask& task);
   void adjust(const BundleOptions& options);
   std::vector<int> window() const;

@@ -238,6 +238,19 @@ TEST_CASE("an unknown focal length is measured by the map") {
   CHECK(std::abs(walk.rig.pipeline().settle().camera.fx / small_camera().fx - 1) < 0.01F);
 }
 
+TEST_CASE("an unknown focal length is measured after a slide along a wall, and kept through a curve") {
+  app::Film film(cube_room(2));
+  PipelineConfig config = mapping_config();
+  config.unknowns = {0.3F, true};
+  Walk walk(config);
+  walk.go(film, 80, [](int i) {
+    const Mat3 rotation = turned(70 * ramp(i, 24, 80));
+    return Rigid{rotation, 0.3F * rotation.column(2) + Vec3{0.25F * (1 - ramp(i, 0, 30)), 0, 0}};
+  });
+  CHECK(walk.error_of(walk.final_poses()) < 0.02F);
+  CHECK(std::abs(walk.rig.pipeline().settle().camera.fx / small_camera().fx - 1) < 0.02F);
+}
+
 TEST_CASE("a full map drops its oldest keyframes, and the path stays whole") {
   app::Film film(cube_room(2));
   PipelineConfig config = mapping_config();
