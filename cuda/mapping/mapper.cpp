@@ -7,6 +7,7 @@ namespace {
 
 constexpr int kFramesForAJob = 8;
 constexpr float kClosedDeviation = 5e-4F;  // Of the focal length, once a turn is closed.
+constexpr float kMostSwung = 1.2F;         // A swing at arm's length lengthens it so much. More is a walk in a circle.
 
 }  // namespace
 
@@ -78,7 +79,10 @@ std::future<SceneMap> Mapper::start(const TrackerState& state, ViewGraph::Effort
 
 void Mapper::join(SceneMap map, TrackerState& state) {
   FocalEstimate& focal = state.focal;
-  if (map.closed && !state.map.travels) state.map.owns_camera = false;
+  if (map.closed && !state.map.travels && map.camera.fx < kMostSwung * state.camera.fx) {
+    state.map.owns_camera = false;
+    state.map.gave_way = true;
+  }
   if (state.map.owns_camera) {
     map.widen(focal.widening);
     map.camera = state.camera;

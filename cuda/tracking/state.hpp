@@ -146,6 +146,7 @@ struct MapSighting : IslandSighting {
   bool full = false;         ///< The oldest keyframes had to be dropped.
   bool travels = false;      ///< The camera has moved further than a pan explains.
   bool owns_camera = false;  ///< The map, and not the panorama, tells its focal length.
+  bool gave_way = false;     ///< The panorama has taken that back, by closing a turn.
 };
 
 enum class TrackingState { kLost, kRotation, kWorld, kTarget };

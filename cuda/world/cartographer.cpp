@@ -162,7 +162,7 @@ void Cartographer::judge_travel(const std::vector<int>& island) {
 
 /// A walk along a curve can pass for a swing, and the panorama's focal length would then bend a sound map. So a map
 /// that has measured it gives way only to a closed turn.
-bool Cartographer::owns_camera(const MapTask& task) const { return travels_ || (measured_ && !task.turn_closed); }
+bool Cartographer::owns_camera(const MapTask& task) const { return travels_ || (measured_ && !task.gave_way); }
 
 void Cartographer::adjust(const BundleOptions& options) {
   adjust_bundle(map_, options);

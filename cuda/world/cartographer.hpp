@@ -17,8 +17,8 @@ struct MapTask {
   CameraFreedom freedom;
   float scale = 0;  ///< Metres per unit of the newest keyframe's gauge, if that was measured.
   std::vector<LandmarkId> followed;
-  Rigid map_from_camera;     ///< Of the last frame.
-  bool turn_closed = false;  ///< The panorama's.
+  Rigid map_from_camera;  ///< Of the last frame.
+  bool gave_way = false;  ///< As in MapSighting.
 };
 
 /// What comes back, beside the map itself.

@@ -161,7 +161,7 @@ void WorldMapper::start(const TrackerState& state, bool thorough) {
     if (track.agrees()) task.followed.push_back(track.id);
   }
   task.map_from_camera = state.map.map_from_camera;
-  task.turn_closed = state.scene.closed;
+  task.gave_way = state.map.gave_way;
   job_ = std::async(std::launch::async, [this, thorough, task = std::move(task)] {
     return thorough ? cartographer_.finish(task) : cartographer_.extend(task);
   });
