@@ -13,6 +13,7 @@ namespace orrery {
 namespace {
 
 constexpr std::size_t kWindow = 10;
+constexpr int kRivalKeyframes = 16;
 
 std::unique_ptr<Cloud> make_cloud(const WorldMap& map, int island) {
   const Rgba pale = pack_rgba(200, 200, 200);  // Dark ones must show too.
@@ -44,10 +45,24 @@ std::optional<WorldMap> with_guessed_camera(const WorldMap& map, const CameraFre
   return other;
 }
 
+/// Without the depth that it was tracked with. False if it is on another island.
+bool insert_as_turn(WorldMap& map, NewKeyframe fresh) {
+  const Station& last = map.station(map.newest());
+  Station& station = fresh.keyframe.station;
+  if (station.island != last.island) return false;
+  station.map_from_camera.translation = last.centre();
+  station.nearness = last.nearness;
+  fresh.placed = fresh.astray = false;
+  for (Track& track : fresh.tracks) track.place.known = false;
+  map.insert(fresh);
+  return true;
+}
+
 }  // namespace
 
 void Cartographer::reset() {
   map_ = {};
+  rival_.reset();
   calibrated_at_ = 0;
   travels_ = travelled_ = measured_ = false;
 }
@@ -59,6 +74,7 @@ MapNews Cartographer::work(const MapTask& task, bool thorough) {
   map_.camera = task.camera;
   for (const NewKeyframe& fresh : task.keyframes) {
     map_.insert(fresh);
+    if (rival_ && (fresh.id > rival_until_ || !insert_as_turn(*rival_, fresh))) rival_.reset();
     if (!fresh.astray) continue;
     relocate_newest(map_, recogniser_);
     adjust({{fresh.id}, 400, 3});
@@ -82,10 +98,16 @@ MapNews Cartographer::work(const MapTask& task, bool thorough) {
 void Cartographer::digest(const MapTask& task, MapNews& news) {
   const std::optional<TwoViews> views =
       map_.station(news.keyframe).placed() ? std::nullopt : solve_two_views(map_, task.freedom);
-  std::optional<WorldMap> rival = views && calibrated_at_ == 0 ? with_guessed_camera(map_, task.freedom) : std::nullopt;
+  if (views && calibrated_at_ == 0 && !rival_) {
+    rival_ = with_guessed_camera(map_, task.freedom);
+    rival_until_ = news.keyframe + kRivalKeyframes;
+  }
   news.reshaped = views.has_value();
   news.calibrated = grow(task, views);
-  if (rival && news.calibrated) try_rival(task, std::move(*rival));
+  if (rival_ && news.calibrated) {
+    news.reshaped = try_rival(task, std::move(*rival_)) || news.reshaped;
+    rival_.reset();
+  }
 
   if (const std::optional<Loop> loop = recogniser_.find_loop(map_, *task.features)) {
     close_loop(map_, *loop);
@@ -117,16 +139,17 @@ bool Cartographer::grow(const MapTask& task, const std::optional<TwoViews>& view
 
 /// A camera that slides along a wall passes for a pan through a very long lens, and a map that starts from that focal
 /// length never finds the true one. So the start from the first guess is taken, unless it fits clearly worse.
-void Cartographer::try_rival(const MapTask& task, WorldMap rival) {
+bool Cartographer::try_rival(const MapTask& task, WorldMap rival) {
   constexpr float kClearlyWorse = 1.25F;
   const std::optional<TwoViews> views = solve_two_views(rival, task.freedom);
-  if (!views) return;
+  if (!views) return false;
   WorldMap first = std::exchange(map_, std::move(rival));
   const std::size_t calibrated_at = std::exchange(calibrated_at_, 0);
-  if (grow(task, views) && map_.noise < kClearlyWorse * first.noise) return;
+  if (grow(task, views) && map_.noise < kClearlyWorse * first.noise) return true;
   map_ = std::move(first);
   calibrated_at_ = calibrated_at;
   travels_ = true;
+  return false;
 }
 
 /// The newest keyframes of the newest one's island. At its start they are all, since nothing older could hold them.

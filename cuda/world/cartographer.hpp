@@ -51,7 +51,7 @@ class Cartographer {
   MapNews work(const MapTask& task, bool thorough);
   void digest(const MapTask& task, MapNews& news);
   bool grow(const MapTask& task, const std::optional<TwoViews>& views);
-  void try_rival(const MapTask& task, WorldMap rival);
+  bool try_rival(const MapTask& task, WorldMap rival);
   bool adjust_islands(const MapTask& task);
   void adjust(const BundleOptions& options);
   std::vector<int> window() const;
@@ -60,6 +60,9 @@ class Cartographer {
 
   MapCapacity capacity_;
   WorldMap map_;
+  /// The same keyframes without depth, from the map's start until its first calibration: see `try_rival`.
+  std::optional<WorldMap> rival_;
+  int rival_until_ = 0;  ///< A keyframe.
   Recogniser recogniser_;
   std::size_t calibrated_at_ = 0;  ///< Keyframes.
   bool travels_ = false;           ///< As in MapNews.

@@ -195,6 +195,20 @@ TEST_CASE("a pan that is swung round the body has its camera measured by its pan
   CHECK(walk.rig.pipeline().settle().camera.fx == doctest::Approx(pan.rig.pipeline().settle().camera.fx).epsilon(1e-3));
 }
 
+TEST_CASE("after a step aside, a swung pan takes the focal length back from the map by closing its turn") {
+  app::Film film(cube_room(2));
+  PipelineConfig config = mapping_config();
+  config.unknowns = {0.3F, true};
+  const auto step_and_swing = [](int i) {
+    const Mat3 rotation = turned(4 * static_cast<float>(std::max(i - 20, 0)), -15);
+    return Rigid{rotation, 0.15F * rotation.column(2) + Vec3{0.3F * (1 - ramp(i, 0, 20)), 0, 0}};
+  };
+  Walk walk(config);
+  CHECK(walk.go(film, 70, step_and_swing).map.owns_camera);
+  CHECK_FALSE(walk.go(film, 132, step_and_swing).map.owns_camera);
+  CHECK(walk.rig.pipeline().settle().closed);
+}
+
 TEST_CASE("someone who stood in the view and then walks across it does not drag the pose") {
   Walk walk(poster_config());
   const app::Picture coat = mosaic(7, 200, 600);
