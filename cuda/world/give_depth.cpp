@@ -29,6 +29,24 @@ NewestFirst set_aside_earlier(WorldMap& map, const std::vector<int>& keyframes) 
   return aside;
 }
 
+/// By what the first and the last both saw. The motion between them need not be even, and their rotations may stem from
+/// another focal length.
+void locate_between(WorldMap& map, Recogniser& recogniser, const std::vector<int>& keyframes) {
+  WorldMap ends = extract(map, {keyframes.front(), keyframes.back()});
+  for (auto& [id, landmark] : ends.landmarks) triangulate_afresh(ends, landmark);
+  const std::vector<LandmarkId> shared = ends.landmarks_of({keyframes.back()});
+  settle_landmarks(ends, shared);
+  for (std::size_t i = 1; i + 1 < keyframes.size(); ++i) {
+    Observations observations;
+    for (const LandmarkId id : shared) {
+      if (const Observation* observation = map.landmarks.at(id).observed_in(keyframes[i]))
+        observations.emplace_back(id, *observation);
+    }
+    if (const std::optional<Rigid> pose = recogniser.locate(ends, observations))
+      map.station(keyframes[i]).move_to(*pose);
+  }
+}
+
 }  // namespace
 
 void give_depth(WorldMap& map, Recogniser& recogniser, const TwoViews& views) {
@@ -41,8 +59,9 @@ void give_depth(WorldMap& map, Recogniser& recogniser, const TwoViews& views) {
   for (const int id : moved) {
     if (!map.station(id).placed()) map.station(id).gauge = gauge;
   }
-  for (const LandmarkId id : map.landmarks_of(moved)) triangulate_afresh(map, map.landmarks.at(id));
   const float noise = std::exchange(map.noise, 3 * map.noise);
+  locate_between(map, recogniser, moved);
+  for (const LandmarkId id : map.landmarks_of(moved)) triangulate_afresh(map, map.landmarks.at(id));
   adjust_bundle(map, {moved, 160, 8});
   settle_landmarks(map, map.landmarks_of(moved));
   map.noise = noise;

@@ -25,21 +25,6 @@ std::vector<int> choose_keyframes(const WorldMap& map) {
   return thinned(ids, kMostKeyframes);
 }
 
-/// A small map of these keyframes, and of landmarks that the first and the last both saw.
-WorldMap extract(const WorldMap& map, const std::vector<int>& keyframes) {
-  WorldMap part{map.camera, map.noise};
-  for (const int id : keyframes) part.keyframes[id].station = map.station(id);
-  std::vector<LandmarkId> shared = map.landmarks_of({keyframes.back()});
-  std::erase_if(shared, [&](LandmarkId id) { return map.landmarks.at(id).observed_in(keyframes.front()) == nullptr; });
-  for (const LandmarkId id : thinned(shared, kMostShared)) {
-    part.landmarks[id].place = map.landmarks.at(id).place;
-    for (const int keyframe : keyframes) {
-      if (const Observation* observation = map.landmarks.at(id).observed_in(keyframe)) part.observe(id, *observation);
-    }
-  }
-  return part;
-}
-
 /// Of each landmark, summed over its first and last views.
 std::vector<float> misses_px(const WorldMap& part) {
   std::vector<float> misses;
@@ -138,6 +123,20 @@ std::vector<Rigid> motions_to_try(const WorldMap& map, const WorldMap& part, int
 }
 
 }  // namespace
+
+WorldMap extract(const WorldMap& map, const std::vector<int>& keyframes) {
+  WorldMap part{map.camera, map.noise};
+  for (const int id : keyframes) part.keyframes[id].station = map.station(id);
+  std::vector<LandmarkId> shared = map.landmarks_of({keyframes.back()});
+  std::erase_if(shared, [&](LandmarkId id) { return map.landmarks.at(id).observed_in(keyframes.front()) == nullptr; });
+  for (const LandmarkId id : thinned(shared, kMostShared)) {
+    part.landmarks[id].place = map.landmarks.at(id).place;
+    for (const int keyframe : keyframes) {
+      if (const Observation* observation = map.landmarks.at(id).observed_in(keyframe)) part.observe(id, *observation);
+    }
+  }
+  return part;
+}
 
 void bend_towards(WorldMap& map, const std::vector<int>& keyframes, const Rigid& map_from_last) {
   const Station first = map.station(keyframes.front());

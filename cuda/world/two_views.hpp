@@ -17,4 +17,7 @@ std::optional<TwoViews> solve_two_views(const WorldMap& map, const CameraFreedom
 /// Gives the last of the keyframes this pose, and those before it their shares of the change.
 void bend_towards(WorldMap& map, const std::vector<int>& keyframes, const Rigid& map_from_last);
 
+/// A small map of these keyframes, and of landmarks that the first and the last both saw.
+WorldMap extract(const WorldMap& map, const std::vector<int>& keyframes);
+
 }  // namespace orrery
