@@ -6,6 +6,7 @@
 #include "support/scenes.hpp"
 #include "world/adjust_bundle.hpp"
 #include "world/anchor.hpp"
+#include "world/give_depth.hpp"
 #include "world/loops.hpp"
 #include "world/map_path.hpp"
 
@@ -87,6 +88,30 @@ TEST_CASE("a bundle adjustment finds the poses, the focal length, the lens and t
   CHECK(std::abs(map.camera.lens.k1) < 0.002F);
   CHECK(std::abs(map.readout - 0.02F) < 0.001F);
   CHECK(norm(map.station(kKeyframes - 1).centre() - on_circle(kKeyframes - 1).translation) < 0.02F);
+}
+
+TEST_CASE("the keyframes between the first two views are placed, however uneven the motion and stale their turns") {
+  constexpr int kLast = 7;
+  const auto truth = [](int id) {
+    const auto step = static_cast<float>(id);
+    return Rigid{turned(std::max(step - 3, 0.0F)), {0.1F * std::min(step, 3.0F), 0, 0}};
+  };
+  WorldMap map{small_camera()};
+  for (int id = 0; id <= kLast; ++id)
+    map.keyframes[id].station = {Similarity::of({turned(id % 3 == 2 ? 120.0F : 0.0F), {}}), 0, 0, -1, 0.5F};
+  Random random(1, 0);
+  for (LandmarkId id = 1; id <= 200; ++id) {
+    const Vec3 point{random.uniform(-0.8F, 1.2F), random.uniform(-0.7F, 0.7F), random.uniform(1.9F, 2.1F)};
+    map.landmarks[id].place = {{}, normalized(point), {1, 0, 0}, {0, 1, 0}, 0.5F, 0, false};
+    for (int keyframe = 0; keyframe <= kLast; ++keyframe)
+      map.observe(id, {keyframe, project_anyway(map.camera, inverse(truth(keyframe)) * point), 0.1F});
+  }
+  Recogniser recogniser(1);
+  give_depth(map, recogniser, {0, truth(kLast)});
+  for (int id = 0; id <= kLast; ++id) {
+    CHECK(norm(map.station(id).centre() - truth(id).translation) < 0.005F);
+    CHECK(map.keyframes.at(id).landmarks.size() == 200);
+  }
 }
 
 TEST_CASE("a return to the target corrects the drift along the way, unless the target has plainly been moved") {
