@@ -34,6 +34,16 @@ std::unique_ptr<Cloud> make_cloud(const WorldMap& map, int island) {
   return result;
 }
 
+/// Keyframes that are not placed, or have too few landmarks to tell, do not count.
+float median_noise(const WorldMap& map, const std::vector<int>& keyframes) {
+  std::vector<float> noises;
+  for (const int id : keyframes) {
+    if (const std::optional<float> noise = measure_noise(map, id); noise && map.station(id).placed())
+      noises.push_back(*noise);
+  }
+  return noises.empty() ? 1 : median(std::move(noises));
+}
+
 /// Nothing if the map's focal length is near the guess anyway.
 std::optional<WorldMap> with_guessed_camera(const WorldMap& map, const CameraFreedom& freedom) {
   constexpr float kNear = 1.3F;
@@ -64,7 +74,7 @@ void Cartographer::reset() {
   map_ = {};
   rival_.reset();
   calibrated_at_ = 0;
-  travels_ = travelled_ = measured_ = false;
+  travel_ = {};
 }
 
 MapNews Cartographer::extend(const MapTask& task) { return work(task, false); }
@@ -89,7 +99,7 @@ MapNews Cartographer::work(const MapTask& task, bool thorough) {
   std::vector<LandmarkId> followed = task.followed;
   if (news.closed_loop) followed = map_.keyframes.at(news.keyframe).landmarks;
   news.recalled = recall(map_, followed, news.correction * task.map_from_camera);
-  news.travels = travels_;
+  news.travels = travel_.now;
   news.owns_camera = owns_camera(task);
   news.cloud = make_cloud(map_, after.island);
   return news;
@@ -104,10 +114,8 @@ void Cartographer::digest(const MapTask& task, MapNews& news) {
   }
   news.reshaped = views.has_value();
   news.calibrated = grow(task, views);
-  if (rival_ && news.calibrated) {
-    news.reshaped = try_rival(task, std::move(*rival_)) || news.reshaped;
-    rival_.reset();
-  }
+  if (rival_ && (views || news.calibrated) && try_rival(task, *rival_)) news.reshaped = news.calibrated = true;
+  if (news.calibrated) rival_.reset();
 
   if (const std::optional<Loop> loop = recogniser_.find_loop(map_, *task.features)) {
     close_loop(map_, *loop);
@@ -141,14 +149,22 @@ bool Cartographer::grow(const MapTask& task, const std::optional<TwoViews>& view
 /// length never finds the true one. So the start from the first guess is taken, unless it fits clearly worse.
 bool Cartographer::try_rival(const MapTask& task, WorldMap rival) {
   constexpr float kClearlyWorse = 1.25F;
+  constexpr std::size_t kJudged = 5;  // Keyframes.
   const std::optional<TwoViews> views = solve_two_views(rival, task.freedom);
   if (!views) return false;
+  const auto misfit = [&] {
+    const std::vector<int> ids = window();
+    adjust({ids, 400, 4});  // A calibration leaves most landmarks out, so it would seem to fit worse.
+    return median_noise(map_, {ids.end() - static_cast<std::ptrdiff_t>(std::min(ids.size(), kJudged)), ids.end()});
+  };
+  const float worst = kClearlyWorse * misfit();
   WorldMap first = std::exchange(map_, std::move(rival));
   const std::size_t calibrated_at = std::exchange(calibrated_at_, 0);
-  if (grow(task, views) && map_.noise < kClearlyWorse * first.noise) return true;
+  const Travel travel = travel_;
+  if (grow(task, views) && misfit() < worst) return true;
   map_ = std::move(first);
   calibrated_at_ = calibrated_at;
-  travels_ = true;
+  travel_ = travel;
   return false;
 }
 
@@ -178,14 +194,16 @@ void Cartographer::judge_travel(const std::vector<int>& island) {
     }
   }
   const float beyond = std::ranges::min(travels) - kLeastTravel;
-  travelled_ = travelled_ || beyond > kTravelPerRadian * kPi;
-  travels_ = travelled_ || beyond > kTravelPerRadian * turn;
-  measured_ = measured_ || (travels_ && turn > kTellingTurn);
+  travel_.for_good = travel_.for_good || beyond > kTravelPerRadian * kPi;
+  travel_.now = travel_.for_good || beyond > kTravelPerRadian * turn;
+  travel_.measured = travel_.measured || (travel_.now && turn > kTellingTurn);
 }
 
 /// A walk along a curve can pass for a swing, and the panorama's focal length would then bend a sound map. So a map
 /// that has measured it gives way only to a closed turn.
-bool Cartographer::owns_camera(const MapTask& task) const { return travels_ || (measured_ && !task.gave_way); }
+bool Cartographer::owns_camera(const MapTask& task) const {
+  return travel_.now || (travel_.measured && !task.gave_way);
+}
 
 void Cartographer::adjust(const BundleOptions& options) {
   adjust_bundle(map_, options);

@@ -48,6 +48,12 @@ class Cartographer {
   MapNews finish(const MapTask& task);
 
  private:
+  struct Travel {
+    bool now = false;       ///< The camera has moved further than a pan explains,
+    bool for_good = false;  ///< and so far that no later pan changes that.
+    bool measured = false;  ///< It travelled, and turned enough meanwhile to tell the focal length.
+  };
+
   MapNews work(const MapTask& task, bool thorough);
   void digest(const MapTask& task, MapNews& news);
   bool grow(const MapTask& task, const std::optional<TwoViews>& views);
@@ -65,9 +71,7 @@ class Cartographer {
   int rival_until_ = 0;  ///< A keyframe.
   Recogniser recogniser_;
   std::size_t calibrated_at_ = 0;  ///< Keyframes.
-  bool travels_ = false;           ///< As in MapNews.
-  bool travelled_ = false;         ///< So far that no later pan changes that.
-  bool measured_ = false;          ///< It travelled, and turned enough meanwhile to tell the focal length.
+  Travel travel_;
 };
 
 }  // namespace orrery

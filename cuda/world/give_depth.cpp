@@ -50,7 +50,7 @@ void locate_between(WorldMap& map, Recogniser& recogniser, const std::vector<int
 }  // namespace
 
 void give_depth(WorldMap& map, Recogniser& recogniser, const TwoViews& views) {
-  constexpr std::size_t kMostEarlier = 16;
+  constexpr std::size_t kMostEarlier = 64;  // One that stays unplaced holds on to its focal length, however wrong.
   const int gauge = map.newest();
   const std::vector<int> island = map.keyframes_of(map.station(gauge).island);
   std::vector<int> moved(std::ranges::find(island, views.first), island.end());

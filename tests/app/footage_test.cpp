@@ -1,5 +1,6 @@
 // Real footage and real files, from the folder that ORRERY_TEST_DATA names.
 #include <doctest/doctest.h>
+#include <fmt/core.h>
 
 #include <algorithm>
 #include <fstream>
@@ -75,8 +76,9 @@ TEST_CASE("a camera that is carried through a room is tracked in every frame, ne
        {std::tuple{"real-kitchen", true, 0.052F}, {"tsukuba", true, 0.008F}, {"tsukuba", false, 0.008F}}) {
     const std::string folder = data_folder() + "/cases/" + name + "/";
     const std::string camera = calibrated ? " --camera " + app::shell_word(folder + "camera.yml") : "";
-    const Outcome outcome = sandbox.succeed(app::shell_word(folder + "video.mp4") + camera + " --trajectory path.tum");
-    CHECK_FALSE(has(outcome.err, "parallax"));
+    const Outcome outcome =
+        sandbox.succeed(fmt::format("{}{} --trajectory path.tum", app::shell_word(folder + "video.mp4"), camera));
+    CHECK_FALSE(has(outcome.err, "warning"));
     const std::vector<Vec3> truth = read_path(folder + "poses.tum");
     const std::vector<Vec3> path = read_path(sandbox / "path.tum");
     REQUIRE(path.size() == truth.size());
