@@ -90,10 +90,12 @@ TEST_CASE("a bundle adjustment finds the poses, the focal length, the lens and t
   CHECK(norm(map.station(kKeyframes - 1).centre() - on_circle(kKeyframes - 1).translation) < 0.02F);
 }
 
-TEST_CASE("the keyframes between the first two views are placed, however uneven the motion and stale their turns") {
-  constexpr int kLast = 7;
+TEST_CASE("the keyframes before and between the first two views are placed, however stale their turns") {
+  constexpr int kFirst = 30;
+  constexpr int kLast = 37;
   const auto truth = [](int id) {
-    const auto step = static_cast<float>(id);
+    if (id < kFirst) return Rigid{turned(0), {0.1F * std::sin(static_cast<float>(id)), 0, 0}};
+    const auto step = static_cast<float>(id - kFirst);
     return Rigid{turned(std::max(step - 3, 0.0F)), {0.1F * std::min(step, 3.0F), 0, 0}};
   };
   WorldMap map{small_camera()};
@@ -107,7 +109,7 @@ TEST_CASE("the keyframes between the first two views are placed, however uneven 
       map.observe(id, {keyframe, project_anyway(map.camera, inverse(truth(keyframe)) * point), 0.1F});
   }
   Recogniser recogniser(1);
-  give_depth(map, recogniser, {0, truth(kLast)});
+  give_depth(map, recogniser, {kFirst, truth(kLast)});
   for (int id = 0; id <= kLast; ++id) {
     CHECK(norm(map.station(id).centre() - truth(id).translation) < 0.005F);
     CHECK(map.keyframes.at(id).landmarks.size() == 200);
