@@ -57,7 +57,8 @@ std::vector<app::Picture> film_poster(const Sandbox& sandbox, const Camera& came
 
 /// Put before a command, this gives it a camera 77 that shows `file`.
 inline std::string webcam_showing(const std::string& file) {
-  return "LD_PRELOAD=$(ls $BIN/libfake_webcam.so $BIN/../lib/libfake_webcam.so 2>/dev/null) FAKE_WEBCAM=" + file;
+  return "LD_PRELOAD=$(ls $BIN/libfake_webcam.so $BIN/../lib/libfake_webcam.so 2>/dev/null | head -n 1) FAKE_WEBCAM=" +
+         file;
 }
 
 constexpr const char* kPosterOptions = " --camera camera.yml --target target.png:0.3 ";
