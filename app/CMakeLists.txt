@@ -24,8 +24,10 @@ add_library(orrery_app STATIC
   calibrate/estimate.cpp
   calibrate/find_chessboard.cpp
   calibrate/lens_fit.cpp
+  calibrate/session.cpp
   calibrate/views.cpp
   command_line.cpp
+  contents.cpp
   demo/demo.cpp
   demo/film.cpp
   demo/mosaic.cpp
@@ -39,9 +41,11 @@ add_library(orrery_app STATIC
   formats/matches.cpp
   formats/panorama_file.cpp
   formats/poses.cpp
+  formats/settings.cpp
   frame_loop.cpp
   inputs.cpp
   interruption.cpp
+  journal.cpp
   media/decoder.cpp
   media/exif.cpp
   media/ffmpeg.cpp
@@ -50,6 +54,7 @@ add_library(orrery_app STATIC
   media/frame_queue.cpp
   media/grey_frame.cpp
   media/image_file.cpp
+  media/recorder.cpp
   media/source.cpp
   media/video_writer.cpp
   media/webcam.cpp
@@ -57,15 +62,32 @@ add_library(orrery_app STATIC
   pnp.cpp
   report.cpp
   run.cpp
+  target/cut.cpp
   target/detail.cpp
   target/grade.cpp
   target/sheet.cpp
   target/target.cpp
   target/target_file.cpp
   timings.cpp
+  ui/actions.cpp
+  ui/ar_view.cpp
+  ui/bars.cpp
+  ui/calibrator.cpp
+  ui/desk.cpp
+  ui/desk_drafts.cpp
+  ui/dialogs.cpp
+  ui/draft_steps.cpp
+  ui/file_dialog.cpp
   ui/interactive.cpp
+  ui/messages.cpp
+  ui/notices.cpp
+  ui/other_views.cpp
   ui/panels.cpp
-  ui/viewpoint.cpp
+  ui/saver.cpp
+  ui/side_panel.cpp
+  ui/status.cpp
+  ui/tracking_tab.cpp
+  ui/widgets.cpp
   ui/window.cpp)
 target_include_directories(orrery_app PUBLIC .)
 set_source_files_properties(command_line.cpp PROPERTIES COMPILE_DEFINITIONS ORRERY_VERSION="${PROJECT_VERSION}")

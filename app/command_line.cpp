@@ -69,6 +69,9 @@ void add_inputs(CLI::App& app, RunOptions& o) {
   app.add_option("--model-scale", o.model_scale, "Metres per model unit; turns off fitting and centring")
       ->type_name("S")
       ->check(between(1e-9, 1e9));
+  app.add_option("--animation", o.animation, "The model's animation to play: its name, its number from 0, or none (0)")
+      ->type_name("NAME");
+  app.add_flag("--no-shadow", o.no_shadow, "Models cast no shadow");
   add_choice(app, "--track", o.track,
              {{"auto", TrackMode::kAuto},
               {"target", TrackMode::kTarget},
@@ -104,6 +107,18 @@ void add_outputs(CLI::App& app, RunOptions& o) {
   app.add_option("--screenshot", o.outputs.screenshot,
                  "Write the window, panels included, as it is at the end. Works headless too")
       ->type_name("FILE");
+}
+
+void add_window(CLI::App& app, RunOptions& o) {
+  add_choice(
+      app, "--view", o.view,
+      {{"ar", View::kAr}, {"panorama", View::kPanorama}, {"outside", View::kOutside}, {"side", View::kSideBySide}},
+      "What the window starts with (as it was left)");
+  app.add_option("--ui-scale", o.ui_scale, "Of the window's text and controls (the desktop's)")
+      ->type_name("S")
+      ->check(between(0.5, 4));
+  add_choice(app, "--swapchain", o.srgb_swapchain, {{"unorm", false}, {"srgb", true}},
+             "The window's format, if it is offered (unorm)");
   app.add_flag("--show-matches", o.settings.show_matches, "Start with the matches shown in the window");
   app.add_flag("--show-trail", o.show_trail, "Start with the camera's trail and the map shown in the window");
 }
@@ -165,6 +180,7 @@ Command parse_run(const std::vector<std::string>& arguments) {
       "  orrery bench      Times the kernels and the whole frame");
   add_inputs(app, options);
   add_outputs(app, options);
+  add_window(app, options);
   add_devices(app, options);
   if (!parse(app, arguments)) return {};
   for (std::string* text : {&options.outputs.log, &options.outputs.trajectory, &options.outputs.camera}) {

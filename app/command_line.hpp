@@ -13,6 +13,7 @@
 namespace orrery::app {
 
 enum class TrackMode { kAuto, kTarget, kRotation, kWorld };
+enum class View { kAr, kPanorama, kOutside, kSideBySide };
 enum class BackendOption { kAuto, kCuda, kCpu };
 
 /// Empty for an output that is not wanted.
@@ -26,11 +27,14 @@ struct RunOptions {
   std::optional<float> fov_degrees;
   std::vector<std::string> targets, models;
   std::optional<float> model_scale;
+  std::string animation;  ///< A name, a number or `none`. Empty for the first.
   TrackMode track = TrackMode::kAuto;
   FrameSettings settings;
   int panorama_width = 4096;
   BackendOption backend = BackendOption::kAuto;
-  bool headless = false, show_trail = false;
+  bool headless = false, show_trail = false, no_shadow = false, srgb_swapchain = false;
+  std::optional<View> view;
+  std::optional<float> ui_scale;
   OutputPaths outputs;
   std::optional<long> max_frames;
   std::uint64_t seed = 0;

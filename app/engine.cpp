@@ -27,7 +27,8 @@ float lens_margin(const Camera& camera) {
 
 }  // namespace
 
-Engine::Engine(const RunOptions& options, const PipelineConfig& vision, std::optional<render::RendererConfig> drawing) {
+Engine::Engine(const RunOptions& options, const PipelineConfig& vision, std::optional<render::RendererConfig> drawing,
+               const Engine* before) {
   const BackendChoice choice(options.backend);
   const CudaProbe& cuda = choice.cuda;
   backend_ = choice.name();
@@ -37,11 +38,14 @@ Engine::Engine(const RunOptions& options, const PipelineConfig& vision, std::opt
     drawing->frame = {vision.format.width, vision.format.height};
     if (vision.camera.lens.distorts() || vision.camera.skew != 0 || (vision.unknowns.radial && vision.track_scene))
       drawing->lens_margin = lens_margin(vision.camera);
+    panorama_ = drawing->panorama;
     drawing->fisheye = vision.camera.lens.is_fisheye;
     drawing->device.name = options.vulkan_device;
     if (cuda.usable && !options.no_sharing) drawing->device.share_with = cuda.uuid;
-    renderer_ = std::make_unique<render::Renderer>(std::move(*drawing));
+    renderer_ = std::make_unique<render::Renderer>(*drawing, before == nullptr ? nullptr : before->renderer_.get());
     description_ += ", drawing on " + renderer_->device_name();
+    if (const std::string format = renderer_->swapchain_format(); !format.empty())
+      description_ += " (window in " + format + ")";
     if (renderer_->shares_memory()) {
       description_ += " through shared memory";
     } else if (cuda.usable) {
@@ -66,6 +70,8 @@ FrameResult Engine::run(const InputFrame* frame, const FrameSettings& settings,
   if (drawing) {
     if (!renderer_->shares_memory()) pipeline_->finish();  // There is no semaphore to wait on.
     drawing->frame = ticket;
+    drawing->panorama_used = {std::min(settings.view_width, panorama_.width),
+                              std::min(settings.view_height, panorama_.height)};
     renderer_->draw(*drawing);
   }
   return pipeline_->finish();

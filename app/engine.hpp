@@ -6,13 +6,15 @@
 
 namespace orrery::app {
 
-/// The size of the live panorama's view.
-constexpr render::Size kPanoramaView{1536, 480};
+/// The live panorama's view is drawn at its size in the window, up to this.
+constexpr render::Size kLargestPanoramaView{2048, 1280};
 
 class Engine {
  public:
-  /// Without `drawing`, Vulkan is not touched. Its frame size and lens margin are filled in here.
-  Engine(const RunOptions& options, const PipelineConfig& vision, std::optional<render::RendererConfig> drawing);
+  /// Without `drawing`, Vulkan is not touched. Its frame size and lens margin are filled in here. With an
+  /// engine that came `before`, it draws on that one's device and to its window.
+  Engine(const RunOptions& options, const PipelineConfig& vision, std::optional<render::RendererConfig> drawing,
+         const Engine* before = nullptr);
 
   /// `cuda` or `cpu`.
   const std::string& backend() const { return backend_; }
@@ -28,6 +30,7 @@ class Engine {
 
  private:
   std::string backend_, description_;
+  render::Size panorama_;
   std::unique_ptr<render::Renderer> renderer_;
   std::unique_ptr<Pipeline> pipeline_;  ///< After the renderer, so that its mappings go before the memory does.
 };

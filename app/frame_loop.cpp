@@ -1,23 +1,39 @@
 #include "frame_loop.hpp"
 
 #include "interruption.hpp"
+#include "report.hpp"
 
 namespace orrery::app {
 namespace {
 
-std::optional<render::RendererConfig> plan_drawing(const RunOptions& options, std::vector<render::Content> contents,
+std::vector<PlacedModel> place_models(const Setup& setup, const Plan& plan) {
+  std::vector<PlacedModel> models;
+  models.reserve(plan.target_sizes_m.size());
+  for (const Vec2 size : plan.target_sizes_m)
+    models.emplace_back(setup.models[std::min(models.size(), setup.models.size() - 1)], size);
+  return models;
+}
+
+std::vector<render::Content> contents_of(const std::vector<PlacedModel>& models, const TrackerState& state = {}) {
+  std::vector<render::Content> contents(models.size());
+  for (std::size_t i = 0; i < models.size(); ++i) contents[i] = models[i].content(state.contents.at(i));
+  return contents;
+}
+
+std::optional<render::RendererConfig> plan_drawing(const RunOptions& options, const std::vector<PlacedModel>& models,
                                                    render::DeviceOptions device) {
   const bool window = !options.headless || options.benchmark || !options.outputs.screenshot.empty();
   if (!window && !Outputs::want_view(options.outputs)) return std::nullopt;
   return render::RendererConfig{
       .device = std::move(device),
-      .panorama = window && options.track != TrackMode::kTarget ? kPanoramaView : render::Size{},
-      .contents = std::move(contents)};
+      .panorama = window && options.track != TrackMode::kTarget ? kLargestPanoramaView : render::Size{},
+      .contents = contents_of(models)};
 }
 
-std::vector<std::uint8_t*> allocate_frames(Pipeline& pipeline) {
+std::vector<std::uint8_t*> allocate_frames(Pipeline& pipeline, std::vector<Allocation>& owners) {
   std::vector<std::uint8_t*> buffers(FrameQueue::kBuffers);
-  for (std::uint8_t*& buffer : buffers) buffer = pipeline.allocate_frame();
+  for (std::uint8_t*& buffer : buffers)
+    buffer = static_cast<std::uint8_t*>(owners.emplace_back(pipeline.allocate_frame()).get());
   return buffers;
 }
 
@@ -25,21 +41,82 @@ PictureView to_view(const render::Pixels& pixels) { return {pixels.size.width, p
 
 }  // namespace
 
-FrameLoop::FrameLoop(const RunOptions& options, Inputs inputs, render::DeviceOptions device)
-    : settings(options.settings),
-      max_frames_(options.max_frames),
-      reads_view_(Outputs::want_view(options.outputs)),
-      source_(std::move(inputs.source)),
-      boards_(std::move(inputs.boards), inputs.vision.format),
-      engine_(options, inputs.vision, plan_drawing(options, std::move(inputs.contents), std::move(device))),
-      outputs_(options.outputs, source_->info(), inputs.vision, engine_.backend()),
-      queue_(*source_, allocate_frames(engine_.pipeline())) {
-  result_.tracker.camera = inputs.vision.camera;
+void Tally::add(const TrackerState& state) {
+  ++frames;
+  if (state.state == TrackingState::kLost) {
+    last_loss = state.reason;
+    return;
+  }
+  ++with_pose;
+  with_parallax += state.rotation_in_doubt() ? 1 : 0;
+  if (state.state == TrackingState::kWorld) with_parallax = 0;
+}
+
+FrameLoop::Feed::Feed(std::unique_ptr<Source> own, Pipeline& pipeline)
+    : source(std::move(own)), queue(*source, allocate_frames(pipeline, buffers)) {}
+
+FrameLoop::Rig::Rig(const RunOptions& options, const Setup& setup, Plan plan, render::DeviceOptions device,
+                    const Engine* before)
+    : boards(std::move(plan.boards), plan.vision.format),
+      models(place_models(setup, plan)),
+      engine(options, plan.vision, plan_drawing(options, models, std::move(device)), before),
+      journal(plan.vision, !options.headless || !options.outputs.colmap.empty()) {}
+
+FrameLoop::FrameLoop(RunOptions options, Setup setup, std::unique_ptr<Source> source,
+                     const std::function<render::DeviceOptions()>& reach_device)
+    : settings(options.settings), shadows(!options.no_shadow), options_(std::move(options)), setup_(std::move(setup)) {
+  Plan plan = plan_run(options_, setup_, source->info());
+  check_outputs(options_.outputs, plan.files);
+  result_.tracker.camera = plan.vision.camera;
+  rig_ = std::make_unique<Rig>(options_, setup_, std::move(plan),
+                               reach_device ? reach_device() : render::DeviceOptions{}, nullptr);
+  outputs_ = std::make_unique<Outputs>(options_.outputs, source->info(), rig_->engine.backend());
+  feed_ = std::make_unique<Feed>(std::move(source), pipeline());
   catch_signals();
 }
 
+void FrameLoop::change(Setup setup, std::unique_ptr<Source> source) {
+  setup.models.clear();
+  for (const PlacedModel& model : models()) setup.models.push_back(model.choice);
+  Plan plan = plan_run(options_, setup, source ? source->info() : this->source());
+  OutputPaths pending = outputs_->paths();
+  pending.screenshot = options_.outputs.screenshot;
+  check_outputs(pending, plan.files);
+  const Camera camera = plan.vision.camera;
+  auto rig = std::make_unique<Rig>(options_, setup, std::move(plan), render::DeviceOptions{}, &rig_->engine);
+  for (std::size_t i = 0; i < std::min(rig->models.size(), models().size()); ++i) {
+    if (norm(rig->models[i].target_size_m() - models()[i].target_size_m()) == 0)
+      rig->models[i].placement = models()[i].placement;
+  }
+  if (source) {
+    auto feed = std::make_unique<Feed>(std::move(source), rig->engine.pipeline());
+    try {
+      outputs_->finish(pipeline(), journal(), settings.projection);
+    } catch (const FileError& error) {
+      warn(error.what());
+      failure_ = std::current_exception();
+    }
+    feed_ = std::move(feed);
+    time_ = {};
+    clock_lead_ = 0;
+  }
+  rig_ = std::move(rig);
+  setup_ = std::move(setup);
+  outputs_->restart();
+  result_ = {};
+  result_.tracker.camera = camera;
+  if (feed_->last && !must_stop()) process({feed_->last->pixels, feed_->last->seconds, true}, std::nullopt);
+}
+
+void FrameLoop::set_model(std::size_t target, ModelChoice choice) {
+  std::vector<PlacedModel> models = rig_->models;
+  models.at(target) = {std::move(choice), models.at(target).target_size_m()};
+  renderer().set_contents(contents_of(models));
+  rig_->models = std::move(models);
+}
+
 std::vector<StageTime> FrameLoop::stage_times() {
-  const render::PassTimes passes = engine_.renderer().pass_times();
+  const render::PassTimes passes = renderer().pass_times();
   std::vector<StageTime> times;
   times.reserve(kStages + passes.size());
   for (int i = 0; i < kStages; ++i) times.push_back({kStageNames[i], result_.stage_ms[i]});
@@ -47,63 +124,76 @@ std::vector<StageTime> FrameLoop::stage_times() {
   return times;
 }
 
-bool FrameLoop::must_stop() const { return interrupted() || frames_ == max_frames_; }
+bool FrameLoop::must_stop() const { return interrupted() || tally_.frames == options_.max_frames; }
+
+/// To the tracker, a seek is a cut in a video that runs on.
+void FrameLoop::advance_clock(const Frame& frame) {
+  constexpr double kLongestCut = 0.5;
+  if (frame.jumped && feed_->last) {
+    const double cut =
+        std::max(std::min(std::abs(frame.seconds - time_.seconds), kLongestCut), 1 / source().frame_rate);
+    clock_lead_ = time_.clock + cut - frame.seconds;
+  }
+  time_ = {tally_.frames, frame.seconds, frame.seconds + clock_lead_};
+  feed_->last = frame;
+}
+
+render::Drawing FrameLoop::drawing(const std::optional<render::WindowDrawing>& window) const {
+  render::Drawing drawing{.seconds = time_.seconds,
+                          .shadows = shadows,
+                          .contents = contents_of(rig_->models, result_.tracker),
+                          .read_view = reads_view,
+                          .window = window};
+  for (render::Content& content : drawing.contents) content.hidden = hides_models;
+  return drawing;
+}
 
 void FrameLoop::process(const Frame& frame, const std::optional<render::WindowDrawing>& window) {
-  seconds_ = frame.seconds;
-  std::optional<render::Drawing> drawing;
-  if (window || reads_view_) drawing = {.seconds = seconds_, .read_view = reads_view_, .window = window};
-  InputFrame input{frame.pixels, seconds_, {}};
-  boards_.find(input, result_.tracker);
-  result_ = engine_.run(&input, settings, drawing);
-  outputs_.add_pose(frames_, seconds_, result_.tracker, engine_.pipeline());
-  if (reads_view_) outputs_.add_view(frames_, seconds_, to_view(engine_.renderer().view_pixels()));
-  ++frames_;
-  if (result_.tracker.state == TrackingState::kLost) {
-    last_loss_ = result_.tracker.reason;
-  } else {
-    ++frames_with_pose_;
-    frames_with_parallax_ += result_.tracker.rotation_in_doubt() ? 1 : 0;
-    if (result_.tracker.state == TrackingState::kWorld) frames_with_parallax_ = 0;
-  }
+  advance_clock(frame);
+  const bool writes_view = Outputs::want_view(outputs_->paths());
+  std::optional<render::Drawing> wanted;
+  if (window || writes_view || reads_view) (wanted = drawing(window))->read_view |= writes_view;
+  InputFrame input{frame.pixels, time_.clock, {}};
+  rig_->boards.find(input, result_.tracker);
+  result_ = rig_->engine.run(&input, settings, wanted);
+  rig_->has_frame = true;
+  tally_.add(result_.tracker);
+  if (!options_.headless || Outputs::want_journal(options_.outputs))
+    rig_->journal.add(time_, result_.tracker, pipeline());
+  outputs_->add_pose(time_, result_.tracker);
+  if (writes_view) outputs_->add_view(time_, view_picture());
 }
 
 void FrameLoop::redraw(const render::WindowDrawing& window, bool refresh) {
-  const render::Drawing drawing{.seconds = seconds_, .window = window};
-  if ((refresh || engine_.pipeline().view_is_behind()) && frames_ > 0) {
-    const FrameResult shown = engine_.run(nullptr, settings, drawing);
+  if ((refresh || pipeline().view_is_behind()) && has_frame()) {
+    const FrameResult shown = rig_->engine.run(nullptr, settings, drawing(window));
     result_ = {shown.tracker, result_.stage_ms, shown.coverage};
   } else {
-    engine_.renderer().draw(drawing);
+    renderer().draw({.window = window});
   }
 }
 
+PictureView FrameLoop::view_picture() { return to_view(renderer().view_pixels()); }
+PictureView FrameLoop::window_picture() { return to_view(renderer().window_pixels()); }
+
 void FrameLoop::reset() {
-  engine_.pipeline().reset();
-  outputs_.restart_trajectory();
-}
-
-void FrameLoop::save_panorama(const std::string& path) {
-  app::save_panorama(engine_.pipeline(), settings.projection, path);
-}
-
-void FrameLoop::save_screenshot(render::WindowDrawing window, const std::string& path) {
-  window.read_back = true;
-  redraw(window, true);
-  write_image(path, to_view(engine_.renderer().window_pixels()));
+  pipeline().reset();
+  rig_->journal.restart();
+  outputs_->restart();
 }
 
 void FrameLoop::settle(bool view) {
-  engine_.pipeline().settle();
-  if (view) engine_.pipeline().catch_up_view();
-  if (frames_ == 0) return;
-  const FrameResult settled = engine_.pipeline().finish();
+  pipeline().settle();
+  if (view) pipeline().catch_up_view();
+  if (!has_frame()) return;
+  const FrameResult settled = pipeline().finish();
   result_ = {settled.tracker, result_.stage_ms, settled.coverage};
 }
 
 void FrameLoop::finish() {
-  outputs_.finish(engine_.pipeline(), settings.projection);
+  outputs_->finish(pipeline(), journal(), settings.projection);
   settle(false);
+  if (failure_) std::rethrow_exception(failure_);
 }
 
 }  // namespace orrery::app

@@ -1,67 +1,109 @@
-// One run: frames from the source, through the engine, to the outputs.
+// One run: frames from the source, through the engine, to the outputs. The window can change what it runs on.
 #pragma once
 
 #include "board_finder.hpp"
+#include "contents.hpp"
 #include "engine.hpp"
-#include "inputs.hpp"
 #include "media/frame_queue.hpp"
 #include "outputs.hpp"
 #include "timings.hpp"
 
 namespace orrery::app {
 
+/// Of the frames so far.
+struct Tally {
+  long frames = 0, with_pose = 0;
+  long with_parallax = 0;  ///< Of those whose pose is only a rotation, since the map last placed the camera.
+  LostReason last_loss = LostReason::kNone;
+
+  void add(const TrackerState& state);
+};
+
 class FrameLoop {
  public:
-  FrameLoop(const RunOptions& options, Inputs inputs, render::DeviceOptions device);
+  /// `reach_device` is called once the inputs and the outputs have been checked.
+  FrameLoop(RunOptions options, Setup setup, std::unique_ptr<Source> source,
+            const std::function<render::DeviceOptions()>& reach_device = {});
 
-  const SourceInfo& source() const { return source_->info(); }
-  const std::string& description() const { return engine_.description(); }
-  /// Of the last frame.
+  /// Starts afresh with other targets or another calibration, on the frame that was last tracked; or with a `source`,
+  /// on that, after finishing the outputs. The models stay. If it throws, the loop is as it was.
+  void change(Setup setup, std::unique_ptr<Source> source);
+
+  const RunOptions& options() const { return options_; }
+  const Setup& setup() const { return setup_; }
+  const SourceInfo& source() const { return feed_->source->info(); }
+  const std::string& description() const { return rig_->engine.description(); }
+  FrameQueue& queue() { return feed_->queue; }
+  Pipeline& pipeline() { return rig_->engine.pipeline(); }
+  render::Renderer& renderer() { return rig_->engine.renderer(); }
+  const Journal& journal() const { return rig_->journal; }
+  /// For each target.
+  std::span<PlacedModel> models() { return rig_->models; }
+  /// If it throws, the old one stays.
+  void set_model(std::size_t target, ModelChoice choice);
+
+  /// Whether a frame of this source was tracked. If so, these three are of the last.
+  bool has_frame() const { return rig_->has_frame; }
   const FrameResult& result() const { return result_; }
+  const FrameTime& time() const { return time_; }
   /// The vision's stages, then the renderer's passes. Only while a window is drawn.
   std::vector<StageTime> stage_times();
-  long frames() const { return frames_; }
-  long frames_with_pose() const { return frames_with_pose_; }
-  /// Of those whose pose is only a rotation, since the map last placed the camera.
-  long frames_with_parallax() const { return frames_with_parallax_; }
-  /// Of the last frame that was lost.
-  LostReason last_loss() const { return last_loss_; }
-  double seconds() const { return seconds_; }
+  const Tally& tally() const { return tally_; }
 
   /// `--max-frames` was reached, or a signal came.
   bool must_stop() const;
-  bool source_ended() { return queue_.ended(); }
-  std::optional<Frame> next_frame(std::chrono::milliseconds patience) { return queue_.next(patience); }
 
   /// Tracks the frame, writes it to the outputs, and starts drawing the window if one is given.
   void process(const Frame& frame, const std::optional<render::WindowDrawing>& window);
   /// Draws the window around the last frame. With `refresh`, the frame first takes up changed settings.
   void redraw(const render::WindowDrawing& window, bool refresh);
-  void wait_for_drawing() { engine_.renderer().wait(); }
+  /// Of the last drawing. The first needs `reads_view`, and the second a window that was read back.
+  PictureView view_picture();
+  PictureView window_picture();
 
   /// Refines the map as far as it can, and with `view` waits for the live panorama to show it.
   void settle(bool view);
   void reset();
-  /// As the pipeline's.
-  bool place_content(Vec2 pixel) { return engine_.pipeline().place_content(pixel); }
-  void save_panorama(const std::string& path);
-  void save_screenshot(render::WindowDrawing window, const std::string& path);
+  /// Throws the first failure of an output, even if that was finished earlier.
   void finish();
 
   FrameSettings settings;
+  bool shadows, hides_models = false, reads_view = false;
 
  private:
-  std::optional<long> max_frames_;
-  bool reads_view_;
-  std::unique_ptr<Source> source_;
-  BoardFinder boards_;
-  Engine engine_;
-  Outputs outputs_;
-  FrameQueue queue_;  ///< After the engine, whose pinned memory it fills.
+  struct Feed {
+    Feed(std::unique_ptr<Source> own, Pipeline& pipeline);
+
+    std::unique_ptr<Source> source;
+    std::vector<Allocation> buffers;
+    FrameQueue queue;
+    std::optional<Frame> last;
+  };
+
+  /// All that is made for one source, calibration and set of targets.
+  struct Rig {
+    Rig(const RunOptions& options, const Setup& setup, Plan plan, render::DeviceOptions device, const Engine* before);
+
+    BoardFinder boards;
+    std::vector<PlacedModel> models;
+    Engine engine;
+    Journal journal;
+    bool has_frame = false;
+  };
+
+  void advance_clock(const Frame& frame);
+  render::Drawing drawing(const std::optional<render::WindowDrawing>& window) const;
+
+  RunOptions options_;
+  Setup setup_;
+  std::unique_ptr<Rig> rig_;
+  std::unique_ptr<Outputs> outputs_;
+  std::unique_ptr<Feed> feed_;
   FrameResult result_{};
-  long frames_ = 0, frames_with_pose_ = 0, frames_with_parallax_ = 0;
-  LostReason last_loss_ = LostReason::kNone;
-  double seconds_ = 0;
+  FrameTime time_;
+  double clock_lead_ = 0;
+  Tally tally_;
+  std::exception_ptr failure_;
 };
 
 }  // namespace orrery::app

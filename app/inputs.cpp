@@ -17,58 +17,53 @@ constexpr float kGuessDeviation = 0.3F;
 constexpr float kTagDeviation = 0.05F;
 constexpr std::size_t kMaxModelBytes = std::size_t{1} << 30;
 
-void read_targets(const RunOptions& options, Inputs& inputs) {
-  std::vector<TargetPicture>& targets = inputs.vision.targets;
-  for (const std::string& text : options.targets) {
-    const std::string option = "--target " + text;
-    std::optional<Chessboard>& board = inputs.boards.emplace_back();
-    if (names_chessboard(text)) board = parse_chessboard(text.substr(kChessboardPrefix.size()), option);
-    const TargetPicture& target =
-        targets.emplace_back(board ? chessboard_target(*board) : read_target_picture(text, option));
-    require_size(target.name, target.width, target.height);
-  }
-  if (targets.empty())
-    targets.push_back(built_in_target(options.source == kDemoName ? kDemoPosterWidthM : kDefaultTargetWidthM));
+Target read_target(const std::string& text) {
+  const std::string option = "--target " + text;
+  std::optional<Chessboard> board;
+  if (names_chessboard(text)) board = parse_chessboard(text.substr(kChessboardPrefix.size()), option);
+  Target target{board ? chessboard_target(*board) : read_target_picture(text, option), board};
+  require_size(target.picture.name, target.picture.width, target.picture.height);
+  return target;
 }
 
-std::shared_ptr<const render::Model> read_model(const std::filesystem::path& path) {
-  if (path == "none") return nullptr;
-  const std::string bytes = read_file(path, kMaxModelBytes);
-  try {
-    auto model =
-        std::make_shared<const render::Model>(render::parse_gltf(std::as_bytes(std::span(bytes)), path.parent_path()));
-    for (const std::string& warning : model->warnings) warn(path.string() + ": " + warning);
-    return model;
-  } catch (const std::exception& error) {
-    throw FileError(path, error.what());
+/// By its name, or else by its number.
+std::optional<int> find_animation(const render::Model& model, const std::string& wanted) {
+  if (wanted == "none") return -1;
+  for (const bool by_name : {true, false}) {
+    for (int i = 0; i < std::ssize(model.animations); ++i) {
+      if ((by_name ? model.animations[i].name : std::to_string(i)) == wanted) return i;
+    }
   }
+  return std::nullopt;
 }
 
-std::vector<render::Content> read_contents(const RunOptions& options, const std::vector<TargetPicture>& targets) {
-  std::shared_ptr<const render::Model> model;
-  if (options.models.empty())
-    model = std::make_shared<const render::Model>(render::parse_gltf(assets::orrery_glb(), {}));
-  std::vector<render::Content> contents;
-  for (std::size_t i = 0; i < targets.size(); ++i) {
-    if (i < options.models.size()) model = read_model(options.models[i]);
-    render::Content& content = contents.emplace_back(render::Content{model});
-    if (model)
-      content.target_from_model =
-          render::target_from_model(*model, {targets[i].width_m, targets[i].height_m()}, options.model_scale);
+/// For every model that has it, which one must.
+void choose_animation(const std::string& wanted, std::vector<ModelChoice>& models) {
+  std::string names;
+  bool found = false;
+  for (ModelChoice& choice : models) {
+    if (!choice.model) continue;
+    const std::optional<int> index = find_animation(*choice.model, wanted);
+    choice.animation = index.value_or(0);
+    found = found || index;
+    for (std::size_t i = 0; i < choice.model->animations.size(); ++i) {
+      const std::string& name = choice.model->animations[i].name;
+      names += (name.empty() ? std::to_string(i) : name) + ", ";
+    }
   }
-  return contents;
+  if (!found) throw UsageError("--animation: '" + wanted + "' is not one of " + names + "none");
 }
 
-void choose_camera(const RunOptions& options, const SourceInfo& source, PipelineConfig& vision) {
+void choose_camera(const Setup& setup, const SourceInfo& source, PipelineConfig& vision) {
   const int width = vision.format.width;
   const int height = vision.format.height;
-  if (!options.camera.empty()) {
-    vision.camera = read_calibration(options.camera, width, height);
-  } else if (options.fov_degrees) {
-    vision.camera = Camera::from_field_of_view(width, height, *options.fov_degrees * kPi / 180);
+  if (!setup.camera.empty()) {
+    vision.camera = read_calibration(setup.camera, width, height);
+  } else if (setup.fov_degrees) {
+    vision.camera = Camera::from_field_of_view(width, height, *setup.fov_degrees * kPi / 180);
     vision.unknowns = {0, true};
-  } else if (options.source == kDemoName) {
-    vision.camera = demo_camera();
+  } else if (setup.source == kDemoName) {
+    vision.camera = demo_camera(width, height);
   } else {
     const float share = static_cast<float>(width) / static_cast<float>(std::max(width, height));
     vision.camera = Camera::from_field_of_view(width, height, 2 * std::atan(share * std::tan(kGuessedFieldOfView / 2)));
@@ -80,39 +75,76 @@ void choose_camera(const RunOptions& options, const SourceInfo& source, Pipeline
       vision.unknowns.focal_deviation = kTagDeviation;
     }
   }
-  if (options.camera.empty()) vision.camera.fy *= static_cast<float>(source.pixel_aspect);
+  if (setup.camera.empty()) vision.camera.fy *= static_cast<float>(source.pixel_aspect);
 }
 
 }  // namespace
 
-Inputs open_inputs(const RunOptions& options) {
-  Inputs inputs;
-  PipelineConfig& vision = inputs.vision;
-  read_targets(options, inputs);
-  inputs.source = options.source == kDemoName ? open_demo(!options.headless) : open_source(options.source);
-  vision.format = inputs.source->info().format;
-  require_size(options.source, vision.format.width, vision.format.height);
-  choose_camera(options, inputs.source->info(), vision);
-  if (const std::size_t photos = inputs.source->info().images.size(); photos > 0) vision.photos = photos;
-  vision.live = inputs.source->info().live;
-  inputs.contents = read_contents(options, vision.targets);
+ModelChoice read_model(const std::string& path) {
+  const std::string bytes = read_file(path, kMaxModelBytes);
+  try {
+    auto model = std::make_shared<const render::Model>(
+        render::parse_gltf(std::as_bytes(std::span(bytes)), std::filesystem::path(path).parent_path()));
+    for (const std::string& warning : model->warnings) warn(std::string(path).append(": ").append(warning));
+    return {path, model};
+  } catch (const std::exception& error) {
+    throw FileError(path, error.what());
+  }
+}
 
-  inputs.files = inputs.source->info().images;
-  inputs.files.insert(inputs.files.end(), options.models.begin(), options.models.end());
-  inputs.files.insert(inputs.files.end(), {options.source, options.camera});
-  for (const TargetPicture& target : vision.targets) inputs.files.push_back(target.name);
+ModelChoice built_in_model() {
+  return {"", std::make_shared<const render::Model>(render::parse_gltf(assets::orrery_glb(), {}))};
+}
 
-  if (options.targets.empty() || options.track == TrackMode::kRotation)
+Setup read_setup(const RunOptions& options) {
+  Setup setup{options.source, options.camera, options.fov_degrees};
+  for (const std::string& text : options.targets) setup.targets.push_back(read_target(text));
+  for (const std::string& path : options.models)
+    setup.models.push_back(path == "none" ? ModelChoice{} : read_model(path));
+  if (setup.models.empty()) setup.models.push_back(built_in_model());
+  for (ModelChoice& choice : setup.models) choice.metres_per_unit = options.model_scale;
+  if (!options.animation.empty()) choose_animation(options.animation, setup.models);
+  return setup;
+}
+
+std::unique_ptr<Source> open_run_source(const std::string& name, bool headless) {
+  return name == kDemoName ? open_demo(!headless) : open_source(name);
+}
+
+Plan plan_run(const RunOptions& options, const Setup& setup, const SourceInfo& source) {
+  Plan plan;
+  PipelineConfig& vision = plan.vision;
+  vision.format = source.format;
+  require_size(setup.source, vision.format.width, vision.format.height);
+  choose_camera(setup, source, vision);
+  if (!source.images.empty()) vision.photos = source.images.size();
+  vision.live = source.live;
+  for (const Target& target : setup.targets) {
+    vision.targets.push_back(target.picture);
+    plan.boards.push_back(target.board);
+  }
+  if (setup.targets.empty())
+    vision.targets.push_back(built_in_target(setup.source == kDemoName ? kDemoPosterWidthM : kDefaultTargetWidthM));
+
+  plan.files = source.images;
+  plan.files.insert(plan.files.end(), {setup.source, setup.camera});
+  for (const ModelChoice& choice : setup.models) plan.files.push_back(choice.name);
+  for (const TargetPicture& target : vision.targets) {
+    plan.files.push_back(target.name);
+    plan.target_sizes_m.push_back({target.width_m, target.height_m()});
+  }
+
+  if (setup.targets.empty() || options.track == TrackMode::kRotation)
     vision.hanging_width_m = vision.targets.front().width_m;
-  if (options.track == TrackMode::kRotation || (options.track == TrackMode::kWorld && options.targets.empty())) {
+  if (options.track == TrackMode::kRotation || (options.track == TrackMode::kWorld && setup.targets.empty())) {
     vision.targets.clear();
-    inputs.boards.clear();
+    plan.boards.clear();
   }
   vision.track_scene = options.track != TrackMode::kTarget;
   vision.track_map = options.track == TrackMode::kAuto || options.track == TrackMode::kWorld;
   vision.panorama_width = options.panorama_width;
   vision.seed = options.seed;
-  return inputs;
+  return plan;
 }
 
 }  // namespace orrery::app

@@ -6,11 +6,15 @@
 #include <algorithm>
 #include <cstdio>
 #include <cstring>
+#include <mutex>
 
 namespace orrery::app {
 namespace {
 
 constexpr const char* kClearLine = "\r\033[K";
+
+std::mutex listener_mutex;
+std::function<void(const std::string&)> warning_listener;
 
 bool on_terminal() { return isatty(STDERR_FILENO) == 1; }
 
@@ -25,6 +29,17 @@ void say(const std::string& message) {
   std::ranges::replace_if(
       line, [](unsigned char c) { return c < ' '; }, ' ');
   std::fprintf(stderr, "%sorrery: %s\n", on_terminal() ? kClearLine : "", line.c_str());
+}
+
+void warn(const std::string& message) {
+  say("warning: " + message);
+  const std::lock_guard lock(listener_mutex);
+  if (warning_listener) warning_listener(message);
+}
+
+void listen_to_warnings(std::function<void(const std::string&)> listener) {
+  const std::lock_guard lock(listener_mutex);
+  warning_listener = std::move(listener);
 }
 
 void show_progress(long done, long total, double seconds) {

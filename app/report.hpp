@@ -1,6 +1,7 @@
 // Errors, and messages for the person at the terminal.
 #pragma once
 
+#include <functional>
 #include <stdexcept>
 #include <string>
 
@@ -29,7 +30,10 @@ void print(const std::string& text);
 
 /// One line on stderr, above the progress bar if there is one.
 void say(const std::string& message);
-inline void warn(const std::string& message) { say("warning: " + message); }
+void warn(const std::string& message);
+
+/// From now on it hears every warning too, on whichever thread gives it. It may be empty.
+void listen_to_warnings(std::function<void(const std::string&)> listener);
 
 /// Redraws the progress bar, if stderr is a terminal. `total` is zero if it is not known.
 void show_progress(long done, long total, double seconds);

@@ -10,8 +10,6 @@
 #include "report.hpp"
 #include "timings.hpp"
 #include "ui/interactive.hpp"
-#include "ui/panels.hpp"
-#include "ui/window.hpp"
 
 namespace orrery::app {
 namespace {
@@ -21,14 +19,21 @@ using Clock = std::chrono::steady_clock;
 
 double seconds_since(Clock::time_point start) { return std::chrono::duration<double>(Clock::now() - start).count(); }
 
-void run_headless(const RunOptions& options, FrameLoop& loop, Panels& panels) {
+void say_pace(const Tally& tally, Clock::time_point start) {
+  say(fmt::format("{} frames, {} with a pose, {:.1f} a second", tally.frames, tally.with_pose,
+                  static_cast<double>(tally.frames) / seconds_since(start)));
+}
+
+void run_headless(FrameLoop& loop, Panels& panels) {
+  const RunOptions& options = loop.options();
   const long known = loop.source().frames;
   const long total = known > 0 ? std::min(known, options.max_frames.value_or(known)) : options.max_frames.value_or(0);
+  const Tally& tally = loop.tally();
   const Clock::time_point start = Clock::now();
   Timings timings;
   Playback playback;
-  while (!loop.must_stop() && (playback.waiting() || !loop.source_ended())) {
-    const std::optional<Frame> frame = options.paced ? playback.due_frame(loop) : loop.next_frame(100ms);
+  while (!loop.must_stop() && !loop.queue().ended()) {
+    const std::optional<Frame> frame = options.paced ? playback.due_frame(loop) : loop.queue().next(100ms);
     if (!frame && options.paced) std::this_thread::sleep_for(500us);
     if (!frame) continue;
     if (options.benchmark) {
@@ -36,14 +41,12 @@ void run_headless(const RunOptions& options, FrameLoop& loop, Panels& panels) {
     } else {
       loop.process(*frame, std::nullopt);
     }
-    show_progress(loop.frames(), total, seconds_since(start));
+    show_progress(tally.frames, total, seconds_since(start));
   }
-  say(fmt::format("{} frames, {} with a pose, {:.1f} a second", loop.frames(), loop.frames_with_pose(),
-                  static_cast<double>(loop.frames()) / seconds_since(start)));
-  if (const long lost = loop.frames() - loop.frames_with_pose(); 10 * lost > loop.frames()) {
-    warn(fmt::format("{} frames were lost. {}", lost, explain(loop.last_loss())));
-  }
-  if (const long moved = loop.frames_with_parallax(); 10 * moved > loop.frames())
+  say_pace(tally, start);
+  if (const long lost = tally.frames - tally.with_pose; 10 * lost > tally.frames)
+    warn(fmt::format("{} frames were lost. {}", lost, explain(tally.last_loss)));
+  if (const long moved = tally.with_parallax; 10 * moved > tally.frames)
     warn(fmt::format("{} frames show much parallax, so their rotation is in doubt. {}", moved, kParallaxAdvice));
   if (options.benchmark) print(timings.table());
 }
@@ -69,36 +72,67 @@ void say_what_was_learned(const TrackerState& state, bool tagged, bool wants_pan
     warn("the store of keyframes filled up, so a saved panorama lacks the last views");
 }
 
-void run_with(const RunOptions& options, std::atomic<int>* validation_messages) {
-  Inputs inputs = open_inputs(options);
-  check_outputs(options.outputs, inputs.files);
-  Panels panels(options.show_trail);
-  std::optional<Window> window;
-  render::DeviceOptions device{.validation_messages = validation_messages};
-  if (!options.headless) device.presentation = window.emplace(kDefaultWindow).presentation();
-  FrameLoop loop(options, std::move(inputs), std::move(device));
-  say(loop.description());
+void save_screenshot(FrameLoop& loop, Panels& panels, const std::optional<Window>& window) {
+  const bool shown = window && !window->size().empty();
+  const auto build = [&] {
+    return shown ? panels.build(window->size(), window->scale()) : panels.build(kDefaultWindow);
+  };
+  loop.settle(true);
+  loop.redraw(build(), true);  // The panels show what the last drawing measured.
+  render::WindowDrawing drawing = build();
+  drawing.read_back = true;
+  loop.redraw(drawing, true);
+  write_image(loop.options().outputs.screenshot, loop.window_picture());
+}
+
+/// Runs both, and throws the first failure.
+void run_both(const std::function<void()>& first, const std::function<void()>& second) {
   try {
-    if (window) {
-      run_interactive(*window, panels, loop, options.outputs.panorama);
-    } else {
-      run_headless(options, loop, panels);
-    }
-    if (!options.outputs.screenshot.empty()) {
-      const render::Size size = window && !window->size().empty() ? window->size() : kDefaultWindow;
-      loop.settle(true);
-      panels.build(size, loop);  // ImGui lays a panel out by what it held the frame before.
-      loop.save_screenshot(panels.build(size, loop).drawing, options.outputs.screenshot);
-    }
+    first();
   } catch (const std::exception&) {
     try {
-      loop.finish();
+      second();
     } catch (const std::exception& later) {
       warn(later.what());
     }
     throw;
   }
-  loop.finish();
+  second();
+}
+
+void run_with(const RunOptions& options, std::atomic<int>* validation_messages) {
+  Notices notices;
+  SettingsFile file(options.headless ? "" : SettingsFile::usual_path());
+  Settings settings = file.stored();
+  settings.view = options.view.value_or(options.show_trail ? View::kSideBySide : settings.view);
+  settings.outside = settings.outside || options.show_trail;
+  std::optional<Window> window;
+  const auto reach_device = [&] {
+    render::DeviceOptions device{.validation_messages = validation_messages};
+    if (options.headless) return device;
+    device.presentation = window.emplace(settings.window).presentation();
+    device.presentation->prefer_srgb = options.srgb_swapchain;
+    return device;
+  };
+  Setup setup = read_setup(options);
+  FrameLoop loop(options, std::move(setup), open_run_source(options.source, options.headless), reach_device);
+  say(loop.description());
+  Desk desk(loop, settings, notices);
+  Panels panels(desk);
+  const auto work = [&] {
+    if (window) {
+      const auto store = [&] { notices.attempt([&] { file.store(settings); }); };
+      const Clock::time_point start = Clock::now();
+      run_interactive(*window, panels, desk, store);
+      say_pace(loop.tally(), start);
+      store();
+    } else {
+      run_headless(loop, panels);
+      notices.dismiss("");
+    }
+    if (!options.outputs.screenshot.empty()) save_screenshot(loop, panels, window);
+  };
+  run_both([&] { run_both(work, [&] { desk.finish(); }); }, [&] { loop.finish(); });
   say_what_was_learned(loop.result().tracker, loop.source().focal_px > 0,
                        !options.headless || !options.outputs.panorama.empty());
 }
@@ -107,8 +141,8 @@ void run_with(const RunOptions& options, std::atomic<int>* validation_messages) 
 
 std::vector<StageTime> time_frame(FrameLoop& loop, Panels& panels, const Frame& frame) {
   const double whole = milliseconds_of([&] {
-    loop.process(frame, panels.build(kDefaultWindow, loop).drawing);
-    loop.wait_for_drawing();
+    loop.process(frame, panels.build(kDefaultWindow));
+    loop.renderer().wait();
   });
   std::vector<StageTime> times = loop.stage_times();
   times.push_back({"whole frame", static_cast<float>(whole)});

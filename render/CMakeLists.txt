@@ -11,12 +11,16 @@ add_library(orrery_render STATIC
   gpu/swapchain.cpp
   model/accessor.cpp
   model/gltf.cpp
-  model/model.cpp
+  model/gltf_materials.cpp
+  model/gltf_meshes.cpp
+  model/gltf_nodes.cpp
+  model/pose.cpp
   passes/content_pass.cpp
+  passes/model_drawer.cpp
   passes/panel_pass.cpp
   renderer.cpp)
 target_include_directories(orrery_render PUBLIC .)
 # The loader is opened at run time, so a run that draws nothing needs no Vulkan.
 target_link_libraries(orrery_render
-  PUBLIC glm::glm
-  PRIVATE orrery_layout orrery_shaders Vulkan::Headers PkgConfig::imgui PkgConfig::tinygltf ${CMAKE_DL_LIBS})
+  PUBLIC glm::glm orrery_layout
+  PRIVATE orrery_shaders Vulkan::Headers PkgConfig::imgui PkgConfig::tinygltf ${CMAKE_DL_LIBS})

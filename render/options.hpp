@@ -17,6 +17,7 @@ namespace orrery::render {
 struct Presentation {
   std::vector<const char*> instance_extensions;
   std::function<VkSurfaceKHR_T*(VkInstance_T*)> create_surface;
+  bool prefer_srgb = false;  ///< Of the swapchain's formats. The window looks the same either way.
 };
 
 struct DeviceOptions {
@@ -38,6 +39,8 @@ struct Size {
 struct Rect {
   int left = 0, top = 0;
   Size size;
+
+  bool operator==(const Rect&) const = default;
 };
 
 }  // namespace orrery::render

@@ -1,5 +1,7 @@
 #include "renderer.hpp"
 
+#include <bit>
+
 #include "gpu/slot_ring.hpp"
 #include "gpu/stopwatch.hpp"
 #include "gpu/swapchain.hpp"
@@ -13,34 +15,69 @@
 namespace orrery::render {
 namespace {
 
+using Usage = vk::ImageUsageFlagBits;
+
 /// An image that is drawn into, and may be read by the host.
 struct Canvas {
   Canvas() = default;
-  Canvas(const Context& context, Size size)
-      : image(context, {.size = size,
-                        .usage = vk::ImageUsageFlagBits::eColorAttachment | vk::ImageUsageFlagBits::eSampled |
-                                 vk::ImageUsageFlagBits::eStorage | vk::ImageUsageFlagBits::eTransferSrc}) {}
+  Canvas(const Context& context, Size size, vk::ImageUsageFlags usage, vk::Format format)
+      : image(context, {.size = size, .usage = usage | Usage::eTransferSrc | Usage::eTransferDst, .format = format}),
+        blue_first(format != kColourFormat) {}
 
   void read_back(const Context& context, const Commands& commands) {
     if (!*copy.handle)
       copy = Buffer(context, rgba_bytes(image.size), vk::BufferUsageFlagBits::eTransferDst, Residence::kHost);
     image.copy_to(commands, copy);
+    swapped = blue_first;
   }
 
-  Pixels pixels() const { return {image.size, static_cast<const std::uint32_t*>(copy.memory.mapped)}; }
+  Pixels pixels() {
+    const std::span rgba(static_cast<std::uint32_t*>(copy.memory.mapped), copy.bytes / 4);
+    if (std::exchange(swapped, false)) {
+      for (std::uint32_t& pixel : rgba) pixel = (pixel & 0xFF00FF00) | std::rotl(pixel & 0x00FF00FF, 16);
+    }
+    return {image.size, rgba.data()};
+  }
 
   Image image;
   Buffer copy;
+  bool blue_first = false;  ///< In the image,
+  bool swapped = false;     ///< and still in the copy.
 };
 
 struct WindowPasses {
-  explicit WindowPasses(const Context& context) : views(context), marker(context), trail(context) {}
+  WindowPasses(const Context& context, vk::Format format)
+      : views(context, format), marker(context, format), trail(context, format), panel(context, format) {}
 
   ViewsPass views;
   MarkerPass marker;
   TrailPass trail;
-  std::optional<PanelPass> panel;
+  PanelPass panel;
 };
+
+/// All that does not depend on the frames.
+struct Screen {
+  explicit Screen(const DeviceOptions& options) : context(options) {
+    if (context.surface()) swapchain.emplace(context);
+  }
+
+  /// What the window needs that cannot be made in the middle of a recording.
+  void prepare(const WindowDrawing& drawing) {
+    const vk::Format format = swapchain ? swapchain->source_format() : kColourFormat;
+    if (window.image.size != drawing.size) window = Canvas(context, drawing.size, Usage::eColorAttachment, format);
+    if (!passes) passes.emplace(context, format);
+    if (drawing.panels != nullptr) passes->panel.take_font(drawing.font_revision);
+  }
+
+  Context context;
+  std::optional<Swapchain> swapchain;
+  Canvas window;
+  std::optional<WindowPasses> passes;
+};
+
+vk::ClearColorValue clear_colour(float red, float green, float blue) {
+  return std::array{red / 255, green / 255, blue / 255, 1.0F};
+}
 
 Size layer_size(const RendererConfig& config) {
   const int step = config.fisheye ? 2 : 1;  // A fisheye's faces must meet between pixels.
@@ -54,53 +91,61 @@ Size layer_size(const RendererConfig& config) {
 }  // namespace
 
 struct Renderer::Parts {
-  explicit Parts(RendererConfig config)
-      : context(config.device),
+  Parts(std::shared_ptr<Screen> shared, const RendererConfig& config)
+      : screen(std::move(shared)),
+        context(screen->context),
         ring(context, config.frame, config.panorama),
-        content(context, layer_size(config), config.fisheye, std::move(config.contents)),
-        compose(context, config.lens_margin.has_value()),
-        view(context, config.frame),
+        content(context, config.frame, layer_size(config), config.fisheye, config.contents),
+        compose(context, config.lens_margin.has_value(), config.contents.size()),
+        view(context, config.frame, Usage::eSampled | Usage::eStorage, kColourFormat),
         stopwatch(context),
-        commands(context.make_commands()) {
-    if (context.surface()) swapchain.emplace(context);
-  }
+        commands(context.make_commands()) {}
 
-  /// What the window needs that cannot be made in the middle of a recording.
-  void prepare(const WindowDrawing& drawing) {
-    if (window.image.size != drawing.size) window = Canvas(context, drawing.size);
-    if (!passes) passes = std::make_unique<WindowPasses>(context);
-    if (drawing.panels != nullptr && !passes->panel) passes->panel.emplace(context);
-  }
-
-  void record_window(const WindowDrawing& drawing, const Slot* slot) {
+  void record_window(const WindowDrawing& drawing, const Slot* slot, WindowPasses& passes) {
     view.image.transition(commands, vk::ImageLayout::eShaderReadOnlyOptimal);
-    const bool has_panorama = slot != nullptr && !slot->panorama.image.size.empty();
-    passes->views.record(commands, {slot != nullptr ? &view.image : nullptr, drawing.view},
-                         {has_panorama ? &slot->panorama.image : nullptr, drawing.panorama}, window.image);
-    begin_rendering(commands, drawing.size, attach(commands, window.image));
-    if (slot != nullptr && drawing.markers) passes->marker.record(commands, slot->frame, view.image.size, drawing.view);
-    if (slot != nullptr) passes->trail.record(commands, slot->frame, drawing.trail);
-    if (drawing.panels != nullptr) passes->panel->record(commands, *drawing.panels, drawing.size);
+    begin_rendering(commands, drawing.size,
+                    attach(commands, screen->window.image)
+                        .setLoadOp(vk::AttachmentLoadOp::eClear)
+                        .setClearValue(clear_colour(25, 28, 36)));
+    if (!drawing.stage.size.empty()) {
+      commands.clearAttachments(vk::ClearAttachment(vk::ImageAspectFlagBits::eColor, 0, clear_colour(14, 15, 19)),
+                                vk::ClearRect(to_rect(drawing.stage), 0, 1));
+    }
+    if (slot != nullptr) {
+      passes.views.record_view(commands, view.image, drawing.view, drawing.mirrored);
+      passes.views.record_panorama(commands, slot->panorama.image, slot->panorama.used, drawing.panorama);
+      if (drawing.markers) passes.marker.record(commands, slot->frame, view.image.size, drawing);
+      passes.trail.record(commands, slot->frame, drawing.trail, drawing.scale);
+    }
+    if (drawing.panels != nullptr) passes.panel.record(commands, *drawing.panels, drawing.size);
     commands.endRendering();
-    if (drawing.read_back) window.read_back(context, commands);
+    if (drawing.read_back) screen->window.read_back(context, commands);
   }
 
-  Context context;
+  std::shared_ptr<Screen> screen;
+  const Context& context;
   SlotRing ring;
   ContentPass content;
   ComposePass compose;
-  Canvas view, window;
-  std::unique_ptr<WindowPasses> passes;
-  std::optional<Swapchain> swapchain;
+  Canvas view;
   Stopwatch<kPassNames.size()> stopwatch;
   bool timing = false;  ///< The last drawing had a new frame, and its times were not read yet.
   PassTimes times{};
   Commands commands;
 };
 
-Renderer::Renderer(RendererConfig config) : parts_(std::make_unique<Parts>(std::move(config))) {}
+Renderer::Renderer(const RendererConfig& config, const Renderer* sibling) {
+  if (sibling != nullptr) sibling->wait();
+  std::shared_ptr<Screen> screen =
+      sibling != nullptr ? sibling->parts_->screen : std::make_shared<Screen>(config.device);
+  parts_ = std::make_unique<Parts>(std::move(screen), config);
+}
 
 Renderer::~Renderer() {
+  try {
+    if (std::optional<Swapchain>& swapchain = parts_->screen->swapchain) swapchain->wait();
+  } catch (const std::exception&) {  // Nobody is left to see that frame.
+  }
   const vk::raii::Device& device = parts_->context.device();
   device.getDispatcher()->vkDeviceWaitIdle(*device);  // The wrapper would throw if the device were lost.
 }
@@ -111,32 +156,45 @@ RingDescription Renderer::describe_slots() const { return parts_->ring.describe(
 SlotTicket Renderer::claim_slot() { return parts_->ring.claim(); }
 PassTimes Renderer::pass_times() const { return parts_->times; }
 
+std::string Renderer::swapchain_format() const {
+  const std::optional<Swapchain>& swapchain = parts_->screen->swapchain;
+  return swapchain ? swapchain->format_name() : "";
+}
+
+void Renderer::set_contents(std::vector<Content> contents) {
+  wait();
+  parts_->content.set_contents(std::move(contents));
+}
+
 void Renderer::wait() const {
+  if (std::optional<Swapchain>& swapchain = parts_->screen->swapchain) swapchain->wait();
   parts_->ring.wait();
   if (std::exchange(parts_->timing, false)) parts_->times = parts_->stopwatch.milliseconds();
 }
 
 void Renderer::draw(const Drawing& drawing) {
   Parts& p = *parts_;
+  Screen& screen = *p.screen;
   wait();
-  if (drawing.window) p.prepare(*drawing.window);
-  if (drawing.frame) p.ring.publish(*drawing.frame);
+  if (drawing.window) screen.prepare(*drawing.window);
+  if (!drawing.contents.empty()) p.content.set_contents(drawing.contents);
+  if (drawing.frame) p.ring.publish(*drawing.frame, drawing.panorama_used);
   p.commands.begin({vk::CommandBufferUsageFlagBits::eOneTimeSubmit});
-  const Slot* slot = p.ring.acquire(p.commands);
+  Slot* slot = p.ring.acquire(p.commands);
   p.timing = drawing.frame.has_value();
   p.stopwatch.start(p.commands);
   if (drawing.frame) {
-    const ContentLayer& layer = p.content.record(p.commands, slot->frame, drawing.seconds);
+    const ContentLayer& layer = p.content.record(p.commands, slot->frame, drawing.seconds, drawing.shadows);
     p.stopwatch.lap(p.commands);
     p.compose.record(p.commands, slot->frame, slot->camera.image, layer, p.view.image);
     p.stopwatch.lap(p.commands);
   }
   if (drawing.read_view) p.view.read_back(p.context, p.commands);
-  if (drawing.window) p.record_window(*drawing.window, slot);
+  if (drawing.window && screen.passes) p.record_window(*drawing.window, slot, *screen.passes);
   p.stopwatch.lap(p.commands);
-  if (drawing.window && p.swapchain && p.swapchain->record_copy(p.commands, p.window.image)) {
-    p.ring.submit(p.commands, p.swapchain->acquired(), p.swapchain->copied());
-    p.swapchain->present();
+  if (drawing.window && screen.swapchain && screen.swapchain->record_copy(p.commands, screen.window.image)) {
+    p.ring.submit(p.commands, screen.swapchain->acquired(), screen.swapchain->copied());
+    screen.swapchain->present();
   } else {
     p.ring.submit(p.commands, {}, {});
   }
@@ -149,7 +207,7 @@ Pixels Renderer::view_pixels() const {
 
 Pixels Renderer::window_pixels() const {
   wait();
-  return parts_->window.pixels();
+  return parts_->screen->window.pixels();
 }
 
 }  // namespace orrery::render

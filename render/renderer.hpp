@@ -14,6 +14,9 @@ namespace orrery::render {
 struct Content {
   std::shared_ptr<const Model> model;  ///< May be null.
   glm::mat4 target_from_model{1};
+  int animation = 0;  ///< As for `pose_model`.
+  bool hidden = false;
+  glm::vec3 eye_in_target{0, 0, -10};  ///< Roughly: it only orders the blended parts.
 };
 
 struct RendererConfig {
@@ -22,24 +25,29 @@ struct RendererConfig {
   /// Only if the lens distorts: how much wider than the frame an ideal pinhole must see to cover what the lens shows.
   std::optional<float> lens_margin;
   bool fisheye = false;           ///< It needs a margin too.
-  Size panorama;                  ///< Of the live view. Empty if no window is drawn.
-  std::vector<Content> contents;  ///< For each target.
+  Size panorama;                  ///< The largest live view. Empty if no window is drawn.
+  std::vector<Content> contents;  ///< For each target, and at least one.
 };
 
 /// In pixels of the window.
 struct WindowDrawing {
   Size size;
-  Rect view, panorama;
-  Rect trail;  ///< May be empty.
-  bool markers = true;
+  Rect stage;                  ///< It is darker than the rest, and holds the views,
+  Rect view, panorama, trail;  ///< each of which may be empty.
+  float scale = 1;             ///< Of lines and dots.
+  bool markers = true, mirrored = false;
   const ImDrawData* panels = nullptr;  ///< Optional. From the current ImGui context, which must stay the same.
+  int font_revision = 0;               ///< Changes with that context's font.
   bool read_back = false;
 };
 
 struct Drawing {
   /// A slot that was just written. Without one, the AR view stays as it is.
   std::optional<SlotTicket> frame;
+  Size panorama_used;  ///< The top left part of its panorama that was written.
   double seconds = 0;  ///< For the models' animations.
+  bool shadows = true;
+  std::vector<Content> contents;  ///< If not empty, as for `set_contents`.
   bool read_view = false;
   std::optional<WindowDrawing> window;
 };
@@ -55,16 +63,22 @@ using PassTimes = std::array<float, kPassNames.size()>;
 
 class Renderer {
  public:
-  explicit Renderer(RendererConfig config);
+  /// With a `sibling`, it takes that one's device and window, and not `config.device`. Only one of them may draw.
+  explicit Renderer(const RendererConfig& config, const Renderer* sibling = nullptr);
   Renderer(const Renderer&) = delete;
   Renderer& operator=(const Renderer&) = delete;
   ~Renderer();
 
   std::string device_name() const;
+  /// Empty without a window.
+  std::string swapchain_format() const;
   /// Whether the slots are exported. If so, `draw` may come as soon as the writing is queued; if not, it must be done.
   bool shares_memory() const;
   RingDescription describe_slots() const;
   SlotTicket claim_slot();
+
+  /// As many as before. If it throws, the old ones stay.
+  void set_contents(std::vector<Content> contents);
 
   /// Waits for the last drawing, and submits this one.
   void draw(const Drawing& drawing);

@@ -1,10 +1,15 @@
 #include "layout.h"
 
-// Every pass has the same bindings: these three, and 1 and 2 for sampled images.
-#define SHARED_FRAME layout(std430, binding = 0) readonly buffer Shared { SharedFrame frame; }
-#define OUTPUT_IMAGE layout(binding = 3, rgba8) writeonly uniform image2D result
+#define SHARED_FRAME layout(std430, binding = kFrameBinding) readonly buffer Shared { SharedFrame frame; }
+#define OUTPUT_IMAGE layout(binding = kOutputBinding, rgba8) writeonly uniform image2D result
 // `last_used` holds, for each tile of the content layer, the last drawing that left something in it.
-#define CONTENT_BOUNDS(access) layout(std430, binding = 4) access buffer Bounds { ContentBounds bounds; uint last_used[]; }
+#define CONTENT_BOUNDS(access) \
+  layout(std430, binding = kBoundsBinding) access buffer Bounds { ContentBounds bounds; uint last_used[]; }
+
+// The same, once it is complete. On lavapipe, uniforms are read many times faster.
+#define CONTENT_FACTS layout(std140, binding = kFactsBinding) uniform Facts { ContentBounds facts; }
+
+const float kNearMetres = 0.001;
 
 // The corners of a unit square, as two triangles.
 vec2 quad_corner(int vertex) {
@@ -20,3 +25,6 @@ vec2 outwards(vec2 start, vec2 end, vec2 corner) {
 
 // From the part of the plane z = 1, or of the pyramid, that the lens sees to [0, 1].
 vec2 within(vec4 view_bounds, vec2 point) { return (point - view_bounds.xy) / (view_bounds.zw - view_bounds.xy); }
+
+// Where a point's shadow falls on its target's plane. Up is the target's -z.
+vec2 cast_down(vec3 point, vec3 to_lamp) { return point.xy - to_lamp.xy * point.z / to_lamp.z; }

@@ -1,39 +1,96 @@
 #version 450
-// Metallic-roughness shading under a fixed studio light that stands over the target. Up is the target's -z.
+// glTF's metallic-roughness shading, under the room that the camera has seen and one lamp.
 #include "layout.h"
 
-layout(constant_id = 0) const bool kOpaque = false;  // Without `discard`, depth is tested and written early.
-layout(push_constant) uniform Push { PrimitiveConstants primitive; };
-layout(binding = 1) uniform sampler2D base_texture;
+layout(constant_id = 0) const uint kFeatures = 0;
+layout(std140, binding = kMaterialBinding) uniform Material { MaterialConstants material; };
+layout(binding = kImageBinding + kBaseColourTexture) uniform sampler2D base_colour_texture;
+layout(binding = kImageBinding + kMetallicRoughnessTexture) uniform sampler2D metallic_roughness_texture;
+layout(binding = kImageBinding + kNormalTexture) uniform sampler2D normal_texture;
+layout(binding = kImageBinding + kOcclusionTexture) uniform sampler2D occlusion_texture;
+layout(binding = kImageBinding + kEmissiveTexture) uniform sampler2D emissive_texture;
+layout(binding = kImageBinding + kMaterialTextures) uniform samplerCube room;
 
-layout(location = 0) in vec3 normal_in_target;
-layout(location = 1) in vec3 to_eye;
-layout(location = 2) in vec2 uv;
-layout(location = 3) in vec4 colour;
+layout(location = 0) in vec4 normal;
+layout(location = 1) in vec4 tangent;
+layout(location = 2) in vec3 to_eye;
+layout(location = 3) in vec4 uvs;
+layout(location = 4) in vec4 colour;
+layout(location = 5) flat in vec3 up;
+layout(location = 6) flat in vec3 to_lamp;
+layout(location = 7) flat in vec3 illuminant;
 
 layout(location = 0) out vec4 result;
 
-const vec3 kToLight = normalize(vec3(-0.45, 0.4, -0.8));
+// Of the illuminant. Lamps are seldom in the picture, and clipped when they are, so one is always added.
+const float kLamp = 0.62;
+const float kUnseenBelow = 0.14;
+const float kUnseenAbove = 0.5;
 
-vec3 surroundings(vec3 direction, float blur) {
-  float height = smoothstep(-0.15 - blur, 0.25 + blur, -direction.z);
-  return mix(vec3(0.16, 0.13, 0.11), vec3(0.72, 0.74, 0.8), height);
+#define HAS(feature) ((kFeatures & (feature)) != 0)
+#define UV(index) uv_of(material.u_from_uv[index], material.v_from_uv[index])
+#define TEXEL(image, index) (HAS(1 << index) ? texture(image, UV(index)) : vec4(1))
+
+vec2 uv_of(vec4 u, vec4 v) {
+  vec3 own = vec3(mix(uvs.xy, uvs.zw, u.w), 1);
+  return vec2(dot(u.xyz, own), dot(v.xyz, own));
 }
 
-vec3 shade(vec3 base, vec3 n, vec3 v) {
-  vec3 diffuse = base * (1 - primitive.metallic);
-  vec3 f0 = mix(vec3(0.04), base, primitive.metallic);
+vec3 surroundings(vec3 direction, float roughness) {
+  float smoothness = 1 - roughness;
+  vec4 seen = textureLod(room, direction, (kLightLevels - 1) * (1 - smoothness * smoothness * smoothness));
+  float height = smoothstep(-0.15 - roughness, 0.25 + roughness, dot(direction, up));
+  return seen.rgb * seen.rgb / max(seen.a, 1.0 / 255) + (1 - seen.a) * mix(kUnseenBelow, kUnseenAbove, height) * illuminant;
+}
+
+vec3 shading_normal() {
+  float side = gl_FrontFacing ? 1 : -1;
+  vec3 across = -dFdx(to_eye);
+  vec3 down = -dFdy(to_eye);
+  vec3 n = HAS(kFlat) ? side * normalize(cross(normalize(down), normalize(across))) : normalize(normal.xyz);
+  if (!HAS(1 << kNormalTexture)) return side * n;
+  vec3 t = tangent.xyz;
+  vec3 b = cross(n, t) * tangent.w;
+  if (!HAS(kTangents)) {  // The texture's u runs along the tangent, and its v against the bitangent.
+    mat2 d_uv = mat2(dFdx(UV(kNormalTexture)), dFdy(UV(kNormalTexture)));
+    float turn = sign(determinant(d_uv));
+    t = turn * (d_uv[1].y * across - d_uv[0].y * down);
+    t -= dot(t, n) * n;
+    t /= max(length(t), 1e-30);
+    b = cross(n, t);
+    b *= sign(turn * dot(b, d_uv[1].x * across - d_uv[0].x * down));
+  }
+  vec3 bump = (2 * TEXEL(normal_texture, kNormalTexture).xyz - 1) * vec3(vec2(material.normal_scale), 1);
+  return side * normalize(mat3(t, b, n) * bump);
+}
+
+vec3 shade(vec3 base) {
+  vec2 factors = TEXEL(metallic_roughness_texture, kMetallicRoughnessTexture).bg;
+  float metallic = clamp(material.metallic * factors.x, 0, 1);
+  float roughness = clamp(material.roughness * factors.y, 0, 1);
+  vec3 n = shading_normal();
+  vec3 v = normalize(to_eye);
+  vec3 diffuse = base * (1 - metallic);
+  vec3 f0 = mix(vec3(0.04), base, metallic);
   float grazing = 1 - clamp(dot(n, v), 0, 1);
-  vec3 fresnel = f0 + (1 - f0) * (1 - primitive.roughness) * grazing * grazing * grazing * grazing;
+  vec3 fresnel = f0 + (1 - f0) * (1 - roughness) * grazing * grazing * grazing * grazing;
 
   // GGX, with Kelemen's visibility term.
-  vec3 h = normalize(kToLight + v);
-  float alpha = max(primitive.roughness * primitive.roughness, 0.02);
+  vec3 h = normalize(to_lamp + v);
+  float alpha = max(roughness * roughness, 0.02);
   float nh = max(dot(n, h), 0);
   float lobe = alpha / (1 + nh * nh * (alpha * alpha - 1));
-  float lh = max(dot(kToLight, h), 0.1);
-  vec3 direct = (diffuse + f0 * lobe * lobe / (4 * lh * lh)) * max(dot(n, kToLight), 0) * 0.65;
-  return direct + 0.55 * diffuse * surroundings(n, 1) + fresnel * surroundings(reflect(-v, n), primitive.roughness);
+  float lh = max(dot(to_lamp, h), 0.1);
+  vec3 direct = (diffuse + f0 * lobe * lobe / (4 * lh * lh)) * max(dot(n, to_lamp), 0) * kLamp * illuminant;
+  vec3 ambient = diffuse * surroundings(n, 1) + fresnel * surroundings(reflect(-v, n), roughness);
+  return direct + ambient * mix(1, TEXEL(occlusion_texture, kOcclusionTexture).r, material.occlusion_strength);
+}
+
+// Red, green and blue are blurred ever more, so the higher a part is, the softer its shadow. Alpha is for what is near
+// enough to hide much of the room. What lies flat on the target casts nothing.
+vec4 shadow_at(float height) {
+  vec2 passed = smoothstep(vec2(3, 14), vec2(14, 36), vec2(height));
+  return smoothstep(0.02, 0.4, height) * vec4(1 - passed.x, passed.x - passed.y, passed.y, 1 - smoothstep(2, 14, height));
 }
 
 vec3 to_srgb(vec3 linear) {
@@ -41,16 +98,14 @@ vec3 to_srgb(vec3 linear) {
 }
 
 void main() {
-  vec4 base = colour * texture(base_texture, uv);
-  vec3 facet = cross(dFdy(to_eye), dFdx(to_eye));
-  if (!kOpaque && base.a < primitive.alpha_cutoff) discard;
-  vec3 light = base.rgb;
-  if (primitive.unlit == 0) {
-    // A mesh without normals is shaded flat, as glTF asks.
-    bool smooth_normal = dot(normal_in_target, normal_in_target) > 0;
-    vec3 n = normalize(smooth_normal ? (gl_FrontFacing ? normal_in_target : -normal_in_target) : facet);
-    light = shade(base.rgb, n, normalize(to_eye)) + primitive.emissive.rgb;
+  vec4 base = material.base_colour * colour * TEXEL(base_colour_texture, kBaseColourTexture);
+  float alpha = HAS(kBlended) ? clamp(base.a, 0, 1) : 1;
+  if (HAS(kCastsShadow)) {
+    result = alpha * shadow_at(normal.w);
+  } else {
+    vec3 light = base.rgb;
+    if (!HAS(kUnlit)) light = shade(base.rgb) + material.emissive.rgb * TEXEL(emissive_texture, kEmissiveTexture).rgb;
+    result = vec4(to_srgb(clamp(light, 0, 1)) * alpha, alpha);
   }
-  float alpha = primitive.blended == 0 ? 1 : base.a;
-  result = vec4(to_srgb(clamp(light, 0, 1)) * alpha, alpha);
+  if (HAS(kMasked) && base.a < material.alpha_cutoff) discard;  // Last, since derivatives need the neighbours.
 }

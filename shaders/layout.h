@@ -10,6 +10,7 @@ namespace orrery::layout {
 using uint = std::uint32_t;
 using vec2 = std::array<float, 2>;
 using vec4 = std::array<float, 4>;
+using uvec4 = std::array<uint, 4>;
 using mat4 = std::array<vec4, 4>;  // Columns.
 #define ORRERY_ARRAY(type, name, count) std::array<type, count> name
 #else
@@ -39,6 +40,41 @@ const int kTrailQuads = 1 + kTrailDots + 4 + 8 + 2 * kTrailStates;
 // Of the compute shaders that fill an image.
 const int kGroupWidth = 32;
 const int kGroupHeight = 4;
+// The room's light is a cube map, whose levels are ever more blurred. The last is what a matt surface receives.
+const int kLightSide = 64;
+const int kLightLevels = 5;
+const int kLightTexels = 6 * (64 * 64 + 32 * 32 + 16 * 16 + 8 * 8 + 4 * 4);
+// Each target's shadow is a square of so many texels on its plane. It is drawn twice as large, and then blurred.
+const int kShadowSide = 96;
+
+// Every pass has the same bindings.
+const uint kFrameBinding = 0;
+const uint kBoundsBinding = 1;
+const uint kPoseBinding = 2;  // Joints' matrices, and morph targets with their weights.
+const uint kMorphBinding = 3;
+const uint kMaterialBinding = 4;
+const uint kFactsBinding = 5;
+const uint kOutputBinding = 6;
+const uint kImageBinding = 7;  // The first of the sampled images.
+const uint kImageBindings = 6;
+
+// A material's textures, which are also the first sampled images. The room's light comes after them.
+const uint kBaseColourTexture = 0;
+const uint kMetallicRoughnessTexture = 1;
+const uint kNormalTexture = 2;
+const uint kOcclusionTexture = 3;
+const uint kEmissiveTexture = 4;
+const uint kMaterialTextures = 5;
+
+// The bits that specialise the content's shaders. Those below the first say which textures there are.
+const uint kMasked = 1 << kMaterialTextures;
+const uint kBlended = kMasked << 1;
+const uint kUnlit = kMasked << 2;
+const uint kFlat = kMasked << 3;  // There are no normals.
+const uint kTangents = kMasked << 4;
+const uint kSkinned = kMasked << 5;
+const uint kMorphed = kMasked << 6;
+const uint kCastsShadow = kMasked << 7;  // It is drawn into the shadow, and not for the camera.
 
 // A line over the video, between two pixels of the source frame.
 struct Segment {
@@ -69,6 +105,13 @@ struct Trail {
   ORRERY_ARRAY(Dot, dots, kTrailDots);
 };
 
+struct RoomLight {
+  mat4 room_from_camera;
+  vec4 illuminant;                           // Linear. It lights the directions that the camera has not seen.
+  ORRERY_ARRAY(vec4, to_lamp, kMaxTargets);  // The way to the main light, in each target's frame.
+  ORRERY_ARRAY(uint, texels, kLightTexels);  // RGBA: the root of the light, times alpha, the share that was seen.
+};
+
 struct SharedFrame {
   // A VkDrawIndirectCommand that draws the segments.
   ORRERY_ARRAY(uint, draw_segments, 4);
@@ -76,6 +119,7 @@ struct SharedFrame {
   vec4 view_bounds;
   // All zero for a target whose content is hidden.
   ORRERY_ARRAY(mat4, camera_from_target, kMaxTargets);
+  RoomLight light;
   Trail trail;
   // The point of the plane z = 1 that is seen at each node of an even grid, which spans the frame from edge to edge.
   // For a fisheye, whose points there grow without bound, it is the ray's stereographic point (x, y) / (z + length).
@@ -83,37 +127,58 @@ struct SharedFrame {
   ORRERY_ARRAY(Segment, segments, kMaxSegments);
 };
 
-// The host writes a box around each target's content, and a shader finds what the boxes cover of the content layer.
+// The host writes a box around each target's content, and a shader finds what the boxes and their shadows cover.
 struct ContentBounds {
   ORRERY_ARRAY(vec4, low, kMaxTargets);
   ORRERY_ARRAY(vec4, high, kMaxTargets);
-  vec4 pixels;  // The first column and row, and those after the last.
   vec2 layer_size;
+  vec2 view_size;
   uint count;
+  uint shadows;  // 1 if they are cast.
   float lean;    // kLean for a fisheye, and else zero.
   uint drawing;  // Counts from 1.
   uint tiles_across;
-  vec2 padding;
+
+  // The rest is the shader's.
+  uint padding;
+  vec2 view_corner;   // Where the part of the AR view starts that content may touch,
+  uvec4 view_groups;  // and a VkDispatchIndirectCommand that covers it.
+  vec4 pixels;        // Of the content layer: the first column and row, and those after the last.
+  // For each target, the square of its plane that holds the shadow: least x and y, and one over its side.
+  ORRERY_ARRAY(vec4, shadow_squares, kMaxTargets);
+  // From a ray of the camera to (x, y, 1) within that square. All zero if there is no shadow to see.
+  ORRERY_ARRAY(mat4, square_from_ray, kMaxTargets);
+  // Copied from the shared frame, whose buffer is too large for uniforms.
+  vec4 seen;
+  mat4 room_from_camera;
+  vec4 illuminant;
+  ORRERY_ARRAY(vec4, to_lamp, kMaxTargets);
+  ORRERY_ARRAY(mat4, camera_from_target, kMaxTargets);
 };
 
-// Left, top, width and height in the window.
-struct ViewConstants {
-  vec4 view;
-  vec4 panorama;
+struct MaterialConstants {
+  vec4 base_colour;
+  vec4 emissive;
+  float metallic;
+  float roughness;
+  float normal_scale;
+  float occlusion_strength;
+  // For each texture, its u and its v from (u, v, 1) of the mesh. w is 1 if those are its second set.
+  ORRERY_ARRAY(vec4, u_from_uv, kMaterialTextures);
+  ORRERY_ARRAY(vec4, v_from_uv, kMaterialTextures);
+  float alpha_cutoff;
 };
 
 // The push constants of one glTF primitive.
 struct PrimitiveConstants {
   mat4 target_from_mesh;
-  vec4 base_colour;
-  vec4 emissive;
-  float metallic;
-  float roughness;
-  float alpha_cutoff;
-  uint target;
-  uint unlit;
-  uint blended;
   vec2 lean;  // Of the face that is drawn, with the signs of its x and y. Zero for a flat layer.
+  uint target;
+  // In the pose buffer, a joint is four columns. A weight is an x, with the place of its target's morphs as the y.
+  uint first_joint;
+  uint first_weight;
+  uint weight_count;
+  uint first_vertex;
 };
 
 // The push constants of everything flat: a position times `scale` plus `offset` is in clip space.

@@ -1,6 +1,7 @@
 #version 450
+#include "layout.h"
 
-layout(binding = 1) uniform sampler2D font;
+layout(binding = kImageBinding) uniform sampler2D font;
 
 layout(location = 0) in vec2 uv;
 layout(location = 1) in vec4 colour;

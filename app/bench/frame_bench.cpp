@@ -7,6 +7,7 @@
 #include "demo/demo.hpp"
 #include "demo/mosaic.hpp"
 #include "run.hpp"
+#include "target/target_file.hpp"
 
 namespace orrery::app {
 namespace {
@@ -54,16 +55,14 @@ class ReplayedDemo final : public Source {
 };
 
 /// Adds targets up to the most there can be. If `in_view`, they lie around the poster.
-void add_cards(Inputs& inputs, std::vector<Board>& room, bool in_view) {
+void add_cards(Setup& setup, std::vector<Board>& room, bool in_view) {
   constexpr float kWidthM = 0.1F;
   constexpr float kPitchM = 0.105F;
+  setup.targets.push_back({built_in_target(kDemoPosterWidthM)});
   for (int i = 0; i < kMaxTargets - 1; ++i) {
     const Picture card = mosaic(i);
-    const TargetPicture& target =
-        inputs.vision.targets.emplace_back(TargetPicture{"a card", card.width, card.height, card.rgba, kWidthM});
-    inputs.contents.push_back(inputs.contents.front());
-    render::Content& content = inputs.contents.back();
-    content.target_from_model = render::target_from_model(*content.model, {kWidthM, target.height_m()}, std::nullopt);
+    const TargetPicture target{"a card", card.width, card.height, card.rgba, kWidthM};
+    setup.targets.push_back({target});
     // They stand in rows behind the poster.
     const Vec2 place = kPitchM * to_vec2(i % 8 - 4, i / 8 + 1);
     if (in_view) room.push_back({card, {place.x, -0.16F, -0.8F * place.y}, {kWidthM, 0, 0}, {0, 0, target.height_m()}});
@@ -83,25 +82,25 @@ FrameTimes time_frames(BackendOption backend, Targets targets) {
   options.headless = options.benchmark = true;
   options.panorama_width = 8192;
   options.max_frames = BackendChoice(backend).cuda.usable ? 300 : 15;
-  Inputs inputs = open_inputs(options);
+  Setup setup = read_setup(options);
   std::vector<Board> room = demo_room();
-  if (targets != Targets::kOne) add_cards(inputs, room, targets == Targets::kAllInView);
-  inputs.vision.camera = demo_camera(1920, 1080);
-  inputs.source = std::make_unique<ReplayedDemo>(inputs.vision.camera, std::move(room));
-  inputs.vision.format = inputs.source->info().format;
-  Panels panels;
-  FrameLoop loop(options, std::move(inputs), {});
+  if (targets != Targets::kOne) add_cards(setup, room, targets == Targets::kAllInView);
+  FrameLoop loop(options, std::move(setup), std::make_unique<ReplayedDemo>(demo_camera(1920, 1080), std::move(room)));
+  Settings settings;
+  Notices notices;
+  Desk desk(loop, settings, notices);
+  Panels panels(desk);
   Timings timings;
   const int in_view = targets == Targets::kAllInView ? kMaxTargets : 1;
   int on_target = 0;
   while (!loop.must_stop()) {
-    const std::optional<Frame> frame = loop.next_frame(100ms);
+    const std::optional<Frame> frame = loop.queue().next(100ms);
     if (!frame) continue;
     timings.add(time_frame(loop, panels, *frame));
     on_target += std::ranges::count(loop.result().tracker.targets, true, &TargetSighting::seen) == in_view ? 1 : 0;
   }
   return {timings.medians(),
-          fmt::format("{} of {} frames on the target{}", on_target, loop.frames(), in_view > 1 ? "s" : "")};
+          fmt::format("{} of {} frames on the target{}", on_target, loop.tally().frames, in_view > 1 ? "s" : "")};
 }
 
 }  // namespace

@@ -2,11 +2,9 @@
 
 #include <fmt/format.h>
 
-#include "calibrate/estimate.hpp"
-#include "formats/calibration.hpp"
+#include "calibrate/session.hpp"
 #include "interruption.hpp"
 #include "media/frame_queue.hpp"
-#include "media/grey_frame.hpp"
 #include "outputs.hpp"
 #include "report.hpp"
 #include "target/target_file.hpp"
@@ -14,101 +12,44 @@
 namespace orrery::app {
 namespace {
 
-// A live source has given enough with so many views and this coverage, or with twice as many and any.
-constexpr int kEnoughViews = 20;
-constexpr float kEnoughCoverage = 0.6F;
-constexpr int kViewsBetweenTrials = 5;
-constexpr int kFramesBetweenThoroughSearches = 8;  // In a video, where the next frame shows much the same.
 constexpr double kSecondsBetweenHints = 10;
 
-LensTerms terms_of(LensOption lens) {
-  if (lens == LensOption::kFisheye) return {true, 4};
-  return {false, lens == LensOption::kRational ? 8 : 5};
-}
-
-/// Looks at frames, until there are no more or a live source has shown enough.
-class Session {
+/// Tells the person at a live camera how it goes.
+class Coach {
  public:
-  Session(const Shoot& shoot, LensTerms terms, const SourceInfo& source)
-      : shoot_(shoot), terms_(terms), source_(source), collector_(shoot) {}
-
-  bool has_enough() const { return estimate_.has_value(); }
-  long frames() const { return frames_; }
-  int frames_with_board() const { return collector_.offered(); }
-
-  void look(const Frame& frame) {
-    const bool photo = !source_.images.empty();
-    const GreyImage image = grey_frame(source_.format, frame.pixels, grey_);
-    const Search search = photo || frames_ % kFramesBetweenThoroughSearches == 0 ? Search::kThorough : Search::kQuick;
-    BoardView view{photo ? source_.images.at(frames_) : fmt::format("frame {}", frames_),
-                   find_chessboard(image, shoot_.board, search)};
-    ++frames_;
-    const bool found = !view.corners.empty();
-    if (found) view.blur_px = measure_blur(image, shoot_.board, view.corners);
-    const bool is_new = found && collector_.add(std::move(view));
-    if (!source_.live) return;
-    if (is_new) {
-      review();
-    } else if (frame.seconds - last_word_s_ >= kSecondsBetweenHints) {
-      say(found ? "this view is known: move or tilt the board"
-                : "no board in view: all of it must show, with its white margin");
+  void comment(const CalibrationSession& session, const Sighting& sighting, double seconds) {
+    if (sighting.is_new) {
+      const BoardCoverage coverage = session.coverage();
+      say(fmt::format("view {}: {:.0f}% of the frame is covered, least at the {}", session.places(),
+                      100 * coverage.share, coverage.barest));
+      if (!sighting.objection.empty()) say("not yet: " + sighting.objection);
+    } else if (seconds - last_word_s_ >= kSecondsBetweenHints) {
+      say(sighting.corners.empty() ? "no board in view: all of it must show, with its white margin"
+                                   : "this view is known: move or tilt the board");
     } else {
       return;
     }
-    last_word_s_ = frame.seconds;
-  }
-
-  /// Throws PoorViews.
-  Estimate finish() const {
-    if (frames_with_board() == 0) {
-      const Chessboard& board = shoot_.board;
-      throw PoorViews(
-          fmt::format("no {}x{} chessboard was found in {} frame{}; --board counts the inner corners, so that is a "
-                      "board of {}x{} squares, and all of it must show",
-                      board.columns, board.rows, frames_, frames_ == 1 ? "" : "s", board.columns + 1, board.rows + 1));
-    }
-    return estimate_ ? *estimate_ : estimate_camera(shoot_, collector_.choose(), terms_);
+    last_word_s_ = seconds;
   }
 
  private:
-  void review() {
-    const std::vector<BoardView> views = collector_.choose();
-    const Coverage coverage = measure_coverage(shoot_, views);
-    const int places = collector_.places();
-    say(fmt::format("view {}: {:.0f}% of the frame is covered, least at the {}", places, 100 * coverage.share,
-                    coverage.barest));
-    if (places < next_trial_ || (coverage.share < kEnoughCoverage && places < 2 * kEnoughViews)) return;
-    next_trial_ = places + kViewsBetweenTrials;
-    try {
-      estimate_ = estimate_camera(shoot_, views, terms_);
-    } catch (const PoorViews& reason) {
-      say(std::string("not yet: ") + reason.what());
-    }
-  }
-
-  Shoot shoot_;
-  LensTerms terms_;
-  const SourceInfo& source_;
-  ViewCollector collector_;
-  std::vector<std::uint8_t> grey_;
-  long frames_ = 0;
-  int next_trial_ = kEnoughViews;
   double last_word_s_ = 0;
-  std::optional<Estimate> estimate_;
 };
 
-void watch(Source& source, Session& session) {
+void watch(Source& source, CalibrationSession& session) {
   const SourceInfo& info = source.info();
   std::vector<std::uint8_t> memory(FrameQueue::kBuffers * info.format.bytes());
   std::vector<std::uint8_t*> buffers(FrameQueue::kBuffers);
   for (std::size_t i = 0; i < buffers.size(); ++i) buffers[i] = &memory[i * info.format.bytes()];
   FrameQueue queue(source, buffers);
   const auto start = std::chrono::steady_clock::now();
+  Coach coach;
   try {
     while (!interrupted() && !session.has_enough() && !queue.ended()) {
       const std::optional<Frame> frame = queue.next(std::chrono::milliseconds(100));
       if (!frame) continue;
-      session.look(*frame);
+      const Sighting sighting = session.look(*frame);
+      if (info.live) coach.comment(session, sighting, frame->seconds);
       const std::chrono::duration<double> spent = std::chrono::steady_clock::now() - start;
       if (!info.live) show_progress(session.frames(), info.frames, spent.count());
     }
@@ -118,7 +59,7 @@ void watch(Source& source, Session& session) {
   }
 }
 
-std::string describe(const Estimate& estimate, const Session& session) {
+std::string describe(const Estimate& estimate, const CalibrationSession& session) {
   const LensFit& fit = estimate.fit;
   const Camera& camera = fit.camera;
   const auto ray = [&](float x) { return normalized(to_ray(camera.from_pixel({x, camera.cy}))); };
@@ -148,7 +89,7 @@ void run(const CalibrateOptions& options) {
   inputs.push_back(options.source);
   check_outputs({.camera = options.output}, inputs);
 
-  Session session({board, info.format.width, info.format.height}, terms_of(options.lens), info);
+  CalibrationSession session(board, options.lens, info);
   catch_signals();
   if (info.live)
     say("move the board slowly over the whole frame, and tilt it every way; Ctrl-C calibrates from the views so far");
@@ -156,8 +97,7 @@ void run(const CalibrateOptions& options) {
   say(fmt::format("the board was in {} of {} frames", session.frames_with_board(), session.frames()));
   try {
     const Estimate estimate = session.finish();
-    write_file(options.output, format_calibration(estimate.fit.camera) +
-                                   fmt::format("avg_reprojection_error: {:.4f}\n", estimate.fit.rms_px));
+    write_file(options.output, format_estimate(estimate));
     print(describe(estimate, session));
   } catch (const PoorViews& reason) {
     throw FileError(options.source, reason.what());

@@ -20,7 +20,7 @@ struct Estimate {
   std::vector<BoardView> views;      ///< Those that were used.
   std::vector<std::string> dropped;  ///< The names of those that fitted far worse.
   std::vector<std::string> advice;
-  Coverage coverage;
+  BoardCoverage coverage;
 };
 
 /// It takes fewer terms than asked for, if more would fold the lens back inside the frame. Throws PoorViews.

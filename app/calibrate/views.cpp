@@ -96,17 +96,19 @@ std::vector<BoardView> ViewCollector::choose() const {
   return chosen;
 }
 
-Coverage measure_coverage(const Shoot& shoot, const std::vector<BoardView>& views) {
-  constexpr int kSamples = 30;  // Each way.
+BoardCoverage measure_coverage(const Shoot& shoot, const std::vector<BoardView>& views) {
+  constexpr int kSamples = BoardCoverage::kCells;
   constexpr int kPerPlace = kSamples * kSamples / 9;
+  BoardCoverage coverage;
   std::array<int, 9> covered{};
   for (int i = 0; i < kSamples * kSamples; ++i) {
     const Vec2 point = (1.0F / kSamples) * (to_vec2(i % kSamples, i / kSamples) + Vec2{0.5F, 0.5F});
     const Vec2 pixel{point.x * static_cast<float>(shoot.width), point.y * static_cast<float>(shoot.height)};
     const auto covers = [&](const BoardView& view) { return among_corners(shoot.board, view.corners, pixel); };
-    covered[place_of(point)] += std::ranges::any_of(views, covers) ? 1 : 0;
+    coverage.cells.at(i) = std::ranges::any_of(views, covers);
+    covered[place_of(point)] += coverage.cells.at(i) ? 1 : 0;
   }
-  Coverage coverage{static_cast<float>(std::reduce(covered.begin(), covered.end())) / (kSamples * kSamples)};
+  coverage.share = static_cast<float>(std::reduce(covered.begin(), covered.end())) / (kSamples * kSamples);
   const int bare = std::ranges::min(covered) + kPerPlace / 10;
   for (std::size_t place = 0; place < covered.size(); ++place) {
     if (covered[place] <= bare) coverage.barest.append(coverage.barest.empty() ? "" : ", ").append(kPlaceNames[place]);

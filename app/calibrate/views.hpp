@@ -49,11 +49,14 @@ class ViewCollector {
   int offered_ = 0;
 };
 
-struct Coverage {
-  float share = 0;     ///< Of the frame, that lay among the inner corners of some view.
-  std::string barest;  ///< The parts that were covered least, as in "top left, bottom".
+struct BoardCoverage {
+  static constexpr int kCells = 30;  ///< Each way.
+
+  float share = 0;                            ///< Of the frame, that lay among the inner corners of some view.
+  std::string barest;                         ///< The parts that were covered least, as in "top left, bottom".
+  std::array<bool, kCells * kCells> cells{};  ///< Row by row.
 };
 
-Coverage measure_coverage(const Shoot& shoot, const std::vector<BoardView>& views);
+BoardCoverage measure_coverage(const Shoot& shoot, const std::vector<BoardView>& views);
 
 }  // namespace orrery::app

@@ -2,6 +2,7 @@
 
 #include "assets.hpp"
 #include "model/gltf.hpp"
+#include "model/pose.hpp"
 
 namespace orrery::app {
 namespace {
@@ -26,7 +27,11 @@ class DemoSource final : public Source {
  public:
   explicit DemoSource(bool endless) : film_(demo_room()) {
     info_ = {{camera_.width, camera_.height}, kFrameRate, endless ? 0 : kDemoFrames, false};
+    info_.duration = kPeriod;
+    info_.endless = endless;
   }
+
+  void seek(double seconds) override { next_ = clamp(std::lround(seconds * kFrameRate), 0L, kDemoFrames - 1L); }
 
   std::optional<double> read(std::uint8_t* pixels) override {
     if (info_.frames > 0 && next_ == info_.frames) return std::nullopt;
@@ -58,7 +63,8 @@ std::vector<Board> demo_room() {
       const glm::vec4 p = world_from_room * glm::vec4(room.vertices.at(4 * boards.size() + i).position, 1);
       return Vec3{p.x, p.y, p.z};
     };
-    render::Texture& texture = room.textures.at(mesh.front().material.texture);
+    render::Texture& texture =
+        room.textures.at(room.materials.at(mesh.front().material).textures[layout::kBaseColourTexture].texture);
     boards.push_back({{texture.size.width, texture.size.height, std::move(texture.rgba)},
                       corner(0),
                       corner(1) - corner(0),

@@ -28,6 +28,10 @@ std::vector<Picture> make_mipmaps(Picture picture) {
   return levels;
 }
 
+struct Span {
+  int first, end;
+};
+
 /// A board as the camera sees it.
 struct Projected {
   Mat3 board_from_pixel;      ///< To homogeneous coordinates that run from 0 to 1 over the board.
@@ -35,6 +39,19 @@ struct Projected {
   std::vector<Picture>* levels;
 
   Vec2 place(Vec2 pixel) const { return to_plane(board_from_pixel * to_ray(pixel)); }
+
+  /// The pixels of a row that are at least `depth` inside its edges.
+  Span span(int y, int width, float depth) const {
+    float low = 0;
+    auto high = static_cast<float>(width);
+    for (const Vec3& edge : edges) {
+      const float start = dot(edge, to_ray(to_vec2(0, y))) - depth;
+      if (edge.x > 0) low = std::max(low, -start / edge.x);
+      if (edge.x < 0) high = std::min(high, -start / edge.x);
+      if (edge.x == 0 && start <= 0) high = 0;
+    }
+    return low < high ? Span{static_cast<int>(std::ceil(low)), static_cast<int>(std::ceil(high))} : Span{};
+  }
 
   /// The mipmap whose texels are about as large as the pixel.
   ColourImage level_at(Vec2 pixel) const {
@@ -56,32 +73,52 @@ struct PaintBoards {
   void operator()(CpuTeam& team) const {
     const int y = team.index();
     team.for_each(frame.width, [&](int x) { frame(x, y) = pack_rgba(96, 96, 96); });
-    for (const Projected& board : *boards) {
-      float low = 0;
-      auto high = static_cast<float>(frame.width);
-      for (const Vec3& edge : board.edges) {
-        const float start = dot(edge, to_ray(to_vec2(0, y))) + 0.5F;
-        if (edge.x > 0) low = std::max(low, -start / edge.x);
-        if (edge.x < 0) high = std::min(high, -start / edge.x);
-        if (edge.x == 0 && start <= 0) high = 0;
+    std::vector<Span> solid(boards->size());
+    std::ranges::transform(*boards, solid.begin(),
+                           [&](const Projected& board) { return board.span(y, frame.width, 1); });
+    for (auto over = solid.begin(); const Projected& board : *boards) {
+      ++over;
+      const Span own = board.span(y, frame.width, -0.5F);
+      for (int left = own.first; left < own.end; left += kRun) {
+        const int end = std::min(left + kRun, own.end);
+        if (std::none_of(over, solid.end(), [&](Span later) { return later.first <= left && later.end >= end; }))
+          paint_run(team, board, left, end - left, y);
       }
-      if (!(low < high)) continue;
-      const auto end = static_cast<int>(std::ceil(high));
-      for (auto left = static_cast<int>(std::ceil(low)); left < end; left += kRun)
-        paint_run(team, board, left, std::min(kRun, end - left), y);
     }
   }
 
+  /// In three loops, of which the first and the last vectorise.
   void paint_run(CpuTeam& team, const Projected board, int left, int count, int y) const {
     const ColourImage texture = board.level_at(to_vec2(left + count / 2, y));
     const Vec2 size = to_vec2(texture.width, texture.height);
+    std::array<int, kRun> first, right, below, cover;
+    std::array<float, kRun> across, down;
     team.for_each(count, [&](int i) {
       const Vec3 pixel = to_ray(to_vec2(left + i, y));
       const float depth = lesser(lesser(dot(board.edges[0], pixel), dot(board.edges[1], pixel)),
                                  lesser(dot(board.edges[2], pixel), dot(board.edges[3], pixel)));
       const Vec2 place = to_plane(board.board_from_pixel * pixel);
-      const Rgba colour = sample(texture, Vec2{place.x * size.x - 0.5F, place.y * size.y - 0.5F});
-      frame(left + i, y) = mix(frame(left + i, y), colour, static_cast<int>(256 * clamp(depth + 0.5F, 0.0F, 1.0F)));
+      const Footing footing =
+          Footing::at({place.x * size.x - 0.5F, place.y * size.y - 0.5F}, texture.width, texture.height);
+      first[i] = footing.y0 * texture.width + footing.x0;
+      right[i] = footing.x1 - footing.x0;
+      below[i] = (footing.y1 - footing.y0) * texture.width;
+      across[i] = footing.fraction.x;
+      down[i] = footing.fraction.y;
+      cover[i] = static_cast<int>(256 * clamp(depth + 0.5F, 0.0F, 1.0F));
+    });
+    std::array<std::array<Rgba, kRun>, 4> texels;
+    for (int i = 0; i < count; ++i) {
+      const Rgba* corner = texture.pixels + first[i];
+      texels[0][i] = corner[0];
+      texels[1][i] = corner[right[i]];
+      texels[2][i] = corner[below[i]];
+      texels[3][i] = corner[below[i] + right[i]];
+    }
+    Rgba* row = &frame(left, y);
+    team.for_each(count, [&](int i) {
+      const auto fetched = [&](int column, int line) { return texels[2 * line + column][i]; };
+      row[i] = mix(row[i], sample(fetched, {0, 0, 1, 1, {across[i], down[i]}}), cover[i]);
     });
   }
 };

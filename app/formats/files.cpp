@@ -69,6 +69,30 @@ void write_file(const fs::path& path, std::string_view bytes) {
   }
 }
 
+fs::path unused_name_like(const fs::path& model, const std::vector<fs::path>& taken) {
+  for (int number = 1;; ++number) {
+    fs::path name = model.parent_path() /
+                    model.stem().concat("-").concat(std::to_string(number)).concat(model.extension().string());
+    std::error_code ignored;
+    if (!fs::exists(fs::symlink_status(name, ignored)) && std::ranges::count(taken, name) == 0) return name;
+  }
+}
+
+std::string natural_key(const std::string& name) {
+  constexpr std::size_t kWidth = 32;
+  std::string key;
+  for (std::size_t i = 0; i < name.size();) {
+    const std::size_t digits = std::strspn(&name[i], "0123456789");
+    if (digits == 0) {
+      key += static_cast<char>(std::tolower(static_cast<unsigned char>(name[i++])));
+    } else {
+      key.append(kWidth - std::min(digits, kWidth), '0').append(name, i, digits);
+      i += digits;
+    }
+  }
+  return key;
+}
+
 std::string lower_case_extension(const fs::path& path) {
   std::string extension = path.extension();
   std::ranges::transform(extension, extension.begin(),

@@ -6,6 +6,7 @@
 #include <memory>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace orrery::app {
 
@@ -22,6 +23,13 @@ void make_folder(const std::filesystem::path& path);
 
 /// An old file is replaced only once the new one is whole.
 void write_file(const std::filesystem::path& path, std::string_view bytes);
+
+/// name-1.ext, name-2.ext, ...: the first that does not exist, and is not among those `taken`.
+std::filesystem::path unused_name_like(const std::filesystem::path& model,
+                                       const std::vector<std::filesystem::path>& taken = {});
+
+/// In lower case, and with every number padded to one width, so that img2 sorts before img10.
+std::string natural_key(const std::string& name);
 
 /// With its dot.
 std::string lower_case_extension(const std::filesystem::path& path);

@@ -126,11 +126,54 @@ bool Decoder::advance() {
       warn(input_.name + ": damaged parts were skipped (" + describe_ffmpeg_error(damage_) + ")");
     return false;
   }
-  const std::int64_t stamp = frame_->best_effort_timestamp;
-  const bool stamped = stamp != AV_NOPTS_VALUE && first_stamp_ != AV_NOPTS_VALUE;
-  const double told = stamped ? static_cast<double>(stamp - first_stamp_) * av_q2d(stream_->time_base) : 0;
+  const double told = stamped_seconds().value_or(0);
   seconds_ = told > seconds_ + 1e-6 ? told : seconds_ + 1 / frame_rate_;
   return true;
+}
+
+std::optional<double> Decoder::stamped_seconds() const {
+  const std::int64_t stamp = frame_->best_effort_timestamp;
+  if (stamp == AV_NOPTS_VALUE || first_stamp_ == AV_NOPTS_VALUE) return std::nullopt;
+  return static_cast<double>(stamp - first_stamp_) * av_q2d(stream_->time_base);
+}
+
+double Decoder::seekable_seconds() const {
+  const bool seekable = !input_.live && format_->pb != nullptr && format_->pb->seekable != 0;
+  if (!seekable || first_stamp_ == AV_NOPTS_VALUE || expected_frames() < 2) return 0;
+  if (stream_->duration > 0) return static_cast<double>(stream_->duration) * av_q2d(stream_->time_base);
+  return static_cast<double>(expected_frames()) / frame_rate_;
+}
+
+/// To a frame near that time from which it can decode, if it finds one.
+bool Decoder::rewind(double seconds) {
+  const std::int64_t stamp = first_stamp_ + std::llround(seconds / av_q2d(stream_->time_base));
+  // Some formats refuse a time before their first frame, and others miss that frame without one.
+  if (av_seek_frame(format_.get(), stream_->index, stamp, AVSEEK_FLAG_BACKWARD) < 0)
+    check_ffmpeg(av_seek_frame(format_.get(), stream_->index, std::min(stamp, first_stamp_), 0), input_.name,
+                 "it cannot seek");
+  avcodec_flush_buffers(codec_.get());
+  draining_ = false;
+  if (!receive()) return false;
+  seconds_ = stamped_seconds().value_or(std::max(seconds, 0.0));
+  return true;
+}
+
+void Decoder::seek(double seconds) {
+  const double slack = 0.5 / frame_rate_;
+  const int damage = damage_;
+  // A format without an index may land late, or after its last key frame.
+  for (double early = 0; !rewind(seconds - early) || seconds_ > seconds + slack; early = 2 * early + 0.5) {
+    if (cancelled()) return;
+    if (early > seconds + 1) throw FileError(input_.name, "it cannot seek");
+  }
+  const Owned<AVFrame> last = own(av_frame_alloc());
+  while (seconds_ < seconds - slack) {
+    av_frame_unref(last.get());
+    av_frame_move_ref(last.get(), frame_.get());
+    damage_ = damage;  // Frames before a key frame cannot be decoded, and are no damage.
+    if (!advance()) return av_frame_move_ref(frame_.get(), last.get());
+  }
+  damage_ = damage;
 }
 
 bool Decoder::receive() {

@@ -4,6 +4,7 @@
 #include <atomic>
 #include <functional>
 #include <map>
+#include <optional>
 
 #include "media/ffmpeg.hpp"
 
@@ -39,7 +40,7 @@ class Decoder {
   ~Decoder() = default;
 
   const AVFrame& frame() const { return *frame_; }
-  /// Since the first frame. It always increases.
+  /// Since the first frame. It increases with every `advance`.
   double seconds() const { return seconds_; }
   /// From the file's rotation tag or EXIF orientation.
   Uprighting uprighting() const { return uprighting_; }
@@ -50,12 +51,19 @@ class Decoder {
   /// Zero if it is not known.
   long expected_frames() const;
 
+  /// Its length, if it has more than one frame and `seek` can be used. Otherwise zero.
+  double seekable_seconds() const;
+
+  /// Moves to the frame nearest that time, or to the last.
+  void seek(double seconds);
   /// Moves to the next frame; false at the end. Damage is skipped with a warning. A live input that fails throws.
   bool advance();
 
  private:
   void open_input();
   void open_codec();
+  bool rewind(double seconds);
+  std::optional<double> stamped_seconds() const;
   bool receive();
   void feed();
   bool cancelled() const { return input_.cancelled != nullptr && *input_.cancelled; }

@@ -13,30 +13,12 @@
 namespace orrery::app {
 namespace {
 
-/// In lower case, and with every number padded to one width, so that img2 sorts before img10.
-std::string natural_key(const std::string& name) {
-  constexpr std::size_t kWidth = 32;
-  std::string key;
-  for (std::size_t i = 0; i < name.size();) {
-    const std::size_t digits = std::strspn(&name[i], "0123456789");
-    if (digits == 0) {
-      key += static_cast<char>(std::tolower(static_cast<unsigned char>(name[i++])));
-    } else {
-      key.append(kWidth - std::min(digits, kWidth), '0').append(name, i, digits);
-      i += digits;
-    }
-  }
-  return key;
-}
-
 std::vector<std::string> list_images(const std::string& folder) {
-  static const std::set<std::string> kExtensions{".bmp", ".jpeg", ".jpg",  ".pgm", ".png",
-                                                 ".ppm", ".tif",  ".tiff", ".webp"};
   std::error_code error;
   std::set<std::pair<std::string, std::string>> sorted;
   for (const auto& entry : std::filesystem::directory_iterator(folder, error)) {
     const std::string name = entry.path().filename();
-    if (!name.starts_with('.') && !entry.is_directory() && kExtensions.contains(lower_case_extension(name)))
+    if (!name.starts_with('.') && !entry.is_directory() && names_image(name))
       sorted.emplace(natural_key(name), entry.path());
   }
   if (error) throw FileError(folder, error.message());
@@ -90,6 +72,11 @@ class FolderSource final : public Source {
     info_.format = {usual_.width, usual_.height};  // RGBA, since the images may differ in all but size.
     info_.frames = static_cast<long>(info_.images.size());
     info_.focal_px = usual_.focal_px;
+    if (info_.frames > 1) info_.duration = static_cast<double>(info_.frames) / info_.frame_rate;
+  }
+
+  void seek(double seconds) override {
+    next_ = std::clamp(std::lround(seconds * info_.frame_rate), 0L, info_.frames - 1);
   }
 
   std::optional<double> read(std::uint8_t* pixels) override {
@@ -121,6 +108,12 @@ class FolderSource final : public Source {
 };
 
 }  // namespace
+
+bool names_image(const std::string& path) {
+  static const std::set<std::string> kExtensions{".bmp", ".jpeg", ".jpg",  ".pgm", ".png",
+                                                 ".ppm", ".tif",  ".tiff", ".webp"};
+  return kExtensions.contains(lower_case_extension(path));
+}
 
 std::unique_ptr<Source> open_folder(const std::string& path) { return std::make_unique<FolderSource>(path); }
 

@@ -16,6 +16,7 @@ namespace orrery::app {
 struct Frame {
   std::uint8_t* pixels = nullptr;
   double seconds = 0;
+  bool jumped = false;  ///< It is the first after a seek.
 };
 
 class FrameQueue {
@@ -29,9 +30,17 @@ class FrameQueue {
   FrameQueue& operator=(const FrameQueue&) = delete;
   ~FrameQueue();
 
-  /// The next frame of a file, or the newest of a live source; it is valid until the next call. Nothing if none came in
-  /// time. After the last good frame, it throws whatever the source threw.
+  /// The next frame of a file, or the newest of a live source; it is valid until another is returned. Nothing if none
+  /// came in time. After the last good frame, it throws whatever the source threw.
   std::optional<Frame> next(std::chrono::milliseconds patience);
+
+  /// What `next` would give or throw at once, without its pixels.
+  std::optional<Frame> peek();
+
+  /// As the source's, even after its end.
+  void seek(double seconds);
+  /// The frame of the last seek is not yet the next one.
+  bool seeking();
 
   /// No further frame will come.
   bool ended();
@@ -39,6 +48,7 @@ class FrameQueue {
  private:
   void produce();
   void drop_oldest();
+  bool has_frame();
 
   Source& source_;
   std::mutex mutex_;
@@ -46,7 +56,9 @@ class FrameQueue {
   std::vector<std::uint8_t*> free_;
   std::deque<Frame> ready_;
   std::uint8_t* lent_ = nullptr;
+  std::optional<double> seek_to_;
   std::exception_ptr failure_;
+  bool sought_ = true;  ///< The frame of the last seek was read.
   bool finished_ = false, stopping_ = false;
   std::jthread thread_;
 };

@@ -60,9 +60,12 @@ class DecodedSource final : public Source {
     DecoderInput input = input_for(name, cancelled_);
     input.cancelled = &cancelled_;
     name_ = input.name;
+    const bool webcam = input.demuxer != nullptr;
     decoder_ = std::make_unique<Decoder>(std::move(input));
     info_ = {natural_format(*decoder_), decoder_->frame_rate(),   decoder_->expected_frames(),
              decoder_->live(),          decoder_->pixel_aspect(), tagged_focal_px(decoder_->frame())};
+    info_.duration = decoder_->seekable_seconds();
+    if (webcam) info_.webcam = name_;
   }
 
   std::optional<double> read(std::uint8_t* pixels) override {
@@ -76,6 +79,11 @@ class DecodedSource final : public Source {
     }
     packer_.pack(*decoder_, info_.format, pixels);
     return decoder_->seconds();
+  }
+
+  void seek(double seconds) override {
+    decoder_->seek(seconds);
+    started_ = false;
   }
 
  private:

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <atomic>
+#include <cmath>
 #include <cstdint>
 #include <memory>
 #include <optional>
@@ -20,6 +21,11 @@ struct SourceInfo {
   double pixel_aspect = 1;          ///< A pixel's width over its height.
   float focal_px = 0;               ///< By the EXIF tags of a photo, or zero.
   std::vector<std::string> images;  ///< Of a folder.
+  double duration = 0;              ///< In seconds, if it can seek. Otherwise zero.
+  bool endless = false;             ///< It repeats after its duration, and its time runs on.
+  std::string webcam;               ///< Its device, if it is one.
+
+  const std::string& image_at(double seconds) const { return images.at(std::lround(seconds * frame_rate)); }
 };
 
 class Source {
@@ -34,8 +40,12 @@ class Source {
   /// Writes the next frame to `pixels`, and returns its time in seconds. Nothing at the end.
   virtual std::optional<double> read(std::uint8_t* pixels) = 0;
 
+  /// The next `read` gives the frame at that time, or the last one. Only if the source has a duration.
+  virtual void seek(double /*seconds*/) {}
+
   /// From any thread: makes a `read` that is waiting return.
   void cancel() { cancelled_ = true; }
+  bool cancelled() const { return cancelled_; }
 
  protected:
   SourceInfo info_;
@@ -44,6 +54,9 @@ class Source {
 
 /// A camera (its number or its device), a video, an image, a folder of images, a URL, or `-` for standard input.
 std::unique_ptr<Source> open_source(const std::string& name);
+
+/// By its extension.
+bool names_image(const std::string& path);
 
 std::unique_ptr<Source> open_folder(const std::string& path);
 

@@ -1,11 +1,51 @@
+// V4L2 cameras: finding them, reading them, and holding their exposure and focus.
 #pragma once
 
-#include "media/decoder.hpp"
+#include <cstdint>
+#include <map>
+#include <string>
+#include <vector>
 
 namespace orrery::app {
+
+struct DecoderInput;
+
+struct Webcam {
+  std::string device, name;
+};
+
+/// Those that capture video, and those that this user may not open, so that choosing one tells why.
+std::vector<Webcam> list_webcams();
+
+/// As its driver gives it.
+std::string webcam_name(const std::string& device);
 
 /// A V4L2 camera. It is asked for MJPEG at 1280x720 if it has that format, and otherwise for 640x480, which is the most
 /// that USB 2 carries uncompressed at 30 frames a second. The driver takes the nearest size that it has.
 DecoderInput webcam_input(const std::string& device);
+
+enum class Lock { kExposure, kFocus };
+
+/// Turns a camera's automatic controls off, and on again when it goes: a camera keeps them for the next program.
+class WebcamLocks {
+ public:
+  explicit WebcamLocks(std::string device);
+  WebcamLocks(const WebcamLocks&) = delete;
+  WebcamLocks& operator=(const WebcamLocks&) = delete;
+  ~WebcamLocks();
+
+  /// Whether the camera has such a control.
+  bool offers(Lock lock) const { return lock == Lock::kExposure ? has_exposure_ : has_focus_; }
+  bool holds(Lock lock) const { return held_.contains(lock); }
+  /// The white balance is held with the exposure. Throws if the camera refuses.
+  void set(Lock lock, bool held);
+
+ private:
+  using Values = std::vector<std::pair<std::uint32_t, int>>;
+
+  std::string device_;
+  bool has_exposure_ = false, has_focus_ = false;
+  std::map<Lock, Values> held_;  ///< The controls as they were.
+};
 
 }  // namespace orrery::app

@@ -88,6 +88,14 @@ Findings examine(const TargetPicture& picture) {
 
 }  // namespace
 
+std::string target_faults(const TargetPicture& picture) {
+  Findings findings = examine(picture);
+  if (findings.grade == Grade::kGood) return "";
+  std::ranges::replace(findings.faults, '\n', ' ');
+  return fmt::format("As a target this is {}. {}", kVerdicts.at(static_cast<std::size_t>(findings.grade)),
+                     findings.faults);
+}
+
 std::string grade_target(const TargetPicture& picture) {
   const Findings findings = examine(picture);
   return fmt::format("Grade: {}\n{}{}", kVerdicts.at(static_cast<std::size_t>(findings.grade)), findings.measures,

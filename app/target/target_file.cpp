@@ -16,13 +16,12 @@ bool is_file(const std::string& path) {
   return std::filesystem::exists(path, ignored);
 }
 
-/// What is transparent is taken as white, as it would be printed.
+}  // namespace
+
 TargetPicture to_target(const std::string& name, Picture picture, float width_m) {
   for (Rgba& pixel : picture.rgba) pixel = mix(pack_rgba(255, 255, 255), pixel, channel(pixel, 3) * 256 / 255);
   return {name, picture.width, picture.height, std::move(picture.rgba), width_m};
 }
-
-}  // namespace
 
 void require_size(const std::string& name, int width, int height) {
   if (std::min(width, height) < kMinSide || std::max(width, height) > kMaxSide) {
@@ -46,6 +45,20 @@ TargetPicture chessboard_target(const Chessboard& board) {
           board.columns};
 }
 
+std::string name_with_width(const std::string& stem, float width_m) {
+  return fmt::format("{}-{:g}mm", stem, 1000 * width_m);
+}
+
+std::optional<float> width_in_name(const std::string& path) {
+  const std::string name = std::filesystem::path(path).stem();
+  const std::size_t end = name.rfind("mm");
+  if (end == std::string::npos || end == 0) return std::nullopt;
+  const std::size_t start = name.find_last_not_of("0123456789.", end - 1) + 1;
+  float millimetres = 0;
+  std::from_chars(name.data() + start, name.data() + end, millimetres);
+  return millimetres > 0 ? std::optional(millimetres / 1000) : std::nullopt;
+}
+
 bool names_chessboard(const std::string& text) { return text.starts_with(kChessboardPrefix) && !is_file(text); }
 
 TargetPicture read_target_picture(const std::string& text, const std::string& shown_as) {
@@ -58,7 +71,7 @@ TargetPicture read_target_picture(const std::string& text, const std::string& sh
     const bool number = error == std::errc() && end == last;
     if (const std::string stem = text.substr(0, colon); number || is_file(stem) || built_in(stem)) {
       path = stem;
-      if (!number || !(width_m >= 1e-3F && width_m <= 1e3F))
+      if (!number || !(width_m >= kMinTargetWidthM && width_m <= kMaxTargetWidthM))
         throw UsageError(shown_as + ": the width must be in metres, from 0.001 to 1000, as in :0.2");
     }
   }

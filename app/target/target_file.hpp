@@ -1,6 +1,7 @@
 // Targets as the command line names them.
 #pragma once
 
+#include <optional>
 #include <string>
 
 #include "calibrate/chessboard.hpp"
@@ -12,6 +13,9 @@ constexpr float kDefaultTargetWidthM = 0.2F;
 constexpr const char* kBuiltInName = "the built-in target";
 constexpr std::string_view kChessboardPrefix = "chessboard:";
 
+constexpr float kMinTargetWidthM = 1e-3F;
+constexpr float kMaxTargetWidthM = 1e3F;
+
 // Of a frame or a target, in pixels.
 constexpr int kMinSide = 64;
 constexpr int kMaxSide = 8192;
@@ -21,6 +25,13 @@ void require_size(const std::string& name, int width, int height);
 
 TargetPicture built_in_target(float width_m);
 TargetPicture chessboard_target(const Chessboard& board);
+
+/// What is transparent is taken as white, as it would be printed.
+TargetPicture to_target(const std::string& name, Picture picture, float width_m);
+
+/// A name that tells a target's width, as "target-210mm" does, and the width that a file's name tells.
+std::string name_with_width(const std::string& stem, float width_m);
+std::optional<float> width_in_name(const std::string& path);
 
 /// Whether it is "chessboard:..." and no file's name.
 bool names_chessboard(const std::string& text);

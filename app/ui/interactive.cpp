@@ -1,69 +1,38 @@
 #include "ui/interactive.hpp"
 
-#include <fmt/core.h>
-
-#include "playback.hpp"
-#include "report.hpp"
-
 namespace orrery::app {
-namespace {
 
 using namespace std::chrono_literals;
 using Clock = std::chrono::steady_clock;
 
-std::string unused_name_like(const std::filesystem::path& model) {
-  for (int number = 1;; ++number) {
-    std::string name =
-        model.parent_path() / fmt::format("{}-{}{}", model.stem().string(), number, model.extension().string());
-    if (std::error_code ignored; !std::filesystem::exists(name, ignored)) return name;
-  }
-}
-
-/// Returns what to show the user. A failure does not end the run.
-std::string save(FrameLoop& loop, const std::string& path) {
-  try {
-    loop.save_panorama(path);
-    return "saved " + path;
-  } catch (const std::runtime_error& error) {
-    say(error.what());
-    return error.what();
-  }
-}
-
-}  // namespace
-
-void run_interactive(Window& window, Panels& panels, FrameLoop& loop, const std::string& panorama_path) {
-  Playback playback;
+void run_interactive(Window& window, Panels& panels, Desk& desk, const std::function<void()>& store_settings) {
   Clock::time_point last_drawn;
+  Clock::time_point last_stored = Clock::now();
   bool busy = true;
-  while (!window.closed() && !loop.must_stop()) {
+  bool stale = false;  // The frame that is shown may not have taken up every change.
+  while (!window.closed() && !desk.quits && !desk.loop.must_stop()) {
     const bool input = window.poll(busy ? 0 : 0.003);
-    const std::optional<Frame> frame = panels.paused() ? std::nullopt : playback.due_frame(loop);
-    if (!frame && !playback.waiting() && loop.source_ended()) loop.settle(false);
+    stale = desk.poll() || input || stale;
+    if (desk.loop.must_stop()) return;
+    const std::optional<Frame> frame = desk.due_frame();
     const render::Size size = window.size();
     busy = frame.has_value();
     if (size.empty()) {
-      if (frame) loop.process(*frame, std::nullopt);
+      desk.show(frame, std::nullopt, false);
       continue;
     }
-    if (!frame && Clock::now() - last_drawn < (input ? 15ms : 250ms)) continue;
+    if (!frame && Clock::now() - last_drawn < (stale ? 15ms : 250ms)) continue;
     last_drawn = Clock::now();
 
-    window.feed_imgui();
-    const PanelFrame ui = panels.build(size, loop);
-    if (ui.save)
-      panels.set_notice(save(loop, unused_name_like(panorama_path.empty() ? "panorama.jpg" : panorama_path)));
-    if (ui.reset) loop.reset();
-    const bool places = ui.clicked && loop.result().tracker.world_target < 0;
-    if (places)
-      panels.set_notice(
-          loop.place_content(*ui.clicked)
-              ? ""
-              : "No surface is known there yet. Move the camera sideways, and click on something flat with detail.");
-    if (frame) {
-      loop.process(*frame, ui.drawing);
-    } else {
-      loop.redraw(ui.drawing, ui.settings_changed || ui.reset || places);
+    for (const std::string& path : window.take_dropped_files()) desk.open(path);
+    const Key key = window.feed_imgui();
+    desk.show(frame, panels.build(size, window.scale(), key), std::exchange(stale, false));
+
+    const auto unscaled = [&](int pixels) { return round_to_int(static_cast<float>(pixels) / window.scale()); };
+    desk.settings.window = {unscaled(size.width), unscaled(size.height)};
+    if (last_drawn - last_stored > 2s) {
+      last_stored = last_drawn;
+      store_settings();
     }
   }
 }

@@ -1,207 +1,141 @@
 #include "ui/panels.hpp"
 
-#include <fmt/core.h>
-#include <imgui.h>
-
-#include <algorithm>
-
-#include "formats/poses.hpp"
-#include "ui/viewpoint.hpp"
+#include "ui/widgets.hpp"
 
 namespace orrery::app {
 namespace {
 
-constexpr int kPanelWidth = 280;
-constexpr int kGap = 10;
-constexpr const char* kDepthAdvice = "Move sideways for a map, or turn on the spot for a panorama.";
+using render::Rect;
+using render::Size;
 
-void set_style() {
-  ImGui::StyleColorsDark();
-  ImGuiStyle& style = ImGui::GetStyle();
-  style.WindowBorderSize = 0;
-  style.WindowPadding = {16, 14};
-  style.FramePadding = {8, 5};
-  style.ItemSpacing = {8, 7};
-  style.FrameRounding = style.GrabRounding = 4;
-  const auto paint = [&](std::initializer_list<ImGuiCol> parts, ImColor colour) {
-    for (const ImGuiCol part : parts) style.Colors[part] = colour;
-  };
-  paint({ImGuiCol_WindowBg}, {25, 28, 36});
-  paint({ImGuiCol_Text}, {226, 228, 234});
-  paint({ImGuiCol_TextDisabled}, {140, 146, 162});
-  paint({ImGuiCol_FrameBg, ImGuiCol_Button, ImGuiCol_Separator}, {48, 54, 70});
-  paint({ImGuiCol_FrameBgHovered, ImGuiCol_ButtonHovered}, {66, 74, 96});
-  paint({ImGuiCol_FrameBgActive, ImGuiCol_ButtonActive}, {84, 94, 120});
-  paint({ImGuiCol_CheckMark, ImGuiCol_SliderGrab, ImGuiCol_SliderGrabActive, ImGuiCol_PlotHistogram}, {222, 178, 92});
-}
+constexpr float kPanelWidth = 272;
+constexpr Size kPanoramaShape{16, 5};
+
+int whole(float length) { return static_cast<int>(length); }
 
 /// The largest rectangle of `shape`'s proportions in the middle of `area`.
-render::Rect fit(render::Size shape, const render::Rect& area) {
+Rect fit(Size shape, const Rect& area) {
   if (area.size.empty()) return {};
   const int width = std::min(area.size.width, area.size.height * shape.width / shape.height);
   const int height = std::min(area.size.height, area.size.width * shape.height / shape.width);
   return {area.left + (area.size.width - width) / 2, area.top + (area.size.height - height) / 2, {width, height}};
 }
 
-/// The AR view above the panorama and the trail, to the right of the panel.
-render::WindowDrawing lay_out(render::Size window, render::Size frame, bool trail) {
-  const int left = kPanelWidth + kGap;
-  const int width = window.width - left - kGap;
-  const int height = window.height - 3 * kGap;
-  const int panorama_width = trail ? width * 3 / 5 : width;
-  const int lower = std::min(panorama_width * kPanoramaView.height / kPanoramaView.width, height / 3);
-  const int top = window.height - kGap - lower;
-  return {.size = window,
-          .view = fit(frame, {left, kGap, {width, height - lower}}),
-          .panorama = fit(kPanoramaView, {left, top, {panorama_width, lower}}),
-          .trail = {left + panorama_width + kGap, top, {width - panorama_width - kGap, lower}}};
-}
-
-void caption_trail(const render::Rect& area, float deviations) {
-  if (area.size.empty()) return;
-  const std::string text = deviations > 0 ? fmt::format("Camera; ellipsoids of {:.0f} standard deviations", deviations)
-                                          : "The trail starts with a target, or a move";
-  ImGui::GetBackgroundDrawList()->AddText({static_cast<float>(area.left + 8), static_cast<float>(area.top + 4)},
-                                          ImGui::GetColorU32(ImGuiCol_TextDisabled), text.c_str());
-}
-
-/// The pixel of the frame that was clicked in the AR view, if any.
-std::optional<Vec2> clicked_pixel(const render::Rect& view, const Camera& camera) {
-  const ImGuiIO& io = ImGui::GetIO();
-  if (view.size.empty() || io.WantCaptureMouse || !ImGui::IsMouseClicked(ImGuiMouseButton_Left)) return std::nullopt;
-  const float zoom = static_cast<float>(camera.width) / static_cast<float>(view.size.width);
-  const Vec2 pixel = rescale_pixel(Vec2{io.MousePos.x, io.MousePos.y} - to_vec2(view.left, view.top), zoom);
-  return camera.shows(pixel) ? std::optional(pixel) : std::nullopt;
-}
-
-void heading(const char* text) {
-  ImGui::Spacing();
-  ImGui::Separator();
-  ImGui::TextDisabled("%s", text);
-}
-
-/// Always of one height, so that the controls below it stay under the pointer.
-void show_status(FrameLoop& loop) {
-  const TrackerState& state = loop.result().tracker;
-  ImGui::BeginChild("status", {0, 112}, false, ImGuiWindowFlags_NoScrollbar);
-  ImGui::PushTextWrapPos(0);
-  if (state.state == TrackingState::kLost) {
-    ImGui::TextColored(ImColor(255, 120, 105), state.reason == LostReason::kNone ? "Waiting for a frame" : "Lost");
-    ImGui::TextUnformatted(explain(state.reason));
-  } else {
-    const bool target = state.state == TrackingState::kTarget;
-    ImGui::TextColored(target ? ImColor(120, 230, 150) : ImColor(110, 200, 255), "Tracking the %s",
-                       name_of(state.state));
-    if (state.state == TrackingState::kWorld) {
-      ImGui::Text("Inliers %d, landmarks %d%s", state.inliers, state.map.landmarks, state.map.full ? " (full)" : "");
-      if (state.world_target < 0) ImGui::TextUnformatted("Click a surface to move the model");
-      if (state.world_target >= 0 && !state.metric) ImGui::TextUnformatted("The scale is only guessed");
-    } else if (state.rotation_in_doubt()) {
-      ImGui::TextColored(ImColor(255, 120, 105), "%s", state.map.tracked ? kDepthAdvice : kParallaxAdvice);
-    } else {
-      ImGui::Text("Inliers %d, keyframes %d%s", state.inliers, state.scene.keyframes,
-                  state.scene.full ? " (full)" : "");
-    }
-    ImGui::Text("Focal length %.0f px%s", static_cast<double>(state.camera.fx),
-                state.focal.estimated() ? ", estimated" : "");
+/// The AR view above the others, or beside them if it is a tall one.
+void place_side_by_side(Size frame, bool panorama, bool outside, render::WindowDrawing& drawing) {
+  const Rect& stage = drawing.stage;
+  const auto [width, height] = stage.size;
+  const int gap = whole(scaled(6));
+  const bool both = panorama && outside;
+  Rect& only = panorama ? drawing.panorama : drawing.trail;
+  if (const int view_width = height * frame.width / frame.height; 2 * view_width < width) {
+    drawing.view = fit(frame, {stage.left, stage.top, {view_width, height}});
+    only = {stage.left + view_width + gap, stage.top, {width - view_width - gap, both ? (height - gap) / 2 : height}};
+    if (both) drawing.trail = {only.left, stage.top + height - only.size.height, only.size};
+    return;
   }
-  ImGui::TextDisabled("Frame %ld, %.1f s%s", loop.frames(), loop.seconds(), loop.source_ended() ? ", ended" : "");
-  ImGui::PopTextWrapPos();
+  const int first_width = both ? width * 3 / 5 : width;
+  const int spare = height - gap - width * frame.height / frame.width;
+  const int lower = std::max(std::min(first_width * kPanoramaShape.height / kPanoramaShape.width, height / 4), spare);
+  drawing.view = fit(frame, {stage.left, stage.top, {width, height - lower - gap}});
+  only = {stage.left, stage.top + height - lower, {first_width, lower}};
+  if (both) drawing.trail = {stage.left + first_width + gap, only.top, {width - first_width - gap, lower}};
+}
+
+void place_views(Desk& desk, render::WindowDrawing& drawing) {
+  if (drawing.stage.size.empty()) return;
+  const Size frame{desk.loop.source().format.width, desk.loop.source().format.height};
+  const bool has_panorama = desk.loop.options().track != TrackMode::kTarget;
+  if (desk.view() == View::kAr) drawing.view = fit(frame, drawing.stage);
+  if (desk.view() == View::kPanorama) drawing.panorama = drawing.stage;
+  if (desk.view() == View::kOutside) drawing.trail = drawing.stage;
+  if (desk.view() == View::kSideBySide) place_side_by_side(frame, has_panorama, desk.settings.outside, drawing);
+  const Size wanted = drawing.panorama.size.empty() || !has_panorama ? Size{} : drawing.panorama.size;
+  const bool fits = wanted.width <= kLargestPanoramaView.width && wanted.height <= kLargestPanoramaView.height;
+  const Size drawn = fits ? wanted : fit(wanted, {0, 0, kLargestPanoramaView}).size;
+  desk.loop.settings.view_width = drawn.width;
+  desk.loop.settings.view_height = drawn.height;
+}
+
+template <class Fill>
+void region(const char* name, const Rect& area, ImGuiWindowFlags flags, Fill fill) {
+  if (area.size.empty()) return;
+  ImGui::SetCursorScreenPos(to_imgui(corner_of(area)));
+  if (ImGui::BeginChild(name, to_imgui(size_of(area)), false, flags)) fill();
   ImGui::EndChild();
+}
+
+void lay_out(Ui& ui, render::WindowDrawing& drawing) {
+  constexpr ImGuiWindowFlags kFixed = ImGuiWindowFlags_NoScrollbar | ImGuiWindowFlags_NoScrollWithMouse;
+  const auto [width, height] = drawing.size;
+  const int gap = whole(scaled(10));
+  ImGui::SetNextWindowPos({0, 0});
+  ImGui::SetNextWindowSize(ImGui::GetIO().DisplaySize);
+  ImGui::PushStyleVar(ImGuiStyleVar_WindowPadding, to_imgui(to_vec2(gap, gap)));
+  ImGui::Begin("Orrery", nullptr,
+               ImGuiWindowFlags_NoDecoration | ImGuiWindowFlags_NoMove | ImGuiWindowFlags_NoBackground |
+                   ImGuiWindowFlags_NoBringToFrontOnFocus | kFixed);
+  ImGui::PopStyleVar();
+  show_toolbar(ui);
+
+  const int top = whole(ImGui::GetItemRectMax().y) + gap;
+  const int status_top = height - whole(2 * ImGui::GetTextLineHeightWithSpacing());
+  const int transport = whole(ImGui::GetFrameHeight());
+  const int panel = ui.desk.settings.panel || ui.desk.drafting() ? whole(scaled(kPanelWidth)) : 0;
+  const int left = gap + (panel > 0 ? panel + gap : 0);
+  const Rect stage{left, top, {width - left - gap, status_top - top - transport - 2 * gap}};
+  if (!stage.size.empty()) drawing.stage = stage;
+  place_views(ui.desk, drawing);
+
+  region("panel", {gap, top, {panel, status_top - top - gap}}, 0, [&] { show_side_panel(ui); });
+  region("transport", {left, status_top - transport - gap, {stage.size.width, transport}}, kFixed,
+         [&] { show_transport(ui); });
+  show_ar_view(ui, drawing.view);
+  region("panorama", drawing.panorama, kFixed, [&] { show_panorama_view(ui, drawing.panorama); });
+  show_outside_view(ui, drawing.trail);
+  ImGui::SetCursorScreenPos(to_imgui(to_vec2(gap, std::max(status_top, top))));
+  show_status(ui);
+  ImGui::End();
 }
 
 }  // namespace
 
-Panels::Panels(bool show_trail) : context_(ImGui::CreateContext()), trail_(show_trail) {
+Panels::Panels(Desk& desk) : context_(ImGui::CreateContext()), ui_(desk) {
   ImGuiIO& io = ImGui::GetIO();
   io.IniFilename = nullptr;
   io.BackendFlags |= ImGuiBackendFlags_RendererHasVtxOffset;
-  constexpr const char* kFont = "/usr/share/fonts/truetype/dejavu/DejaVuSans.ttf";
-  if (std::error_code ignored; std::filesystem::exists(kFont, ignored)) io.Fonts->AddFontFromFileTTF(kFont, 15);
-  io.Fonts->Build();
-  set_style();
+  io.ConfigInputTextCursorBlink = false;  // A still window is drawn too seldom.
 }
 
 Panels::~Panels() { ImGui::DestroyContext(context_); }
 
-PanelFrame Panels::build(render::Size size, FrameLoop& loop) {
+render::WindowDrawing Panels::build(Size size, float scale, Key key) {
+  constexpr float kMostScale = 4;
+  Desk& desk = ui_.desk;
+  scale = std::min(desk.loop.options().ui_scale.value_or(scale) * desk.settings.zoom, kMostScale);
+  if (std::exchange(scale_, scale) != scale) {
+    set_style(scale);
+    ++font_revision_;
+  }
   const auto now = std::chrono::steady_clock::now();
   ImGuiIO& io = ImGui::GetIO();
-  io.DeltaTime = std::max(std::chrono::duration<float>(now - last_build_).count(), 1e-4F);
+  io.DeltaTime = std::max(std::chrono::duration<float>(now - std::exchange(last_build_, now)).count(), 1e-4F);
   io.DisplaySize = {static_cast<float>(size.width), static_cast<float>(size.height)};
-  last_build_ = now;
 
-  PanelFrame frame{lay_out(size, {loop.source().format.width, loop.source().format.height}, trail_)};
   ImGui::NewFrame();
-  frame.clicked = clicked_pixel(frame.drawing.view, loop.result().tracker.camera);
-  caption_trail(frame.drawing.trail, loop.result().tracker.trail_deviations);
-  if (loop.result().tracker.scene.keyframes > 0)
-    frame.settings_changed = show_viewpoint(frame.drawing.panorama, loop.result(), loop.settings.viewpoint);
-  ImGui::SetNextWindowPos({0, 0});
-  ImGui::SetNextWindowSize({kPanelWidth, io.DisplaySize.y});
-  ImGui::Begin("Orrery", nullptr, ImGuiWindowFlags_NoTitleBar | ImGuiWindowFlags_NoResize | ImGuiWindowFlags_NoMove);
-  show_status(loop);
-  show_controls(loop.settings, frame);
-  show_times(loop.stage_times());
-  ImGui::PushTextWrapPos(0);
-  heading("Devices");
-  ImGui::TextDisabled("%s", loop.description().c_str());
-  if (!notice_.empty()) {
-    ImGui::Separator();
-    ImGui::TextUnformatted(notice_.c_str());
-  }
-  ImGui::PopTextWrapPos();
-  ImGui::End();
+  render::WindowDrawing drawing{.size = size, .scale = scale, .font_revision = font_revision_};
+  const bool modal = ui_.in_dialog();
+  ui_.key = modal ? Key{} : key;
+  lay_out(ui_, drawing);
+  run_action(ui_, std::exchange(ui_.key, modal ? key : Key{}));
+  show_dialogs(ui_);
+  ui_.on_notice = false;
+  show_notices(ui_, drawing.stage);
   ImGui::Render();
-  frame.drawing.markers = markers_;
-  frame.drawing.panels = ImGui::GetDrawData();
-  return frame;
-}
-
-void Panels::show_controls(FrameSettings& settings, PanelFrame& frame) {
-  const ImVec2 half((ImGui::GetContentRegionAvail().x - ImGui::GetStyle().ItemSpacing.x) / 2, 0);
-  if (ImGui::Button(paused_ ? "Resume###pause" : "Pause###pause", {-1, 0})) paused_ = !paused_;
-
-  heading("Panorama");
-  for (const auto& [name, projection] :
-       {std::pair{"Sphere", Projection::kSphere}, {"Cylinder", Projection::kCylinder}, {"Plane", Projection::kPlane}}) {
-    if (projection != Projection::kSphere) ImGui::SameLine();
-    if (ImGui::RadioButton(name, settings.projection == projection)) {
-      settings.projection = projection;
-      settings.viewpoint = {.whole = settings.viewpoint.whole};
-      frame.settings_changed = true;
-    }
-  }
-  frame.reset = ImGui::Button("Reset", half);
-  ImGui::SameLine();
-  frame.save = ImGui::Button("Save", half);
-
-  heading("RANSAC threshold");
-  ImGui::SetNextItemWidth(-1);
-  frame.settings_changed |=
-      ImGui::SliderFloat("##threshold", &settings.max_error_px, 0.5F, 16, "%.1f px", ImGuiSliderFlags_NoInput);
-  ImGui::Checkbox("Show outline and axes", &markers_);
-  frame.settings_changed |= ImGui::Checkbox("Show matches", &settings.show_matches);
-  ImGui::Checkbox("Show the trail and the map", &trail_);
-}
-
-void Panels::show_times(const std::vector<StageTime>& times) {
-  constexpr float kSmoothing = 0.1F;
-  stage_ms_.resize(times.size());
-  for (std::size_t i = 0; i < times.size(); ++i)
-    stage_ms_[i] += (stage_ms_[i] > 0 ? kSmoothing : 1) * (times[i].ms - stage_ms_[i]);
-  const float longest = std::max(std::ranges::max(stage_ms_), 1e-6F);
-  heading("Time per stage");
-  ImGui::PushStyleVar(ImGuiStyleVar_FramePadding, {0, 0});
-  ImGui::PushStyleVar(ImGuiStyleVar_ItemSpacing, {8, 4});
-  for (std::size_t i = 0; i < times.size(); ++i) {
-    ImGui::TextUnformatted(times[i].name);
-    ImGui::SameLine(116);
-    ImGui::ProgressBar(stage_ms_[i] / longest, {72, ImGui::GetTextLineHeight()}, "");
-    ImGui::SameLine();
-    ImGui::Text("%.2f ms", static_cast<double>(stage_ms_[i]));
-  }
-  ImGui::PopStyleVar(2);
+  drawing.markers = desk.settings.markers && !desk.drafting();
+  drawing.mirrored = desk.mirrored();
+  drawing.panels = ImGui::GetDrawData();
+  return drawing;
 }
 
 }  // namespace orrery::app

@@ -1,46 +1,30 @@
-// What the window holds: the controls, and where the views go. It needs no window.
+// Lays the window out: its parts, and where the views go. It needs no window.
 #pragma once
 
 #include <chrono>
-#include <string>
 
-#include "frame_loop.hpp"
+#include "ui/parts.hpp"
 
 struct ImGuiContext;
 
 namespace orrery::app {
 
-constexpr render::Size kDefaultWindow{1280, 860};
-
-struct PanelFrame {
-  render::WindowDrawing drawing;  ///< Valid until the next `build`.
-  bool settings_changed = false, reset = false, save = false;
-  std::optional<Vec2> clicked;  ///< A pixel of the frame.
-};
-
 class Panels {
  public:
-  explicit Panels(bool show_trail = false);
+  explicit Panels(Desk& desk);
   Panels(const Panels&) = delete;
   Panels& operator=(const Panels&) = delete;
   ~Panels();
 
-  /// Runs one frame of ImGui. The controls change `loop.settings`.
-  PanelFrame build(render::Size size, FrameLoop& loop);
-
-  bool paused() const { return paused_; }
-  /// Shown under the buttons.
-  void set_notice(std::string text) { notice_ = std::move(text); }
+  /// Runs one frame of ImGui. The result is valid until the next. `scale` is the desktop's.
+  render::WindowDrawing build(render::Size size, float scale = 1, Key key = {});
 
  private:
-  void show_controls(FrameSettings& settings, PanelFrame& frame);
-  void show_times(const std::vector<StageTime>& times);
-
   ImGuiContext* context_;
+  Ui ui_;
   std::chrono::steady_clock::time_point last_build_ = std::chrono::steady_clock::now();
-  bool paused_ = false, markers_ = true, trail_;
-  std::string notice_;
-  std::vector<float> stage_ms_;  ///< Smoothed, to be readable.
+  float scale_ = 0;
+  int font_revision_ = 0;
 };
 
 }  // namespace orrery::app

@@ -4,11 +4,84 @@
 #include <GLFW/glfw3.h>
 #include <imgui.h>
 
+#include <algorithm>
+#include <cmath>
 #include <stdexcept>
 #include <utility>
 
 namespace orrery::app {
 namespace {
+
+constexpr int kFramesToAnswer = 3;  // In which ImGui opens a dialog, lays it out, and focuses its field.
+
+struct KnownKey {
+  char32_t code;
+  int glfw;  ///< Zero for a letter, which depends on the keyboard's layout.
+  ImGuiKey imgui;
+};
+
+constexpr std::array<KnownKey, 19> kKnownKeys{{{Key::kLeft, GLFW_KEY_LEFT, ImGuiKey_LeftArrow},
+                                               {Key::kRight, GLFW_KEY_RIGHT, ImGuiKey_RightArrow},
+                                               {Key::kUp, GLFW_KEY_UP, ImGuiKey_UpArrow},
+                                               {Key::kDown, GLFW_KEY_DOWN, ImGuiKey_DownArrow},
+                                               {Key::kHome, GLFW_KEY_HOME, ImGuiKey_Home},
+                                               {Key::kEnd, GLFW_KEY_END, ImGuiKey_End},
+                                               {Key::kTab, GLFW_KEY_TAB, ImGuiKey_Tab},
+                                               {Key::kEnter, GLFW_KEY_ENTER, ImGuiKey_Enter},
+                                               {Key::kEnter, GLFW_KEY_KP_ENTER, ImGuiKey_Enter},
+                                               {Key::kEscape, GLFW_KEY_ESCAPE, ImGuiKey_Escape},
+                                               {Key::kBackspace, GLFW_KEY_BACKSPACE, ImGuiKey_Backspace},
+                                               {Key::kDelete, GLFW_KEY_DELETE, ImGuiKey_Delete},
+                                               {Key::kF1, GLFW_KEY_F1, ImGuiKey_COUNT},
+                                               {'a', 0, ImGuiKey_A},
+                                               {'c', 0, ImGuiKey_C},
+                                               {'v', 0, ImGuiKey_V},
+                                               {'x', 0, ImGuiKey_X},
+                                               {'y', 0, ImGuiKey_Y},
+                                               {'z', 0, ImGuiKey_Z}}};
+
+/// Of those that GLFW does not report as a character.
+Key to_key(int glfw, int scancode, int modifiers) {
+  const bool ctrl = (modifiers & GLFW_MOD_CONTROL) != 0;
+  if (const auto* known = std::ranges::find(kKnownKeys, glfw, &KnownKey::glfw); known != kKnownKeys.end())
+    return {known->code, ctrl, (modifiers & GLFW_MOD_SHIFT) != 0};
+  const char* name = ctrl ? glfwGetKeyName(glfw, scancode) : nullptr;
+  return name == nullptr ? Key{} : Key{static_cast<unsigned char>(name[0]), true};
+}
+
+/// It is down for one frame.
+void press(const Key& key, bool ctrl) {
+  ImGuiIO& io = ImGui::GetIO();
+  for (const KnownKey& known : kKnownKeys) {
+    if (known.imgui == ImGuiKey_COUNT) continue;
+    const bool down = known.code == key.code && !key.types();
+#if IMGUI_VERSION_NUM >= 18900
+    io.AddKeyEvent(known.imgui, down);
+#else
+    io.KeyMap[known.imgui] = known.imgui;
+    io.KeysDown[known.imgui] = down;
+#endif
+  }
+#if IMGUI_VERSION_NUM >= 18900
+  io.AddKeyEvent(ImGuiMod_Ctrl, ctrl);
+  io.AddKeyEvent(ImGuiMod_Shift, key.shift);
+#else
+  io.KeyCtrl = ctrl;
+  io.KeyShift = key.shift;
+#endif
+}
+
+void connect_clipboard() {
+  const auto get = [](auto* /*context*/) { return glfwGetClipboardString(nullptr); };
+  const auto set = [](auto* /*context*/, const char* text) { glfwSetClipboardString(nullptr, text); };
+#if IMGUI_VERSION_NUM >= 19110
+  ImGui::GetPlatformIO().Platform_GetClipboardTextFn = get;
+  ImGui::GetPlatformIO().Platform_SetClipboardTextFn = set;
+#else
+  ImGui::GetIO().GetClipboardTextFn = get;
+  ImGui::GetIO().SetClipboardTextFn = set;
+#endif
+}
 
 [[noreturn]] void fail(const std::string& what) {
   const char* cause = nullptr;
@@ -27,24 +100,49 @@ Window::Library::~Library() { glfwTerminate(); }
 
 Window& Window::of(GLFWwindow* handle) {
   Window& window = *static_cast<Window*>(glfwGetWindowUserPointer(handle));
-  window.changed_ = true;
+  window.frames_owed_ = kFramesToAnswer;
   return window;
 }
 
 Window::Window(render::Size size) : handle_(nullptr, glfwDestroyWindow) {
   glfwWindowHint(GLFW_CLIENT_API, GLFW_NO_API);
+  glfwWindowHint(GLFW_SCALE_TO_MONITOR, GLFW_TRUE);
+  glfwWindowHint(GLFW_VISIBLE, GLFW_FALSE);
   handle_.reset(glfwCreateWindow(size.width, size.height, "Orrery", nullptr, nullptr));
   if (!handle_) fail("the window could not be opened");
+  render::Size room;
+  if (GLFWmonitor* monitor = glfwGetPrimaryMonitor())
+    glfwGetMonitorWorkarea(monitor, nullptr, nullptr, &room.width, &room.height);
+  glfwGetWindowSize(handle_.get(), &size.width, &size.height);
+  const int title_bar = static_cast<int>(40 * scale());
+  if (room.width > 0 && room.height > title_bar)
+    glfwSetWindowSize(handle_.get(), std::min(size.width, room.width), std::min(size.height, room.height - title_bar));
+  glfwShowWindow(handle_.get());
+  listen();
+}
+
+void Window::listen() {
   GLFWwindow* handle = handle_.get();
   glfwSetWindowUserPointer(handle, this);
   glfwSetCursorPosCallback(handle, [](GLFWwindow* h, double /*x*/, double /*y*/) { of(h); });
   glfwSetWindowRefreshCallback(handle, [](GLFWwindow* h) { of(h); });
+  glfwSetFramebufferSizeCallback(handle, [](GLFWwindow* h, int /*width*/, int /*height*/) { of(h); });
   glfwSetScrollCallback(handle, [](GLFWwindow* h, double /*across*/, double down) { of(h).wheel_ += down; });
   glfwSetMouseButtonCallback(handle, [](GLFWwindow* h, int button, int action, int /*modifiers*/) {
-    if (button != GLFW_MOUSE_BUTTON_LEFT) return;
-    Click click{0, 0, action == GLFW_PRESS};
+    if (button != GLFW_MOUSE_BUTTON_LEFT && button != GLFW_MOUSE_BUTTON_RIGHT) return;
+    Click click{0, 0, button, action == GLFW_PRESS};
     glfwGetCursorPos(h, &click.x, &click.y);
-    of(h).clicks_.push_back(click);
+    of(h).events_.emplace_back(click);
+  });
+  glfwSetCharCallback(handle, [](GLFWwindow* h, unsigned code) { of(h).events_.emplace_back(Key{code}); });
+  glfwSetKeyCallback(handle, [](GLFWwindow* h, int glfw, int scancode, int action, int modifiers) {
+    const Key key = to_key(glfw, scancode, modifiers);
+    // A key that is held repeats no faster than it is taken.
+    if (key.code != 0 && (action == GLFW_PRESS || (action == GLFW_REPEAT && of(h).events_.empty())))
+      of(h).events_.emplace_back(key);
+  });
+  glfwSetDropCallback(handle, [](GLFWwindow* h, int count, const char** paths) {
+    of(h).dropped_.insert(of(h).dropped_.end(), paths, paths + count);
   });
 }
 
@@ -69,6 +167,12 @@ render::Size Window::size() const {
   return size;
 }
 
+float Window::scale() const {
+  float across = 1;
+  glfwGetWindowContentScale(handle_.get(), &across, nullptr);
+  return across > 0 ? across : 1;
+}
+
 bool Window::closed() const { return glfwWindowShouldClose(handle_.get()) != 0; }
 
 bool Window::poll(double seconds) {
@@ -77,17 +181,53 @@ bool Window::poll(double seconds) {
   } else {
     glfwPollEvents();
   }
-  return changed_ || !clicks_.empty();
+  return frames_owed_ > 0 || !events_.empty();
 }
 
-void Window::feed_imgui() {
+std::vector<std::string> Window::take_dropped_files() { return std::exchange(dropped_, {}); }
+
+Key Window::feed_imgui() {
   ImGuiIO& io = ImGui::GetIO();
-  Click mouse{0, 0, io.MouseDown[0]};
+  connect_clipboard();
+  frames_owed_ = std::max(frames_owed_ - 1, 0);
+  frames_to_settle_ = std::max(frames_to_settle_ - 1, 0);
+  std::optional<Click> click;
+  Key key;
+  bool typed = false;
+  while (frames_to_settle_ == 0 && !events_.empty()) {
+    const Key* next = std::get_if<Key>(&events_.front());
+    const bool types = next != nullptr && next->types() && io.WantTextInput;
+    if (typed && !types) break;
+    if (types) {
+      io.AddInputCharacter(next->code);
+      typed = true;
+    } else if (next != nullptr) {
+      key = *next;
+      // A text field needs only to see the key come up, unless it ends there.
+      const bool edits =
+          io.WantTextInput && key.code != Key::kEnter && key.code != Key::kTab && key.code != Key::kEscape;
+      frames_to_settle_ = edits ? 2 : kFramesToAnswer + 1;
+    } else {
+      click = std::get<Click>(events_.front());
+      frames_to_settle_ = click->down ? 1 : 2;
+    }
+    events_.pop_front();
+    frames_owed_ = kFramesToAnswer;
+  }
+  feed_mouse(click);
+  press(key, key.ctrl || glfwGetKey(handle_.get(), GLFW_KEY_LEFT_CONTROL) == GLFW_PRESS);
+  return io.WantTextInput && key.code != Key::kEscape && key.code != Key::kEnter ? Key{} : key;
+}
+
+void Window::feed_mouse(const std::optional<Click>& click) {
+  ImGuiIO& io = ImGui::GetIO();
+  Click mouse{};
   glfwGetCursorPos(handle_.get(), &mouse.x, &mouse.y);
-  changed_ = !clicks_.empty();  // A click's effect shows in the frame after it.
-  if (changed_) {
-    mouse = clicks_.front();
-    clicks_.pop_front();
+  // The pointer does not run ahead of the clicks that wait.
+  if (const Click* waiting = events_.empty() ? nullptr : std::get_if<Click>(&events_.front())) mouse = *waiting;
+  if (click) {
+    mouse = *click;
+    buttons_.at(click->button) = click->down;
   }
   render::Size points;
   glfwGetWindowSize(handle_.get(), &points.width, &points.height);
@@ -97,11 +237,11 @@ void Window::feed_imgui() {
 #if IMGUI_VERSION_NUM >= 18700
   io.ConfigInputTrickleEventQueue = false;
   io.AddMousePosEvent(position.x, position.y);
-  io.AddMouseButtonEvent(0, mouse.down);
+  for (const int button : {0, 1}) io.AddMouseButtonEvent(button, buttons_.at(button));
   io.AddMouseWheelEvent(0, wheel);
 #else
   io.MousePos = position;
-  io.MouseDown[0] = mouse.down;
+  std::ranges::copy(buttons_, io.MouseDown);
   io.MouseWheel = wheel;
 #endif
 }

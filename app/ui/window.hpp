@@ -3,8 +3,10 @@
 
 #include <deque>
 #include <memory>
+#include <variant>
 
 #include "options.hpp"
+#include "ui/key.hpp"
 
 struct GLFWwindow;
 
@@ -12,7 +14,7 @@ namespace orrery::app {
 
 class Window {
  public:
-  /// Throws if there is no display.
+  /// `size` is at a scale of one. Throws if there is no display.
   explicit Window(render::Size size);
   Window(const Window&) = delete;
   Window& operator=(const Window&) = delete;
@@ -22,12 +24,16 @@ class Window {
 
   /// In pixels. Empty while it is minimised.
   render::Size size() const;
+  /// The desktop's, such as 2 on a dense screen.
+  float scale() const;
   bool closed() const;
 
-  /// Handles events, waiting up to `seconds` for the first. True if some have not been given to ImGui yet.
+  /// Handles events, waiting up to `seconds` for the first. True if ImGui has yet to take or to answer some.
   bool poll(double seconds);
-  /// Call before each of ImGui's frames.
-  void feed_imgui();
+  /// Call before each of ImGui's frames. Returns the key that was pressed, unless a text field takes it.
+  Key feed_imgui();
+  /// Since the last call.
+  std::vector<std::string> take_dropped_files();
 
  private:
   struct Library {
@@ -37,19 +43,25 @@ class Window {
     ~Library();
   };
 
-  /// Queued, so that a click shorter than a frame is not lost.
   struct Click {
     double x, y;
+    int button;
     bool down;
   };
 
   static Window& of(GLFWwindow* handle);
+  void listen();
+  void feed_mouse(const std::optional<Click>& click);
 
   Library library_;
   std::unique_ptr<GLFWwindow, void (*)(GLFWwindow*)> handle_;
-  std::deque<Click> clicks_;
+  /// ImGui takes one in a frame. So none is lost in a slow frame, and each meets the panels that the last one opened.
+  std::deque<std::variant<Click, Key>> events_;
+  std::vector<std::string> dropped_;
+  std::array<bool, 2> buttons_{};
   double wheel_ = 0;
-  bool changed_ = true;
+  int frames_owed_ = 1;
+  int frames_to_settle_ = 0;
 };
 
 }  // namespace orrery::app

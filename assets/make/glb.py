@@ -65,9 +65,9 @@ class Glb:
         ]
         return self.add("meshes", primitives=primitives)
 
-    def unlit(self, alpha_mode: str = "OPAQUE", **pbr: Any) -> int:
+    def unlit(self, **pbr: Any) -> int:
         return self.add(
-            "materials", pbrMetallicRoughness=pbr, alphaMode=alpha_mode, extensions={"KHR_materials_unlit": {}}
+            "materials", pbrMetallicRoughness=pbr, alphaMode="OPAQUE", extensions={"KHR_materials_unlit": {}}
         )
 
     def finish(self, roots: list[int]) -> bytes:

@@ -70,12 +70,10 @@ def disc(radius: float, low: float, high: float, sides: int, inner: float = 0, t
     return lathe([(radius, low), (radius, high), (inner, high), (inner, low)], sides, teeth=teeth)
 
 
-def shadow() -> Mesh:
-    """It also gives the model a round footprint, so that it is centred wherever the planets are."""
-    stops = [(1.0, 0.0), (0.8, 0.07), (0.64, 0.25), (0.54, 0.6), (0.45, 0.8)]
-    mesh = lathe([(radius, 0.002) for radius, _ in stops], 32, True)
-    mesh.attributes["COLOR_0"] = np.repeat([[0.0, 0.0, 0.0, alpha] for _, alpha in stops], 32, axis=0)
-    return mesh
+def footprint() -> Mesh:
+    """Triangles without area, which centre the model wherever the planets are."""
+    corners = np.array([[-1.0, 0.0, -1.0], [1.0, 0.0, 1.0]])
+    return Mesh({"POSITION": corners, "NORMAL": np.array([[0.0, 1.0, 0.0]] * 2)}, np.array([[0, 0, 0], [1, 1, 1]]))
 
 
 def make_orrery() -> bytes:
@@ -104,7 +102,7 @@ def make_orrery() -> bytes:
     plinth = lathe([(0.5, 0), (0.5, 0.035), (0.46, 0.06), (0.44, 0.06), (0.44, 0.13), (0, 0.13)], 48)
     column = [(0.11, 0.13), (0.1, 0.19), (0.045, 0.22), (0.03, 0.27), (0.022, 0.55), (0.012, 0.6), (0.012, 0.76)]
     frame = join([disc(0.465, 0.12, 0.145, 48, inner=0.41), lathe(column, 14, True)])
-    fixed = [(plinth, walnut), (frame, brass), (moved(ball(0.15, 14), 0, 0.86), glow), (shadow(), glb.unlit("BLEND"))]
+    fixed = [(plinth, walnut), (frame, brass), (moved(ball(0.15, 14), 0, 0.86), glow), (footprint(), walnut)]
     roots = [glb.add("nodes", mesh=glb.mesh(fixed)), spinning([(disc(0.17, 0.15, 0.175, 80, teeth=0.1), brass)], 6)]
     for angle in (0.5, 2.6, 4.7):
         gear = join([disc(0.1, 0.15, 0.175, 48, inner=0.05, teeth=0.17), disc(0.025, 0.13, 0.2, 8)])

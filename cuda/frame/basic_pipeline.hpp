@@ -6,9 +6,11 @@
 #include "features/colour.hpp"
 #include "features/extractor.hpp"
 #include "frame/content.hpp"
+#include "frame/fit_error.hpp"
 #include "frame/markers.hpp"
 #include "frame/outside_view.hpp"
 #include "frame/pipeline.hpp"
+#include "frame/room_light.hpp"
 #include "interop/display_link.hpp"
 #include "mapping/pair_matcher.hpp"
 #include "panorama/live_panorama.hpp"
@@ -40,15 +42,17 @@ class BasicPipeline final : public Pipeline {
     reset();
   }
 
-  std::uint8_t* allocate_frame() override { return arena_.make_pinned<std::uint8_t>(config_.format.bytes()); }
+  Allocation allocate_frame() override { return executor_.allocate_pinned(config_.format.bytes()); }
 
   void attach(const Display& display) override {
-    if constexpr (std::is_convertible_v<Executor*, CudaDevice*>) {
+    if constexpr (kOnCuda) {
       if (display.written_semaphore >= 0) link_ = link_by_sharing(executor_, display);
     }
     if (!link_) link_ = link_by_copy(executor_, display);
+    light_.emplace(arena_);
     const DisplayMemory& view = display.slots.front().panorama;
-    if (view.width > 0 && scene_) live_.emplace(arena_, config_.panorama_width, view.width, view.height);
+    const int width = kOnCuda ? config_.panorama_width : lesser(config_.panorama_width, LiveSphere::kMaxWidthOnCpu);
+    if (view.width > 0 && scene_) live_.emplace(arena_, width, view.width, view.height);
   }
 
   void submit(const InputFrame& frame, const FrameSettings& settings, const Handover& handover) override {
@@ -90,6 +94,7 @@ class BasicPipeline final : public Pipeline {
   }
 
   void reset() override {
+    resume();
     if (scene_) {
       scene_->mapper.reset();
       scene_->panorama.reset();
@@ -102,6 +107,7 @@ class BasicPipeline final : public Pipeline {
       map_->tracker.reset(executor_);
     }
     if (live_) live_->reset(executor_);
+    if (light_) light_->clear(executor_);
     executor_.clear(trail_.count, sizeof(*trail_.count));
     executor_.clear(targets_.views().memory, sizeof(TargetMemory) * config_.targets.size());
     TrackerState& state = host_->state = {};
@@ -144,16 +150,47 @@ class BasicPipeline final : public Pipeline {
   std::optional<Panorama> blend(Projection projection) override {
     const SceneMap map = settle();
     if (!scene_ || map.keyframes.empty()) return std::nullopt;
-    const SceneSighting& seen = host_->state.scene;
-    const Mat3 scene_from_camera = seen.orientation.at(map.widening);
-    const bool is_keyframe = executor_.read(&scene_->tracker.views().memory->store) == std::ssize(map.keyframes) - 1;
     std::optional<StitchSource> last;
-    if (seen.tracked && !seen.parallax && !is_keyframe && map.keyframes[seen.bearing.keyframe].in_panorama())
-      last = {picture_, scene_from_camera, scene_->tracker.views().keyframes.capacity};
+    if (last_frame_adds(map))
+      last = {picture_, host_->state.scene.orientation.at(map.widening), scene_->tracker.views().keyframes.capacity};
+    scene_->panorama.wait();
     return scene_->panorama.blend(map, last, projection, config_.panorama_width);
   }
 
+  bool come_to_rest() override {
+    const bool map_rests = !map_ || map_->mapper.come_to_rest(host_->state);
+    return (!scene_ || scene_->mapper.come_to_rest(host_->state)) && map_rests;
+  }
+
+  std::function<FinishedMaps()> copy_maps() override {
+    std::function<SceneMap()> scene = [bare = SceneMap{host_->state.camera, host_->state.focal.widening}] {
+      return bare;
+    };
+    std::function<OwnedSurvey()> world = [] { return OwnedSurvey{}; };
+    if (scene_) scene = scene_->mapper.copy_map(host_->state);
+    if (map_) world = map_->mapper.copy_map(host_->state);
+    resume();
+    return [scene, world] { return FinishedMaps{scene(), world()}; };
+  }
+
+  std::future<Panorama> start_blend(Projection projection) override {
+    resume();
+    if (!scene_ || host_->state.scene.keyframes == 0) return {};
+    if (held_picture_ == nullptr) held_picture_ = arena_.make<std::uint8_t>(Keyframes::stride_for(config_.format));
+    executor_.copy(held_picture_, picture_, config_.format.bytes());
+    const bool adds = last_frame_adds(scene_->mapper.read_map(host_->state));
+    return scene_->panorama.start(
+        [this, projection, adds, panorama = &scene_->panorama, bearing = host_->state.scene.bearing,
+         slot = scene_->tracker.views().keyframes.capacity, refine = scene_->mapper.copy_map(host_->state)] {
+          const SceneMap map = refine();
+          std::optional<StitchSource> last;
+          if (adds) last = {held_picture_, map.resolve(bearing).at(map.widening), slot};
+          return panorama->blend(map, last, projection, config_.panorama_width);
+        });
+  }
+
  private:
+  static constexpr bool kOnCuda = std::is_convertible_v<Executor*, CudaDevice*>;
   static constexpr int kSmallestLevel = 48;
   static constexpr int kMostSearched = 32;  // Keyframes, in a frame of a video that is lost.
   static constexpr int kFramesPerSearch = 6;
@@ -209,6 +246,19 @@ class BasicPipeline final : public Pipeline {
     WorldMapper mapper;
   };
 
+  /// Whether the last frame adds to a panorama of the map's keyframes.
+  bool last_frame_adds(const SceneMap& map) {
+    if (!scene_) return false;
+    const SceneSighting& seen = host_->state.scene;
+    const bool is_keyframe = executor_.read(&scene_->tracker.views().memory->store) == std::ssize(map.keyframes) - 1;
+    return seen.tracked && !seen.parallax && !is_keyframe && map.keyframes[seen.bearing.keyframe].in_panorama();
+  }
+
+  void resume() {
+    if (scene_) scene_->mapper.resume();
+    if (map_) map_->mapper.resume();
+  }
+
   void keep_up_view(bool wait) {
     if (scene_ && live_) live_->keep_up(executor_, scene_->panorama, scene_->mapper, host_->state, wait);
   }
@@ -227,7 +277,7 @@ class BasicPipeline final : public Pipeline {
       enqueue_body();
       if (link_) enqueue_display(link_->views(handover.slot));
     });
-    if (link_) link_->release(handover);
+    if (link_) link_->release(handover, settings.view_width, settings.view_height);
     executor_.mark(kStages);
     executor_.copy(&host_->state, state_, sizeof(TrackerState));  // After the release: drawing does not wait for it.
   }
@@ -257,6 +307,7 @@ class BasicPipeline final : public Pipeline {
         1, ExtendTrail{targets_.views(), map_ ? map_->tracker.views().memory : nullptr, &input_->map, trail_});
     executor_.mark(8);
     if (live_) live_->sphere().enqueue(executor_, state_, colour_, &input_->live.coat);
+    if (light_) light_->enqueue_paint(executor_, state_, colour_);
     executor_.mark(9);
   }
 
@@ -264,17 +315,21 @@ class BasicPipeline final : public Pipeline {
     executor_.launch(teams_for_rows(colour_.height), WriteCameraImage{colour_, slot.camera});
     executor_.launch(
         1, WritePlacement{state_, config_.hanging_width_m.value_or(0), world_from_hanging(), &input_->map, slot.frame});
+    if (light_) light_->enqueue_write(executor_, state_, greater(targets_.count(), 1), slot.frame);
+    const SceneMemory* scene = scene_ ? scene_->tracker.views().memory : nullptr;
+    const RotationBatch rotations = scene_ ? scene_->tracker.ransac().batch() : RotationBatch{};
+    const Track* tracks = map_ ? map_->tracker.views().tracks : nullptr;
+    const FrameSettings* settings = &input_->settings;
+    executor_.launch(1, MeasureFitError{targets_.views(), scene, rotations, tracks});
     executor_.launch(
         1, WriteMarkers{state_, targets_.views().targets, targets_.count(), targets_.views().alignments,
-                        targets_.views().patches, scene_ ? scene_->tracker.views().memory : nullptr,
-                        scene_ ? scene_->tracker.ransac().batch() : RotationBatch{},
-                        map_ ? map_->tracker.views().tracks : nullptr, &input_->settings.show_matches, slot.frame});
+                        targets_.views().patches, scene, rotations, tracks, &settings->show_matches, slot.frame});
     executor_.launch(1, WriteOutsideView{targets_.views(), trail_, map_ ? map_->mapper.cloud() : nullptr, &input_->map,
-                                         &slot.frame->trail});
+                                         &settings->orbit, &slot.frame->trail});
     if (!live_) return;
-    const FrameSettings* settings = &input_->settings;
     live_->view().enqueue(executor_, live_->sphere(),
-                          {state_, &input_->live.overview, &settings->projection, &settings->viewpoint, colour_},
+                          {state_, &input_->live.overview, &settings->projection, &settings->viewpoint,
+                           &settings->view_width, &settings->view_height, colour_},
                           slot.panorama);
   }
 
@@ -292,6 +347,7 @@ class BasicPipeline final : public Pipeline {
   Input* input_;
   TrackerState* state_;
   std::uint8_t* picture_;
+  std::uint8_t* held_picture_ = nullptr;  ///< For a blend beside the loop.
   Pyramid pyramid_;
   ColourImage colour_;
   FeatureExtractor extractor_;
@@ -301,6 +357,7 @@ class BasicPipeline final : public Pipeline {
   std::optional<Scene> scene_;
   std::optional<Map> map_;
   std::optional<LivePanorama> live_;
+  std::optional<RoomLight> light_;
   std::unique_ptr<DisplayLink> link_;
   std::uint64_t frames_ = 0;
   bool unfinished_ = false;  ///< A frame was submitted.

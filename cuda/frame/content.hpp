@@ -50,7 +50,7 @@ ORRERY_HD Extent pyramid_extent(Vec2 point) {
 struct WritePlacement {
   static constexpr int kThreads = 512;
 
-  const TrackerState* state;
+  TrackerState* state;
   float loose_width;         ///< Of the first content, if it shows before any target was seen. Otherwise zero.
   Rigid world_from_hanging;  ///< Its place until it has a plane to stand on.
   const MapFacts* map;
@@ -79,19 +79,22 @@ struct WritePlacement {
         },
         [](const Extent& a, const Extent& b) { return a | b; });
     team.once([&] { shared->view_bounds = {bounds.low.x, bounds.low.y, bounds.high.x, bounds.high.y}; });
-    team.for_each(kMaxTargets, [&](int i) { shared->camera_from_target[i] = place(i); });
+    team.for_each(kMaxTargets, [&](int i) {
+      const ContentPose pose = state->contents[i] = place(i);
+      shared->camera_from_target[i] = pose.shown ? to_columns(pose.camera_from_target) : layout::mat4{};
+    });
   }
 
   /// Content is on its target while that is seen. The world's content then stays fixed to the scene.
-  ORRERY_HD layout::mat4 place(int index) const {
-    if (state->targets[index].seen) return to_columns(state->targets[index].camera_from_picture());
+  ORRERY_HD ContentPose place(int index) const {
+    if (state->targets[index].seen) return {true, state->targets[index].camera_from_picture()};
     if (state->state != TrackingState::kRotation && state->state != TrackingState::kWorld) return {};
     const Rigid camera_from_world = inverse(state->world_from_camera);
-    if (index == state->world_target) return to_columns(camera_from_world);
+    if (index == state->world_target) return {true, camera_from_world};
     if (index > 0 || loose_width == 0 || state->world_target >= 0) return {};
-    return to_columns(map->stands && state->map.tracked && state->map.island == map->island
-                          ? camera_from_stand()
-                          : camera_from_world * world_from_hanging);
+    return {true, map->stands && state->map.tracked && state->map.island == map->island
+                      ? camera_from_stand()
+                      : camera_from_world * world_from_hanging};
   }
 
   /// The map has no metres, so the content is sized by the distance at which it was put down.

@@ -1,6 +1,7 @@
 // Hands the trail and the map's landmarks to the window, with a view from outside that holds them.
 #pragma once
 
+#include "frame/pipeline.hpp"
 #include "frame/trail.hpp"
 #include "world/cloud.hpp"
 
@@ -15,6 +16,7 @@ struct WriteOutsideView {
   Trail trail;
   const Cloud* cloud;  ///< Null if no map is built.
   const MapFacts* map;
+  const Orbit* orbit;
   layout::Trail* shared;
 
   template <class Team>
@@ -43,7 +45,7 @@ struct WriteOutsideView {
         [](const Extent& a, const Extent& b) { return a | b; });
     if (dots > 0) box = box | bulk(team, dots, landmark);
     const Vec2 middle = 0.5F * (box.low + box.high);
-    const float scale = 1 / greater(greater(0.5F * (box.high.x - middle.x), box.high.y - middle.y), 1e-3F);
+    const float scale = orbit->zoom / greater(greater(0.5F * (box.high.x - middle.x), box.high.y - middle.y), 1e-3F);
     const auto axis = [&](Vec3 row, float centre) {
       return layout::vec4{scale * row.x, scale * row.y, scale * row.z, -scale * centre};
     };
@@ -69,8 +71,8 @@ struct WriteOutsideView {
   }
 
   /// As if it lay on a table, from beyond its bottom right corner and a little above.
-  ORRERY_HD static Mat3 view_of_target() {
-    return rotation_from_vector({-1.1F, 0, 0}) * rotation_from_vector({0, 0, 1.2F});
+  ORRERY_HD Mat3 view_of_target() const {
+    return rotation_from_vector({orbit->turn.y - 1.1F, 0, 0}) * rotation_from_vector({0, 0, 1.2F - orbit->turn.x});
   }
 
   /// From behind the first camera and well above. Down is into the target or the content's plane, unless that is a
@@ -81,7 +83,8 @@ struct WriteOutsideView {
         map->stands ? map->world_from_map.rotation * map->map_from_stand.rotation.column(2) : Vec3{0, 0, 1};
     const bool level = (map->stands || views.state->world_target >= 0) && dot(into, first.column(1)) > 0.4F;
     const Mat3 axes = frame_from(level ? into : first.column(1), first.column(0));
-    return rotation_from_vector({0.9F, 0, 0}) * Mat3{axes.y, axes.x, -axes.z};
+    return rotation_from_vector({0.9F + orbit->turn.y, 0, 0}) * rotation_from_vector({0, -orbit->turn.x, 0}) *
+           Mat3{axes.y, axes.x, -axes.z};
   }
 
   /// Around most of the points: a few far ones must not make the rest small.

@@ -1,6 +1,9 @@
 // The vision of one run, as the program sees it: frames go in; poses, display memory and a panorama come out.
 #pragma once
 
+#include <climits>
+#include <functional>
+#include <future>
 #include <memory>
 #include <optional>
 #include <string>
@@ -35,12 +38,26 @@ struct PipelineConfig {
   bool live = false;  ///< Frames do not wait, so neither must the loop.
 };
 
+/// How the user has moved the view from outside.
+struct Orbit {
+  Vec2 turn{};  ///< Radians about the vertical, and further down.
+  float zoom = 1;
+};
+
 /// What the user may change from frame to frame.
 struct FrameSettings {
   float max_error_px = 4;
   Projection projection = Projection::kSphere;
   Viewpoint viewpoint;
   bool show_matches = false;
+  int view_width = INT_MAX, view_height = INT_MAX;  ///< No more of the display's panorama is drawn. They may be zero.
+  Orbit orbit;
+
+  /// The view of the panorama starts afresh.
+  void project(Projection to) {
+    projection = to;
+    viewpoint = {.whole = viewpoint.whole};
+  }
 };
 
 struct InputFrame {
@@ -60,6 +77,12 @@ struct FrameResult {
   Coverage coverage;  ///< Of the live panorama, if that is shown.
 };
 
+/// A copy of all that was mapped, refined as at the end of a run.
+struct FinishedMaps {
+  SceneMap scene;
+  OwnedSurvey world;
+};
+
 class Pipeline {
  public:
   Pipeline() = default;
@@ -67,8 +90,8 @@ class Pipeline {
   Pipeline& operator=(const Pipeline&) = delete;
   virtual ~Pipeline() = default;
 
-  /// Pinned memory for one decoded frame, which lives as long as the pipeline.
-  virtual std::uint8_t* allocate_frame() = 0;
+  /// Pinned memory for one decoded frame, which may outlive the pipeline and serve another on its back end.
+  virtual Allocation allocate_frame() = 0;
 
   /// From now on every frame is also written to a slot of `display`, whose memory must outlive the pipeline. Call it
   /// once, before the first frame.
@@ -103,6 +126,14 @@ class Pipeline {
 
   /// Settles first. Nothing if no frame was tracked against the scene.
   virtual std::optional<Panorama> blend(Projection projection) = 0;
+
+  /// Whether no mapping is under way beside the loop. None is started until one of the next two is called, which need
+  /// that. They make no frame wait, and leave the tracker's maps as they are.
+  virtual bool come_to_rest() = 0;
+  /// Its result may be called on any thread, and may take seconds.
+  virtual std::function<FinishedMaps()> copy_maps() = 0;
+  /// As `blend`, but beside the loop. The future is not valid if there is nothing to blend. One at a time.
+  virtual std::future<Panorama> start_blend(Projection projection) = 0;
 };
 
 std::unique_ptr<Pipeline> make_cpu_pipeline(const PipelineConfig& config);

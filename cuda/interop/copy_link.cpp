@@ -14,10 +14,14 @@ class CopyLink final : public DisplayLink {
   SlotViews views(int /*slot*/) const override { return staged_; }
   void acquire(const Handover& /*handover*/) override {}
 
-  void release(const Handover& handover) override {
+  void release(const Handover& handover, int view_width, int view_height) override {
     const DisplaySlot& slot = slots_.at(handover.slot);
     device_.copy(slot.camera.mapped, staged_.camera.image.pixels, staged_.camera.image.size() * sizeof(Rgba));
-    device_.copy(slot.panorama.mapped, staged_.panorama.image.pixels, staged_.panorama.image.size() * sizeof(Rgba));
+    const ColourImage& view = staged_.panorama.image;
+    const std::size_t step = sizeof(Rgba) * view.width;
+    const ColourImage used{nullptr, lesser(view_width, view.width), lesser(view_height, view.height)};
+    if (used.size() > 0)
+      device_.copy_rows(slot.panorama.mapped, step, view.pixels, step, sizeof(Rgba) * used.width, used.height);
     device_.copy(slot.frame.mapped, staged_.frame, sizeof(layout::SharedFrame));
   }
 

@@ -26,7 +26,8 @@ class DisplayLink {
   virtual SlotViews views(int slot) const = 0;
   /// These two are queued around the kernels that write a slot.
   virtual void acquire(const Handover& handover) = 0;
-  virtual void release(const Handover& handover) = 0;
+  /// Only the top left of the panorama was written, up to that size.
+  virtual void release(const Handover& handover, int view_width, int view_height) = 0;
 };
 
 /// Copies each frame to mapped memory: for the CPU, and for a renderer on another device than CUDA's.

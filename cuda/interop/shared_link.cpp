@@ -65,7 +65,7 @@ class SharedLink final : public DisplayLink {
     check_cuda(cudaWaitExternalSemaphoresAsync(&semaphore, &wait, 1, device_.stream()), "wait for Vulkan");
   }
 
-  void release(const Handover& handover) override {
+  void release(const Handover& handover, int /*view_width*/, int /*view_height*/) override {
     cudaExternalSemaphore_t semaphore = written_.get();
     cudaExternalSemaphoreSignalParams signal{};
     signal.params.fence.value = handover.written;

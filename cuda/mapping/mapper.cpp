@@ -9,6 +9,20 @@ constexpr int kFramesForAJob = 8;
 constexpr float kClosedDeviation = 5e-4F;  // Of the focal length, once a turn is closed.
 constexpr float kMostSwung = 1.2F;         // A swing at arm's length lengthens it so much. More is a walk in a circle.
 
+/// Before a target the camera tends to move, so there the target tells the focal length.
+bool trusts_camera(const TrackerState& state) { return state.world_target < 0 && !state.map.owns_camera; }
+
+/// What was tracked meanwhile follows the keyframe that it was tracked against.
+Keyframe corrected(const SceneMap& map, Keyframe keyframe) {
+  keyframe.orientation = map.resolve(keyframe.bearing);
+  return keyframe;
+}
+
+void take_camera(SceneMap& map, const TrackerState& state) {
+  map.widen(state.focal.widening);
+  map.camera = state.camera;
+}
+
 }  // namespace
 
 Mapper::Mapper(Device& device, const Keyframes& keyframes, TrackerState* device_state, FindPairs find_pairs,
@@ -31,7 +45,7 @@ void Mapper::keep_up(TrackerState& state) {
     if (!due) return;
     join(job_.get(), state);
   }
-  if (state.scene.keyframes > std::max(paired_, 1)) job_ = start(state, ViewGraph::Effort::kLive);
+  if (!resting_ && state.scene.keyframes > std::max(paired_, 1)) job_ = start(state, ViewGraph::Effort::kLive);
 }
 
 void Mapper::settle(TrackerState& state) {
@@ -39,6 +53,25 @@ void Mapper::settle(TrackerState& state) {
   if (job_.valid()) join(job_.get(), state);
   if (!std::exchange(settled_, true) && state.scene.keyframes > 1)
     join(start(state, ViewGraph::Effort::kFinal).get(), state);
+}
+
+bool Mapper::come_to_rest(TrackerState& state) {
+  resting_ = true;
+  if (job_.valid() && job_.wait_for(std::chrono::seconds(0)) == std::future_status::ready) join(job_.get(), state);
+  return !job_.valid();
+}
+
+std::function<SceneMap()> Mapper::copy_map(const TrackerState& state) const {
+  return [state, now = read_map(state), graph = graph_, paired = settled_ ? 0 : paired_]() mutable {
+    if (paired < 2) return now;
+    SceneMap map = now;
+    map.keyframes.resize(paired);
+    graph.refine(map, ViewGraph::Effort::kFinal, trusts_camera(state));
+    if (state.map.owns_camera) take_camera(map, state);
+    for (std::size_t i = paired; i < now.keyframes.size(); ++i)
+      map.keyframes.push_back(corrected(map, now.keyframes[i]));
+    return map;
+  };
 }
 
 void Mapper::reset() {
@@ -66,8 +99,7 @@ std::future<SceneMap> Mapper::start(const TrackerState& state, ViewGraph::Effort
   frames_waited_ = 0;
   const int first = std::max(std::exchange(paired_, state.scene.keyframes), 1);
   const float deviation = state.focal.estimated() ? 1 / std::sqrt(state.focal.relative_information()) : 0;
-  // Before a target the camera tends to move, so there the target tells the focal length.
-  const bool trust_camera = state.world_target < 0 && !state.map.owns_camera;
+  const bool trust_camera = trusts_camera(state);
   return std::async(std::launch::async,
                     [this, map = read_map(state), first, deviation, trust_camera, effort]() mutable {
                       for (int view = first; view < std::ssize(map.keyframes); ++view)
@@ -84,8 +116,7 @@ void Mapper::join(SceneMap map, TrackerState& state) {
     state.map.gave_way = true;
   }
   if (state.map.owns_camera) {
-    map.widen(focal.widening);
-    map.camera = state.camera;
+    take_camera(map, state);
   } else if (graph_.fitted_camera()) {
     state.camera = map.camera;
     focal.widening = focal.next = focal.settled = map.widening;
@@ -95,16 +126,11 @@ void Mapper::join(SceneMap map, TrackerState& state) {
   state.scene.closed = map.closed;
   state.scene.turn_gap = graph_.turn_gap();
 
-  // What was tracked meanwhile follows the keyframes that it was tracked against.
   const std::vector<Keyframe> now = device_.read(keyframes_.poses, keyframes_.capacity + 1);
-  const auto corrected = [&](Keyframe keyframe) {
-    keyframe.orientation = map.resolve(keyframe.bearing);
-    return keyframe;
-  };
   while (std::ssize(map.keyframes) < state.scene.keyframes)
-    map.keyframes.push_back(corrected(now[map.keyframes.size()]));
+    map.keyframes.push_back(corrected(map, now[map.keyframes.size()]));
   device_.copy(keyframes_.poses, map.keyframes.data(), map.keyframes.size() * sizeof(Keyframe));
-  device_.write(&keyframes_.poses[keyframes_.bridge()], corrected(now.back()));
+  device_.write(&keyframes_.poses[keyframes_.bridge()], corrected(map, now.back()));
   state.scene.orientation = map.resolve(state.scene.bearing);
   last_rotation_ = state.scene.orientation.scene_from_camera;
   state.link.in_scene = map.resolve(state.link.bearing);

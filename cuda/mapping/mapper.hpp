@@ -22,6 +22,10 @@ class Mapper {
   void keep_up(TrackerState& state);
   /// Does all that is left, as thoroughly as it can.
   void settle(TrackerState& state);
+  /// As the Pipeline's, as far as they concern this map.
+  bool come_to_rest(TrackerState& state);
+  std::function<SceneMap()> copy_map(const TrackerState& state) const;
+  void resume() { resting_ = false; }
   void reset();
 
   /// As the tracker has it now.
@@ -47,7 +51,7 @@ class Mapper {
   int paired_ = 0;  ///< Keyframes that jobs were given.
   int frames_waited_ = 0;
   int revision_ = 0;
-  bool settled_ = true;
+  bool settled_ = true, resting_ = false;
   std::future<SceneMap> job_;  ///< Last, so that it ends before what it uses.
 };
 

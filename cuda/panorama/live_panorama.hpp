@@ -41,7 +41,7 @@ class LivePanorama {
     if (const std::optional<Restitch> done = panorama.take_restitch(wait)) {
       sphere_.enqueue_stitch(executor, done->top, done->height, facts_.coat);
       coverage_ = done->coverage;
-    } else if (unstitched_ && (wait || panorama.rested())) {
+    } else if (unstitched_ && !panorama.busy() && (wait || panorama.rested())) {
       if (wait) executor.wait();  // The last stitch may still be being taken.
       facts_.coat = facts_.coat == kCoats[0] ? kCoats[1] : kCoats[0];
       panorama.start_restitch(map_, sphere_.stitch());

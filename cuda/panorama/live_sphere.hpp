@@ -111,6 +111,7 @@ class LiveSphere {
  public:
   /// It is only ever looked at in the window; what is saved comes from the keyframes.
   static constexpr int kMaxWidth = 8192;
+  static constexpr int kMaxWidthOnCpu = 2048;  // Where a wider one would take an eighth of each frame's time.
 
   LiveSphere(Arena& arena, int turn_width)
       : sphere_{nullptr, lesser(turn_width, kMaxWidth), lesser(turn_width, kMaxWidth) / 2}, stitch_(sphere_) {

@@ -11,6 +11,7 @@ namespace orrery {
 struct ViewPlan {
   Warp of_sphere, of_frame;  ///< With one grid,
   int left, top;             ///< which starts here in the view.
+  int width, height;         ///< Of the view.
 };
 
 /// One team.
@@ -21,7 +22,8 @@ struct PlanView {
   const Overview* overview;
   const Projection* projection;
   const Viewpoint* viewpoint;
-  int width, height;
+  const int *wanted_width, *wanted_height;
+  int most_width, most_height;
   ViewPlan* plan;
 
   template <class Team>
@@ -31,10 +33,12 @@ struct PlanView {
     const Extent own =
         footprint(team, *projection, state->camera, overview->panorama_from_scene * scene_from_camera, kThreads);
     team.once([&] {
-      *plan = {};
+      const int width = lesser(*wanted_width, most_width);
+      const int height = lesser(*wanted_height, most_height);
+      *plan = {.width = width, .height = height};
       const Extent extent = viewpoint->whole ? Extent::whole(*projection)
                                              : (own | overview->extents[static_cast<int>(*projection)]).within_a_turn();
-      if (state->scene.keyframes == 0 || extent.empty()) return;
+      if (state->scene.keyframes == 0 || extent.empty() || width == 0 || height == 0) return;
       Mat3 scene_from_view = transpose(overview->panorama_from_scene);
       if (viewpoint->look_around) {
         scene_from_view = scene_from_view * rotation_from_vector({0, viewpoint->gaze.x, 0}) *
@@ -43,14 +47,14 @@ struct PlanView {
         plan->of_sphere.grid = {
             {Projection::kPlane, viewpoint->look_focal() * static_cast<float>(height)}, corner, width, height};
       } else {
-        fit(extent);
+        fit(extent, width, height);
       }
       plan->of_sphere.source_from_panorama = scene_from_view;
       plan->of_frame = {plan->of_sphere.grid, transpose(scene_from_camera) * scene_from_view};
     });
   }
 
-  ORRERY_HD void fit(const Extent& extent) const {
+  ORRERY_HD void fit(const Extent& extent, int width, int height) const {
     const Vec2 view = to_vec2(width, height);
     const Vec2 size = extent.high - extent.low;
     const float scale = viewpoint->zoom * lesser(view.x / size.x, view.y / size.y);
@@ -87,8 +91,8 @@ struct DrawView {
     const bool hatched = viewpoint->whole;
     const auto in_grid = [&](int x, int y) { return x >= 0 && y >= 0 && x < grid.width && y < grid.height; };
     const auto in_frame = [&](int x, int y) {
-      const int column = clamp(x, 0, view.image.width - 1) - plan.left;
-      const int row = clamp(y, 0, view.image.height - 1) - plan.top;
+      const int column = clamp(x, 0, plan.width - 1) - plan.left;
+      const int row = clamp(y, 0, plan.height - 1) - plan.top;
       return in_grid(column, row) && frame.contains(frame_maps.at(grid, column, row), 0);
     };
     const auto colour_at = [&](int x, int y) -> Rgba {
@@ -103,7 +107,7 @@ struct DrawView {
       if (known != 0 || !hatched) return known;
       return (x + y) / 8 % 2 == 0 ? pack_rgba(48, 54, 70) : pack_rgba(34, 38, 50);
     };
-    for_each_pixel(team, view.image.width, view.image.height, [&](int x, int y) { view.store(x, y, colour_at(x, y)); });
+    for_each_pixel(team, plan.width, plan.height, [&](int x, int y) { view.store(x, y, colour_at(x, y)); });
   }
 
   /// The sphere's last column is beside its first.
@@ -128,14 +132,15 @@ class LiveView {
     const Overview* overview;
     const Projection* projection;
     const Viewpoint* viewpoint;
+    const int *width, *height;  ///< It is no larger than that, and lies at the top left of its image.
     ColourImage frame;
   };
 
   template <class Executor>
   void enqueue(Executor& executor, const LiveSphere& sphere, const Sources& from, const PixelSink& view) const {
     const int teams = MapTiles::count({{}, {}, view.image.width, view.image.height});
-    executor.launch(1, PlanView{from.state, from.overview, from.projection, from.viewpoint, view.image.width,
-                                view.image.height, plan_});
+    executor.launch(1, PlanView{from.state, from.overview, from.projection, from.viewpoint, from.width, from.height,
+                                view.image.width, view.image.height, plan_});
     executor.launch(teams, BuildWarpMaps<const Warp*, ByValue<SphereSource>>{
                                &plan_->of_sphere, {{sphere.image().width}}, sphere_maps_});
     executor.launch(teams,

@@ -44,7 +44,6 @@ ScenePanorama::ScenePanorama(MakeStitcher make, const FrameFormat& format, const
 
 Panorama ScenePanorama::blend(const SceneMap& map, const std::optional<StitchSource>& last, Projection projection,
                               int turn_width) {
-  if (job_.valid()) job_.wait();
   std::vector<StitchSource> sources = sources_of(map);
   if (last) {
     stitcher().forget(last->slot);
@@ -61,6 +60,21 @@ Panorama ScenePanorama::blend(const SceneMap& map, const std::optional<StitchSou
   stitcher().prepare(map.camera, sources, panorama_from_scene);
   stitcher().draw(plan, Noise::kAverage, panorama.rgba.data());
   return panorama;
+}
+
+std::future<Panorama> ScenePanorama::start(std::function<Panorama()> work) {
+  std::packaged_task<Panorama()> task(std::move(work));
+  std::future<Panorama> result = task.get_future();
+  job_ = std::async(std::launch::async, [before = std::move(job_), task = std::move(task)]() mutable {
+    const std::optional<Restitch> restitch = before.valid() ? before.get() : std::nullopt;
+    task();
+    return restitch;
+  });
+  return result;
+}
+
+void ScenePanorama::wait() const {
+  if (job_.valid()) job_.wait();
 }
 
 Overview ScenePanorama::overview(const SceneMap& map) {
@@ -85,8 +99,8 @@ void ScenePanorama::start_restitch(SceneMap map, const ColourImage& sphere) {
     plan.range.width = sphere.width;
     plan.range.top = std::min(plan.range.top, sphere.height - plan.range.height);
     stitcher().draw(plan, Noise::kKeep, &sphere(0, plan.range.top));
-    rest_until_ = Clock::now() + (Clock::now() - start);
-    return Restitch{plan.range.top, plan.range.height, coverage};
+    rest_until_ = Clock::now() + 3 * (Clock::now() - start);
+    return std::optional(Restitch{plan.range.top, plan.range.height, coverage});
   });
 }
 

@@ -23,12 +23,18 @@ class ScenePanorama {
   /// The stitcher is made when it is first needed.
   ScenePanorama(MakeStitcher make, const FrameFormat& format, const Keyframes& keyframes);
 
-  /// `last` is the last frame, if it belongs in the panorama: the end of a pan is seldom a keyframe.
+  /// `last` is the last frame, if it belongs in the panorama: the end of a pan is seldom a keyframe. No other work may
+  /// be under way.
   Panorama blend(const SceneMap& map, const std::optional<StitchSource>& last, Projection projection, int turn_width);
+
+  /// Runs `work`, which may call `blend`, beside the loop and after any restitch.
+  std::future<Panorama> start(std::function<Panorama()> work);
+  /// For the work that is beside the loop.
+  void wait() const;
 
   static Overview overview(const SceneMap& map);
 
-  /// Whether a restitch may start. After one, it rests for as long as that took.
+  /// Whether a restitch may start. After one, it rests for three times as long as that took.
   bool rested() const { return !job_.valid() && Clock::now() >= rest_until_; }
   bool busy() const { return job_.valid(); }
   /// Starts to stitch the map on a sphere in the scene's frame, in device memory. It must not be `busy`.
@@ -48,8 +54,8 @@ class ScenePanorama {
   FrameFormat format_;
   Keyframes keyframes_;
   std::unique_ptr<Stitcher> stitcher_;
-  Clock::time_point rest_until_;  ///< The job's, while there is one.
-  std::future<Restitch> job_;     ///< Last, so that it ends before what it uses.
+  Clock::time_point rest_until_;              ///< The job's, while there is one.
+  std::future<std::optional<Restitch>> job_;  ///< Last, so that it ends before what it uses.
 };
 
 }  // namespace orrery

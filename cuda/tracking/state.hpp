@@ -149,6 +149,12 @@ struct MapSighting : IslandSighting {
   bool gave_way = false;     ///< The panorama has taken that back, by closing a turn.
 };
 
+/// Where a target's content is drawn, be it on the target, in the world or hanging ahead of the camera.
+struct ContentPose {
+  bool shown = false;
+  Rigid camera_from_target{};
+};
+
 enum class TrackingState { kLost, kRotation, kWorld, kTarget };
 
 enum class LostReason { kNone, kNoDetail, kNoTarget, kOtherTarget, kUnknownView, kNoLink };
@@ -169,8 +175,10 @@ struct TrackerState {
   bool glimpsed = false;  ///< In the state kTarget: only an edge of it shows, and where the map expects it.
   bool stands = false;    ///< Content stands on a plane of the map.
   int inliers = 0;
+  float error_px = 0;  ///< Their RMS miss. Only while the frame is displayed.
   int features = 0;
-  float trail_deviations = 0;  ///< As in the `layout::Trail` that was last written.
+  std::array<ContentPose, kMaxTargets> contents{};  ///< Only while the frame is displayed.
+  float trail_deviations = 0;                       ///< As in the `layout::Trail` that was last written.
 
   /// The pose is only a rotation, though the camera plainly did not turn on the spot.
   ORRERY_HD bool rotation_in_doubt() const {

@@ -11,8 +11,8 @@ namespace orrery {
 
 /// What the frame loop hands over.
 struct MapTask {
-  std::vector<NewKeyframe> keyframes;    ///< May be none.
-  std::unique_ptr<FeatureSet> features;  ///< Of the last of them.
+  std::vector<NewKeyframe> keyframes;          ///< May be none.
+  std::shared_ptr<const FeatureSet> features;  ///< Of the last of them.
   Camera camera;
   CameraFreedom freedom;
   float scale = 0;  ///< Metres per unit of the newest keyframe's gauge, if that was measured.

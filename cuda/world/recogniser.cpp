@@ -148,6 +148,8 @@ struct Recogniser::Parts {
 
 Recogniser::Recogniser(std::uint64_t seed) : parts_(std::make_unique<Parts>()) { parts_->seed = seed; }
 
+Recogniser::Recogniser(const Recogniser& other) : Recogniser(other.parts_->seed) {}
+
 Recogniser::~Recogniser() = default;
 
 std::optional<Rigid> Recogniser::locate(const WorldMap& map, const Observations& observations) {

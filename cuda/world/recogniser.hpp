@@ -11,7 +11,7 @@ namespace orrery {
 class Recogniser {
  public:
   explicit Recogniser(std::uint64_t seed);
-  Recogniser(const Recogniser&) = delete;
+  Recogniser(const Recogniser& other);
   Recogniser& operator=(const Recogniser&) = delete;
   ~Recogniser();
 

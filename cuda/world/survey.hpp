@@ -1,7 +1,9 @@
 // The map, as the program sees it.
 #pragma once
 
+#include <memory>
 #include <span>
+#include <vector>
 
 #include "world/station.hpp"
 
@@ -19,6 +21,13 @@ struct WorldMap;
 struct Survey {
   const WorldMap* map = nullptr;
   std::span<const Station> stations;  ///< Of every keyframe that there ever was.
+};
+
+struct OwnedSurvey {
+  std::shared_ptr<const WorldMap> map;
+  std::vector<Station> stations;
+
+  Survey view() const { return {map.get(), stations}; }
 };
 
 }  // namespace orrery

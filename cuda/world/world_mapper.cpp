@@ -23,6 +23,17 @@ float novelty(const Station& station, const MapSighting& seen) {
          std::max(norm(station.centre() - pose.translation) * seen.nearness / kParallax, turn / kTurn);
 }
 
+/// Keyframes that the map has dropped follow it too, if their island has joined another.
+void follow_map(std::vector<Station>& stations, const WorldMap& map, const MapNews& news) {
+  const int island = map.station(news.keyframe).island;
+  for (int id = 0; island != news.island && id < news.keyframe; ++id) {
+    if (stations[id].island != news.island) continue;
+    stations[id].carry(news.correction);
+    stations[id].island = island;
+  }
+  for (const auto& [id, keyframe] : map.keyframes) stations[id] = keyframe.station;
+}
+
 }  // namespace
 
 WorldMapper::WorldMapper(Device& device, Arena& arena, const TrackViews& views, const PipelineConfig& config)
@@ -53,7 +64,7 @@ void WorldMapper::before_frame(TrackerState& state) {
                                 : ++frames_waited_ >= kFramesForAJob;
   if (!due) return;
   join(state);
-  if (!waiting_.empty()) start(state, false);
+  if (!waiting_.empty() && !resting_) start(state, false);
 }
 
 void WorldMapper::after_frame(TrackerState& state, double seconds) {
@@ -69,7 +80,7 @@ void WorldMapper::after_frame(TrackerState& state, double seconds) {
                    inverse(stations_.back().map_from_camera) * seen.map_from_camera};
   if (state.world_target >= 0) stand_.reset();
   moorings_.note(stations_, state, target_in_view(state));
-  if (job_.valid() || (waiting_.empty() && nearest_ == recalled_near_)) return;
+  if (job_.valid() || resting_ || (waiting_.empty() && nearest_ == recalled_near_)) return;
   if (!seen.is_keyframe) fetch_tracks();
   start(state, false);
 }
@@ -86,6 +97,20 @@ void WorldMapper::settle(TrackerState& state) {
 void WorldMapper::settle_camera(TrackerState& state) {
   if (job_.valid()) join(state);
   if (state.map.owns_camera && camera_freedom(state).calibrates()) settle(state);
+}
+
+bool WorldMapper::come_to_rest(TrackerState& state) {
+  resting_ = true;
+  if (job_.valid() && job_.wait_for(std::chrono::seconds(0)) == std::future_status::ready) join(state);
+  return !job_.valid();
+}
+
+std::function<OwnedSurvey()> WorldMapper::copy_map(const TrackerState& state) {
+  const auto copy = std::make_shared<Cartographer>(cartographer_);
+  return [copy, stations = stations_, task = next_task(state), settled = settled_]() mutable {
+    if (!settled) follow_map(stations, copy->map(), copy->finish(task));
+    return OwnedSurvey{{copy, &copy->map()}, stations};
+  };
 }
 
 CameraFreedom WorldMapper::camera_freedom(const TrackerState& state) const {
@@ -148,23 +173,28 @@ void WorldMapper::capture(const TrackerState& state) {
     fresh.tracks.push_back(track);
     fresh.looks.push_back(mirror_->looks.at(i));
   }
-  features_ = std::make_unique<FeatureSet>(mirror_->features);
+  features_ = std::make_shared<FeatureSet>(mirror_->features);
   device_.copy(views_.tracks, mirror_->tracks.data(), sizeof(Tracks));
 }
 
-void WorldMapper::start(const TrackerState& state, bool thorough) {
-  frames_waited_ = 0;
-  recalled_near_ = nearest_;
-  MapTask task{std::exchange(waiting_, {}), std::move(features_), state.camera, camera_freedom(state)};
+MapTask WorldMapper::next_task(const TrackerState& state) const {
+  MapTask task{waiting_, features_, state.camera, camera_freedom(state)};
   if (const MapFacts known = facts(); known.metric) task.scale = known.world_from_map.scale;
   for (const Track& track : mirror_->tracks) {
     if (track.agrees()) task.followed.push_back(track.id);
   }
   task.map_from_camera = state.map.map_from_camera;
   task.gave_way = state.map.gave_way;
-  job_ = std::async(std::launch::async, [this, thorough, task = std::move(task)] {
+  return task;
+}
+
+void WorldMapper::start(const TrackerState& state, bool thorough) {
+  frames_waited_ = 0;
+  recalled_near_ = nearest_;
+  job_ = std::async(std::launch::async, [this, thorough, task = next_task(state)] {
     return thorough ? cartographer_.finish(task) : cartographer_.extend(task);
   });
+  waiting_.clear();
 }
 
 void WorldMapper::join(TrackerState& state) {
@@ -219,13 +249,7 @@ void WorldMapper::take_stations(const MapNews& news) {
   const WorldMap& map = cartographer_.map();
   oldest_ = std::max(map.keyframes.begin()->first, map.newest() - 2 * static_cast<int>(config_.capacity.keyframes));
   const int island = map.station(news.keyframe).island;
-  // So do those that the map has dropped, if their island has joined another.
-  for (int id = 0; island != news.island && id < news.keyframe; ++id) {
-    if (stations_[id].island != news.island) continue;
-    stations_[id].carry(news.correction);
-    stations_[id].island = island;
-  }
-  for (const auto& [id, keyframe] : map.keyframes) stations_[id] = keyframe.station;
+  follow_map(stations_, map, news);
   for (NewKeyframe& fresh : waiting_) {
     Station& station = fresh.keyframe.station;
     if (station.island != news.island) continue;

@@ -25,6 +25,10 @@ class WorldMapper {
   void settle(TrackerState& state);
   /// The same, but only if it would change the camera.
   void settle_camera(TrackerState& state);
+  /// As the Pipeline's, as far as they concern this map.
+  bool come_to_rest(TrackerState& state);
+  std::function<OwnedSurvey()> copy_map(const TrackerState& state);
+  void resume() { resting_ = false; }
   void reset();
   /// Stands the content on the surface at this pixel of the last frame, if it finds one.
   bool place_content(const TrackerState& state, Vec2 pixel);
@@ -55,6 +59,7 @@ class WorldMapper {
   bool wants_keyframe(const MapSighting& seen);
   void capture(const TrackerState& state);
   void fetch_tracks();
+  MapTask next_task(const TrackerState& state) const;
   void start(const TrackerState& state, bool thorough);
   void join(TrackerState& state);
   void take_stations(const MapNews& news);
@@ -69,7 +74,7 @@ class WorldMapper {
   Cartographer cartographer_;  ///< The job's, while there is one.
   std::vector<Station> stations_;
   std::vector<NewKeyframe> waiting_;
-  std::unique_ptr<FeatureSet> features_;  ///< Of the last that waits.
+  std::shared_ptr<const FeatureSet> features_;  ///< Of the last that waits.
   Moorings moorings_;
   std::optional<Stand> stand_;
   int oldest_ = 0;                       ///< Of the keyframes that the map holds.
@@ -81,7 +86,7 @@ class WorldMapper {
   bool was_placed_ = false;  ///< and whether that was.
   bool keyframe_due_ = false;
   int frames_waited_ = 0;
-  bool settled_ = true;
+  bool settled_ = true, resting_ = false;
   std::future<MapNews> job_;  ///< Last, so that it ends before what it uses.
 };
 

@@ -60,7 +60,8 @@ int speed_class(vk::PhysicalDeviceType type) {
 
 }  // namespace
 
-Context::Context(const DeviceOptions& options) {
+Context::Context(const DeviceOptions& options)
+    : prefers_srgb_(options.presentation && options.presentation->prefer_srgb) {
   create_instance(options);
   if (options.presentation)
     surface_ = vk::raii::SurfaceKHR(instance_, options.presentation->create_surface(*instance_));
@@ -129,6 +130,12 @@ void Context::create_device() {
   if (*surface_) extensions.push_back(VK_KHR_SWAPCHAIN_EXTENSION_NAME);
   if (shares_) extensions.insert(extensions.end(), kSharingExtensions.begin(), kSharingExtensions.end());
   auto features13 = vk::PhysicalDeviceVulkan13Features().setDynamicRendering(VK_TRUE).setSynchronization2(VK_TRUE);
+  vk::PhysicalDeviceConditionalRenderingFeaturesEXT skipping(VK_TRUE);
+  can_skip_ = has_extension(physical_, VK_EXT_CONDITIONAL_RENDERING_EXTENSION_NAME);
+  if (can_skip_) {
+    extensions.push_back(VK_EXT_CONDITIONAL_RENDERING_EXTENSION_NAME);
+    features13.setPNext(&skipping);
+  }
   const auto features12 = vk::PhysicalDeviceVulkan12Features().setTimelineSemaphore(VK_TRUE).setPNext(&features13);
   const float priority = 1;
   const vk::DeviceQueueCreateInfo queue({}, queue_family_, 1, &priority);

@@ -18,8 +18,11 @@ class Context {
   std::uint32_t queue_family() const { return queue_family_; }
   /// Null without a window.
   vk::SurfaceKHR surface() const { return *surface_; }
+  bool prefers_srgb() const { return prefers_srgb_; }
   /// Whether this is the device of `DeviceOptions::share_with`, and can export memory.
   bool shares() const { return shares_; }
+  /// Whether commands can be skipped by a number in a buffer.
+  bool can_skip() const { return can_skip_; }
   std::string name() const { return physical_.getProperties().deviceName; }
 
   vk::raii::CommandBuffer make_commands() const;
@@ -39,7 +42,7 @@ class Context {
   vk::raii::SurfaceKHR surface_ = nullptr;
   vk::raii::PhysicalDevice physical_ = nullptr;
   std::uint32_t queue_family_ = 0;
-  bool shares_ = false;
+  bool shares_ = false, can_skip_ = false, prefers_srgb_;
   vk::raii::Device device_ = nullptr;
   vk::raii::Queue queue_ = nullptr;
   vk::raii::CommandPool pool_ = nullptr;

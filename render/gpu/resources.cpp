@@ -52,6 +52,15 @@ vk::BufferImageCopy whole_copy(Size size) {
   return {0, 0, 0, {vk::ImageAspectFlagBits::eColor, 0, 0, 1}, {}, vk::Extent3D(to_extent(size), 1)};
 }
 
+/// Scales one whole level of an image to another.
+vk::ImageBlit whole_blit(Size from, std::uint32_t from_level, Size to, std::uint32_t to_level) {
+  const auto corners = [](Size size) { return std::array{vk::Offset3D(), vk::Offset3D(size.width, size.height, 1)}; };
+  return {{vk::ImageAspectFlagBits::eColor, from_level, 0, 1},
+          corners(from),
+          {vk::ImageAspectFlagBits::eColor, to_level, 0, 1},
+          corners(to)};
+}
+
 }  // namespace
 
 Descriptor::~Descriptor() {
@@ -87,13 +96,19 @@ Image::Image(const Context& context, const ImageOptions& options)
                              " pixels a side");
   }
   const vk::ExternalMemoryImageCreateInfo external(kHandleType);
-  vk::ImageCreateInfo info({}, vk::ImageType::e2D, options.format, vk::Extent3D(to_extent(size), 1), options.levels, 1,
-                           options.samples, vk::ImageTiling::eOptimal, options.usage);
+  const std::uint32_t layers = options.cube ? 6 : 1;
+  vk::ImageCreateInfo info({}, vk::ImageType::e2D, options.format, vk::Extent3D(to_extent(size), 1), options.levels,
+                           layers, options.samples, vk::ImageTiling::eOptimal, options.usage);
+  if (options.cube) info.setFlags(vk::ImageCreateFlagBits::eCubeCompatible);
   handle = context.device().createImage(info.setPNext(options.residence == Residence::kExported ? &external : nullptr));
   memory = allocate(context, handle.getMemoryRequirements(), options.residence, {*handle, {}});
   handle.bindMemory(*memory.handle, 0);
-  view = context.device().createImageView(
-      {{}, *handle, vk::ImageViewType::e2D, options.format, {}, {aspect, 0, options.levels, 0, 1}});
+  view = context.device().createImageView({{},
+                                           *handle,
+                                           options.cube ? vk::ImageViewType::eCube : vk::ImageViewType::e2D,
+                                           options.format,
+                                           {},
+                                           {aspect, 0, options.levels, 0, layers}});
 }
 
 Image Image::upload(const Context& context, Size size, const void* pixels, vk::Format format, bool mipmaps) {
@@ -110,7 +125,7 @@ Image Image::upload(const Context& context, Size size, const void* pixels, vk::F
     return Size{std::max(size.width >> level, 1), std::max(size.height >> level, 1)};
   };
   context.run([&](const Commands& commands) {
-    image.copy_from(commands, staging);
+    image.copy_from(commands, staging, size);
     // Each level is written, and then becomes the source of the next.
     for (std::uint32_t level = 0; level < levels; ++level) {
       if (level > 0)
@@ -132,9 +147,10 @@ void Image::transition(const Commands& commands, vk::ImageLayout to) {
   commands.pipelineBarrier2({{}, {}, {}, barrier});
 }
 
-void Image::copy_from(const Commands& commands, const Buffer& pixels) {
+void Image::copy_from(const Commands& commands, const Buffer& pixels, Size part) {
   transition(commands, vk::ImageLayout::eTransferDstOptimal);
-  commands.copyBufferToImage(*pixels.handle, *handle, layout, whole_copy(size));
+  commands.copyBufferToImage(*pixels.handle, *handle, layout,
+                             whole_copy(part).setBufferRowLength(to_extent(size).width));
 }
 
 void Image::copy_to(const Commands& commands, const Buffer& pixels) {
@@ -155,7 +171,7 @@ vk::ImageMemoryBarrier2 full_barrier(vk::Image image, vk::ImageLayout from, vk::
           VK_QUEUE_FAMILY_IGNORED,
           VK_QUEUE_FAMILY_IGNORED,
           image,
-          {aspect, 0, VK_REMAINING_MIP_LEVELS, 0, 1}};
+          {aspect, 0, VK_REMAINING_MIP_LEVELS, 0, VK_REMAINING_ARRAY_LAYERS}};
 }
 
 void memory_barrier(const Commands& commands) {
@@ -164,12 +180,11 @@ void memory_barrier(const Commands& commands) {
   commands.pipelineBarrier2({{}, barrier, {}, {}});
 }
 
-vk::ImageBlit whole_blit(Size from, std::uint32_t from_level, Size to, std::uint32_t to_level) {
-  const auto corners = [](Size size) { return std::array{vk::Offset3D(), vk::Offset3D(size.width, size.height, 1)}; };
-  return {{vk::ImageAspectFlagBits::eColor, from_level, 0, 1},
-          corners(from),
-          {vk::ImageAspectFlagBits::eColor, to_level, 0, 1},
-          corners(to)};
+void copy_image(const Commands& commands, Image& from, vk::Image to, Size size) {
+  const vk::ImageSubresourceLayers whole(vk::ImageAspectFlagBits::eColor, 0, 0, 1);
+  if (from.layout != vk::ImageLayout::eGeneral) from.transition(commands, vk::ImageLayout::eTransferSrcOptimal);
+  commands.copyImage(*from.handle, from.layout, to, vk::ImageLayout::eTransferDstOptimal,
+                     vk::ImageCopy(whole, {}, whole, {}, vk::Extent3D(to_extent(size), 1)));
 }
 
 vk::raii::Semaphore make_timeline(const Context& context, bool exported) {

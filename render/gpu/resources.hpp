@@ -60,6 +60,7 @@ struct ImageOptions {
   vk::Format format = kColourFormat;
   vk::SampleCountFlagBits samples = vk::SampleCountFlagBits::e1;
   std::uint32_t levels = 1;
+  bool cube = false;
   Residence residence = Residence::kDevice;
 };
 
@@ -72,7 +73,8 @@ struct Image {
 
   /// Makes all earlier work on the image visible to all later work, and changes its layout.
   void transition(const Commands& commands, vk::ImageLayout to);
-  void copy_from(const Commands& commands, const Buffer& pixels);
+  /// Only its top left `part`, from the same part of `pixels`, whose rows are as long as its own.
+  void copy_from(const Commands& commands, const Buffer& pixels, Size part);
   /// The host may read `pixels` once the commands are done.
   void copy_to(const Commands& commands, const Buffer& pixels);
 
@@ -91,8 +93,8 @@ vk::ImageMemoryBarrier2 full_barrier(vk::Image image, vk::ImageLayout from, vk::
 /// The same for buffers.
 void memory_barrier(const Commands& commands);
 
-/// Scales one whole level of an image to another.
-vk::ImageBlit whole_blit(Size from, std::uint32_t from_level, Size to, std::uint32_t to_level);
+/// Copies the top left `size` of an image, bit for bit. `to` is ready to be a transfer's destination.
+void copy_image(const Commands& commands, Image& from, vk::Image to, Size size);
 
 vk::raii::Semaphore make_timeline(const Context& context, bool exported);
 

@@ -9,11 +9,13 @@ IncomingImage make_incoming(const Context& context, Size size) {
   using Usage = vk::ImageUsageFlagBits;
   if (size.empty()) return {};
   if (context.shares())
-    return {
-        Image(context, {.size = size, .usage = Usage::eSampled | Usage::eStorage, .residence = Residence::kExported}),
-        {}};
-  return {Image(context, {.size = size, .usage = Usage::eSampled | Usage::eTransferDst}),
-          Buffer(context, rgba_bytes(size), vk::BufferUsageFlagBits::eTransferSrc, Residence::kHost)};
+    return {Image(context, {.size = size,
+                            .usage = Usage::eSampled | Usage::eStorage | Usage::eTransferSrc,
+                            .residence = Residence::kExported}),
+            {},
+            size};
+  return {Image(context, {.size = size, .usage = Usage::eSampled | Usage::eTransferSrc | Usage::eTransferDst}),
+          Buffer(context, rgba_bytes(size), vk::BufferUsageFlagBits::eTransferSrc, Residence::kHost), size};
 }
 
 SlotMemory describe_memory(const Memory& memory, Size size) {
@@ -41,7 +43,8 @@ SlotRing::SlotRing(const Context& context, Size camera, Size panorama)
     slot.camera = make_incoming(context, camera);
     slot.panorama = make_incoming(context, panorama);
     slot.frame = Buffer(context, sizeof(layout::SharedFrame),
-                        vk::BufferUsageFlagBits::eStorageBuffer | vk::BufferUsageFlagBits::eIndirectBuffer,
+                        vk::BufferUsageFlagBits::eStorageBuffer | vk::BufferUsageFlagBits::eIndirectBuffer |
+                            vk::BufferUsageFlagBits::eTransferSrc,
                         context.shares() ? Residence::kExported : Residence::kHost);
   }
   if (!context.shares()) return;
@@ -70,20 +73,21 @@ SlotTicket SlotRing::claim() {
   return {slot, slots_.at(slot).last_drawn, ++claims_};
 }
 
-void SlotRing::publish(const SlotTicket& ticket) {
+void SlotRing::publish(const SlotTicket& ticket, Size panorama_used) {
+  slots_.at(ticket.slot).panorama.used = panorama_used;
   newest_ = ticket;
   fresh_ = true;
 }
 
-const Slot* SlotRing::acquire(const Commands& commands) {
+Slot* SlotRing::acquire(const Commands& commands) {
   if (!newest_) return nullptr;
   Slot& slot = slots_.at(newest_->slot);
   if (context_.shares()) {
     transfer_ownership(commands, slot, false);
   } else if (std::exchange(fresh_, false)) {
     for (IncomingImage* incoming : {&slot.camera, &slot.panorama}) {
-      if (!*incoming->image.handle) continue;
-      incoming->image.copy_from(commands, incoming->staging);
+      if (incoming->used.empty()) continue;
+      incoming->image.copy_from(commands, incoming->staging, incoming->used);
       incoming->image.transition(commands, vk::ImageLayout::eShaderReadOnlyOptimal);
     }
   }

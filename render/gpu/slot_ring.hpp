@@ -10,6 +10,7 @@ namespace orrery::render {
 struct IncomingImage {
   Image image;
   Buffer staging;
+  Size used;  ///< The top left part that was written.
 };
 
 struct Slot {
@@ -29,10 +30,10 @@ class SlotRing {
   /// The slot that is not the newest. No drawing still reads it, since each waits for the one before it.
   SlotTicket claim();
   /// The slot is written, or will be by the time that its semaphore says so.
-  void publish(const SlotTicket& ticket);
+  void publish(const SlotTicket& ticket, Size panorama_used);
 
   /// Readies the newest slot for reading. Null if none was published yet.
-  const Slot* acquire(const Commands& commands);
+  Slot* acquire(const Commands& commands);
   /// Ends `commands` and submits them, after the newest slot's writer. The semaphores are a swapchain's, or null.
   void submit(const Commands& commands, vk::Semaphore wait_too, vk::Semaphore signal_too);
   /// Returns when all that was submitted is done.

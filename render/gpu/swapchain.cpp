@@ -5,18 +5,30 @@
 namespace orrery::render {
 namespace {
 
-/// Our pixels are already encoded as sRGB, so the format must not encode them again.
+bool is_blue_first(vk::Format format) {
+  return format == vk::Format::eB8G8R8A8Unorm || format == vk::Format::eB8G8R8A8Srgb;
+}
+
 vk::SurfaceFormatKHR choose_format(const Context& context) {
-  for (const vk::SurfaceFormatKHR& format : context.physical().getSurfaceFormatsKHR(context.surface())) {
-    const bool plain = format.format == vk::Format::eB8G8R8A8Unorm || format.format == vk::Format::eR8G8B8A8Unorm;
-    if (plain && format.colorSpace == vk::ColorSpaceKHR::eSrgbNonlinear) return format;
+  using Format = vk::Format;
+  std::array liked{Format::eB8G8R8A8Unorm, Format::eR8G8B8A8Unorm, Format::eB8G8R8A8Srgb, Format::eR8G8B8A8Srgb};
+  if (context.prefers_srgb()) std::ranges::rotate(liked, liked.begin() + 2);
+  const std::vector<vk::SurfaceFormatKHR> offered = context.physical().getSurfaceFormatsKHR(context.surface());
+  for (const Format format : liked) {
+    const vk::SurfaceFormatKHR wanted(format, vk::ColorSpaceKHR::eSrgbNonlinear);
+    if (std::ranges::count(offered, wanted) > 0) return wanted;
   }
-  throw std::runtime_error(context.name() + " offers no 8-bit UNORM format for this window");
+  throw std::runtime_error(context.name() + " offers no 8-bit format for this window");
 }
 
 }  // namespace
 
-Swapchain::Swapchain(const Context& context) : context_(context), acquired_(context.device().createSemaphore({})) {}
+Swapchain::Swapchain(const Context& context)
+    : context_(context), format_(choose_format(context)), acquired_(context.device().createSemaphore({})) {}
+
+vk::Format Swapchain::source_format() const {
+  return is_blue_first(format_.format) ? vk::Format::eB8G8R8A8Unorm : vk::Format::eR8G8B8A8Unorm;
+}
 
 bool Swapchain::is_possible(const Context& context) {
   try {
@@ -35,9 +47,8 @@ bool Swapchain::rebuild(Size wanted) {
   size_ = {static_cast<int>(extent.width), static_cast<int>(extent.height)};
   if (size_.empty()) return false;
   context_.queue().waitIdle();
-  const vk::SurfaceFormatKHR format = choose_format(context_);
-  const auto info = vk::SwapchainCreateInfoKHR({}, context_.surface(), surface.minImageCount, format.format,
-                                               format.colorSpace, extent, 1, vk::ImageUsageFlagBits::eTransferDst)
+  const auto info = vk::SwapchainCreateInfoKHR({}, context_.surface(), surface.minImageCount, format_.format,
+                                               format_.colorSpace, extent, 1, vk::ImageUsageFlagBits::eTransferDst)
                         .setPreTransform(surface.currentTransform)
                         .setPresentMode(vk::PresentModeKHR::eFifo)
                         .setClipped(VK_TRUE)
@@ -66,15 +77,24 @@ bool Swapchain::record_copy(const Commands& commands, Image& image) {
     const vk::ImageMemoryBarrier2 barrier = full_barrier(target, from, to);
     commands.pipelineBarrier2({{}, {}, {}, barrier});
   };
-  image.transition(commands, vk::ImageLayout::eTransferSrcOptimal);
   change(vk::ImageLayout::eUndefined, vk::ImageLayout::eTransferDstOptimal);
-  commands.blitImage(*image.handle, image.layout, target, vk::ImageLayout::eTransferDstOptimal,
-                     whole_blit(image.size, 0, size_, 0), vk::Filter::eNearest);
+  // Our pixels are already encoded as sRGB. A blit would encode them again for an sRGB format, and a copy does not.
+  copy_image(commands, image, target,
+             {std::min(image.size.width, size_.width), std::min(image.size.height, size_.height)});
   change(vk::ImageLayout::eTransferDstOptimal, vk::ImageLayout::ePresentSrcKHR);
   return true;
 }
 
 void Swapchain::present() {
+  if (context_.physical().getProperties().deviceType != vk::PhysicalDeviceType::eCpu) return present_now();
+  presenting_ = std::async(std::launch::async, [this] { present_now(); });
+}
+
+void Swapchain::wait() {
+  if (presenting_.valid()) presenting_.get();
+}
+
+void Swapchain::present_now() {
   try {
     if (context_.queue().presentKHR({*copied_.at(index_), *handle_, index_}) != vk::Result::eSuccess) built_for_ = {};
   } catch (const vk::OutOfDateKHRError&) {

@@ -1,5 +1,6 @@
 #include "model/accessor.hpp"
 
+#include <algorithm>
 #include <cmath>
 #include <cstring>
 #include <limits>
@@ -36,6 +37,8 @@ double load_component(const unsigned char* bytes, int type, bool normalised) {
   }
 }
 
+std::size_t columns_of(int components) { return components == 16 ? 4 : 1; }
+
 struct Run {
   int view;
   std::size_t offset, count;
@@ -55,12 +58,14 @@ std::vector<glm::dvec4> read_run(const tinygltf::Model& file, const Run& run, gl
       (run.count > 0 && (run.count - 1) * stride + element_bytes > view.byteLength - run.offset)) {
     throw std::runtime_error("an accessor reaches past the end of buffer view " + std::to_string(run.view));
   }
-  std::vector<glm::dvec4> values(run.count, fill);
+  const std::size_t columns = columns_of(run.components);
+  std::vector<glm::dvec4> values(run.count * columns, fill);
   for (std::size_t i = 0; i < run.count; ++i) {
     for (int k = 0; k < run.components; ++k) {
-      values[i][k] = load_component(&data[view.byteOffset + run.offset + i * stride + k * component_bytes],
-                                    run.component_type, run.normalised);
-      if (!std::isfinite(values[i][k]))
+      double& value = values[i * columns + k / 4][k % 4];
+      value = load_component(&data[view.byteOffset + run.offset + i * stride + k * component_bytes], run.component_type,
+                             run.normalised);
+      if (!std::isfinite(value))
         throw std::runtime_error("buffer view " + std::to_string(run.view) + " holds a number that is not finite");
     }
   }
@@ -72,9 +77,10 @@ std::vector<glm::dvec4> read_run(const tinygltf::Model& file, const Run& run, gl
 std::vector<glm::dvec4> read_accessor(const tinygltf::Model& file, int index, glm::dvec4 fill) {
   const tinygltf::Accessor& accessor = referred(file.accessors, index, "accessor");
   const int components = tinygltf::GetNumComponentsInType(accessor.type);
-  if (components < 1 || components > 4 || accessor.count > kMaxElements) {
+  if (components < 1 || components == 9 || accessor.count > kMaxElements) {
     throw std::runtime_error("accessor " + std::to_string(index) + " has the wrong type, or too many elements");
   }
+  const std::size_t columns = columns_of(components);
   std::vector<glm::dvec4> values;
   if (accessor.bufferView >= 0) {
     values = read_run(file,
@@ -82,7 +88,7 @@ std::vector<glm::dvec4> read_accessor(const tinygltf::Model& file, int index, gl
                        accessor.normalized},
                       fill);
   } else {
-    values.assign(accessor.count, glm::dvec4(0));
+    values.assign(accessor.count * columns, glm::dvec4(0));
   }
   if (!accessor.sparse.isSparse) return values;
 
@@ -97,9 +103,9 @@ std::vector<glm::dvec4> read_accessor(const tinygltf::Model& file, int index, gl
                                  accessor.componentType, components, accessor.normalized},
                                 fill);
   for (std::size_t i = 0; i < count; ++i) {
-    if (places[i].x < 0 || places[i].x >= static_cast<double>(values.size()))
+    if (places[i].x < 0 || places[i].x >= static_cast<double>(accessor.count))
       throw std::runtime_error("a sparse accessor's index is out of range");
-    values[static_cast<std::size_t>(places[i].x)] = changes[i];
+    std::copy_n(&changes[i * columns], columns, &values[static_cast<std::size_t>(places[i].x) * columns]);
   }
   return values;
 }

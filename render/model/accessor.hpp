@@ -18,7 +18,19 @@ const T& referred(const std::vector<T>& items, int index, const char* what) {
   return items[index];
 }
 
+/// A vector that glTF may leave out.
+inline glm::vec4 or_default(const std::vector<double>& given, glm::vec4 value) {
+  for (std::size_t i = 0; i < given.size() && i < 4; ++i) value[static_cast<int>(i)] = static_cast<float>(given[i]);
+  return value;
+}
+
+/// As much of a text from the file as a message can take.
+inline std::string first_line(const std::string& text) {
+  return text.substr(0, std::min<std::size_t>(text.find('\n'), 200));
+}
+
 /// An accessor's elements. Components that they lack are taken from `fill`. Doubles hold any index exactly.
+/// A 4x4 matrix is four of them, its columns.
 std::vector<glm::dvec4> read_accessor(const tinygltf::Model& file, int index, glm::dvec4 fill = {0, 0, 0, 1});
 
 }  // namespace orrery::render

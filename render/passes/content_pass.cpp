@@ -1,125 +1,113 @@
 #include "passes/content_pass.hpp"
 
-#include "layout.h"
 #include "shaders.hpp"
 
 namespace orrery::render {
 namespace {
 
 using Usage = vk::ImageUsageFlagBits;
+using BufferUsage = vk::BufferUsageFlagBits;
 
 constexpr auto kSamples = static_cast<vk::SampleCountFlagBits>(layout::kContentSamples);
+constexpr auto kSampled = vk::ImageLayout::eShaderReadOnlyOptimal;
+static_assert(layout::kShadowSide % layout::kGroupWidth == 0 && layout::kShadowSide % layout::kGroupHeight == 0);
 
-ProgramOptions program_options(bool opaque) {
-  return {.variant = opaque,
-          .vertex_shader = shaders::content_vert(),
-          .fragment_shader = shaders::content_frag(),
-          .vertex_stride = sizeof(Vertex),
-          .attributes = {{0, 0, vk::Format::eR32G32B32Sfloat, offsetof(Vertex, position)},
-                         {1, 0, vk::Format::eR32G32B32Sfloat, offsetof(Vertex, normal)},
-                         {2, 0, vk::Format::eR32G32Sfloat, offsetof(Vertex, uv)},
-                         {3, 0, vk::Format::eR32G32B32A32Sfloat, offsetof(Vertex, colour)}},
-          .blend = !opaque,
-          .depth_test = vk::CompareOp::eGreaterOrEqual,
-          .samples = kSamples};
+Image make_shadows(const Context& context, std::size_t targets, int side, vk::ImageUsageFlags usage) {
+  return {context, {.size = {side * static_cast<int>(targets), side}, .usage = usage | Usage::eSampled}};
 }
-
-vk::SamplerAddressMode address_mode(Wrap wrap) {
-  if (wrap == Wrap::kClamp) return vk::SamplerAddressMode::eClampToEdge;
-  return wrap == Wrap::kMirror ? vk::SamplerAddressMode::eMirroredRepeat : vk::SamplerAddressMode::eRepeat;
-}
-
-layout::vec4 to_layout(glm::vec4 v) { return {v.x, v.y, v.z, v.w}; }
 
 }  // namespace
 
-ContentPass::ContentPass(const Context& context, Size size, bool fisheye, std::vector<Content> contents)
+ContentPass::ContentPass(const Context& context, Size view, Size layer, bool fisheye, std::vector<Content> contents)
     : fisheye_(fisheye),
-      tiles_{(size.width - 1) / layout::kContentTile + 1, (size.height - 1) / layout::kContentTile + 1},
+      can_skip_(context.can_skip()),
+      view_(view),
+      tiles_{(layer.width - 1) / layout::kContentTile + 1, (layer.height - 1) / layout::kContentTile + 1},
       bound_(context, {.compute_shader = shaders::bounds_comp()}),
       clear_(context, {.vertex_shader = shaders::clear_vert(),
                        .fragment_shader = shaders::clear_frag(),
-                       .blend = false,
+                       .blend = Blend::kReplace,
                        .depth_test = vk::CompareOp::eAlways,
                        .samples = kSamples}),
-      opaque_(context, program_options(true)),
-      transparent_(context, program_options(false)),
-      layer_{
-          Image(context, {.size = size, .usage = Usage::eColorAttachment | Usage::eSampled, .samples = kSamples}),
-          Buffer(context, sizeof(layout::ContentBounds) + sizeof(layout::uint) * tiles_.width * tiles_.height,
-                 vk::BufferUsageFlagBits::eStorageBuffer | vk::BufferUsageFlagBits::eTransferDst, Residence::kDevice)},
+      soften_across_(context, {.compute_shader = shaders::soften_comp()}),
+      soften_down_(context, {.compute_shader = shaders::soften_comp(), .variant = 1}),
+      layer_{Image(context, {.size = layer, .usage = Usage::eColorAttachment | Usage::eSampled, .samples = kSamples}),
+             make_shadows(context, contents.size(), layout::kShadowSide, Usage::eStorage),
+             Buffer(context, sizeof(layout::ContentBounds) + sizeof(layout::uint) * tiles_.width * tiles_.height,
+                    BufferUsage::eStorageBuffer | BufferUsage::eUniformBuffer | BufferUsage::eIndirectBuffer |
+                        BufferUsage::eTransferDst |
+                        (can_skip_ ? BufferUsage::eConditionalRenderingEXT : vk::BufferUsageFlags()),
+                    Residence::kDevice)},
       depth_(context,
-             {.size = size, .usage = Usage::eDepthStencilAttachment, .format = kDepthFormat, .samples = kSamples}),
-      white_(load(context, {{1, 1}, {0xFFFFFFFF}})),
-      contents_(std::move(contents)) {
-  // As if a drawing 0 had used every tile.
-  context.run([&](const Commands& commands) { commands.fillBuffer(*layer_.bounds.handle, 0, VK_WHOLE_SIZE, 0); });
-  for (const Content& content : contents_) {
-    const Model* model = content.model.get();
-    if (model == nullptr || models_.contains(model)) continue;
-    LoadedModel& loaded = models_[model];
-    loaded.vertices =
-        Buffer::upload(context, std::as_bytes(std::span(model->vertices)), vk::BufferUsageFlagBits::eVertexBuffer);
-    loaded.indices =
-        Buffer::upload(context, std::as_bytes(std::span(model->indices)), vk::BufferUsageFlagBits::eIndexBuffer);
-    for (const Texture& texture : model->textures) loaded.textures.push_back(load(context, texture));
-  }
+             {.size = layer, .usage = Usage::eDepthStencilAttachment, .format = kDepthFormat, .samples = kSamples}),
+      light_(context, {.size = {layout::kLightSide, layout::kLightSide},
+                       .usage = Usage::eSampled | Usage::eTransferDst,
+                       .levels = layout::kLightLevels,
+                       .cube = true}),
+      sharp_shadows_(make_shadows(context, contents.size(), 2 * layout::kShadowSide, Usage::eColorAttachment)),
+      streaked_shadows_(make_shadows(context, contents.size(), layout::kShadowSide, Usage::eStorage)),
+      models_(context) {
+  context.run([&](const Commands& commands) {
+    commands.fillBuffer(*layer_.bounds.handle, 0, VK_WHOLE_SIZE, 0);  // As if a drawing 0 had used every tile.
+    layer_.shadows.transition(commands, kSampled);
+  });
+  set_contents(std::move(contents));
 }
 
-ContentPass::LoadedTexture ContentPass::load(const Context& context, const Texture& texture) {
-  vk::SamplerCreateInfo sampler({}, texture.nearest ? vk::Filter::eNearest : vk::Filter::eLinear, vk::Filter::eLinear,
-                                vk::SamplerMipmapMode::eLinear, address_mode(texture.wrap_u),
-                                address_mode(texture.wrap_v));
-  return {Image::upload(context, texture.size, texture.rgba.data(), vk::Format::eR8G8B8A8Srgb, true),
-          context.device().createSampler(sampler.setMaxLod(VK_LOD_CLAMP_NONE))};
+void ContentPass::set_contents(std::vector<Content> contents) {
+  models_.load(contents);
+  contents_ = std::move(contents);
 }
 
-const ContentLayer& ContentPass::record(const Commands& commands, const Buffer& frame, double seconds) {
-  std::vector<std::vector<PosedPrimitive>> posed(contents_.size());
-  for (std::size_t i = 0; i < posed.size(); ++i) {
-    if (contents_[i].model) posed[i] = pose_model(*contents_[i].model, contents_[i].target_from_model, seconds);
-  }
+const ContentLayer& ContentPass::record(const Commands& commands, const Buffer& frame, double seconds, bool shadows) {
+  models_.pose(contents_, seconds);
   ++drawing_;
-  find_bounds(commands, frame, posed);
-
-  const vk::RenderingAttachmentInfo depth = attach(commands, depth_);
-  begin_rendering(commands, depth_.size, attach(commands, layer_.samples), &depth);
-  clear_.bind(commands);
-  clear_.bind_buffer(commands, kBoundsBinding, layer_.bounds);
-  commands.setCullMode(vk::CullModeFlagBits::eNone);
-  commands.setFrontFace(vk::FrontFace::eCounterClockwise);
-  commands.setDepthWriteEnable(VK_TRUE);
-  commands.draw(layout::kVerticesPerQuad * tiles_.width * tiles_.height, 1, 0, 0);
-
-  if (fisheye_) {
-    const Size half{depth_.size.width / 2, depth_.size.height / 2};
-    for (const glm::ivec2 face : {glm::ivec2(0, 0), glm::ivec2(1, 0), glm::ivec2(0, 1), glm::ivec2(1, 1)}) {
-      commands.setScissor(
-          0, vk::Rect2D({face.x * half.width, face.y * half.height},
-                        {static_cast<std::uint32_t>(half.width), static_cast<std::uint32_t>(half.height)}));
-      draw_face(commands, frame, posed, layout::kLean * glm::vec2(2 * face - 1));
-    }
-  } else {
-    draw_face(commands, frame, posed, glm::vec2(0));
-  }
-  commands.endRendering();
+  take_light(commands, frame);
+  find_bounds(commands, frame, shadows);
+  const Surroundings surroundings{layer_.bounds, light_};
+  if (shadows) if_in_view(commands, [&] { cast_shadows(commands, surroundings); });
+  draw_layer(commands, surroundings);
   memory_barrier(commands);  // The tiles' marks are written again.
-  layer_.samples.transition(commands, vk::ImageLayout::eShaderReadOnlyOptimal);
+  layer_.samples.transition(commands, kSampled);
   return layer_;
 }
 
-void ContentPass::find_bounds(const Commands& commands, const Buffer& frame,
-                              const std::vector<std::vector<PosedPrimitive>>& posed) const {
-  layout::ContentBounds bounds{
-      .layer_size = {static_cast<float>(depth_.size.width), static_cast<float>(depth_.size.height)},
-      .count = static_cast<layout::uint>(posed.size()),
-      .lean = fisheye_ ? layout::kLean : 0,
-      .drawing = drawing_,
-      .tiles_across = static_cast<layout::uint>(tiles_.width)};
-  for (std::size_t i = 0; i < posed.size(); ++i) {
-    const Box box = posed[i].empty() ? Box{glm::vec3(0), glm::vec3(0)} : bounds_of(posed[i]);
-    bounds.low.at(i) = to_layout({box.low, 1});
-    bounds.high.at(i) = to_layout({box.high, 1});
+void ContentPass::if_in_view(const Commands& commands, const std::function<void()>& record) const {
+  if (can_skip_)
+    commands.beginConditionalRenderingEXT({*layer_.bounds.handle, offsetof(layout::ContentBounds, view_groups)});
+  record();
+  if (can_skip_) commands.endConditionalRenderingEXT();
+}
+
+void ContentPass::take_light(const Commands& commands, const Buffer& frame) {
+  std::array<vk::BufferImageCopy, layout::kLightLevels> levels;
+  vk::DeviceSize offset = offsetof(layout::SharedFrame, light) + offsetof(layout::RoomLight, texels);
+  for (std::uint32_t level = 0; level < levels.size(); ++level) {
+    const Size face{layout::kLightSide >> level, layout::kLightSide >> level};
+    levels.at(level) = {
+        offset, 0, 0, {vk::ImageAspectFlagBits::eColor, level, 0, 6}, {}, vk::Extent3D(to_extent(face), 1)};
+    offset += 6 * rgba_bytes(face);
+  }
+  light_.transition(commands, vk::ImageLayout::eTransferDstOptimal);
+  commands.copyBufferToImage(*frame.handle, *light_.handle, light_.layout, levels);
+  light_.transition(commands, kSampled);
+}
+
+void ContentPass::find_bounds(const Commands& commands, const Buffer& frame, bool shadows) const {
+  const auto real = [](Size size) {
+    return layout::vec2{static_cast<float>(size.width), static_cast<float>(size.height)};
+  };
+  layout::ContentBounds bounds{.layer_size = real(depth_.size),
+                               .view_size = real(view_),
+                               .count = static_cast<layout::uint>(contents_.size()),
+                               .shadows = shadows ? 1U : 0U,
+                               .lean = fisheye_ ? layout::kLean : 0,
+                               .drawing = drawing_,
+                               .tiles_across = static_cast<layout::uint>(tiles_.width)};
+  for (std::size_t i = 0; i < contents_.size(); ++i) {
+    const auto [low, high] = models_.posed()[i].box;
+    bounds.low.at(i) = {low.x, low.y, low.z, 1};
+    bounds.high.at(i) = {high.x, high.y, high.z, 1};
   }
   commands.updateBuffer<layout::ContentBounds>(*layer_.bounds.handle, 0, bounds);
   memory_barrier(commands);
@@ -130,45 +118,41 @@ void ContentPass::find_bounds(const Commands& commands, const Buffer& frame,
   memory_barrier(commands);
 }
 
-void ContentPass::draw_face(const Commands& commands, const Buffer& frame,
-                            const std::vector<std::vector<PosedPrimitive>>& posed, glm::vec2 lean) const {
-  for (const Coverage coverage : {Coverage::kOpaque, Coverage::kMasked, Coverage::kBlended}) {
-    program_for(coverage).bind(commands);
-    program_for(coverage).bind_buffer(commands, kFrameBinding, frame);
-    commands.setDepthWriteEnable(coverage == Coverage::kBlended ? VK_FALSE : VK_TRUE);
-    for (std::uint32_t target = 0; target < posed.size(); ++target) {
-      if (!posed[target].empty()) draw(commands, target, posed[target], coverage, lean);
-    }
-  }
+void ContentPass::cast_shadows(const Commands& commands, const Surroundings& surroundings) {
+  begin_rendering(commands, sharp_shadows_.size,
+                  attach(commands, sharp_shadows_).setLoadOp(vk::AttachmentLoadOp::eClear));
+  models_.draw_shadows(commands, surroundings, sharp_shadows_.size.height);
+  commands.endRendering();
+  const auto soften = [&](const Program& program, Image& from, Image& to) {
+    from.transition(commands, kSampled);
+    program.bind(commands);
+    program.bind_image(commands, 0, from);
+    program.fill(commands, to);
+  };
+  soften(soften_across_, sharp_shadows_, streaked_shadows_);
+  soften(soften_down_, streaked_shadows_, layer_.shadows);
+  layer_.shadows.transition(commands, kSampled);
 }
 
-void ContentPass::draw(const Commands& commands, std::uint32_t target, const std::vector<PosedPrimitive>& posed,
-                       Coverage coverage, glm::vec2 lean) const {
-  const LoadedModel& loaded = models_.at(contents_[target].model.get());
-  commands.bindVertexBuffers(0, *loaded.vertices.handle, {0});
-  commands.bindIndexBuffer(*loaded.indices.handle, 0, vk::IndexType::eUint32);
-  for (const auto& [primitive, m] : posed) {
-    const Material& material = primitive->material;
-    const Coverage unblended = material.alpha_cutoff > 0 ? Coverage::kMasked : Coverage::kOpaque;
-    if (coverage != (material.blended ? Coverage::kBlended : unblended)) continue;
-    const LoadedTexture& texture = material.texture < 0 ? white_ : loaded.textures[material.texture];
-    program_for(coverage).bind_image(commands, 1, texture.image, *texture.sampler);
-    program_for(coverage).push(
-        commands, layout::PrimitiveConstants{{to_layout(m[0]), to_layout(m[1]), to_layout(m[2]), to_layout(m[3])},
-                                             to_layout(material.base_colour),
-                                             to_layout({material.emissive, 0}),
-                                             material.metallic,
-                                             material.roughness,
-                                             material.alpha_cutoff,
-                                             target,
-                                             material.unlit ? 1U : 0U,
-                                             material.blended ? 1U : 0U,
-                                             {lean.x, lean.y}});
-    commands.setFrontFace(glm::determinant(glm::mat3(m)) < 0 ? vk::FrontFace::eClockwise
-                                                             : vk::FrontFace::eCounterClockwise);
-    commands.setCullMode(material.double_sided ? vk::CullModeFlagBits::eNone : vk::CullModeFlagBits::eBack);
-    commands.drawIndexed(primitive->index_count, 1, primitive->first_index, 0, 0);
-  }
+void ContentPass::draw_layer(const Commands& commands, const Surroundings& surroundings) {
+  const vk::RenderingAttachmentInfo depth = attach(commands, depth_);
+  begin_rendering(commands, depth_.size, attach(commands, layer_.samples), &depth);
+  clear_.bind(commands);
+  clear_.bind_buffer(commands, kBoundsBinding, layer_.bounds);
+  commands.setCullMode(vk::CullModeFlagBits::eNone);
+  commands.setFrontFace(vk::FrontFace::eCounterClockwise);
+  commands.setDepthWriteEnable(VK_TRUE);
+  commands.draw(layout::kVerticesPerQuad * tiles_.width * tiles_.height, 1, 0, 0);
+
+  if_in_view(commands, [&] {
+    if (!fisheye_) return models_.draw(commands, surroundings, glm::vec2(0));
+    const Size half{depth_.size.width / 2, depth_.size.height / 2};
+    for (const glm::ivec2 face : {glm::ivec2(0, 0), glm::ivec2(1, 0), glm::ivec2(0, 1), glm::ivec2(1, 1)}) {
+      commands.setScissor(0, to_rect({face.x * half.width, face.y * half.height, half}));
+      models_.draw(commands, surroundings, layout::kLean * glm::vec2(2 * face - 1));
+    }
+  });
+  commands.endRendering();
 }
 
 }  // namespace orrery::render

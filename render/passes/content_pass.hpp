@@ -1,16 +1,13 @@
-// Draws the models, with depth, into a transparent layer, as an ideal pinhole would see them.
+// Draws the models, with depth, into a transparent layer, as an ideal pinhole would see them, and their shadows.
 #pragma once
 
-#include <map>
-
-#include "gpu/program.hpp"
-#include "renderer.hpp"
+#include "passes/model_drawer.hpp"
 
 namespace orrery::render {
 
-/// Multisampled, with premultiplied alpha.
 struct ContentLayer {
-  Image samples;
+  Image samples;  ///< Multisampled, with premultiplied alpha.
+  Image shadows;  ///< A square for each target, side by side: the share of the video's level that is left.
   Buffer bounds;  ///< A `layout::ContentBounds`, and a mark for each tile.
 };
 
@@ -20,43 +17,31 @@ struct ContentLayer {
 class ContentPass {
  public:
   /// For a `fisheye` the layer is a pyramid, as `layout::kLean` describes.
-  ContentPass(const Context& context, Size size, bool fisheye, std::vector<Content> contents);
+  ContentPass(const Context& context, Size view, Size layer, bool fisheye, std::vector<Content> contents);
+
+  /// As many as before. No drawing may be under way.
+  void set_contents(std::vector<Content> contents);
 
   /// Returns the layer, ready to be read.
-  const ContentLayer& record(const Commands& commands, const Buffer& frame, double seconds);
+  const ContentLayer& record(const Commands& commands, const Buffer& frame, double seconds, bool shadows);
 
  private:
-  /// In the order of drawing.
-  enum class Coverage { kOpaque, kMasked, kBlended };
+  void take_light(const Commands& commands, const Buffer& frame);
+  void find_bounds(const Commands& commands, const Buffer& frame, bool shadows) const;
+  void cast_shadows(const Commands& commands, const Surroundings& surroundings);
+  void draw_layer(const Commands& commands, const Surroundings& surroundings);
 
-  struct LoadedTexture {
-    Image image;
-    vk::raii::Sampler sampler;
-  };
+  /// What `record` draws is skipped on the device if no content is in view.
+  void if_in_view(const Commands& commands, const std::function<void()>& record) const;
 
-  struct LoadedModel {
-    Buffer vertices, indices;
-    std::vector<LoadedTexture> textures;
-  };
-
-  const Program& program_for(Coverage coverage) const { return coverage == Coverage::kOpaque ? opaque_ : transparent_; }
-  static LoadedTexture load(const Context& context, const Texture& texture);
-  void find_bounds(const Commands& commands, const Buffer& frame,
-                   const std::vector<std::vector<PosedPrimitive>>& posed) const;
-  void draw_face(const Commands& commands, const Buffer& frame, const std::vector<std::vector<PosedPrimitive>>& posed,
-                 glm::vec2 lean) const;
-  void draw(const Commands& commands, std::uint32_t target, const std::vector<PosedPrimitive>& posed, Coverage coverage,
-            glm::vec2 lean) const;
-
-  bool fisheye_;
-  Size tiles_;
+  bool fisheye_, can_skip_;
+  Size view_, tiles_;
   std::uint32_t drawing_ = 0;
-  Program bound_, clear_, opaque_, transparent_;
+  Program bound_, clear_, soften_across_, soften_down_;
   ContentLayer layer_;
-  Image depth_;
-  LoadedTexture white_;
+  Image depth_, light_, sharp_shadows_, streaked_shadows_;
+  ModelDrawer models_;
   std::vector<Content> contents_;
-  std::map<const Model*, LoadedModel> models_;
 };
 
 }  // namespace orrery::render

@@ -4,23 +4,26 @@
 
 #include <algorithm>
 
-#include "layout.h"
 #include "shaders.hpp"
 
 namespace orrery::render {
 
-PanelPass::PanelPass(const Context& context)
+PanelPass::PanelPass(const Context& context, vk::Format format)
     : context_(context),
       program_(context, {.vertex_shader = shaders::panel_vert(),
                          .fragment_shader = shaders::panel_frag(),
                          .vertex_stride = sizeof(ImDrawVert),
                          .attributes = {{0, 0, vk::Format::eR32G32Sfloat, offsetof(ImDrawVert, pos)},
                                         {1, 0, vk::Format::eR32G32Sfloat, offsetof(ImDrawVert, uv)},
-                                        {2, 0, vk::Format::eR8G8B8A8Unorm, offsetof(ImDrawVert, col)}}}) {
+                                        {2, 0, vk::Format::eR8G8B8A8Unorm, offsetof(ImDrawVert, col)}},
+                         .format = format}) {}
+
+void PanelPass::take_font(int revision) {
+  if (std::exchange(font_revision_, revision) == revision) return;
   unsigned char* pixels = nullptr;
   Size size;
   ImGui::GetIO().Fonts->GetTexDataAsRGBA32(&pixels, &size.width, &size.height);
-  font_ = Image::upload(context, size, pixels, kColourFormat, false);
+  font_ = Image::upload(context_, size, pixels, kColourFormat, false);
 }
 
 void PanelPass::record(const Commands& commands, const ImDrawData& data, Size window) {
@@ -37,7 +40,7 @@ void PanelPass::record(const Commands& commands, const ImDrawData& data, Size wi
 
   set_area(commands, {0, 0, window});
   program_.bind(commands);
-  program_.bind_image(commands, 1, font_);
+  program_.bind_image(commands, 0, font_);
   program_.push(commands, layout::FlatConstants{{2 / data.DisplaySize.x, 2 / data.DisplaySize.y}, {-1, -1}, {}});
   commands.bindVertexBuffers(0, *geometry_.handle, {0});
   commands.bindIndexBuffer(*geometry_.handle, vertex_bytes,

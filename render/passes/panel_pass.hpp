@@ -10,8 +10,10 @@ namespace orrery::render {
 
 class PanelPass {
  public:
-  /// Takes the font of the current ImGui context.
-  explicit PanelPass(const Context& context);
+  PanelPass(const Context& context, vk::Format format);
+
+  /// Takes the font of the current ImGui context, unless it has this revision already. Not during a recording.
+  void take_font(int revision);
 
   /// The last recording must have finished.
   void record(const Commands& commands, const ImDrawData& data, Size window);
@@ -20,6 +22,7 @@ class PanelPass {
   const Context& context_;
   Program program_;
   Image font_;
+  int font_revision_ = -1;
   Buffer geometry_;  ///< Vertices, then indices.
 };
 

@@ -2,17 +2,18 @@
 #pragma once
 
 #include "gpu/program.hpp"
-#include "layout.h"
 #include "shaders.hpp"
 
 namespace orrery::render {
 
 class TrailPass {
  public:
-  explicit TrailPass(const Context& context)
-      : program_(context, {.vertex_shader = shaders::trail_vert(), .fragment_shader = shaders::trail_frag()}) {}
+  TrailPass(const Context& context, vk::Format format)
+      : program_(context,
+                 {.vertex_shader = shaders::trail_vert(), .fragment_shader = shaders::trail_frag(), .format = format}) {
+  }
 
-  void record(const Commands& commands, const Buffer& frame, const Rect& area) const {
+  void record(const Commands& commands, const Buffer& frame, const Rect& area, float scale) const {
     constexpr float kFilled = 0.7F;  // The rest is for the ellipsoids.
     if (area.size.empty()) return;
     const layout::vec2 pixel = clip_size_of_pixel(area.size);
@@ -20,7 +21,8 @@ class TrailPass {
     set_area(commands, area);
     program_.bind(commands);
     program_.bind_buffer(commands, kFrameBinding, frame);
-    program_.push(commands, layout::FlatConstants{{radius * pixel[0], radius * pixel[1]}, {}, pixel});
+    program_.push(commands, layout::FlatConstants{
+                                {radius * pixel[0], radius * pixel[1]}, {}, clip_size_of_pixel(area.size, scale)});
     commands.draw(layout::kTrailQuads * layout::kVerticesPerQuad, 1, 0, 0);
   }
 

@@ -1,40 +1,51 @@
-// Fills the window with its background, the AR view and the panorama.
+// Lays the AR view and the panorama into the window.
 #pragma once
 
 #include "gpu/program.hpp"
-#include "layout.h"
 #include "shaders.hpp"
 
 namespace orrery::render {
 
-/// An image, ready to be sampled, and where it goes. Without an image the place stays empty.
-struct PlacedImage {
-  const Image* image = nullptr;
-  Rect area;
-};
-
 class ViewsPass {
  public:
-  explicit ViewsPass(const Context& context) : program_(context, {.compute_shader = shaders::views_comp()}) {
-    const std::uint32_t transparent = 0;
-    nothing_ = Image::upload(context, {1, 1}, &transparent, kColourFormat, false);
+  ViewsPass(const Context& context, vk::Format format)
+      : opaque_(context, options(format, Blend::kReplace)), blended_(context, options(format, Blend::kOver)) {}
+
+  void record_view(const Commands& commands, const Image& view, const Rect& area, bool mirrored) const {
+    draw(commands, opaque_, view, area, {{mirrored ? -1.0F : 1.0F, 1}, {mirrored ? 1.0F : 0.0F, 0}, {}});
   }
 
-  void record(const Commands& commands, const PlacedImage& view, const PlacedImage& panorama, Image& window) const {
-    program_.bind(commands);
-    const auto place = [&](std::uint32_t binding, const PlacedImage& placed) {
-      program_.bind_image(commands, binding, placed.image == nullptr ? nothing_ : *placed.image);
-      const auto real = [](int value) { return static_cast<float>(value); };
-      return layout::vec4{real(placed.area.left), real(placed.area.top), real(placed.area.size.width),
-                          real(placed.area.size.height)};
+  /// Only the top left `used` of the image.
+  void record_panorama(const Commands& commands, const Image& panorama, Size used, const Rect& area) const {
+    if (used.empty()) return;
+    // Enlarged, it must stop short of the texels that were not written.
+    const float inset = used == area.size ? 0 : 0.5F;
+    const auto share = [&](int part, int whole) {
+      return (static_cast<float>(part) - inset) / static_cast<float>(whole);
     };
-    program_.push(commands, layout::ViewConstants{place(1, view), place(2, panorama)});
-    program_.fill(commands, window);
+    draw(commands, blended_, panorama, area,
+         {{share(used.width, panorama.size.width), share(used.height, panorama.size.height)}, {}, {}});
   }
 
  private:
-  Program program_;
-  Image nothing_;
+  static ProgramOptions options(vk::Format format, Blend blend) {
+    return {.vertex_shader = shaders::view_vert(),
+            .fragment_shader = shaders::view_frag(),
+            .format = format,
+            .blend = blend};
+  }
+
+  static void draw(const Commands& commands, const Program& program, const Image& image, const Rect& area,
+                   const layout::FlatConstants& part) {
+    if (area.size.empty()) return;
+    set_area(commands, area);
+    program.bind(commands);
+    program.bind_image(commands, 0, image);
+    program.push(commands, part);
+    commands.draw(layout::kVerticesPerQuad, 1, 0, 0);
+  }
+
+  Program opaque_, blended_;
 };
 
 }  // namespace orrery::render

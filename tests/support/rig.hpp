@@ -25,8 +25,8 @@ class Rig {
 
   /// `board_corners` are those of the first target.
   TrackerState show(const app::Picture& picture, const std::vector<Vec2>& board_corners = {}) {
-    std::ranges::copy(picture.rgba, reinterpret_cast<Rgba*>(frame_));
-    pipeline_->submit({frame_, frames_++ / 30.0, {board_corners}}, {}, {});
+    std::ranges::copy(picture.rgba, static_cast<Rgba*>(frame_.get()));
+    pipeline_->submit({static_cast<const std::uint8_t*>(frame_.get()), frames_++ / 30.0, {board_corners}}, {}, {});
     return pipeline_->finish().tracker;
   }
 
@@ -39,7 +39,7 @@ class Rig {
  private:
   Camera truth_;
   std::unique_ptr<Pipeline> pipeline_;
-  std::uint8_t* frame_;
+  Allocation frame_;
   int frames_ = 0;
 };
 

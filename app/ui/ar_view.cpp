@@ -1,0 +1,131 @@
+// What lies on the AR view: moving the model, a target's corners, and a chessboard's coverage.
+#include "demo/demo.hpp"
+#include "ui/parts.hpp"
+#include "ui/widgets.hpp"
+
+namespace orrery::app {
+namespace {
+
+/// Between the frame's pixels and the window's, whose corners are whole numbers.
+struct ViewMap {
+  render::Rect area;
+  Vec2 frame;
+  bool mirrored;
+
+  Vec2 of_share(Vec2 share) const {
+    return corner_of(area) + Vec2{(mirrored ? 1 - share.x : share.x) * size_of(area).x, share.y * size_of(area).y};
+  }
+  Vec2 to_window(Vec2 pixel) const { return of_share({(pixel.x + 0.5F) / frame.x, (pixel.y + 0.5F) / frame.y}); }
+  Vec2 to_pixel(Vec2 point) const {
+    const Vec2 own = point - corner_of(area);
+    const float across = own.x / size_of(area).x;
+    return {(mirrored ? 1 - across : across) * frame.x - 0.5F, own.y / size_of(area).y * frame.y - 0.5F};
+  }
+};
+
+Vec2 pointer() { return from_imgui(ImGui::GetIO().MousePos) + Vec2{0.5F, 0.5F}; }
+
+/// Where a pixel's ray meets the plane that the content stands on, unless that is near its horizon.
+std::optional<Vec3> on_plane(const Camera& camera, const ContentPose& pose, Vec2 pixel) {
+  constexpr float kLeastSlope = 0.05F;
+  const Rigid target_from_camera = inverse(pose.camera_from_target);
+  const Vec3 ray = normalized(target_from_camera.rotation * to_ray(camera.from_pixel(pixel)));
+  if (!pose.shown || ray.z < kLeastSlope || target_from_camera.translation.z >= 0) return std::nullopt;
+  return target_from_camera.translation - (target_from_camera.translation.z / ray.z) * ray;
+}
+
+void stand_model(Desk& desk, Vec2 pixel) {
+  if (desk.loop.result().tracker.world_target >= 0 || !desk.loop.setup().targets.empty() || !desk.loop.has_frame())
+    return;
+  if (desk.loop.pipeline().place_content(pixel)) {
+    desk.model().placement.shift_m = {};
+  } else {
+    desk.notices.tell(
+        "No surface is known there yet. Move the camera sideways, and click on something flat with detail.");
+  }
+}
+
+void handle_model(Desk& desk, const ViewMap& map) {
+  constexpr float kSizePerNotch = 1.1F;
+  const ImGuiIO& io = ImGui::GetIO();
+  const TrackerState& state = desk.loop.result().tracker;
+  Placement& placement = desk.model().placement;
+  if (ImGui::IsItemHovered())
+    placement.size =
+        clamp(placement.size * std::pow(kSizePerNotch, io.MouseWheel), Placement::kLeastSize, Placement::kMostSize);
+  const bool released = ImGui::IsItemDeactivated();
+  if ((!ImGui::IsItemActive() && !released) || ImGui::IsItemActivated()) return;
+  if (ImGui::IsMouseDown(ImGuiMouseButton_Right) || ImGui::IsMouseReleased(ImGuiMouseButton_Right)) {
+    placement.turn = wrap_angle(placement.turn + (map.mirrored ? -1.0F : 1.0F) * io.MouseDelta.x / scaled(100));
+  } else if (io.MouseDragMaxDistanceSqr[0] > square(scaled(4))) {
+    const ContentPose& pose = state.contents.at(desk.model_index());
+    const std::optional<Vec3> from = on_plane(state.camera, pose, map.to_pixel(pointer() - from_imgui(io.MouseDelta)));
+    const std::optional<Vec3> to = on_plane(state.camera, pose, map.to_pixel(pointer()));
+    if (from && to) placement.shift_m = placement.shift_m + (*to - *from);
+  } else if (released) {
+    stand_model(desk, map.to_pixel(pointer()));
+  }
+}
+
+void handle_corners(Ui& ui, Quad& corners, const ViewMap& map) {
+  const auto distance = [&](Vec2 corner) { return norm(map.to_window(corner) - pointer()); };
+  if (!ImGui::IsItemDeactivated() && (!ImGui::IsItemActive() || ImGui::IsItemActivated()))
+    ui.held_corner = std::ranges::min_element(corners, {}, distance) - corners.begin();
+  if (ImGui::IsItemActive() || ImGui::IsItemDeactivated()) {
+    const Vec2 pixel = map.to_pixel(pointer());
+    corners.at(ui.held_corner) = {clamp(pixel.x, -0.5F, map.frame.x - 0.5F), clamp(pixel.y, -0.5F, map.frame.y - 0.5F)};
+  }
+  ImDrawList& list = *ImGui::GetWindowDrawList();
+  const ImU32 colour = is_convex(corners) ? kAccentColour : kBadColour;
+  const ImU32 dark = IM_COL32(0, 0, 0, 200);
+  const float radius = scaled(11);
+  const Vec2 middle = map.to_window(0.25F * (corners[0] + corners[1] + corners[2] + corners[3]));
+  for (std::size_t i = 0; i < corners.size(); ++i) {
+    const Vec2 at = map.to_window(corners.at(i));
+    const ImVec2 next = to_imgui(map.to_window(corners.at((i + 1) % corners.size())));
+    const bool held = i == ui.held_corner && (ImGui::IsItemHovered() || ImGui::IsItemActive());
+    for (const auto& [ink, width] : {std::pair{dark, scaled(3)}, {colour, scaled(1)}}) {
+      list.AddLine(to_imgui(at), next, ink, width);
+      list.AddCircle(to_imgui(at), radius, ink, 0, width + scaled(held ? 3 : 1));
+    }
+    const Vec2 outwards = (2.4F * radius / greater(norm(at - middle), 1.0F)) * (at - middle);
+    caption(map.area, at + outwards - Vec2{radius, radius}, std::to_string(i + 1));
+  }
+}
+
+void show_coverage(const Calibrator::Progress& progress, const ViewMap& map) {
+  constexpr int kCells = BoardCoverage::kCells;
+  ImDrawList& list = *ImGui::GetWindowDrawList();
+  for (int cell = 0; cell < kCells * kCells; ++cell) {
+    if (!progress.coverage.cells.at(cell)) continue;
+    const auto corner = [&](int step) {
+      return to_imgui(map.of_share((1.0F / kCells) * to_vec2(cell % kCells + step, cell / kCells + step)));
+    };
+    list.AddRectFilled(corner(0), corner(1), IM_COL32(40, 220, 110, 70));
+  }
+  for (const Vec2 corner : progress.last.corners)
+    list.AddCircleFilled(to_imgui(map.to_window(corner)), scaled(3), kAccentColour, 8);
+}
+
+}  // namespace
+
+void show_ar_view(Ui& ui, const render::Rect& area) {
+  if (area.size.empty()) return;
+  Desk& desk = ui.desk;
+  const FrameFormat& format = desk.loop.source().format;
+  const ViewMap map{area, to_vec2(format.width, format.height), desk.mirrored()};
+  ImGui::SetCursorScreenPos(to_imgui(corner_of(area)));
+  ImGui::InvisibleButton("AR", to_imgui(size_of(area)),
+                         ImGuiButtonFlags_MouseButtonLeft | ImGuiButtonFlags_MouseButtonRight);
+  if (desk.target_draft) return handle_corners(ui, desk.target_draft->corners, map);
+  if (desk.calibration_draft) {
+    if (desk.calibration_draft->calibrator) show_coverage(desk.calibration_draft->calibrator->progress(), map);
+    return;
+  }
+  if (!ui.on_notice) handle_model(desk, map);
+  if (desk.loop.setup().source == kDemoName)
+    caption(area, corner_of(area) + Vec2{scaled(8), scaled(8)},
+            "This is a simulated camera. Choose Camera or Open above, or drop a file here.");
+}
+
+}  // namespace orrery::app

@@ -1,0 +1,197 @@
+// The desk's frames, and what it does with files.
+#include "ui/desk.hpp"
+
+#include <fmt/core.h>
+
+#include "formats/calibration.hpp"
+#include "report.hpp"
+#include "target/target_file.hpp"
+
+namespace orrery::app {
+
+namespace fs = std::filesystem;
+using namespace std::chrono_literals;
+
+FileKind kind_of_file(const std::string& path) {
+  const std::string extension = lower_case_extension(path);
+  if (std::error_code ignored; fs::is_directory(path, ignored) || path.find("://") != std::string::npos)
+    return FileKind::kSource;
+  if (extension == ".glb" || extension == ".gltf") return FileKind::kModel;
+  if (extension == ".yml" || extension == ".yaml" || extension == ".json" || extension == ".xml")
+    return FileKind::kCalibration;
+  return names_image(path) ? FileKind::kPicture : FileKind::kSource;
+}
+
+Desk::Desk(FrameLoop& run, Settings& remembered, Notices& news)
+    : loop(run), settings(remembered), notices(news), saver(run, remembered, news) {
+  take_source();
+}
+
+void Desk::later(std::string doing, std::function<void()> command) {
+  if (!doing.empty()) doing_ = std::move(doing);
+  commands_.push_back(std::move(command));
+}
+
+void Desk::open(const std::string& path, FileKind kind) {
+  if (kind == FileKind::kAny) kind = kind_of_file(path);
+  if (kind == FileKind::kPicture) return pictures.push_back(path);
+  later("Opening " + fs::path(path).filename().string(), [=, this] {
+    if (kind == FileKind::kSource) open_source(path);
+    if (kind == FileKind::kCalibration) use_calibration(path);
+    if (kind == FileKind::kModel) loop.set_model(model_index(), read_model(path));
+    if (kind == FileKind::kSaveFolder) {
+      require_writable(saver.new_name(fs::absolute(path) / "file"));
+      settings.save_folder = fs::absolute(path).lexically_normal();
+    }
+  });
+}
+
+void Desk::change(Setup setup, std::unique_ptr<Source> source) {
+  saver.flush();
+  loop.change(std::move(setup), std::move(source));
+  readings.clear();
+}
+
+void Desk::open_source(const std::string& name) {
+  if (name == loop.source().webcam && source_failure.empty()) return;  // It would be busy.
+  std::unique_ptr<Source> source = open_run_source(name, false);
+  const SourceInfo& info = source->info();
+  Setup setup{.source = name, .targets = loop.setup().targets};
+  if (const auto known = settings.calibrations.find(webcam_name(info.webcam)); known != settings.calibrations.end()) {
+    try {
+      read_calibration(known->second, info.format.width, info.format.height);
+      setup.camera = known->second;
+    } catch (const FileError& error) {
+      warn(std::string(error.what()) + "; this camera's calibration is not used");
+    }
+  }
+  change(std::move(setup), std::move(source));
+  if (saver.recorder() != nullptr) saver.toggle_recording();
+  first_source_ = false;
+  take_source();
+}
+
+void Desk::take_source() {
+  target_draft.reset();
+  calibration_draft.reset();
+  source_failure.clear();
+  const bool loops = playback.loops;
+  playback = {};
+  playback.loops = loops;
+  locks = loop.source().webcam.empty() ? nullptr : std::make_unique<WebcamLocks>(loop.source().webcam);
+}
+
+void Desk::open_target(const std::string& path, float width_m) {
+  later("Studying the picture", [=, this] { use_target(to_target(path, read_image(path), width_m)); });
+}
+
+void Desk::forget_targets() {
+  later("Starting again", [this] {
+    Setup setup = loop.setup();
+    setup.targets.clear();
+    change(std::move(setup));
+  });
+}
+
+void Desk::use_calibration(const std::string& path) {
+  Setup setup = loop.setup();
+  setup.camera = path;
+  setup.fov_degrees.reset();
+  change(std::move(setup));
+  const std::string name = webcam_name(loop.source().webcam);
+  settings.calibrations.erase(name);
+  if (!name.empty() && !path.empty()) settings.calibrations[name] = fs::absolute(path);
+}
+
+void Desk::forget_calibration() {
+  later("Starting again", [this] { use_calibration(""); });
+}
+
+void Desk::choose_model(bool built_in) {
+  later("", [=, this] { loop.set_model(model_index(), built_in ? built_in_model() : ModelChoice{}); });
+}
+
+void Desk::start_again() {
+  later("", [this] {
+    saver.flush();
+    loop.reset();
+  });
+}
+
+void Desk::set_lock(Lock lock, bool held) {
+  later("", [=, this] {
+    if (locks) locks->set(lock, held);
+  });
+}
+
+bool Desk::poll() {
+  poll_calibrator();
+  const std::vector<std::function<void()>> commands = std::exchange(commands_, {});
+  doing_.clear();
+  for (const std::function<void()>& command : commands) notices.attempt(command);
+  saver.poll();
+  return !commands.empty();
+}
+
+std::optional<Frame> Desk::due_frame() {
+  const bool encoder_behind = saver.recorder() != nullptr && saver.recorder()->full();
+  const bool search_behind =
+      calibration_draft && calibration_draft->calibrator && calibration_draft->calibrator->busy();
+  if (target_draft || (!loop.source().live && (encoder_behind || search_behind))) return std::nullopt;
+  try {
+    std::optional<Frame> frame = playback.due_frame(loop);
+    if (frame) source_failure.clear();
+    if (!frame && loop.queue().ended()) loop.settle(false);
+    return frame;
+  } catch (const FileError& error) {
+    notices.complain(source_failure = error.what());
+    playback.paused = playback.loops;  // Or it would meet the same fault for ever.
+    if (first_source_ && !failure_) failure_ = std::current_exception();
+    return std::nullopt;
+  }
+}
+
+void Desk::show(const std::optional<Frame>& frame, std::optional<render::WindowDrawing> window, bool refresh) {
+  const bool view_shot = window && (frame || loop.has_frame()) && std::exchange(view_shot_, false);
+  if (window) window->read_back = std::exchange(window_shot_, false);
+  loop.hides_models = drafting();
+  loop.reads_view = view_shot || (frame && saver.recorder() != nullptr);
+  try {
+    if (frame) {
+      loop.process(*frame, window);
+    } else if (window) {
+      loop.redraw(*window, refresh || view_shot);
+    }
+  } catch (const FileError& error) {  // Of an output. The frame was tracked and drawn.
+    notices.complain(error.what());
+    if (!failure_) failure_ = std::current_exception();
+  }
+  if (view_shot) saver.save_picture("screenshot.png", loop.view_picture());
+  if (window && window->read_back) saver.save_picture("window.png", loop.window_picture());
+  if (!frame) return;
+  if (Recorder* recorder = saver.recorder()) recorder->add(loop.view_picture(), loop.time().clock);
+  if (calibration_draft && calibration_draft->calibrator) calibration_draft->calibrator->look(*frame);
+  take_reading();
+}
+
+void Desk::take_reading() {
+  const TrackerState& state = loop.result().tracker;
+  Reading& reading = readings.emplace_back(Reading{0, static_cast<float>(state.inliers), state.error_px});
+  for (const StageTime& stage : loop.stage_times()) reading.frame_ms += stage.ms;
+  if (readings.size() > kReadings) readings.pop_front();
+  frame_times_.push_back(Clock::now());
+  while (frame_times_.size() > 2 && frame_times_.back() - frame_times_.front() > 1s) frame_times_.pop_front();
+}
+
+float Desk::frames_per_second() const {
+  if (frame_times_.size() < 2 || Clock::now() - frame_times_.back() > 1s) return 0;
+  return static_cast<float>(frame_times_.size() - 1) /
+         std::chrono::duration<float>(frame_times_.back() - frame_times_.front()).count();
+}
+
+void Desk::finish() {
+  saver.finish();
+  if (failure_) std::rethrow_exception(failure_);
+}
+
+}  // namespace orrery::app

@@ -1,0 +1,125 @@
+// All that the window works on, and what can be done to it. It knows nothing of how that is shown.
+#pragma once
+
+#include "media/webcam.hpp"
+#include "playback.hpp"
+#include "target/cut.hpp"
+#include "ui/calibrator.hpp"
+#include "ui/saver.hpp"
+
+namespace orrery::app {
+
+enum class FileKind { kAny, kSource, kPicture, kModel, kCalibration, kSaveFolder };
+
+/// By its name alone. What is no picture, model or calibration is a source.
+FileKind kind_of_file(const std::string& path);
+
+/// A target that is being marked in the frozen frame.
+struct TargetDraft {
+  Quad corners;
+  float width_cm = 20;
+  std::optional<float> height_cm;  ///< Unless it was typed, it is measured from the view.
+};
+
+struct CalibrationDraft {
+  int columns = 9, rows = 6;
+  float square_mm = 25;
+  LensOption lens = LensOption::kPinhole;
+  std::unique_ptr<Calibrator> calibrator;  ///< Once it has started.
+  bool ended = false;                      ///< The file has no more frames.
+
+  /// Throws unless the numbers make one.
+  Chessboard board() const;
+};
+
+/// One frame, for the plots.
+struct Reading {
+  float frame_ms, inliers, error_px;
+};
+
+/// The commands return at once. They take effect in `poll`, and their failures become notices.
+class Desk {
+ public:
+  static constexpr std::size_t kReadings = 240;
+
+  Desk(FrameLoop& run, Settings& remembered, Notices& news);
+
+  /// As by `kind`. A picture first needs its width, so it only joins `pictures`.
+  void open(const std::string& path, FileKind kind = FileKind::kAny);
+  void open_target(const std::string& path, float width_m);
+  void choose_model(bool built_in);
+  /// The built-in one is then looked for.
+  void forget_targets();
+  void forget_calibration();
+  void start_again();
+  void set_lock(Lock lock, bool held);
+  void print_built_in_target();
+
+  void begin_target();
+  float draft_height_cm() const;
+  void make_target();
+  void save_target();
+
+  void begin_calibration();
+  void start_calibrator();
+  void print_board();
+  /// Whichever draft there is.
+  void cancel_draft();
+
+  /// The AR view, or the whole window.
+  void screenshot(bool window) { (window ? window_shot_ : view_shot_) = true; }
+
+  /// Between frames: runs the commands. Returns whether there were any.
+  bool poll();
+  /// What the commands that wait will do, if that takes a moment. The window can say so before `poll`.
+  const std::string& doing() const { return doing_; }
+  /// If one is due, and all who need every frame are ready for it. A source that fails gives none.
+  std::optional<Frame> due_frame();
+  /// Tracks the frame if there is one, and draws the window if there is one.
+  void show(const std::optional<Frame>& frame, std::optional<render::WindowDrawing> window, bool refresh);
+  /// Waits for all files. Throws the first failure of what the command line named.
+  void finish();
+
+  std::size_t model_index() const { return std::min(selected_model, loop.models().size() - 1); }
+  PlacedModel& model() { return loop.models()[model_index()]; }
+  bool drafting() const { return target_draft || calibration_draft; }
+  View view() const { return drafting() ? View::kAr : settings.view; }
+  bool mirrored() const { return settings.mirror && loop.source().live; }
+  /// Over the last second or so. Zero while no frames come.
+  float frames_per_second() const;
+
+  FrameLoop& loop;
+  Settings& settings;
+  Notices& notices;
+  Saver saver;
+  Playback playback;
+  std::size_t selected_model = 0;
+  std::deque<std::string> pictures;  ///< That were opened, and wait to be told what they are for.
+  std::optional<TargetDraft> target_draft;
+  std::optional<CalibrationDraft> calibration_draft;
+  std::unique_ptr<WebcamLocks> locks;  ///< Null unless the source is a webcam.
+  std::string source_failure;          ///< Why it has stopped, if it failed.
+  std::deque<Reading> readings;        ///< The oldest first.
+  bool quits = false;
+
+ private:
+  using Clock = std::chrono::steady_clock;
+
+  void later(std::string doing, std::function<void()> command);
+  void change(Setup setup, std::unique_ptr<Source> source = nullptr);
+  void open_source(const std::string& name);
+  void use_target(TargetPicture picture);
+  void use_calibration(const std::string& path);
+  void take_source();
+  void poll_calibrator();
+  void take_reading();
+
+  std::vector<std::function<void()>> commands_;
+  std::string doing_;
+  std::deque<Clock::time_point> frame_times_;
+  bool view_shot_ = false, window_shot_ = false;
+  bool first_source_ = true;
+  std::exception_ptr failure_;
+};
+
+}  // namespace orrery::app

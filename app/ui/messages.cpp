@@ -1,0 +1,86 @@
+// The status line, and the notices that lie on the views.
+#include <fmt/format.h>
+
+#include "ui/parts.hpp"
+#include "ui/status.hpp"
+#include "ui/widgets.hpp"
+
+namespace orrery::app {
+namespace {
+
+Status status_of(Desk& desk) {
+  if (!desk.source_failure.empty())
+    return {Status::Health::kBad, "The source has stopped", desk.source_failure,
+            "Choose the camera again, or open a file."};
+  const TrackerState& state = desk.loop.result().tracker;
+  const std::vector<Target>& targets = desk.loop.setup().targets;
+  if (targets.empty() || desk.loop.options().track == TrackMode::kRotation) return describe_tracking(state, "");
+  return describe_tracking(state,
+                           std::filesystem::path(targets.at(greater(state.world_target, 0)).picture.name).filename());
+}
+
+std::string pace_of(Desk& desk) {
+  if (const std::vector<std::string> names = desk.saver.under_way(); !names.empty())
+    return fmt::format("Saving {}…", fmt::join(names, ", "));
+  if (desk.target_draft) return "Frozen";
+  if (desk.loop.queue().ended()) return "Ended";
+  if (desk.playback.paused) return "Paused";
+  const float rate = desk.frames_per_second();
+  return rate > 0 ? fmt::format("{:.0f} frames a second", rate) : "";
+}
+
+}  // namespace
+
+void show_status(Ui& ui) {
+  const Status status = status_of(ui.desk);
+  const ImU32 colour =
+      std::array{kPlainColour, kGoodColour, kDoubtColour, kBadColour}.at(static_cast<std::size_t>(status.health));
+  const float line = ImGui::GetTextLineHeight();
+  ImGui::GetWindowDrawList()->AddCircleFilled(
+      to_imgui(from_imgui(ImGui::GetCursorScreenPos()) + 0.5F * Vec2{line, line}), 0.35F * line, colour);
+  ImGui::Indent(1.4F * line);
+  ImGui::TextColored(ImColor(colour), "%s", status.headline.c_str());
+  ImGui::SameLine(0, line);
+  ImGui::TextDisabled("%s", status.detail.c_str());
+  const std::string pace = pace_of(ui.desk);
+  const float left = ImGui::GetWindowContentRegionMax().x - ImGui::CalcTextSize(pace.c_str()).x;
+  if (left > ImGui::GetItemRectMax().x + line) {
+    ImGui::SameLine();
+    ImGui::SetCursorPosX(left);
+    ImGui::TextDisabled("%s", pace.c_str());
+  }
+  ImGui::TextUnformatted(status.advice.c_str());
+  if (ImGui::GetItemRectMax().x > ImGui::GetWindowWidth()) tooltip(status.advice);
+  ImGui::Unindent(1.4F * line);
+}
+
+void show_notices(Ui& ui, const render::Rect& area) {
+  std::vector<Notice> notices = ui.desk.notices.current();
+  if (!ui.desk.doing().empty()) notices.push_back({Notice::Kind::kNews, ui.desk.doing() + "…"});
+  if (notices.empty() || area.size.empty()) return;
+  const float width = lesser(scaled(640), size_of(area).x);
+  const Vec2 padding{scaled(12), scaled(8)};
+  const float cross = ImGui::GetFontSize();
+  const float wrap = greater(width - 3 * padding.x - cross, 1.0F);
+  Vec2 corner = corner_of(area) + Vec2{std::floor(0.5F * (size_of(area).x - width)), scaled(44)};
+  // They are drawn over any dialog, and at once: a window of their own would be laid out for a frame first.
+  ImDrawList& list = *ImGui::GetForegroundDrawList();
+  for (const Notice& notice : notices) {
+    const ImU32 colour = std::array{kGoodColour, kDoubtColour, kBadColour}.at(static_cast<std::size_t>(notice.kind));
+    const Vec2 end =
+        corner + Vec2{width, ImGui::CalcTextSize(notice.text.c_str(), nullptr, false, wrap).y + 2 * padding.y};
+    list.AddRectFilled(to_imgui(corner), to_imgui(end), ImGui::GetColorU32(ImGuiCol_PopupBg));
+    list.AddRectFilled(to_imgui(corner), {corner.x + scaled(5), end.y}, colour);
+    list.AddText(nullptr, 0, to_imgui(corner + padding), ImGui::GetColorU32(ImGuiCol_Text), notice.text.c_str(),
+                 nullptr, wrap);
+    list.AddText({end.x - padding.x - 0.7F * cross, corner.y + padding.y}, ImGui::GetColorU32(ImGuiCol_TextDisabled),
+                 "×");
+    if (ImGui::IsMouseHoveringRect(to_imgui(corner), to_imgui(end), false)) {
+      ui.on_notice = true;
+      if (ImGui::IsMouseClicked(ImGuiMouseButton_Left)) ui.desk.notices.dismiss(notice.text);
+    }
+    corner.y = end.y + scaled(6);
+  }
+}
+
+}  // namespace orrery::app

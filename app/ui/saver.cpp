@@ -1,0 +1,105 @@
+#include "ui/saver.hpp"
+
+#include <fmt/core.h>
+
+#include "exports.hpp"
+#include "formats/poses.hpp"
+#include "report.hpp"
+
+namespace orrery::app {
+
+namespace fs = std::filesystem;
+using namespace std::chrono_literals;
+
+fs::path Saver::new_name(const fs::path& example) const {
+  std::vector<fs::path> taken{recording_};
+  for (const Job& job : jobs_) taken.push_back(job.path);
+  return unused_name_like(settings_.save_folder / example, taken);
+}
+
+void Saver::save(const fs::path& example, Write write) {
+  const fs::path path = new_name(example);
+  jobs_.push_back({path, std::async(std::launch::async, std::move(write), path.string())});
+}
+
+void Saver::save_picture(const fs::path& example, const PictureView& picture) {
+  Picture copy{
+      picture.width, picture.height, {picture.rgba, picture.rgba + std::ptrdiff_t{picture.width} * picture.height}};
+  save(example, [own = std::move(copy)](const std::string& path) {
+    write_image(path, own.view());
+    return fmt::format("{}: {}x{}", path, own.width, own.height);
+  });
+}
+
+void Saver::request(Export kind) {
+  if (std::ranges::count(requested_, kind) == 0) requested_.push_back(kind);
+}
+
+void Saver::toggle_recording() {
+  if (recorder_) {
+    const auto finish = [recorder = std::move(recorder_)] { return recorder->finish(); };
+    jobs_.push_back({std::exchange(recording_, {}), std::async(std::launch::async, finish)});
+  } else {
+    recording_ = new_name("recording.mp4");
+    recorder_ = std::make_shared<Recorder>(recording_, loop_.source());
+  }
+}
+
+bool Saver::blending() const { return std::ranges::count(jobs_, true, &Job::blends) > 0; }
+
+void Saver::start(Export kind) {
+  if (kind == Export::kPanorama) {
+    const std::string& named = loop_.options().outputs.panorama;
+    const auto blend = std::make_shared<std::future<Panorama>>(loop_.pipeline().start_blend(loop_.settings.projection));
+    save(named.empty() ? "panorama.jpg" : named, [blend](const std::string& path) {
+      return export_panorama(path, blend->valid() ? std::optional(blend->get()) : std::nullopt);
+    });
+    jobs_.back().blends = true;
+    return;
+  }
+  const char* example = kind == Export::kGltf ? "scene.glb" : (kind == Export::kColmap ? "colmap" : "trajectory.tum");
+  save(example, [kind, finish = loop_.pipeline().copy_maps(), journal = loop_.journal()](const std::string& path) {
+    const FinishedMaps maps = finish();
+    if (kind == Export::kGltf) return export_gltf(path, journal, maps.scene, maps.world.view());
+    if (kind == Export::kColmap) return export_colmap(path, journal, maps.scene, maps.world.view());
+    const std::vector<TimedPose> poses = journal.poses(maps.scene, maps.world.view());
+    if (poses.empty()) throw FileError(path, "there is nothing to export: no frame has a pose");
+    write_file(path, format_tum(poses));
+    return fmt::format("{}: {} poses", path, poses.size());
+  });
+}
+
+void Saver::poll() {
+  if (recorder_ && recorder_->failed()) toggle_recording();
+  jobs_.remove_if([&](Job& job) {
+    if (job.done.wait_for(0s) != std::future_status::ready) return false;
+    notices_.attempt([&] { notices_.tell("Saved " + job.done.get()); });
+    return true;
+  });
+  const auto next =
+      std::ranges::find_if(requested_, [&](Export kind) { return kind != Export::kPanorama || !blending(); });
+  if (next == requested_.end() || !loop_.pipeline().come_to_rest()) return;
+  const Export kind = *next;
+  requested_.erase(next);
+  notices_.attempt([&] { start(kind); });
+}
+
+void Saver::flush() {
+  for (poll(); !requested_.empty(); poll()) std::this_thread::sleep_for(2ms);
+}
+
+void Saver::finish() {
+  if (recorder_) toggle_recording();
+  flush();
+  for (const Job& job : jobs_) job.done.wait();
+  poll();
+}
+
+std::vector<std::string> Saver::under_way() const {
+  std::vector<std::string> names;
+  for (const Job& job : jobs_) names.push_back(job.path.filename());
+  if (!requested_.empty()) names.emplace_back(requested_.front() == Export::kPanorama ? "the panorama" : "the export");
+  return names;
+}
+
+}  // namespace orrery::app

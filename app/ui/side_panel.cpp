@@ -1,0 +1,174 @@
+#include <fmt/core.h>
+
+#include "demo/demo.hpp"
+#include "ui/parts.hpp"
+#include "ui/widgets.hpp"
+
+namespace orrery::app {
+namespace {
+
+std::string file_name(const std::string& path) { return std::filesystem::path(path).filename(); }
+
+/// Cut to one line, so that the controls below it stay under the pointer.
+void fact(const std::string& text) {
+  ImGui::TextUnformatted(text.c_str());
+  if (ImGui::GetItemRectSize().x > row_share(1)) tooltip(text);
+}
+
+void show_target(Ui& ui) {
+  Desk& desk = ui.desk;
+  const std::vector<Target>& targets = desk.loop.setup().targets;
+  heading("Target");
+  if (targets.empty()) {
+    fact("The built-in one, if it is seen");
+  } else {
+    const TargetPicture& first = targets.front().picture;
+    fact(fmt::format("{}, {:.4g} cm wide{}", file_name(first.name), 100 * first.width_m,
+                     targets.size() > 1 ? fmt::format(", and {} more", targets.size() - 1) : ""));
+  }
+  action_button(ui, "Make one from the view…", {'t'}, row_share(1));
+  if (button("Open a picture…", row_share(2))) ui.browse(FileKind::kPicture);
+  tooltip("A scan or a photo of something flat");
+  ImGui::SameLine();
+  if (targets.empty()) {
+    if (button("Print", row_share(2))) desk.print_built_in_target();
+    tooltip("Saves the built-in target as a PDF, at its true size");
+    return;
+  }
+  if (button("Save", row_share(4))) desk.save_target();
+  tooltip("Saves its picture, with its width in the name");
+  ImGui::SameLine();
+  if (button("Forget", row_share(4))) desk.forget_targets();
+}
+
+void show_camera(Ui& ui) {
+  Desk& desk = ui.desk;
+  const Setup& setup = desk.loop.setup();
+  const TrackerState& state = desk.loop.result().tracker;
+  const SourceInfo& source = desk.loop.source();
+  heading("Camera");
+  const std::string name =
+      setup.source == kDemoName
+          ? "The demo"
+          : (source.live || file_name(setup.source).empty() ? setup.source : file_name(setup.source));
+  fact(fmt::format("{}, {}x{}", name, source.format.width, source.format.height));
+  const std::string origin =
+      !setup.camera.empty() ? file_name(setup.camera) : (state.focal.estimated() ? "estimated" : "given");
+  fact(fmt::format("Focal length {:.0f} px, {}", state.camera.fx, origin));
+  action_button(ui, "Calibrate…", {'k'}, row_share(2));
+  ImGui::SameLine();
+  if (button("Open…", row_share(setup.camera.empty() ? 2 : 4))) ui.browse(FileKind::kCalibration);
+  tooltip("A calibration from OpenCV or ROS");
+  if (!setup.camera.empty()) {
+    ImGui::SameLine();
+    if (button("Forget##calibration", row_share(4))) desk.forget_calibration();
+  }
+  if (!source.live) return;
+  ImGui::Checkbox("Mirror the preview", &desk.settings.mirror);
+  tooltip("What is saved is never mirrored   ( M )");
+  if (!desk.locks) return;
+  for (const auto& [label, lock] :
+       {std::pair{"Lock the exposure", Lock::kExposure}, {"Lock the focus", Lock::kFocus}}) {
+    bool held = desk.locks->holds(lock);
+    ImGui::BeginDisabled(!desk.locks->offers(lock));
+    if (ImGui::Checkbox(label, &held)) desk.set_lock(lock, held);
+    ImGui::EndDisabled();
+    tooltip(!desk.locks->offers(lock) ? "This camera has no such control"
+            : lock == Lock::kFocus    ? "Focusing changes the focal length, so lock it to calibrate"
+                                      : "With the white balance. It keeps a panorama even");
+  }
+}
+
+void show_scene_tab(Ui& ui) {
+  show_target(ui);
+  show_camera(ui);
+  heading("Panorama and map");
+  FrameSettings& settings = ui.desk.loop.settings;
+  for (const auto& [name, projection] :
+       {std::pair{"Sphere", Projection::kSphere}, {"Cylinder", Projection::kCylinder}, {"Plane", Projection::kPlane}}) {
+    if (projection != Projection::kSphere) ImGui::SameLine();
+    if (ImGui::RadioButton(name, settings.projection == projection)) settings.project(projection);
+  }
+  ImGui::Checkbox("Outside view in Side by side", &ui.desk.settings.outside);
+  action_button(ui, "Start again", {'n'}, row_share(1));
+}
+
+void show_animations(ModelChoice& choice) {
+  const std::vector<render::Animation>& animations = choice.model->animations;
+  const auto name = [&](int index) {
+    if (index < 0 || animations.empty()) return std::string("None");
+    return animations.at(index).name.empty() ? fmt::format("Animation {}", index) : animations.at(index).name;
+  };
+  ImGui::BeginDisabled(animations.empty());
+  if (ImGui::BeginCombo("Animation", name(choice.animation).c_str())) {
+    for (int index = -1; index < std::ssize(animations); ++index) {
+      if (list_row(name(index), index == choice.animation)) choice.animation = index;
+    }
+    ImGui::EndCombo();
+  }
+  ImGui::EndDisabled();
+}
+
+void show_placement(PlacedModel& model) {
+  Placement& placement = model.placement;
+  const auto slider = [](const char* label, float& value, float unit, float low, float high, const char* format,
+                         ImGuiSliderFlags flags = 0) {
+    float shown = value * unit;
+    if (ImGui::SliderFloat(label, &shown, low * unit, high * unit, format, flags | ImGuiSliderFlags_AlwaysClamp))
+      value = shown / unit;
+  };
+  const float reach = 2 * model.target_size_m().x;
+  slider("Size", placement.size, 100, Placement::kLeastSize, Placement::kMostSize, "%.0f%%",
+         ImGuiSliderFlags_Logarithmic);
+  slider("Turn", placement.turn, 180 / kPi, -kPi, kPi, "%.0f°");
+  slider("Tilt", placement.tilt, 180 / kPi, -kPi / 2, kPi / 2, "%.0f°");
+  tooltip("At 90°, it is upright before a poster on a wall");
+  slider("Right", placement.shift_m.x, 100, -reach, reach, "%.1f cm");
+  slider("Forward", placement.shift_m.y, 100, -reach, reach, "%.1f cm");
+  slider("Lift", placement.shift_m.z, 100, -reach, reach, "%.1f cm");
+  if (button("Put it back", row_share(1))) placement = {};
+  aside("On the video: drag to move it, drag with the right button to turn it, and scroll to size it.");
+}
+
+void show_model_tab(Ui& ui) {
+  Desk& desk = ui.desk;
+  ImGui::PushItemWidth(-scaled(84));
+  heading("Model");
+  if (const int targets = static_cast<int>(desk.loop.models().size()); targets > 1) {
+    int number = lesser(static_cast<int>(desk.selected_model) + 1, targets);
+    ImGui::SliderInt("Target", &number, 1, targets, "%d", ImGuiSliderFlags_AlwaysClamp);
+    desk.selected_model = number - 1;
+  }
+  ModelChoice& choice = desk.model().choice;
+  fact(!choice.model ? "None" : (choice.name.empty() ? "The built-in orrery" : file_name(choice.name)));
+  if (button("Open…", row_share(3))) ui.browse(FileKind::kModel);
+  tooltip("A .glb or .gltf file");
+  for (const bool built_in : {true, false}) {
+    ImGui::SameLine();
+    if (button(built_in ? "Built-in" : "None", row_share(3))) desk.choose_model(built_in);
+  }
+  if (choice.model) {
+    show_animations(choice);
+    ImGui::Checkbox("Shadow", &desk.loop.shadows);
+    heading("Place");
+    show_placement(desk.model());
+  }
+  ImGui::PopItemWidth();
+}
+
+}  // namespace
+
+void show_side_panel(Ui& ui) {
+  if (ui.desk.target_draft) return show_target_steps(ui, *ui.desk.target_draft);
+  if (ui.desk.calibration_draft) return show_calibration_steps(ui, *ui.desk.calibration_draft);
+  for (const auto& [label, tab] :
+       {std::pair{"Scene", Tab::kScene}, {"Model", Tab::kModel}, {"Tracking", Tab::kTracking}}) {
+    if (tab != Tab::kScene) ImGui::SameLine();
+    if (button(label, row_share(3), ui.tab == tab)) ui.tab = tab;
+  }
+  if (ui.tab == Tab::kScene) show_scene_tab(ui);
+  if (ui.tab == Tab::kModel) show_model_tab(ui);
+  if (ui.tab == Tab::kTracking) show_tracking_tab(ui);
+}
+
+}  // namespace orrery::app

@@ -1,0 +1,60 @@
+#include "ui/status.hpp"
+
+#include <fmt/core.h>
+
+#include "formats/poses.hpp"
+
+namespace orrery::app {
+namespace {
+
+constexpr int kAmpleInliers = 30;
+constexpr float kGoodErrorPx = 1;  // In a frame whose diagonal is up to kUsualDiagonal.
+constexpr float kUsualDiagonal = 1500;
+
+Status graded(const TrackerState& state, const std::string& what, const char* inliers, float slack, const char* cure) {
+  const float diagonal = norm(to_vec2(state.camera.width, state.camera.height));
+  const bool good = state.inliers >= kAmpleInliers &&
+                    state.error_px <= slack * kGoodErrorPx * greater(diagonal / kUsualDiagonal, 1.0F);
+  return {good ? Status::Health::kGood : Status::Health::kDoubtful,
+          fmt::format("Tracking {}: {}", what, good ? "good" : "weak"),
+          fmt::format("{} {} agree, to {:.2f} px", state.inliers, inliers, state.error_px), good ? "" : cure};
+}
+
+}  // namespace
+
+Status describe_tracking(const TrackerState& state, const std::string& target_name) {
+  constexpr const char* kSlowDown = "Move more slowly, add light, and aim at things with detail.";
+  if (state.state == TrackingState::kLost) {
+    if (state.reason == LostReason::kNone) return {Status::Health::kIdle, "Waiting for a frame"};
+    return {Status::Health::kBad, "Lost", "", explain(state.reason)};
+  }
+  if (state.state == TrackingState::kTarget) {
+    return graded(state, target_name.empty() ? "the built-in target" : target_name, "patches", 1,
+                  "Come closer, keep all of it in view and flat, and avoid glare and fast moves.");
+  }
+  const bool mapped = state.state == TrackingState::kWorld;
+  Status status = mapped ? graded(state, "the room", "landmarks", 1.5F, kSlowDown)
+                         : graded(state, "the camera's turns", "matches", 2, kSlowDown);
+  if (state.rotation_in_doubt()) {
+    status.health = Status::Health::kDoubtful;
+    status.headline = "Tracking the camera's turns: in doubt, since it also moves";
+    status.advice =
+        state.map.tracked ? "Move sideways for a map, or turn on the spot for a panorama." : kParallaxAdvice;
+  }
+  if (!target_name.empty() && state.world_target < 0) {
+    status.health = Status::Health::kDoubtful;
+    status.advice = explain(LostReason::kNoTarget);
+  }
+  if (!status.advice.empty()) return status;
+  if (state.world_target >= 0) {
+    status.advice = mapped && !state.metric ? "The scale is only guessed until the target or a known place returns."
+                                            : "The target is out of view. The model stays where it was last seen.";
+  } else {
+    status.advice =
+        mapped ? "Click a surface to stand the model on it."
+               : "Turn on the spot for a panorama, move sideways for a map, or make a target of a book or a poster.";
+  }
+  return status;
+}
+
+}  // namespace orrery::app

@@ -1,0 +1,20 @@
+// Says what is tracked and how well, or why nothing is, and what to do.
+#pragma once
+
+#include <string>
+
+#include "tracking/state.hpp"
+
+namespace orrery::app {
+
+struct Status {
+  enum class Health { kIdle, kGood, kDoubtful, kBad };
+
+  Health health = Health::kIdle;
+  std::string headline, detail, advice;
+};
+
+/// `target_name` is that of the target which is the world, or else of the first that was asked for; empty if none was.
+Status describe_tracking(const TrackerState& state, const std::string& target_name);
+
+}  // namespace orrery::app

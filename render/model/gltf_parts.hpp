@@ -1,0 +1,35 @@
+// The steps from a parsed glTF file to a Model, in their order. Each throws with the cause.
+#pragma once
+
+#include "model/accessor.hpp"
+#include "model/model.hpp"
+
+namespace orrery::render {
+
+constexpr const char* kUnlitExtension = "KHR_materials_unlit";
+constexpr const char* kTransformExtension = "KHR_texture_transform";
+constexpr const char* kEmissiveExtension = "KHR_materials_emissive_strength";
+
+/// Adds a material with its textures, and returns its place. An `index` of -1 is glTF's default.
+class MaterialReader {
+ public:
+  MaterialReader(const tinygltf::Model& file, Model& model) : file_(file), model_(model) {}
+
+  int add(int index);
+
+ private:
+  TextureUse use(int texture, int uv_set, const tinygltf::ExtensionMap& extensions, bool srgb);
+  int add_texture(int index, bool srgb);
+
+  const tinygltf::Model& file_;
+  Model& model_;
+  std::map<int, int> materials_;
+  std::map<std::pair<int, bool>, int> textures_;
+};
+
+void add_meshes(const tinygltf::Model& file, Model& model);
+
+/// The default scene's nodes, with their skins and animations.
+void add_scene(const tinygltf::Model& file, Model& model);
+
+}  // namespace orrery::render

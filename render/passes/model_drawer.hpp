@@ -1,0 +1,80 @@
+// Holds the models on the device, poses them, and draws their primitives: for the camera, or into their shadows.
+#pragma once
+
+#include <map>
+
+#include "gpu/program.hpp"
+#include "model/pose.hpp"
+#include "renderer.hpp"
+
+namespace orrery::render {
+
+/// What the content's shaders read besides the models.
+struct Surroundings {
+  const Buffer& bounds;
+  const Image& light;
+};
+
+class ModelDrawer {
+ public:
+  explicit ModelDrawer(const Context& context);
+
+  /// Uploads the models that are new, and frees those that are gone. No drawing may be under way.
+  void load(const std::vector<Content>& contents);
+
+  /// Of contents that were loaded, for the draws that follow. No drawing may be under way.
+  void pose(const std::vector<Content>& contents, double seconds);
+  /// For each target.
+  const std::vector<PosedModel>& posed() const { return posed_; }
+
+  /// Opaque parts first, and then blended ones from the farthest to the nearest.
+  void draw(const Commands& commands, const Surroundings& surroundings, glm::vec2 lean) const;
+  /// Each target's goes in a square of its own, side by side.
+  void draw_shadows(const Commands& commands, const Surroundings& surroundings, int side) const;
+
+ private:
+  struct LoadedTexture {
+    Image image;
+    vk::raii::Sampler sampler;
+  };
+
+  struct LoadedModel {
+    Buffer vertices, indices, morphs, materials;
+    std::vector<LoadedTexture> textures;
+  };
+
+  struct Draw {
+    const Model* model;
+    const LoadedModel* loaded;
+    const PosedPrimitive* part;
+    layout::PrimitiveConstants constants;
+    float order;
+  };
+
+  /// What is bound, so that it is not bound again.
+  struct Bound {
+    const Program* program = nullptr;
+    const LoadedModel* model = nullptr;
+    const Material* material = nullptr;
+  };
+
+  using ProgramKey = std::pair<std::uint32_t, Topology>;
+
+  static ProgramKey key_of(const Model& model, const Primitive& primitive, bool skinned, bool shadow);
+  LoadedTexture upload(const Texture& texture) const;
+  LoadedModel upload(const Model& model) const;
+  void make_programs(const Model& model);
+  void add_draws(std::uint32_t target, const Content& content, std::vector<glm::vec4>& pose);
+  void prepare(const Commands& commands, const Surroundings& surroundings, const Draw& draw, bool shadow,
+               glm::vec2 lean, Bound& bound) const;
+
+  const Context& context_;
+  LoadedTexture white_;  ///< Its sampler is trilinear, and serves the light too.
+  std::map<ProgramKey, Program> programs_;
+  std::map<std::shared_ptr<const Model>, LoadedModel> models_;
+  Buffer pose_;
+  std::vector<PosedModel> posed_;
+  std::vector<Draw> draws_;
+};
+
+}  // namespace orrery::render
