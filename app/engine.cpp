@@ -44,8 +44,7 @@ Engine::Engine(const RunOptions& options, const PipelineConfig& vision, std::opt
     if (cuda.usable && !options.no_sharing) drawing->device.share_with = cuda.uuid;
     renderer_ = std::make_unique<render::Renderer>(*drawing, before == nullptr ? nullptr : before->renderer_.get());
     description_ += ", drawing on " + renderer_->device_name();
-    if (const std::string format = renderer_->swapchain_format(); !format.empty())
-      description_ += " (window in " + format + ")";
+    if (const std::string format = renderer_->swapchain_format(); !format.empty()) description_ += " in " + format;
     if (renderer_->shares_memory()) {
       description_ += " through shared memory";
     } else if (cuda.usable) {

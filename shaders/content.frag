@@ -24,7 +24,7 @@ layout(location = 0) out vec4 result;
 
 // Of the illuminant. Lamps are seldom in the picture, and clipped when they are, so one is always added.
 const float kLamp = 0.62;
-const float kUnseenBelow = 0.14;
+const float kUnseenBelow = 0.2;
 const float kUnseenAbove = 0.5;
 
 #define HAS(feature) ((kFeatures & (feature)) != 0)

@@ -10,6 +10,8 @@ add_executable(orrery_tests
   app/calibration_test.cpp
   app/chessboard_test.cpp
   app/commands_test.cpp
+  app/content_test.cpp
+  app/desk_test.cpp
   app/errors_test.cpp
   app/exports_test.cpp
   app/footage_test.cpp
@@ -17,6 +19,8 @@ add_executable(orrery_tests
   app/matches_test.cpp
   app/outputs_test.cpp
   app/photos_test.cpp
+  app/seeking_test.cpp
+  app/settings_test.cpp
   app/sources_test.cpp
   app/target_test.cpp
   app/window_test.cpp
@@ -85,7 +89,7 @@ foreach(backend cpu cuda)
   add_suite(footage ${backend})
   set_property(TEST footage.${backend} APPEND PROPERTY ENVIRONMENT ORRERY_TEST_NEEDS_DATA=1)
 endforeach()
-add_suite(window cpu xvfb-run --auto-servernum "--server-args=-screen 0 1400x1000x24")
+add_suite(window cpu xvfb-run --auto-servernum "--server-args=-screen 0 2600x1800x24")
 set_property(TEST window.cpu PROPERTY RUN_SERIAL TRUE)
 add_test(NAME build-note COMMAND ${CMAKE_COMMAND} -D ROOT=${PROJECT_SOURCE_DIR} -P ${CMAKE_CURRENT_SOURCE_DIR}/build_note.cmake)
 add_test(NAME package COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/package.sh ${PROJECT_BINARY_DIR})

@@ -1,5 +1,7 @@
 #include "ui/notices.hpp"
 
+#include <algorithm>
+
 #include "report.hpp"
 
 namespace orrery::app {
@@ -38,7 +40,7 @@ bool Notices::add(Notice::Kind kind, const std::string& text) {
   constexpr std::size_t kMost = 4;
   const std::lock_guard lock(mutex_);
   const bool known = std::erase_if(notices_, [&](const Notice& notice) { return notice.text == text; }) > 0;
-  if (notices_.size() == kMost) notices_.erase(notices_.begin());
+  if (notices_.size() == kMost) notices_.erase(std::ranges::min_element(notices_, {}, &Notice::kind));
   notices_.push_back({kind, text, Clock::now()});
   return !known;
 }

@@ -61,8 +61,9 @@ void show_tracking_tab(Ui& ui) {
   show_stage_times(ui.stage_ms, desk.loop.stage_times());
   const TrackerState& state = desk.loop.result().tracker;
   ImGui::Spacing();
-  aside(fmt::format("{} views{} and {} landmarks{}; {}", state.scene.keyframes, state.scene.full ? " (full)" : "",
-                    state.map.landmarks, state.map.full ? " (full)" : "", desk.loop.description()));
+  aside(fmt::format("Keyframes: {}{}. Landmarks: {}{}.\nNow {}", state.scene.keyframes,
+                    state.scene.full ? " (full)" : "", state.map.landmarks, state.map.full ? " (full)" : "",
+                    desk.loop.description()));
 }
 
 }  // namespace orrery::app

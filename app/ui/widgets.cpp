@@ -46,9 +46,8 @@ void set_style(float scale) {
   paint({ImGuiCol_FrameBg, ImGuiCol_Button, ImGuiCol_Separator, ImGuiCol_TitleBgActive, ImGuiCol_Header}, {48, 54, 70});
   paint({ImGuiCol_FrameBgHovered, ImGuiCol_ButtonHovered, ImGuiCol_HeaderHovered, ImGuiCol_Border}, {66, 74, 96});
   paint({ImGuiCol_FrameBgActive, ImGuiCol_ButtonActive, ImGuiCol_HeaderActive}, {84, 94, 120});
-  paint(
-      {ImGuiCol_CheckMark, ImGuiCol_SliderGrab, ImGuiCol_SliderGrabActive, ImGuiCol_PlotHistogram, ImGuiCol_PlotLines},
-      kAccentColour);
+  paint({ImGuiCol_CheckMark, ImGuiCol_PlotHistogram, ImGuiCol_PlotLines}, kAccentColour);
+  paint({ImGuiCol_SliderGrab, ImGuiCol_SliderGrabActive}, {136, 108, 58});  // Values are written over them.
   paint({ImGuiCol_ModalWindowDimBg}, {0, 0, 0, 110});
   paint({ImGuiCol_ScrollbarBg}, {0, 0, 0, 0});
 }

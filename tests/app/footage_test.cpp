@@ -124,10 +124,12 @@ TEST_CASE("the Khronos sample models are drawn") {
   for (const char* model :
        {"BoxTextured/glTF/BoxTextured.gltf", "BoxTextured/glTF-Embedded/BoxTextured.gltf",
         "Box With Spaces/glTF/Box With Spaces.gltf", "CesiumMilkTruck/glTF-Binary/CesiumMilkTruck.glb",
-        "Fox/glTF/Fox.gltf", "OrientationTest/glTF-Binary/OrientationTest.glb"}) {
-    sandbox.succeed(std::string("in --frames out --model \"$ORRERY_TEST_DATA/files/models/") + model + "\"" +
-                    kPosterOptions);
+        "Fox/glTF/Fox.gltf", "AnimatedMorphCube/glTF-Binary/AnimatedMorphCube.glb",
+        "OrientationTest/glTF-Binary/OrientationTest.glb"}) {
+    const Outcome outcome = sandbox.succeed(std::string("in --frames out --model \"$ORRERY_TEST_DATA/files/models/") +
+                                            model + "\"" + kPosterOptions);
     CHECK(mean_difference(sandbox.read_image("out/000000.png"), frames[0]) > 0.2);
+    CHECK_FALSE(has(outcome.err, "warning"));
   }
 }
 

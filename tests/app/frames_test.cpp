@@ -8,15 +8,6 @@
 namespace orrery::test {
 namespace {
 
-Vec2 pixel_of(const Camera& camera, const Rigid& target_from_camera, Vec3 point_in_model) {
-  return project_anyway(camera,
-                        inverse(target_from_camera) * Vec3{point_in_model.x, point_in_model.z, -point_in_model.y});
-}
-
-Rgba colour_at(const app::Picture& picture, Vec2 pixel) {
-  return picture.rgba.at(round_to_int(pixel.y) * picture.width + round_to_int(pixel.x));
-}
-
 Vec2 centre_of(const app::Picture& picture, Rgba colour) {
   const Blob blob = find_colour(picture.view(), colour);
   REQUIRE(blob.area > 10);
@@ -42,7 +33,8 @@ TEST_CASE("an asymmetric model stands where it must, with depth, and bends with 
   const Tile high{{0.06F, 0.09F, 0.03F}, 0.02F, kGreen};
   const Tile ground{{0.02F, 0, 0}, 0.26F, kBlue};
   write_model(sandbox, "model.gltf", tiles_gltf({left, high, ground}));
-  sandbox.succeed(std::string("in --model model.gltf --model-scale 1 --frames out") + kPosterOptions + options);
+  sandbox.succeed(std::string("in --model model.gltf --model-scale 1 --no-shadow --frames out") + kPosterOptions +
+                  options);
 
   for (int i = 0; i < 2; ++i) {
     CAPTURE(i);
@@ -178,8 +170,8 @@ TEST_CASE("each target carries its own model, and one in the hand leaves the pan
 TEST_CASE("the window's trail shows the target, the camera's places above it, and their ellipsoids") {
   const Sandbox sandbox;
   film_poster(sandbox, small_camera(), {facing(0.6F, 10, 10), facing(0.6F, 20, 10), facing(0.6F, 30, 10)});
-  sandbox.succeed(std::string("in --model none --show-trail --screenshot window.png") + kPosterOptions);
-  sandbox.ffmpeg("-i window.png -vf crop=380:160:890:690 trail.png");
+  sandbox.succeed(std::string("in --model none --view outside --screenshot window.png") + kPosterOptions);
+  sandbox.ffmpeg("-i window.png -vf crop=978:680:292:88 trail.png");
   const app::Picture trail = sandbox.read_image("trail.png");
   const Blob outline = find_colour(trail.view(), pack_rgba(255, 214, 90));
   const Blob camera = find_colour(trail.view(), pack_rgba(255, 255, 255));
@@ -191,7 +183,7 @@ TEST_CASE("the window's trail shows the target, the camera's places above it, an
     return channel(colour, 2) > channel(colour, 0) + 40 && channel(colour, 2) > channel(colour, 1);
   });
   CHECK(blue > 20);
-  CHECK(blue < 1000);
+  CHECK(blue < 10000);
 }
 
 TEST_CASE("the whole window is drawn offscreen: panels, the AR view with its markers, and the panorama") {
@@ -225,15 +217,15 @@ TEST_CASE("the whole window is drawn offscreen: panels, the AR view with its mar
     };
 
     CHECK(colour_at(window, {5, 850}) == pack_rgba(25, 28, 36));   // The panel,
-    CHECK(colour_at(window, {30, 145}) == pack_rgba(48, 54, 70));  // and its first button.
+    CHECK(colour_at(window, {14, 150}) == pack_rgba(48, 54, 70));  // and its first button.
     const auto in_view = [&](Vec3 point) {
-      return Vec2{290, 11} + rescale_pixel(project_anyway(camera, inverse(pose) * point), 980.0F / 640);
+      return Vec2{305, 46} + rescale_pixel(project_anyway(camera, inverse(pose) * point), 952.0F / 640);
     };
-    CHECK(norm(find_colour(rows(0, 565), kMagenta).centre - in_view(spot)) < 1.5F);
+    CHECK(norm(find_colour(rows(0, 582), kMagenta).centre - in_view(spot)) < 1.5F);
     CHECK(colour_at(window, in_view({kPosterWidth / 2, 0.05F, 0})) == pack_rgba(255, 214, 90));
     CHECK(colour_at(window, in_view({0.04F, 0, 0})) == pack_rgba(255, 70, 70));
-    const Vec2 expected = Vec2{779.5F, 137.5F} + 138 * Vec2{aspect * share.x, share.y};
-    CHECK(norm(find_colour(rows(574, 276), kMagenta).centre - expected) < 1.5F);
+    const Vec2 expected = Vec2{780.5F, 89.5F} + 90 * Vec2{aspect * share.x, share.y};
+    CHECK(norm(find_colour(rows(588, 180), kMagenta).centre - expected) < 1.5F);
   }
 }
 

@@ -1,66 +1,107 @@
 // Drives the real window. It needs a display of its own, as xvfb-run gives, and starts a window manager there.
 #include <doctest/doctest.h>
+#include <fmt/core.h>
 
 #include <algorithm>
-#include <chrono>
-#include <functional>
 #include <thread>
 
-#include "support/program.hpp"
+#include "support/models.hpp"
 
 namespace orrery::test {
 namespace {
 
 using namespace std::chrono_literals;
 
-bool eventually(const std::function<bool()>& condition) {
-  const auto deadline = std::chrono::steady_clock::now() + 60s;
-  while (!condition()) {
-    if (std::chrono::steady_clock::now() > deadline) return false;
-    std::this_thread::sleep_for(100ms);
-  }
-  return true;
-}
+const Rgba kPanel = pack_rgba(25, 28, 36);
+const Rgba kStage = pack_rgba(14, 15, 19);
+const Rgba kAccent = pack_rgba(222, 178, 92);
+const Rgba kOutline = pack_rgba(255, 214, 90);
+const Rgba kBad = pack_rgba(255, 120, 105);
 
-class Desktop {
+// Parts of the window at its first size, as FFmpeg's `width:height:left:top`.
+const std::string kView = "952:536:305:46";
+const std::string kPanorama = "978:150:292:618";  // Below its controls.
+const std::string kStatusLight = "16:16:10:814";
+const std::string kNotices = "5:200:461:90";  // Their coloured edges.
+
+/// Of a 640x360 frame, in the AR view when that is alone.
+Vec2 in_window(Vec2 pixel) { return Vec2{292, 132} + rescale_pixel(pixel, 978.0F / 640); }
+
+class Desktop : public Sandbox {
  public:
-  /// `prepare` makes files, and returns more arguments.
-  explicit Desktop(const std::function<std::string(const Sandbox&)>& prepare = {}) {
-    sandbox.shell("ARGS='" + (prepare ? prepare(sandbox) : "") + "'" + R"(
-      openbox --startup "touch $PWD/ready" >/dev/null 2>&1 &
-      echo $! >pids
-      until [ -e ready ]; do sleep 0.05; done
-      (orrery $ARGS --validate --backend $BACKEND --log log.jsonl --panorama panorama.png 2>orrery.err &
-       echo $! >>pids; wait $!; echo $? >status) >/dev/null 2>&1 &)");
-    window_ = std::to_string(std::stol(sandbox.shell("xdotool search --sync --onlyvisible --name '^Orrery$'").out));
+  Desktop() {
+    shell(R"(openbox --startup "touch $PWD/ready" >/dev/null 2>&1 &
+             echo $! >pids
+             until [ -e ready ]; do sleep 0.05; done)");
   }
   Desktop(const Desktop&) = delete;
   Desktop& operator=(const Desktop&) = delete;
-  ~Desktop() { sandbox.shell("kill -KILL $(cat pids); while xdotool search --name '^Orrery$'; do sleep 0.1; done"); }
+  ~Desktop() { shell("kill -KILL $(cat pids); while xdotool search --name '^Orrery$'; do sleep 0.1; done"); }
+
+  void start(const std::string& arguments, const std::string& environment = "") {
+    shell("rm -f status log.jsonl; (" + environment + " orrery " + arguments +
+          R"( --validate --backend $BACKEND --log log.jsonl 2>orrery.err &
+           echo $! >>pids; wait $!; echo $? >status) >/dev/null 2>&1 &)");
+    window_ = std::to_string(std::stol(shell("xdotool search --sync --onlyvisible --name '^Orrery$'").out));
+    REQUIRE(eventually([&] { return frames() > 0; }));
+    xdotool("windowactivate --sync $W");
+  }
+
+  /// Its status is 0 only if the validation layer was silent.
+  void quit(const char* keys = "ctrl+q") const {
+    REQUIRE(eventually([&] {
+      shell(std::string("xdotool key ") + keys + " sleep 1");  // The window manager may miss a key.
+      return !read("status").empty();
+    }));
+    CHECK_MESSAGE(read("status") == "0\n", read("orrery.err"));
+  }
 
   /// $W is the window.
   void xdotool(const std::string& arguments) const {
-    REQUIRE(sandbox.shell("W=" + window_ + "; xdotool " + arguments).status == 0);
+    REQUIRE(shell("W=" + window_ + "; xdotool " + arguments).status == 0);
   }
+  void key(const std::string& keys) const { xdotool("key " + keys); }
+  void type(const std::string& text) const { xdotool("type " + app::shell_word(text + "\n")); }
   void click(int x, int y) const {
-    xdotool("mousemove --window $W " + std::to_string(x) + " " + std::to_string(y) + " sleep 0.4 click 1 sleep 0.6");
+    xdotool(fmt::format("mousemove --window $W {} {} sleep 0.2 click 1 sleep 0.3", x, y));
+  }
+  void drag(Vec2 from, Vec2 to, int button = 1) const {
+    xdotool(
+        fmt::format("mousemove --window $W {:.0f} {:.0f} sleep 0.2 mousedown {} sleep 0.3 mousemove --window $W {:.0f} "
+                    "{:.0f} sleep 0.3 mouseup {} sleep 0.2",
+                    from.x, from.y, button, to.x, to.y, button));
+  }
+  void open(const std::string& name) const {
+    key("o");
+    type(name);
   }
 
-  /// What the X server shows of a part of the window, given as FFmpeg's `width:height:left:top`.
-  app::Picture look(const std::string& part) const {
-    sandbox.ffmpeg("-f x11grab -draw_mouse 0 -window_id " + window_ + " -i $DISPLAY -frames:v 1 -vf crop=" + part +
-                   " look.png");
-    return sandbox.read_image("look.png");
+  /// What the X server shows.
+  app::Picture look(const std::string& part = "iw:ih:0:0") const {
+    ffmpeg("-f x11grab -draw_mouse 0 -window_id " + window_ + " -i $DISPLAY -frames:v 1 -vf crop=" + part +
+           " look.png");
+    return read_image("look.png");
+  }
+  std::ptrdiff_t area(const std::string& part, Rgba colour) const {
+    return std::ranges::count(look(part).rgba, colour);
   }
 
-  std::size_t frames() const { return sandbox.read_log("log.jsonl").size(); }
-
+  std::size_t frames() const { return static_cast<std::size_t>(std::ranges::count(read("log.jsonl"), '\n')); }
+  LogLine last() const { return read_log("log.jsonl").back(); }
+  bool says(const std::string& text) const {
+    return eventually([&] { return has(read("orrery.err"), text); });
+  }
   bool plays() const {
     const std::size_t before = frames();
     return eventually([&] { return frames() > before + 2; });
   }
-
-  Sandbox sandbox;
+  bool rests() const {
+    return eventually([&] {
+      const std::size_t before = frames();
+      std::this_thread::sleep_for(1s);
+      return frames() == before;
+    });
+  }
 
  private:
   std::string window_;
@@ -68,98 +109,232 @@ class Desktop {
 
 }  // namespace
 
-TEST_CASE_FIXTURE(Desktop, "the window shows the demo, its controls work, and it survives resizing and minimising" *
-                               doctest::test_suite("window")) {
-  const Rgba panel = pack_rgba(25, 28, 36);
-  const Rgba outline = pack_rgba(255, 214, 90);
-  const Rgba match = pack_rgba(90, 255, 120);
-  const Rgba scene_match = pack_rgba(70, 200, 255);
-  const std::string view = "980:550:290:11";
-  const std::string panorama = "980:276:290:574";
-  const auto area = [&](const std::string& part, Rgba colour) {
-    const app::Picture picture = look(part);
-    return std::count(picture.rgba.begin(), picture.rgba.end(), colour);
-  };
-  REQUIRE(plays());
-  CHECK(area("4:4:2:850", panel) == 16);
-  CHECK(area(view, outline) > 1000);
+TEST_SUITE_BEGIN("window");
 
-  click(140, 145);  // Pause.
-  CHECK(eventually([&] {
-    const std::size_t before = frames();
-    std::this_thread::sleep_for(1500ms);
-    return frames() == before;
-  }));
-  const std::size_t paused_at = frames();
-  CHECK(area(view, match) == 0);
-  click(28, 377);  // Show matches.
-  CHECK(eventually([&] { return area(view, match) > 300; }));
-  const auto inliers = area(view, scene_match);
-  click(18, 313);  // The lowest threshold.
-  CHECK(eventually([&] { return area(view, scene_match) < inliers; }));
-  click(76, 313);
-  CHECK(area(panorama, outline) == 0);
-  click(28, 409);  // Show the trail.
-  CHECK(eventually([&] { return area(panorama, outline) > 100; }));
-  click(28, 409);
-  CHECK(eventually([&] { return area(panorama, outline) == 0; }));
-  const app::Picture sphere = look(panorama);
-  const auto changed_by = [&](const std::string& gesture) {
-    const app::Picture before = look(panorama);
-    xdotool("mousemove --window $W 780 720 sleep 0.4 " + gesture);
-    return eventually([&] { return mean_difference(look(panorama), before) > 3; });
+TEST_CASE_FIXTURE(
+    Desktop,
+    "from the demo, a newcomer opens a file, switches the projection, saves the panorama, makes a target and resizes") {
+  constexpr int kFrames = 14;
+  std::vector<Rigid> poses(kFrames);  // A pan on the spot, which ends at the poster.
+  for (int i = 0; i < kFrames; ++i)
+    poses[i] = {turned(5 * static_cast<float>(i + 1 - kFrames) + 10), facing(0.5F, 10, 0).translation};
+  const std::vector<app::Picture> filmed = film_poster(*this, small_camera(), poses);
+  ffmpeg("-framerate 30 -i in/%d.png -crf 12 -pix_fmt yuv420p 'my pan.mp4'");
+  write("broken.glb", "nonsense");
+  write_model(*this, "tile.gltf", tiles_gltf({{{}, 1, kMagenta}, {{0.4F, 0.01F, 0}, 0.2F, kGreen}}));
+  start("");
+  const auto at_frame = [&](int frame) {
+    return eventually([&] { return std::abs(last().time - frame / 30.0) < 1e-4; }) && rests();
   };
-  const std::string drag = "mousedown 1 sleep 0.6 mousemove --window $W 700 690 sleep 0.6 mouseup 1 sleep 0.6";
-  CHECK(changed_by("click --repeat 4 4"));  // The wheel.
-  CHECK(changed_by(drag));
-  CHECK(changed_by("mousemove --window $W 350 587 sleep 0.4 click 1"));  // Look around.
-  CHECK(changed_by(drag));
-  click(204, 213);  // Plane.
-  CHECK(eventually([&] { return mean_difference(look(panorama), sphere) > 3; }));
-  click(204, 245);  // Save.
-  REQUIRE(eventually([&] { return std::filesystem::exists(sandbox / "panorama-1.png"); }));
-  CHECK(sandbox.read_image("panorama-1.png").width > 900);
-  click(76, 245);  // Reset.
-  CHECK(eventually([&] { return area(panorama, pack_rgba(14, 15, 19)) == 980L * 276; }));
+  REQUIRE(eventually([&] { return area(kView, kOutline) > 1000; }));
+
+  open("my pan.mp4");
+  REQUIRE(eventually([&] { return last().state == "rotation"; }));
+  REQUIRE(at_frame(kFrames - 1));
+  open("camera.yml");  // It starts afresh on the last frame, so the pan is played again.
+  REQUIRE(eventually([&] { return has(read("log.jsonl"), fmt::format("\"focal\": {:.3f}", small_camera().fx)); }));
+  const std::size_t before_pan = frames();
+  key("n Home");
+  REQUIRE(eventually([&] { return frames() == before_pan + kFrames; }));
+
+  click(875, 23);  // Save panorama.
+  REQUIRE(says("Saved panorama-1.jpg"));
+  CHECK(std::abs(read_image("panorama-1.jpg").width - 4096 * (70 + 65) / 360) < 10);
+  CHECK(has(read("panorama-1.jpg"), "equirectangular"));
+  const app::Picture sphere = look(kPanorama);
+  click(201, 362);  // Plane.
+  CHECK(eventually([&] { return mean_difference(look(kPanorama), sphere) > 3; }));
+  key("p");
+  REQUIRE(says("Saved panorama-2.jpg"));
+  CHECK(std::abs(static_cast<float>(read_image("panorama-2.jpg").width) - 4096 / kPi * std::tan(67.5F * kDegree)) < 60);
+  CHECK_FALSE(has(read("panorama-2.jpg"), "equirectangular"));
+
+  key("Escape");
+  click(146, 149);  // Make one from the view.
+  REQUIRE(eventually([&] { return area("978:550:292:132", kAccent) > 200; }));
+  const auto corner = [&](int i) {
+    return pixel_of(small_camera(), poses.back(),
+                    {(i == 1 || i == 2 ? 0.5F : -0.5F) * kPosterWidth, 0, (i < 2 ? -0.5F : 0.5F) * kPosterHeight});
+  };
+  for (int i = 0; i < 4; ++i)
+    drag(in_window({i == 1 || i == 2 ? 416.0F : 224.0F, i < 2 ? 90.0F : 270.0F}), in_window(corner(i)));
+  type("30");
+  REQUIRE(eventually([&] { return last().state == "target"; }));
+  for (int i = 0; i < 4; ++i) CHECK(norm(last().corners.at(i) - corner(i)) < 1.5F);
+  CHECK(norm(last().world_from_camera.translation - poses.back().translation) < 0.015F);
+  key("comma");
+  REQUIRE(at_frame(kFrames - 2));
+  key("period");
+  REQUIRE(at_frame(kFrames - 1));
+  CHECK(last().state == "target");
+
+  key("1");
+  open("broken.glb");
+  CHECK(says("broken.glb: not a readable glTF file"));
+  CHECK(eventually([&] { return area(kNotices, kBad) > 100; }));
+  key("Escape");
+  open("tile.gltf");
+  const auto blob = [&](Rgba colour) { return find_colour(look().view(), colour); };
+  const auto is_at = [&](Rgba colour, Vec3 point) {
+    return eventually(
+        [&] { return norm(blob(colour).centre - in_window(pixel_of(small_camera(), poses.back(), point))) < 6; });
+  };
+  CHECK(is_at(kGreen, {0.09F, 0, 0}));
+  CHECK(area(kNotices, kBad) == 0);
+  drag(in_window(pixel_of(small_camera(), poses.back(), {})),
+       in_window(pixel_of(small_camera(), poses.back(), {-0.1F, 0, 0.02F})));
+  CHECK(is_at(kGreen, {-0.01F, 0, 0.02F}));
+  drag({700, 400}, {857, 400}, 3);  // A quarter turn.
+  CHECK(is_at(kGreen, {-0.1F, 0, -0.07F}));
+  xdotool("click --repeat 7 --delay 30 5");  // To about half the size.
+  CHECK(is_at(kGreen, {-0.1F, 0, 0.02F - 0.09F / std::pow(1.1F, 7.0F)}));
+  key("s");
+  REQUIRE(says("Saved screenshot-1.png: 640x360"));
+  CHECK(find_colour(read_image("screenshot-1.png").view(), kMagenta).area > 5000);
+
+  const int magenta = blob(kMagenta).area;
+  xdotool("windowsize --sync $W 900 700");
+  CHECK(eventually([&] { return std::abs(100 * blob(kMagenta).area / magenta - 100 * 598 * 598 / (978 * 978)) < 4; }));
+  CHECK(area("4:4:894:694", kPanel) == 16);
+  quit();
+  CHECK(has(read("config/orrery/settings.json"), "\"version\": 1"));
+  start("'my pan.mp4'");
+  CHECK(look().width == 900);
+  CHECK(eventually([&] { return area("900:100:0:0", kAccent) > 500 && area("598:40:292:560", kStage) == 598L * 40; }));
+  quit();
+}
+
+TEST_CASE_FIXTURE(Desktop,
+                  "the demo's views and controls work, and the window survives being tiny and being minimised") {
+  const Rgba scene_match = pack_rgba(70, 200, 255);
+  start("--panorama panorama.png");
+  REQUIRE(plays());
+  click(327, 791);  // Pause.
+  REQUIRE(rests());
+  const std::size_t paused_at = frames();
+  click(236, 59);  // Tracking.
+  CHECK(area(kView, pack_rgba(90, 255, 120)) == 0);
+  click(175, 99);  // Matches.
+  CHECK(eventually([&] { return area(kView, pack_rgba(90, 255, 120)) > 300; }));
+  const auto inliers = area(kView, scene_match);
+  click(14, 132);  // The lowest threshold.
+  CHECK(eventually([&] { return area(kView, scene_match) < inliers; }));
+  click(76, 132);
+  const auto changed_by = [&](const std::function<void()>& gesture) {
+    const app::Picture before = look(kPanorama);
+    gesture();
+    return eventually([&] { return mean_difference(look(kPanorama), before) > 1; });
+  };
+  CHECK(changed_by([&] { xdotool("mousemove --window $W 780 700 sleep 0.3 click --repeat 4 4"); }));
+  CHECK(changed_by([&] { drag({780, 700}, {700, 670}); }));
+  CHECK(changed_by([&] { click(350, 601); }));  // Look around.
+  CHECK(changed_by([&] { drag({780, 700}, {700, 670}); }));
+  key("3");
+  const auto outline = [&] { return find_colour(look("978:722:292:46").view(), kOutline); };
+  CHECK(eventually([&] { return area(kView, scene_match) == 0 && outline().area > 100; }));
+  const Vec2 before = outline().centre;
+  drag({600, 400}, {900, 400});
+  CHECK(eventually([&] { return norm(outline().centre - before) > 20; }));
+  key("4 p");
+  REQUIRE(says("Saved panorama-1.png"));
+  key("n");
+  CHECK(eventually([&] { return area(kPanorama, kStage) == 978L * 150; }));
   CHECK(frames() == paused_at);
-  click(140, 145);
+  click(855, 791);  // The middle of the timeline.
+  CHECK(eventually([&] { return std::abs(last().time - 10) < 0.3; }));
+  key("Home space");
   REQUIRE(plays());
 
   for (const char* size : {"40 30", "700 500"}) {
     xdotool(std::string("windowsize --sync $W ") + size);
     CHECK(plays());
   }
-  CHECK(eventually([&] { return area("400:480:290:10", outline) > 300; }));
+  key("Home");
+  CHECK(eventually([&] { return area("400:400:292:10", kOutline) > 200; }));
   xdotool("windowminimize --sync $W");
   CHECK(plays());
   xdotool("windowactivate --sync $W");
-  CHECK(eventually([&] { return area("4:4:2:490", panel) == 16; }));
-
-  REQUIRE(eventually([&] {
-    xdotool("key alt+F4 sleep 1");  // The window manager may miss a key.
-    return !sandbox.read("status").empty();
-  }));
-  CHECK_MESSAGE(sandbox.read("status") == "0\n", sandbox.read("orrery.err"));
+  CHECK(eventually([&] { return area("4:4:2:490", kPanel) == 16; }));
+  quit("alt+F4");
 }
 
-TEST_CASE("without a target, a click moves the model, and the outside view shows the map" *
-          doctest::test_suite("window")) {
+TEST_CASE_FIXTURE(Desktop,
+                  "a webcam is chosen in the window, mirrored and locked, and unplugging it does not end the program") {
+  app::Picture picture = mosaic(3, 640, 360);
+  for (int i = 0; i < 60 * 60; ++i) picture.rgba.at((150 + i / 60) * 640 + 40 + i % 60) = kMagenta;
+  write("view.jpg", picture);
+  write("dark.png", app::Picture{640, 360, std::vector<Rgba>(std::size_t{640} * 360, pack_rgba(0, 0, 0))});
+  start("dark.png --model none --view ar", webcam_showing("view.jpg") + " FAKE_WEBCAM_MODES=modes");
+  CHECK(eventually([&] { return area(kStatusLight, kBad) > 50; }));
+  key("c Return");
+  REQUIRE(plays());
+  const auto square_is_at = [&](float x) {
+    return eventually([&] { return norm(find_colour(look().view(), kMagenta).centre - in_window({x, 179.5F})) < 20; });
+  };
+  CHECK(square_is_at(69.5F));
+  CHECK(area(kStatusLight, kBad) == 0);
+  click(22, 328);  // Mirror.
+  CHECK(square_is_at(569.5F));
+  key("s");
+  REQUIRE(says("Saved screenshot-1.png"));
+  CHECK(mean_difference(read_image("screenshot-1.png"), picture) < 8);
+  click(22, 361);
+  CHECK(eventually([&] { return read("modes") == "1 1"; }));
+  click(22, 394);
+  CHECK(eventually([&] { return read("modes") == "1 0"; }));
+  quit();
+  CHECK(read("modes") == "3 1");
+
+  start("dark.png --model none", webcam_showing("view.jpg") + " FAKE_WEBCAM_FRAMES=10");
+  key("c Return");
+  CHECK(says("/dev/video77: it stopped sending frames"));
+  CHECK(eventually([&] { return area(kNotices, kBad) > 100 && area(kStatusLight, kBad) > 50; }));
+  click(206, 23);  // Demo.
+  CHECK(eventually([&] { return last().state == "target"; }));
+  quit();
+}
+
+TEST_CASE_FIXTURE(Desktop, "the window has the same colours on an sRGB swapchain, and doubles on a desktop at 200%") {
+  const Rgba brown = pack_rgba(150, 90, 40);
+  write("brown.png", app::Picture{640, 360, std::vector<Rgba>(std::size_t{640} * 360, brown)});
+  const auto shown = [&](const std::string& options, const std::string& format) {
+    start("brown.png --view ar " + options);
+    CHECK(says(format));
+    REQUIRE(eventually([&] { return area("iw:ih:0:0", brown) > 500'000 && area("iw:ih:0:0", kBad) > 50; }));
+    app::Picture window = look();
+    quit();
+    return window;
+  };
+  const app::Picture plain = shown("", "Unorm");
+  CHECK(mean_difference(shown("--swapchain srgb --screenshot own.png", "Srgb"), plain) < 0.05);
+  CHECK(mean_difference(read_image("own.png"), plain) < 0.05);
+
+  shell("echo 'Xft.dpi: 192' | xrdb -nocpp -merge");
+  const app::Picture dense = shown("", "Unorm");
+  shell("xrdb -remove");
+  REQUIRE(dense.width == 2 * plain.width);
+  for (const Rgba colour : {brown, kAccent, pack_rgba(48, 54, 70)})
+    CHECK(std::ranges::count(dense.rgba, colour) ==
+          doctest::Approx(4 * std::ranges::count(plain.rgba, colour)).epsilon(0.15));
+}
+
+TEST_CASE_FIXTURE(Desktop, "without a target, a click moves the model, and the outside view shows the map") {
   constexpr std::size_t kFrames = 30;
-  const Desktop desktop([](const Sandbox& sandbox) {
-    std::vector<Rigid> poses(kFrames);
-    for (std::size_t i = 0; i < kFrames; ++i) poses[i] = {turned(90, -28), {0, 1, 0.02F * static_cast<float>(i)}};
-    film_poster(sandbox, small_camera(), poses);
-    return "in --camera camera.yml --show-trail";
-  });
-  REQUIRE(eventually([&] { return desktop.frames() == kFrames; }));
-  CHECK(desktop.sandbox.read_log("log.jsonl").back().state == "world");
-  const app::Picture outside = desktop.look("380:140:890:710");
+  std::vector<Rigid> poses(kFrames);
+  for (std::size_t i = 0; i < kFrames; ++i) poses[i] = {turned(90, -28), {0, 1, 0.02F * static_cast<float>(i)}};
+  film_poster(*this, small_camera(), poses);
+  start("in --camera camera.yml --show-trail");
+  REQUIRE(eventually([&] { return frames() == kFrames; }));
+  CHECK(last().state == "world");
+  const app::Picture outside = look("380:140:888:626");
   CHECK(std::ranges::count(outside.rgba, outside.rgba.back()) < 380 * 140 - 1000);
 
-  const std::string around = "80:80:1100:110";
-  const app::Picture bare = desktop.look(around);
-  desktop.click(1140, 150);
-  CHECK(eventually([&] { return mean_difference(desktop.look(around), bare) > 10; }));
+  const std::string around = "80:80:1090:140";
+  const app::Picture bare = look(around);
+  click(1130, 180);
+  CHECK(eventually([&] { return mean_difference(look(around), bare) > 10; }));
 }
+
+TEST_SUITE_END();
 
 }  // namespace orrery::test

@@ -2,13 +2,13 @@
 
 #include <doctest/doctest.h>
 
+#include "model/pose.hpp"
 #include "support/models.hpp"
 
 namespace orrery::test {
 namespace {
 
-render::Model parse(const nlohmann::json& file) {
-  const Sandbox sandbox;
+render::Model parse(const nlohmann::json& file, const Sandbox& sandbox = {}) {
   write_model(sandbox, "model.gltf", file);
   const std::string text = file.dump();
   return render::parse_gltf(std::as_bytes(std::span(text)), sandbox / "");
@@ -34,7 +34,7 @@ TEST_SUITE_BEGIN("render");
 TEST_CASE("a model is centred, set down, and made to fit its target") {
   const render::Model model = parse(tiles_gltf({{{5, 2, 7}, 4, kBlue}, {{5, 3, 7}, 1, kGreen}}));
   const render::Box box =
-      render::bounds_of(render::pose_model(model, render::target_from_model(model, {0.3F, 0.2F}, std::nullopt), 0));
+      render::pose_model(model, render::target_from_model(model, {0.3F, 0.2F}, std::nullopt), 0, 0).box;
   CHECK(glm::distance(box.low, {-0.1F, -0.1F, -0.05F}) < 1e-6F);
   CHECK(glm::distance(box.high, {0.1F, 0.1F, 0}) < 1e-6F);
 }
@@ -45,12 +45,57 @@ TEST_CASE("children move with their parents, and an animation loops") {
   file["nodes"][0]["children"] = {1};
   add_slide(file);
   const auto child_at = [&](double seconds) {
-    return glm::vec3(render::pose_model(parse(file), glm::mat4(1), seconds).at(1).target_from_mesh[3]);
+    return glm::vec3(render::pose_model(parse(file), glm::mat4(1), 0, seconds).primitives.at(1).target_from_mesh[3]);
   };
   CHECK(glm::distance(child_at(0.05), {0.15F, 2, 0}) < 1e-5F);
   CHECK(glm::distance(child_at(1.025), {0.075F, 2, 0}) < 1e-5F);
   file["animations"][0]["samplers"][0]["interpolation"] = "STEP";
   CHECK(glm::distance(child_at(0.09), {0, 2, 0}) < 1e-5F);
+}
+
+TEST_CASE("a turn is interpolated at an even rate, and a cubic spline by its tangents") {
+  const Sandbox sandbox;
+  nlohmann::json file = tiles_gltf({{{}, 1, kBlue}});
+  const float half = 60 * kDegree;
+  add_animation(file, "turn", 0, "rotation",
+                add_accessor(sandbox, file, "VEC4", {0, 0, 0, 1, 0, std::sin(half), 0, std::cos(half)}));
+  // For each key: the tangent in, the value, and the tangent out.
+  add_animation(file, "swoop", 0, "translation",
+                add_accessor(sandbox, file, "VEC3", {9, 9, 9, 0, 0, 0, 0, 40, 0, 0, 0, 40, 1, 0, 0, 9, 9, 9}),
+                "CUBICSPLINE");
+  const render::Model model = parse(file, sandbox);
+  const auto pose = [&](int animation) {
+    return render::pose_model(model, glm::mat4(1), animation, 0.025).primitives.at(0).target_from_mesh;
+  };
+  CHECK(glm::distance(pose(0)[0], {std::cos(30 * kDegree), 0, -0.5F, 0}) < 1e-5F);
+  // At a quarter, Hermite's weights are 5/32 for the end, and 9/64 and -3/64 for the tangents.
+  CHECK(glm::distance(pose(1)[3], {5.0F / 32, 4 * 9.0F / 64, 4 * -3.0F / 64, 1}) < 1e-5F);
+  CHECK(pose(-1) == glm::mat4(1));
+}
+
+TEST_CASE("a skinned model is fitted as its joints pose it, and may not name a joint that it lacks") {
+  const Sandbox sandbox;
+  nlohmann::json file = tiles_gltf({{{}, 1, kBlue}});
+  file["nodes"][0]["skin"] = 0;
+  file["nodes"][1] = {{"translation", {7, 3, 0}}, {"scale", {4, 1, 1}}};  // It is not in the scene.
+  file["skins"][0]["joints"] = {1};
+  nlohmann::json& attributes = file["meshes"][0]["primitives"][0]["attributes"];
+  attributes["WEIGHTS_0"] = add_accessor(sandbox, file, "VEC4", std::vector<float>(16, 0.25F));
+  attributes["JOINTS_0"] = add_accessor(sandbox, file, "VEC4", std::vector<std::uint8_t>(16, 0));
+  const render::Model model = parse(file, sandbox);
+  const render::Box box =
+      render::pose_model(model, render::target_from_model(model, {0.4F, 0.4F}, std::nullopt), 0, 0).box;
+  CHECK(glm::distance(box.low, {-0.2F, -0.05F, 0}) < 1e-5F);
+  CHECK(glm::distance(box.high, {0.2F, 0.05F, 0}) < 1e-5F);
+  attributes["JOINTS_0"] = add_accessor(sandbox, file, "VEC4", std::vector<std::uint8_t>(16, 1));
+  CHECK_THROWS_WITH(parse(file, sandbox), "a mesh names a joint that its skin lacks");
+}
+
+TEST_CASE("an extension that is used but not needed is named in a warning") {
+  nlohmann::json file = tiles_gltf({{{}, 1, kBlue}});
+  CHECK(parse(file).warnings.empty());
+  file["extensionsUsed"].push_back("KHR_materials_sheen");
+  CHECK(parse(file).warnings == std::vector<std::string>{"the extension KHR_materials_sheen is ignored"});
 }
 
 TEST_CASE("a broken model is refused with its cause") {
@@ -59,7 +104,10 @@ TEST_CASE("a broken model is refused with its cause") {
   CHECK(refusal("/nodes/0/children", {0}) == "node 0 is its own ancestor, or has two parents");
   CHECK(refusal("/nodes/0/mesh", 3) == "it refers to mesh 3, which does not exist");
   CHECK(refusal("/meshes/0/primitives/0/indices", 0) == "a mesh has an index past its last vertex");
-  CHECK(refusal("/meshes/0/primitives/0/mode", 1) == "its scene has no triangles");
+  CHECK(refusal("/scenes/0/nodes", nlohmann::json::array()) == "its scene has nothing to draw");
+  CHECK(refusal("/nodes/0/skin", 2) == "it refers to skin 2, which does not exist");
+  CHECK(refusal("/meshes/0/primitives/0/attributes/JOINTS_0", 3) == "a mesh has joints without weights");
+  CHECK(refusal("/meshes/0/primitives/0/targets/0/POSITION", 2) == "a mesh has not as many POSITION as positions");
   CHECK(refusal("/animations/0/samplers/0/output", 0) ==
         "an animation's times are out of order, or do not match its values");
   CHECK(refusal("/extensionsRequired", {"KHR_draco_mesh_compression"}) ==

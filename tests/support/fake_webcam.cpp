@@ -1,16 +1,19 @@
 // Preloaded, this makes /dev/video77 a 640x360 V4L2 camera that shows the file $FAKE_WEBCAM 30 times a second: as MJPEG
 // if its name ends in .jpg, and otherwise as YUYV. A YUYV file may hold several frames, which repeat.
 // It is unplugged after $FAKE_WEBCAM_FRAMES frames, if that is set. The device is a file in memory, so that mmap needs
-// no help.
+// no help. It has automatic exposure and focus, and writes their modes to $FAKE_WEBCAM_MODES as they change.
 #include <linux/videodev2.h>
 #include <sys/mman.h>
+#include <sys/stat.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
 #include <cerrno>
 #include <chrono>
+#include <cstring>
 #include <deque>
 #include <fstream>
+#include <map>
 #include <sstream>
 
 #include "support/environment.hpp"
@@ -30,6 +33,7 @@ struct Webcam {
   std::chrono::microseconds next{};
   long sent = 0;
   std::string frames;
+  std::map<unsigned, int> controls{{V4L2_CID_EXPOSURE_AUTO, V4L2_EXPOSURE_APERTURE_PRIORITY}, {V4L2_CID_FOCUS_AUTO, 1}};
 };
 
 Webcam& webcam() {
@@ -37,7 +41,15 @@ Webcam& webcam() {
   return one;
 }
 
+bool is_webcam(int descriptor) {
+  struct stat own {};
+  struct stat other {};
+  return fstat(webcam().descriptor, &own) == 0 && fstat(descriptor, &other) == 0 && own.st_ino == other.st_ino &&
+         own.st_dev == other.st_dev;
+}
+
 int open_webcam() {
+  if (webcam().descriptor >= 0) return dup(webcam().descriptor);
   const std::string name = variable("FAKE_WEBCAM");
   std::ostringstream file;
   file << std::ifstream(name, std::ios::binary).rdbuf();
@@ -46,7 +58,7 @@ int open_webcam() {
               .format = jpeg ? V4L2_PIX_FMT_MJPEG : V4L2_PIX_FMT_YUYV,
               .bytes = jpeg ? static_cast<unsigned>(file.str().size()) : 640 * 360 * 2,
               .frames = file.str()};
-  return ftruncate(webcam().descriptor, kBuffers * kBufferBytes) == 0 ? webcam().descriptor : -1;
+  return ftruncate(webcam().descriptor, kBuffers * kBufferBytes) == 0 ? dup(webcam().descriptor) : -1;
 }
 
 /// Returns an errno, or zero.
@@ -66,11 +78,22 @@ int dequeue(v4l2_buffer& buffer) {
   return 0;
 }
 
+int access_control(v4l2_control& control, bool set) {
+  std::map<unsigned, int>& controls = webcam().controls;
+  if (!controls.contains(control.id)) return EINVAL;
+  if (!set) control.value = controls[control.id];
+  controls[control.id] = control.value;
+  std::ofstream(variable("FAKE_WEBCAM_MODES"))
+      << controls[V4L2_CID_EXPOSURE_AUTO] << ' ' << controls[V4L2_CID_FOCUS_AUTO];
+  return 0;
+}
+
 int control(unsigned request, void* argument) {
   auto* buffer = static_cast<v4l2_buffer*>(argument);
   switch (request) {
     case VIDIOC_QUERYCAP:
       static_cast<v4l2_capability*>(argument)->capabilities = V4L2_CAP_VIDEO_CAPTURE | V4L2_CAP_STREAMING;
+      std::memcpy(static_cast<v4l2_capability*>(argument)->card, "Fake", 5);
       return 0;
     case VIDIOC_ENUM_FMT:
       static_cast<v4l2_fmtdesc*>(argument)->pixelformat = webcam().format;
@@ -96,9 +119,14 @@ int control(unsigned request, void* argument) {
     case VIDIOC_G_INPUT:
       *static_cast<int*>(argument) = 0;
       return 0;
+    case VIDIOC_G_CTRL:
+    case VIDIOC_S_CTRL:
+      return access_control(*static_cast<v4l2_control*>(argument), request == VIDIOC_S_CTRL);
+    case VIDIOC_STREAMOFF:
+      webcam().queued.clear();
+      return 0;
     case VIDIOC_ENUMINPUT:
     case VIDIOC_STREAMON:
-    case VIDIOC_STREAMOFF:
       return 0;
     default:
       return ENOTTY;
@@ -116,7 +144,7 @@ extern "C" int open(const char* path, int flags, unsigned mode) {
 extern "C" int open64(const char* path, int flags, unsigned mode) { return open(path, flags, mode); }
 
 extern "C" int ioctl(int descriptor, unsigned long request, void* argument) {
-  if (descriptor != webcam().descriptor || _IOC_TYPE(request) != 'V')
+  if (_IOC_TYPE(request) != 'V' || !is_webcam(descriptor))
     return static_cast<int>(syscall(SYS_ioctl, descriptor, request, argument));
   const int error = control(static_cast<unsigned>(request), argument);
   if (error != 0) errno = error;

@@ -52,6 +52,39 @@ inline void add_texture(nlohmann::json& file, const std::string& image) {
   file["meshes"][0]["primitives"][0]["attributes"]["TEXCOORD_0"] = 3;
 }
 
+/// Adds an accessor of floats, or of bytes, with a file of its own, and returns its index.
+template <class T = float>
+int add_accessor(const Sandbox& sandbox, nlohmann::json& file, const std::string& type, const std::vector<T>& numbers) {
+  const std::size_t index = file["accessors"].size();
+  const std::size_t view = file["bufferViews"].size();
+  const std::size_t bytes = sizeof(T) * numbers.size();
+  const std::string name = std::to_string(index) + ".bin";
+  const int width = type == "SCALAR" ? 1 : (type == "MAT4" ? 16 : type.back() - '0');
+  sandbox.write(name, std::string(reinterpret_cast<const char*>(numbers.data()), bytes));
+  file["buffers"][view] = {{"uri", name}, {"byteLength", bytes}};
+  file["bufferViews"][view] = {{"buffer", view}, {"byteLength", bytes}};
+  file["accessors"][index] = {{"bufferView", view},
+                              {"componentType", sizeof(T) == 1 ? 5121 : 5126},
+                              {"count", numbers.size() / width},
+                              {"type", type}};
+  return static_cast<int>(index);
+}
+
+/// Adds an animation of one property, with keys at 0 and 0.1 s.
+inline void add_animation(nlohmann::json& file, const char* name, int node, const char* path, int values,
+                          const char* interpolation = "LINEAR") {
+  nlohmann::json animation{{"name", name}};
+  animation["samplers"][0] = {{"input", 1}, {"output", values}, {"interpolation", interpolation}};
+  animation["channels"][0] = {{"sampler", 0}, {"target", {{"node", node}, {"path", path}}}};
+  file["animations"].push_back(animation);
+}
+
+/// Where a camera sees a point of a model that has a scale of one.
+inline Vec2 pixel_of(const Camera& camera, const Rigid& target_from_camera, Vec3 point_in_model) {
+  return project_anyway(camera,
+                        inverse(target_from_camera) * Vec3{point_in_model.x, point_in_model.z, -point_in_model.y});
+}
+
 inline void write_model(const Sandbox& sandbox, const std::string& name, const nlohmann::json& file) {
   const std::array<float, 28> data{-0.5F, 0,    -0.5F, -0.5F, 0, 0.5F, 0.5F, 0, -0.5F, 0.5F, 0, 0.5F,  // Corners.
                                    0,     0.1F, 0,     0,     0, 0.3F, 0,    0,  // The slide's times and places.

@@ -6,6 +6,7 @@
 #include <fstream>
 #include <nlohmann/json.hpp>
 #include <sstream>
+#include <thread>
 
 #include "formats/calibration.hpp"
 #include "formats/files.hpp"
@@ -14,6 +15,16 @@
 namespace orrery::test {
 
 namespace fs = std::filesystem;
+
+bool eventually(const std::function<bool()>& condition) {
+  using namespace std::chrono_literals;
+  const auto deadline = std::chrono::steady_clock::now() + 60s;
+  while (!condition()) {
+    if (std::chrono::steady_clock::now() > deadline) return false;
+    std::this_thread::sleep_for(5ms);
+  }
+  return true;
+}
 
 Rigid pose_from(Vec3 position, const Quaternion<float>& orientation) {
   const Mat3 k = cross_matrix(orientation.xyz);
@@ -24,7 +35,8 @@ Outcome Sandbox::shell(const std::string& command) const {
   // The program and the simulated camera are beside the tests.
   setenv("BIN", fs::read_symlink("/proc/self/exe").parent_path().c_str(), 1);
   setenv("SANDBOX", (folder_ / ".").c_str(), 1);
-  write(".command", "PATH=$BIN:$PATH BACKEND=" + backend() + "\nexport BACKEND\n" + command);
+  write(".command", "PATH=$BIN:$PATH BACKEND=" + backend() +
+                        " XDG_CONFIG_HOME=$PWD/config\nexport BACKEND XDG_CONFIG_HOME\n" + command);
   const int status = std::system("cd \"$SANDBOX\" && timeout 120 bash .command </dev/null >.out 2>.err");
   return {WEXITSTATUS(status), read(".out"), read(".err")};
 }

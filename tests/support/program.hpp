@@ -2,6 +2,7 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -16,6 +17,9 @@ struct Outcome {
 };
 
 inline bool has(const std::string& text, const std::string& part) { return text.find(part) != std::string::npos; }
+
+/// Asks again and again, for up to a minute.
+bool eventually(const std::function<bool()>& condition);
 
 struct LogLine {
   int frame;

@@ -42,6 +42,10 @@ struct Blob {
 /// The pixels within 40 of `colour` in each channel.
 Blob find_colour(const app::PictureView& picture, Rgba colour);
 
+inline Rgba colour_at(const app::Picture& picture, Vec2 pixel) {
+  return picture.rgba.at(round_to_int(pixel.y) * picture.width + round_to_int(pixel.x));
+}
+
 inline const Rgba kMagenta = pack_rgba(255, 0, 255);
 inline const Rgba kGreen = pack_rgba(0, 255, 0);
 inline const Rgba kBlue = pack_rgba(0, 0, 255);

@@ -1,0 +1,328 @@
+// How glTF's features look in dumped frames: deformation, alpha, textures, shadows and light.
+#include <doctest/doctest.h>
+
+#include <algorithm>
+
+#include "formats/calibration.hpp"
+#include "support/models.hpp"
+
+namespace orrery::test {
+namespace {
+
+using Json = nlohmann::json;
+
+const Rgba kWhite = pack_rgba(255, 255, 255);
+const Rgba kRed = pack_rgba(255, 0, 0);
+
+/// The poster, filmed three times from one place.
+class Studio {
+ public:
+  void draw(const Json& model, const std::string& options = "--no-shadow", int frame = 0) {
+    write_model(sandbox, "model.gltf", model);
+    sandbox.succeed("in --model model.gltf --model-scale 1 --frames out --max-frames " + std::to_string(frame + 1) +
+                    kPosterOptions + options);
+    drawn = sandbox.read_image("out/00000" + std::to_string(frame) + ".png");
+  }
+
+  Vec2 pixel(Vec3 point) const { return pixel_of(small_camera(), pose, point); }
+  Rgba at(Vec3 point) const { return colour_at(drawn, pixel(point)); }
+  Rgba video_at(Vec3 point) const { return colour_at(video, pixel(point)); }
+
+  /// A level rectangle of that colour: its corners are there, and nothing just beyond them.
+  void check_rectangle(Rgba colour, Vec3 centre, Vec2 half) const {
+    constexpr float kMargin = 0.005F;
+    for (const Vec2 side : {Vec2{-1, -1}, Vec2{1, -1}, Vec2{1, 1}, Vec2{-1, 1}}) {
+      const Vec3 corner = centre + Vec3{side.x * (half.x - kMargin), 0, side.y * (half.y - kMargin)};
+      CHECK(at(corner) == colour);
+      for (const Vec3 out : {Vec3{2 * kMargin * side.x, 0, 0}, Vec3{0, 0, 2 * kMargin * side.y}})
+        CHECK(at(corner + out) == video_at(corner + out));
+    }
+  }
+
+  int add(Json& model, const std::string& type, const std::vector<float>& numbers) const {
+    return add_accessor(sandbox, model, type, numbers);
+  }
+
+  /// Of one texel, for the mesh's first coordinates.
+  Json texture(Json& model, Rgba colour) const {
+    const std::size_t index = model["textures"].size();
+    model["images"][index]["uri"] = std::to_string(index) + ".png";
+    sandbox.write(std::to_string(index) + ".png", app::Picture{1, 1, {colour}});
+    model["textures"][index]["source"] = index;
+    return {{"index", index}};
+  }
+
+  Sandbox sandbox;
+  Rigid pose = facing(0.5F, 0, 20);
+  app::Picture video = film_poster(sandbox, small_camera(), {pose, pose, pose}).front();
+  app::Picture drawn;
+};
+
+Json& attributes_of(Json& model) { return model["meshes"][0]["primitives"][0]["attributes"]; }
+Json& surface_of(Json& model, int material = 0) { return model["materials"][material]["pbrMetallicRoughness"]; }
+
+/// White, and not unlit.
+Json lit_tile(Vec3 centre, float side, float metallic, float roughness) {
+  Json model = tiles_gltf({{centre, side, kWhite}});
+  model["materials"][0].erase("extensions");
+  surface_of(model).update({{"metallicFactor", metallic}, {"roughnessFactor", roughness}});
+  attributes_of(model)["TEXCOORD_0"] = 3;
+  return model;
+}
+
+int difference(Rgba a, Rgba b) {
+  return std::max({std::abs(channel(a, 0) - channel(b, 0)), std::abs(channel(a, 1) - channel(b, 1)),
+                   std::abs(channel(a, 2) - channel(b, 2))});
+}
+
+/// A poster at the origin of a room whose walls have one colour, but for the one on the right.
+void film_room(const Sandbox& sandbox, Rgba walls, Rgba right, const std::vector<Rigid>& poses) {
+  std::vector<app::Board> boards = cube_room(2);
+  for (std::size_t i = 0; i < boards.size(); ++i) {
+    for (Rgba& texel : boards[i].picture.rgba) texel = mix(i == 1 ? right : walls, texel, 70);
+  }
+  boards.push_back(poster(mosaic(1)));
+  app::Film film(std::move(boards));
+  for (std::size_t i = 0; i < poses.size(); ++i)
+    sandbox.write("in/" + std::to_string(i + 1) + ".png", photograph(film, small_camera(), poses[i]));
+}
+
+}  // namespace
+
+TEST_SUITE_BEGIN("program");
+
+TEST_CASE_FIXTURE(Studio, "a skin follows its joints by their weights, in the animation that is chosen") {
+  Json model = tiles_gltf({{{5, 5, 5}, 3, kMagenta}});  // A skinned mesh's own node does not count.
+  model["nodes"][0]["skin"] = 0;
+  model["nodes"][1] = {{"scale", {0.1, 0.1, 0.1}}, {"translation", {-0.05, 0.01, 0}}, {"children", {2}}};
+  model["nodes"][2] = {{"translation", {0.5, 0, 0}}};
+  model["scenes"][0]["nodes"] = {0, 1};
+  model["skins"][0]["joints"] = {1, 2};
+  model["skins"][0]["inverseBindMatrices"] = add(model, "MAT4", {1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0, 0,     0, 0, 1,
+                                                                 1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0, -0.5F, 0, 0, 1});
+  // The left edge is the first joint's. The right one is three quarters the second's.
+  attributes_of(model)["JOINTS_0"] =
+      add_accessor<std::uint8_t>(sandbox, model, "VEC4", {0, 0, 0, 0, 0, 0, 0, 0, 0, 1, 0, 0, 0, 0, 0, 1});
+  attributes_of(model)["WEIGHTS_0"] =
+      add(model, "VEC4", {1, 0, 0, 0, 1, 0, 0, 0, 0.25F, 0.75F, 0, 0, 0.25F, 0, 0, 0.75F});
+  add_animation(model, "Shrink", 2, "translation", add(model, "VEC3", {0.5F, 0, 0, -0.5F, 0, 0}));
+  add_animation(model, "Stretch", 2, "translation", add(model, "VEC3", {0.5F, 0, 0, 3.5F, 0, 0}));
+  draw(model, "--no-shadow --animation Stretch", 2);
+  check_rectangle(kMagenta, {0.025F, 0.01F, 0}, {0.125F, 0.05F});
+  draw(model, "--no-shadow", 2);
+  check_rectangle(kMagenta, {-0.075F, 0.01F, 0}, {0.025F, 0.05F});
+  draw(model, "--no-shadow --animation none", 2);
+  check_rectangle(kMagenta, {-0.05F, 0.01F, 0}, {0.05F, 0.05F});
+  const Outcome refused = sandbox.orrery("in --model model.gltf --animation Run");
+  CHECK(refused.status == 2);
+  CHECK(has(refused.err, "'Run' is not one of Shrink, Stretch, none"));
+}
+
+TEST_CASE_FIXTURE(Studio, "morph targets add up by their weights") {
+  // A tile comes first, so that the morphed one's vertices are not the model's first.
+  Json model = tiles_gltf({{{0, 0, 0.11F}, 0.01F, kGreen}, {{}, 0.1F, kMagenta}});
+  const int widen = add(model, "VEC3", {0, 0, 0, 0, 0, 0, 1, 0, 0, 1, 0, 0});
+  const int raise = add(model, "VEC3", {0, 1, 0, 0, 1, 0, 0, 1, 0, 0, 1, 0});
+  model["meshes"][1]["primitives"][0]["targets"] = {{{"POSITION", widen}}, {{"POSITION", raise}}};
+  model["meshes"][1]["weights"] = {-0.5, 0.2};
+  draw(model);
+  check_rectangle(kMagenta, {-0.025F, 0.02F, 0}, {0.025F, 0.05F});
+  add_animation(model, "", 1, "weights", add(model, "SCALAR", {0, 0, 1.5F, 0.9F}));
+  draw(model, "--no-shadow", 2);
+  check_rectangle(kMagenta, {0.05F, 0.06F, 0}, {0.1F, 0.05F});
+}
+
+TEST_CASE_FIXTURE(Studio,
+                  "nodes turn their children, a mirrored face still shows, and a face that is turned away does not") {
+  Json model = tiles_gltf({{{0.1F, 0, 0}, 0.03F, kMagenta},
+                           {{-0.1F, 0, 0}, 0.03F, kGreen},
+                           {{0, 0, 0.05F}, 0.03F, kBlue},
+                           {{0.1F, 0, 0.05F}, 0.03F, kRed}});
+  model["nodes"][4] = {{"rotation", {0, std::sqrt(0.5), 0, std::sqrt(0.5)}}, {"children", {5}}};  // From +X to -Z.
+  model["nodes"][5] = {{"matrix", {0.5, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0, 0.02, 0.03, 0, 1}}, {"children", {0}}};
+  model["scenes"][0]["nodes"][0] = 4;
+  model["nodes"][1]["scale"][0] = -0.03;
+  model["nodes"][2]["rotation"] = model["nodes"][3]["rotation"] = {1, 0, 0, 0};
+  model["materials"][3]["doubleSided"] = true;
+  draw(model);
+  check_rectangle(kMagenta, {0, 0.03F, -0.07F}, {0.015F, 0.0075F});
+  CHECK(at({-0.1F, 0, 0}) == kGreen);
+  CHECK(at({0, 0, 0.05F}) == video_at({0, 0, 0.05F}));
+  CHECK(at({0.1F, 0, 0.05F}) == kRed);
+}
+
+TEST_CASE_FIXTURE(Studio, "alpha is ignored, cuts out or blends, and blended parts go from far to near") {
+  const auto place = [](float x, float height = 0) { return Vec3{x, height, 0}; };
+  Json model = tiles_gltf({{place(-0.12F), 0.05F, kGreen},
+                           {place(-0.06F), 0.05F, kGreen},
+                           {place(0), 0.05F, kGreen},
+                           {place(0.06F), 0.05F, kGreen},
+                           {place(0.12F, 0.004F), 0.05F, kRed},
+                           {place(0.12F), 0.05F, kBlue}});
+  for (int i = 0;
+       const auto& [mode, alpha] :
+       {std::pair{"OPAQUE", 0.1}, {"MASK", 0.45}, {"MASK", 0.55}, {"BLEND", 0.25}, {"BLEND", 0.5}, {"BLEND", 0.5}}) {
+    model["materials"][i]["alphaMode"] = mode;
+    surface_of(model, i++)["baseColorFactor"][3] = alpha;
+  }
+  draw(model);
+  CHECK(at(place(-0.12F)) == kGreen);
+  CHECK(at(place(-0.06F)) == video_at(place(-0.06F)));
+  CHECK(at(place(0)) == kGreen);
+  CHECK(difference(at(place(0.06F)), mix(video_at(place(0.06F)), kGreen, 64)) <= 2);
+  CHECK(difference(at(place(0.12F)), mix(mix(video_at(place(0.12F)), kBlue, 128), kRed, 128)) <= 2);
+}
+
+TEST_CASE_FIXTURE(Studio, "a texture takes its transform and its set of coordinates, and vertex colours multiply it") {
+  sandbox.write("texture.png", app::Picture{2, 2, {kRed, kGreen, kBlue, kWhite}});
+  Json model = tiles_gltf({{{}, 0.2F, kWhite}});
+  add_texture(model, "texture.png");
+  const auto quarters = [&] {
+    return std::array{at({-0.05F, 0, -0.05F}), at({0.05F, 0, -0.05F}), at({-0.05F, 0, 0.05F}), at({0.05F, 0, 0.05F})};
+  };
+  Json& use = surface_of(model)["baseColorTexture"];
+  model["extensionsRequired"] = {"KHR_texture_transform"};
+  // (u, v) becomes (v, 1 - u / 2).
+  use["extensions"]["KHR_texture_transform"] = {{"rotation", kPi / 2}, {"offset", {0, 1}}, {"scale", {0.5, 1}}};
+  draw(model);
+  CHECK(quarters() == std::array{kBlue, kBlue, kWhite, kWhite});
+  use = {{"index", 0}, {"texCoord", 1}};
+  attributes_of(model)["TEXCOORD_1"] = add(model, "VEC2", {1, 0, 1, 1, 0, 0, 0, 1});
+  attributes_of(model)["COLOR_0"] = add(model, "VEC3", {1, 0, 1, 1, 0, 1, 1, 0, 1, 1, 0, 1});
+  draw(model);
+  CHECK(quarters() == std::array{pack_rgba(0, 0, 0), kRed, kMagenta, kBlue});
+}
+
+TEST_CASE_FIXTURE(Studio,
+                  "edges are anti-aliased, a fine texture is averaged as light, and lines and points are drawn") {
+  constexpr int kSide = 1024;
+  app::Picture checks{kSide, kSide};
+  for (int i = 0; i < kSide * kSide; ++i) checks.rgba.push_back((i + i / kSide) % 2 == 0 ? kWhite : pack_rgba(0, 0, 0));
+  sandbox.write("texture.png", checks);
+  Json model = tiles_gltf({{{}, 0.1F, kWhite},
+                           {{0, -0.001F, 0}, 0.2F, pack_rgba(0, 0, 0)},
+                           {{0, 0, 0}, 0.14F, kGreen},
+                           {{0, 0, 0}, 0.17F, kRed}});
+  add_texture(model, "texture.png");
+  model["nodes"][0]["rotation"] = {0, std::sin(0.05), 0, std::cos(0.05)};
+  model["meshes"][2]["primitives"][0]["mode"] = 1;
+  model["meshes"][3]["primitives"][0]["mode"] = 0;
+  draw(model);
+  for (const float x : {-0.03F, 0.0F, 0.01F, 0.03F}) CHECK(difference(at({x, 0, x}), pack_rgba(188, 188, 188)) <= 2);
+  for (const int level : {47, 94, 141}) {
+    CHECK(std::ranges::count_if(
+              drawn.rgba, [&](Rgba colour) { return difference(colour, pack_rgba(level, level, level)) <= 1; }) > 25);
+  }
+  const auto most_near = [&](Vec3 point, int index) {
+    int most = 0;
+    for (int i = 0; i < 9; ++i)
+      most = std::max(most, channel(colour_at(drawn, pixel(point) + to_vec2(i % 3 - 1, i / 3 - 1)), index));
+    return most;
+  };
+  CHECK(most_near({0.07F, 0, 0}, 1) > 100);
+  CHECK(most_near({0, 0, 0.07F}, 1) == 0);
+  CHECK(most_near({0.085F, 0, 0.085F}, 0) > 50);
+}
+
+TEST_CASE_FIXTURE(Studio, "a material's other four textures each do their part") {
+  const auto shown = [&](const Json& model) {
+    draw(model);
+    return at({});
+  };
+  const Json matt = lit_tile({}, 0.1F, 0, 1);
+  const Rgba plain = shown(matt);
+  CHECK(luma(plain) > 150);
+
+  Json model = lit_tile({}, 0.1F, 1, 1);  // Blue is the metal, and green the roughness.
+  surface_of(model)["metallicRoughnessTexture"] = texture(model, pack_rgba(90, 255, 0));
+  CHECK(shown(model) == plain);
+  surface_of(model)["metallicRoughnessTexture"] = texture(model, pack_rgba(90, 51, 255));
+  CHECK(difference(shown(model), shown(lit_tile({}, 0.1F, 1, 0.2F))) <= 1);
+
+  model = matt;
+  model["materials"][0]["occlusionTexture"] = texture(model, pack_rgba(0, 255, 255));
+  CHECK(luma(shown(model)) < luma(plain) - 25);
+
+  model = lit_tile({}, 0.1F, 1, 1);
+  surface_of(model)["baseColorFactor"] = {0, 0, 0, 1};
+  model["materials"][0].update(
+      {{"emissiveTexture", texture(model, pack_rgba(200, 100, 50))}, {"emissiveFactor", {1, 1, 0}}});
+  CHECK(difference(shown(model), pack_rgba(200, 100, 0)) <= 1);
+
+  // The texture's red is to the right, and its green towards its top, which is -Z.
+  const auto with_normal = [&](Vec3 n) {
+    Json own = matt;
+    attributes_of(own)["NORMAL"] = add(own, "VEC3", {n.x, n.y, n.z, n.x, n.y, n.z, n.x, n.y, n.z, n.x, n.y, n.z});
+    return own;
+  };
+  const Rgba slanted = shown(with_normal({0.6F, 0.6F, -0.529F}));
+  CHECK(luma(slanted) < luma(plain) - 30);
+  model = with_normal({0, 1, 0});
+  model["materials"][0]["normalTexture"] = texture(model, pack_rgba(204, 195, 204));
+  CHECK(difference(shown(model), slanted) <= 2);
+  attributes_of(model)["TANGENT"] = add(model, "VEC4", {1, 0, 0, 1, 1, 0, 0, 1, 1, 0, 0, 1, 1, 0, 0, 1});
+  CHECK(difference(shown(model), slanted) <= 2);
+}
+
+TEST_CASE_FIXTURE(Studio,
+                  "a raised part casts a soft shadow on the target's plane, and one that lies flat casts none") {
+  const auto darkened = [&](float least, float most) {
+    Blob blob;
+    for (int i = 0; i < std::ssize(drawn.rgba); ++i) {
+      const float share =
+          static_cast<float>(luma(drawn.rgba[i])) / static_cast<float>(greater<int>(luma(video.rgba[i]), 1));
+      const Rgba own = drawn.rgba[i];
+      if (luma(video.rgba[i]) < 80 || share <= least || share >= most ||
+          difference(own, mix(pack_rgba(0, 0, 0), video.rgba[i], round_to_int(256 * share))) > 2)
+        continue;
+      blob.centre = blob.centre +
+                    (1 / static_cast<float>(++blob.area)) * (to_vec2(i % drawn.width, i / drawn.width) - blob.centre);
+    }
+    return blob;
+  };
+  draw(tiles_gltf({{{0, 0.1F, 0}, 0.06F, kMagenta}}), "");
+  const Blob core = darkened(0.4F, 0.65F);
+  CHECK(core.area > 300);
+  CHECK(darkened(0.7F, 0.93F).area > 200);
+  CHECK(norm(core.centre - pixel({0.06F, 0, -0.024F})) <
+        12);  // The lamp is at the front left, unless the room has one.
+  draw(tiles_gltf({{{0, 0.1F, 0}, 0.06F, kMagenta}}));
+  CHECK(darkened(0.4F, 0.93F).area < 10);
+  draw(tiles_gltf({{{}, 0.06F, kMagenta}}), "");
+  CHECK(darkened(0.4F, 0.93F).area < 10);
+}
+
+TEST_CASE_FIXTURE(Studio, "a red room tints a white model, and a dark one dims it") {
+  const auto in_room = [&](Rgba walls) {
+    film_room(sandbox, walls, walls, {pose});
+    draw(lit_tile({}, 0.1F, 0, 1));
+    return at({});
+  };
+  const Rgba grey = in_room(pack_rgba(128, 128, 128));
+  CHECK(std::abs(channel(grey, 0) - channel(grey, 2)) < 10);
+  CHECK(luma(grey) > 200);
+  const Rgba red = in_room(pack_rgba(220, 0, 0));
+  CHECK(channel(red, 0) > channel(red, 1) + 30);
+  CHECK(channel(red, 0) > channel(red, 2) + 30);
+  CHECK(luma(in_room(pack_rgba(0, 0, 0))) < luma(grey) - 40);
+}
+
+TEST_CASE_FIXTURE(Studio, "a mirror shows a wall that the camera saw earlier, on the side where that is") {
+  // The camera starts facing the green wall on the right, and turns on the spot to the poster.
+  pose = facing(0.5F, 0, 0);
+  std::vector<Rigid> poses;
+  for (int yaw = 90; yaw >= 0; yaw -= 10) poses.push_back({turned(static_cast<float>(yaw)), pose.translation});
+  film_room(sandbox, pack_rgba(128, 128, 128), kGreen, poses);
+  const auto greenness = [&](double slant) {
+    Json mirror = lit_tile({0, 0.05F, 0}, 0.1F, 1, 0);
+    mirror["nodes"][0]["rotation"] = {0, 0, std::sin(slant / 2), std::cos(slant / 2)};
+    draw(mirror, "--no-shadow", 9);
+    return channel(at({0, 0.05F, 0}), 1) - channel(at({0, 0.05F, 0}), 0);
+  };
+  CHECK(greenness(-0.785) > 100);
+  CHECK(greenness(0.785) < 40);
+}
+
+TEST_SUITE_END();
+
+}  // namespace orrery::test

@@ -1,0 +1,268 @@
+// What the window's commands do, with its content drawn offscreen. So this also runs on cards that cannot present.
+#include <doctest/doctest.h>
+
+#include <sstream>
+
+#include "formats/calibration.hpp"
+#include "support/chessboards.hpp"
+#include "support/environment.hpp"
+#include "support/program.hpp"
+#include "support/walks.hpp"
+#include "target/target_file.hpp"
+#include "ui/panels.hpp"
+#include "ui/status.hpp"
+
+namespace orrery::test {
+namespace {
+
+class Offscreen {
+ public:
+  Offscreen(const Sandbox& sandbox, app::RunOptions options)
+      : settings_{.save_folder = sandbox / ""},
+        loop_(on_backend(options), app::read_setup(options), app::open_run_source(options.source, false),
+              [this] { return render::DeviceOptions{.validation_messages = &messages_}; }),
+        desk(loop_, settings_, notices_),
+        panels_(desk) {}
+  Offscreen(const Offscreen&) = delete;
+  Offscreen& operator=(const Offscreen&) = delete;
+  ~Offscreen() { CHECK(messages_ == 0); }
+
+  void run_until(const std::function<bool()>& condition) {
+    REQUIRE(eventually([&] {
+      desk.poll();
+      const std::optional<app::Frame> frame = desk.due_frame();
+      desk.show(frame, panels_.build({640, 480}), true);
+      return condition();
+    }));
+  }
+
+  void play_to_the_end() {
+    run_until([&] { return loop_.queue().ended(); });
+  }
+
+  /// Waits for a notice that holds this text, and dismisses it.
+  app::Notice told(const std::string& text) {
+    app::Notice found{};
+    run_until([&] {
+      for (const app::Notice& notice : notices_.current()) found = has(notice.text, text) ? notice : found;
+      return !found.text.empty();
+    });
+    notices_.dismiss(found.text);
+    return found;
+  }
+
+  const TrackerState& state() const { return loop_.result().tracker; }
+
+ private:
+  static app::RunOptions on_backend(app::RunOptions options) {
+    options.backend = backend() == "cuda" ? app::BackendOption::kCuda : app::BackendOption::kCpu;
+    return options;
+  }
+
+  std::atomic<int> messages_ = 0;
+  app::Notices notices_;
+  app::Settings settings_;
+  app::FrameLoop loop_;
+
+ public:
+  app::Desk desk;
+
+ private:
+  app::Panels panels_;
+};
+
+app::Quad poster_corners(const Camera& camera, const Rigid& pose) {
+  const auto corner = [&](float x, float y) {
+    return project_anyway(camera, inverse(pose) * Vec3{x * kPosterWidth / 2, y * kPosterHeight / 2, 0});
+  };
+  return {corner(-1, -1), corner(1, -1), corner(1, 1), corner(-1, 1)};
+}
+
+std::vector<TimedPose> read_trajectory(const std::string& text) {
+  std::istringstream lines(text);
+  std::vector<TimedPose> poses;
+  for (std::array<float, 8> n{}; lines >> n[0] >> n[1] >> n[2] >> n[3] >> n[4] >> n[5] >> n[6] >> n[7];)
+    poses.push_back({static_cast<double>(n[0]), pose_from({n[1], n[2], n[3]}, {{n[4], n[5], n[6]}, n[7]})});
+  return poses;
+}
+
+}  // namespace
+
+TEST_CASE("a rectangle's shape is measured from a slanted view, even with a wrong guess of the focal length" *
+          doctest::test_suite("math")) {
+  const app::Quad corners = poster_corners(small_camera(), facing(0.5F, 30, 35, 10));
+  CHECK(std::abs(app::measure_aspect(small_camera(), 0, corners) - 0.75F) < 1e-3F);
+  CHECK(std::abs(app::measure_aspect(widened(small_camera(), 0.7F), 0, corners) - 0.75F) > 0.015F);
+  CHECK(std::abs(app::measure_aspect(widened(small_camera(), 0.7F), 0.3F, corners) - 0.75F) < 0.005F);
+  CHECK(app::is_convex(corners));
+  CHECK_FALSE(app::is_convex({corners[1], corners[0], corners[3], corners[2]}));
+  CHECK_FALSE(app::is_convex({corners[0], corners[2], corners[1], corners[3]}));
+}
+
+TEST_CASE("the status says what is tracked and how well, or why nothing is and what to do" *
+          doctest::test_suite("formats")) {
+  TrackerState state{
+      .camera = small_camera(), .world_target = 0, .state = TrackingState::kTarget, .inliers = 150, .error_px = 0.2F};
+  CHECK(app::describe_tracking(state, "book.png").headline == "Tracking book.png: good");
+  CHECK(app::describe_tracking(state, "book.png").detail == "150 patches agree, to 0.20 px");
+  state.inliers = 12;
+  CHECK(app::describe_tracking(state, "").headline == "Tracking the built-in target: weak");
+  CHECK(has(app::describe_tracking(state, "").advice, "Come closer"));
+  state = {.camera = small_camera(), .state = TrackingState::kRotation, .inliers = 150};
+  CHECK(has(app::describe_tracking(state, "book.png").advice, "The target is not in view"));
+  state = {.reason = LostReason::kNoDetail};
+  CHECK(app::describe_tracking(state, "").health == app::Status::Health::kBad);
+  CHECK(has(app::describe_tracking(state, "").advice, "Add light"));
+}
+
+TEST_SUITE_BEGIN("program");
+
+TEST_CASE(
+    "a target is made through a lens from a slanted view, tracks at its true size, and opens again from its file") {
+  const Sandbox sandbox;
+  Camera camera = small_camera();
+  camera.lens = wide_camera().lens;
+  const std::vector<Rigid> poses{facing(0.45F, 20, 25), facing(0.5F, 12, 20), facing(0.55F, 5, 15)};
+  film_poster(sandbox, camera, poses);
+  Offscreen window(sandbox, {.source = sandbox / "in"});
+  app::Desk& desk = window.desk;
+  desk.playback.paused = true;
+  desk.open(sandbox / "camera.yml");
+  window.run_until([&] { return desk.loop.has_frame(); });
+  CHECK(window.state().camera.fx == camera.fx);
+
+  desk.begin_target();
+  const app::Quad corners = poster_corners(camera, poses[0]);
+  desk.target_draft = {{corners[0], corners[2], corners[1], corners[3]}, 30};
+  desk.make_target();
+  CHECK(window.told("crosses itself").kind == app::Notice::Kind::kError);
+  REQUIRE(desk.drafting());
+  desk.target_draft = {corners, 30};
+  desk.make_target();
+  window.run_until([&] { return !desk.drafting(); });
+  CHECK(window.state().state == TrackingState::kTarget);
+  desk.playback.toggle(desk.loop);
+  window.play_to_the_end();
+  CHECK(norm(window.state().world_from_camera.translation - poses[2].translation) < 0.003F);
+  CHECK(window.state().error_px > 0);
+  CHECK(window.state().error_px < 0.3F);
+
+  desk.save_target();
+  window.told("target-300mm-1.png");
+  CHECK(app::width_in_name("a/target-300mm-1.png") == 0.3F);
+  desk.forget_targets();
+  window.run_until([&] { return window.state().state != TrackingState::kTarget; });
+  desk.open_target(sandbox / "target-300mm-1.png", 0.3F);
+  window.run_until([&] { return window.state().state == TrackingState::kTarget; });
+  CHECK(norm(window.state().world_from_camera.translation - poses[2].translation) < 0.003F);
+}
+
+TEST_CASE("what cannot be opened or saved is told, and the run goes on as it was") {
+  const Sandbox sandbox;
+  film_poster(sandbox, small_camera(), {facing(0.5F, 10, 10), facing(0.5F, 11, 10)});
+  for (const char* name : {"bad.mp4", "bad.glb", "bad.yml"}) sandbox.write(name, "nonsense");
+  sandbox.write("plain.png", app::Picture{100, 100, std::vector<Rgba>(10000, kBlue)});
+  Offscreen window(sandbox, {.source = sandbox / "in", .targets = {sandbox / "target.png"}});
+  app::Desk& desk = window.desk;
+  desk.playback.loops = true;
+  for (const char* name : {"bad.mp4", "bad.glb", "bad.yml", "missing.mkv"}) {
+    desk.open(sandbox / name);
+    CHECK(window.told(name).kind == app::Notice::Kind::kError);
+  }
+  desk.open_target(sandbox / "plain.png", 0.2F);
+  CHECK(window.told("plain.png").kind == app::Notice::Kind::kError);
+  desk.settings.save_folder = sandbox / "gone";
+  desk.screenshot(false);
+  CHECK(window.told("screenshot-1.png").kind == app::Notice::Kind::kError);
+  desk.saver.toggle_recording();
+  CHECK(window.told("recording-1.mp4").kind == app::Notice::Kind::kError);
+  const long frames = desk.loop.tally().frames;
+  window.run_until([&] { return desk.loop.tally().frames > frames + 3; });
+  CHECK(window.state().state == TrackingState::kTarget);
+  CHECK_NOTHROW(desk.finish());
+}
+
+TEST_CASE("a chessboard's coverage fills, and its calibration is saved and used") {
+  const Sandbox sandbox;
+  const Camera truth{640, 360, 450, 452, 325, 176, 0, Lens{-0.25F, 0.07F}.with_fold()};
+  for (int i = 0; const Rigid& pose : varied_poses(truth, 12, 0.5F))
+    sandbox.write("in/" + std::to_string(i++) + ".png", photograph_board(truth, pose));
+  Offscreen window(sandbox, {.source = sandbox / "in", .track = app::TrackMode::kTarget});
+  app::Desk& desk = window.desk;
+  window.play_to_the_end();
+  desk.begin_calibration();
+  desk.start_calibrator();
+  std::vector<std::ptrdiff_t> cells;
+  window.run_until([&] {
+    if (desk.calibration_draft)
+      cells.push_back(std::ranges::count(desk.calibration_draft->calibrator->progress().coverage.cells, true));
+    return !desk.drafting();
+  });
+  CHECK(cells.front() == 0);
+  CHECK(cells.back() > 300);
+  CHECK(std::ranges::unique(cells).begin() - cells.begin() > 6);
+  window.told("Calibrated from");
+  CHECK(std::abs(window.state().camera.fx / truth.fx - 1) < 0.005F);
+  CHECK(app::read_calibration(sandbox / "camera-1.yml").fx == window.state().camera.fx);
+}
+
+TEST_CASE("what is saved beside the loop is as good as at the end of a run, and a seek repeats no pose") {
+  constexpr int kFrames = 30;
+  const Sandbox sandbox;
+  std::vector<Rigid> poses(kFrames);
+  for (int i = 0; i < kFrames; ++i)
+    poses[i] = {turned(2 * static_cast<float>(i), -10), {0.015F * static_cast<float>(i), -0.1F, -0.7F}};
+  film_poster(sandbox, small_camera(), poses);
+  Offscreen window(
+      sandbox,
+      {.source = sandbox / "in", .camera = sandbox / "camera.yml", .targets = {(sandbox / "target.png:0.3").string()}});
+  app::Desk& desk = window.desk;
+  desk.saver.toggle_recording();
+  window.run_until([&] { return desk.loop.tally().frames == kFrames - 3; });
+  for (const app::Export kind : {app::Export::kGltf, app::Export::kColmap}) desk.saver.request(kind);
+  window.play_to_the_end();
+  desk.playback.step(desk.loop, true);
+  window.run_until([&] { return desk.loop.tally().frames == kFrames + 1; });
+  CHECK(desk.loop.time().seconds == doctest::Approx((kFrames - 2) / 30.0));
+  desk.playback.seek(desk.loop, 0.1);
+  desk.playback.step(desk.loop, false);
+  window.run_until([&] { return desk.loop.tally().frames == kFrames + 3; });
+  CHECK(desk.loop.time().seconds == doctest::Approx(4 / 30.0));
+  desk.saver.request(app::Export::kTrajectory);
+  desk.finish();
+
+  const std::vector<TimedPose> path = read_trajectory(sandbox.read("trajectory-1.tum"));
+  REQUIRE(path.size() == kFrames);
+  for (int i = 0; i < kFrames; ++i) {
+    CHECK(std::abs(path[i].time - i / 30.0) < 1e-5);
+    CHECK(norm(path[i].world_from_camera.translation - poses[i].translation) < 0.01F);
+  }
+  CHECK(has(sandbox.read("scene-1.glb"), "\"points\""));
+  CHECK(sandbox.read("colmap-1/sparse/0/points3D.txt").size() > 10'000);
+  CHECK(sandbox.read_image("colmap-1/images/000000.jpg").width == 640);
+  sandbox.succeed("recording-1.mp4 --track target --log log.jsonl");
+  CHECK(sandbox.read_log("log.jsonl").size() == kFrames + 3);
+}
+
+TEST_CASE("a panorama that is saved beside the loop is the one that the command line gives") {
+  const Sandbox sandbox;
+  std::vector<Rigid> poses(12);
+  for (int i = 0; i < 12; ++i) poses[i] = {turned(8 * static_cast<float>(i)), {0, 0, 1}};
+  film_poster(sandbox, small_camera(), poses);
+  sandbox.succeed("in --camera camera.yml --track rotation --panorama-width 1024 --panorama whole.png");
+  Offscreen window(sandbox, {.source = sandbox / "in",
+                             .camera = sandbox / "camera.yml",
+                             .track = app::TrackMode::kRotation,
+                             .panorama_width = 1024});
+  window.run_until([&] { return window.desk.loop.tally().frames == 12; });
+  window.desk.saver.request(app::Export::kPanorama);
+  window.desk.start_again();  // It must not take the panorama with it.
+  window.told("panorama-1.jpg");
+  sandbox.ffmpeg("-i whole.png -q:v 2 -pix_fmt yuvj444p whole.jpg");
+  CHECK(mean_difference(sandbox.read_image("panorama-1.jpg"), sandbox.read_image("whole.jpg")) < 3);
+  CHECK(window.state().scene.keyframes == 0);
+}
+
+TEST_SUITE_END();
+
+}  // namespace orrery::test
