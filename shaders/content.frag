@@ -23,9 +23,9 @@ layout(location = 7) flat in vec3 illuminant;
 layout(location = 0) out vec4 result;
 
 // Of the illuminant. Lamps are seldom in the picture, and clipped when they are, so one is always added.
-const float kLamp = 0.62;
+const float kLamp = 0.58;
 const float kUnseenBelow = 0.2;
-const float kUnseenAbove = 0.5;
+const float kUnseenAbove = 0.46;
 
 #define HAS(feature) ((kFeatures & (feature)) != 0)
 #define UV(index) uv_of(material.u_from_uv[index], material.v_from_uv[index])

@@ -208,13 +208,13 @@ struct WriteRoughLight {
   template <class Team>
   ORRERY_TEAM void write_illuminant(Team& team) const {
     constexpr float kUsualBrightness = 0.2F;
-    constexpr float kTint = 0.2F;
+    constexpr float kTint = 0.25F;
     const SeenLight total = integrate(team, [](Vec3 /*direction*/, const SeenLight& light) { return light; });
     const Vec3 white{1, 1, 1};
     const Vec3 mean = (1 / greater(total.seen, 1e-9F)) * total.light + 1e-3F * white;
     const Vec3 tint = (1 - kTint) * white + (kTint / brightness(mean)) * mean;
-    const float level = clamp(std::sqrt(brightness(mean) / kUsualBrightness), 0.15F, 1.1F);
-    const Vec3 illuminant = (level / greater(greater(greater(tint.x, tint.y), tint.z) / 1.15F, 1.0F)) * tint;
+    const float level = clamp(std::sqrt(brightness(mean) / kUsualBrightness), 0.15F, 1.0F);
+    const Vec3 illuminant = (level / greater(greater(greater(tint.x, tint.y), tint.z) / 1.1F, 1.0F)) * tint;
     team.once([&] {
       shared->light.illuminant = {illuminant.x, illuminant.y, illuminant.z, 0};
       shared->light.room_from_camera = to_columns({state->scene.orientation.scene_from_camera, {}});

@@ -182,7 +182,7 @@ void memory_barrier(const Commands& commands) {
 
 void copy_image(const Commands& commands, Image& from, vk::Image to, Size size) {
   const vk::ImageSubresourceLayers whole(vk::ImageAspectFlagBits::eColor, 0, 0, 1);
-  if (from.layout != vk::ImageLayout::eGeneral) from.transition(commands, vk::ImageLayout::eTransferSrcOptimal);
+  from.transition(commands, vk::ImageLayout::eTransferSrcOptimal);
   commands.copyImage(*from.handle, from.layout, to, vk::ImageLayout::eTransferDstOptimal,
                      vk::ImageCopy(whole, {}, whole, {}, vk::Extent3D(to_extent(size), 1)));
 }

@@ -19,7 +19,7 @@ class ComposePass {
     const vk::ImageLayout sampled = camera.layout;
     view.transition(commands, vk::ImageLayout::eTransferDstOptimal);
     copy_image(commands, camera, *view.handle, view.size);
-    if (camera.layout != sampled) camera.transition(commands, sampled);
+    camera.transition(commands, sampled);
     program_.bind(commands);
     program_.bind_buffer(commands, kFrameBinding, frame);
     program_.bind_buffer(commands, kBoundsBinding, content.bounds);

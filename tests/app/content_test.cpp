@@ -79,7 +79,7 @@ int difference(Rgba a, Rgba b) {
 void film_room(const Sandbox& sandbox, Rgba walls, Rgba right, const std::vector<Rigid>& poses) {
   std::vector<app::Board> boards = cube_room(2);
   for (std::size_t i = 0; i < boards.size(); ++i) {
-    for (Rgba& texel : boards[i].picture.rgba) texel = mix(i == 1 ? right : walls, texel, 70);
+    for (Rgba& texel : boards[i].picture.rgba) texel = mix(i == 1 ? right : walls, texel, 50);
   }
   boards.push_back(poster(mosaic(1)));
   app::Film film(std::move(boards));
@@ -293,6 +293,7 @@ TEST_CASE_FIXTURE(Studio,
 }
 
 TEST_CASE_FIXTURE(Studio, "a red room tints a white model, and a dark one dims it") {
+  pose = facing(0.9F, 0, 20);
   const auto in_room = [&](Rgba walls) {
     film_room(sandbox, walls, walls, {pose});
     draw(lit_tile({}, 0.1F, 0, 1));

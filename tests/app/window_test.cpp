@@ -61,7 +61,10 @@ class Desktop : public Sandbox {
     REQUIRE(shell("W=" + window_ + "; xdotool " + arguments).status == 0);
   }
   void key(const std::string& keys) const { xdotool("key " + keys); }
-  void type(const std::string& text) const { xdotool("type " + app::shell_word(text + "\n")); }
+  void type(const std::string& text) const {
+    xdotool("type " + app::shell_word(text));
+    key("Return");
+  }
   void click(int x, int y) const {
     xdotool(fmt::format("mousemove --window $W {} {} sleep 0.2 click 1 sleep 0.3", x, y));
   }
