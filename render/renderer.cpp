@@ -75,8 +75,21 @@ struct Screen {
   std::optional<WindowPasses> passes;
 };
 
-vk::ClearColorValue clear_colour(float red, float green, float blue) {
-  return std::array{red / 255, green / 255, blue / 255, 1.0F};
+/// Paints `outer` but for `inner`, which is empty or lies within it. Cards built for compute are slow to fill a pixel
+/// twice.
+void fill_around(const Commands& commands, const Rect& outer, Rect inner, glm::vec3 levels) {
+  if (inner.size.empty()) inner = {outer.left, outer.top, {}};
+  const int right = inner.left + inner.size.width;
+  const int bottom = inner.top + inner.size.height;
+  const vk::ClearColorValue colour(std::array{levels.r / 255, levels.g / 255, levels.b / 255, 1.0F});
+  for (const Rect& part : {Rect{outer.left, outer.top, {outer.size.width, inner.top - outer.top}},
+                           Rect{outer.left, inner.top, {inner.left - outer.left, inner.size.height}},
+                           Rect{right, inner.top, {outer.left + outer.size.width - right, inner.size.height}},
+                           Rect{outer.left, bottom, {outer.size.width, outer.top + outer.size.height - bottom}}}) {
+    if (!part.size.empty())
+      commands.clearAttachments(vk::ClearAttachment(vk::ImageAspectFlagBits::eColor, 0, colour),
+                                vk::ClearRect(to_rect(part), 0, 1));
+  }
 }
 
 Size layer_size(const RendererConfig& config) {
@@ -103,14 +116,9 @@ struct Renderer::Parts {
 
   void record_window(const WindowDrawing& drawing, const Slot* slot, WindowPasses& passes) {
     view.image.transition(commands, vk::ImageLayout::eShaderReadOnlyOptimal);
-    begin_rendering(commands, drawing.size,
-                    attach(commands, screen->window.image)
-                        .setLoadOp(vk::AttachmentLoadOp::eClear)
-                        .setClearValue(clear_colour(25, 28, 36)));
-    if (!drawing.stage.size.empty()) {
-      commands.clearAttachments(vk::ClearAttachment(vk::ImageAspectFlagBits::eColor, 0, clear_colour(14, 15, 19)),
-                                vk::ClearRect(to_rect(drawing.stage), 0, 1));
-    }
+    begin_rendering(commands, drawing.size, attach(commands, screen->window.image));
+    fill_around(commands, {0, 0, drawing.size}, drawing.stage, {25, 28, 36});
+    fill_around(commands, drawing.stage, slot != nullptr ? drawing.view : Rect{}, {14, 15, 19});
     if (slot != nullptr) {
       passes.views.record_view(commands, view.image, drawing.view, drawing.mirrored);
       passes.views.record_panorama(commands, slot->panorama.image, slot->panorama.used, drawing.panorama);

@@ -1,11 +1,12 @@
 #version 450
-// The video, under the shadows and the content as the lens bends them. It runs only where those may be.
+// The video, under the shadows and the content as the lens bends them.
 #include "common.glsl"
 
 layout(local_size_x = kGroupWidth, local_size_y = kGroupHeight) in;
-layout(constant_id = 0) const uint kVariant = 2;
+layout(constant_id = 0) const uint kVariant = 4;
 const uint kBent = kVariant & 1;
-const uint kTargets = kVariant >> 1;
+const uint kPartial = kVariant & 2;  // It runs only where those may be.
+const uint kTargets = kVariant >> 2;
 SHARED_FRAME;
 layout(binding = kImageBinding) uniform sampler2D camera;
 layout(binding = kImageBinding + 1) uniform sampler2DMS content;
@@ -49,7 +50,7 @@ float brightness_along(vec3 ray) {
 }
 
 void main() {
-  ivec2 pixel = ivec2(facts.view_corner) + ivec2(gl_GlobalInvocationID.xy);
+  ivec2 pixel = ivec2(kPartial != 0 ? facts.view_corner : vec2(0)) + ivec2(gl_GlobalInvocationID.xy);
   ivec2 size = imageSize(result);
   if (any(greaterThanEqual(pixel, size))) return;
   vec4 pixels = facts.pixels;

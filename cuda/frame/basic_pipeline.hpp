@@ -63,8 +63,13 @@ class BasicPipeline final : public Pipeline {
     executor_.copy(picture_, frame.pixels, config_.format.bytes());
     FrameFacts& facts = host_->input.facts;
     facts.seconds = frame.seconds;
-    // The search costs more than the whole map, so a target that nobody asked for is looked for less often.
-    const bool unasked = config_.hanging_width_m && host_->state.world_target < 0 && host_->state.map.has_depth;
+    // The search costs more than the whole map, so a target that nobody asked for is looked for less often, unless it
+    // has only just gone, or nothing else holds its content in place.
+    const TrackerState& last = host_->state;
+    frames_without_target_ = last.first_target_in_view() >= 0 ? 0 : frames_without_target_ + 1;
+    const bool needless =
+        last.world_target < 0 || (last.state != TrackingState::kLost && frames_without_target_ > kEagerFrames);
+    const bool unasked = config_.hanging_width_m && last.map.has_depth && needless;
     facts.searches = !unasked || frames_ % kFramesPerSearch == 0;
     for (int i = 0; i < targets_.count(); ++i) {
       const std::vector<Vec2>& corners = frame.board_corners.at(i);
@@ -194,6 +199,7 @@ class BasicPipeline final : public Pipeline {
   static constexpr int kSmallestLevel = 48;
   static constexpr int kMostSearched = 32;  // Keyframes, in a frame of a video that is lost.
   static constexpr int kFramesPerSearch = 6;
+  static constexpr int kEagerFrames = 30;
 
   struct Input {
     RansacOptions ransac;
@@ -359,7 +365,7 @@ class BasicPipeline final : public Pipeline {
   std::optional<LivePanorama> live_;
   std::optional<RoomLight> light_;
   std::unique_ptr<DisplayLink> link_;
-  std::uint64_t frames_ = 0;
+  std::uint64_t frames_ = 0, frames_without_target_ = 0;
   bool unfinished_ = false;  ///< A frame was submitted.
 };
 

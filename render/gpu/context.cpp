@@ -121,6 +121,7 @@ std::string Context::try_device(const DeviceOptions& options) {
   if (!family) return kNoDisplay;
   queue_family_ = *family;
   shares_ = can_share(physical_, options);
+  is_cpu_ = physical_.getProperties().deviceType == vk::PhysicalDeviceType::eCpu;
   create_device();
   return *surface_ && !Swapchain::is_possible(*this) ? kNoDisplay : "";
 }

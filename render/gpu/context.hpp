@@ -23,6 +23,7 @@ class Context {
   bool shares() const { return shares_; }
   /// Whether commands can be skipped by a number in a buffer.
   bool can_skip() const { return can_skip_; }
+  bool is_cpu() const { return is_cpu_; }
   std::string name() const { return physical_.getProperties().deviceName; }
 
   vk::raii::CommandBuffer make_commands() const;
@@ -42,7 +43,7 @@ class Context {
   vk::raii::SurfaceKHR surface_ = nullptr;
   vk::raii::PhysicalDevice physical_ = nullptr;
   std::uint32_t queue_family_ = 0;
-  bool shares_ = false, can_skip_ = false, prefers_srgb_;
+  bool shares_ = false, can_skip_ = false, is_cpu_ = false, prefers_srgb_;
   vk::raii::Device device_ = nullptr;
   vk::raii::Queue queue_ = nullptr;
   vk::raii::CommandPool pool_ = nullptr;

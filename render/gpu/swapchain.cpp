@@ -86,7 +86,7 @@ bool Swapchain::record_copy(const Commands& commands, Image& image) {
 }
 
 void Swapchain::present() {
-  if (context_.physical().getProperties().deviceType != vk::PhysicalDeviceType::eCpu) return present_now();
+  if (!context_.is_cpu()) return present_now();
   presenting_ = std::async(std::launch::async, [this] { present_now(); });
 }
 
