@@ -21,12 +21,13 @@ LensTerms terms_of(LensOption lens) {
 
 }  // namespace
 
-CalibrationSession::CalibrationSession(const Chessboard& board, LensOption lens, SourceInfo source)
+CalibrationSession::CalibrationSession(const Chessboard& board, LensOption lens, SourceInfo source, bool needs_coverage)
     : shoot_{board, source.format.width, source.format.height},
       terms_(terms_of(lens)),
       source_(std::move(source)),
       collector_(shoot_),
-      next_trial_(kEnoughViews) {}
+      next_trial_(kEnoughViews),
+      needs_coverage_(needs_coverage) {}
 
 Sighting CalibrationSession::look(const Frame& frame) {
   const bool photo = !source_.images.empty();
@@ -44,7 +45,8 @@ Sighting CalibrationSession::look(const Frame& frame) {
 }
 
 std::string CalibrationSession::try_views() {
-  if (places() < next_trial_ || (coverage().share < kEnoughCoverage && places() < 2 * kEnoughViews)) return "";
+  const bool many = !needs_coverage_ && places() >= 2 * kEnoughViews;
+  if (places() < next_trial_ || (!many && coverage().share < kEnoughCoverage)) return "";
   next_trial_ = places() + kViewsBetweenTrials;
   try {
     estimate_ = estimate_camera(shoot_, collector_.choose(), terms_);

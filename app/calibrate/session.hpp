@@ -16,7 +16,8 @@ struct Sighting {
 
 class CalibrationSession {
  public:
-  CalibrationSession(const Chessboard& board, LensOption lens, SourceInfo source);
+  /// Unless it `needs_coverage`, many views of a live source are enough wherever they lie.
+  CalibrationSession(const Chessboard& board, LensOption lens, SourceInfo source, bool needs_coverage = false);
 
   Sighting look(const Frame& frame);
 
@@ -39,6 +40,7 @@ class CalibrationSession {
   std::vector<std::uint8_t> grey_;
   long frames_ = 0;
   int next_trial_;
+  bool needs_coverage_;
   std::optional<Estimate> estimate_;
 };
 

@@ -14,6 +14,8 @@ std::string minutes_and_seconds(double seconds) {
 }
 
 void show_export_menu(Ui& ui) {
+  ImGui::SetNextWindowPos(ImGui::GetItemRectMax(), ImGuiCond_Always,
+                          {ImGui::GetItemRectMax().x > scaled(400) ? 1.0F : 0.0F, 0});
   if (!ImGui::BeginPopup("export")) return;
   Desk& desk = ui.desk;
   if (ImGui::MenuItem("Camera and map, for Blender (glTF)", "E")) desk.saver.request(Export::kGltf);

@@ -5,7 +5,7 @@
 namespace orrery::app {
 
 Calibrator::Calibrator(const Chessboard& board, LensOption lens, const SourceInfo& source)
-    : session_(board, lens, source), pixels_(source.format.bytes()) {}
+    : session_(board, lens, source, true), pixels_(source.format.bytes()) {}
 
 void Calibrator::look(const Frame& frame) {
   if (busy() || concluding_) return;

@@ -156,6 +156,7 @@ void Desk::show(const std::optional<Frame>& frame, std::optional<render::WindowD
   if (window) window->read_back = std::exchange(window_shot_, false);
   loop.hides_models = drafting();
   loop.reads_view = view_shot || (frame && saver.recorder() != nullptr);
+  const Clock::time_point start = Clock::now();
   try {
     if (frame) {
       loop.process(*frame, window);
@@ -171,13 +172,12 @@ void Desk::show(const std::optional<Frame>& frame, std::optional<render::WindowD
   if (!frame) return;
   if (Recorder* recorder = saver.recorder()) recorder->add(loop.view_picture(), loop.time().clock);
   if (calibration_draft && calibration_draft->calibrator) calibration_draft->calibrator->look(*frame);
-  take_reading();
+  take_reading(Clock::now() - start);
 }
 
-void Desk::take_reading() {
+void Desk::take_reading(std::chrono::duration<float, std::milli> spent) {
   const TrackerState& state = loop.result().tracker;
-  Reading& reading = readings.emplace_back(Reading{0, static_cast<float>(state.inliers), state.error_px});
-  for (const StageTime& stage : loop.stage_times()) reading.frame_ms += stage.ms;
+  readings.push_back({spent.count(), static_cast<float>(state.inliers), state.error_px});
   if (readings.size() > kReadings) readings.pop_front();
   frame_times_.push_back(Clock::now());
   while (frame_times_.size() > 2 && frame_times_.back() - frame_times_.front() > 1s) frame_times_.pop_front();

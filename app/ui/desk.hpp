@@ -112,7 +112,7 @@ class Desk {
   void use_calibration(const std::string& path);
   void take_source();
   void poll_calibrator();
-  void take_reading();
+  void take_reading(std::chrono::duration<float, std::milli> spent);
 
   std::vector<std::function<void()>> commands_;
   std::string doing_;

@@ -32,7 +32,8 @@ std::string pace_of(Desk& desk) {
 }  // namespace
 
 void show_status(Ui& ui) {
-  const Status status = status_of(ui.desk);
+  Status status = status_of(ui.desk);
+  if (ui.desk.drafting() && ui.desk.source_failure.empty()) status.advice.clear();  // The side panel has its own.
   const ImU32 colour =
       std::array{kPlainColour, kGoodColour, kDoubtColour, kBadColour}.at(static_cast<std::size_t>(status.health));
   const float line = ImGui::GetTextLineHeight();

@@ -28,7 +28,7 @@ void place_side_by_side(Size frame, bool panorama, bool outside, render::WindowD
   const int gap = whole(scaled(6));
   const bool both = panorama && outside;
   Rect& only = panorama ? drawing.panorama : drawing.trail;
-  if (const int view_width = height * frame.width / frame.height; 2 * view_width < width) {
+  if (const int view_width = height * frame.width / frame.height; 5 * view_width < 3 * width) {
     drawing.view = fit(frame, {stage.left, stage.top, {view_width, height}});
     only = {stage.left + view_width + gap, stage.top, {width - view_width - gap, both ? (height - gap) / 2 : height}};
     if (both) drawing.trail = {only.left, stage.top + height - only.size.height, only.size};

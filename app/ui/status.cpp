@@ -8,7 +8,7 @@ namespace orrery::app {
 namespace {
 
 constexpr int kAmpleInliers = 30;
-constexpr float kGoodErrorPx = 1;  // In a frame whose diagonal is up to kUsualDiagonal.
+constexpr float kGoodErrorPx = 1.5F;  // In a frame whose diagonal is up to kUsualDiagonal.
 constexpr float kUsualDiagonal = 1500;
 
 Status graded(const TrackerState& state, const std::string& what, const char* inliers, float slack, const char* cure) {
@@ -33,8 +33,8 @@ Status describe_tracking(const TrackerState& state, const std::string& target_na
                   "Come closer, keep all of it in view and flat, and avoid glare and fast moves.");
   }
   const bool mapped = state.state == TrackingState::kWorld;
-  Status status = mapped ? graded(state, "the room", "landmarks", 1.5F, kSlowDown)
-                         : graded(state, "the camera's turns", "matches", 2, kSlowDown);
+  Status status = mapped ? graded(state, "the room", "landmarks", 1, kSlowDown)
+                         : graded(state, "the camera's turns", "matches", 1.5F, kSlowDown);
   if (state.rotation_in_doubt()) {
     status.health = Status::Health::kDoubtful;
     status.headline = "Tracking the camera's turns: in doubt, since it also moves";

@@ -63,14 +63,7 @@ class BasicPipeline final : public Pipeline {
     executor_.copy(picture_, frame.pixels, config_.format.bytes());
     FrameFacts& facts = host_->input.facts;
     facts.seconds = frame.seconds;
-    // The search costs more than the whole map, so a target that nobody asked for is looked for less often, unless it
-    // has only just gone, or nothing else holds its content in place.
-    const TrackerState& last = host_->state;
-    frames_without_target_ = last.first_target_in_view() >= 0 ? 0 : frames_without_target_ + 1;
-    const bool needless =
-        last.world_target < 0 || (last.state != TrackingState::kLost && frames_without_target_ > kEagerFrames);
-    const bool unasked = config_.hanging_width_m && last.map.has_depth && needless;
-    facts.searches = !unasked || frames_ % kFramesPerSearch == 0;
+    facts.searches = needs_search() || frames_ % kFramesPerSearch == 0;
     for (int i = 0; i < targets_.count(); ++i) {
       const std::vector<Vec2>& corners = frame.board_corners.at(i);
       const int count = lesser(static_cast<int>(corners.size()), kMaxFeatures);
@@ -251,6 +244,16 @@ class BasicPipeline final : public Pipeline {
     MapTracker tracker;
     WorldMapper mapper;
   };
+
+  /// Once for each frame. The search costs more than the whole map, so a target that nobody asked for is looked for
+  /// less often while something else holds the content in place, unless it has only just gone.
+  bool needs_search() {
+    const TrackerState& last = host_->state;
+    frames_without_target_ = last.first_target_in_view() >= 0 ? 0 : frames_without_target_ + 1;
+    if (!config_.hanging_width_m) return true;
+    if (last.world_target < 0) return !last.map.has_depth;
+    return last.state == TrackingState::kLost || frames_without_target_ <= kEagerFrames;
+  }
 
   /// Whether the last frame adds to a panorama of the map's keyframes.
   bool last_frame_adds(const SceneMap& map) {
