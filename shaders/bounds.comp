@@ -3,6 +3,7 @@
 #include "common.glsl"
 
 layout(local_size_x = 64) in;
+layout(constant_id = 0) const uint kFindsView = 0;  // Otherwise all of the AR view is taken.
 SHARED_FRAME;
 CONTENT_BOUNDS(restrict);
 
@@ -71,7 +72,7 @@ void place_shadow(uint target, mat4 camera_from_target, vec3 low, vec3 high) {
 // The cells of the lens's grid that show a part of the layer. A fisheye's bend too much to tell.
 vec4 cells_showing(vec4 part, uint thread) {
   if (is_empty(part)) return kNothing;
-  if (bounds.lean > 0) return vec4(0, 0, 1, 1);
+  if (kFindsView == 0 || bounds.lean > 0) return vec4(0, 0, 1, 1);
   vec4 cells = kNothing;
   for (uint row = 0; row + 1 < kLensRows; ++row) {
     uint first = row * kLensColumns + thread;
@@ -117,7 +118,7 @@ void main() {
   bounds.illuminant = frame.light.illuminant;
   bounds.seen = frame.view_bounds;
   vec4 view = kNothing;
-  for (uint i = 0; i < gl_WorkGroupSize.x; ++i) view = join(view, touched[i]);
+  for (uint i = 0; i < (kFindsView == 0 ? 1 : gl_WorkGroupSize.x); ++i) view = join(view, touched[i]);
   if (is_empty(view)) view = vec4(0);
   bounds.view_corner = floor(view.xy * bounds.view_size);
   vec2 extent = ceil(view.zw * bounds.view_size) - bounds.view_corner;

@@ -23,7 +23,7 @@ void show_export_menu(Ui& ui) {
   if (ImGui::MenuItem("Camera path (TUM)")) desk.saver.request(Export::kTrajectory);
   if (ImGui::MenuItem("Screenshot of the window", "W")) desk.screenshot(true);
   ImGui::Separator();
-  if (ImGui::MenuItem("Choose the folder for saved files…")) ui.browse(FileKind::kSaveFolder);
+  if (ImGui::MenuItem("Choose the folder for saved files...")) ui.browse(FileKind::kSaveFolder);
   std::error_code ignored;
   aside("Now " + (desk.settings.save_folder.empty() ? std::filesystem::current_path(ignored).string()
                                                     : desk.settings.save_folder));
@@ -41,8 +41,8 @@ void show_toolbar(Ui& ui) {
     flow(greater(width, button_width(label)), gap);
     action_button(ui, label, {key}, width, highlighted);
   };
-  action_button(ui, "Open…", {'o'});
-  add("Camera…", 'c', near);
+  action_button(ui, "Open...", {'o'});
+  add("Camera...", 'c', near);
   flow(button_width("Demo"), near);
   if (button("Demo")) desk.open(kDemoName, FileKind::kSource);
   tooltip("A simulated camera in a simulated room");
@@ -59,8 +59,8 @@ void show_toolbar(Ui& ui) {
   const std::string record = recorder == nullptr ? "Record" : "Stop " + minutes_and_seconds(recorder->seconds());
   add((record + "###record").c_str(), 'r', near, recorder != nullptr, button_width("Stop 00:00.0"));
   add("Save panorama", 'p', near);
-  flow(button_width("Export…"), near);
-  if (button("Export…")) ImGui::OpenPopup("export");
+  flow(button_width("Export..."), near);
+  if (button("Export...")) ImGui::OpenPopup("export");
   show_export_menu(ui);
   add("Help", Key::kF1, apart);
 }
@@ -73,9 +73,9 @@ void show_transport(Ui& ui) {
   action_button(ui, plays ? "Pause###play" : "Play###play", {' '}, scaled(70));
   ImGui::SameLine();
   if (source.duration > 0) {
-    action_button(ui, "←", {','});
+    action_button(ui, "<", {','});
     ImGui::SameLine();
-    action_button(ui, "→", {'.'});
+    action_button(ui, ">", {'.'});
     ImGui::SameLine();
     auto seconds = static_cast<float>(desk.playback.position(desk.loop));
     const std::string label =

@@ -38,7 +38,7 @@ void show_board_progress(Ui& ui, Calibrator& calibrator) {
 
 void show_board_advice(const Calibrator& calibrator) {
   const Calibrator::Progress& progress = calibrator.progress();
-  if (calibrator.concluding()) return paragraph("Fitting the lens…");
+  if (calibrator.concluding()) return paragraph("Fitting the lens...");
   if (!progress.objection.empty()) paragraph("Not yet: " + progress.objection + ".", kDoubtColour);
   if (progress.views > 0) aside("Least covered: " + progress.coverage.barest + ".");
   if (progress.last.corners.empty())

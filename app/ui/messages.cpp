@@ -21,7 +21,7 @@ Status status_of(Desk& desk) {
 
 std::string pace_of(Desk& desk) {
   if (const std::vector<std::string> names = desk.saver.under_way(); !names.empty())
-    return fmt::format("Saving {}…", fmt::join(names, ", "));
+    return fmt::format("Saving {}...", fmt::join(names, ", "));
   if (desk.target_draft) return "Frozen";
   if (desk.loop.queue().ended()) return "Ended";
   if (desk.playback.paused) return "Paused";
@@ -57,7 +57,7 @@ void show_status(Ui& ui) {
 
 void show_notices(Ui& ui, const render::Rect& area) {
   std::vector<Notice> notices = ui.desk.notices.current();
-  if (!ui.desk.doing().empty()) notices.push_back({Notice::Kind::kNews, ui.desk.doing() + "…"});
+  if (!ui.desk.doing().empty()) notices.push_back({Notice::Kind::kNews, ui.desk.doing() + "..."});
   if (notices.empty() || area.size.empty()) return;
   const float width = lesser(scaled(640), size_of(area).x);
   const Vec2 padding{scaled(12), scaled(8)};

@@ -26,8 +26,8 @@ void show_target(Ui& ui) {
     fact(fmt::format("{}, {:.4g} cm wide{}", file_name(first.name), 100 * first.width_m,
                      targets.size() > 1 ? fmt::format(", and {} more", targets.size() - 1) : ""));
   }
-  action_button(ui, "Make one from the view…", {'t'}, row_share(1));
-  if (button("Open a picture…", row_share(2))) ui.browse(FileKind::kPicture);
+  action_button(ui, "Make one from the view...", {'t'}, row_share(1));
+  if (button("Open a picture...", row_share(2))) ui.browse(FileKind::kPicture);
   tooltip("A scan or a photo of something flat");
   ImGui::SameLine();
   if (targets.empty()) {
@@ -55,9 +55,9 @@ void show_camera(Ui& ui) {
   const std::string origin =
       !setup.camera.empty() ? file_name(setup.camera) : (state.focal.estimated() ? "estimated" : "given");
   fact(fmt::format("Focal length {:.0f} px, {}", state.camera.fx, origin));
-  action_button(ui, "Calibrate…", {'k'}, row_share(2));
+  action_button(ui, "Calibrate...", {'k'}, row_share(2));
   ImGui::SameLine();
-  if (button("Open…", row_share(setup.camera.empty() ? 2 : 4))) ui.browse(FileKind::kCalibration);
+  if (button("Open...", row_share(setup.camera.empty() ? 2 : 4))) ui.browse(FileKind::kCalibration);
   tooltip("A calibration from OpenCV or ROS");
   if (!setup.camera.empty()) {
     ImGui::SameLine();
@@ -141,7 +141,7 @@ void show_model_tab(Ui& ui) {
   }
   ModelChoice& choice = desk.model().choice;
   fact(!choice.model ? "None" : (choice.name.empty() ? "The built-in orrery" : file_name(choice.name)));
-  if (button("Open…", row_share(3))) ui.browse(FileKind::kModel);
+  if (button("Open...", row_share(3))) ui.browse(FileKind::kModel);
   tooltip("A .glb or .gltf file");
   for (const bool built_in : {true, false}) {
     ImGui::SameLine();

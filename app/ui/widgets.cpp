@@ -8,8 +8,8 @@ namespace {
 constexpr float kFontSize = 16;
 
 void build_font(float scale) {
-  // Latin, Greek, Cyrillic, punctuation and arrows.
-  static constexpr std::array<ImWchar, 9> kGlyphs{0x20, 0x24F, 0x370, 0x4FF, 0x2010, 0x2027, 0x2190, 0x2193, 0};
+  // Latin, Greek, Cyrillic and punctuation.
+  static constexpr std::array<ImWchar, 7> kGlyphs{0x20, 0x24F, 0x370, 0x4FF, 0x2010, 0x2027, 0};
   ImFontAtlas& fonts = *ImGui::GetIO().Fonts;
   fonts.Clear();
   ImFontConfig config;

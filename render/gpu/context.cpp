@@ -132,7 +132,7 @@ void Context::create_device() {
   if (shares_) extensions.insert(extensions.end(), kSharingExtensions.begin(), kSharingExtensions.end());
   auto features13 = vk::PhysicalDeviceVulkan13Features().setDynamicRendering(VK_TRUE).setSynchronization2(VK_TRUE);
   vk::PhysicalDeviceConditionalRenderingFeaturesEXT skipping(VK_TRUE);
-  can_skip_ = has_extension(physical_, VK_EXT_CONDITIONAL_RENDERING_EXTENSION_NAME);
+  can_skip_ = is_cpu_ && has_extension(physical_, VK_EXT_CONDITIONAL_RENDERING_EXTENSION_NAME);
   if (can_skip_) {
     extensions.push_back(VK_EXT_CONDITIONAL_RENDERING_EXTENSION_NAME);
     features13.setPNext(&skipping);

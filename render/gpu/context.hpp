@@ -21,7 +21,7 @@ class Context {
   bool prefers_srgb() const { return prefers_srgb_; }
   /// Whether this is the device of `DeviceOptions::share_with`, and can export memory.
   bool shares() const { return shares_; }
-  /// Whether commands can be skipped by a number in a buffer.
+  /// Whether commands can be skipped by a number in a buffer. Only a CPU gains by that.
   bool can_skip() const { return can_skip_; }
   bool is_cpu() const { return is_cpu_; }
   std::string name() const { return physical_.getProperties().deviceName; }

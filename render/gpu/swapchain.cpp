@@ -12,7 +12,7 @@ bool is_blue_first(vk::Format format) {
 vk::SurfaceFormatKHR choose_format(const Context& context) {
   using Format = vk::Format;
   std::array liked{Format::eB8G8R8A8Unorm, Format::eR8G8B8A8Unorm, Format::eB8G8R8A8Srgb, Format::eR8G8B8A8Srgb};
-  if (context.prefers_srgb()) std::ranges::rotate(liked, liked.begin() + 2);
+  if (context.prefers_srgb()) std::rotate(liked.begin(), liked.begin() + 2, liked.end());
   const std::vector<vk::SurfaceFormatKHR> offered = context.physical().getSurfaceFormatsKHR(context.surface());
   for (const Format format : liked) {
     const vk::SurfaceFormatKHR wanted(format, vk::ColorSpaceKHR::eSrgbNonlinear);

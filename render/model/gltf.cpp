@@ -48,7 +48,7 @@ Model parse_gltf(std::span<const std::byte> bytes, const std::filesystem::path& 
   for (const std::string& extension : file.extensionsUsed) {
     if (!is_supported(extension)) model.warnings.push_back("the extension " + first_line(extension) + " is ignored");
   }
-  model.warnings.erase(std::ranges::unique(model.warnings).begin(), model.warnings.end());
+  model.warnings.erase(std::unique(model.warnings.begin(), model.warnings.end()), model.warnings.end());
   return model;
 }
 

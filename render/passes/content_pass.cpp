@@ -23,7 +23,7 @@ ContentPass::ContentPass(const Context& context, Size view, Size layer, bool fis
       can_skip_(context.can_skip()),
       view_(view),
       tiles_{(layer.width - 1) / layout::kContentTile + 1, (layer.height - 1) / layout::kContentTile + 1},
-      bound_(context, {.compute_shader = shaders::bounds_comp()}),
+      bound_(context, {.compute_shader = shaders::bounds_comp(), .variant = context.is_cpu() ? 1U : 0U}),
       clear_(context, {.vertex_shader = shaders::clear_vert(),
                        .fragment_shader = shaders::clear_frag(),
                        .blend = Blend::kReplace,

@@ -17,7 +17,7 @@ namespace {
 
 class Offscreen {
  public:
-  Offscreen(const Sandbox& sandbox, app::RunOptions options)
+  Offscreen(const Sandbox& sandbox, const app::RunOptions& options)
       : settings_{.save_folder = sandbox / ""},
         loop_(on_backend(options), app::read_setup(options), app::open_run_source(options.source, false),
               [this] { return render::DeviceOptions{.validation_messages = &messages_}; }),
@@ -200,7 +200,7 @@ TEST_CASE("a chessboard's coverage fills, and its calibration is saved and used"
   });
   CHECK(cells.front() == 0);
   CHECK(cells.back() > 300);
-  CHECK(std::ranges::unique(cells).begin() - cells.begin() > 6);
+  CHECK(std::unique(cells.begin(), cells.end()) - cells.begin() > 6);
   window.told("Calibrated from");
   CHECK(std::abs(window.state().camera.fx / truth.fx - 1) < 0.005F);
   CHECK(app::read_calibration(sandbox / "camera-1.yml").fx == window.state().camera.fx);

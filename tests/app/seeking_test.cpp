@@ -17,7 +17,8 @@ TEST_CASE("a seek gives the very frame that playing gives, in any container" * d
                                      {"a.webm", "-g 25 -deadline realtime a.webm"},
                                      {"uneven.mp4", "-vf setpts=N*N/90+N -fps_mode passthrough uneven.mp4"},
                                      {"photos", "photos/%d.png"}}) {
-    INFO(std::string(name));
+    const std::string shown = name;
+    CAPTURE(shown);
     sandbox.ffmpeg("-f lavfi -i testsrc=size=128x72:rate=30 -frames:v 60 -pix_fmt yuv420p " + std::string(output));
     const std::unique_ptr<app::Source> source = app::open_source(sandbox / name);
     const std::size_t bytes = source->info().format.bytes();
