@@ -86,7 +86,11 @@ void Program::bind_range(const Commands& commands, std::uint32_t binding, vk::De
 
 void Program::bind_output(const Commands& commands, Image& output) const {
   output.transition(commands, vk::ImageLayout::eGeneral);
-  const vk::DescriptorImageInfo info({}, *output.view, output.layout);
+  bind_output(commands, *output.view);
+}
+
+void Program::bind_output(const Commands& commands, vk::ImageView view) const {
+  const vk::DescriptorImageInfo info({}, view, vk::ImageLayout::eGeneral);
   commands.pushDescriptorSetKHR(
       kind_, *layout_, 0,
       vk::WriteDescriptorSet({}, layout::kOutputBinding, 0, vk::DescriptorType::eStorageImage, info));

@@ -45,6 +45,8 @@ class Program {
   void bind_image(const Commands& commands, std::uint32_t index, const Image& image, vk::Sampler sampler = {}) const;
 
   void bind_output(const Commands& commands, Image& output) const;
+  /// Of an image that is in the general layout already.
+  void bind_output(const Commands& commands, vk::ImageView view) const;
   /// Runs the compute shader for every pixel of `output`.
   void fill(const Commands& commands, Image& output) const;
 

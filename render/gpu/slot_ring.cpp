@@ -43,8 +43,7 @@ SlotRing::SlotRing(const Context& context, Size camera, Size panorama)
     slot.camera = make_incoming(context, camera);
     slot.panorama = make_incoming(context, panorama);
     slot.frame = Buffer(context, sizeof(layout::SharedFrame),
-                        vk::BufferUsageFlagBits::eStorageBuffer | vk::BufferUsageFlagBits::eIndirectBuffer |
-                            vk::BufferUsageFlagBits::eTransferSrc,
+                        vk::BufferUsageFlagBits::eStorageBuffer | vk::BufferUsageFlagBits::eIndirectBuffer,
                         context.shares() ? Residence::kExported : Residence::kHost);
   }
   if (!context.shares()) return;

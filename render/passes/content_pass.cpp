@@ -31,6 +31,7 @@ ContentPass::ContentPass(const Context& context, Size view, Size layer, bool fis
                        .samples = kSamples}),
       soften_across_(context, {.compute_shader = shaders::soften_comp()}),
       soften_down_(context, {.compute_shader = shaders::soften_comp(), .variant = 1}),
+      take_light_(context, {.compute_shader = shaders::light_comp()}),
       layer_{Image(context, {.size = layer, .usage = Usage::eColorAttachment | Usage::eSampled, .samples = kSamples}),
              make_shadows(context, contents.size(), layout::kShadowSide, Usage::eStorage),
              Buffer(context, sizeof(layout::ContentBounds) + sizeof(layout::uint) * tiles_.width * tiles_.height,
@@ -41,12 +42,16 @@ ContentPass::ContentPass(const Context& context, Size view, Size layer, bool fis
       depth_(context,
              {.size = layer, .usage = Usage::eDepthStencilAttachment, .format = kDepthFormat, .samples = kSamples}),
       light_(context, {.size = {layout::kLightSide, layout::kLightSide},
-                       .usage = Usage::eSampled | Usage::eTransferDst,
+                       .usage = Usage::eSampled | Usage::eStorage,
                        .levels = layout::kLightLevels,
                        .cube = true}),
       sharp_shadows_(make_shadows(context, contents.size(), 2 * layout::kShadowSide, Usage::eColorAttachment)),
       streaked_shadows_(make_shadows(context, contents.size(), layout::kShadowSide, Usage::eStorage)),
       models_(context) {
+  for (std::uint32_t level = 0; level < layout::kLightLevels; ++level) {
+    light_levels_.push_back(context.device().createImageView(
+        {{}, *light_.handle, vk::ImageViewType::e2DArray, kColourFormat, {}, {light_.aspect, level, 1, 0, 6}}));
+  }
   context.run([&](const Commands& commands) {
     commands.fillBuffer(*layer_.bounds.handle, 0, VK_WHOLE_SIZE, 0);  // As if a drawing 0 had used every tile.
     layer_.shadows.transition(commands, kSampled);
@@ -64,6 +69,7 @@ const ContentLayer& ContentPass::record(const Commands& commands, const Buffer& 
   ++drawing_;
   take_light(commands, frame);
   find_bounds(commands, frame, shadows);
+  light_.transition(commands, kSampled);
   const Surroundings surroundings{layer_.bounds, light_};
   if (shadows) if_in_view(commands, [&] { cast_shadows(commands, surroundings); });
   draw_layer(commands, surroundings);
@@ -80,17 +86,19 @@ void ContentPass::if_in_view(const Commands& commands, const std::function<void(
 }
 
 void ContentPass::take_light(const Commands& commands, const Buffer& frame) {
-  std::array<vk::BufferImageCopy, layout::kLightLevels> levels;
-  vk::DeviceSize offset = offsetof(layout::SharedFrame, light) + offsetof(layout::RoomLight, texels);
-  for (std::uint32_t level = 0; level < levels.size(); ++level) {
-    const Size face{layout::kLightSide >> level, layout::kLightSide >> level};
-    levels.at(level) = {
-        offset, 0, 0, {vk::ImageAspectFlagBits::eColor, level, 0, 6}, {}, vk::Extent3D(to_extent(face), 1)};
-    offset += 6 * rgba_bytes(face);
+  constexpr std::uint32_t kGroupSide = 8;
+  light_.transition(commands, vk::ImageLayout::eGeneral);
+  take_light_.bind(commands);
+  take_light_.bind_buffer(commands, kFrameBinding, frame);
+  std::uint32_t first_texel = 0;
+  for (std::uint32_t side = layout::kLightSide; const vk::raii::ImageView& level : light_levels_) {
+    const std::uint32_t groups = (side + kGroupSide - 1) / kGroupSide;
+    take_light_.bind_output(commands, *level);
+    take_light_.push(commands, first_texel);
+    commands.dispatch(groups, groups, 6);
+    first_texel += 6 * side * side;
+    side /= 2;
   }
-  light_.transition(commands, vk::ImageLayout::eTransferDstOptimal);
-  commands.copyBufferToImage(*frame.handle, *light_.handle, light_.layout, levels);
-  light_.transition(commands, kSampled);
 }
 
 void ContentPass::find_bounds(const Commands& commands, const Buffer& frame, bool shadows) const {

@@ -37,9 +37,10 @@ class ContentPass {
   bool fisheye_, can_skip_;
   Size view_, tiles_;
   std::uint32_t drawing_ = 0;
-  Program bound_, clear_, soften_across_, soften_down_;
+  Program bound_, clear_, soften_across_, soften_down_, take_light_;
   ContentLayer layer_;
   Image depth_, light_, sharp_shadows_, streaked_shadows_;
+  std::vector<vk::raii::ImageView> light_levels_;
   ModelDrawer models_;
   std::vector<Content> contents_;
 };
