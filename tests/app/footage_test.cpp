@@ -130,6 +130,7 @@ TEST_CASE("the Khronos sample models are drawn") {
                                             model + "\"" + kPosterOptions);
     CHECK(mean_difference(sandbox.read_image("out/000000.png"), frames[0]) > 0.2);
     CHECK_FALSE(has(outcome.err, "warning"));
+    std::filesystem::remove_all(sandbox / "out");
   }
 }
 
