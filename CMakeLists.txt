@@ -17,6 +17,8 @@ set(CMAKE_COMPILE_WARNING_AS_ERROR ${ORRERY_WERROR})
 add_compile_options(
   "$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wpedantic;-Wshadow;-Wdouble-promotion;-Wno-missing-field-initializers>")
 
+include(cmake/sanitize.cmake)
+
 find_program(CCACHE ccache)
 if(CCACHE)
   set(CMAKE_CXX_COMPILER_LAUNCHER ${CCACHE})

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "error_scale.hpp"
 #include "formats/calibration.hpp"
 
 namespace orrery::app {
@@ -16,10 +17,9 @@ constexpr float kMinTiltDegrees = 12;
 constexpr float kMostDoubt = 0.025F;  // Of the focal length.
 constexpr float kGoodDoubt = 0.01F;
 constexpr float kGoodCoverage = 0.5F;
-// Errors, for frames with a diagonal of up to kUsualDiagonal. They grow with larger ones.
+// Errors, as for `error_scale`.
 constexpr float kGoodRmsPx = 1;
 constexpr float kMostRmsPx = 3;
-constexpr float kUsualDiagonal = 1500;
 
 constexpr const char* kTilt = "tilt the board by 20 to 45 degrees, to the left, to the right, up and down";
 
@@ -87,8 +87,6 @@ LensFit unfolded(const Shoot& shoot, const std::vector<BoardView>& views, const 
   return full;
 }
 
-float error_scale(const Shoot& shoot) { return greater(1.0F, shoot.diagonal() / kUsualDiagonal); }
-
 void require_sound(const Shoot& shoot, const LensFit& fit) {
   const Camera& camera = fit.camera;
   if (widest_tilt_degrees(fit.normals) < kMinTiltDegrees) {
@@ -97,7 +95,7 @@ void require_sound(const Shoot& shoot, const LensFit& fit) {
                     "focal length free; {}",
                     kTilt));
   }
-  if (fit.rms_px > kMostRmsPx * error_scale(shoot)) {
+  if (fit.rms_px > kMostRmsPx * error_scale(shoot.width, shoot.height)) {
     throw PoorViews(
         fmt::format("the best camera misses the corners by {:.1f} px; {}", fit.rms_px, what_else_to_try(fit.terms)));
   }
@@ -122,7 +120,7 @@ std::vector<std::string> advise(const Shoot& shoot, const Estimate& estimate) {
         "The lens model does not reach the frame's corners, so nothing is tracked there. Add views in the corners{}.",
         fit.terms.fisheye ? ", if the lens shows them" : ", or try another --lens"));
   }
-  if (fit.rms_px > kGoodRmsPx * error_scale(shoot))
+  if (fit.rms_px > kGoodRmsPx * error_scale(shoot.width, shoot.height))
     advice.push_back("The error is high: " + what_else_to_try(fit.terms) + ".");
   if (fit.doubt_px > kGoodDoubt * fit.camera.fx)
     advice.push_back(fmt::format("The focal length is uncertain: come closer, and {}.", kTilt));

@@ -13,7 +13,7 @@
 namespace orrery::app {
 namespace {
 
-constexpr std::size_t kMaxBytes = std::size_t{16} << 20;
+constexpr std::size_t kMaxCalibrationBytes = std::size_t{16} << 20;
 
 YAML::Node parse(std::string text) {
   if (text.starts_with("\xEF\xBB\xBF")) text.erase(0, 3);
@@ -131,7 +131,7 @@ std::string format_matrix(const char* name, std::size_t rows, const std::vector<
 
 template <class Read>
 Camera read_with(const std::filesystem::path& path, Read read) {
-  std::string text = read_file(path, kMaxBytes);
+  std::string text = read_file(path, kMaxCalibrationBytes);
   try {
     return read(parse(std::move(text)));
   } catch (const YAML::Exception& error) {

@@ -17,7 +17,7 @@ namespace {
 
 using Cells = std::vector<std::string_view>;
 
-constexpr std::size_t kMaxBytes = std::size_t{1} << 30;
+constexpr std::size_t kMaxTableBytes = std::size_t{1} << 30;
 constexpr std::string_view kNames = "xyzuv";
 constexpr std::string_view kSeparators = ";\t,| ";
 
@@ -179,7 +179,7 @@ class Reader {
 }  // namespace
 
 MatchList read_matches(const std::filesystem::path& path) {
-  const std::string bytes = read_file(path, kMaxBytes);
+  const std::string bytes = read_file(path, kMaxTableBytes);
   std::string_view text = bytes;
   if (text.find('\0') != std::string_view::npos) throw FileError(path, "it is not UTF-8 text; save it as CSV");
   if (text.starts_with("\xEF\xBB\xBF")) text.remove_prefix(3);

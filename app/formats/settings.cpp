@@ -12,7 +12,7 @@ namespace fs = std::filesystem;
 using Json = nlohmann::json;
 
 constexpr int kVersion = 1;
-constexpr std::size_t kMaxBytes = 1 << 20;
+constexpr std::size_t kMaxSettingsBytes = 1 << 20;
 constexpr std::array<std::string_view, 4> kViewNames{"ar", "panorama", "outside", "side"};
 
 /// Calls `visit(key, value, is_valid)` for each setting. `view` stands in for the view, by its name.
@@ -35,7 +35,7 @@ void for_each_setting(Settings& settings, std::string& view, Visit visit) {
 
 std::string name_of(View view) { return std::string(kViewNames.at(static_cast<std::size_t>(view))); }
 
-Settings parse(const Json& file, const std::string& name) {
+Settings to_settings(const Json& file, const std::string& name) {
   Settings settings;
   std::string view = name_of(settings.view);
   for_each_setting(settings, view, [&]<class T>(const char* key, T& value, auto is_valid) {
@@ -66,12 +66,12 @@ SettingsFile::SettingsFile(fs::path path) : path_(std::move(path)) {
   std::error_code error;
   if (!fs::exists(path_, error)) return;
   try {
-    const std::string text = read_file(path_, kMaxBytes);
+    const std::string text = read_file(path_, kMaxSettingsBytes);
     const Json file = Json::parse(text, nullptr, false, true);
     if (!file.is_object()) throw FileError(path_, "it is not a JSON object");
     if (!file.contains("version") || !file["version"].is_number()) throw FileError(path_, "it has no version");
     text_ = text;
-    stored_ = parse(file, path_);
+    stored_ = to_settings(file, path_);
     if (file["version"] <= kVersion) return;
     warn(path_.string() + ": a later Orrery wrote it, so changes of the settings are not kept");
     path_.clear();

@@ -2,19 +2,18 @@
 
 #include <fmt/core.h>
 
+#include "error_scale.hpp"
 #include "formats/poses.hpp"
 
 namespace orrery::app {
 namespace {
 
 constexpr int kAmpleInliers = 30;
-constexpr float kGoodErrorPx = 1.5F;  // In a frame whose diagonal is up to kUsualDiagonal.
-constexpr float kUsualDiagonal = 1500;
+constexpr float kGoodErrorPx = 1.5F;  // As for `error_scale`.
 
 Status graded(const TrackerState& state, const std::string& what, const char* inliers, float slack, const char* cure) {
-  const float diagonal = norm(to_vec2(state.camera.width, state.camera.height));
   const bool good = state.inliers >= kAmpleInliers &&
-                    state.error_px <= slack * kGoodErrorPx * greater(diagonal / kUsualDiagonal, 1.0F);
+                    state.error_px <= slack * kGoodErrorPx * error_scale(state.camera.width, state.camera.height);
   return {good ? Status::Health::kGood : Status::Health::kDoubtful,
           fmt::format("Tracking {}: {}", what, good ? "good" : "weak"),
           fmt::format("{} {} agree, to {:.2f} px", state.inliers, inliers, state.error_px), good ? "" : cure};

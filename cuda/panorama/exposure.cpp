@@ -9,7 +9,7 @@
 namespace orrery {
 namespace {
 
-constexpr int kSamples = 60'000;  // At most about so many, however many views overlap.
+constexpr int kMostSamples = 60'000;  // At most about so many, however many views overlap.
 constexpr int kPlacesPerView = 1200;
 
 /// One place as two views show it: the first's values less the second's.
@@ -32,7 +32,7 @@ std::vector<Sample> gather_samples(const ViewSet& set) {
   std::vector<std::pair<int, Vec2>> others;
   for (int first = 0; first < set.count; ++first) {
     Random random(0, first);
-    for (int i = lesser(kSamples / set.count, kPlacesPerView); i > 0; --i) {
+    for (int i = lesser(kMostSamples / set.count, kPlacesPerView); i > 0; --i) {
       const int x = random.below(set.shrinking.width);
       const int y = random.below(set.shrinking.height);
       const Vec3 ray = set.ray_in_scene(first, to_vec2(x, y));

@@ -9,7 +9,7 @@ namespace orrery {
 namespace {
 
 /// In the camera's frame, where a plane is the vector whose product with a unit ray is the nearness along that ray.
-struct Sample {
+struct SeenPoint {
   Vec3 ray;
   float nearness;
   float distance_px;  ///< From the wanted pixel.
@@ -20,21 +20,21 @@ struct Sample {
   }
 };
 
-std::ptrdiff_t support(const std::vector<Sample>& samples, Vec3 plane) {
-  return std::ranges::count_if(samples, [&](const Sample& sample) { return sample.lies_on(plane); });
+std::ptrdiff_t support(const std::vector<SeenPoint>& samples, Vec3 plane) {
+  return std::ranges::count_if(samples, [&](const SeenPoint& sample) { return sample.lies_on(plane); });
 }
 
 /// By RANSAC and least squares. One that is level, for a camera held upright, counts double: things stand on those.
-std::optional<Vec3> dominant_plane(const std::vector<Sample>& samples, std::ptrdiff_t least) {
+std::optional<Vec3> dominant_plane(const std::vector<SeenPoint>& samples, std::ptrdiff_t least) {
   constexpr int kDraws = 200;
   if (std::ssize(samples) < least) return std::nullopt;
   Vec3 best{};
   std::ptrdiff_t most = 0;
   for (int draw = 0; draw < kDraws; ++draw) {
     const std::array<int, 3> picks = Random(0, draw).three_below(static_cast<int>(samples.size()));
-    const Sample& a = samples[picks[0]];
-    const Sample& b = samples[picks[1]];
-    const Sample& c = samples[picks[2]];
+    const SeenPoint& a = samples[picks[0]];
+    const SeenPoint& b = samples[picks[1]];
+    const SeenPoint& c = samples[picks[2]];
     const Vec3 plane = solve3x3(Mat3{a.ray, b.ray, c.ray}, Vec3{a.nearness, b.nearness, c.nearness});
     const std::ptrdiff_t count = support(samples, plane);
     const std::ptrdiff_t score = count * (plane.y > 0.6F * norm(plane) ? 2 : 1);
@@ -45,7 +45,7 @@ std::optional<Vec3> dominant_plane(const std::vector<Sample>& samples, std::ptrd
   if (most == 0) return std::nullopt;
   for (int round = 0; round < 2; ++round) {
     NormalEquations<3> equations{};
-    for (const Sample& sample : samples) {
+    for (const SeenPoint& sample : samples) {
       if (sample.lies_on(best)) equations.add({sample.ray.x, sample.ray.y, sample.ray.z}, sample.nearness, 1);
     }
     const Factorisation<3> factors(equations);
@@ -63,25 +63,25 @@ std::optional<Similarity> find_stand(std::span<const Track> tracks, const Camera
   constexpr std::size_t kAroundClick = 40;
   constexpr float kSureParallax = 4 * Place::kKnownParallax;
   const Vec2 wanted = pixel.value_or(Vec2{camera.cx, camera.cy});
-  std::vector<Sample> samples;
+  std::vector<SeenPoint> samples;
   for (const Track& track : tracks) {
     const Place& place = track.place;
     if (track.agrees() && place.known && (pixel || place.baseline * place.nearness > kSureParallax))
       samples.push_back({normalized(place.in_camera(map_from_camera)), place.nearness_to(map_from_camera.translation),
                          norm(track.pixel - wanted)});
   }
-  std::ranges::stable_sort(samples, {}, &Sample::distance_px);
+  std::ranges::stable_sort(samples, {}, &SeenPoint::distance_px);
   if (pixel) samples.resize(std::min(samples.size(), kAroundClick));
   const std::optional<Vec3> plane = dominant_plane(samples, pixel ? 12 : 30);
   if (!plane) return std::nullopt;
 
   Vec3 ray = normalized(to_ray(camera.from_pixel(wanted)));
   if (!pixel) {  // The landmark on the plane that is nearest the middle of them all, so that it stands amid them.
-    std::erase_if(samples, [&](const Sample& sample) { return !sample.lies_on(*plane); });
+    std::erase_if(samples, [&](const SeenPoint& sample) { return !sample.lies_on(*plane); });
     if (samples.empty()) return std::nullopt;
     Vec3 middle{};
-    for (const Sample& sample : samples) middle = middle + sample.ray;
-    ray = std::ranges::max(samples, {}, [&](const Sample& sample) { return dot(sample.ray, middle); }).ray;
+    for (const SeenPoint& sample : samples) middle = middle + sample.ray;
+    ray = std::ranges::max(samples, {}, [&](const SeenPoint& sample) { return dot(sample.ray, middle); }).ray;
   }
   const float nearness = dot(*plane, ray);
   if (!(nearness > 0.05F * norm(*plane))) return std::nullopt;

@@ -9,7 +9,7 @@
 namespace orrery {
 namespace {
 
-constexpr int kFramesForAJob = 4;
+constexpr int kFramesForAMapJob = 4;
 constexpr std::size_t kMostWaiting = 16;  // Keyframes, if a live source outruns the jobs.
 
 /// 1 for a view that is just new: by its parallax, or by its turn.
@@ -61,7 +61,7 @@ void WorldMapper::reset() {
 void WorldMapper::before_frame(TrackerState& state) {
   if (!job_.valid()) return;
   const bool due = config_.live ? job_.wait_for(std::chrono::seconds(0)) == std::future_status::ready
-                                : ++frames_waited_ >= kFramesForAJob;
+                                : ++frames_waited_ >= kFramesForAMapJob;
   if (!due) return;
   join(state);
   if (!waiting_.empty() && !resting_) start(state, false);

@@ -9,7 +9,7 @@
 namespace orrery::render {
 namespace {
 
-using Property = vk::MemoryPropertyFlagBits;
+using MemoryKind = vk::MemoryPropertyFlagBits;
 using Stage = vk::PipelineStageFlagBits2;
 using Access = vk::AccessFlagBits2;
 
@@ -18,8 +18,8 @@ constexpr auto kHandleType = vk::ExternalMemoryHandleTypeFlagBits::eOpaqueFd;
 std::uint32_t find_memory_type(const Context& context, std::uint32_t allowed, Residence residence) {
   const vk::PhysicalDeviceMemoryProperties types = context.physical().getMemoryProperties();
   const vk::MemoryPropertyFlags needed =
-      residence == Residence::kHost ? Property::eHostVisible | Property::eHostCoherent : vk::MemoryPropertyFlags();
-  const vk::MemoryPropertyFlags liked = residence == Residence::kHost ? Property::eHostCached : Property::eDeviceLocal;
+      residence == Residence::kHost ? MemoryKind::eHostVisible | MemoryKind::eHostCoherent : vk::MemoryPropertyFlags();
+  const vk::MemoryPropertyFlags liked = residence == Residence::kHost ? MemoryKind::eHostCached : MemoryKind::eDeviceLocal;
   for (const vk::MemoryPropertyFlags wanted : {needed | liked, needed}) {
     for (std::uint32_t i = 0; i < types.memoryTypeCount; ++i) {
       if ((allowed >> i & 1U) != 0 && (types.memoryTypes[i].propertyFlags & wanted) == wanted) return i;

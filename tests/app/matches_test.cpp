@@ -7,7 +7,7 @@
 namespace orrery::test {
 namespace {
 
-app::MatchList parse(const std::string& text) {
+app::MatchList parse_table(const std::string& text) {
   const Sandbox sandbox;
   sandbox.write("m.csv", text);
   return app::read_matches(sandbox / "m.csv");
@@ -33,13 +33,13 @@ TEST_CASE("a table of matches reads the same however it was saved") {
            "id,\"u (px)\",\"v (px)\",note,X [m],Y [m],Z [m]\n7, 10.5, 20,\"a, "
            "b\",500000.125,4900000.001,-3\n8,4,5,,1,2,3\n"}) {
     CAPTURE(text);
-    CHECK(app::format_matches(parse(text)) == clean);
+    CHECK(app::format_matches(parse_table(text)) == clean);
   }
 }
 // NOLINTEND(bugprone-suspicious-missing-comma)
 
 TEST_CASE("a missing value in a table of matches is not a number") {
-  const app::MatchList matches = parse("x,y,z,u,v\nNaN,2,3,4,5\n1,2,3,,5\n#N/A,2,3,4,5\n");
+  const app::MatchList matches = parse_table("x,y,z,u,v\nNaN,2,3,4,5\n1,2,3,,5\n#N/A,2,3,4,5\n");
   CHECK(app::format_matches(matches) == "x,y,z,u,v\nnan,2,3,4,5\n1,2,3,nan,5\nnan,2,3,4,5\n");
 }
 
@@ -54,7 +54,7 @@ TEST_CASE("a table of matches that could be misread is refused, with the line an
            {"x,y,X,Y,Z,u,v\n", "line 1: two columns are named x"},
            {std::string("\xFF\xFEx\0,\0", 6), "it is not UTF-8 text"},
            {"hello\n", "it holds no table"}}) {
-    CHECK_THROWS_WITH(parse(refusal.first), doctest::Contains(refusal.second));
+    CHECK_THROWS_WITH(parse_table(refusal.first), doctest::Contains(refusal.second));
   }
 }
 

@@ -7,7 +7,7 @@ namespace {
 constexpr int kWidth = 720;
 constexpr int kHeight = 240;
 const Vec2 kMiddle{359.5F, 119.5F};
-const Rgba kOutline = pack_rgba(110, 200, 255);
+const Rgba kViewOutline = pack_rgba(110, 200, 255);
 
 class LiveRig {
  public:
@@ -37,7 +37,7 @@ class LiveRig {
   std::unique_ptr<layout::SharedFrame> shared_ = std::make_unique<layout::SharedFrame>();
 };
 
-Vec2 centre_of(const app::PictureView& view, Rgba colour) {
+Vec2 centre_in_view(const app::PictureView& view, Rgba colour) {
   const Blob blob = find_colour(view, colour);
   REQUIRE(blob.area > 10);
   return blob.centre;
@@ -48,7 +48,7 @@ Vec2 outline_centre(const app::PictureView& view) {
   Vec2 total{};
   int count = 0;
   for (int i = 0; i < kWidth * kHeight; ++i) {
-    if (view.rgba[i] != kOutline) continue;
+    if (view.rgba[i] != kViewOutline) continue;
     total = total + to_vec2(i % kWidth, i / kWidth);
     ++count;
   }
@@ -73,23 +73,23 @@ TEST_CASE("the live panorama takes up a closed turn, and can be panned, zoomed a
   CHECK_FALSE(live.rig.pipeline().view_is_behind());
 
   // Two pixels a degree.
-  CHECK(norm(centre_of(live.look({}), kMagenta) - kMiddle - Vec2{200, -20}) < 1);
-  CHECK(norm(centre_of(live.look({}), kGreen) - kMiddle - Vec2{-40, 0}) < 1);
+  CHECK(norm(centre_in_view(live.look({}), kMagenta) - kMiddle - Vec2{200, -20}) < 1);
+  CHECK(norm(centre_in_view(live.look({}), kGreen) - kMiddle - Vec2{-40, 0}) < 1);
   CHECK(norm(outline_centre(live.look({})) - kMiddle - Vec2{80, 0}) < 3);
   CHECK(live.coverage.degrees == 360);
   CHECK(std::abs(live.coverage.share - std::sin(std::atan(180 / camera.fy))) < 0.02F);
 
-  CHECK(norm(centre_of(live.look({.viewpoint = {.zoom = 3, .pan = {0.75F, 0}}}), kMagenta) - kMiddle - Vec2{60, -60}) <
+  CHECK(norm(centre_in_view(live.look({.viewpoint = {.zoom = 3, .pan = {0.75F, 0}}}), kMagenta) - kMiddle - Vec2{60, -60}) <
         1.5F);
 
   const Viewpoint around{.look_around = true, .gaze = {90 * kDegree, 5 * kDegree}};
   const Vec2 expected =
       around.look_focal() * kHeight * to_plane(transpose(turned(90, -5)) * turned(100, 10) * Vec3{0, 0, 1});
-  CHECK(norm(centre_of(live.look({.viewpoint = around}), kMagenta) - kMiddle - expected) < 1.5F);
+  CHECK(norm(centre_in_view(live.look({.viewpoint = around}), kMagenta) - kMiddle - expected) < 1.5F);
 
   // The whole sphere is 480 pixels wide, and what was not seen of it is hatched.
   const app::PictureView whole = live.look({.viewpoint = {.whole = true}});
-  CHECK(norm(centre_of(whole, kMagenta) - kMiddle - (4.0F / 3) * Vec2{100, -10}) < 1);
+  CHECK(norm(centre_in_view(whole, kMagenta) - kMiddle - (4.0F / 3) * Vec2{100, -10}) < 1);
   CHECK(whole.rgba[10 * kWidth + 100] == 0);
   CHECK(whole.rgba[10 * kWidth + 360] != 0);
 }

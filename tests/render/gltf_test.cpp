@@ -8,19 +8,19 @@
 namespace orrery::test {
 namespace {
 
-render::Model parse(const nlohmann::json& file, const Sandbox& sandbox = {}) {
+render::Model parse_model(const nlohmann::json& file, const Sandbox& sandbox = {}) {
   write_model(sandbox, "model.gltf", file);
   const std::string text = file.dump();
   return render::parse_gltf(std::as_bytes(std::span(text)), sandbox / "");
 }
 
 /// Why the model is refused once the value at `pointer` is changed.
-std::string refusal(const char* pointer, const nlohmann::json& value) {
+std::string model_refusal(const char* pointer, const nlohmann::json& value) {
   nlohmann::json file = tiles_gltf({{{}, 1, kBlue}});
   add_slide(file);
   file[nlohmann::json::json_pointer(pointer)] = value;
   try {
-    parse(file);
+    parse_model(file);
   } catch (const std::runtime_error& error) {
     return error.what();
   }
@@ -32,7 +32,7 @@ std::string refusal(const char* pointer, const nlohmann::json& value) {
 TEST_SUITE_BEGIN("render");
 
 TEST_CASE("a model is centred, set down, and made to fit its target") {
-  const render::Model model = parse(tiles_gltf({{{5, 2, 7}, 4, kBlue}, {{5, 3, 7}, 1, kGreen}}));
+  const render::Model model = parse_model(tiles_gltf({{{5, 2, 7}, 4, kBlue}, {{5, 3, 7}, 1, kGreen}}));
   const render::Box box =
       render::pose_model(model, render::target_from_model(model, {0.3F, 0.2F}, std::nullopt), 0, 0).box;
   CHECK(glm::distance(box.low, {-0.1F, -0.1F, -0.05F}) < 1e-6F);
@@ -45,7 +45,7 @@ TEST_CASE("children move with their parents, and an animation loops") {
   file["nodes"][0]["children"] = {1};
   add_slide(file);
   const auto child_at = [&](double seconds) {
-    return glm::vec3(render::pose_model(parse(file), glm::mat4(1), 0, seconds).primitives.at(1).target_from_mesh[3]);
+    return glm::vec3(render::pose_model(parse_model(file), glm::mat4(1), 0, seconds).primitives.at(1).target_from_mesh[3]);
   };
   CHECK(glm::distance(child_at(0.05), {0.15F, 2, 0}) < 1e-5F);
   CHECK(glm::distance(child_at(1.025), {0.075F, 2, 0}) < 1e-5F);
@@ -63,7 +63,7 @@ TEST_CASE("a turn is interpolated at an even rate, and a cubic spline by its tan
   add_animation(file, "swoop", 0, "translation",
                 add_accessor(sandbox, file, "VEC3", {9, 9, 9, 0, 0, 0, 0, 40, 0, 0, 0, 40, 1, 0, 0, 9, 9, 9}),
                 "CUBICSPLINE");
-  const render::Model model = parse(file, sandbox);
+  const render::Model model = parse_model(file, sandbox);
   const auto pose = [&](int animation) {
     return render::pose_model(model, glm::mat4(1), animation, 0.025).primitives.at(0).target_from_mesh;
   };
@@ -82,35 +82,35 @@ TEST_CASE("a skinned model is fitted as its joints pose it, and may not name a j
   nlohmann::json& attributes = file["meshes"][0]["primitives"][0]["attributes"];
   attributes["WEIGHTS_0"] = add_accessor(sandbox, file, "VEC4", std::vector<float>(16, 0.25F));
   attributes["JOINTS_0"] = add_accessor(sandbox, file, "VEC4", std::vector<std::uint8_t>(16, 0));
-  const render::Model model = parse(file, sandbox);
+  const render::Model model = parse_model(file, sandbox);
   const render::Box box =
       render::pose_model(model, render::target_from_model(model, {0.4F, 0.4F}, std::nullopt), 0, 0).box;
   CHECK(glm::distance(box.low, {-0.2F, -0.05F, 0}) < 1e-5F);
   CHECK(glm::distance(box.high, {0.2F, 0.05F, 0}) < 1e-5F);
   attributes["JOINTS_0"] = add_accessor(sandbox, file, "VEC4", std::vector<std::uint8_t>(16, 1));
-  CHECK_THROWS_WITH(parse(file, sandbox), "a mesh names a joint that its skin lacks");
+  CHECK_THROWS_WITH(parse_model(file, sandbox), "a mesh names a joint that its skin lacks");
 }
 
 TEST_CASE("an extension that is used but not needed is named in a warning") {
   nlohmann::json file = tiles_gltf({{{}, 1, kBlue}});
-  CHECK(parse(file).warnings.empty());
+  CHECK(parse_model(file).warnings.empty());
   file["extensionsUsed"].push_back("KHR_materials_sheen");
-  CHECK(parse(file).warnings == std::vector<std::string>{"the extension KHR_materials_sheen is ignored"});
+  CHECK(parse_model(file).warnings == std::vector<std::string>{"the extension KHR_materials_sheen is ignored"});
 }
 
 TEST_CASE("a broken model is refused with its cause") {
-  CHECK(refusal("/accessors/0/count", 10) == "an accessor reaches past the end of buffer view 0");
-  CHECK(refusal("/bufferViews/0/byteOffset", 4) == "an accessor reaches past the end of buffer view 0");
-  CHECK(refusal("/nodes/0/children", {0}) == "node 0 is its own ancestor, or has two parents");
-  CHECK(refusal("/nodes/0/mesh", 3) == "it refers to mesh 3, which does not exist");
-  CHECK(refusal("/meshes/0/primitives/0/indices", 0) == "a mesh has an index past its last vertex");
-  CHECK(refusal("/scenes/0/nodes", nlohmann::json::array()) == "its scene has nothing to draw");
-  CHECK(refusal("/nodes/0/skin", 2) == "it refers to skin 2, which does not exist");
-  CHECK(refusal("/meshes/0/primitives/0/attributes/JOINTS_0", 3) == "a mesh has joints without weights");
-  CHECK(refusal("/meshes/0/primitives/0/targets/0/POSITION", 2) == "a mesh has not as many POSITION as positions");
-  CHECK(refusal("/animations/0/samplers/0/output", 0) ==
+  CHECK(model_refusal("/accessors/0/count", 10) == "an accessor reaches past the end of buffer view 0");
+  CHECK(model_refusal("/bufferViews/0/byteOffset", 4) == "an accessor reaches past the end of buffer view 0");
+  CHECK(model_refusal("/nodes/0/children", {0}) == "node 0 is its own ancestor, or has two parents");
+  CHECK(model_refusal("/nodes/0/mesh", 3) == "it refers to mesh 3, which does not exist");
+  CHECK(model_refusal("/meshes/0/primitives/0/indices", 0) == "a mesh has an index past its last vertex");
+  CHECK(model_refusal("/scenes/0/nodes", nlohmann::json::array()) == "its scene has nothing to draw");
+  CHECK(model_refusal("/nodes/0/skin", 2) == "it refers to skin 2, which does not exist");
+  CHECK(model_refusal("/meshes/0/primitives/0/attributes/JOINTS_0", 3) == "a mesh has joints without weights");
+  CHECK(model_refusal("/meshes/0/primitives/0/targets/0/POSITION", 2) == "a mesh has not as many POSITION as positions");
+  CHECK(model_refusal("/animations/0/samplers/0/output", 0) ==
         "an animation's times are out of order, or do not match its values");
-  CHECK(refusal("/extensionsRequired", {"KHR_draco_mesh_compression"}) ==
+  CHECK(model_refusal("/extensionsRequired", {"KHR_draco_mesh_compression"}) ==
         "it needs the extension KHR_draco_mesh_compression, which is not supported");
 }
 
