@@ -2,10 +2,11 @@ find_package(CLI11 REQUIRED)
 find_package(fmt REQUIRED)
 find_package(glfw3 REQUIRED)
 find_package(nlohmann_json REQUIRED)
+find_package(pugixml REQUIRED)
 find_package(Vulkan REQUIRED)
 find_package(ZLIB REQUIRED)
 find_library(HPDF hpdf REQUIRED)
-pkg_check_modules(ffmpeg REQUIRED IMPORTED_TARGET libavcodec libavdevice libavformat libavutil libswscale)
+pkg_check_modules(ffmpeg REQUIRED IMPORTED_TARGET libavcodec libavdevice libavformat libavutil libswresample libswscale)
 pkg_check_modules(yaml REQUIRED IMPORTED_TARGET yaml-cpp)
 
 set(assets orrery.glb room.glb target.jpg)
@@ -31,14 +32,19 @@ add_library(orrery_app STATIC
   demo/demo.cpp
   demo/film.cpp
   demo/mosaic.cpp
+  doctor.cpp
   engine.cpp
   exports.cpp
   formats/calibration.cpp
   formats/colmap.cpp
+  formats/colmap_cameras.cpp
   formats/files.cpp
   formats/gltf_scene.cpp
   formats/json.cpp
+  formats/keyed_cameras.cpp
+  formats/keyed_tree.cpp
   formats/matches.cpp
+  formats/new_file.cpp
   formats/panorama_file.cpp
   formats/poses.cpp
   formats/settings.cpp
@@ -55,9 +61,15 @@ add_library(orrery_app STATIC
   media/grey_frame.cpp
   media/image_file.cpp
   media/recorder.cpp
+  media/sound_converter.cpp
+  media/sound_track.cpp
   media/source.cpp
+  media/tone_map.cpp
+  media/v4l2_device.cpp
   media/video_writer.cpp
   media/webcam.cpp
+  media/webcam_modes.cpp
+  media/webcam_source.cpp
   outputs.cpp
   pnp.cpp
   report.cpp
@@ -94,7 +106,7 @@ set_source_files_properties(command_line.cpp PROPERTIES COMPILE_DEFINITIONS ORRE
 target_link_libraries(orrery_app
   PUBLIC orrery_assets orrery_frame orrery_render fmt::fmt
   PRIVATE CLI11::CLI11 glfw nlohmann_json::nlohmann_json PkgConfig::ffmpeg PkgConfig::imgui PkgConfig::tinygltf PkgConfig::yaml
-    Vulkan::Headers ZLIB::ZLIB ${HPDF})
+    pugixml::pugixml Vulkan::Headers ZLIB::ZLIB ${HPDF})
 link_opencv(orrery_app core imgproc calib3d)
 
 add_executable(orrery main.cpp)

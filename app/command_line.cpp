@@ -47,14 +47,39 @@ void add_seed(CLI::App& app, std::uint64_t& seed) {
   app.add_option("--seed", seed, "The same input, seed and back end give the same output (0)")->type_name("N");
 }
 
+void add_mode(CLI::App& app, ModeWish& mode) {
+  const auto take_size = [&mode](const std::string& text) {
+    std::istringstream words(text);
+    auto& [width, height] = mode.size.emplace();
+    char sign = 0;
+    if (!(words >> width >> sign >> height) || !words.eof() || (sign != 'x' && sign != 'X') ||
+        std::min(width, height) < kMinSide || std::max(width, height) > kMaxSide)
+      throw CLI::ValidationError("--size", "'" + text + "' is not a size such as 1280x720");
+  };
+  app.add_option_function<std::string>("--size", take_size, "Of a camera's frames; orrery doctor lists its modes")
+      ->type_name("WxH");
+  app.add_option("--fps", mode.rate, "Frames a second, of a camera or a folder (30)")
+      ->type_name("N")
+      ->check(between(0.01, 1000));
+}
+
+void add_vulkan_device(CLI::App& app, std::string& name) {
+  app.add_option("--vulkan-device", name, "Draw on the device whose name contains this")->type_name("NAME");
+}
+
 void add_inputs(CLI::App& app, RunOptions& o) {
   app.add_option("SOURCE", o.source,
                  "demo (the default), a camera (0 or /dev/video0), a video, an image, a folder of images, a URL, or - "
                  "for stdin")
       ->type_name("");
+  add_mode(app, o.mode);
+  app.add_option("--reconnect", o.reconnect_s,
+                 "How long to wait for an unplugged camera (30 if headless, else for ever)")
+      ->type_name("SECONDS")
+      ->check(between(0, 1e9));
   CLI::Option* camera =
       app.add_option("--camera", o.camera, "Calibration. Without this or --fov, the focal length is estimated")
-          ->type_name("FILE");
+          ->type_name("FILE[:CAMERA]");
   app.add_option("--fov", o.fov_degrees, "Horizontal field of view")
       ->type_name("DEG")
       ->check(between(kMinFieldOfView, kMaxFieldOfView))
@@ -125,7 +150,7 @@ void add_window(CLI::App& app, RunOptions& o) {
 
 void add_devices(CLI::App& app, RunOptions& o) {
   add_backend(app, o.backend);
-  app.add_option("--vulkan-device", o.vulkan_device, "Draw on the device whose name contains this")->type_name("NAME");
+  add_vulkan_device(app, o.vulkan_device);
   app.add_flag("--no-sharing", o.no_sharing, "Copy frames from CUDA to Vulkan through the host");
   app.add_flag("--validate", o.validate, "Run Vulkan's validation layer, and fail on any message");
   app.add_flag("--benchmark", o.benchmark, "Draw the whole window for every frame, offscreen, and print the times")
@@ -177,7 +202,8 @@ Command parse_run(const std::vector<std::string>& arguments) {
       "  orrery calibrate  Measures a camera and its lens from views of a chessboard\n"
       "  orrery target     Says how well a picture will track, and makes targets to print\n"
       "  orrery pnp        Finds a camera's pose from a table of matches\n"
-      "  orrery bench      Times the kernels and the whole frame");
+      "  orrery bench      Times the kernels and the whole frame\n"
+      "  orrery doctor     Lists devices and cameras, tries them, and says what to fix");
   add_inputs(app, options);
   add_outputs(app, options);
   add_window(app, options);
@@ -194,7 +220,7 @@ Command parse_pnp(const std::vector<std::string>& arguments) {
   PnpOptions o;
   CLI::App app("Finds a camera's pose from each table of matches, and prints it as a line of JSON.", "orrery pnp");
   app.add_option("FILE", o.files, "Points and their pixels, in the columns x,y,z,u,v")->type_name("")->required();
-  app.add_option("--camera", o.camera, "Calibration")->type_name("FILE")->required();
+  app.add_option("--camera", o.camera, "Calibration")->type_name("FILE[:CAMERA]")->required();
   app.add_option("--threshold", o.ransac.max_error_px, "The inlier threshold (4)")
       ->type_name("PX")
       ->check(between(0.01, 1000));
@@ -250,6 +276,7 @@ Command parse_calibrate(const std::vector<std::string>& arguments) {
       app, "--lens", o.lens,
       {{"pinhole", LensOption::kPinhole}, {"rational", LensOption::kRational}, {"fisheye", LensOption::kFisheye}},
       "The model: 5 coefficients (the default), 8 for wide lenses, or a fisheye's 4");
+  add_mode(app, o.mode);
   if (!parse(app, arguments)) return {};
   if (o.output == "-") throw UsageError("--output needs a file, since the report goes to stdout");
   return o;
@@ -272,6 +299,15 @@ Command parse_target(const std::vector<std::string>& arguments) {
   return o;
 }
 
+Command parse_doctor(const std::vector<std::string>& arguments) {
+  DoctorOptions o;
+  CLI::App app("Lists the Vulkan and CUDA devices and the cameras, sends frames through them, and says what to fix.",
+               "orrery doctor");
+  add_backend(app, o.backend);
+  add_vulkan_device(app, o.vulkan_device);
+  return parse(app, arguments) ? Command(o) : Command();
+}
+
 }  // namespace
 
 Command parse_command_line(std::vector<std::string> arguments) {
@@ -284,6 +320,7 @@ Command parse_command_line(std::vector<std::string> arguments) {
   if (take("bench")) return parse_bench(arguments);
   if (take("calibrate")) return parse_calibrate(arguments);
   if (take("target")) return parse_target(arguments);
+  if (take("doctor")) return parse_doctor(arguments);
   take("run");
   return parse_run(arguments);
 }

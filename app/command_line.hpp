@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "frame/pipeline.hpp"
+#include "media/webcam_modes.hpp"
 #include "orrery/pnp.hpp"
 
 namespace orrery::app {
@@ -40,6 +41,8 @@ struct RunOptions {
   std::uint64_t seed = 0;
   std::string vulkan_device;
   bool no_sharing = false, validate = false, benchmark = false, paced = false;
+  ModeWish mode;
+  std::optional<double> reconnect_s;
 };
 
 struct PnpOptions {
@@ -69,6 +72,7 @@ enum class LensOption { kPinhole, kRational, kFisheye };
 struct CalibrateOptions {
   std::string source, board, output;
   LensOption lens = LensOption::kPinhole;
+  ModeWish mode;
 };
 
 struct TargetOptions {
@@ -76,8 +80,14 @@ struct TargetOptions {
   std::size_t paper = 0;  ///< Into `kPapers`.
 };
 
+struct DoctorOptions {
+  BackendOption backend = BackendOption::kAuto;
+  std::string vulkan_device;
+};
+
 /// Nothing, if the help or the version was asked for and printed.
-using Command = std::variant<std::monostate, RunOptions, PnpOptions, BenchOptions, CalibrateOptions, TargetOptions>;
+using Command =
+    std::variant<std::monostate, RunOptions, PnpOptions, BenchOptions, CalibrateOptions, TargetOptions, DoctorOptions>;
 
 /// Throws a UsageError.
 Command parse_command_line(std::vector<std::string> arguments);

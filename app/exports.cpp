@@ -16,8 +16,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-fs::path model_in(const fs::path& folder) { return folder / "sparse" / "0"; }
-
 Reconstruction reconstruct(const Journal& journal, const SceneMap& map, const Survey& survey) {
   const std::optional<MooredIsland> island = journal.trajectory().main_island(map, survey);
   return island ? reconstruct(*survey.map, *island) : Reconstruction{};
@@ -53,11 +51,11 @@ std::string export_gltf(const std::string& path, const Journal& journal, const S
 }
 
 void prepare_colmap(const fs::path& folder) {
-  for (const fs::path& part : {colmap_images_in(folder), model_in(folder)}) make_folder(part);
+  for (const fs::path& part : {colmap_images_in(folder), colmap_model_in(folder)}) make_folder(part);
   require_writable(colmap_images_in(folder) / "000000.jpg");
-  require_writable(model_in(folder) / "images.txt");
-  if (fs::exists(model_in(folder) / "images.bin"))
-    warn(model_in(folder).string() + ": it holds a binary model, which COLMAP reads in place of the text");
+  require_writable(colmap_model_in(folder) / "images.txt");
+  if (fs::exists(colmap_model_in(folder) / "images.bin"))
+    warn(colmap_model_in(folder).string() + ": it holds a binary model, which COLMAP reads in place of the text");
   if (!fs::is_empty(colmap_images_in(folder)))
     warn(colmap_images_in(folder).string() + ": images of the same names are replaced, and the others stay");
 }
@@ -69,7 +67,7 @@ std::string export_colmap(const fs::path& folder, const Journal& journal, const 
     throw FileError(folder,
                     "there is no map to export. The camera must move, and not only turn, before something with detail");
   if (reconstruction.camera.skew != 0) warn(folder.string() + ": COLMAP has no skew, so the calibration's is left out");
-  for (const fs::path& part : {colmap_images_in(folder), model_in(folder)}) make_folder(part);
+  for (const fs::path& part : {colmap_images_in(folder), colmap_model_in(folder)}) make_folder(part);
   std::map<int, std::string> names;
   for (const Reconstruction::View& view : reconstruction.views) {
     if (!pictured(view)) continue;
@@ -78,9 +76,9 @@ std::string export_colmap(const fs::path& folder, const Journal& journal, const 
     names[view.keyframe] = picture.name;
   }
   const ColmapModel model = format_colmap(reconstruction, names);
-  write_file(model_in(folder) / "cameras.txt", model.cameras);
-  write_file(model_in(folder) / "images.txt", model.images);
-  write_file(model_in(folder) / "points3D.txt", model.points);
+  write_file(colmap_model_in(folder) / "cameras.txt", model.cameras);
+  write_file(colmap_model_in(folder) / "images.txt", model.images);
+  write_file(colmap_model_in(folder) / "points3D.txt", model.points);
   return fmt::format("{}: {} images", folder.string(), names.size());
 }
 

@@ -91,7 +91,7 @@ void FrameLoop::change(Setup setup, std::unique_ptr<Source> source) {
   if (source) {
     auto feed = std::make_unique<Feed>(std::move(source), rig->engine.pipeline());
     try {
-      outputs_->finish(pipeline(), journal(), settings.projection);
+      outputs_->finish(pipeline(), journal(), result_.tracker, settings.projection);
     } catch (const FileError& error) {
       warn(error.what());
       failure_ = std::current_exception();
@@ -191,7 +191,8 @@ void FrameLoop::settle(bool view) {
 }
 
 void FrameLoop::finish() {
-  outputs_->finish(pipeline(), journal(), settings.projection);
+  outputs_->finish_log();
+  outputs_->finish(pipeline(), journal(), result_.tracker, settings.projection);
   settle(false);
   if (failure_) std::rethrow_exception(failure_);
 }

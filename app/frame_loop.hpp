@@ -32,6 +32,7 @@ class FrameLoop {
   const RunOptions& options() const { return options_; }
   const Setup& setup() const { return setup_; }
   const SourceInfo& source() const { return feed_->source->info(); }
+  std::string webcam() const { return feed_->source->webcam(); }
   const std::string& description() const { return rig_->engine.description(); }
   FrameQueue& queue() { return feed_->queue; }
   Pipeline& pipeline() { return rig_->engine.pipeline(); }

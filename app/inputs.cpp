@@ -2,7 +2,6 @@
 
 #include "assets.hpp"
 #include "demo/demo.hpp"
-#include "formats/calibration.hpp"
 #include "formats/files.hpp"
 #include "model/gltf.hpp"
 #include "report.hpp"
@@ -58,7 +57,7 @@ void choose_camera(const Setup& setup, const SourceInfo& source, PipelineConfig&
   const int width = vision.format.width;
   const int height = vision.format.height;
   if (!setup.camera.empty()) {
-    vision.camera = read_calibration(setup.camera, width, height);
+    vision.camera = read_calibration(setup.camera, shape_of(source));
   } else if (setup.fov_degrees) {
     vision.camera = Camera::from_field_of_view(width, height, *setup.fov_degrees * kPi / 180);
     vision.unknowns = {0, true};
@@ -88,7 +87,7 @@ ModelChoice read_model(const std::string& path) {
     for (const std::string& warning : model->warnings) warn(std::string(path).append(": ").append(warning));
     return {path, model};
   } catch (const std::exception& error) {
-    throw FileError(path, error.what());
+    throw FileError(path, describe_failure(error));
   }
 }
 
@@ -107,8 +106,19 @@ Setup read_setup(const RunOptions& options) {
   return setup;
 }
 
-std::unique_ptr<Source> open_run_source(const std::string& name, bool headless) {
-  return name == kDemoName ? open_demo(!headless) : open_source(name);
+std::unique_ptr<Source> open_run_source(const std::string& name, const RunOptions& options) {
+  constexpr double kHeadlessPatienceS = 30;
+  const std::string camera = webcam_named(name);
+  const bool named = name == options.source || (!camera.empty() && camera == webcam_named(options.source));
+  SourceOptions wanted{named ? options.mode : ModeWish{}, options.reconnect_s};
+  if (options.headless && !wanted.reconnect_s) wanted.reconnect_s = kHeadlessPatienceS;
+  if (name != kDemoName) return open_source(name, wanted);
+  refuse_wish(wanted.mode);
+  return open_demo(!options.headless);
+}
+
+FrameShape shape_of(const SourceInfo& source) {
+  return {source.format.width, source.format.height, source.turn, source.pixel_aspect};
 }
 
 Plan plan_run(const RunOptions& options, const Setup& setup, const SourceInfo& source) {
@@ -127,8 +137,11 @@ Plan plan_run(const RunOptions& options, const Setup& setup, const SourceInfo& s
     vision.targets.push_back(built_in_target(setup.source == kDemoName ? kDemoPosterWidthM : kDefaultTargetWidthM));
 
   plan.files = source.images;
-  plan.files.insert(plan.files.end(), {setup.source, setup.camera});
-  for (const ModelChoice& choice : setup.models) plan.files.push_back(choice.name);
+  plan.files.insert(plan.files.end(), {file_named(setup.source), calibration_file(setup.camera)});
+  for (const ModelChoice& choice : setup.models) {
+    plan.files.push_back(choice.name);
+    if (choice.model) plan.files.insert(plan.files.end(), choice.model->files.begin(), choice.model->files.end());
+  }
   for (const TargetPicture& target : vision.targets) {
     plan.files.push_back(target.name);
     plan.target_sizes_m.push_back({target.width_m, target.height_m()});

@@ -3,6 +3,7 @@
 
 #include "calibrate/chessboard.hpp"
 #include "command_line.hpp"
+#include "formats/calibration.hpp"
 #include "media/source.hpp"
 #include "model/model.hpp"
 
@@ -32,8 +33,10 @@ Setup read_setup(const RunOptions& options);
 ModelChoice read_model(const std::string& path);
 ModelChoice built_in_model();
 
-/// Any source, the demo too, which is endless in a window.
-std::unique_ptr<Source> open_run_source(const std::string& name, bool headless);
+/// Any source, the demo too, which is endless in a window. Only the source that `options` name gets their mode.
+std::unique_ptr<Source> open_run_source(const std::string& name, const RunOptions& options);
+
+FrameShape shape_of(const SourceInfo& source);
 
 /// What follows from a setup and its source.
 struct Plan {

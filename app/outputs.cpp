@@ -1,6 +1,7 @@
 #include "outputs.hpp"
 
 #include <fmt/core.h>
+#include <fnmatch.h>
 
 #include "exports.hpp"
 #include "formats/calibration.hpp"
@@ -16,12 +17,17 @@ namespace fs = std::filesystem;
 
 fs::path frame_path(const fs::path& folder, long frame) { return folder / fmt::format("{:06}.png", frame); }
 
+fs::path resolved(const std::string& path) {
+  std::error_code error;
+  const fs::path real = fs::weakly_canonical(fs::absolute(path), error);
+  return error ? fs::absolute(path).lexically_normal() : real;
+}
+
 /// Several outputs may go to one terminal or pipe.
 bool clash(const std::string& output, const std::string& other) {
   std::error_code ignored;
   if (other.empty() || fs::is_other(output, ignored)) return false;
-  return fs::equivalent(output, other, ignored) ||
-         fs::absolute(output).lexically_normal() == fs::absolute(other).lexically_normal();
+  return fs::equivalent(output, other, ignored) || resolved(output) == resolved(other);
 }
 
 }  // namespace
@@ -46,19 +52,25 @@ void check_outputs(const OutputPaths& paths, const std::vector<std::string>& inp
       require_writable(path);
     earlier.push_back(path);
   }
-  const fs::path images = colmap_images_in(paths.colmap);
-  for (const std::string& input : inputs) {
-    std::error_code ignored;
-    if (!paths.colmap.empty() && fs::is_regular_file(input, ignored) &&
-        fs::equivalent(fs::absolute(input).parent_path(), images, ignored))
-      throw FileError(images, "it holds an input, which the exported images could overwrite");
-  }
+  const auto keep_clear = [&](const fs::path& folder, const char* pattern) {
+    for (const std::string& input : inputs) {
+      std::error_code ignored;
+      const fs::path file = fs::canonical(input, ignored);
+      if (fs::equivalent(file.parent_path(), folder, ignored) && fnmatch(pattern, file.filename().c_str(), 0) == 0)
+        throw FileError(folder, "it holds an input, which would be overwritten: " + input);
+    }
+  };
+  if (!paths.frames.empty()) keep_clear(paths.frames, "[0-9][0-9][0-9][0-9][0-9][0-9]*.png");
+  if (paths.colmap.empty()) return;
+  keep_clear(colmap_images_in(paths.colmap), "*");
+  keep_clear(colmap_model_in(paths.colmap), "*.txt");
 }
 
 Outputs::Outputs(OutputPaths paths, const SourceInfo& source, std::string backend)
     : paths_(std::move(paths)), source_(source), backend_(std::move(backend)) {
   if (!paths_.frames.empty()) {
     make_folder(paths_.frames);
+    require_writable(frame_path(paths_.frames, 0));
     if (fs::exists(frame_path(paths_.frames, 0)))
       warn(paths_.frames + ": frames of an earlier run are replaced, but any beyond this run's last will stay");
   }
@@ -70,7 +82,12 @@ Outputs::Outputs(OutputPaths paths, const SourceInfo& source, std::string backen
 Outputs::~Outputs() = default;
 
 void Outputs::add_pose(const FrameTime& time, const TrackerState& state) {
-  if (log_) log_->append(format_log_line(time.number, time.seconds, backend_, state));
+  try {
+    if (log_) log_->append(format_log_line(time.number, time.seconds, backend_, state));
+  } catch (const FileError&) {
+    log_.reset();
+    throw;
+  }
   if (!paths_.panorama.empty() && !source_.images.empty()) photos_.insert(time.seconds);
 }
 
@@ -86,27 +103,64 @@ void Outputs::name_photos_left_out(const Journal& journal) const {
 
 void Outputs::add_view(const FrameTime& time, const PictureView& view) {
   if (!paths_.frames.empty()) write_image(frame_path(paths_.frames, time.number), view);
-  if (video_) video_->add(view, time.clock);
+  try {
+    if (video_) video_->add(view, time.clock, time.seconds);
+  } catch (const FileError&) {
+    video_.reset();
+    throw;
+  }
 }
 
-void Outputs::finish(Pipeline& pipeline, const Journal& journal, Projection projection) {
-  std::exception_ptr failure;
-  const auto attempt = [&](const std::string& path, const auto& write) {
-    try {
-      if (!path.empty()) write();
-    } catch (const std::exception&) {
-      if (!failure) failure = std::current_exception();
-    }
-  };
-  attempt(paths_.record, [&] { video_->finish(); });
-  attempt(paths_.trajectory, [&] {
-    const Survey survey = journal.trajectory().needs_survey() ? pipeline.survey() : Survey{};
-    write_file(paths_.trajectory, format_tum(journal.poses(pipeline.settle(), survey)));
+void Outputs::attempt(const std::string& path, const std::function<void()>& write) {
+  if (path.empty()) return;
+  std::optional<FileError> failure;
+  try {
+    write();
+  } catch (const FileError& error) {
+    failure = error;
+  } catch (const std::exception& error) {
+    failure.emplace(path, "it could not be made: " + describe_failure(error));
+  }
+  if (failure && failure_) warn(failure->what());
+  if (failure && !failure_) failure_ = std::make_exception_ptr(*failure);
+}
+
+void Outputs::finish_log() {
+  attempt(paths_.log, [&] {
+    if (log_) log_->finish();
   });
-  attempt(paths_.camera, [&] { write_file(paths_.camera, format_calibration(pipeline.settle().camera)); });
-  attempt(paths_.gltf, [&] {
-    const Survey survey = pipeline.survey();
-    say(export_gltf(paths_.gltf, journal, pipeline.settle(), survey));
+  log_.reset();
+}
+
+void Outputs::finish(Pipeline& pipeline, const Journal& journal, const TrackerState& last, Projection projection) {
+  using Write = std::function<void(const SceneMap&, const Survey&)>;
+  const auto attempt_refined = [&](const std::string& path, bool surveyed, const Write& write) {
+    attempt(path, [&] {
+      Survey survey;
+      SceneMap map;
+      try {
+        if (surveyed) survey = pipeline.survey();
+        map = pipeline.settle();
+      } catch (const std::exception& error) {
+        write({last.camera, last.focal.widening}, {});
+        throw FileError(path, "it was saved as tracked, without the last refinement: " + describe_failure(error));
+      }
+      write(map, survey);
+    });
+  };
+  attempt(paths_.record, [&] {
+    const std::unique_ptr<VideoWriter> video = std::move(video_);
+    if (video) video->finish();
+  });
+  attempt_refined(paths_.trajectory, journal.trajectory().needs_survey(),
+                  [&](const SceneMap& map, const Survey& survey) {
+                    write_file(paths_.trajectory, format_tum(journal.poses(map, survey)));
+                  });
+  attempt_refined(paths_.camera, false, [&](const SceneMap& map, const Survey& /*survey*/) {
+    write_file(paths_.camera, format_calibration(map.camera));
+  });
+  attempt_refined(paths_.gltf, true, [&](const SceneMap& map, const Survey& survey) {
+    say(export_gltf(paths_.gltf, journal, map, survey));
   });
   attempt(paths_.colmap, [&] {
     const Survey survey = pipeline.survey();
@@ -118,9 +172,8 @@ void Outputs::finish(Pipeline& pipeline, const Journal& journal, Projection proj
     const double ms = milliseconds_of([&] { panorama = pipeline.blend(projection); });
     say(fmt::format("{}, stitched in {:.2f} s", export_panorama(paths_.panorama, panorama), ms / 1000));
   });
-  video_.reset();
   paths_ = {.log = paths_.log};
-  if (failure) std::rethrow_exception(failure);
+  if (failure_) std::rethrow_exception(std::exchange(failure_, nullptr));
 }
 
 }  // namespace orrery::app

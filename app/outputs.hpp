@@ -35,11 +35,17 @@ class Outputs {
   void restart() { photos_.clear(); }
 
   /// Writes all that it can, and then throws the first failure. Afterwards only the log goes on.
-  void finish(Pipeline& pipeline, const Journal& journal, Projection projection);
+  /// If the pipeline has failed, poses and the camera are written as they were tracked, up to the `last` state.
+  void finish(Pipeline& pipeline, const Journal& journal, const TrackerState& last, Projection projection);
+  /// A failure is thrown by `finish`.
+  void finish_log();
 
  private:
   void name_photos_left_out(const Journal& journal) const;
 
+  void attempt(const std::string& path, const std::function<void()>& write);
+
+  std::exception_ptr failure_;
   OutputPaths paths_;
   SourceInfo source_;
   std::string backend_;

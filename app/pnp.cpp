@@ -1,6 +1,7 @@
 #include "pnp.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "backend_choice.hpp"
 #include "formats/calibration.hpp"

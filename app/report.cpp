@@ -7,6 +7,7 @@
 #include <cstdio>
 #include <cstring>
 #include <mutex>
+#include <system_error>
 
 namespace orrery::app {
 namespace {
@@ -24,11 +25,22 @@ void print(const std::string& text) {
   if (std::fputs(text.c_str(), stdout) < 0 || std::fflush(stdout) != 0) throw FileError("stdout", std::strerror(errno));
 }
 
-void say(const std::string& message) {
-  std::string line = message;
+std::string describe_failure(const std::exception& error) {
+  if (dynamic_cast<const std::bad_alloc*>(&error) != nullptr) return "out of memory";
+  const auto* system = dynamic_cast<const std::system_error*>(&error);
+  if (system != nullptr && system->code() == std::errc::resource_unavailable_try_again)
+    return "out of memory, or of threads";
+  return error.what();
+}
+
+std::string one_line(std::string text) {
   std::ranges::replace_if(
-      line, [](unsigned char c) { return c < ' '; }, ' ');
-  std::fprintf(stderr, "%sorrery: %s\n", on_terminal() ? kClearLine : "", line.c_str());
+      text, [](unsigned char c) { return c < ' '; }, ' ');
+  return text;
+}
+
+void say(const std::string& message) {
+  std::fprintf(stderr, "%sorrery: %s\n", on_terminal() ? kClearLine : "", one_line(message).c_str());
 }
 
 void warn(const std::string& message) {

@@ -28,6 +28,12 @@ class UsageError : public std::runtime_error {
 /// A result, on stdout. Throws a FileError if it cannot be written.
 void print(const std::string& text);
 
+/// For a person to read.
+std::string describe_failure(const std::exception& error);
+
+/// With a space for each control character, so that a file's name can neither break a line nor steer a terminal.
+std::string one_line(std::string text);
+
 /// One line on stderr, above the progress bar if there is one.
 void say(const std::string& message);
 void warn(const std::string& message);

@@ -93,7 +93,7 @@ void run_both(const std::function<void()>& first, const std::function<void()>& s
     try {
       second();
     } catch (const std::exception& later) {
-      warn(later.what());
+      warn(describe_failure(later));
     }
     throw;
   }
@@ -115,7 +115,7 @@ void run_with(const RunOptions& options, std::atomic<int>* validation_messages) 
     return device;
   };
   Setup setup = read_setup(options);
-  FrameLoop loop(options, std::move(setup), open_run_source(options.source, options.headless), reach_device);
+  FrameLoop loop(options, std::move(setup), open_run_source(options.source, options), reach_device);
   say(loop.description());
   Desk desk(loop, settings, notices);
   Panels panels(desk);

@@ -4,6 +4,10 @@ if(NOT ORRERY_SANITIZE)
   return()
 endif()
 
-set(CMAKE_CXX_FLAGS_RELEASE "-O1 -gline-tables-only")  # Asserts stay on.
+set(CMAKE_CXX_FLAGS_RELEASE "-O2 -gline-tables-only")  # Asserts stay on.
 add_compile_options(-fsanitize=${ORRERY_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
 add_link_options(-fsanitize=${ORRERY_SANITIZE})
+link_libraries($<BUILD_INTERFACE:orrery_sanitizers>)
+add_library(orrery_sanitizers INTERFACE)
+target_sources(orrery_sanitizers INTERFACE
+  $<$<STREQUAL:$<TARGET_PROPERTY:TYPE>,EXECUTABLE>:${PROJECT_SOURCE_DIR}/tests/support/sanitizers.cpp>)

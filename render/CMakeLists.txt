@@ -11,6 +11,8 @@ add_library(orrery_render STATIC
   gpu/swapchain.cpp
   model/accessor.cpp
   model/gltf.cpp
+  model/gltf_files.cpp
+  model/gltf_limits.cpp
   model/gltf_materials.cpp
   model/gltf_meshes.cpp
   model/gltf_nodes.cpp

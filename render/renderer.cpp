@@ -101,6 +101,20 @@ Size layer_size(const RendererConfig& config) {
   return {side(config.frame.width), side(config.frame.height)};
 }
 
+/// Puts Vulkan's failures into words.
+template <class Work>
+void explained(Work work) {
+  try {
+    work();
+  } catch (const vk::DeviceLostError&) {
+    throw std::runtime_error("the Vulkan device was lost: its driver was reset, or the card has failed");
+  } catch (const vk::OutOfDeviceMemoryError&) {
+    throw std::runtime_error("the Vulkan device is out of memory");
+  } catch (const vk::OutOfHostMemoryError&) {
+    throw std::bad_alloc();
+  }
+}
+
 }  // namespace
 
 struct Renderer::Parts {
@@ -144,13 +158,15 @@ struct Renderer::Parts {
 
 Renderer::Renderer(const RendererConfig& config, const Renderer* sibling) {
   if (sibling != nullptr) sibling->wait();
-  std::shared_ptr<Screen> screen =
-      sibling != nullptr ? sibling->parts_->screen : std::make_shared<Screen>(config.device);
-  parts_ = std::make_unique<Parts>(std::move(screen), config);
+  explained([&] {
+    parts_ = std::make_unique<Parts>(
+        sibling != nullptr ? sibling->parts_->screen : std::make_shared<Screen>(config.device), config);
+  });
 }
 
 Renderer::~Renderer() {
   try {
+    parts_->ring.abandon_writer();
     if (std::optional<Swapchain>& swapchain = parts_->screen->swapchain) swapchain->wait();
   } catch (const std::exception&) {  // Nobody is left to see that frame.
   }
@@ -171,19 +187,25 @@ std::string Renderer::swapchain_format() const {
 
 void Renderer::set_contents(std::vector<Content> contents) {
   wait();
-  parts_->content.set_contents(std::move(contents));
+  explained([&] { parts_->content.set_contents(std::move(contents)); });
 }
 
 void Renderer::wait() const {
-  if (std::optional<Swapchain>& swapchain = parts_->screen->swapchain) swapchain->wait();
-  parts_->ring.wait();
-  if (std::exchange(parts_->timing, false)) parts_->times = parts_->stopwatch.milliseconds();
+  explained([this] {
+    if (std::optional<Swapchain>& swapchain = parts_->screen->swapchain) swapchain->wait();
+    parts_->ring.wait();
+    if (std::exchange(parts_->timing, false)) parts_->times = parts_->stopwatch.milliseconds();
+  });
 }
 
 void Renderer::draw(const Drawing& drawing) {
+  wait();
+  explained([&] { record_and_submit(drawing); });
+}
+
+void Renderer::record_and_submit(const Drawing& drawing) {
   Parts& p = *parts_;
   Screen& screen = *p.screen;
-  wait();
   if (drawing.window) screen.prepare(*drawing.window);
   if (!drawing.contents.empty()) p.content.set_contents(drawing.contents);
   if (drawing.frame) p.ring.publish(*drawing.frame, drawing.panorama_used);

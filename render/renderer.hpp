@@ -93,6 +93,9 @@ class Renderer {
 
  private:
   struct Parts;
+
+  void record_and_submit(const Drawing& drawing);
+
   std::unique_ptr<Parts> parts_;
 };
 

@@ -2,8 +2,19 @@ find_package(doctest REQUIRED)
 find_package(nlohmann_json REQUIRED)
 find_package(Vulkan REQUIRED)
 
+include_directories(.)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+
 add_library(fake_webcam MODULE support/fake_webcam.cpp)
-target_include_directories(fake_webcam PRIVATE .)
+add_library(failing_vulkan MODULE support/failing_vulkan.cpp)
+target_link_libraries(failing_vulkan PRIVATE Vulkan::Headers ${CMAKE_DL_LIBS})
+
+if(ORRERY_SANITIZE MATCHES fuzzer)
+  add_executable(orrery_fuzz fuzz/main.cpp fuzz/parsers.cpp)
+  target_link_libraries(orrery_fuzz PRIVATE orrery_app)
+  target_link_options(orrery_fuzz PRIVATE -fsanitize=fuzzer)
+endif()
 
 add_executable(orrery_tests
   app/calibrate_test.cpp
@@ -14,15 +25,19 @@ add_executable(orrery_tests
   app/desk_test.cpp
   app/errors_test.cpp
   app/exports_test.cpp
+  app/faults_test.cpp
   app/footage_test.cpp
   app/frames_test.cpp
   app/matches_test.cpp
   app/outputs_test.cpp
   app/photos_test.cpp
+  app/properties_test.cpp
   app/seeking_test.cpp
   app/settings_test.cpp
   app/sources_test.cpp
   app/target_test.cpp
+  app/videos_test.cpp
+  app/webcam_test.cpp
   app/window_test.cpp
   cuda/board_tracking_test.cpp
   cuda/focal_test.cpp
@@ -45,6 +60,7 @@ add_executable(orrery_tests
   cuda/trail_test.cpp
   cuda/world_map_test.cpp
   cuda/world_test.cpp
+  fuzz/parsers.cpp
   render/gltf_test.cpp
   render/validation_test.cpp
   support/backends.cpp
@@ -54,18 +70,18 @@ add_executable(orrery_tests
   support/opencv.cpp
   support/program.cpp
   support/scenes.cpp)
-target_include_directories(orrery_tests PRIVATE .)
 target_compile_definitions(orrery_tests PRIVATE DOCTEST_CONFIG_SUPER_FAST_ASSERTS DOCTEST_CONFIG_USE_STD_HEADERS)
+set_source_files_properties(app/calibration_test.cpp app/properties_test.cpp PROPERTIES
+  COMPILE_DEFINITIONS ORRERY_FUZZ_INPUTS="${CMAKE_CURRENT_SOURCE_DIR}/fuzz")
+set_source_files_properties(support/main.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 target_link_libraries(orrery_tests PRIVATE orrery_app doctest::doctest nlohmann_json::nlohmann_json Vulkan::Headers)
 link_opencv(orrery_tests core imgproc calib3d stitching)
 if(CMAKE_CUDA_COMPILER)
-  target_sources(orrery_tests PRIVATE cuda/kernels_test.cu cuda/library/streams_test.cu)
+  target_sources(orrery_tests PRIVATE
+    app/lost_card_test.cpp cuda/kernels_test.cu cuda/library/streams_test.cu support/failing_kernel.cu)
   target_link_libraries(orrery_tests PRIVATE CUDA::cudart_static)
 endif()
-add_dependencies(orrery_tests orrery fake_webcam)
-set_target_properties(orrery_tests fake_webcam PROPERTIES
-  RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}
-  LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+add_dependencies(orrery_tests orrery failing_vulkan fake_webcam)
 
 # add_suite(SUITE BACKEND [WRAPPER...]): a test that lacks its GPU or its data exits with 77.
 function(add_suite suite backend)
@@ -74,7 +90,7 @@ function(add_suite suite backend)
     ENVIRONMENT ORRERY_TEST_BACKEND=${backend} SKIP_RETURN_CODE 77 TIMEOUT 600)
 endfunction()
 
-foreach(suite math formats render errors calibrate target photos)
+foreach(suite math formats properties render errors calibrate target photos)
   add_suite(${suite} cpu)
 endforeach()
 foreach(backend cpu shuffled cuda)
@@ -86,10 +102,19 @@ endforeach()
 foreach(backend cpu cuda)
   add_suite(world ${backend})
   add_suite(program ${backend})
+  add_suite(inputs ${backend})
+  add_suite(webcam ${backend})
+  add_suite(faults ${backend})
   add_suite(footage ${backend})
   set_property(TEST footage.${backend} APPEND PROPERTY ENVIRONMENT ORRERY_TEST_NEEDS_DATA=1)
 endforeach()
+add_suite(lost-card cuda)
 add_suite(window cpu xvfb-run --auto-servernum "--server-args=-screen 0 2600x1800x24")
 set_property(TEST window.cpu PROPERTY RUN_SERIAL TRUE)
 add_test(NAME build-note COMMAND ${CMAKE_COMMAND} -D ROOT=${PROJECT_SOURCE_DIR} -P ${CMAKE_CURRENT_SOURCE_DIR}/build_note.cmake)
-add_test(NAME package COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/package.sh ${PROJECT_BINARY_DIR})
+if(NOT ORRERY_SANITIZE)
+  foreach(way installed deb fetched)
+    add_test(NAME package.${way} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/package.sh ${PROJECT_BINARY_DIR} ${way} -DORRERY_CUDA=OFF)
+    set_tests_properties(package.${way} PROPERTIES SKIP_RETURN_CODE 77 RESOURCE_LOCK install)
+  endforeach()
+endif()

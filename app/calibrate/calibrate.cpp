@@ -1,6 +1,7 @@
 #include "calibrate/calibrate.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "calibrate/session.hpp"
 #include "interruption.hpp"
@@ -82,11 +83,11 @@ std::string describe(const Estimate& estimate, const CalibrationSession& session
 
 void run(const CalibrateOptions& options) {
   const Chessboard board = parse_chessboard(options.board, "--board " + options.board);
-  const std::unique_ptr<Source> source = open_source(options.source);
+  const std::unique_ptr<Source> source = open_source(options.source, {options.mode});
   const SourceInfo& info = source->info();
   require_size(options.source, info.format.width, info.format.height);
   std::vector<std::string> inputs = info.images;
-  inputs.push_back(options.source);
+  inputs.push_back(file_named(options.source));
   check_outputs({.camera = options.output}, inputs);
 
   CalibrationSession session(board, options.lens, info);

@@ -1,10 +1,11 @@
 #include "formats/calibration.hpp"
 
 #include <fmt/format.h>
-#include <yaml-cpp/yaml.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 
+#include "formats/camera_entries.hpp"
 #include "formats/files.hpp"
 #include "library/calibrations.hpp"
 #include "math/image.hpp"
@@ -14,114 +15,144 @@ namespace orrery::app {
 namespace {
 
 constexpr std::size_t kMaxCalibrationBytes = std::size_t{16} << 20;
-
-YAML::Node parse(std::string text) {
-  if (text.starts_with("\xEF\xBB\xBF")) text.erase(0, 3);
-  if (text.starts_with('<')) throw std::runtime_error("XML calibrations are not read; save it as YAML or JSON");
-  if (text.starts_with("%YAML:")) text[0] = '#';  // OpenCV's first line is not valid YAML.
-  const YAML::Node root = YAML::Load(text);
-  if (!root.IsMap() || !root["camera_matrix"])
-    throw std::runtime_error("not a calibration in OpenCV's or ROS's form: it has no camera_matrix");
-  return root;
-}
-
-/// A matrix's numbers, from its `data`, from a list, or from a list of rows.
-std::vector<float> numbers_of(const YAML::Node& root, const std::string& key) {
-  if (!root[key]) throw std::runtime_error("it has no " + key);
-  const YAML::Node list = root[key].IsMap() ? root[key]["data"] : root[key];
-  if (!list || !list.IsSequence()) throw std::runtime_error(key + " is not a list of numbers");
-  std::vector<float> numbers;
-  const auto add = [&](const YAML::Node& item) {
-    numbers.push_back(static_cast<float>(item.as<double>(std::nan(""))));
-    if (!std::isfinite(numbers.back()))
-      throw std::runtime_error(
-          fmt::format("line {}: {} holds something that is not a finite number", item.Mark().line + 1, key));
-  };
-  for (const YAML::Node& item : list) {
-    if (item.IsSequence()) {
-      std::for_each(item.begin(), item.end(), add);
-    } else {
-      add(item);
-    }
-  }
-  return numbers;
-}
-
-/// ROS names the model; OpenCV's calibration sample sets a flag.
-bool is_fisheye(const YAML::Node& root) {
-  const auto flag = root["fisheye_model"];
-  const bool flagged = flag.as<int>(0) != 0 || flag.as<bool>(false);
-  const auto model = root["distortion_model"].as<std::string>(flagged ? "fisheye" : "plumb_bob");
-  if (model == "equidistant" || model == "fisheye") return true;
-  if (model != "plumb_bob" && model != "rational_polynomial" && model != "radtan")
-    throw std::runtime_error("the lens model '" + model + "' is not supported");
-  if (flagged) throw std::runtime_error("fisheye_model contradicts the distortion_model '" + model + "'");
-  return false;
-}
-
-Lens read_fisheye(const std::vector<float>& k) {
-  // Some tools pad the four with zeros.
-  if (k.size() < 4 || std::any_of(k.begin() + 4, k.end(), [](float value) { return value != 0; }))
-    throw std::runtime_error(fmt::format("distortion_coefficients has {} numbers, and a fisheye has 4", k.size()));
-  return Lens::of(FisheyeLens{k[0], k[1], k[2], k[3]});
-}
-
-Lens read_lens(const YAML::Node& root) {
-  const bool fisheye = is_fisheye(root);
-  std::vector<float> k = numbers_of(root, "distortion_coefficients");
-  if (fisheye) return read_fisheye(k);
-  constexpr std::array<std::size_t, 6> kCounts{0, 4, 5, 8, 12, 14};
-  if (std::ranges::find(kCounts, k.size()) == kCounts.end())
-    throw std::runtime_error(fmt::format("distortion_coefficients has {} numbers, not 4, 5 or 8", k.size()));
-  k.resize(14);
-  if (std::any_of(k.begin() + 8, k.end(), [](float value) { return value != 0; }))
-    throw std::runtime_error("thin-prism and tilt coefficients are not supported");
-  return Lens{k[0], k[1], k[2], k[3], k[4], k[5], k[6], k[7]}.with_fold();
-}
+constexpr int kLongestSide = 1 << 20;
 
 [[noreturn]] void refuse_focal_length(const Camera& camera) {
   throw std::runtime_error(fmt::format("its focal length of {} would see {:.1f} degrees; it must be in pixels",
                                        camera.fx, field_of_view(camera)));
 }
 
-/// As the file has it. A size that it does not state is that of `frame`, or else has the principal point in its middle.
-Camera read_own_camera(const YAML::Node& root, std::optional<Vec2> frame) {
-  const std::vector<float> k = numbers_of(root, "camera_matrix");
-  if (k.size() != 9 || k[0] <= 0 || k[4] <= 0 || k[3] != 0 || k[6] != 0 || k[7] != 0 || k[8] != 1) {
-    throw std::runtime_error("camera_matrix is not [fx s cx, 0 fy cy, 0 0 1] with positive focal lengths");
-  }
-  const Vec2 guess = frame.value_or(Vec2{2 * k[2] + 1, 2 * k[5] + 1});
-  const auto side = [&](const char* key, float otherwise) {
-    const int pixels = root[key] ? root[key].as<int>() : round_to_int(clamp(otherwise, 0.0F, 1e9F));
-    if (pixels < 2 || pixels > 1 << 20) throw std::runtime_error(fmt::format("it needs an {} from 2 to 2^20", key));
-    return pixels;
-  };
-  const Camera camera{
-      side("image_width", guess.x), side("image_height", guess.y), k[0], k[4], k[2], k[5], k[1], read_lens(root)};
+/// A size that the file does not state is taken from `guess`.
+Camera with_size(Calibration stored, Vec2 guess) {
+  if (stored.width == 0) stored.width = to_side(static_cast<double>(std::round(guess.x)), "image_width");
+  if (stored.height == 0) stored.height = to_side(static_cast<double>(std::round(guess.y)), "image_height");
+  const Camera camera = to_camera(stored);
   if (field_of_view(camera) > kMaxFieldOfView) refuse_focal_length(camera);
   return camera;
 }
 
-Camera read_camera(const YAML::Node& root, int width, int height) {
-  const Camera own = read_own_camera(root, to_vec2(width, height));
-  const Vec2 made = to_vec2(own.width, own.height);
-  const Vec2 size = to_vec2(width, height);
-  const float factor = size.x / made.x;
-  if (std::abs(factor * made.y - size.y) >= 1) {
-    throw std::runtime_error(
-        fmt::format("it was made for {}x{} frames, and the source's are {}x{}", made.x, made.y, width, height));
+/// The same camera, for frames that were made upright.
+Camera made_upright(const Camera& camera, Uprighting turn) {
+  Calibration c = to_calibration(camera);
+  std::array<float, 2> unused{};
+  float* p = camera.lens.is_fisheye ? unused.data() : &c.distortion[2];
+  if (turn.transposed) {
+    if (c.skew != 0) throw std::runtime_error("it has a skew, so it cannot be turned with the video");
+    c = {c.height, c.width, c.fy, c.fx, c.cy, c.cx, 0, c.distortion, c.lens_model};
+    std::swap(p[0], p[1]);
   }
-  const Vec2 centre = rescale_pixel({own.cx, own.cy}, factor);
-  const Camera camera{width, height, factor * own.fx, factor * own.fy, centre.x, centre.y, factor * own.skew, own.lens};
+  if (turn.mirror_x) c.cx = static_cast<float>(c.width - 1) - c.cx;
+  if (turn.mirror_y) c.cy = static_cast<float>(c.height - 1) - c.cy;
+  if (turn.mirror_x) p[1] = -p[1];
+  if (turn.mirror_y) p[0] = -p[0];
+  if (turn.mirror_x != turn.mirror_y) c.skew = -c.skew;
+  return to_camera(c);
+}
+
+/// As they are stored, or as they are shown. Sizes are rounded when they are scaled.
+bool has_shape(int width, int height, const FrameShape& frames) {
+  const double miss = std::max(1.0, 0.002 * frames.height);
+  return std::ranges::any_of(std::array{1.0, frames.pixel_aspect}, [&](double aspect) {
+    return std::abs(aspect * frames.width * height / width - frames.height) < miss;
+  });
+}
+
+Camera fit_to_frames(const Calibration& stored, const FrameShape& frames) {
+  const Vec2 size = to_vec2(frames.width, frames.height);
+  const Vec2 sideways{size.y, size.x};
+  const Vec2 doubled{2 * stored.cx, 2 * stored.cy};
+  Camera own =
+      with_size(stored, frames.turn.transposed && norm(doubled - sideways) < norm(doubled - size) ? sideways : size);
+  if (!has_shape(own.width, own.height, frames)) {
+    if (!frames.turn.transposed || !has_shape(own.height, own.width, frames)) {
+      throw std::runtime_error(fmt::format("it was made for {}x{} frames, and the source's are {}x{}", own.width,
+                                           own.height, frames.width, frames.height));
+    }
+    own = made_upright(own, frames.turn);
+  }
+  const Vec2 factor{size.x / static_cast<float>(own.width), size.y / static_cast<float>(own.height)};
+  const Vec2 centre{rescale_pixel({own.cx, own.cy}, factor.x).x, rescale_pixel({own.cx, own.cy}, factor.y).y};
+  const Camera camera{frames.width, frames.height, factor.x * own.fx,   factor.y * own.fy,
+                      centre.x,     centre.y,      factor.x * own.skew, own.lens};
   if (!camera.shows(centre))
     throw std::runtime_error(fmt::format("its principal point ({}, {}) is outside the source's {}x{} frames", centre.x,
-                                         centre.y, width, height));
+                                         centre.y, frames.width, frames.height));
   if (field_of_view(own) < kMinFieldOfView) refuse_focal_length(own);
-  if (!root["image_width"] && norm(centre - 0.5F * size) > 0.1F * norm(size)) {
-    throw std::runtime_error(fmt::format(
-        "it seems made for other frames than the source's {}x{}; add its image_width and image_height", width, height));
+  if (camera.fy > 10 * camera.fx || camera.fx > 10 * camera.fy || std::abs(camera.skew) > camera.fx)
+    throw std::runtime_error("its focal lengths differ more than tenfold, or its skew is larger than they are");
+  if (stored.width == 0 && norm(centre - 0.5F * size) > 0.1F * norm(size)) {
+    throw std::runtime_error(
+        fmt::format("it seems made for other frames than the source's {}x{}; add its image_width and image_height",
+                    frames.width, frames.height));
   }
   return camera;
+}
+
+/// A half turn or a mirror leaves the shape as it was, so nothing tells whether a calibration came before it.
+void warn_if_turn_matters(const std::string& file, const Camera& camera, Uprighting turn) {
+  if (turn.transposed) return;
+  const Camera other = made_upright(camera, turn);
+  if (const float apart = std::hypot(other.cx - camera.cx, other.cy - camera.cy); apart > 0.003F * camera.fx) {
+    warn(
+        fmt::format("{}: the source is tagged as upside down or mirrored, and the calibration is taken to be of its "
+                    "upright frames. "
+                    "If the camera was held the other way for it, the principal point is {:.0f} px off",
+                    file, apart));
+  }
+}
+
+std::string names_of(const std::vector<CameraEntry>& entries) {
+  constexpr std::size_t kMostNamed = 8;
+  std::vector<std::string> names;
+  for (std::size_t i = 0; i < std::min(entries.size(), kMostNamed); ++i)
+    names.push_back(entries[i].name.empty() ? "one without a name" : entries[i].name);
+  return fmt::format("{}{}", fmt::join(names, ", "), entries.size() > kMostNamed ? ", ..." : "");
+}
+
+std::vector<CameraEntry> list_cameras(std::string_view bytes, const std::string& wanted) {
+  if (bytes.starts_with("\xEF\xBB\xBF")) bytes.remove_prefix(3);
+  std::vector<CameraEntry> entries = list_colmap_cameras(bytes);
+  if (entries.empty()) entries = list_keyed_cameras(std::string(bytes));
+  if (entries.empty())
+    throw std::runtime_error("not a calibration of OpenCV, ROS, Kalibr or COLMAP: it has no camera_matrix");
+  if (wanted.empty()) return entries;
+  const auto found = std::ranges::find(entries, wanted, &CameraEntry::name);
+  if (found == entries.end()) throw std::runtime_error("it has no camera '" + wanted + "', only " + names_of(entries));
+  return {*found};
+}
+
+/// The first that `fit` takes. If it takes none, its reason against the first.
+Camera choose_entry(std::string_view bytes, const std::string& file, const std::string& wanted,
+                    const std::function<Camera(const Calibration&)>& fit) {
+  std::string refusal;
+  try {
+    const std::vector<CameraEntry> entries = list_cameras(bytes, wanted);
+    for (const CameraEntry& entry : entries) {
+      try {
+        const StoredCamera stored = entry.read();
+        const Camera camera = fit(stored.calibration);
+        if (entries.size() > 1) {
+          warn(fmt::format("{0}: of its {1} cameras ({2}), {3} is taken. To choose: --camera {0}:{4}", file,
+                           entries.size(), names_of(entries), names_of({entry}), entries.back().name));
+        }
+        if (stored.may_be_fisheye) {
+          warn(file +
+               ": its four coefficients are taken as k1, k2, p1 and p2. If they are a fisheye's, add "
+               "fisheye_model: 1; if not, fisheye_model: 0");
+        }
+        return camera;
+      } catch (const std::runtime_error& error) {
+        if (refusal.empty()) refusal = (entries.size() > 1 ? "camera " + names_of({entry}) + ": " : "") + error.what();
+      }
+    }
+  } catch (const std::runtime_error& error) {
+    refusal = error.what();
+  }
+  throw FileError(file, refusal);
+}
+
+std::string camera_in(const std::string& choice) {
+  return choice.substr(std::min(choice.size(), calibration_file(choice).size() + 1));
 }
 
 std::string format_matrix(const char* name, std::size_t rows, const std::vector<float>& values) {
@@ -129,30 +160,43 @@ std::string format_matrix(const char* name, std::size_t rows, const std::vector<
                      values.size() / rows, fmt::join(values, ", "));
 }
 
-template <class Read>
-Camera read_with(const std::filesystem::path& path, Read read) {
-  std::string text = read_file(path, kMaxCalibrationBytes);
-  try {
-    return read(parse(std::move(text)));
-  } catch (const YAML::Exception& error) {
-    throw FileError(path, fmt::format("not a readable calibration: line {}: {}", error.mark.line + 1, error.msg));
-  } catch (const std::runtime_error& error) {
-    throw FileError(path, error.what());
-  }
-}
-
 }  // namespace
+
+int to_side(double pixels, const std::string& what) {
+  if (!(pixels >= 2 && pixels <= kLongestSide) || pixels != std::round(pixels))
+    throw std::runtime_error(what + " must be a whole number from 2 to 2^20");
+  return static_cast<int>(pixels);
+}
 
 float field_of_view(const Camera& camera) {
   return 2 * std::atan(0.5F * static_cast<float>(camera.width) / camera.fx) * 180 / kPi;
 }
 
-Camera read_calibration(const std::filesystem::path& path, int width, int height) {
-  return read_with(path, [=](const YAML::Node& root) { return read_camera(root, width, height); });
+std::string calibration_file(const std::string& choice) {
+  std::error_code ignored;
+  std::string file = choice.substr(0, choice.rfind(':'));
+  return !std::filesystem::exists(choice, ignored) && std::filesystem::exists(file, ignored) ? file : choice;
 }
 
-Calibration read_calibration(const std::filesystem::path& path) {
-  return to_calibration(read_with(path, [](const YAML::Node& root) { return read_own_camera(root, std::nullopt); }));
+Camera parse_calibration(std::string_view bytes, const std::string& file, const std::string& camera,
+                         const FrameShape& frames) {
+  const Camera fitted =
+      choose_entry(bytes, file, camera, [&](const Calibration& stored) { return fit_to_frames(stored, frames); });
+  warn_if_turn_matters(file, fitted, frames.turn);
+  return fitted;
+}
+
+Camera read_calibration(const std::string& choice, const FrameShape& frames) {
+  const std::string file = calibration_file(choice);
+  return parse_calibration(read_file(file, kMaxCalibrationBytes), file, camera_in(choice), frames);
+}
+
+Calibration read_calibration(const std::string& choice) {
+  const std::string file = calibration_file(choice);
+  return to_calibration(
+      choose_entry(read_file(file, kMaxCalibrationBytes), file, camera_in(choice), [](const Calibration& stored) {
+        return with_size(stored, {2 * stored.cx + 1, 2 * stored.cy + 1});
+      }));
 }
 
 std::string format_calibration(const Camera& camera) {

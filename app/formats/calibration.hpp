@@ -1,10 +1,10 @@
-// Calibrations in OpenCV's YAML and JSON, and in ROS's camera_info.
+// Calibration files: choosing a camera from one, fitting it to a source's frames, and writing one.
 #pragma once
 
-#include <filesystem>
 #include <string>
 
 #include "math/camera.hpp"
+#include "media/uprighting.hpp"
 #include "orrery/calibration.hpp"
 
 namespace orrery::app {
@@ -16,11 +16,27 @@ constexpr int kMaxFieldOfView = 170;
 /// What those limits apply to: that of the camera without its lens.
 float field_of_view(const Camera& camera);
 
-/// The calibration for frames of the given size. One made at another size of the same shape is rescaled.
-Camera read_calibration(const std::filesystem::path& path, int width, int height);
+/// The frames that a calibration is wanted for.
+struct FrameShape {
+  int width = 0, height = 0;  ///< Upright.
+  Uprighting turn;            ///< That made them so.
+  double pixel_aspect = 1;
+};
+
+/// `choice` is FILE, or FILE:CAMERA to name one of several. Otherwise it is the first that fits the frames, with a
+/// warning. One made at another size of the same shape is rescaled, and one made before the frames were turned on their
+/// side is turned. Throws a FileError.
+Camera read_calibration(const std::string& choice, const FrameShape& frames);
 
 /// At the size that it was made for, and however long its lens.
-Calibration read_calibration(const std::filesystem::path& path);
+Calibration read_calibration(const std::string& choice);
+
+/// The FILE of such a choice.
+std::string calibration_file(const std::string& choice);
+
+/// As `read_calibration`, from a file's bytes. `camera` may be empty.
+Camera parse_calibration(std::string_view bytes, const std::string& file, const std::string& camera,
+                         const FrameShape& frames);
 
 /// OpenCV's YAML.
 std::string format_calibration(const Camera& camera);

@@ -1,6 +1,7 @@
 #include "formats/colmap.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 namespace orrery::app {
 namespace {

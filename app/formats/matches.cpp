@@ -179,8 +179,10 @@ class Reader {
 }  // namespace
 
 MatchList read_matches(const std::filesystem::path& path) {
-  const std::string bytes = read_file(path, kMaxTableBytes);
-  std::string_view text = bytes;
+  return parse_matches(read_file(path, kMaxTableBytes), path);
+}
+
+MatchList parse_matches(std::string_view text, const std::string& path) {
   if (text.find('\0') != std::string_view::npos) throw FileError(path, "it is not UTF-8 text; save it as CSV");
   if (text.starts_with("\xEF\xBB\xBF")) text.remove_prefix(3);
   Reader reader;

@@ -1,6 +1,7 @@
 #include "formats/poses.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 namespace orrery::app {
 namespace {

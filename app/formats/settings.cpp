@@ -67,7 +67,11 @@ SettingsFile::SettingsFile(fs::path path) : path_(std::move(path)) {
   if (!fs::exists(path_, error)) return;
   try {
     const std::string text = read_file(path_, kMaxSettingsBytes);
-    const Json file = Json::parse(text, nullptr, false, true);
+    const auto shallow = [&](int depth, Json::parse_event_t /*event*/, const Json& /*value*/) {
+      if (depth > 64) throw FileError(path_, "it is nested too deeply");  // It is written back by recursion.
+      return true;
+    };
+    const Json file = Json::parse(text, shallow, false, true);
     if (!file.is_object()) throw FileError(path_, "it is not a JSON object");
     if (!file.contains("version") || !file["version"].is_number()) throw FileError(path_, "it has no version");
     text_ = text;

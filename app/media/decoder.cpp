@@ -1,6 +1,10 @@
 #include "media/decoder.hpp"
 
+#include <fmt/core.h>
+
+#include <algorithm>
 #include <chrono>
+#include <fstream>
 #include <thread>
 
 #include "formats/files.hpp"
@@ -8,8 +12,6 @@
 
 namespace orrery::app {
 namespace {
-
-constexpr std::int64_t kMaxPixels = std::int64_t{1} << 27;
 
 /// A display matrix takes a stored (x, y) to (m0 x + m3 y, m1 x + m4 y).
 Uprighting from_display_matrix(const std::uint8_t* data) {
@@ -37,6 +39,13 @@ bool is_text(AVCodecID codec) {
          codec == AV_CODEC_ID_IDF;
 }
 
+bool starts_as_mp4(const std::string& path) {
+  std::array<char, 8> start{};
+  std::ifstream(path, std::ios::binary).read(start.data(), start.size());
+  return std::string_view(&start[4], 4) == "ftyp" &&
+         std::ranges::count(std::array{".mp4", ".mov", ".m4v", ".3gp"}, lower_case_extension(path)) > 0;
+}
+
 }  // namespace
 
 DecoderInput file_input(const std::string& path) {
@@ -45,14 +54,13 @@ DecoderInput file_input(const std::string& path) {
 }
 
 Decoder::Decoder(DecoderInput input)
-    : input_(std::move(input)),
-      format_(nullptr, [](AVFormatContext* format) { avformat_close_input(&format); }),
-      packet_(own(av_packet_alloc())),
-      frame_(own(av_frame_alloc())) {
+    : input_(std::move(input)), packet_(own(av_packet_alloc())), frame_(own(av_frame_alloc())) {
   start_ffmpeg();
+  take_refused_size();
   open_input();
   open_codec();
   if (!receive()) {
+    refuse_if_too_large();
     const bool piped_mp4 = input_.read && std::string_view(format_->iformat->name).starts_with("mov");
     throw FileError(input_.name, piped_mp4 ? "an MP4 with its index at the end cannot be read from a pipe"
                                            : "no frame of it could be decoded");
@@ -82,10 +90,26 @@ void Decoder::open_input() {
   for (const auto& [key, value] : input_.options) av_dict_set(&options, key.c_str(), value.c_str(), 0);
   const int status = avformat_open_input(&format, input_.url.c_str(), demuxer, &options);
   av_dict_free(&options);
+  if (status == AVERROR_INVALIDDATA && !input_.live && !input_.read && starts_as_mp4(input_.name))
+    throw FileError(input_.name, "this MP4 lacks its index, as when a recording or a copy was cut short");
   check_ffmpeg(status, input_.name, input_.live ? "it could not be opened" : "not a video or an image");
   format_.reset(format);
-  if (!device) check_ffmpeg(avformat_find_stream_info(format, nullptr), input_.name, "not a video or an image");
+  if (!device) find_streams();
   if (format->duration > 0) input_.live = false;
+}
+
+/// This decodes a few frames.
+void Decoder::find_streams() {
+  std::vector<AVDictionary*> options(format_->nb_streams);
+  for (AVDictionary*& own : options) av_dict_set_int(&own, "max_pixels", input_.most_pixels, 0);
+  const int status = avformat_find_stream_info(format_.get(), options.data());
+  for (AVDictionary*& own : options) av_dict_free(&own);
+  if (status < 0) refuse_if_too_large();
+  check_ffmpeg(status, input_.name, "not a video or an image");
+}
+
+void Decoder::refuse_if_too_large() const {
+  if (const auto [width, height] = take_refused_size(); width > 0) require_size(input_.name, width, height);
 }
 
 void Decoder::open_codec() {
@@ -100,11 +124,15 @@ void Decoder::open_codec() {
   codec_ = own(avcodec_alloc_context3(decoder));
   check_ffmpeg(avcodec_parameters_to_context(codec_.get(), stream_->codecpar), input_.name,
                "its codec could not be set up");
-  codec_->max_pixels = kMaxPixels;
+  if (std::int64_t{codec_->width} * codec_->height > input_.most_pixels)
+    require_size(input_.name, codec_->width, codec_->height);
+  codec_->max_pixels = input_.most_pixels;
   codec_->thread_count = 0;
   // A video goes on after damage, but half of a photo is of no use.
-  if (const std::string_view demuxer = format_->iformat->name; demuxer == "image2" || demuxer.ends_with("_pipe"))
+  if (const std::string_view demuxer = format_->iformat->name; demuxer == "image2" || demuxer.ends_with("_pipe")) {
     codec_->err_recognition |= AV_EF_EXPLODE;
+    codec_->thread_type = FF_THREAD_SLICE;  // Its errors then come on this thread.
+  }
   if (input_.live) codec_->thread_type = FF_THREAD_SLICE;  // Each frame thread would add a frame of delay.
   check_ffmpeg(avcodec_open2(codec_.get(), decoder, nullptr), input_.name, "its codec could not be set up");
 }
@@ -115,6 +143,14 @@ double Decoder::pixel_aspect() const {
   return av_q2d(uprighting_.transposed ? av_inv_q(aspect) : aspect);
 }
 
+bool Decoder::has_sound() const {
+  return av_find_best_stream(format_.get(), AVMEDIA_TYPE_AUDIO, -1, -1, nullptr, 0) >= 0;
+}
+
+double Decoder::origin_seconds() const {
+  return first_stamp_ == AV_NOPTS_VALUE ? 0 : static_cast<double>(first_stamp_) * av_q2d(stream_->time_base);
+}
+
 long Decoder::expected_frames() const {
   if (stream_->nb_frames > 0) return stream_->nb_frames;
   return format_->duration > 0 ? std::lround(frame_rate_ * static_cast<double>(format_->duration) / AV_TIME_BASE) : 0;
@@ -122,13 +158,27 @@ long Decoder::expected_frames() const {
 
 bool Decoder::advance() {
   if (!receive()) {
-    if (damage_ != 0 && !cancelled())
-      warn(input_.name + ": damaged parts were skipped (" + describe_ffmpeg_error(damage_) + ")");
+    if (!cancelled()) warn_of_damage();
     return false;
   }
   const double told = stamped_seconds().value_or(0);
   seconds_ = told > seconds_ + 1e-6 ? told : seconds_ + 1 / frame_rate_;
   return true;
+}
+
+/// Many formats end without an error where they are cut, so the length that the header states is checked too.
+void Decoder::warn_of_damage() const {
+  const bool states_length = format_->duration > 0 && format_->duration_estimation_method == AVFMT_DURATION_FROM_STREAM;
+  const double stated = static_cast<double>(format_->duration) / AV_TIME_BASE;
+  const double start =
+      format_->start_time == AV_NOPTS_VALUE ? 0 : static_cast<double>(format_->start_time) / AV_TIME_BASE;
+  const bool lacks_end = states_length && read_until_s_ < stated + std::min(start, 0.0) - 0.1 - 1.5 / frame_rate_;
+  if (lacks_end) {
+    warn(fmt::format("{}: it is cut short, at {:.2f} s of {:.2f}; the frames before that are used", input_.name,
+                     seconds_, stated));
+  } else if (damage_ != 0) {
+    warn(input_.name + ": damaged parts were skipped (" + describe_ffmpeg_error(damage_) + ")");
+  }
 }
 
 std::optional<double> Decoder::stamped_seconds() const {
@@ -179,7 +229,12 @@ void Decoder::seek(double seconds) {
 bool Decoder::receive() {
   while (!cancelled()) {
     const int status = avcodec_receive_frame(codec_.get(), frame_.get());
-    if (status == 0) return true;
+    if (status == 0) {
+      if (frame_->decode_error_flags == 0) return true;
+      damage_ = AVERROR_INVALIDDATA;
+      if (!draining_) return true;
+      continue;  // Where a file is cut, the decoder fills its last frame from the one before.
+    }
     if (status == AVERROR_EOF || (status == AVERROR(EAGAIN) && draining_)) return false;
     if (status == AVERROR(EAGAIN)) {
       feed();
@@ -207,8 +262,16 @@ void Decoder::feed() {
     }
     draining_ = true;
     status = avcodec_send_packet(codec_.get(), nullptr);
-  } else if (packet_->stream_index == stream_->index && packet_->size > 0) {
-    status = avcodec_send_packet(codec_.get(), packet_.get());
+  } else {
+    if (const std::int64_t stamp = std::max(packet_->pts, packet_->dts); stamp != AV_NOPTS_VALUE) {
+      const double tick = av_q2d(format_->streams[packet_->stream_index]->time_base);
+      read_until_s_ =
+          std::max(read_until_s_, (static_cast<double>(stamp) + static_cast<double>(packet_->duration)) * tick);
+    }
+    const bool cut =
+        (packet_->flags & AV_PKT_FLAG_CORRUPT) != 0 && format_->pb != nullptr && avio_feof(format_->pb) != 0;
+    if (packet_->stream_index == stream_->index && packet_->size > 0)
+      status = cut ? AVERROR_INVALIDDATA : avcodec_send_packet(codec_.get(), packet_.get());
   }
   if (status < 0) damage_ = status;
   av_packet_unref(packet_.get());

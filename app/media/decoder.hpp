@@ -7,6 +7,8 @@
 #include <optional>
 
 #include "media/ffmpeg.hpp"
+#include "media/sizes.hpp"
+#include "media/uprighting.hpp"
 
 namespace orrery::app {
 
@@ -19,17 +21,11 @@ struct DecoderInput {
   std::function<int(std::uint8_t* buffer, int size)> read;
   bool live = false;                             ///< Unless it turns out to have a length, as a file on a server does.
   const std::atomic<bool>* cancelled = nullptr;  ///< Ends a read that is waiting.
+  std::int64_t most_pixels = kMaxPixels;         ///< A larger frame is refused before any memory is taken for it.
 };
 
 /// Checks that the file is there and not empty.
 DecoderInput file_input(const std::string& path);
-
-/// How to make a frame upright: swap x and y if `transposed`, then mirror the result.
-struct Uprighting {
-  bool transposed = false, mirror_x = false, mirror_y = false;
-
-  bool needed() const { return transposed || mirror_x || mirror_y; }
-};
 
 class Decoder {
  public:
@@ -48,6 +44,9 @@ class Decoder {
   /// The width of an upright pixel over its height.
   double pixel_aspect() const;
   double frame_rate() const { return frame_rate_; }
+  bool has_sound() const;
+  /// The container's time at the first frame.
+  double origin_seconds() const;
   /// Zero if it is not known.
   long expected_frames() const;
 
@@ -61,7 +60,10 @@ class Decoder {
 
  private:
   void open_input();
+  void find_streams();
   void open_codec();
+  void refuse_if_too_large() const;
+  void warn_of_damage() const;
   bool rewind(double seconds);
   std::optional<double> stamped_seconds() const;
   bool receive();
@@ -70,7 +72,7 @@ class Decoder {
 
   DecoderInput input_;
   Owned<AVIOContext> io_;
-  std::unique_ptr<AVFormatContext, void (*)(AVFormatContext*)> format_;
+  OpenedInput format_;
   AVStream* stream_ = nullptr;
   Owned<AVCodecContext> codec_;
   Owned<AVPacket> packet_;
@@ -80,7 +82,8 @@ class Decoder {
   double seconds_ = 0;
   std::int64_t first_stamp_ = AV_NOPTS_VALUE;
   bool draining_ = false;
-  int damage_ = 0;  ///< The last error that was skipped.
+  int damage_ = 0;           ///< The last error that was skipped.
+  double read_until_s_ = 0;  ///< The latest end of a packet of any stream, in the container's time.
 };
 
 }  // namespace orrery::app

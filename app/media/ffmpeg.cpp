@@ -8,8 +8,8 @@ extern "C" {
 }
 
 #include <mutex>
-
-#include "report.hpp"
+#include <string_view>
+#include <utility>
 
 namespace orrery::app {
 namespace {
@@ -32,6 +32,15 @@ AVPixelFormat without_range(int format) {
   }
 }
 
+thread_local std::pair<unsigned, unsigned> refused_size;
+
+void overhear_log(void* /*context*/, int /*level*/, const char* format, va_list arguments) {
+  if (!std::string_view(format).starts_with("Picture size %ux%u ")) return;
+  const unsigned width = va_arg(arguments, unsigned);
+  const unsigned height = va_arg(arguments, unsigned);
+  if (width > 0 && height > 0 && refused_size.first == 0) refused_size = {width, height};
+}
+
 Owned<AVFrame> describe_frame(int width, int height, AVPixelFormat format) {
   Owned<AVFrame> frame = own(av_frame_alloc());
   frame->width = width;
@@ -46,6 +55,7 @@ void start_ffmpeg() {
   static std::once_flag started;
   std::call_once(started, [] {
     av_log_set_level(AV_LOG_QUIET);
+    av_log_set_callback(overhear_log);
     avdevice_register_all();
   });
 }
@@ -57,7 +67,16 @@ std::string describe_ffmpeg_error(int status) {
 }
 
 void check_ffmpeg(int status, const std::string& file, const std::string& cause) {
-  if (status < 0) throw FileError(file, cause + " (" + describe_ffmpeg_error(status) + ")");
+  if (status < 0) throw FfmpegError(status, file, cause);
+}
+
+std::pair<unsigned, unsigned> take_refused_size() { return std::exchange(refused_size, {}); }
+
+int encode_frame(AVCodecContext& encoder, const AVFrame* frame, const std::function<void(AVPacket&)>& sink) {
+  const Owned<AVPacket> packet = own(av_packet_alloc());
+  int status = avcodec_send_frame(&encoder, frame);
+  while (status >= 0 && (status = avcodec_receive_packet(&encoder, packet.get())) >= 0) sink(*packet);
+  return status == AVERROR(EAGAIN) || status == AVERROR_EOF ? 0 : status;
 }
 
 bool has_full_range(const AVFrame& frame) {

@@ -4,12 +4,16 @@
 extern "C" {
 #include <libavcodec/avcodec.h>
 #include <libavformat/avformat.h>
+#include <libswresample/swresample.h>
 #include <libswscale/swscale.h>
 }
 
 #include <array>
+#include <functional>
 #include <memory>
 #include <string>
+
+#include "report.hpp"
 
 namespace orrery::app {
 
@@ -18,6 +22,7 @@ struct FfmpegDeleter {
   void operator()(AVPacket* packet) const { av_packet_free(&packet); }
   void operator()(AVCodecContext* codec) const { avcodec_free_context(&codec); }
   void operator()(SwsContext* scaler) const { sws_freeContext(scaler); }
+  void operator()(SwrContext* resampler) const { swr_free(&resampler); }
   void operator()(AVIOContext* io) const {
     av_freep(&io->buffer);
     avio_context_free(&io);
@@ -26,6 +31,12 @@ struct FfmpegDeleter {
 
 template <class T>
 using Owned = std::unique_ptr<T, FfmpegDeleter>;
+
+struct InputCloser {
+  void operator()(AVFormatContext* format) const { avformat_close_input(&format); }
+};
+
+using OpenedInput = std::unique_ptr<AVFormatContext, InputCloser>;
 
 /// Takes what an FFmpeg allocator returned.
 template <class T>
@@ -39,8 +50,26 @@ void start_ffmpeg();
 
 std::string describe_ffmpeg_error(int status);
 
-/// Throws a FileError if `status` is an error.
+class FfmpegError : public FileError {
+ public:
+  FfmpegError(int status, const std::string& file, const std::string& cause)
+      : FileError(file, cause + " (" + describe_ffmpeg_error(status) + ")"), status_(status) {}
+
+  int status() const { return status_; }
+
+ private:
+  int status_;
+};
+
+/// Throws an FfmpegError if `status` is an error.
 void check_ffmpeg(int status, const std::string& file, const std::string& cause);
+
+/// The width and height of a picture that a decoder on this thread has refused for its size since the last call, or
+/// zeros. Only FFmpeg's log tells.
+std::pair<unsigned, unsigned> take_refused_size();
+
+/// Hands an encoder a frame, or null at the end, and `sink` the packets that are then ready. Returns FFmpeg's status.
+int encode_frame(AVCodecContext& encoder, const AVFrame* frame, const std::function<void(AVPacket&)>& sink);
 
 /// A URL under which FFmpeg opens this very file, whatever its name holds.
 inline std::string file_url(const std::string& path) { return "file:" + path; }

@@ -66,12 +66,14 @@ Shape usual_shape(const std::vector<std::string>& images) {
 
 class FolderSource final : public Source {
  public:
-  explicit FolderSource(const std::string& folder) {
+  FolderSource(const std::string& folder, double frame_rate) {
+    info_.frame_rate = frame_rate;
     info_.images = list_images(folder);
     usual_ = usual_shape(info_.images);
     info_.format = {usual_.width, usual_.height};  // RGBA, since the images may differ in all but size.
     info_.frames = static_cast<long>(info_.images.size());
     info_.focal_px = usual_.focal_px;
+    info_.turn = usual_.turn;
     if (info_.frames > 1) info_.duration = static_cast<double>(info_.frames) / info_.frame_rate;
   }
 
@@ -115,6 +117,8 @@ bool names_image(const std::string& path) {
   return kExtensions.contains(lower_case_extension(path));
 }
 
-std::unique_ptr<Source> open_folder(const std::string& path) { return std::make_unique<FolderSource>(path); }
+std::unique_ptr<Source> open_folder(const std::string& path, double frame_rate) {
+  return std::make_unique<FolderSource>(path, frame_rate);
+}
 
 }  // namespace orrery::app

@@ -4,10 +4,27 @@ extern "C" {
 #include <libavutil/pixdesc.h>
 }
 
+#include <algorithm>
 #include <cstring>
 
 namespace orrery::app {
 namespace {
+
+struct LumaShares {
+  AVColorSpace space;
+  float red, blue;
+};
+
+/// Any other is taken for BT.601, as FFmpeg takes it.
+constexpr std::array<LumaShares, 4> kLumaShares{{{AVCOL_SPC_BT709, 0.2126F, 0.0722F},
+                                                 {AVCOL_SPC_BT2020_NCL, 0.2627F, 0.0593F},
+                                                 {AVCOL_SPC_SMPTE240M, 0.212F, 0.087F},
+                                                 {AVCOL_SPC_FCC, 0.3F, 0.11F}}};
+
+AVColorSpace colour_space_of(const FrameFormat& format) {
+  const auto* known = std::ranges::find(kLumaShares, format.luma_red, &LumaShares::red);
+  return known == kLumaShares.end() ? AVCOL_SPC_BT470BG : known->space;
+}
 
 AVPixelFormat to_ffmpeg(PixelLayout layout) {
   if (layout == PixelLayout::kRgba) return AV_PIX_FMT_RGBA;
@@ -35,15 +52,13 @@ FrameFormat natural_format(const Decoder& decoder) {
   FrameFormat format{frame.width, frame.height};
   if (decoder.uprighting().transposed) std::swap(format.width, format.height);
   const AVPixFmtDescriptor& kind = *av_pix_fmt_desc_get(static_cast<AVPixelFormat>(frame.format));
-  if (kind.log2_chroma_w == 0 || frame.width % 2 != 0 || frame.height % 2 != 0) return format;
+  if (kind.log2_chroma_w == 0 || frame.width % 2 != 0 || frame.height % 2 != 0 || needs_tone_map(frame)) return format;
   format.layout = kind.log2_chroma_h == 0 && !decoder.uprighting().needed() ? PixelLayout::kYuyv : PixelLayout::kNv12;
   format.full_range = has_full_range(frame);
-  if (frame.colorspace == AVCOL_SPC_BT709) {
-    format.luma_red = 0.2126F;
-    format.luma_blue = 0.0722F;
-  } else if (frame.colorspace == AVCOL_SPC_BT2020_NCL) {
-    format.luma_red = 0.2627F;
-    format.luma_blue = 0.0593F;
+  if (const auto* known = std::ranges::find(kLumaShares, frame.colorspace, &LumaShares::space);
+      known != kLumaShares.end()) {
+    format.luma_red = known->red;
+    format.luma_blue = known->blue;
   }
   return format;
 }
@@ -58,8 +73,12 @@ void FramePacker::pack(const Decoder& decoder, Uprighting turn, const FrameForma
   const int height = turn.transposed ? format.width : format.height;
   if (!stored_ || stored_->width != width || stored_->height != height) stored_ = make_frame(width, height, layout);
   stored_->color_range = format.full_range ? AVCOL_RANGE_JPEG : AVCOL_RANGE_MPEG;
-  stored_->colorspace = decoder.frame().colorspace;
-  scaler_.convert(decoder.frame(), *stored_);
+  stored_->colorspace = colour_space_of(format);
+  if (format.layout == PixelLayout::kRgba && needs_tone_map(decoder.frame())) {
+    tone_map_.convert(decoder.frame(), *stored_);
+  } else {
+    scaler_.convert(decoder.frame(), *stored_);
+  }
 
   const Owned<AVFrame> packed = borrow_frame(format.width, format.height, layout, pixels);
   if (!turn.needed()) {

@@ -3,6 +3,7 @@
 
 #include "features/frame_format.hpp"
 #include "media/decoder.hpp"
+#include "media/tone_map.hpp"
 
 namespace orrery::app {
 
@@ -19,6 +20,7 @@ class FramePacker {
 
  private:
   Scaler scaler_;
+  ToneMap tone_map_;
   Owned<AVFrame> stored_;  ///< In the right layout, but not yet upright. The scaler needs its padded rows.
 };
 

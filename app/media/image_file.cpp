@@ -20,7 +20,11 @@ Picture first_picture(DecoderInput input) {
 
 }  // namespace
 
-Picture read_image(const std::filesystem::path& path) { return first_picture(file_input(path)); }
+Picture read_image(const std::filesystem::path& path, std::int64_t most_pixels) {
+  DecoderInput input = file_input(path);
+  input.most_pixels = most_pixels;
+  return first_picture(std::move(input));
+}
 
 Picture decode_image(const std::string& name, std::span<const std::byte> bytes) {
   return first_picture({.name = name, .read = [&](std::uint8_t* buffer, int size) {
@@ -62,11 +66,11 @@ std::string encode_image(const PictureView& picture, ImageType type, Alpha alpha
   const Owned<AVFrame> frame = make_frame(picture.width, picture.height, codec->pix_fmt);
   frame->quality = 2 * FF_QP2LAMBDA;
   Scaler().convert(*borrow_frame(picture.width, picture.height, AV_PIX_FMT_RGBA, picture.rgba), *frame);
-  const Owned<AVPacket> packet = own(av_packet_alloc());
-  check(avcodec_send_frame(codec.get(), frame.get()));
-  check(avcodec_send_frame(codec.get(), nullptr));
-  check(avcodec_receive_packet(codec.get(), packet.get()));
-  return {packet->data, packet->data + packet->size};
+  std::string bytes;
+  const auto keep = [&](AVPacket& packet) { bytes.assign(packet.data, packet.data + packet.size); };
+  check(encode_frame(*codec, frame.get(), keep));
+  check(encode_frame(*codec, nullptr, keep));
+  return bytes;
 }
 
 void write_image(const std::filesystem::path& path, const PictureView& picture) {

@@ -7,6 +7,8 @@
 #include <string>
 #include <vector>
 
+#include "media/sizes.hpp"
+
 namespace orrery::app {
 
 /// Tightly packed RGBA8.
@@ -19,11 +21,15 @@ struct Picture {
   int width = 0, height = 0;
   std::vector<std::uint32_t> rgba;
 
+  static Picture copy_of(const PictureView& view) {
+    return {view.width, view.height, {view.rgba, view.rgba + std::ptrdiff_t{view.width} * view.height}};
+  }
+
   PictureView view() const { return {width, height, rgba.data()}; }
 };
 
 /// Upright, in any format that FFmpeg reads.
-Picture read_image(const std::filesystem::path& path);
+Picture read_image(const std::filesystem::path& path, std::int64_t most_pixels = kMaxPixels);
 Picture decode_image(const std::string& name, std::span<const std::byte> bytes);
 
 enum class ImageType { kPng, kJpeg };

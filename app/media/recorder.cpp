@@ -9,14 +9,11 @@ namespace orrery::app {
 
 Recorder::Recorder(std::filesystem::path path, const SourceInfo& source) : path_(std::move(path)) {
   done_ = std::async(std::launch::async, [this, source] {
-    std::optional<VideoWriter> writer;
+    VideoWriter writer(path_, source);
     long frames = 0;
-    for (; const std::optional<Shot> shot = take(); ++frames) {
-      if (!writer) writer.emplace(path_, source);
-      writer->add(shot->picture.view(), shot->seconds);
-    }
-    if (!writer) throw FileError(path_, "nothing was recorded, since no frame was played");
-    writer->finish();
+    for (; const std::optional<Shot> shot = take(); ++frames)
+      writer.add(shot->picture.view(), shot->seconds, shot->source_seconds);
+    writer.finish();
     return frames;
   });
 }
@@ -29,16 +26,14 @@ bool Recorder::full() {
   return waiting_.size() >= kMostWaiting;
 }
 
-void Recorder::add(const PictureView& picture, double seconds) {
+void Recorder::add(const PictureView& picture, double seconds, double source_seconds) {
   start_ = start_.value_or(seconds);
   seconds_ = seconds - *start_;
   if (full()) {
     ++dropped_;
     return;
   }
-  Shot shot{
-      {picture.width, picture.height, {picture.rgba, picture.rgba + std::ptrdiff_t{picture.width} * picture.height}},
-      seconds_};
+  Shot shot{Picture::copy_of(picture), seconds_, source_seconds};
   const std::lock_guard lock(mutex_);
   waiting_.push_back(std::move(shot));
   changed_.notify_one();

@@ -20,8 +20,8 @@ class Recorder {
 
   /// While it is, `add` drops frames.
   bool full();
-  /// `seconds` must increase.
-  void add(const PictureView& picture, double seconds);
+  /// `seconds` must increase. `source_seconds` picks the sound.
+  void add(const PictureView& picture, double seconds, double source_seconds);
   /// From the first frame to the last.
   double seconds() const { return seconds_; }
   /// Only a failure ends it early.
@@ -33,7 +33,7 @@ class Recorder {
  private:
   struct Shot {
     Picture picture;
-    double seconds;
+    double seconds, source_seconds;
   };
 
   std::optional<Shot> take();

@@ -12,7 +12,6 @@
 
 #include "media/exif.hpp"
 #include "media/frame_packer.hpp"
-#include "media/webcam.hpp"
 #include "report.hpp"
 
 namespace orrery::app {
@@ -39,14 +38,10 @@ DecoderInput pipe_input(const std::string& name, int descriptor, const std::atom
 
 DecoderInput input_for(const std::string& name, const std::atomic<bool>& cancelled) {
   if (name == "-") return pipe_input("standard input", dup(STDIN_FILENO), cancelled);
-  if (!name.empty() && std::ranges::all_of(name, [](char c) { return c >= '0' && c <= '9'; }))
-    return webcam_input("/dev/video" + name);
   std::error_code ignored;
   if (std::filesystem::is_fifo(name, ignored))
     return pipe_input(name, open(name.c_str(), O_RDONLY | O_CLOEXEC), cancelled);
-  if (name.starts_with("/dev/video") || std::filesystem::is_character_file(name, ignored)) return webcam_input(name);
-  if (name.find("://") == std::string::npos) return file_input(name);
-  if (name.starts_with("file://")) return file_input(name.substr(7));
+  if (const std::string file = file_named(name); !file.empty()) return file_input(file);
   constexpr const char* kTenSeconds = "10000000";
   DecoderInput stream{
       .name = name, .url = name, .options = {{"rw_timeout", kTenSeconds}, {"analyzeduration", "500000"}}, .live = true};
@@ -60,12 +55,13 @@ class DecodedSource final : public Source {
     DecoderInput input = input_for(name, cancelled_);
     input.cancelled = &cancelled_;
     name_ = input.name;
-    const bool webcam = input.demuxer != nullptr;
+    const bool is_file = !input.read && !input.live;
     decoder_ = std::make_unique<Decoder>(std::move(input));
     info_ = {natural_format(*decoder_), decoder_->frame_rate(),   decoder_->expected_frames(),
              decoder_->live(),          decoder_->pixel_aspect(), tagged_focal_px(decoder_->frame())};
     info_.duration = decoder_->seekable_seconds();
-    if (webcam) info_.webcam = name_;
+    info_.turn = decoder_->uprighting();
+    if (decoder_->has_sound()) info_.sound = {is_file ? name_ : "", decoder_->origin_seconds()};
   }
 
   std::optional<double> read(std::uint8_t* pixels) override {
@@ -73,7 +69,9 @@ class DecodedSource final : public Source {
     // A new size is scaled to the old one. A new shape would have another calibration.
     const FrameFormat now = natural_format(*decoder_);
     const FrameFormat& first = info_.format;
-    if (std::abs(now.width * first.height - now.height * first.width) > now.width * first.height / 100) {
+    const double stretch =
+        decoder_->pixel_aspect() * now.width * first.height / (info_.pixel_aspect * first.width * now.height);
+    if ((now.width != first.width || now.height != first.height) && std::abs(stretch - 1) > 0.01) {
       throw FileError(name_, fmt::format("its frames change shape, from {}x{} to {}x{}", first.width, first.height,
                                          now.width, now.height));
     }
@@ -95,9 +93,33 @@ class DecodedSource final : public Source {
 
 }  // namespace
 
-std::unique_ptr<Source> open_source(const std::string& name) {
+void refuse_wish(const ModeWish& wish) {
+  if (wish.size || wish.rate) throw UsageError("--size is for a camera, and --fps for a camera or a folder");
+}
+
+std::string webcam_named(const std::string& name) {
+  if (!name.empty() && std::ranges::all_of(name, [](char c) { return c >= '0' && c <= '9'; }))
+    return "/dev/video" + name;
   std::error_code ignored;
-  if (std::filesystem::is_directory(name, ignored)) return open_folder(name);
+  return name.starts_with("/dev/video") || name.starts_with("/dev/v4l/") ||
+                 std::filesystem::is_character_file(name, ignored)
+             ? name
+             : "";
+}
+
+std::string file_named(const std::string& name) {
+  if (name == "-") return "/dev/stdin";
+  if (std::error_code ignored; name.find("://") == std::string::npos || std::filesystem::exists(name, ignored))
+    return name;
+  return name.starts_with("file://") ? name.substr(7) : "";
+}
+
+std::unique_ptr<Source> open_source(const std::string& name, const SourceOptions& options) {
+  std::error_code ignored;
+  const bool folder = std::filesystem::is_directory(name, ignored);
+  if (const std::string device = webcam_named(name); !folder && !device.empty()) return open_webcam(device, options);
+  refuse_wish(folder ? ModeWish{options.mode.size} : options.mode);
+  if (folder) return open_folder(name, options.mode.rate.value_or(SourceInfo().frame_rate));
   return std::make_unique<DecodedSource>(name);
 }
 

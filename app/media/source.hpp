@@ -10,8 +10,15 @@
 #include <vector>
 
 #include "features/frame_format.hpp"
+#include "media/uprighting.hpp"
+#include "media/webcam_modes.hpp"
 
 namespace orrery::app {
+
+struct Sound {
+  std::string file;     ///< Empty if it cannot be read a second time.
+  double origin_s = 0;  ///< The file's own time at its first frame.
+};
 
 struct SourceInfo {
   FrameFormat format;
@@ -23,7 +30,8 @@ struct SourceInfo {
   std::vector<std::string> images;  ///< Of a folder.
   double duration = 0;              ///< In seconds, if it can seek. Otherwise zero.
   bool endless = false;             ///< It repeats after its duration, and its time runs on.
-  std::string webcam;               ///< Its device, if it is one.
+  Uprighting turn;                  ///< What was done to its frames.
+  std::optional<Sound> sound;
 
   const std::string& image_at(double seconds) const { return images.at(std::lround(seconds * frame_rate)); }
 };
@@ -43,6 +51,9 @@ class Source {
   /// The next `read` gives the frame at that time, or the last one. Only if the source has a duration.
   virtual void seek(double /*seconds*/) {}
 
+  /// From any thread: its device, if it is a camera and is plugged in.
+  virtual std::string webcam() const { return ""; }
+
   /// From any thread: makes a `read` that is waiting return.
   void cancel() { cancelled_ = true; }
   bool cancelled() const { return cancelled_; }
@@ -52,12 +63,27 @@ class Source {
   std::atomic<bool> cancelled_ = false;
 };
 
+struct SourceOptions {
+  ModeWish mode;                          ///< Of a camera. A folder takes the rate.
+  std::optional<double> reconnect_s = 0;  ///< How long to wait for a camera that is unplugged. Nothing for ever.
+};
+
+/// For a source that has no modes: throws a UsageError if anything is wished.
+void refuse_wish(const ModeWish& wish);
+
+/// The device, if this names a camera. Otherwise empty.
+std::string webcam_named(const std::string& name);
+
+/// The file that is read, if this names one.
+std::string file_named(const std::string& name);
+
 /// A camera (its number or its device), a video, an image, a folder of images, a URL, or `-` for standard input.
-std::unique_ptr<Source> open_source(const std::string& name);
+std::unique_ptr<Source> open_source(const std::string& name, const SourceOptions& options = {});
 
 /// By its extension.
 bool names_image(const std::string& path);
 
-std::unique_ptr<Source> open_folder(const std::string& path);
+std::unique_ptr<Source> open_folder(const std::string& path, double frame_rate);
+std::unique_ptr<Source> open_webcam(const std::string& device, const SourceOptions& options);
 
 }  // namespace orrery::app

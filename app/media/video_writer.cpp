@@ -18,6 +18,7 @@ int even(int size) { return size + size % 2; }
 
 VideoWriter::VideoWriter(const std::filesystem::path& path, const SourceInfo& source)
     : name_(path),
+      file_(path),
       format_(nullptr, close_output),
       frame_(make_frame(even(source.format.width), even(source.format.height), AV_PIX_FMT_YUV420P)) {
   start_ffmpeg();
@@ -39,7 +40,8 @@ VideoWriter::VideoWriter(const std::filesystem::path& path, const SourceInfo& so
   stream->sample_aspect_ratio = codec_->sample_aspect_ratio;
   stream->avg_frame_rate = codec_->framerate;
   check(avcodec_parameters_from_context(stream->codecpar, codec_.get()));
-  check(avio_open(&format->pb, file_url(name_).c_str(), AVIO_FLAG_WRITE));
+  if (source.sound) open_sound(*source.sound);
+  check(avio_open(&format->pb, file_url(file_.draft()).c_str(), AVIO_FLAG_WRITE));
   check(avformat_write_header(format, nullptr));
 }
 
@@ -65,7 +67,17 @@ void VideoWriter::open_encoder(const AVCodec& encoder, double frame_rate) {
   check_ffmpeg(status, name_, std::string("the encoder ") + encoder.name + " does not take these frames; try .mp4");
 }
 
-void VideoWriter::add(const PictureView& picture, double seconds) {
+void VideoWriter::open_sound(const Sound& sound) {
+  try {
+    if (sound.file.empty()) throw FileError(name_, "the sound of a pipe or a stream cannot be kept");
+    sound_.emplace(sound, *format_, name_);
+  } catch (const FileError& error) {
+    warn(std::string(error.what()) + ", so the recording is silent");
+  }
+}
+
+void VideoWriter::add(const PictureView& picture, double seconds, double source_seconds) {
+  if (sound_) sound_->keep_up(source_seconds, seconds);
   check(av_frame_make_writable(frame_.get()));
   scaler_.convert(*borrow_frame(picture.width, picture.height, AV_PIX_FMT_RGBA, picture.rgba), *frame_);
   frame_->pts = std::max<std::int64_t>(next_stamp_, std::llround(seconds / av_q2d(codec_->time_base)));
@@ -74,23 +86,23 @@ void VideoWriter::add(const PictureView& picture, double seconds) {
 }
 
 void VideoWriter::finish() {
+  if (next_stamp_ == 0) throw FileError(name_, "nothing was recorded, since no frame was played");
   encode(nullptr);
+  if (sound_) sound_->finish(1 / av_q2d(codec_->framerate));
   check(av_write_trailer(format_.get()));
+  avio_flush(format_->pb);
+  check(format_->pb->error);
   check(avio_closep(&format_->pb));
+  file_.commit();
 }
 
 void VideoWriter::encode(const AVFrame* frame) {
-  check(avcodec_send_frame(codec_.get(), frame));
-  const Owned<AVPacket> packet = own(av_packet_alloc());
-  while (true) {
-    const int status = avcodec_receive_packet(codec_.get(), packet.get());
-    if (status == AVERROR(EAGAIN) || status == AVERROR_EOF) return;
-    check(status);
-    packet->duration =
+  check(encode_frame(*codec_, frame, [&](AVPacket& packet) {
+    packet.duration =
         av_rescale_q(1, av_inv_q(codec_->framerate), codec_->time_base);  // Or players drop the last frame.
-    av_packet_rescale_ts(packet.get(), codec_->time_base, format_->streams[0]->time_base);
-    check(av_interleaved_write_frame(format_.get(), packet.get()));
-  }
+    av_packet_rescale_ts(&packet, codec_->time_base, format_->streams[0]->time_base);
+    check(av_interleaved_write_frame(format_.get(), &packet));
+  }));
 }
 
 void VideoWriter::check(int status) const { check_ffmpeg(status, name_, "the video could not be written"); }

@@ -1,60 +1,16 @@
 #include "media/webcam.hpp"
 
-#include <fcntl.h>
 #include <linux/videodev2.h>
-#include <sys/ioctl.h>
-#include <unistd.h>
 
+#include <array>
+#include <cerrno>
 #include <cstring>
-#include <set>
 
-#include "media/decoder.hpp"
+#include "media/v4l2_device.hpp"
 #include "report.hpp"
 
 namespace orrery::app {
 namespace {
-
-class Device {
- public:
-  explicit Device(const std::string& path)
-      : descriptor_(open(path.c_str(), O_RDWR | O_NONBLOCK | O_CLOEXEC)), error_(descriptor_ < 0 ? errno : 0) {}
-  Device(const Device&) = delete;
-  Device& operator=(const Device&) = delete;
-  ~Device() {
-    if (descriptor_ >= 0) close(descriptor_);
-  }
-
-  /// Why it could not be opened, or zero.
-  int error() const { return error_; }
-
-  std::set<std::uint32_t> formats() const {
-    std::set<std::uint32_t> formats;
-    v4l2_fmtdesc format{};
-    format.type = V4L2_BUF_TYPE_VIDEO_CAPTURE;
-    for (; ioctl(descriptor_, VIDIOC_ENUM_FMT, &format) == 0; ++format.index) formats.insert(format.pixelformat);
-    return formats;
-  }
-
-  std::string name() const {
-    v4l2_capability facts{};
-    ioctl(descriptor_, VIDIOC_QUERYCAP, &facts);
-    const auto* card = reinterpret_cast<const char*>(facts.card);
-    return {card, strnlen(card, sizeof(facts.card))};
-  }
-
-  std::optional<int> get(std::uint32_t id) const {
-    v4l2_control control{id, 0};
-    return ioctl(descriptor_, VIDIOC_G_CTRL, &control) == 0 ? std::optional(control.value) : std::nullopt;
-  }
-
-  bool set(std::uint32_t id, int value) const {
-    v4l2_control control{id, value};
-    return ioctl(descriptor_, VIDIOC_S_CTRL, &control) == 0;
-  }
-
- private:
-  int descriptor_, error_;
-};
 
 /// A control that turns an automatism off, and the one that then holds its last value.
 struct Automatism {
@@ -78,23 +34,23 @@ std::vector<Webcam> list_webcams() {
   std::vector<Webcam> webcams;
   for (int number = 0; number < kMostDevices; ++number) {
     const std::string path = "/dev/video" + std::to_string(number);
-    const Device device(path);
-    if (device.error() == EACCES || (device.error() == 0 && !device.formats().empty()))
-      webcams.push_back({path, device.name()});
+    const V4l2Device device(path);
+    if (device.error() == EACCES || device.error() == EPERM || device.error() == EBUSY || device.captures())
+      webcams.push_back({path, device.name(), device.socket()});
   }
   return webcams;
 }
 
-std::string webcam_name(const std::string& device) { return Device(device).name(); }
+std::string webcam_name(const std::string& device) { return V4l2Device(device).name(); }
 
 WebcamLocks::WebcamLocks(std::string device) : device_(std::move(device)) {
-  const Device camera(device_);
+  const V4l2Device camera(device_);
   has_exposure_ = camera.get(V4L2_CID_EXPOSURE_AUTO).has_value();
   has_focus_ = camera.get(V4L2_CID_FOCUS_AUTO).has_value();
 }
 
 WebcamLocks::~WebcamLocks() {
-  const Device camera(device_);
+  const V4l2Device camera(device_);
   for (const auto& [lock, values] : held_) {
     for (const auto& [control, value] : values) camera.set(control, value);
   }
@@ -102,7 +58,7 @@ WebcamLocks::~WebcamLocks() {
 
 void WebcamLocks::set(Lock lock, bool held) {
   if (held == holds(lock)) return;
-  const Device camera(device_);
+  const V4l2Device camera(device_);
   if (!held) {
     for (const auto& [control, value] : held_.at(lock)) camera.set(control, value);
     held_.erase(lock);
@@ -124,25 +80,12 @@ void WebcamLocks::set(Lock lock, bool held) {
   held_.emplace(lock, std::move(before));
 }
 
-DecoderInput webcam_input(const std::string& device) {
-  const Device camera(device);
-  if (camera.error() == ENOENT) throw FileError(device, "there is no such camera");
-  if (camera.error() == EACCES) throw FileError(device, "no permission to use the camera; join the group 'video'");
-  if (camera.error() != 0) throw FileError(device, std::strerror(camera.error()));
-  const std::set<std::uint32_t> formats = camera.formats();
-  if (formats.empty()) throw FileError(device, "not a camera that captures video");
-  DecoderInput input{.name = device,
-                     .url = device,
-                     .demuxer = "v4l2",
-                     .options = {{"framerate", "30"}, {"video_size", "640x480"}},
-                     .live = true};
-  if (formats.contains(V4L2_PIX_FMT_MJPEG)) {
-    input.options["input_format"] = "mjpeg";
-    input.options["video_size"] = "1280x720";
-  } else if (formats.contains(V4L2_PIX_FMT_YUYV)) {
-    input.options["input_format"] = "yuyv422";
-  }
-  return input;
+std::string explain_webcam_error(int error) {
+  if (error == ENOENT) return "there is no such camera; orrery doctor lists those that there are";
+  if (error == EACCES || error == EPERM) return "no permission to use the camera; join the group 'video'";
+  if (error == EBUSY) return "the camera is busy; close the program that is using it";
+  if (error == ENOSPC) return "its USB bus is full; choose a smaller --size, or another socket";
+  return error == ENODEV || error == ENXIO ? "the camera was unplugged" : std::strerror(error);
 }
 
 }  // namespace orrery::app

@@ -1,4 +1,4 @@
-// V4L2 cameras: finding them, reading them, and holding their exposure and focus.
+// V4L2 cameras: finding them, and holding their exposure and focus.
 #pragma once
 
 #include <cstdint>
@@ -8,10 +8,8 @@
 
 namespace orrery::app {
 
-struct DecoderInput;
-
 struct Webcam {
-  std::string device, name;
+  std::string device, name, socket;
 };
 
 /// Those that capture video, and those that this user may not open, so that choosing one tells why.
@@ -20,9 +18,8 @@ std::vector<Webcam> list_webcams();
 /// As its driver gives it.
 std::string webcam_name(const std::string& device);
 
-/// A V4L2 camera. It is asked for MJPEG at 1280x720 if it has that format, and otherwise for 640x480, which is the most
-/// that USB 2 carries uncompressed at 30 frames a second. The driver takes the nearest size that it has.
-DecoderInput webcam_input(const std::string& device);
+/// What an errno means of a camera, and what to do about it.
+std::string explain_webcam_error(int error);
 
 enum class Lock { kExposure, kFocus };
 

@@ -39,7 +39,8 @@ void run(const TargetOptions& options) {
       write_sheet({board, fmt::format("--target {} or --board {}", options.target, counts), paper}, options.print);
     return;
   }
-  TargetPicture picture = read_target_picture(options.target, options.target);
+  // One that is too large to track can still be graded and printed.
+  TargetPicture picture = read_target_picture(options.target, options.target, 2 * kMaxPixels);
   if (printing) check_outputs({.screenshot = options.print}, {picture.name});
   print(grade_target(picture));
   if (!printing) return;

@@ -23,13 +23,6 @@ TargetPicture to_target(const std::string& name, Picture picture, float width_m)
   return {name, picture.width, picture.height, std::move(picture.rgba), width_m};
 }
 
-void require_size(const std::string& name, int width, int height) {
-  if (std::min(width, height) < kMinSide || std::max(width, height) > kMaxSide) {
-    throw FileError(name, fmt::format("it is {}x{}, and each side must be from {} to {} pixels", width, height,
-                                      kMinSide, kMaxSide));
-  }
-}
-
 TargetPicture built_in_target(float width_m) {
   return to_target(kBuiltInName, decode_image(kBuiltInName, assets::target_jpg()), width_m);
 }
@@ -61,7 +54,7 @@ std::optional<float> width_in_name(const std::string& path) {
 
 bool names_chessboard(const std::string& text) { return text.starts_with(kChessboardPrefix) && !is_file(text); }
 
-TargetPicture read_target_picture(const std::string& text, const std::string& shown_as) {
+TargetPicture read_target_picture(const std::string& text, const std::string& shown_as, std::int64_t most_pixels) {
   const auto built_in = [](const std::string& path) { return path == "builtin" && !is_file(path); };
   std::string path = text;
   float width_m = kDefaultTargetWidthM;
@@ -75,7 +68,7 @@ TargetPicture read_target_picture(const std::string& text, const std::string& sh
         throw UsageError(shown_as + ": the width must be in metres, from 0.001 to 1000, as in :0.2");
     }
   }
-  return built_in(path) ? built_in_target(width_m) : to_target(path, read_image(path), width_m);
+  return built_in(path) ? built_in_target(width_m) : to_target(path, read_image(path, most_pixels), width_m);
 }
 
 }  // namespace orrery::app

@@ -16,13 +16,6 @@ constexpr std::string_view kChessboardPrefix = "chessboard:";
 constexpr float kMinTargetWidthM = 1e-3F;
 constexpr float kMaxTargetWidthM = 1e3F;
 
-// Of a frame or a target, in pixels.
-constexpr int kMinSide = 64;
-constexpr int kMaxSide = 8192;
-
-/// Throws a FileError unless both sides are within those limits.
-void require_size(const std::string& name, int width, int height);
-
 TargetPicture built_in_target(float width_m);
 TargetPicture chessboard_target(const Chessboard& board);
 
@@ -36,8 +29,9 @@ std::optional<float> width_in_name(const std::string& path);
 /// Whether it is "chessboard:..." and no file's name.
 bool names_chessboard(const std::string& text);
 
-/// IMAGE or `builtin`, with or without :WIDTH. A colon may also be part of the image's name. The size in pixels is not
-/// checked. A UsageError starts with `shown_as`.
-TargetPicture read_target_picture(const std::string& text, const std::string& shown_as);
+/// IMAGE or `builtin`, with or without :WIDTH. A colon may also be part of the image's name. Of the size in pixels,
+/// only `most_pixels` is checked. A UsageError starts with `shown_as`.
+TargetPicture read_target_picture(const std::string& text, const std::string& shown_as,
+                                  std::int64_t most_pixels = kMaxPixels);
 
 }  // namespace orrery::app

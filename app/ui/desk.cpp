@@ -19,6 +19,7 @@ FileKind kind_of_file(const std::string& path) {
   if (extension == ".glb" || extension == ".gltf") return FileKind::kModel;
   if (extension == ".yml" || extension == ".yaml" || extension == ".json" || extension == ".xml")
     return FileKind::kCalibration;
+  if (fs::path(path).stem() == "cameras" && (extension == ".txt" || extension == ".bin")) return FileKind::kCalibration;
   return names_image(path) ? FileKind::kPicture : FileKind::kSource;
 }
 
@@ -53,13 +54,13 @@ void Desk::change(Setup setup, std::unique_ptr<Source> source) {
 }
 
 void Desk::open_source(const std::string& name) {
-  if (name == loop.source().webcam && source_failure.empty()) return;  // It would be busy.
-  std::unique_ptr<Source> source = open_run_source(name, false);
-  const SourceInfo& info = source->info();
+  if (name == loop.webcam() && source_failure.empty()) return;  // It would be busy.
+  std::unique_ptr<Source> source = open_run_source(name, loop.options());
   Setup setup{.source = name, .targets = loop.setup().targets};
-  if (const auto known = settings.calibrations.find(webcam_name(info.webcam)); known != settings.calibrations.end()) {
+  if (const auto known = settings.calibrations.find(webcam_name(source->webcam()));
+      known != settings.calibrations.end()) {
     try {
-      read_calibration(known->second, info.format.width, info.format.height);
+      read_calibration(known->second, shape_of(source->info()));
       setup.camera = known->second;
     } catch (const FileError& error) {
       warn(std::string(error.what()) + "; this camera's calibration is not used");
@@ -78,7 +79,18 @@ void Desk::take_source() {
   const bool loops = playback.loops;
   playback = {};
   playback.loops = loops;
-  locks = loop.source().webcam.empty() ? nullptr : std::make_unique<WebcamLocks>(loop.source().webcam);
+  webcam_.clear();
+  is_webcam_ = !loop.webcam().empty();
+  locks.reset();
+  follow_webcam();
+}
+
+/// One that was unplugged has forgotten its locks.
+void Desk::follow_webcam() {
+  const std::string device = loop.webcam();
+  if (device == webcam_) return;
+  webcam_ = device;
+  locks = device.empty() ? nullptr : std::make_unique<WebcamLocks>(device);
 }
 
 void Desk::open_target(const std::string& path, float width_m) {
@@ -98,7 +110,7 @@ void Desk::use_calibration(const std::string& path) {
   setup.camera = path;
   setup.fov_degrees.reset();
   change(std::move(setup));
-  const std::string name = webcam_name(loop.source().webcam);
+  const std::string name = webcam_name(loop.webcam());
   settings.calibrations.erase(name);
   if (!name.empty() && !path.empty()) settings.calibrations[name] = fs::absolute(path);
 }
@@ -126,6 +138,7 @@ void Desk::set_lock(Lock lock, bool held) {
 
 bool Desk::poll() {
   poll_calibrator();
+  follow_webcam();
   const std::vector<std::function<void()>> commands = std::exchange(commands_, {});
   doing_.clear();
   for (const std::function<void()>& command : commands) notices.attempt(command);
@@ -170,7 +183,7 @@ void Desk::show(const std::optional<Frame>& frame, std::optional<render::WindowD
   if (view_shot) saver.save_picture("screenshot.png", loop.view_picture());
   if (window && window->read_back) saver.save_picture("window.png", loop.window_picture());
   if (!frame) return;
-  if (Recorder* recorder = saver.recorder()) recorder->add(loop.view_picture(), loop.time().clock);
+  if (Recorder* recorder = saver.recorder()) recorder->add(loop.view_picture(), loop.time().clock, loop.time().seconds);
   if (calibration_draft && calibration_draft->calibrator) calibration_draft->calibrator->look(*frame);
   take_reading(Clock::now() - start);
 }

@@ -85,6 +85,7 @@ class Desk {
   bool drafting() const { return target_draft || calibration_draft; }
   View view() const { return drafting() ? View::kAr : settings.view; }
   bool mirrored() const { return settings.mirror && loop.source().live; }
+  bool awaits_webcam() const { return is_webcam_ && webcam_.empty(); }
   /// Over the last second or so. Zero while no frames come.
   float frames_per_second() const;
 
@@ -111,14 +112,15 @@ class Desk {
   void use_target(TargetPicture picture);
   void use_calibration(const std::string& path);
   void take_source();
+  void follow_webcam();
   void poll_calibrator();
   void take_reading(std::chrono::duration<float, std::milli> spent);
 
   std::vector<std::function<void()>> commands_;
-  std::string doing_;
+  std::string doing_, webcam_;
   std::deque<Clock::time_point> frame_times_;
   bool view_shot_ = false, window_shot_ = false;
-  bool first_source_ = true;
+  bool first_source_ = true, is_webcam_ = false;
   std::exception_ptr failure_;
 };
 

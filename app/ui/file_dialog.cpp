@@ -27,7 +27,7 @@ bool is_listed(const std::string& name, FileKind wanted) {
 const char* prompt_for(FileKind kind) {
   if (kind == FileKind::kPicture) return "A picture to track";
   if (kind == FileKind::kModel) return "A model: .glb or .gltf";
-  if (kind == FileKind::kCalibration) return "A calibration: .yml or .json";
+  if (kind == FileKind::kCalibration) return "A calibration: .yml, .xml, .json, or COLMAP's cameras.txt";
   if (kind == FileKind::kSaveFolder) return "The folder for saved files";
   return "A video, a folder of photos, a picture to track, a model or a calibration";
 }

@@ -1,5 +1,6 @@
 // The status line, and the notices that lie on the views.
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "ui/parts.hpp"
 #include "ui/status.hpp"
@@ -12,6 +13,8 @@ Status status_of(Desk& desk) {
   if (!desk.source_failure.empty())
     return {Status::Health::kBad, "The source has stopped", desk.source_failure,
             "Choose the camera again, or open a file."};
+  if (desk.awaits_webcam())
+    return {Status::Health::kBad, "The camera is gone", "", "Plug it in again, and it will carry on."};
   const TrackerState& state = desk.loop.result().tracker;
   const std::vector<Target>& targets = desk.loop.setup().targets;
   if (targets.empty() || desk.loop.options().track == TrackMode::kRotation) return describe_tracking(state, "");

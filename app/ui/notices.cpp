@@ -28,10 +28,8 @@ bool Notices::attempt(const std::function<void()>& work) {
   try {
     work();
     return true;
-  } catch (const std::bad_alloc&) {
-    complain("out of memory");
   } catch (const std::exception& error) {
-    complain(error.what());
+    complain(describe_failure(error));
   }
   return false;
 }

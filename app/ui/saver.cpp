@@ -23,9 +23,7 @@ void Saver::save(const fs::path& example, Write write) {
 }
 
 void Saver::save_picture(const fs::path& example, const PictureView& picture) {
-  Picture copy{
-      picture.width, picture.height, {picture.rgba, picture.rgba + std::ptrdiff_t{picture.width} * picture.height}};
-  save(example, [own = std::move(copy)](const std::string& path) {
+  save(example, [own = Picture::copy_of(picture)](const std::string& path) {
     write_image(path, own.view());
     return fmt::format("{}: {}x{}", path, own.width, own.height);
   });

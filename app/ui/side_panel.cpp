@@ -58,7 +58,7 @@ void show_camera(Ui& ui) {
   action_button(ui, "Calibrate...", {'k'}, row_share(2));
   ImGui::SameLine();
   if (button("Open...", row_share(setup.camera.empty() ? 2 : 4))) ui.browse(FileKind::kCalibration);
-  tooltip("A calibration from OpenCV or ROS");
+  tooltip("A calibration from OpenCV, ROS, Kalibr or COLMAP");
   if (!setup.camera.empty()) {
     ImGui::SameLine();
     if (button("Forget##calibration", row_share(4))) desk.forget_calibration();

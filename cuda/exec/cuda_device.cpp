@@ -4,12 +4,29 @@
 #include <stdexcept>
 #include <string>
 
+#include "exec/cuda_cards.hpp"
+
 namespace orrery {
 
 void check_cuda(cudaError_t status, const char* action) {
   if (status == cudaSuccess) return;
   static_cast<void>(cudaGetLastError());  // Or the next launch would be blamed for it.
   throw std::runtime_error(std::string("CUDA could not ") + action + ": " + cudaGetErrorString(status));
+}
+
+std::vector<std::string> describe_cuda_cards() {
+  std::vector<std::string> lines;
+  int driver = 0;
+  cudaDriverGetVersion(&driver);
+  cudaDeviceProp card{};
+  for (int i = 0; cudaGetDeviceProperties(&card, i) == cudaSuccess; ++i) {
+    using std::to_string;
+    lines.push_back(std::string(card.name) + ": sm_" + to_string(10 * card.major + card.minor) + ", " +
+                    to_string(card.totalGlobalMem >> 20) + " MiB, a driver for CUDA " + to_string(driver / 1000) + "." +
+                    to_string(driver % 1000 / 10));
+  }
+  static_cast<void>(cudaGetLastError());  // The list ends with one.
+  return lines;
 }
 
 CudaDevice::CudaDevice(cudaStream_t stream) : CudaDevice() { stream_ = stream; }

@@ -56,6 +56,7 @@ std::vector<double> Trajectory::times_in_scene() const {
 std::optional<Rigid> Trajectory::pose_without_map(const SceneMap& map, const Entry& entry) const {
   if (entry.on_target) return entry.last_fix.at(map.widening);
   const bool moves_world = entry.before_target && target_seen_;
+  if (map.keyframes.empty()) return moves_world ? std::nullopt : entry.live;
   if (!entry.by_scene || (moves_world && !first_link_)) return std::nullopt;
   const Entry& anchor = moves_world ? *first_link_ : entry;
   const Mat3 rotation =

@@ -20,6 +20,7 @@ class Trajectory {
 
   /// All in the last world, and corrected to the map's keyframes and camera. Frames from before the first target
   /// are left out if nothing relates the two. Frames that were lost are in it if their place was recognised later.
+  /// With a map that has no keyframes, they are as they were tracked.
   std::vector<TimedPose> poses(const SceneMap& map, const Survey& survey = {}) const;
 
   /// The island of the map that most of those poses lie on, and its place among them.

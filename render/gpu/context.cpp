@@ -5,6 +5,7 @@
 #include <map>
 #include <string_view>
 
+#include "devices.hpp"
 #include "gpu/swapchain.hpp"
 
 namespace orrery::render {
@@ -13,6 +14,7 @@ namespace {
 constexpr const char* kValidationLayer = "VK_LAYER_KHRONOS_validation";
 constexpr std::array kSharingExtensions{VK_KHR_EXTERNAL_MEMORY_FD_EXTENSION_NAME,
                                         VK_KHR_EXTERNAL_SEMAPHORE_FD_EXTENSION_NAME};
+constexpr const char* kTooOld = "lacks Vulkan 1.3 or push descriptors";
 constexpr const char* kDriverAdvice = "install your card's Vulkan driver, or mesa-vulkan-drivers to draw on the CPU";
 
 VKAPI_ATTR VkBool32 VKAPI_CALL report(VkDebugUtilsMessageSeverityFlagBitsEXT /*severity*/,
@@ -58,10 +60,55 @@ int speed_class(vk::PhysicalDeviceType type) {
   return type == vk::PhysicalDeviceType::eCpu ? 0 : 1;
 }
 
+bool is_recent(const vk::raii::PhysicalDevice& device) {
+  return device.getProperties().apiVersion >= VK_API_VERSION_1_3 &&
+         has_extension(device, VK_KHR_PUSH_DESCRIPTOR_EXTENSION_NAME);
+}
+
+vk::raii::Context open_loader() {
+  try {
+    return {};
+  } catch (const std::runtime_error&) {
+    throw std::runtime_error(std::string("Vulkan's loader is missing: install libvulkan1, and ") + kDriverAdvice);
+  }
+}
+
+vk::raii::Instance start_instance(const vk::raii::Context& loader, vk::InstanceCreateInfo info) {
+  const vk::ApplicationInfo application("Orrery", 0, nullptr, 0, VK_API_VERSION_1_3);
+  try {
+    return {loader, info.setPApplicationInfo(&application)};
+  } catch (const vk::LayerNotPresentError&) {
+    throw std::runtime_error("Vulkan's validation layer is not installed (vulkan-validationlayers)");
+  } catch (const vk::SystemError& error) {
+    throw std::runtime_error(std::string("Vulkan could not start (") + error.what() + "): " + kDriverAdvice);
+  }
+}
+
 }  // namespace
 
+std::vector<std::string> describe_devices() {
+  const vk::raii::Context loader = open_loader();
+  const vk::raii::Instance instance = start_instance(loader, {});
+  std::vector<std::string> lines;
+  for (const vk::raii::PhysicalDevice& device : instance.enumeratePhysicalDevices()) {
+    const vk::PhysicalDeviceProperties facts = device.getProperties();
+    std::string line = std::string(facts.deviceName.data()) + ": " + vk::to_string(facts.deviceType) + ", Vulkan " +
+                       std::to_string(VK_API_VERSION_MAJOR(facts.apiVersion)) + "." +
+                       std::to_string(VK_API_VERSION_MINOR(facts.apiVersion)) + ", ";
+    if (is_recent(device)) {
+      const auto chain = device.getProperties2<vk::PhysicalDeviceProperties2, vk::PhysicalDeviceDriverProperties>();
+      const auto& driver = chain.get<vk::PhysicalDeviceDriverProperties>();
+      line.append(driver.driverName.data()).append(" ").append(driver.driverInfo.data());
+    } else {
+      line.append("and ").append(kTooOld);
+    }
+    lines.push_back(line);
+  }
+  return lines;
+}
+
 Context::Context(const DeviceOptions& options)
-    : prefers_srgb_(options.presentation && options.presentation->prefer_srgb) {
+    : loader_(open_loader()), prefers_srgb_(options.presentation && options.presentation->prefer_srgb) {
   create_instance(options);
   if (options.presentation)
     surface_ = vk::raii::SurfaceKHR(instance_, options.presentation->create_surface(*instance_));
@@ -71,7 +118,6 @@ Context::Context(const DeviceOptions& options)
 void Context::create_instance(const DeviceOptions& options) {
   using Severity = vk::DebugUtilsMessageSeverityFlagBitsEXT;
   using Type = vk::DebugUtilsMessageTypeFlagBitsEXT;
-  const vk::ApplicationInfo application("Orrery", 0, nullptr, 0, VK_API_VERSION_1_3);
   std::vector<const char*> extensions;
   if (options.presentation) extensions = options.presentation->instance_extensions;
   const vk::DebugUtilsMessengerCreateInfoEXT messenger({}, Severity::eWarning | Severity::eError,
@@ -79,18 +125,12 @@ void Context::create_instance(const DeviceOptions& options) {
                                                        options.validation_messages);
   const auto synchronisation = vk::ValidationFeatureEnableEXT::eSynchronizationValidation;
   const vk::ValidationFeaturesEXT features(synchronisation, {}, &messenger);
-  vk::InstanceCreateInfo info({}, &application);
+  vk::InstanceCreateInfo info;
   if (options.validation_messages != nullptr) {
     extensions.insert(extensions.end(), {VK_EXT_DEBUG_UTILS_EXTENSION_NAME, VK_EXT_VALIDATION_FEATURES_EXTENSION_NAME});
     info.setPEnabledLayerNames(kValidationLayer).setPNext(&features);
   }
-  try {
-    instance_ = vk::raii::Instance(loader_, info.setPEnabledExtensionNames(extensions));
-  } catch (const vk::LayerNotPresentError&) {
-    throw std::runtime_error("Vulkan's validation layer is not installed (vulkan-validationlayers)");
-  } catch (const vk::SystemError& error) {
-    throw std::runtime_error(std::string("Vulkan could not start (") + error.what() + "): " + kDriverAdvice);
-  }
+  instance_ = start_instance(loader_, info.setPEnabledExtensionNames(extensions));
   if (options.validation_messages != nullptr) messenger_ = vk::raii::DebugUtilsMessengerEXT(instance_, messenger);
 }
 
@@ -113,10 +153,7 @@ void Context::choose_device(const DeviceOptions& options) {
 std::string Context::try_device(const DeviceOptions& options) {
   constexpr const char* kNoDisplay = "cannot draw to this display";
   if (name().find(options.name) == std::string::npos) return "is not named '" + options.name + "'";
-  if (physical_.getProperties().apiVersion < VK_API_VERSION_1_3 ||
-      !has_extension(physical_, VK_KHR_PUSH_DESCRIPTOR_EXTENSION_NAME)) {
-    return "lacks Vulkan 1.3 or push descriptors";
-  }
+  if (!is_recent(physical_)) return kTooOld;
   const std::optional<std::uint32_t> family = find_queue_family(physical_, *surface_);
   if (!family) return kNoDisplay;
   queue_family_ = *family;

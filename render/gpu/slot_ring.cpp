@@ -121,6 +121,11 @@ void SlotRing::wait() {
   pending_ = false;
 }
 
+void SlotRing::abandon_writer() {
+  if (context_.shares() && newest_ && written_.getCounterValue() < newest_->written)
+    context_.device().signalSemaphore({*written_, newest_->written});
+}
+
 void SlotRing::transfer_ownership(const Commands& commands, const Slot& slot, bool to_writer) const {
   const auto hand_over = [&](auto barrier) {
     return barrier.setSrcQueueFamilyIndex(to_writer ? context_.queue_family() : VK_QUEUE_FAMILY_EXTERNAL)

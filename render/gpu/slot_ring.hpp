@@ -38,6 +38,8 @@ class SlotRing {
   void submit(const Commands& commands, vk::Semaphore wait_too, vk::Semaphore signal_too);
   /// Returns when all that was submitted is done.
   void wait();
+  /// Once the writer is gone. If it was lost with its device, a drawing would otherwise wait for it for ever.
+  void abandon_writer();
 
  private:
   void transfer_ownership(const Commands& commands, const Slot& slot, bool to_writer) const;

@@ -74,10 +74,11 @@ std::vector<glm::dvec4> read_run(const tinygltf::Model& file, const Run& run, gl
 
 }  // namespace
 
-std::vector<glm::dvec4> read_accessor(const tinygltf::Model& file, int index, glm::dvec4 fill) {
+std::vector<glm::dvec4> read_accessor(const tinygltf::Model& file, int index, bool matrices) {
+  const glm::dvec4 fill{0, 0, 0, 1};
   const tinygltf::Accessor& accessor = referred(file.accessors, index, "accessor");
   const int components = tinygltf::GetNumComponentsInType(accessor.type);
-  if (components < 1 || components == 9 || accessor.count > kMaxElements) {
+  if (components < 1 || components == 9 || (components == 16) != matrices || accessor.count > kMaxElements) {
     throw std::runtime_error("accessor " + std::to_string(index) + " has the wrong type, or too many elements");
   }
   const std::size_t columns = columns_of(components);

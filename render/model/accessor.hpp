@@ -29,8 +29,8 @@ inline std::string first_line(const std::string& text) {
   return text.substr(0, std::min<std::size_t>(text.find('\n'), 200));
 }
 
-/// An accessor's elements. Components that they lack are taken from `fill`. Doubles hold any index exactly.
-/// A 4x4 matrix is four of them, its columns.
-std::vector<glm::dvec4> read_accessor(const tinygltf::Model& file, int index, glm::dvec4 fill = {0, 0, 0, 1});
+/// An accessor's elements. Components that they lack are those of (0, 0, 0, 1). Doubles hold any index exactly.
+/// It must hold 4x4 `matrices` or not, as told. Each of those gives four elements, its columns.
+std::vector<glm::dvec4> read_accessor(const tinygltf::Model& file, int index, bool matrices = false);
 
 }  // namespace orrery::render

@@ -1,4 +1,9 @@
+#include <stb_image.h>
+
 #include <algorithm>
+#include <cstring>
+#include <memory>
+#include <span>
 
 #include "model/gltf_parts.hpp"
 
@@ -21,6 +26,25 @@ glm::vec4 member(const tinygltf::ExtensionMap& extensions, const char* extension
     value[i] = static_cast<float>(number.GetNumberAsDouble());
   }
   return value;
+}
+
+Texture decode_texture(const tinygltf::Model& file, const tinygltf::Image& image) {
+  std::span<const unsigned char> bytes = image.image;
+  if (image.bufferView >= 0) {
+    const tinygltf::BufferView& view = file.bufferViews.at(image.bufferView);
+    bytes = std::span(file.buffers.at(view.buffer).data).subspan(view.byteOffset, view.byteLength);
+  }
+  Size size;
+  const std::unique_ptr<stbi_uc, void (*)(void*)> pixels(
+      image.width > 0 && image.height > 0
+          ? stbi_load_from_memory(bytes.data(), static_cast<int>(bytes.size()), &size.width, &size.height, nullptr, 4)
+          : nullptr,
+      stbi_image_free);
+  if (!pixels) throw std::runtime_error("its image '" + first_line(image.uri) + "' is missing or unreadable");
+  Texture texture{.size = size};
+  texture.rgba.resize(static_cast<std::size_t>(size.width) * static_cast<std::size_t>(size.height));
+  std::memcpy(texture.rgba.data(), pixels.get(), 4 * texture.rgba.size());
+  return texture;
 }
 
 }  // namespace
@@ -81,13 +105,8 @@ int MaterialReader::add_texture(int index, bool srgb) {
   if (!added) return place->second;
   const tinygltf::Texture& source = referred(file_.textures, index, "texture");
   const tinygltf::Image& image = referred(file_.images, source.source, "image");
-  if (image.image.empty() || image.component != 4)
-    throw std::runtime_error("its image '" + first_line(image.uri) + "' is missing or unreadable");
-  Texture& texture = model_.textures.emplace_back(Texture{.size = {image.width, image.height}, .srgb = srgb});
-  const auto step = static_cast<std::size_t>(image.bits / 8);  // Of 16 bits, the high byte comes last.
-  texture.rgba.resize(image.image.size() / step / 4);
-  auto* bytes = reinterpret_cast<unsigned char*>(texture.rgba.data());
-  for (std::size_t i = 0; i < 4 * texture.rgba.size(); ++i) bytes[i] = image.image[i * step + step - 1];
+  Texture& texture = model_.textures.emplace_back(decode_texture(file_, image));
+  texture.srgb = srgb;
   if (source.sampler >= 0) {
     const tinygltf::Sampler& sampler = referred(file_.samplers, source.sampler, "sampler");
     texture.wrap_u = to_wrap(sampler.wrapS);

@@ -15,9 +15,9 @@ std::vector<glm::dvec4> read_attribute(const tinygltf::Model& file, const Attrib
                                        const std::string& name, std::size_t count) {
   const auto attribute = attributes.find(name);
   if (attribute == attributes.end()) return {};
-  std::vector<glm::dvec4> values = read_accessor(file, attribute->second);
-  if (values.size() != count) throw std::runtime_error("a mesh has not as many " + name + " as positions");
-  return values;
+  if (referred(file.accessors, attribute->second, "accessor").count != count)
+    throw std::runtime_error("a mesh has not as many " + name + " as positions");
+  return read_accessor(file, attribute->second);
 }
 
 /// Each vertex keeps its four strongest joints. Returns a box for each joint.

@@ -31,17 +31,18 @@ class SceneReader {
     for (int index = 0; index < std::ssize(places_); ++index) {
       if (places_[index] < 0 && !is_child[index]) add_trees({index}, false);
     }
+    // No root leads to what is left.
+    if (const auto left = std::ranges::find(places_, -1); left != places_.end())
+      throw std::runtime_error("node " + std::to_string(left - places_.begin()) +
+                               " or one above it is its own ancestor");
   }
 
   void add_skin(const tinygltf::Skin& source) {
     Skin& skin = model_.skins.emplace_back();
-    for (const int joint : source.joints) {
-      skin.joints.push_back(referred(places_, joint, "node"));
-      if (skin.joints.back() < 0) throw std::runtime_error("node " + std::to_string(joint) + " is its own ancestor");
-    }
+    for (const int joint : source.joints) skin.joints.push_back(referred(places_, joint, "node"));
     skin.joint_from_mesh.assign(skin.joints.size(), glm::mat4(1));
     if (source.inverseBindMatrices < 0) return;
-    const std::vector<glm::dvec4> columns = read_accessor(file_, source.inverseBindMatrices);
+    const std::vector<glm::dvec4> columns = read_accessor(file_, source.inverseBindMatrices, true);
     if (columns.size() < 4 * skin.joints.size()) throw std::runtime_error("a skin has fewer matrices than joints");
     for (std::size_t i = 0; i < 4 * skin.joints.size(); ++i)
       skin.joint_from_mesh[i / 4][static_cast<int>(i % 4)] = columns[i];
@@ -92,7 +93,6 @@ class SceneReader {
     const auto property = kProperties.find(channel.target_path);
     if (property == kProperties.end() || channel.target_node < 0) return;
     Track track{referred(places_, channel.target_node, "node"), property->second};
-    if (track.node < 0) return;
     const bool weights = track.property == Property::kWeights;
     const int components = weights ? 1 : (track.property == Property::kRotation ? 4 : 3);
     const std::size_t width = weights ? model_.nodes[track.node].rest.weights.size() : components;
@@ -125,7 +125,7 @@ void add_scene(const tinygltf::Model& file, Model& model) {
   if (file.scenes.empty()) return;
   SceneReader reader(file, model);
   reader.add_trees(referred(file.scenes, std::max(file.defaultScene, 0), "scene").nodes, true);
-  if (!file.skins.empty()) reader.add_other_trees();
+  reader.add_other_trees();
   for (const tinygltf::Skin& skin : file.skins) reader.add_skin(skin);
   for (const tinygltf::Animation& animation : file.animations) reader.add_animation(animation);
 }

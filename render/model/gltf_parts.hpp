@@ -10,6 +10,9 @@ constexpr const char* kUnlitExtension = "KHR_materials_unlit";
 constexpr const char* kTransformExtension = "KHR_texture_transform";
 constexpr const char* kEmissiveExtension = "KHR_materials_emissive_strength";
 
+/// By the counts that the file states, before any memory is taken for them.
+void check_limits(const tinygltf::Model& file);
+
 /// Adds a material with its textures, and returns its place. An `index` of -1 is glTF's default.
 class MaterialReader {
  public:

@@ -132,6 +132,7 @@ struct Model {
   std::vector<Skin> skins;
   std::vector<Animation> animations;
   std::vector<std::string> warnings;  ///< What the file holds that is not drawn.
+  std::vector<std::string> files;     ///< That it named.
 };
 
 }  // namespace orrery::render

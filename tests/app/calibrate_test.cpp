@@ -75,7 +75,7 @@ TEST_CASE("each lens model is recovered from pictures, into a file that OpenCV a
   REQUIRE_MESSAGE(outcome.status == 0, outcome.err);
   CHECK(number_after(outcome.out, "RMS error:") < 0.15F);
   CHECK(number_after(outcome.out, "Coverage:") > 50);
-  const Camera found = app::read_calibration(sandbox / "camera.yml", 640, 360);
+  const Camera found = app::read_calibration(sandbox / "camera.yml", {640, 360});
   check_camera(found, truth);
   CHECK(app::format_calibration(to_camera(opencv::read_calibration(sandbox / "camera.yml"))) ==
         app::format_calibration(found));

@@ -2,6 +2,7 @@
 
 #include <doctest/doctest.h>
 
+#include "support/environment.hpp"
 #include "support/program.hpp"
 
 namespace orrery::test {
@@ -17,7 +18,7 @@ distortion_coefficients: {rows: 1, cols: 5, data: [-0.2, 0.05, 0.001, 0.002, 0.0
 Camera read(const std::string& text, int width = 640, int height = 480) {
   const Sandbox sandbox;
   sandbox.write("camera", text);
-  return app::read_calibration(sandbox / "camera", width, height);
+  return app::read_calibration(sandbox / "camera", {width, height});
 }
 
 std::string refusal(const std::string& old, const std::string& changed) {
@@ -46,6 +47,76 @@ TEST_CASE("ROS's YAML, JSON and our own file give the same camera") {
   CHECK(app::format_calibration(read("\xEF\xBB\xBF" + own)) == own);
   CHECK(app::format_calibration(read(R"({"camera_matrix": [[500, 0, 319.5], [0, 510, 230], [0, 0, 1]],
     "distortion_coefficients": [[-0.2, 0.05, 0.001, 0.002, 0.01]]})")) == own);
+}
+
+TEST_CASE("OpenCV's usual spellings, its XML, Kalibr and COLMAP give that camera too") {
+  const std::string own = app::format_calibration(read(kRos));
+  for (const char* text :
+       {R"({"mtx": [[500, 0, 319.5], [0, 510, 230], [0, 0, 1]], "dist": [[-0.2, 0.05, 0.001, 0.002, 0.01]]})",
+        "width: 640\nheight: 480\nD: [-0.2, 0.05, 0.001, 0.002, 0.01]\nK: [500, 0, 319.5, 0, 510, 230, 0, 0, 1]\n---\n",
+        R"(<?xml version="1.0"?><opencv_storage><cameraResolution>640 480</cameraResolution>
+              <Camera_Matrix type_id="opencv-matrix"><data>500. 0. 3.195e+02 0. 510. 230. 0. 0. 1.</data></Camera_Matrix>
+              <!-- lens --><distCoeffs><data> -0.2 0.05 0.001 0.002 0.01</data></distCoeffs></opencv_storage>)",
+        R"(cam0: {camera_model: pinhole, intrinsics: [500, 510, 319.5, 230], resolution: [640, 480],
+                     distortion_model: radtan, distortion_coeffs: [-0.2, 0.05, 0.001, 0.002, 0.01]})",
+        "# COLMAP's pixels start half a pixel earlier.\r\n3 FULL_OPENCV 640 480 500 510 320 230.5 -0.2 0.05 0.001 "
+        "0.002 0.01 0 0 0\r\n"}) {
+    CAPTURE(std::string(text));
+    CHECK(app::format_calibration(read(text)) == own);
+  }
+  const Camera binary = app::read_calibration(ORRERY_FUZZ_INPUTS "/calibration/sample-colmap.bin", {640, 480});
+  CHECK((std::array{binary.fy, binary.cx, binary.lens.k1, binary.lens.k2}) == std::array{500.0F, 319.5F, -0.1F, 0.01F});
+  CHECK(read("1 RADIAL_FISHEYE 640 480 300 320 240 0.1 0.02").lens.is_fisheye);
+  CHECK_THROWS_WITH(read("1 FOV 640 480 300 300 320 240 0.9"),
+                    doctest::Contains("line 1: the lens model 'FOV' is not"));
+  CHECK_THROWS_WITH(read("1 PINHOLE 640 480 300 320 240"), doctest::Contains("PINHOLE takes a size and 4 parameters"));
+  CHECK_THROWS_WITH(read("cam0: {camera_model: omni, intrinsics: [1, 500, 500, 320, 240]}"),
+                    doctest::Contains("the camera model 'omni' is not supported"));
+  CHECK_THROWS_WITH(read("K: [500, 0, 320, 0, 500, 240, 0, 0, 1]\nD: []\nimage_size: [480, 640]"),
+                    doctest::Contains("image_size seems to be a height and a width"));
+}
+
+TEST_CASE("of several cameras, the first that fits is taken, with a word on how to choose") {
+  const Sandbox sandbox;
+  sandbox.write(
+      "cameras.txt",
+      "4 SIMPLE_PINHOLE 64 36 50 32 18\n5 SIMPLE_PINHOLE 640 480 500 320 240\n6 SIMPLE_PINHOLE 640 480 600 320 240\n");
+  const std::string file = sandbox / "cameras.txt";
+  std::string warning;
+  app::listen_to_warnings([&](const std::string& text) { warning = text; });
+  CHECK(app::read_calibration(file + ":6", {640, 480}).fx == 600);
+  CHECK(app::read_calibration(ORRERY_FUZZ_INPUTS "/calibration/sample-stereo.json:1").fx == 900);
+  CHECK(warning.empty());
+  CHECK(app::read_calibration(file, {640, 480}).fx == 500);
+  CHECK(warning == file + ": of its 3 cameras (4, 5, 6), 5 is taken. To choose: --camera " + file + ":6");
+  CHECK(app::read_calibration(ORRERY_FUZZ_INPUTS "/calibration/sample-stereo.json:2").fx == 910);
+  CHECK(has(warning, "its four coefficients are taken as k1, k2, p1 and p2"));
+  app::listen_to_warnings({});
+  CHECK_THROWS_WITH(app::read_calibration(file + ":7"), doctest::Contains("it has no camera '7', only 4, 5, 6"));
+  CHECK_THROWS_WITH(app::read_calibration(file + ":5", {480, 640}),
+                    doctest::Contains("it was made for 640x480 frames, and the source's are 480x640"));
+}
+
+TEST_CASE("people's own calibrations" * doctest::test_suite("footage")) {
+  struct Specimen {
+    const char* name;
+    app::FrameShape frames;
+    float fx, cy, k1;
+    bool fisheye;
+  };
+  for (const Specimen& file :
+       std::initializer_list<Specimen>{{"colmap-cameras.txt", {4056, 3040}, 2332.47F, 1519.5F, 0.0040007F, false},
+                                       {"kalibr-camchain.yaml", {1280, 720}, 863.728F, 385.529F, 0.0885275F, false},
+                                       {"kalibr-two-fisheyes.yaml", {720, 540}, 351.314F, 253.840F, -0.0369674F, true},
+                                       {"opencv-left.yml", {640, 480}, 535.916F, 235.571F, -0.2663726F, false},
+                                       {"opencv-no-size.json", {1600, 1200}, 917.627F, 679.213F, 0.0546254F, false},
+                                       {"opencv-tutorial.xml", {1280, 1024}, 5027.533F, 512, -0.3442656F, false},
+                                       {"ros-ost.yaml", {640, 480}, 645.144F, 243.264F, 0.00907F, false}}) {
+    CAPTURE(std::string(file.name));
+    const Camera camera = app::read_calibration(data_folder() + "/files/cameras/" + file.name, file.frames);
+    CHECK(norm(Vec3{camera.fx - file.fx, camera.cy - file.cy, 1000 * (camera.lens.k1 - file.k1)}) < 0.002F);
+    CHECK(camera.lens.is_fisheye == file.fisheye);
+  }
 }
 
 TEST_CASE("a fisheye is known by ROS's name or OpenCV's flag, and is written with both") {
@@ -81,7 +152,7 @@ TEST_CASE("a calibration that would give wrong poses is refused") {
   CHECK(refusal("319.5", "900").starts_with("its principal point"));
   CHECK(refusal("0.05", ".nan") == "line 5: distortion_coefficients holds something that is not a finite number");
   CHECK(refusal("0.05", "0.05, 0") == "distortion_coefficients has 6 numbers, not 4, 5 or 8");
-  CHECK(refusal("distortion_coefficients", "dist") == "it has no distortion_coefficients");
+  CHECK(refusal("distortion_coefficients", "lens") == "it has no distortion_coefficients");
   CHECK(refusal("500", "4.5") == "its focal length of 4.5 would see 178.4 degrees; it must be in pixels");
   CHECK_THROWS_AS(read(std::string(kRos).substr(std::string(kRos).find("camera_matrix")), 1920, 1080),
                   std::runtime_error);

@@ -19,7 +19,7 @@ class Offscreen {
  public:
   Offscreen(const Sandbox& sandbox, const app::RunOptions& options)
       : settings_{.save_folder = sandbox / ""},
-        loop_(on_backend(options), app::read_setup(options), app::open_run_source(options.source, false),
+        loop_(on_backend(options), app::read_setup(options), app::open_run_source(options.source, options),
               [this] { return render::DeviceOptions{.validation_messages = &messages_}; }),
         desk(loop_, settings_, notices_),
         panels_(desk) {}

@@ -60,6 +60,34 @@ TEST_CASE("inputs that open, and are of no use") {
   check_refusal(sandbox.orrery("--frames out --vulkan-device abacus"), 1, "no usable Vulkan device");
 }
 
+TEST_CASE("what is past a limit is refused by its header alone") {
+  const Sandbox sandbox;
+  sandbox.write("small.jpg", mosaic(1, 64, 64));
+  std::string jpeg = sandbox.read("small.jpg");
+  for (const auto& [side, size] : {std::pair{"\x27\x10", "10000x10000"}, {"\xEA\x60", "60000x60000"}}) {
+    sandbox.write("huge.jpg", jpeg.replace(jpeg.find("\xFF\xC0") + 5, 4, std::string(side) + side));
+    for (const char* arguments : {"huge.jpg", "--target huge.jpg"})
+      check_refusal(sandbox.orrery(arguments), 1, std::string("huge.jpg: it is ") + size + ", and each side must be");
+  }
+  sandbox.write("huge.y4m", "YUV4MPEG2 W9000 H9000 F25:1 C420\nFRAME\n");
+  check_refusal(sandbox.orrery("huge.y4m"), 1, "huge.y4m: it is 9000x9000");
+  sandbox.shell("truncate -s 3G huge; echo 1 SIMPLE_PINHOLE 64 64 64 32 32 >cameras.txt");
+  check_refusal(sandbox.orrery("--camera huge"), 1, "huge: the file is larger than 16 MiB");
+  check_refusal(sandbox.orrery("--model huge"), 1, "huge: the file is larger than 1024 MiB");
+  CHECK(has(sandbox.shell("orrery pnp huge --camera cameras.txt").out, "the file is larger than 1024 MiB"));
+  std::string targets;
+  for (int i = 0; i < 17; ++i) targets += " --target huge";
+  check_refusal(sandbox.orrery(targets), 2, "--target: at most 16");
+}
+
+TEST_CASE("a file's name stays text in JSON and on the terminal") {
+  const Sandbox sandbox;
+  sandbox.write("cameras.txt", "1 SIMPLE_PINHOLE 64 64 64 32 32");
+  const Outcome outcome = sandbox.shell(R"(orrery pnp $'a"\\\n\e[2J\xff%s{}é' --camera cameras.txt --backend cpu)");
+  CHECK(outcome.out.starts_with("{\"file\": \"a\\\"\\\\\\n\\u001b[2J\uFFFD%s{}é\", \"state\": \"failed\""));
+  CHECK(outcome.err == "orrery: a\"\\  [2J\xff%s{}é: No such file or directory\n");
+}
+
 TEST_CASE("outputs are checked before the work, and nothing is overwritten") {
   const Sandbox sandbox;
   film_poster(sandbox, small_camera(), {facing(0.5F, 0, 0)});

@@ -12,13 +12,13 @@
 namespace orrery::test {
 namespace {
 
-constexpr int kFrames = 24;
+constexpr int kWalkFrames = 24;
 
-Rigid truth(int frame) { return facing(0.7F, 24 * ramp(frame, 0, kFrames) - 10, 15); }
+Rigid truth(int frame) { return facing(0.7F, 24 * ramp(frame, 0, kWalkFrames) - 10, 15); }
 
 void film_walk(const Sandbox& sandbox) {
-  std::vector<Rigid> poses(kFrames);
-  for (int i = 0; i < kFrames; ++i) poses[i] = truth(i);
+  std::vector<Rigid> poses(kWalkFrames);
+  for (int i = 0; i < kWalkFrames; ++i) poses[i] = truth(i);
   film_poster(sandbox, small_camera(), poses);
 }
 
@@ -75,7 +75,7 @@ std::vector<std::istringstream> rows_of(const std::string& text) {
 void check_gltf(const Glb& glb) {
   // +Y is out of the target, and +Z towards its bottom edge. A camera looks along its -Z, with +Y up.
   const auto to_target = [](Vec3 p) { return Vec3{p.x, p.z, -p.y}; };
-  for (const int frame : {0, kFrames - 1}) {
+  for (const int frame : {0, kWalkFrames - 1}) {
     const Rigid pose = glb.camera_at(frame);
     CHECK(norm(to_target(pose.translation) - truth(frame).translation) < 0.005F);
     CHECK(norm(to_target(-pose.rotation.column(2)) - truth(frame).rotation.column(2)) < 0.01F);
@@ -144,8 +144,9 @@ TEST_CASE("a glTF scene and a COLMAP model hold the camera, the target and the p
   sandbox.succeed("in --camera camera.yml --track world --export-gltf free.glb --log log.jsonl");
   const Glb free(sandbox.read("free.glb"));
   CHECK(degrees_between(free.camera_at(0).rotation, Mat3::identity()) < 0.01F);
-  const Vec3 way = inverse(truth(0)) * truth(kFrames - 1).translation;
-  CHECK(norm(normalized(free.camera_at(kFrames - 1).translation) - normalized(Vec3{way.x, -way.y, -way.z})) < 0.01F);
+  const Vec3 way = inverse(truth(0)) * truth(kWalkFrames - 1).translation;
+  CHECK(norm(normalized(free.camera_at(kWalkFrames - 1).translation) - normalized(Vec3{way.x, -way.y, -way.z})) <
+        0.01F);
   CHECK(sandbox.read_log("log.jsonl").back().state == "world");
   CHECK(has(sandbox.read("log.jsonl"), R"("metric": false)"));
 }

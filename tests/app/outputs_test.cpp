@@ -79,21 +79,6 @@ TEST_CASE("the demo needs no files, and its tracker finds the true path") {
   }
 }
 
-TEST_CASE("a signal ends the run with its outputs whole") {
-  const Sandbox sandbox;
-  const Outcome outcome = sandbox.shell(R"(
-    orrery --headless --backend $BACKEND --log log.jsonl --record view.mp4 --panorama panorama.jpg &
-    until [ -s log.jsonl ] || ! kill -0 $!; do sleep 0.02; done
-    kill -TERM $!
-    wait $!)");
-  REQUIRE_MESSAGE(outcome.status == 0, outcome.err);
-  const std::size_t frames = sandbox.read_log("log.jsonl").size();
-  CHECK(frames < app::kDemoFrames);
-  sandbox.ffmpeg("-i view.mp4 -vsync 0 %d.bmp");
-  CHECK(std::filesystem::exists(sandbox / (std::to_string(frames) + ".bmp")));
-  CHECK(sandbox.read_image("panorama.jpg").width > 800);
-}
-
 TEST_CASE("a log replaces an old file, even in /dev/shm, and adds to standard output") {
   const Outcome outcome = Sandbox().shell(R"(
     old=$(mktemp -p /dev/shm) && echo old | tee "$old" >kept

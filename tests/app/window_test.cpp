@@ -288,9 +288,15 @@ TEST_CASE_FIXTURE(Desktop,
   quit();
   CHECK(read("modes") == "3 1");
 
-  start("dark.png --model none", webcam_showing("view.jpg") + " FAKE_WEBCAM_FRAMES=10");
+  start("dark.png --model none", webcam_showing("view.jpg") + " FAKE_WEBCAM_FRAMES=10 FAKE_WEBCAM_AWAY_MS=500");
   key("c Return");
-  CHECK(says("/dev/video77: it stopped sending frames"));
+  CHECK(says("/dev/video78: the camera is back"));
+  CHECK(plays());
+  quit();
+
+  start("dark.png --model none --reconnect 1", webcam_showing("view.jpg") + " FAKE_WEBCAM_FRAMES=10");
+  key("c Return");
+  CHECK(says("/dev/video77: the camera was unplugged, and did not return"));
   CHECK(eventually([&] { return area(kNotices, kBad) > 100 && area(kStatusLight, kBad) > 50; }));
   click(206, 23);  // Demo.
   CHECK(eventually([&] { return last().state == "target"; }));

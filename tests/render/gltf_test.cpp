@@ -45,7 +45,8 @@ TEST_CASE("children move with their parents, and an animation loops") {
   file["nodes"][0]["children"] = {1};
   add_slide(file);
   const auto child_at = [&](double seconds) {
-    return glm::vec3(render::pose_model(parse_model(file), glm::mat4(1), 0, seconds).primitives.at(1).target_from_mesh[3]);
+    return glm::vec3(
+        render::pose_model(parse_model(file), glm::mat4(1), 0, seconds).primitives.at(1).target_from_mesh[3]);
   };
   CHECK(glm::distance(child_at(0.05), {0.15F, 2, 0}) < 1e-5F);
   CHECK(glm::distance(child_at(1.025), {0.075F, 2, 0}) < 1e-5F);
@@ -107,11 +108,52 @@ TEST_CASE("a broken model is refused with its cause") {
   CHECK(model_refusal("/scenes/0/nodes", nlohmann::json::array()) == "its scene has nothing to draw");
   CHECK(model_refusal("/nodes/0/skin", 2) == "it refers to skin 2, which does not exist");
   CHECK(model_refusal("/meshes/0/primitives/0/attributes/JOINTS_0", 3) == "a mesh has joints without weights");
-  CHECK(model_refusal("/meshes/0/primitives/0/targets/0/POSITION", 2) == "a mesh has not as many POSITION as positions");
+  CHECK(model_refusal("/meshes/0/primitives/0/targets/0/POSITION", 2) ==
+        "a mesh has not as many POSITION as positions");
   CHECK(model_refusal("/animations/0/samplers/0/output", 0) ==
         "an animation's times are out of order, or do not match its values");
   CHECK(model_refusal("/extensionsRequired", {"KHR_draco_mesh_compression"}) ==
         "it needs the extension KHR_draco_mesh_compression, which is not supported");
+}
+
+TEST_CASE("a model may read only files in its own folder") {
+  const Sandbox sandbox;
+  nlohmann::json file = tiles_gltf({{{}, 1, kBlue}});
+  write_model(sandbox, "outer.gltf", file);
+  sandbox.write("inner/a b/own.bin", sandbox.read("square.bin"));
+  std::filesystem::create_symlink("../square.bin", sandbox / "inner/link.bin");
+  const auto parse_with = [&](const std::string& uri) {
+    file["buffers"][0]["uri"] = uri;
+    const std::string text = file.dump();
+    return render::parse_gltf(std::as_bytes(std::span(text)), sandbox / "inner");
+  };
+  CHECK(parse_with("./a%20b/../a%20b/own.bin").vertices.size() == 4);
+  for (const std::string& uri : std::vector<std::string>{"../square.bin", "%2e%2e/square.bin", "a b/../../square.bin",
+                                                         sandbox / "square.bin", "link.bin", "file:///square.bin"})
+    CHECK_THROWS_WITH(parse_with(uri), doctest::Contains("which is outside its folder"));
+  add_texture(file, "../picture.png");
+  CHECK_THROWS_WITH(parse_with("a b/own.bin"), "it names '../picture.png', which is outside its folder");
+}
+
+TEST_CASE("a model past a limit is refused by what it states") {
+  const auto empty_accessor = [](long count) {
+    return nlohmann::json{{"componentType", 5126}, {"count", count}, {"type", "VEC3"}};
+  };
+  CHECK(model_refusal("/accessors/0", empty_accessor(30'000'001)) == "it has more than 30000000 triangles");
+  CHECK(model_refusal("/accessors/2", empty_accessor(1L << 62)).starts_with("it has more than 50000000 values"));
+  CHECK(model_refusal("/nodes/1/children", {1}) == "node 1 or one above it is its own ancestor");
+  nlohmann::json nested = 0;
+  for (int i = 0; i < 200; ++i) nested = nlohmann::json::array({nested});
+  CHECK(model_refusal("/extras", nested) == "its JSON is nested more than 128 deep");
+
+  const Sandbox sandbox;
+  nlohmann::json file = tiles_gltf({{{}, 1, kBlue}});
+  add_texture(file, "huge.ppm");
+  sandbox.write("huge.ppm", "P6 20000 100 255\n");
+  CHECK_THROWS_WITH(parse_model(file, sandbox), "it has a texture of 20000x100, and no side may pass 16384 pixels");
+  sandbox.write("huge.ppm", "P6 16384 16384 255\n");
+  for (int i = 1; i < 5; ++i) file["textures"][i] = file["textures"][0];
+  CHECK_THROWS_WITH(parse_model(file, sandbox), "it has more than 1073741824 pixels in its textures");
 }
 
 TEST_SUITE_END();

@@ -1,7 +1,13 @@
-// Preloaded, this makes /dev/video77 a 640x360 V4L2 camera that shows the file $FAKE_WEBCAM 30 times a second: as MJPEG
-// if its name ends in .jpg, and otherwise as YUYV. A YUYV file may hold several frames, which repeat.
-// It is unplugged after $FAKE_WEBCAM_FRAMES frames, if that is set. The device is a file in memory, so that mmap needs
-// no help. It has automatic exposure and focus, and writes their modes to $FAKE_WEBCAM_MODES as they change.
+// Preloaded, this makes /dev/video77 a V4L2 camera that shows the 640x360 file $FAKE_WEBCAM 30 times a second: as MJPEG
+// if its name ends in .jpg, and otherwise as YUYV. A YUYV file may hold several frames, which repeat. In any other mode
+// it shows grey. The device is a file in memory, so that mmap needs no help. Further variables, after FAKE_WEBCAM_:
+//
+//   OFFERS   Its modes, as in "YUYV 640 480 30 MJPG 1280 720 30". If empty, it will not list them.
+//   ASKED    A file for the mode that it was set to, in the same form.
+//   MODES    A file for the states of its automatic exposure and focus.
+//   FAULT    busy or forbidden.
+//   FRAMES   It is unplugged after so many,
+//   AWAY_MS  and after so long comes back as /dev/video78.
 #include <linux/videodev2.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
@@ -14,27 +20,43 @@
 #include <deque>
 #include <fstream>
 #include <map>
+#include <mutex>
+#include <optional>
+#include <set>
 #include <sstream>
+#include <vector>
 
 #include "support/environment.hpp"
 
 namespace {
 
 using orrery::test::variable;
+using Clock = std::chrono::steady_clock;
 
 constexpr unsigned kBuffers = 4;
-constexpr unsigned kBufferBytes = 1 << 20;
+constexpr unsigned kBufferBytes = 1 << 22;
 constexpr int kCurrentFolder = -100;  // AT_FDCWD. <fcntl.h> would declare open in its own way.
+
+struct Mode {
+  std::string format;
+  unsigned width = 0, height = 0, rate = 0;
+
+  unsigned code() const { return v4l2_fourcc(format.at(0), format.at(1), format.at(2), format.at(3)); }
+};
 
 struct Webcam {
   int descriptor = -1;
-  unsigned format = 0, bytes = 0;
+  std::vector<Mode> modes;
+  Mode mode;
   std::deque<unsigned> queued;
-  std::chrono::microseconds next{};
+  Clock::time_point next;
+  std::optional<Clock::time_point> unplugged;
   long sent = 0;
   std::string frames;
   std::map<unsigned, int> controls{{V4L2_CID_EXPOSURE_AUTO, V4L2_EXPOSURE_APERTURE_PRIORITY}, {V4L2_CID_FOCUS_AUTO, 1}};
 };
+
+std::mutex webcam_mutex;
 
 Webcam& webcam() {
   static Webcam one;
@@ -48,33 +70,104 @@ bool is_webcam(int descriptor) {
          own.st_dev == other.st_dev;
 }
 
+/// Empty while it is away.
+std::string_view device_name() {
+  const std::optional<Clock::time_point> unplugged = webcam().unplugged;
+  if (!unplugged) return "/dev/video77";
+  const std::chrono::milliseconds away(std::stol(variable("FAKE_WEBCAM_AWAY_MS", "1000000")));
+  return Clock::now() - *unplugged > away ? "/dev/video78" : "";
+}
+
 int open_webcam() {
   if (webcam().descriptor >= 0) return dup(webcam().descriptor);
   const std::string name = variable("FAKE_WEBCAM");
   std::ostringstream file;
   file << std::ifstream(name, std::ios::binary).rdbuf();
-  const bool jpeg = name.ends_with(".jpg");
   webcam() = {.descriptor = memfd_create("webcam", 0),
-              .format = jpeg ? V4L2_PIX_FMT_MJPEG : V4L2_PIX_FMT_YUYV,
-              .bytes = jpeg ? static_cast<unsigned>(file.str().size()) : 640 * 360 * 2,
+              .mode = {name.ends_with(".jpg") ? "MJPG" : "YUYV", 640, 360, 30},
               .frames = file.str()};
+  std::istringstream offers(variable("FAKE_WEBCAM_OFFERS"));
+  for (Mode mode; offers >> mode.format >> mode.width >> mode.height >> mode.rate;) webcam().modes.push_back(mode);
+  if (webcam().modes.empty()) webcam().modes.push_back(webcam().mode);
   return ftruncate(webcam().descriptor, kBuffers * kBufferBytes) == 0 ? dup(webcam().descriptor) : -1;
 }
 
 /// Returns an errno, or zero.
 int dequeue(v4l2_buffer& buffer) {
-  using std::chrono::microseconds;
   Webcam& camera = webcam();
-  if (camera.sent == std::stol(variable("FAKE_WEBCAM_FRAMES", "-1"))) return ENODEV;
-  const auto now = std::chrono::duration_cast<microseconds>(std::chrono::steady_clock::now().time_since_epoch());
-  if (camera.queued.empty() || now < camera.next) return EAGAIN;
-  camera.next = now + microseconds(33333);
-  const char* frame = &camera.frames[camera.sent++ * camera.bytes % camera.frames.size()];
+  if (!camera.unplugged && camera.sent == std::stol(variable("FAKE_WEBCAM_FRAMES", "-1"))) {
+    camera.unplugged = Clock::now();
+    camera.queued.clear();
+    return ENODEV;
+  }
+  if (camera.queued.empty() || Clock::now() < camera.next) return EAGAIN;
+  camera.next = Clock::now() + std::chrono::microseconds(33333);
+  const std::size_t bytes =
+      camera.mode.format == "MJPG" ? camera.frames.size() : 2 * camera.mode.width * camera.mode.height;
+  std::string frame = camera.frames.substr(camera.sent++ * bytes % camera.frames.size(), bytes);
+  if (frame.size() < bytes) frame.assign(bytes, '\x80');
   buffer.index = camera.queued.front();
   camera.queued.pop_front();
-  if (pwrite(camera.descriptor, frame, camera.bytes, buffer.index * kBufferBytes) < 0) return errno;
-  buffer.bytesused = camera.bytes;
-  buffer.timestamp = {now.count() / 1000000, now.count() % 1000000};
+  if (pwrite(camera.descriptor, frame.data(), bytes, buffer.index * kBufferBytes) < 0) return errno;
+  buffer.bytesused = static_cast<unsigned>(bytes);
+  const long now = std::chrono::duration_cast<std::chrono::microseconds>(Clock::now().time_since_epoch()).count();
+  buffer.timestamp = {now / 1000000, now % 1000000};
+  return 0;
+}
+
+/// The mode at `index` in the list of different keys. A key of zero leaves a mode out.
+template <class Key>
+const Mode* listed(unsigned index, Key key) {
+  std::set<unsigned> seen{0};
+  for (const Mode& mode : webcam().modes) {
+    if (seen.insert(key(mode)).second && index-- == 0) return &mode;
+  }
+  return nullptr;
+}
+
+int list_format(v4l2_fmtdesc& format) {
+  const Mode* mode = listed(format.index, [](const Mode& own) { return own.code(); });
+  if (mode != nullptr) format.pixelformat = mode->code();
+  return mode == nullptr ? EINVAL : 0;
+}
+
+int list_size(v4l2_frmsizeenum& size) {
+  if (variable("FAKE_WEBCAM_OFFERS", "some").empty()) return ENOTTY;
+  const Mode* mode =
+      listed(size.index, [&](const Mode& own) { return own.code() == size.pixel_format ? own.width : 0; });
+  if (mode == nullptr) return EINVAL;
+  size.type = V4L2_FRMSIZE_TYPE_DISCRETE;
+  size.discrete = {mode->width, mode->height};
+  return 0;
+}
+
+int list_rate(v4l2_frmivalenum& pace) {
+  const Mode* mode = listed(pace.index, [&](const Mode& own) {
+    return own.code() == pace.pixel_format && own.width == pace.width ? own.rate : 0;
+  });
+  if (mode == nullptr) return EINVAL;
+  pace.type = V4L2_FRMIVAL_TYPE_DISCRETE;
+  pace.discrete = {1, mode->rate};
+  return 0;
+}
+
+/// As a driver does, it keeps a mode that it has if it lacks the one that is asked for.
+int set_format(v4l2_pix_format& format) {
+  if (variable("FAKE_WEBCAM_FAULT") == "busy") return EBUSY;
+  Mode& now = webcam().mode;
+  for (const Mode& mode : webcam().modes) {
+    if (mode.code() == format.pixelformat && mode.width == format.width && mode.height == format.height) now = mode;
+  }
+  format = {now.width, now.height, now.code(), V4L2_FIELD_NONE};
+  return 0;
+}
+
+int access_rate(v4l2_captureparm& pace, bool set) {
+  Mode& mode = webcam().mode;
+  if (set) mode.rate = pace.timeperframe.denominator / pace.timeperframe.numerator;
+  pace = {.capability = V4L2_CAP_TIMEPERFRAME, .timeperframe = {1, mode.rate}};
+  std::ofstream(variable("FAKE_WEBCAM_ASKED"))
+      << mode.format << ' ' << mode.width << ' ' << mode.height << ' ' << mode.rate;
   return 0;
 }
 
@@ -96,14 +189,16 @@ int control(unsigned request, void* argument) {
       std::memcpy(static_cast<v4l2_capability*>(argument)->card, "Fake", 5);
       return 0;
     case VIDIOC_ENUM_FMT:
-      static_cast<v4l2_fmtdesc*>(argument)->pixelformat = webcam().format;
-      return static_cast<v4l2_fmtdesc*>(argument)->index == 0 ? 0 : EINVAL;
+      return list_format(*static_cast<v4l2_fmtdesc*>(argument));
+    case VIDIOC_ENUM_FRAMESIZES:
+      return list_size(*static_cast<v4l2_frmsizeenum*>(argument));
+    case VIDIOC_ENUM_FRAMEINTERVALS:
+      return list_rate(*static_cast<v4l2_frmivalenum*>(argument));
     case VIDIOC_S_FMT:
-      static_cast<v4l2_format*>(argument)->fmt.pix = {640, 360, webcam().format, V4L2_FIELD_NONE};
-      return 0;
+      return set_format(static_cast<v4l2_format*>(argument)->fmt.pix);
     case VIDIOC_G_PARM:
-      static_cast<v4l2_streamparm*>(argument)->parm.capture.timeperframe = {1, 30};
-      return 0;
+    case VIDIOC_S_PARM:
+      return access_rate(static_cast<v4l2_streamparm*>(argument)->parm.capture, request == VIDIOC_S_PARM);
     case VIDIOC_REQBUFS:
       static_cast<v4l2_requestbuffers*>(argument)->count = kBuffers;
       return 0;
@@ -137,16 +232,21 @@ int control(unsigned request, void* argument) {
 
 // On Linux's ABIs, the optional arguments of these two arrive as fixed ones would.
 extern "C" int open(const char* path, int flags, unsigned mode) {
-  if (std::string_view(path) == "/dev/video77") return open_webcam();
-  return static_cast<int>(syscall(SYS_openat, kCurrentFolder, path, flags, mode));
+  if (!std::string_view(path).starts_with("/dev/video"))
+    return static_cast<int>(syscall(SYS_openat, kCurrentFolder, path, flags, mode));
+  const std::lock_guard lock(webcam_mutex);
+  const bool there = path == device_name();
+  if (there && variable("FAKE_WEBCAM_FAULT") != "forbidden") return open_webcam();
+  errno = there ? EACCES : ENOENT;
+  return -1;
 }
 
 extern "C" int open64(const char* path, int flags, unsigned mode) { return open(path, flags, mode); }
 
 extern "C" int ioctl(int descriptor, unsigned long request, void* argument) {
-  if (_IOC_TYPE(request) != 'V' || !is_webcam(descriptor))
-    return static_cast<int>(syscall(SYS_ioctl, descriptor, request, argument));
-  const int error = control(static_cast<unsigned>(request), argument);
+  if (_IOC_TYPE(request) != 'V') return static_cast<int>(syscall(SYS_ioctl, descriptor, request, argument));
+  const std::lock_guard lock(webcam_mutex);
+  const int error = is_webcam(descriptor) ? control(static_cast<unsigned>(request), argument) : ENOTTY;
   if (error != 0) errno = error;
   return error == 0 ? 0 : -1;
 }

@@ -59,10 +59,14 @@ class Sandbox {
 std::vector<app::Picture> film_poster(const Sandbox& sandbox, const Camera& camera,
                                       const std::vector<Rigid>& world_from_cameras);
 
+/// The path of a library that is built with the tests, as a word of a shell's command.
+inline std::string test_library(const std::string& name) {
+  return "$(ls $BIN/lib" + name + ".so $BIN/../lib/lib" + name + ".so 2>/dev/null | head -n 1)";
+}
+
 /// Put before a command, this gives it a camera 77 that shows `file`.
 inline std::string webcam_showing(const std::string& file) {
-  return "LD_PRELOAD=$(ls $BIN/libfake_webcam.so $BIN/../lib/libfake_webcam.so 2>/dev/null | head -n 1) FAKE_WEBCAM=" +
-         file;
+  return "LD_PRELOAD=" + test_library("fake_webcam") + " FAKE_WEBCAM=" + file;
 }
 
 constexpr const char* kPosterOptions = " --camera camera.yml --target target.png:0.3 ";

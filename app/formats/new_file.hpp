@@ -1,0 +1,55 @@
+// Writing files so that an old one is lost only to a whole new one. Every failure is a FileError.
+#pragma once
+
+#include <cstdio>
+#include <filesystem>
+#include <memory>
+#include <string>
+#include <string_view>
+
+namespace orrery::app {
+
+/// A file that is written under another name, and takes its own once it is whole. Without `commit` it is removed.
+/// A link is followed. A pipe or a device is written through, and so is a file in a folder that takes no new one.
+class NewFile {
+ public:
+  explicit NewFile(const std::filesystem::path& path);
+  NewFile(const NewFile&) = delete;
+  NewFile& operator=(const NewFile&) = delete;
+  ~NewFile();
+
+  /// Where to write it.
+  const std::filesystem::path& draft() const { return draft_; }
+  /// Once the draft is closed.
+  void commit();
+
+ private:
+  std::string name_;
+  std::filesystem::path path_, draft_;
+};
+
+/// Throws unless a file could be written at `path`. Changes nothing.
+void require_writable(const std::filesystem::path& path);
+
+void write_file(const std::filesystem::path& path, std::string_view bytes);
+
+/// A file that others may read while it grows. It starts empty, except /dev/stdout and its like, which are added to.
+/// An old file waits under another name until `finish`, and comes back without that.
+class GrowingFile {
+ public:
+  explicit GrowingFile(const std::filesystem::path& path);
+  GrowingFile(const GrowingFile&) = delete;
+  GrowingFile& operator=(const GrowingFile&) = delete;
+  ~GrowingFile();
+
+  /// All of them, or none if it throws.
+  void append(std::string_view bytes);
+  void finish();
+
+ private:
+  std::string name_;
+  std::filesystem::path path_, old_;
+  std::unique_ptr<std::FILE, int (*)(std::FILE*)> file_;
+};
+
+}  // namespace orrery::app

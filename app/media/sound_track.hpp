@@ -1,0 +1,41 @@
+#pragma once
+
+#include <optional>
+
+#include "media/sound_converter.hpp"
+#include "media/source.hpp"
+
+namespace orrery::app {
+
+/// Carries a file's sound into a recording of it. It reads the file by itself. The packets are copied if the container
+/// takes their codec, and otherwise converted.
+class SoundTrack {
+ public:
+  /// Adds a stream to `output`, whose header is yet to be written. If it throws a FileError, it has added none.
+  SoundTrack(const Sound& sound, AVFormatContext& output, std::string output_name);
+
+  /// The frame of the source's `source_seconds` is shown at `seconds`: writes all that is heard before it.
+  void keep_up(double source_seconds, double seconds);
+  /// The last frame lasts so long.
+  void finish(double frame_seconds);
+
+ private:
+  void copy_until(double source_seconds);
+  void write(AVPacket& packet, AVRational time_base);
+  SoundConverter::Sink converted_sink();
+
+  std::string name_;
+  double origin_s_;
+  OpenedInput input_;
+  const AVStream* from_ = nullptr;
+  AVFormatContext& output_;
+  AVStream* to_ = nullptr;
+  std::optional<SoundConverter> converter_;
+  Owned<AVPacket> next_;           ///< Read, and not yet due. Empty otherwise.
+  std::optional<double> shift_s_;  ///< From the source's time to the recording's,
+  double start_s_ = 0;             ///< since this time of the source.
+  double reached_s_ = 0;
+  std::int64_t last_stamp_ = AV_NOPTS_VALUE;
+};
+
+}  // namespace orrery::app

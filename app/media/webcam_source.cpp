@@ -1,0 +1,155 @@
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <chrono>
+#include <mutex>
+#include <thread>
+
+#include "media/frame_packer.hpp"
+#include "media/source.hpp"
+#include "media/v4l2_device.hpp"
+#include "media/webcam.hpp"
+#include "report.hpp"
+
+namespace orrery::app {
+namespace {
+
+using Clock = std::chrono::steady_clock;
+
+double seconds_after(Clock::time_point start) { return std::chrono::duration<double>(Clock::now() - start).count(); }
+
+WebcamMode mode_for(const std::string& device, const ModeWish& wish) {
+  const V4l2Device camera(device);
+  if (camera.error() != 0) throw FileError(device, explain_webcam_error(camera.error()));
+  if (!camera.captures())
+    throw FileError(device, "not a camera that captures video; orrery doctor lists those that are");
+  const std::vector<WebcamMode> modes = camera.modes(wish);
+  if (modes.empty()) {  // It does not say, so it is left to take the nearest that it has.
+    const auto [width, height] = wish.size.value_or(std::pair{640, 480});
+    return {"", 0, width, height, wish.rate.value_or(30)};
+  }
+  const std::optional<WebcamMode> mode = choose_mode(modes, wish);
+  if (mode) return *mode;
+  throw FileError(device, fmt::format("it has no mode with that --size and --fps. It has: {}",
+                                      fmt::join(describe_modes(modes), "; ")));
+}
+
+class WebcamSource final : public Source {
+ public:
+  WebcamSource(const std::string& device, const SourceOptions& options)
+      : mode_(mode_for(device, options.mode)),
+        patience_s_(options.reconnect_s),
+        name_(webcam_name(device)),
+        socket_(V4l2Device(device).socket()),
+        others_(list_webcams()),
+        decoder_(start(device)),
+        device_(device) {
+    std::erase_if(others_, [&](const Webcam& other) { return other.socket == socket_ || other.name != name_; });
+    info_ = {natural_format(*decoder_), decoder_->frame_rate(), 0, true, decoder_->pixel_aspect()};
+    const std::pair size(info_.format.width, info_.format.height);
+    if (options.mode.size.value_or(size) != size)
+      throw FileError(device,
+                      fmt::format("it does not have that --size; its nearest is {}x{}", size.first, size.second));
+    say(fmt::format("{}: {}, {} frames a second", device, name_,
+                    describe_mode({mode_.format.empty() ? "frames of" : mode_.format, 0, size.first, size.second,
+                                   info_.frame_rate})));
+  }
+
+  std::optional<double> read(std::uint8_t* pixels) override {
+    try {
+      if (std::exchange(started_, true) && !decoder_->advance() && !cancelled())
+        throw FileError(webcam(), "it stopped sending frames");
+    } catch (const FileError& error) {
+      wait_for_return(error);
+    }
+    if (cancelled()) return std::nullopt;
+    packer_.pack(*decoder_, info_.format, pixels);
+    last_frame_ = Clock::now();
+    return seconds_ = start_s_ + decoder_->seconds();
+  }
+
+  std::string webcam() const override {
+    const std::lock_guard lock(mutex_);
+    return device_;
+  }
+
+ private:
+  std::unique_ptr<Decoder> start(const std::string& device) const {
+    DecoderInput input{.name = device,
+                       .url = device,
+                       .demuxer = "v4l2",
+                       .options = {{"framerate", fmt::format("{:.6g}", mode_.rate)},
+                                   {"video_size", fmt::format("{}x{}", mode_.width, mode_.height)}},
+                       .live = true,
+                       .cancelled = &cancelled_};
+    if (!mode_.format.empty()) input.options["input_format"] = mode_.format;
+    try {
+      return std::make_unique<Decoder>(std::move(input));
+    } catch (const FfmpegError& error) {
+      if (error.status() != AVERROR(EBUSY) && error.status() != AVERROR(ENOSPC)) throw;
+      throw FileError(device, explain_webcam_error(AVUNERROR(error.status())));
+    }
+  }
+
+  void set_device(const std::string& device) {
+    const std::lock_guard lock(mutex_);
+    device_ = device;
+  }
+
+  /// It may come back under another number, and in another socket. Its twin must not be taken for it.
+  bool try_again() {
+    for (const Webcam& found : list_webcams()) {
+      if (found.name != name_ || std::ranges::count(others_, found.socket, &Webcam::socket) > 0) continue;
+      try {
+        decoder_ = start(found.device);
+        if (decoder_->frame().width == info_.format.width && decoder_->frame().height == info_.format.height) {
+          set_device(found.device);
+          return true;
+        }
+        decoder_.reset();
+      } catch (const FileError&) {  // It takes a moment to get ready.
+      }
+    }
+    return false;
+  }
+
+  void wait_for_return(const FileError& failure) {
+    using namespace std::chrono_literals;
+    const std::string device = webcam();
+    decoder_.reset();  // While it is open, the system cannot give it its old number.
+    set_device("");
+    const auto* known = dynamic_cast<const FfmpegError*>(&failure);
+    const bool gone = (known != nullptr && known->status() == AVERROR(ENODEV)) || V4l2Device(device).error() != 0;
+    const std::string cause = gone ? explain_webcam_error(ENODEV) : failure.cause();
+    warn(device + ": " + cause + "; waiting for it to return");
+    const Clock::time_point since = Clock::now();
+    do {
+      if (patience_s_ && seconds_after(since) >= *patience_s_)
+        throw FileError(device, fmt::format("{}, and did not return in {:g} s", cause, *patience_s_));
+      std::this_thread::sleep_for(200ms);
+    } while (!cancelled() && !try_again());
+    start_s_ = seconds_ + seconds_after(last_frame_);
+    if (!cancelled()) say(webcam() + ": the camera is back");
+  }
+
+  WebcamMode mode_;
+  std::optional<double> patience_s_;
+  std::string name_, socket_;
+  std::vector<Webcam> others_;  ///< Of the same name.
+  std::unique_ptr<Decoder> decoder_;
+  FramePacker packer_;
+  bool started_ = false;
+  double start_s_ = 0, seconds_ = 0;  ///< Of the decoder's first frame, and of the last.
+  Clock::time_point last_frame_;
+  mutable std::mutex mutex_;
+  std::string device_;
+};
+
+}  // namespace
+
+std::unique_ptr<Source> open_webcam(const std::string& device, const SourceOptions& options) {
+  return std::make_unique<WebcamSource>(device, options);
+}
+
+}  // namespace orrery::app

@@ -1,0 +1,16 @@
+# Run at install time: writes the man page `page` of `program` at `version`, with each command's own help.
+set(commands "")
+foreach(command run calibrate target pnp bench doctor)
+  execute_process(COMMAND ${program} ${command} --help OUTPUT_VARIABLE help COMMAND_ERROR_IS_FATAL ANY)
+  string(REGEX REPLACE "\nOther commands.*" "" help "${help}")
+  string(REPLACE "\\" "\\e" help "${help}")
+  string(REPLACE "-" "\\-" help "${help}")
+  # An option and its meaning become a tagged paragraph. A long option has its meaning on the next line.
+  string(REGEX REPLACE "\n  +([^ \n]+( [^ \n]+)*)(  +|\n   +)([^\n]+)" "\n.TP\n\\\\fB\\1\\\\fR\n\\4" help "${help}")
+  string(REGEX REPLACE "\n+(Usage:|Positionals:|Options:|\n)" "\n.PP\n\\1" help "${help}")
+  string(REGEX REPLACE "\n\n+" "\n" help "${help}\n")
+  string(REGEX REPLACE "(\\.PP\n)+$" "" help "${help}")
+  string(APPEND commands ".SS orrery ${command}\n${help}")
+endforeach()
+configure_file(${CMAKE_CURRENT_LIST_DIR}/orrery.1.in ${page} @ONLY)
+file(ARCHIVE_CREATE OUTPUT ${page}.gz PATHS ${page} FORMAT raw COMPRESSION GZip COMPRESSION_LEVEL 9)

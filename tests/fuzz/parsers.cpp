@@ -1,0 +1,102 @@
+#include "fuzz/parsers.hpp"
+
+#include <algorithm>
+
+#include "formats/calibration.hpp"
+#include "formats/files.hpp"
+#include "formats/json.hpp"
+#include "formats/matches.hpp"
+#include "formats/settings.hpp"
+#include "model/gltf.hpp"
+#include "model/pose.hpp"
+#include "report.hpp"
+#include "target/target_file.hpp"
+
+namespace orrery::test {
+namespace {
+
+void expect(bool holds, const char* what) {
+  if (!holds) throw std::logic_error(what);
+}
+
+const app::TemporaryFolder& scratch_folder() {
+  static const app::TemporaryFolder kFolder;
+  return kFolder;
+}
+
+void feed_calibration(const std::string& bytes) {
+  const bool turned = bytes.size() % 2 == 1;
+  const app::FrameShape frames{turned ? 480 : 640, turned ? 640 : 480, {turned, turned}};
+  const Camera camera = app::parse_calibration(bytes, "file", "", frames);
+  expect(camera.fx > 0 && camera.fy > 0 && camera.shows({camera.cx, camera.cy}), "an impossible camera");
+  const std::string written = app::format_calibration(camera);
+  expect(written.find("nan") == std::string::npos && written.find("inf") == std::string::npos, "not finite");
+  const Camera again = app::parse_calibration(written, "file", "", frames);
+  expect(again.fx == camera.fx && again.lens.k1 == camera.lens.k1, "it does not read back");
+}
+
+void feed_gltf(const std::string& bytes) {
+  render::Model model;
+  try {
+    model = render::parse_gltf(std::as_bytes(std::span(bytes)), scratch_folder() / "");
+  } catch (const std::runtime_error& error) {
+    throw app::FileError("file", error.what());
+  }
+  for (const std::vector<render::Primitive>& mesh : model.meshes) {
+    for (const render::Primitive& part : mesh) {
+      for (std::uint32_t i = 0; i < part.index_count; ++i)
+        expect(model.indices.at(part.first_index + i) < part.vertex_count, "an index is past its vertices");
+    }
+  }
+  const glm::mat4 fit = render::target_from_model(model, {0.2F, 0.2F}, std::nullopt);
+  for (int animation = 0; animation < std::ssize(model.animations); ++animation)
+    render::pose_model(model, fit, animation, 0.07);
+}
+
+void feed_matches(const std::string& bytes) {
+  const std::string written = app::format_matches(app::parse_matches(bytes, "file"));
+  try {
+    expect(app::format_matches(app::parse_matches(written, "file")) == written, "it reads back otherwise");
+  } catch (const app::FileError& error) {
+    throw std::logic_error(error.what());
+  }
+}
+
+void feed_settings(const std::string& bytes) {
+  const std::filesystem::path path = scratch_folder() / "settings/settings.json";
+  std::filesystem::remove_all(path.parent_path());
+  app::make_folder(path.parent_path());
+  app::write_file(path, bytes);
+  app::SettingsFile file(path);
+  app::Settings settings = file.stored();
+  expect(settings.window.width >= 200 && settings.zoom > 0, "an impossible setting");
+  if (!std::filesystem::exists(path)) throw app::FileError("file", "it was moved aside");
+  settings.mirror = !settings.mirror;
+  file.store(settings);
+  expect(app::read_file(path, 1 << 30) == bytes || app::SettingsFile(path).stored() == settings, "a setting was lost");
+}
+
+/// What is read from a file's name or an option's value.
+void feed_words(const std::string& bytes) {
+  expect(app::natural_key(bytes).size() >= bytes.size(), "a key lost a part of its name");
+  expect(app::width_in_name(bytes).value_or(1) > 0, "a width that is not positive");
+  expect(app::json_number("{\"name\": " + app::json_string(bytes) + ", \"n\": 1}", "n") == 1, "a name broke its JSON");
+  const app::Chessboard board = app::parse_chessboard(bytes, "option");
+  expect(std::ssize(app::chessboard_points(board)) == board.columns * board.rows && board.square_m > 0, "no board");
+}
+
+}  // namespace
+
+bool feed_parser(const std::string& parser, const std::string& bytes) {
+  constexpr std::array kFeeds{feed_calibration, feed_gltf, feed_matches, feed_settings, feed_words};
+  try {
+    kFeeds.at(std::ranges::find(kParsers, parser) - kParsers.begin())(bytes);
+    return true;
+  } catch (const app::FileError&) {
+    return false;
+  } catch (const app::UsageError&) {
+    return false;
+  }
+}
+
+}  // namespace orrery::test
