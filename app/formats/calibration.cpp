@@ -45,7 +45,7 @@ Camera made_upright(const Camera& camera, Uprighting turn) {
   if (turn.mirror_y) c.cy = static_cast<float>(c.height - 1) - c.cy;
   if (turn.mirror_x) p[1] = -p[1];
   if (turn.mirror_y) p[0] = -p[0];
-  if (turn.mirror_x != turn.mirror_y) c.skew = -c.skew;
+  if (turn.mirror_x != turn.mirror_y && c.skew != 0) c.skew = -c.skew;
   return to_camera(c);
 }
 

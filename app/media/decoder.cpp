@@ -130,7 +130,7 @@ void Decoder::open_codec() {
   codec_->thread_count = 0;
   // A video goes on after damage, but half of a photo is of no use.
   if (const std::string_view demuxer = format_->iformat->name; demuxer == "image2" || demuxer.ends_with("_pipe")) {
-    codec_->err_recognition |= AV_EF_EXPLODE;
+    if (decoder->id != AV_CODEC_ID_TIFF) codec_->err_recognition |= AV_EF_EXPLODE;  // It would balk at unknown tags.
     codec_->thread_type = FF_THREAD_SLICE;  // Its errors then come on this thread.
   }
   if (input_.live) codec_->thread_type = FF_THREAD_SLICE;  // Each frame thread would add a frame of delay.

@@ -31,6 +31,7 @@ SoundConverter::SoundConverter(const AVStream& from, const AVOutputFormat& conta
   if (decoding == nullptr) throw FileError(name, "FFmpeg cannot decode the source's sound");
   decoder_ = own(avcodec_alloc_context3(decoding));
   check(avcodec_parameters_to_context(decoder_.get(), from.codecpar));
+  decoder_->pkt_timebase = from.time_base;
   check(avcodec_open2(decoder_.get(), decoding, nullptr));
   for (const AVSampleFormat format : {AV_SAMPLE_FMT_FLTP, AV_SAMPLE_FMT_FLT, AV_SAMPLE_FMT_S16}) {
     if (encoder_ || encoding == nullptr) break;
@@ -43,11 +44,14 @@ SoundConverter::SoundConverter(const AVStream& from, const AVOutputFormat& conta
 void SoundConverter::add(const AVPacket& packet, double seconds, const Sink& sink) {
   constexpr int kLongestSlip = kSampleRate / 20;
   if (avcodec_send_packet(decoder_.get(), &packet) < 0) return;
-  const std::int64_t held = resampler_ ? swr_get_delay(resampler_.get(), kSampleRate) : 0;
-  const std::int64_t due = std::llround(seconds * kSampleRate) - held;
-  if (next_stamp_ == AV_NOPTS_VALUE || due > next_stamp_ + kLongestSlip) next_stamp_ = due;
   const Owned<AVFrame> frame = own(av_frame_alloc());
   while (avcodec_receive_frame(decoder_.get(), frame.get()) == 0) {
+    const double skipped_s = frame->pts == AV_NOPTS_VALUE
+                                 ? 0
+                                 : static_cast<double>(frame->pts - packet.pts) * av_q2d(decoder_->pkt_timebase);
+    const std::int64_t held = resampler_ ? swr_get_delay(resampler_.get(), kSampleRate) : 0;
+    const std::int64_t due = std::llround((seconds + skipped_s) * kSampleRate) - held;
+    if (next_stamp_ == AV_NOPTS_VALUE || due > next_stamp_ + kLongestSlip) next_stamp_ = due;
     if (frame->ch_layout.order == AV_CHANNEL_ORDER_UNSPEC)
       av_channel_layout_default(&frame->ch_layout, frame->ch_layout.nb_channels);
     if (!resampler_ || swr_convert_frame(resampler_.get(), nullptr, frame.get()) < 0) {  // Its format has changed.

@@ -311,7 +311,8 @@ class BasicPipeline final : public Pipeline {
     if (scene_) scene_->tracker.enqueue(executor_, picture_);
     executor_.mark(7);
     if (map_) map_->tracker.enqueue(executor_);
-    executor_.launch(1, ConcludeWorld{targets_.views(), features, targets_.count(), scene_.has_value(), &input_->map});
+    executor_.launch(1, ConcludeWorld{targets_.views(), features, targets_.count(), scene_.has_value(), &input_->map,
+                                      pyramid_.levels[0]});
     executor_.launch(
         1, ExtendTrail{targets_.views(), map_ ? map_->tracker.views().memory : nullptr, &input_->map, trail_});
     executor_.mark(8);

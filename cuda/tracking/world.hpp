@@ -1,6 +1,7 @@
 // Joins what the targets, the map and the scene say into the frame's one pose.
 #pragma once
 
+#include "math/random.hpp"
 #include "tracking/target_tracker.hpp"
 #include "world/track_memory.hpp"
 
@@ -21,6 +22,21 @@ struct BeginFrame {
   }
 };
 
+/// Whether pixels that are two apart differ nearly as much as any two do. In a scene they differ far less.
+template <class Team>
+ORRERY_TEAM bool is_noise(Team& team, const GreyImage& grey) {
+  constexpr int kPlaces = 2048;
+  const Vec2 squares = sum<Vec2>(team, kPlaces, [&](int i, Vec2& total) {
+    Random random(0, i);
+    const int x = random.below(grey.width - 2);
+    const int y = random.below(grey.height - 2);
+    const int far_x = random.below(grey.width);
+    const auto miss = [&](int other) { return static_cast<float>(square(grey(x, y) - other)); };
+    total = total + Vec2{miss(grey(x + 2, y + 2)), miss(grey(far_x, random.below(grey.height)))};
+  });
+  return squares.x > 0.8F * squares.y;
+}
+
 /// One team.
 struct ConcludeWorld {
   static constexpr int kThreads = 32;
@@ -31,21 +47,24 @@ struct ConcludeWorld {
   int target_count;
   bool tracks_scene;
   const MapFacts* map;
+  GreyImage grey;
 
   template <class Team>
   ORRERY_TEAM void operator()(Team& team) const {
+    // The first frame is the origin by definition, and nothing has confirmed it.
+    const bool unfounded = views.state->scene.tracked && !views.state->scene.confirmed && is_noise(team, grey);
     team.once([&] {
       TrackerState& state = *views.state;
       state.features = frame->count;
-      place_camera(state);
+      place_camera(state, unfounded);
       if (state.focal.estimated()) learn_focal_length(state);
     });
   }
 
-  ORRERY_HD void place_camera(TrackerState& state) const {
+  ORRERY_HD void place_camera(TrackerState& state, bool unfounded) const {
     state.reason = LostReason::kNone;
     const bool mapped = state.map.tracked && state.map.island == map->island;
-    const bool turned = state.scene.tracked && state.link.known;
+    const bool turned = state.scene.tracked && state.link.known && !unfounded;
     state.metric = map->metric;
     state.glimpsed = false;
     state.stands = mapped && map->stands && state.world_target_in_view() < 0 && state.world_target < 0;
@@ -72,7 +91,7 @@ struct ConcludeWorld {
     } else {
       state.state = TrackingState::kLost;
       state.inliers = 0;
-      state.reason = why_lost(state);
+      state.reason = unfounded ? LostReason::kNoDetail : why_lost(state);
       // The scene takes a move for a turn, so once the camera has moved, it serves only while it follows on.
       if (map->any_depth) state.link.known = false;
     }

@@ -90,6 +90,7 @@ TEST_CASE("of several cameras, the first that fits is taken, with a word on how 
   CHECK(app::read_calibration(file, {640, 480}).fx == 500);
   CHECK(warning == file + ": of its 3 cameras (4, 5, 6), 5 is taken. To choose: --camera " + file + ":6");
   CHECK(app::read_calibration(ORRERY_FUZZ_INPUTS "/calibration/sample-stereo.json:2").fx == 910);
+  read("K: [500, 0, 320, 0, 500, 240, 0, 0, 1]\nD: [0.1, 0.01, 0, 0]");
   CHECK(has(warning, "its four coefficients are taken as k1, k2, p1 and p2"));
   app::listen_to_warnings({});
   CHECK_THROWS_WITH(app::read_calibration(file + ":7"), doctest::Contains("it has no camera '7', only 4, 5, 6"));

@@ -63,7 +63,7 @@ TEST_CASE("inputs that open, and are of no use") {
 TEST_CASE("what is past a limit is refused by its header alone") {
   const Sandbox sandbox;
   sandbox.write("small.jpg", mosaic(1, 64, 64));
-  std::string jpeg = sandbox.read("small.jpg");
+  std::string jpeg = sandbox.read("small.jpg") + std::string(1 << 20, '\0');  // FFmpeg doubts a shorter one.
   for (const auto& [side, size] : {std::pair{"\x27\x10", "10000x10000"}, {"\xEA\x60", "60000x60000"}}) {
     sandbox.write("huge.jpg", jpeg.replace(jpeg.find("\xFF\xC0") + 5, 4, std::string(side) + side));
     for (const char* arguments : {"huge.jpg", "--target huge.jpg"})

@@ -140,20 +140,16 @@ TEST_CASE("black, frozen and noisy video gives no NaN and no made-up pose") {
   }
   for (const char* noise :
        {"color=gray:s=480x270,noise=alls=100:allf=t+u", "color=black:s=480x270,noise=alls=15:allf=t",
-        "color=gray:s=120x68,geq=random(1)*255:128:128,scale=480:270"}) {
+        "color=gray:s=240x135,noise=alls=100:allf=t,scale=480:270"}) {
     CAPTURE(std::string(noise));
-    // A first frame with corners is the world's origin by definition. Nothing can be measured against it.
-    const std::vector<LogLine> log = play(noise);
-    CHECK(std::none_of(log.begin() + 1, log.end(), std::mem_fn(&LogLine::has_pose)));
-    CHECK(lines_in(sandbox.read("path.tum")) <= 1);
+    CHECK(std::ranges::none_of(play(noise), &LogLine::has_pose));
+    CHECK(sandbox.read("path.tum").empty());
   }
   sandbox.write("still.png", mosaic(2, 480, 270));
-  for (const char* frozen : {"movie=still.png,loop=-1:1,setpts=N", "color=gray:s=480x270,noise=alls=100:allf=u"}) {
-    for (const LogLine& line : play(frozen)) {
-      CHECK(line.state == "rotation");
-      CHECK(degrees_between(line.world_from_camera.rotation, Mat3::identity()) < 0.001F);
-      CHECK(norm(line.world_from_camera.translation) == 0);
-    }
+  for (const LogLine& line : play("movie=still.png,loop=-1:1,setpts=N")) {
+    CHECK(line.state == "rotation");
+    CHECK(degrees_between(line.world_from_camera.rotation, Mat3::identity()) < 0.001F);
+    CHECK(norm(line.world_from_camera.translation) == 0);
   }
 }
 

@@ -92,7 +92,8 @@ TEST_CASE_FIXTURE(WebcamFootage, "the driver is asked for the chosen mode") {
         run(std::string(kOffers) + " FAKE_WEBCAM_ASKED=asked", "77 --headless --max-frames 1 " + options);
     return outcome.status == 0 ? sandbox.read("asked") : outcome.err;
   };
-  CHECK(asked("") == "MJPG 1920 1080 30");
+  CHECK(asked("") == "YUYV 640 480 30");
+  CHECK(asked("--size 1280x720") == "YUYV 1280 720 10");
   CHECK(asked("--size 640x480 --fps 15") == "YUYV 640 480 15");
   CHECK(asked("--fps 60") == "MJPG 640 360 60");
   CHECK(has(asked("--size 800x600"),
@@ -127,7 +128,7 @@ TEST_CASE_FIXTURE(WebcamFootage, "doctor lists devices and modes, makes a round 
   CHECK(well.status == 0);
   for (const char* part :
        {", Vulkan 1.", "4 frames came back with no wrong pixel", "mjpeg 640x360 at 60, 30",
-        "/dev/video77: Fake; without --size and --fps, mjpeg 1920x1080 at 30", "Nothing needs fixing"})
+        "/dev/video77: Fake; without --size and --fps, yuyv422 640x480 at 30", "Nothing needs fixing"})
     CHECK(has(well.out, part));
   const Outcome ill = run("FAKE_WEBCAM_FAULT=forbidden VK_ICD_FILENAMES=/nowhere.json", "doctor --backend cpu");
   CHECK(ill.status == 1);

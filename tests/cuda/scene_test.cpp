@@ -90,7 +90,7 @@ TEST_CASE("a first frame that nothing else matches does not hold the run hostage
   for (int i = 0; i < 3; ++i) {
     const TrackerState state = rig.show(noise(camera, i, 256));
     trajectory.add(i, state);
-    if (i > 0) CHECK(state.state == TrackingState::kLost);
+    CHECK(state.state == TrackingState::kLost);
   }
   TrackerState state;
   for (int i = 0; i < 3; ++i) trajectory.add(3 + i, state = rig.show(film, on_the_spot(5 * static_cast<float>(i))));

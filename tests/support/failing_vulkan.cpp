@@ -21,6 +21,7 @@ VkResult submit(VkQueue queue, std::uint32_t count, const VkSubmitInfo2* submiss
 
 PFN_vkVoidFunction look_up_in_device(VkDevice device, const char* name) {
   const PFN_vkVoidFunction real = real_device_lookup(device, name);
+  if (std::string_view(name) == "vkGetDeviceProcAddr") return reinterpret_cast<PFN_vkVoidFunction>(look_up_in_device);
   if (std::string_view(name) != "vkQueueSubmit2") return real;
   real_submit = reinterpret_cast<PFN_vkQueueSubmit2>(real);
   return reinterpret_cast<PFN_vkVoidFunction>(submit);
