@@ -105,7 +105,7 @@ target_include_directories(orrery_app PUBLIC .)
 set_source_files_properties(command_line.cpp PROPERTIES COMPILE_DEFINITIONS ORRERY_VERSION="${PROJECT_VERSION}")
 target_link_libraries(orrery_app
   PUBLIC orrery_assets orrery_frame orrery_render fmt::fmt
-  PRIVATE CLI11::CLI11 glfw nlohmann_json::nlohmann_json PkgConfig::ffmpeg PkgConfig::imgui PkgConfig::tinygltf PkgConfig::yaml
+  PRIVATE CLI11::CLI11 glfw nlohmann_json::nlohmann_json PkgConfig::ffmpeg orrery_imgui PkgConfig::tinygltf PkgConfig::yaml
     pugixml::pugixml Vulkan::Headers ZLIB::ZLIB ${HPDF})
 link_opencv(orrery_app core imgproc calib3d)
 

@@ -191,6 +191,7 @@ void FrameLoop::settle(bool view) {
 }
 
 void FrameLoop::finish() {
+  if (tally_.frames == 0 && !interrupted()) return;  // Empty outputs must not replace those of a run that worked.
   outputs_->finish_log();
   outputs_->finish(pipeline(), journal(), result_.tracker, settings.projection);
   settle(false);

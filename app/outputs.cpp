@@ -1,6 +1,6 @@
 #include "outputs.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <fnmatch.h>
 
 #include "exports.hpp"

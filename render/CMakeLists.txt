@@ -1,7 +1,13 @@
 find_package(Vulkan 1.3 REQUIRED)
 find_package(glm REQUIRED)
-pkg_check_modules(imgui REQUIRED IMPORTED_TARGET GLOBAL imgui)
 pkg_check_modules(tinygltf REQUIRED IMPORTED_TARGET GLOBAL tinygltf stb)
+
+# Dear ImGui has no build of its own, so every distribution packs it in another way. Debian's needs stb.
+find_path(IMGUI_INCLUDE imgui.h PATH_SUFFIXES imgui REQUIRED)
+find_library(IMGUI imgui REQUIRED)
+add_library(orrery_imgui INTERFACE)
+target_include_directories(orrery_imgui SYSTEM INTERFACE ${IMGUI_INCLUDE})
+target_link_libraries(orrery_imgui INTERFACE ${IMGUI} PkgConfig::tinygltf)
 
 add_library(orrery_render STATIC
   gpu/context.cpp
@@ -25,4 +31,4 @@ target_include_directories(orrery_render PUBLIC .)
 # The loader is opened at run time, so a run that draws nothing needs no Vulkan.
 target_link_libraries(orrery_render
   PUBLIC glm::glm orrery_layout
-  PRIVATE orrery_shaders Vulkan::Headers PkgConfig::imgui PkgConfig::tinygltf ${CMAKE_DL_LIBS})
+  PRIVATE orrery_shaders Vulkan::Headers orrery_imgui PkgConfig::tinygltf ${CMAKE_DL_LIBS})

@@ -13,7 +13,6 @@
 #include "passes/views_pass.hpp"
 
 namespace orrery::render {
-namespace {
 
 using Usage = vk::ImageUsageFlagBits;
 
@@ -74,6 +73,8 @@ struct Screen {
   Canvas window;
   std::optional<WindowPasses> passes;
 };
+
+namespace {
 
 /// Paints `outer` but for `inner`, which is empty or lies within it. Cards built for compute are slow to fill a pixel
 /// twice.

@@ -1,5 +1,5 @@
 // The whole frame, as `--benchmark` times it, in the demo's room filmed at 1080p.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

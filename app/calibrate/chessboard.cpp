@@ -1,6 +1,6 @@
 #include "calibrate/chessboard.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <charconv>
 

@@ -1,6 +1,6 @@
 #include "calibrate/estimate.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -1,6 +1,9 @@
 #include <algorithm>
 #include <opencv2/calib3d.hpp>
 #include <opencv2/imgproc.hpp>
+#if CV_VERSION_MAJOR >= 5
+#include <opencv2/objdetect.hpp>
+#endif
 
 #include "calibrate/chessboard.hpp"
 

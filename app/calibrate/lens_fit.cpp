@@ -44,14 +44,18 @@ Solution solve_rational(const Problem& problem) {
 }
 
 Solution solve_fisheye(const Problem& problem, double focal) {
+#if CV_VERSION_MAJOR >= 5
+  namespace fisheye = cv;
+#else
   namespace fisheye = cv::fisheye;
+#endif
   const int flags = fisheye::CALIB_USE_INTRINSIC_GUESS | fisheye::CALIB_RECOMPUTE_EXTRINSIC | fisheye::CALIB_FIX_SKEW |
                     (problem.terms.count == 2 ? fisheye::CALIB_FIX_K3 | fisheye::CALIB_FIX_K4 : 0);
   const cv::Size size = problem.size;
   Solution s{{focal, 0, 0.5 * (size.width - 1), 0, focal, 0.5 * (size.height - 1), 0, 0, 1},
              cv::Mat::zeros(4, 1, CV_64F)};
-  fisheye::calibrate(problem.points, problem.pixels, size, s.matrix, s.distortion, s.turns, s.shifts, flags,
-                     {cv::TermCriteria::COUNT | cv::TermCriteria::EPS, 60, 1e-8});
+  cv::fisheye::calibrate(problem.points, problem.pixels, size, s.matrix, s.distortion, s.turns, s.shifts, flags,
+                         {cv::TermCriteria::COUNT | cv::TermCriteria::EPS, 60, 1e-8});
   return s;
 }
 

@@ -1,6 +1,6 @@
 #include "calibrate/session.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "formats/calibration.hpp"
 #include "media/grey_frame.hpp"

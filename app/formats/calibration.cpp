@@ -17,6 +17,10 @@ namespace {
 constexpr std::size_t kMaxCalibrationBytes = std::size_t{16} << 20;
 constexpr int kLongestSide = 1 << 20;
 
+struct OtherShape : std::runtime_error {
+  using std::runtime_error::runtime_error;
+};
+
 [[noreturn]] void refuse_focal_length(const Camera& camera) {
   throw std::runtime_error(fmt::format("its focal length of {} would see {:.1f} degrees; it must be in pixels",
                                        camera.fx, field_of_view(camera)));
@@ -65,8 +69,8 @@ Camera fit_to_frames(const Calibration& stored, const FrameShape& frames) {
       with_size(stored, frames.turn.transposed && norm(doubled - sideways) < norm(doubled - size) ? sideways : size);
   if (!has_shape(own.width, own.height, frames)) {
     if (!frames.turn.transposed || !has_shape(own.height, own.width, frames)) {
-      throw std::runtime_error(fmt::format("it was made for {}x{} frames, and the source's are {}x{}", own.width,
-                                           own.height, frames.width, frames.height));
+      throw OtherShape(fmt::format("it was made for {}x{} frames, and the source's are {}x{}", own.width, own.height,
+                                   frames.width, frames.height));
     }
     own = made_upright(own, frames.turn);
   }
@@ -121,15 +125,17 @@ std::vector<CameraEntry> list_cameras(std::string_view bytes, const std::string&
   return {*found};
 }
 
-/// The first that `fit` takes. If it takes none, its reason against the first.
+/// The first that `fit` takes. Only another shape passes one over: a damaged one must not give way to its twin.
 Camera choose_entry(std::string_view bytes, const std::string& file, const std::string& wanted,
                     const std::function<Camera(const Calibration&)>& fit) {
-  std::string refusal;
+  std::string which;
+  std::string first_refusal;
   try {
     const std::vector<CameraEntry> entries = list_cameras(bytes, wanted);
     for (const CameraEntry& entry : entries) {
+      if (entries.size() > 1) which = fmt::format("camera {} (of {}): ", names_of({entry}), names_of(entries));
+      const StoredCamera stored = entry.read();
       try {
-        const StoredCamera stored = entry.read();
         const Camera camera = fit(stored.calibration);
         if (entries.size() > 1) {
           warn(fmt::format("{0}: of its {1} cameras ({2}), {3} is taken. To choose: --camera {0}:{4}", file,
@@ -141,14 +147,14 @@ Camera choose_entry(std::string_view bytes, const std::string& file, const std::
                "fisheye_model: 1; if not, fisheye_model: 0");
         }
         return camera;
-      } catch (const std::runtime_error& error) {
-        if (refusal.empty()) refusal = (entries.size() > 1 ? "camera " + names_of({entry}) + ": " : "") + error.what();
+      } catch (const OtherShape& error) {
+        if (first_refusal.empty()) first_refusal = which + error.what();
       }
     }
   } catch (const std::runtime_error& error) {
-    refusal = error.what();
+    throw FileError(file, which + error.what());
   }
-  throw FileError(file, refusal);
+  throw FileError(file, first_refusal);
 }
 
 std::string camera_in(const std::string& choice) {

@@ -91,7 +91,8 @@ class KeyedCamera {
   }
 
   StoredCamera read() const {
-    if (const std::string model = word("cameramodel"); !model.empty() && model != "pinhole" && model != "fisheye")
+    if (const std::string model = word("cameramodel");
+        !model.empty() && plain_key(model) != "pinhole" && plain_key(model) != "fisheye")
       throw std::runtime_error("the camera model '" + model + "' is not supported");
     StoredCamera stored{read_matrix()};
     read_size(stored.calibration);
@@ -154,8 +155,8 @@ class KeyedCamera {
   /// ROS and Kalibr name the model; OpenCV's calibration sample sets a flag. Nothing if the file does not say.
   std::optional<LensModel> lens_model() const {
     const std::string flag = plain_key(word("fisheyemodel"));
-    const bool flagged =
-        YAML::Node(flag).as<int>(0) != 0 || YAML::Node(flag).as<bool>(false) || word("cameramodel") == "fisheye";
+    const bool flagged = YAML::Node(flag).as<int>(0) != 0 || YAML::Node(flag).as<bool>(false) ||
+                         plain_key(word("cameramodel")) == "fisheye";
     const std::string model = word("distortionmodel");
     if (model.empty() && flag.empty() && !flagged) return std::nullopt;
     const auto among = [&](std::initializer_list<const char*> names) {

@@ -45,6 +45,12 @@ Cells split(std::string_view line, char separator) {
   return cells;
 }
 
+/// Such as #N/A or #DIV/0!, which would otherwise start a comment.
+bool starts_with_sheet_error(std::string_view text) {
+  constexpr std::array kErrors{"#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NUM!", "#NAME?"};
+  return std::ranges::any_of(kErrors, [&](const char* error) { return text.starts_with(error); });
+}
+
 /// With a decimal point or a decimal comma. NaN for a missing value.
 std::optional<double> parse_number(std::string_view cell) {
   std::string text(cell.starts_with('+') ? cell.substr(1) : cell);
@@ -53,7 +59,7 @@ std::optional<double> parse_number(std::string_view cell) {
   const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
   if (error == std::errc() && end == text.data() + text.size()) return value;
   constexpr std::array kMissing{"", "na", "n/a", "#n/a", "null", "none"};
-  if (std::ranges::count(kMissing, lower_case(cell)) > 0) return std::nan("");
+  if (std::ranges::count(kMissing, lower_case(cell)) > 0 || starts_with_sheet_error(cell)) return std::nan("");
   return std::nullopt;
 }
 
@@ -107,7 +113,7 @@ class Reader {
   void take(std::string_view line) {
     if (trim(line, " \t,;|\"").empty()) return;
     const std::string_view text = trim(line, " \t\"");
-    if ((text.starts_with('#') && !text.starts_with("#N/A")) || text.starts_with('%') || text.starts_with("//")) {
+    if ((text.starts_with('#') && !starts_with_sheet_error(text)) || text.starts_with('%') || text.starts_with("//")) {
       // NumPy writes its header as a comment.
       if (const auto header = matches_.points.empty() ? as_header(trim(text, "#%/ \t")) : std::nullopt)
         layout_ = header;

@@ -1,6 +1,6 @@
 #include "formats/new_file.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <unistd.h>
 
 #include <atomic>

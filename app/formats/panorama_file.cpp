@@ -1,6 +1,6 @@
 #include "formats/panorama_file.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <zlib.h>
 
 #include "formats/files.hpp"

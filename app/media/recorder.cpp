@@ -1,6 +1,6 @@
 #include "media/recorder.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "media/video_writer.hpp"
 #include "report.hpp"

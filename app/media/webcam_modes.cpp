@@ -1,6 +1,6 @@
 #include "media/webcam_modes.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

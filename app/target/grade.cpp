@@ -1,6 +1,6 @@
 #include "target/grade.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

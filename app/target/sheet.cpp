@@ -1,6 +1,6 @@
 #include "target/sheet.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <hpdf.h>
 
 #include <algorithm>

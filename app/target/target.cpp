@@ -1,6 +1,6 @@
 #include "target/target.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "outputs.hpp"
 #include "report.hpp"

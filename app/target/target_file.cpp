@@ -1,6 +1,6 @@
 #include "target/target_file.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <charconv>
 

@@ -94,12 +94,13 @@ void handle_corners(Ui& ui, Quad& corners, const ViewMap& map) {
 }
 
 void show_coverage(const Calibrator::Progress& progress, const ViewMap& map) {
-  constexpr int kCells = BoardCoverage::kCells;
+  constexpr int kCoverageCells = BoardCoverage::kCells;
   ImDrawList& list = *ImGui::GetWindowDrawList();
-  for (int cell = 0; cell < kCells * kCells; ++cell) {
+  for (int cell = 0; cell < kCoverageCells * kCoverageCells; ++cell) {
     if (!progress.coverage.cells.at(cell)) continue;
     const auto corner = [&](int step) {
-      return to_imgui(map.of_share((1.0F / kCells) * to_vec2(cell % kCells + step, cell / kCells + step)));
+      return to_imgui(
+          map.of_share((1.0F / kCoverageCells) * to_vec2(cell % kCoverageCells + step, cell / kCoverageCells + step)));
     };
     list.AddRectFilled(corner(0), corner(1), IM_COL32(40, 220, 110, 70));
   }

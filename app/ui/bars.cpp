@@ -1,5 +1,5 @@
 // The toolbar above the views, and the transport below them.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "demo/demo.hpp"
 #include "ui/parts.hpp"

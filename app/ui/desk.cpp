@@ -1,7 +1,7 @@
 // The desk's frames, and what it does with files.
 #include "ui/desk.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "formats/calibration.hpp"
 #include "report.hpp"

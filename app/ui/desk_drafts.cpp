@@ -1,5 +1,5 @@
 // How the desk makes a target and a calibration.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "report.hpp"
 #include "target/grade.hpp"

@@ -1,4 +1,4 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "target/target_file.hpp"
 #include "ui/parts.hpp"

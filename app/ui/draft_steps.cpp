@@ -1,5 +1,5 @@
 // The side panel while a target or a calibration is being made.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "ui/parts.hpp"
 #include "ui/widgets.hpp"

@@ -1,5 +1,5 @@
 // The controls that lie on the panorama and on the view from outside.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "ui/parts.hpp"
 #include "ui/widgets.hpp"

@@ -1,6 +1,6 @@
 #include "ui/saver.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "exports.hpp"
 #include "formats/poses.hpp"

@@ -1,6 +1,6 @@
 #include "ui/status.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "error_scale.hpp"
 #include "formats/poses.hpp"

@@ -5,7 +5,11 @@
 // The graph's header needs the other first.
 // clang-format off
 #include <opencv2/core/base.hpp>
+#if __has_include(<opencv2/geometry/detail/gcgraph.hpp>)  // OpenCV 5.
+#include <opencv2/geometry/detail/gcgraph.hpp>
+#else
 #include <opencv2/imgproc/detail/gcgraph.hpp>
+#endif
 // clang-format on
 
 #include "panorama/layers.hpp"

@@ -120,9 +120,11 @@ void Context::create_instance(const DeviceOptions& options) {
   using Type = vk::DebugUtilsMessageTypeFlagBitsEXT;
   std::vector<const char*> extensions;
   if (options.presentation) extensions = options.presentation->instance_extensions;
-  const vk::DebugUtilsMessengerCreateInfoEXT messenger({}, Severity::eWarning | Severity::eError,
-                                                       Type::eValidation | Type::ePerformance, report,
-                                                       options.validation_messages);
+  // The callback's parameters have C's types in older headers, and C++'s of the same layout in newer ones.
+  using Callback = decltype(vk::DebugUtilsMessengerCreateInfoEXT::pfnUserCallback);
+  const vk::DebugUtilsMessengerCreateInfoEXT messenger(
+      {}, Severity::eWarning | Severity::eError, Type::eValidation | Type::ePerformance,
+      reinterpret_cast<Callback>(reinterpret_cast<void (*)()>(report)), options.validation_messages);
   const auto synchronisation = vk::ValidationFeatureEnableEXT::eSynchronizationValidation;
   const vk::ValidationFeaturesEXT features(synchronisation, {}, &messenger);
   vk::InstanceCreateInfo info;

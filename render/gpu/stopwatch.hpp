@@ -29,7 +29,7 @@ class Stopwatch {
     std::array<float, kLaps> laps{};
     if (marks_ != kLaps + 1) return laps;
     using Ticks = std::array<std::uint64_t, kLaps + 1>;
-    const Ticks ticks = pool_.getResult<Ticks>(0, marks_, sizeof(std::uint64_t), vk::QueryResultFlagBits::e64).second;
+    const auto [result, ticks] = pool_.getResult<Ticks>(0, marks_, sizeof(std::uint64_t), vk::QueryResultFlagBits::e64);
     for (std::uint32_t i = 0; i < kLaps; ++i) laps[i] = tick_ms_ * static_cast<float>(ticks[i + 1] - ticks[i]);
     return laps;
   }

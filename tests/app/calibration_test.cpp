@@ -93,6 +93,8 @@ TEST_CASE("of several cameras, the first that fits is taken, with a word on how 
   read("K: [500, 0, 320, 0, 500, 240, 0, 0, 1]\nD: [0.1, 0.01, 0, 0]");
   CHECK(has(warning, "its four coefficients are taken as k1, k2, p1 and p2"));
   app::listen_to_warnings({});
+  CHECK_THROWS_WITH(read("1 SIMPLE_PINHOLE 640 480 nan 320 240\n2 SIMPLE_PINHOLE 640 480 500 320 240"),
+                    doctest::Contains("camera 1 (of 1, 2): line 1: it holds something that is not a finite number"));
   CHECK_THROWS_WITH(app::read_calibration(file + ":7"), doctest::Contains("it has no camera '7', only 4, 5, 6"));
   CHECK_THROWS_WITH(app::read_calibration(file + ":5", {480, 640}),
                     doctest::Contains("it was made for 640x480 frames, and the source's are 480x640"));

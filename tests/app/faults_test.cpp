@@ -1,5 +1,5 @@
 // Signals, full disks, lost devices and footage with nothing in it.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 
@@ -19,6 +19,18 @@ std::ptrdiff_t frames_in(const Sandbox& sandbox, const std::string& video) {
 bool leaves_drafts(const Sandbox& sandbox) {
   return !sandbox.shell("find . -name '*.part' -o -name '*.old'").out.empty();
 }
+
+/// Put before a command.
+std::string vulkan_failing(int after_drawings, int result) {
+  return fmt::format(
+      "mkdir -p lib; ln -sf {} lib/libvulkan.so; LD_LIBRARY_PATH=$PWD/lib:$LD_LIBRARY_PATH FAILING_VULKAN_AFTER={} "
+      "FAILING_VULKAN_RESULT={} ",
+      test_library("failing_vulkan"), after_drawings, result);
+}
+
+constexpr const char* kRunWithOutputs =
+    "orrery in --headless --backend $BACKEND --record view.mp4 --log log.jsonl --trajectory path.tum --panorama "
+    "panorama.jpg --panorama-width 1024";
 
 }  // namespace
 
@@ -107,12 +119,7 @@ TEST_CASE_FIXTURE(Footage, "a Vulkan device that is lost or out of memory ends t
   for (const auto& [result, message] : {std::pair{-4, "the Vulkan device was lost"},
                                         {-2, "the Vulkan device is out of memory"},
                                         {-1, "out of memory"}}) {
-    const Outcome outcome = sandbox.shell(fmt::format(
-        "mkdir -p lib; ln -sf {} lib/libvulkan.so; LD_LIBRARY_PATH=$PWD/lib:$LD_LIBRARY_PATH FAILING_VULKAN_AFTER=3 "
-        "FAILING_VULKAN_RESULT={} orrery in --headless --backend $BACKEND --record view.mp4 --log log.jsonl "
-        "--trajectory "
-        "path.tum --panorama panorama.jpg --panorama-width 1024 {}",
-        test_library("failing_vulkan"), result, kPosterOptions));
+    const Outcome outcome = sandbox.shell(vulkan_failing(3, result) + kRunWithOutputs + kPosterOptions);
     INFO(outcome.err);
     CHECK(outcome.status == 1);
     CHECK(has(outcome.err, std::string("\norrery: ") + message));
@@ -121,6 +128,12 @@ TEST_CASE_FIXTURE(Footage, "a Vulkan device that is lost or out of memory ends t
     CHECK(frames_in(sandbox, "view.mp4") == 3);
     CHECK(sandbox.read_image("panorama.jpg").width > 200);
   }
+}
+
+TEST_CASE_FIXTURE(ShortFootage, "a run that fails in its first frame leaves old outputs as they were") {
+  for (const char* name : {"log.jsonl", "path.tum", "view.mp4"}) sandbox.write(name, "old");
+  CHECK(sandbox.shell(vulkan_failing(0, -4) + kRunWithOutputs).status == 1);
+  for (const char* name : {"log.jsonl", "path.tum", "view.mp4"}) CHECK(sandbox.read(name) == "old");
 }
 
 TEST_CASE("black, frozen and noisy video gives no NaN and no made-up pose") {

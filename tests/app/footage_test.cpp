@@ -1,6 +1,6 @@
 // Real footage and real files, from the folder that ORRERY_TEST_DATA names.
 #include <doctest/doctest.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <fstream>

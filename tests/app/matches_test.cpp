@@ -39,8 +39,8 @@ TEST_CASE("a table of matches reads the same however it was saved") {
 // NOLINTEND(bugprone-suspicious-missing-comma)
 
 TEST_CASE("a missing value in a table of matches is not a number") {
-  const app::MatchList matches = parse_table("x,y,z,u,v\nNaN,2,3,4,5\n1,2,3,,5\n#N/A,2,3,4,5\n");
-  CHECK(app::format_matches(matches) == "x,y,z,u,v\nnan,2,3,4,5\n1,2,3,nan,5\nnan,2,3,4,5\n");
+  const app::MatchList matches = parse_table("x,y,z,u,v\nNaN,2,3,4,5\n1,2,3,,5\n#N/A,2,3,4,5\n#DIV/0!,2,3,4,5\n");
+  CHECK(app::format_matches(matches) == "x,y,z,u,v\nnan,2,3,4,5\n1,2,3,nan,5\nnan,2,3,4,5\nnan,2,3,4,5\n");
 }
 
 TEST_CASE("a table of matches that could be misread is refused, with the line and the cause") {

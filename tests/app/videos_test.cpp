@@ -1,5 +1,5 @@
 // Videos and images as cameras and editors write them must give the pictures and the poses of the clean ones.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <sstream>

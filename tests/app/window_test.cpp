@@ -1,6 +1,6 @@
 // Drives the real window. It needs a display of its own, as xvfb-run gives, and starts a window manager there.
 #include <doctest/doctest.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <thread>

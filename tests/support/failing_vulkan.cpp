@@ -4,6 +4,7 @@
 #include <dlfcn.h>
 #include <vulkan/vulkan_core.h>
 
+#include <cstdint>
 #include <string_view>
 
 #include "support/environment.hpp"
