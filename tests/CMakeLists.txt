@@ -83,6 +83,25 @@ if(CMAKE_CUDA_COMPILER)
 endif()
 add_dependencies(orrery_tests orrery failing_vulkan fake_webcam)
 
+set(with_display xvfb-run --auto-servernum "--server-args=-screen 0 2600x1800x24")
+
+# TSan is slow, so it gets the cases that, between them, start every thread. A name that matches none fails.
+function(add_threaded_case name)
+  add_test(NAME ${name} COMMAND ${ARGN} $<TARGET_FILE:orrery_tests> "--test-case=${name}*")
+  set_tests_properties(${name} PROPERTIES ENVIRONMENT ORRERY_TEST_BACKEND=cpu TIMEOUT 600)
+endfunction()
+if(ORRERY_SANITIZE STREQUAL thread)
+  add_threaded_case("a webcam is chosen in the window" ${with_display})
+  foreach(name
+      "a target gives the map its origin" "the live panorama takes up a closed turn" "a chessboard's coverage fills"
+      "what is saved beside the loop" "a panorama that is saved beside the loop" "every output of one run" "Ctrl-C"
+      "a slow reader gets the newest frame" "capture resumes when the camera returns" "a stream skips to its newest"
+      "a pipe that falls silent")
+    add_threaded_case(${name})
+  endforeach()
+  return()
+endif()
+
 # add_suite(SUITE BACKEND [WRAPPER...]): a test that lacks its GPU or its data exits with 77.
 function(add_suite suite backend)
   add_test(NAME ${suite}.${backend} COMMAND ${ARGN} $<TARGET_FILE:orrery_tests> --test-suite=${suite})
@@ -109,7 +128,7 @@ foreach(backend cpu cuda)
   set_property(TEST footage.${backend} APPEND PROPERTY ENVIRONMENT ORRERY_TEST_NEEDS_DATA=1)
 endforeach()
 add_suite(lost-card cuda)
-add_suite(window cpu xvfb-run --auto-servernum "--server-args=-screen 0 2600x1800x24")
+add_suite(window cpu ${with_display})
 set_property(TEST window.cpu PROPERTY RUN_SERIAL TRUE)
 add_test(NAME build-note COMMAND ${CMAKE_COMMAND} -D ROOT=${PROJECT_SOURCE_DIR} -P ${CMAKE_CURRENT_SOURCE_DIR}/build_note.cmake)
 if(NOT ORRERY_SANITIZE)
