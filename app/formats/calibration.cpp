@@ -99,8 +99,7 @@ void warn_if_turn_matters(const std::string& file, const Camera& camera, Upright
   if (const float apart = std::hypot(other.cx - camera.cx, other.cy - camera.cy); apart > 0.003F * camera.fx) {
     warn(
         fmt::format("{}: the source is tagged as upside down or mirrored, and the calibration is taken to be of its "
-                    "upright frames. "
-                    "If the camera was held the other way for it, the principal point is {:.0f} px off",
+                    "upright frames. If the camera was held the other way for it, the principal point is {:.0f} px off",
                     file, apart));
   }
 }

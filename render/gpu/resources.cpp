@@ -19,7 +19,8 @@ std::uint32_t find_memory_type(const Context& context, std::uint32_t allowed, Re
   const vk::PhysicalDeviceMemoryProperties types = context.physical().getMemoryProperties();
   const vk::MemoryPropertyFlags needed =
       residence == Residence::kHost ? MemoryKind::eHostVisible | MemoryKind::eHostCoherent : vk::MemoryPropertyFlags();
-  const vk::MemoryPropertyFlags liked = residence == Residence::kHost ? MemoryKind::eHostCached : MemoryKind::eDeviceLocal;
+  const vk::MemoryPropertyFlags liked =
+      residence == Residence::kHost ? MemoryKind::eHostCached : MemoryKind::eDeviceLocal;
   for (const vk::MemoryPropertyFlags wanted : {needed | liked, needed}) {
     for (std::uint32_t i = 0; i < types.memoryTypeCount; ++i) {
       if ((allowed >> i & 1U) != 0 && (types.memoryTypes[i].propertyFlags & wanted) == wanted) return i;

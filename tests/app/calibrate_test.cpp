@@ -204,7 +204,7 @@ TEST_CASE("with a live camera it ends by itself, or on Ctrl-C, or when the camer
   CHECK(has(check("", ""), "view 20: "));
   record(10);
   check("", "2>err & until grep -qs 'view 9:' err; do sleep 0.1; done; kill -INT $!; wait $!");
-  CHECK(has(check("FAKE_WEBCAM_FRAMES=90", ""), "warning: /dev/video77: it stopped sending frames"));
+  CHECK(has(check("FAKE_WEBCAM_FRAMES=90", ""), "warning: /dev/video77: the camera was unplugged"));
 }
 
 TEST_SUITE_END();

@@ -56,8 +56,8 @@ TEST_SUITE_BEGIN("inputs");
 TEST_CASE_FIXTURE(ShortFootage, "BT.601 and BT.709, in full and limited range, at 8 and 10 bits") {
   for (const auto& [matrix, tag] : {std::pair{"bt601", "smpte170m"}, {"bt709", "bt709"}}) {
     for (const char* range : {"tv", "pc"}) {
-      CAPTURE(tag);
-      CAPTURE(range);
+      CAPTURE(std::string(tag));
+      CAPTURE(std::string(range));
       sandbox.ffmpeg(kEncode +
                      fmt::format("-vf scale=out_color_matrix={0}:out_range={2},format=yuv420p -colorspace {1} "
                                  "-color_range {2} clip.mp4",
@@ -74,7 +74,7 @@ TEST_CASE_FIXTURE(ShortFootage, "BT.601 and BT.709, in full and limited range, a
 
 TEST_CASE_FIXTURE(ShortFootage, "HLG, PQ and BT.2020's primaries are brought back to the clean colours") {
   for (const char* transfer : {"arib-std-b67", "smpte2084", "bt709"}) {
-    CAPTURE(transfer);
+    CAPTURE(std::string(transfer));
     sandbox.ffmpeg(kEncode + fmt::format("-vf format=gbrp,zscale=pin=bt709:tin=bt709:rin=pc:p=bt2020:t={0}:m=bt2020nc:"
                                          "r=tv:npl=203:agamma=0,format=yuv420p10le -color_primaries bt2020 -color_trc "
                                          "{0} -colorspace bt2020nc -c:v libx265 hdr.mp4",

@@ -36,9 +36,8 @@ class CountingCamera final : public app::Source {
 };
 
 constexpr const char* kOffers =
-    "FAKE_WEBCAM_OFFERS='YUYV 1920 1080 5 YUYV 1280 720 10 YUYV 640 480 30 YUYV 640 480 15 MJPG 1920 1080 30 MJPG 640 "
-    "360 60 "
-    "MJPG 640 360 30'";
+    "FAKE_WEBCAM_OFFERS='YUYV 1920 1080 5 YUYV 1280 720 10 YUYV 640 480 30 YUYV 640 480 15 "
+    "MJPG 1920 1080 30 MJPG 640 360 60 MJPG 640 360 30'";
 
 }  // namespace
 
@@ -130,7 +129,8 @@ TEST_CASE_FIXTURE(WebcamFootage, "doctor lists devices and modes, makes a round 
        {", Vulkan 1.", "4 frames came back with no wrong pixel", "mjpeg 640x360 at 60, 30",
         "/dev/video77: Fake; without --size and --fps, yuyv422 640x480 at 30", "Nothing needs fixing"})
     CHECK(has(well.out, part));
-  const Outcome ill = run("FAKE_WEBCAM_FAULT=forbidden VK_ICD_FILENAMES=/nowhere.json", "doctor --backend cpu");
+  const Outcome ill = run("FAKE_WEBCAM_FAULT=forbidden VK_ICD_FILENAMES=/nowhere.json VK_DRIVER_FILES=/nowhere.json",
+                          "doctor --backend cpu");
   CHECK(ill.status == 1);
   CHECK(has(ill.out, "To fix: Vulkan could not start"));
   CHECK(has(ill.out, "To fix: /dev/video77: no permission to use the camera; join the group 'video'"));

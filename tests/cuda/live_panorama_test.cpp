@@ -79,8 +79,8 @@ TEST_CASE("the live panorama takes up a closed turn, and can be panned, zoomed a
   CHECK(live.coverage.degrees == 360);
   CHECK(std::abs(live.coverage.share - std::sin(std::atan(180 / camera.fy))) < 0.02F);
 
-  CHECK(norm(centre_in_view(live.look({.viewpoint = {.zoom = 3, .pan = {0.75F, 0}}}), kMagenta) - kMiddle - Vec2{60, -60}) <
-        1.5F);
+  CHECK(norm(centre_in_view(live.look({.viewpoint = {.zoom = 3, .pan = {0.75F, 0}}}), kMagenta) - kMiddle -
+             Vec2{60, -60}) < 1.5F);
 
   const Viewpoint around{.look_around = true, .gaze = {90 * kDegree, 5 * kDegree}};
   const Vec2 expected =
