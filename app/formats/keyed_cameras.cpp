@@ -199,9 +199,9 @@ class KeyedCamera {
 void add_keyed_cameras(const Fields& fields, const std::string& place, std::vector<CameraEntry>& entries) {
   for (const std::string mark : {"", "0", "1", "2", "left", "right", "l", "r"}) {
     const KeyedCamera camera(fields, mark);
-    if (camera.exists())
-      entries.push_back(
-          {place + (place.empty() || mark.empty() ? "" : ".") + mark, [camera] { return camera.read(); }});
+    if (!camera.exists()) continue;
+    const char* dot = place.empty() || mark.empty() ? "" : ".";
+    entries.push_back({fmt::format("{}{}{}", place, dot, mark), [camera] { return camera.read(); }});
   }
 }
 

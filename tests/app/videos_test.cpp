@@ -56,12 +56,11 @@ TEST_SUITE_BEGIN("inputs");
 TEST_CASE_FIXTURE(ShortFootage, "BT.601 and BT.709, in full and limited range, at 8 and 10 bits") {
   for (const auto& [matrix, tag] : {std::pair{"bt601", "smpte170m"}, {"bt709", "bt709"}}) {
     for (const char* range : {"tv", "pc"}) {
-      CAPTURE(std::string(tag));
-      CAPTURE(std::string(range));
-      sandbox.ffmpeg(kEncode +
-                     fmt::format("-vf scale=out_color_matrix={0}:out_range={2},format=yuv420p -colorspace {1} "
-                                 "-color_range {2} clip.mp4",
-                                 matrix, tag, range));
+      const std::string colours =
+          fmt::format("-vf scale=out_color_matrix={0}:out_range={2},format=yuv420p -colorspace {1} -color_range {2}",
+                      matrix, tag, range);
+      CAPTURE(colours);
+      sandbox.ffmpeg(kEncode + colours + " clip.mp4");
       CHECK(check("clip.mp4").size() == 2);
     }
   }
@@ -157,8 +156,9 @@ TEST_CASE_FIXTURE(Footage, "a truncated video is used up to the damage, with a w
                                       {"cut.mkv", "-g 1 -pix_fmt yuv420p"},
                                       {"cut.ts", "-g 1 -c:v libx264 -pix_fmt yuv420p"},
                                       {"cut.avi", "-c:v mjpeg"}}) {
-    CAPTURE(std::string(name));
-    sandbox.ffmpeg(kEncode + options + " " + name);
+    const std::string encoding = kEncode + options + " " + name;
+    CAPTURE(encoding);
+    sandbox.ffmpeg(encoding);
     CHECK(track(name).size() == 11);
     CHECK_FALSE(has(messages, "warning"));
     std::filesystem::resize_file(sandbox / name, std::filesystem::file_size(sandbox / name) / 2);
@@ -178,9 +178,10 @@ TEST_CASE_FIXTURE(Footage, "a recording keeps the sound, in step with the pictur
                                              {"b.ts", "aac -c:v libx264", "view.mkv"},
                                              {"c.mov", "pcm_s16le", "view.mp4"},
                                              {"a.mp4", "aac", "view.webm"}}) {
-    CAPTURE(std::string(source) + " to " + video);
+    const std::string arguments = std::string(source) + " --record " + video;
+    CAPTURE(arguments);
     sandbox.ffmpeg("-r 25 -i in/%d.png " + beep + "-c:a " + codec + " " + source);
-    CHECK(track(std::string(source) + " --record " + video).size() == 11);
+    CHECK(track(arguments).size() == 11);
     CHECK(std::abs(onset_of(sandbox, video) - 0.2) < 0.01);
     CHECK(std::abs(static_cast<double>(sandbox.read("sound.raw").size()) / 8000 - 0.44) < 0.07);
   }
@@ -222,17 +223,17 @@ TEST_CASE_FIXTURE(ShortFootage, "images of every kind") {
 TEST_CASE_FIXTURE(ShortFootage, "paths with spaces, colons, percent signs and other scripts") {
   const std::string odd = "a b:c %03d 写真 é";
   sandbox.ffmpeg(kEncode + "-pix_fmt yuv420p clip.mp4");
-  sandbox.write(odd + "/" + odd + ".mp4", sandbox.read("clip.mp4"));
-  sandbox.write(odd + "/" + odd + ".png", sandbox.read("target.png"));
-  sandbox.write(odd + "/" + odd + ".yml", sandbox.read("camera.yml"));
-  const std::string stem = app::shell_word(odd + "/" + odd);
+  const std::string path = odd + "/" + odd;
+  sandbox.write(path + ".mp4", sandbox.read("clip.mp4"));
+  sandbox.write(path + ".png", sandbox.read("target.png"));
+  sandbox.write(path + ".yml", sandbox.read("camera.yml"));
+  const std::string stem = app::shell_word(path);
   sandbox.succeed(
       fmt::format("{0}.mp4 --camera {0}.yml --target {0}.png:0.3 --log {0}.jsonl --record {0}.mkv --frames {0} "
                   "--panorama {0}.jpg --export-gltf {0}.glb --screenshot {0}-window.png",
                   stem));
-  CHECK(norm(sandbox.read_log(odd + "/" + odd + ".jsonl").at(1).world_from_camera.translation - poses[1].translation) <
-        0.005F);
-  for (const char* end : {".mkv", "/000001.png", ".jpg"}) CHECK(sandbox.read_image(odd + "/" + odd + end).width > 600);
+  CHECK(norm(sandbox.read_log(path + ".jsonl").at(1).world_from_camera.translation - poses[1].translation) < 0.005F);
+  for (const char* end : {".mkv", "/000001.png", ".jpg"}) CHECK(sandbox.read_image(path + end).width > 600);
 }
 
 TEST_SUITE_END();

@@ -12,7 +12,8 @@ const char* __ubsan_default_options() { return "print_stacktrace=1"; }
 const char* __lsan_default_options() { return "print_suppressions=0"; }
 const char* __lsan_default_suppressions() { return "leak:libvulkan_lvp.so\nleak:libLLVM-\n"; }
 
-/// Those libraries' own atomics are hidden from it, so what they do inside libc would look like races.
-const char* __tsan_default_options() { return "halt_on_error=1:ignore_noninstrumented_modules=1"; }
+// Not ignore_noninstrumented_modules: on Linux it also hides the races of our own calls of memcpy.
+const char* __tsan_default_options() { return "halt_on_error=1"; }
+const char* __tsan_default_suppressions() { return "race:libvulkan_lvp.so\n"; }
 }
 // NOLINTEND(clang-diagnostic-reserved-identifier,readability-identifier-naming)
