@@ -102,9 +102,13 @@ if(ORRERY_SANITIZE STREQUAL thread)
   return()
 endif()
 
+if(ORRERY_SANITIZE)
+  set(too_slow "--test-case-exclude=orrery bench *")  # It outlasts the time that a test gives a command.
+endif()
+
 # add_suite(SUITE BACKEND [WRAPPER...]): a test that lacks its GPU or its data exits with 77.
 function(add_suite suite backend)
-  add_test(NAME ${suite}.${backend} COMMAND ${ARGN} $<TARGET_FILE:orrery_tests> --test-suite=${suite})
+  add_test(NAME ${suite}.${backend} COMMAND ${ARGN} $<TARGET_FILE:orrery_tests> --test-suite=${suite} ${too_slow})
   set_tests_properties(${suite}.${backend} PROPERTIES
     ENVIRONMENT ORRERY_TEST_BACKEND=${backend} SKIP_RETURN_CODE 77 TIMEOUT 600)
 endfunction()

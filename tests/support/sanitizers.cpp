@@ -10,7 +10,9 @@ int dlclose(void* /*handle*/) noexcept { return 0; }
 const char* __asan_default_options() { return "malloc_context_size=6:quarantine_size_mb=64"; }
 const char* __ubsan_default_options() { return "print_stacktrace=1"; }
 const char* __lsan_default_options() { return "print_suppressions=0"; }
-const char* __lsan_default_suppressions() { return "leak:libvulkan_lvp.so\nleak:libLLVM-\n"; }
+const char* __lsan_default_suppressions() {
+  return "leak:libvulkan_lvp.so\nleak:libLLVM-\nleak:libVkLayer_khronos_validation.so\n";
+}
 
 // Not ignore_noninstrumented_modules: on Linux it also hides the races of our own calls of memcpy.
 const char* __tsan_default_options() { return "halt_on_error=1"; }
