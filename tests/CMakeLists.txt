@@ -7,6 +7,7 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 
 add_library(fake_webcam MODULE support/fake_webcam.cpp)
+target_compile_options(fake_webcam PRIVATE -fno-sanitize=all)  # A sanitizer's symbolizer has it preloaded too.
 add_library(failing_vulkan MODULE support/failing_vulkan.cpp)
 target_link_libraries(failing_vulkan PRIVATE Vulkan::Headers ${CMAKE_DL_LIBS})
 

@@ -59,8 +59,7 @@ TEST_CASE("OpenCV's usual spellings, its XML, Kalibr and COLMAP give that camera
               <!-- lens --><distCoeffs><data> -0.2 0.05 0.001 0.002 0.01</data></distCoeffs></opencv_storage>)",
         R"(cam0: {camera_model: pinhole, intrinsics: [500, 510, 319.5, 230], resolution: [640, 480],
                      distortion_model: radtan, distortion_coeffs: [-0.2, 0.05, 0.001, 0.002, 0.01]})",
-        "# COLMAP adds half a pixel.\r\n3 FULL_OPENCV 640 480 500 510 320 230.5 -0.2 0.05 0.001 0.002 0.01 0 0 "
-        "0\r\n"}) {
+        "# Half a pixel more\r\n3 FULL_OPENCV 640 480 500 510 320 230.5 -0.2 0.05 0.001 0.002 0.01 0 0 0\r\n"}) {
     CAPTURE(std::string(text));
     CHECK(app::format_calibration(read(text)) == own);
   }

@@ -16,6 +16,11 @@ const char* __lsan_default_suppressions() {
 
 // Not ignore_noninstrumented_modules: on Linux it also hides the races of our own calls of memcpy.
 const char* __tsan_default_options() { return "halt_on_error=1"; }
-const char* __tsan_default_suppressions() { return "race:libvulkan_lvp.so\n"; }
+/// These free what their threads share by atomic counts, which TSan does not see. The layer also takes its own
+/// locks in another order when a device goes.
+const char* __tsan_default_suppressions() {
+  return "race:libvulkan_lvp.so\nrace:libVkLayer_khronos_validation.so\nrace:libavutil.so\nrace:libavcodec.so\n"
+         "deadlock:libVkLayer_khronos_validation.so\n";
+}
 }
 // NOLINTEND(clang-diagnostic-reserved-identifier,readability-identifier-naming)
