@@ -139,6 +139,7 @@ add_test(NAME build-note COMMAND ${CMAKE_COMMAND} -D ROOT=${PROJECT_SOURCE_DIR} 
 if(NOT ORRERY_SANITIZE)
   foreach(way installed deb fetched)
     add_test(NAME package.${way} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/package.sh ${PROJECT_BINARY_DIR} ${way} -DORRERY_CUDA=OFF)
-    set_tests_properties(package.${way} PROPERTIES SKIP_RETURN_CODE 77 RESOURCE_LOCK install)
+    set_tests_properties(package.${way} PROPERTIES
+      ENVIRONMENT CXX=${CMAKE_CXX_COMPILER} SKIP_RETURN_CODE 77 RESOURCE_LOCK install)
   endforeach()
 endif()

@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <cstdlib>
 #include <stdexcept>
 #include <utility>
 
@@ -93,6 +94,10 @@ void connect_clipboard() {
 }  // namespace
 
 Window::Library::Library() {
+#ifdef GLFW_PLATFORM  // Since 3.4 it would try Wayland first, whose library complains on stderr.
+  if (std::getenv("WAYLAND_DISPLAY") == nullptr && glfwPlatformSupported(GLFW_PLATFORM_X11) == GLFW_TRUE)
+    glfwInitHint(GLFW_PLATFORM, GLFW_PLATFORM_X11);
+#endif
   if (glfwInit() != GLFW_TRUE) fail("there is no display");
 }
 
