@@ -12,8 +12,10 @@ constexpr std::size_t kMostMoorings = 32;
 Similarity Moorings::Mooring::world_from_map(const std::vector<Station>& stations) const {
   const Station& own = stations[keyframe];
   Similarity tie = world_from_keyframe;
-  // It may have been tied while the scale was only guessed.
-  if (measured_at >= 0 && stations[measured_at].gauge == own.gauge)
+  // It may have been tied while the scale was only guessed, and to a keyframe that has no gauge yet.
+  int placed = keyframe;
+  while (measured_at >= 0 && placed > measured_at && !stations[placed].placed()) --placed;
+  if (measured_at >= 0 && stations[measured_at].gauge == stations[placed].gauge)
     tie.scale = metres * own.map_from_camera.scale / stations[measured_at].map_from_camera.scale;
   return tie * inverse(own.map_from_camera);
 }

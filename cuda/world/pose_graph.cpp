@@ -14,7 +14,7 @@ using Step = std::array<double, 7>;
 /// Two keyframes should change alike, and each should stay where the other's change takes it.
 struct Edge {
   Vec3d apart;  ///< From the first to the second.
-  double nearness, scale_weight;
+  double shift_weight, scale_weight;
 
   bool operator()(const double* first, const double* second, double* errors) const {
     std::array<double, 3> turned{};
@@ -22,7 +22,7 @@ struct Edge {
     const double scale = std::exp(first[6]);
     for (int i = 0; i < 3; ++i) {
       errors[i] = second[i] - first[i];
-      errors[3 + i] = nearness * ((apart[i] + second[3 + i] - first[3 + i]) / scale - turned.at(i));
+      errors[3 + i] = shift_weight * ((apart[i] + second[3 + i] - first[3 + i]) / scale - turned.at(i));
     }
     errors[6] = scale_weight * (second[6] - first[6]);
     return true;
@@ -33,7 +33,7 @@ struct Edge {
 
 std::map<int, Similarity> spread_correction(const WorldMap& map, int held, const Similarity& correction) {
   constexpr double kScaleWeight = 0.5;
-  constexpr double kLooseScale = 0.01;  // Where the scale was only guessed.
+  constexpr double kLoose = 0.02;  // Between gauges, the scale and the way were only guessed.
   const std::vector<int> ids = map.keyframes_of(map.station(map.newest()).island);
   const auto index_of = [&](int id) { return std::ranges::lower_bound(ids, id) - ids.begin(); };
   std::vector<Step> steps(ids.size());
@@ -46,8 +46,9 @@ std::map<int, Similarity> spread_correction(const WorldMap& map, int held, const
   const auto link = [&](int first, int second) {
     const Station& a = map.station(first);
     const Station& b = map.station(second);
-    auto* edge = new Edge{cast<double>(b.centre() - a.centre()), static_cast<double>(a.nearness),
-                          a.gauge == b.gauge ? kScaleWeight : kLooseScale};
+    const double firmness = a.gauge == b.gauge ? 1 : kLoose;
+    auto* edge = new Edge{cast<double>(b.centre() - a.centre()), firmness * static_cast<double>(a.nearness),
+                          firmness * kScaleWeight};
     double* block = steps[index_of(first)].data();
     problem.AddResidualBlock(new ceres::NumericDiffCostFunction<Edge, ceres::FORWARD, 7, 7, 7>(edge), nullptr, block,
                              steps[index_of(second)].data());
@@ -62,7 +63,7 @@ std::map<int, Similarity> spread_correction(const WorldMap& map, int held, const
   ceres::Solver::Options options;
   options.sparse_linear_algebra_library_type = ceres::EIGEN_SPARSE;
   options.initial_trust_region_radius = 1e12;
-  options.max_num_iterations = 8;
+  options.max_num_iterations = 50;  // Drift takes three. A large change of scale has its first steps refused.
   options.logging_type = ceres::SILENT;
   ceres::Solver::Summary summary;
   ceres::Solve(options, &problem, &summary);

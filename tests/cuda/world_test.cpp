@@ -104,9 +104,10 @@ TEST_CASE("a turn on the spot keeps tracking, the map grows again after it, and 
   CHECK(back.map.loops > 0);
   CHECK(back.metric);
   CHECK(norm(moved_on.world_from_camera.translation - truth(94).translation) > 0.2F);
-  CHECK(walk.worst_in_world(185).x < 0.04F);  // 6 to 22 mm, depending on the seed.
+  CHECK(walk.worst_in_world(160).x < 0.006F);  // 1 to 3 mm, depending on the seed.
+  CHECK(walk.worst_in_world(160).y < 0.15F);
   for (const TimedPose& pose : walk.final_poses())
-    CHECK(norm(pose.world_from_camera.translation - walk.truth_of(pose).translation) < 0.05F);
+    CHECK(norm(pose.world_from_camera.translation - walk.truth_of(pose).translation) < 0.025F);
 }
 
 TEST_CASE(
