@@ -1,6 +1,7 @@
 // Brings HDR and wide-gamut video to BT.709's range and colours.
 #pragma once
 
+#include <cstdint>
 #include <vector>
 
 #include "media/ffmpeg.hpp"

@@ -1,5 +1,6 @@
 #include "ui/window.hpp"
 
+#define GLFW_INCLUDE_NONE  // Of OpenGL's headers.
 #define GLFW_INCLUDE_VULKAN
 #include <GLFW/glfw3.h>
 #include <imgui.h>

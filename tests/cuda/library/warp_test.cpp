@@ -1,5 +1,7 @@
 #include <doctest/doctest.h>
 
+#include <algorithm>
+
 #include "support/geometry.hpp"
 #include "support/library.hpp"
 #include "support/opencv.hpp"
