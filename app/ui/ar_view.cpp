@@ -116,7 +116,7 @@ void show_ar_view(Ui& ui, const render::Rect& area) {
   const FrameFormat& format = desk.loop.source().format;
   const ViewMap map{area, to_vec2(format.width, format.height), desk.mirrored()};
   ImGui::SetCursorScreenPos(to_imgui(corner_of(area)));
-  ImGui::InvisibleButton("AR", to_imgui(size_of(area)),
+  ImGui::InvisibleButton("frame", to_imgui(size_of(area)),
                          ImGuiButtonFlags_MouseButtonLeft | ImGuiButtonFlags_MouseButtonRight);
   if (desk.target_draft) return handle_corners(ui, desk.target_draft->corners, map);
   if (desk.calibration_draft) {
