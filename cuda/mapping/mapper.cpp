@@ -124,7 +124,7 @@ void Mapper::join(SceneMap map, TrackerState& state) {
       focal.information = std::max(focal.information, 1 / square(kClosedDeviation * focal.widening));
   }
   state.scene.closed = map.closed;
-  state.scene.turn_gap = graph_.turn_gap();
+  state.scene.turn_gap = state.map.travels ? 0 : graph_.turn_gap();
 
   const std::vector<Keyframe> now = device_.read(keyframes_.poses, keyframes_.capacity + 1);
   while (std::ssize(map.keyframes) < state.scene.keyframes)

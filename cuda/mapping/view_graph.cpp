@@ -104,6 +104,7 @@ bool ViewGraph::close_turn(SceneMap& map, const ViewPair& pair) {
   if (norm(median_miss(trial, others)) > bearable_px ||
       norm(median_miss(trial, {&pair})) > ParallaxTally::kClose * diagonal(map.camera))
     return false;
+  if (given && !map.closed) turn_gap_ = norm(gap);  // Whatever missed before was a lookalike.
   map = std::move(trial);
   map.closed = true;
   refined_keyframes_ = 0;

@@ -111,7 +111,7 @@ struct SceneSighting {
   /// `restarted` from it, and earlier rotations no longer relate to later ones.
   bool confirmed = false, contends = false, restarted = false;
   bool closed = false;  ///< A full turn has met its start.
-  float turn_gap = 0;   ///< Radians by which it missed at first, if the focal length was given.
+  float turn_gap = 0;   ///< Radians by which it missed, if the focal length was given and the camera stays.
   bool full = false;    ///< A view wanted a keyframe, and there was no room.
 };
 

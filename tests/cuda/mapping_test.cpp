@@ -20,6 +20,15 @@ ViewPair pair_of(const Camera& camera, int first, int second, const Mat3& second
   return pair;
 }
 
+/// Adds a keyframe every 30 degrees, up to the one numbered `last`.
+void turn_to(int last, SceneMap& map, ViewGraph& graph) {
+  for (int i = static_cast<int>(map.keyframes.size()); i <= last; ++i) {
+    const float yaw = 30 * static_cast<float>(i);
+    map.keyframes.push_back({{turned(yaw), {0, yaw * kDegree, 0}, 1}, {std::max(i - 1, 0), {turned(i > 0 ? 30 : 0)}}});
+    if (i > 0) graph.add(map, {pair_of(map.camera, i - 1, i, turned(-30))});
+  }
+}
+
 }  // namespace
 
 TEST_SUITE_BEGIN("panorama");
@@ -56,18 +65,25 @@ TEST_CASE("a view that only looks like the first does not close the turn") {
   for (const int steps : {9, 10, 11}) {
     SceneMap map{camera};
     ViewGraph graph({0.3F, true});
-    for (int i = 0; i <= steps; ++i) {
-      const float yaw = 30 * static_cast<float>(i);
-      map.keyframes.push_back(
-          {{turned(yaw), {0, yaw * kDegree, 0}, 1}, {std::max(i - 1, 0), {turned(i > 0 ? 30 : 0)}}});
-      if (i > 0) graph.add(map, {pair_of(camera, i - 1, i, turned(-30))});
-    }
+    turn_to(steps, map, graph);
     graph.add(map, {pair_of(camera, 0, steps, turned(30))});
     graph.refine(map, ViewGraph::Effort::kFinal, true);
     CAPTURE(steps);
     CHECK(map.closed == (steps == 11));
     CHECK(std::abs(map.camera.fx / camera.fx - 1) < 0.003F);
   }
+}
+
+TEST_CASE("the gap of a turn that closes is its own, and not that of an earlier lookalike") {
+  SceneMap map{small_camera()};
+  ViewGraph graph({0, false});
+  turn_to(8, map, graph);
+  graph.add(map, {pair_of(map.camera, 0, 8, turned(30))});
+  CHECK(graph.turn_gap() == doctest::Approx(90 * kDegree).epsilon(0.01));
+  turn_to(11, map, graph);
+  graph.add(map, {pair_of(map.camera, 0, 11, turned(30))});
+  CHECK(map.closed);
+  CHECK(graph.turn_gap() < 0.01F * kDegree);
 }
 
 TEST_CASE("photos with a third of overlap, in two rows, are all placed, wherever a stray one lies among them") {
