@@ -124,7 +124,9 @@ void Mapper::join(SceneMap map, TrackerState& state) {
       focal.information = std::max(focal.information, 1 / square(kClosedDeviation * focal.widening));
   }
   state.scene.closed = map.closed;
-  state.scene.turn_gap = state.map.travels ? 0 : graph_.turn_gap();
+  // Parallax too makes a turn miss its start.
+  const bool on_the_spot = !state.map.travels && (map.closed || !state.map.has_depth);
+  state.scene.turn_gap = on_the_spot ? graph_.turn_gap() : 0;
 
   const std::vector<Keyframe> now = device_.read(keyframes_.poses, keyframes_.capacity + 1);
   while (std::ssize(map.keyframes) < state.scene.keyframes)

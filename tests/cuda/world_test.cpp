@@ -211,15 +211,18 @@ TEST_CASE("after a step aside, a swung pan takes the focal length back from the 
   CHECK(walk.rig.pipeline().settle().closed);
 }
 
-TEST_CASE("the turn of a camera that travels casts no doubt on its given focal length") {
+TEST_CASE("the turn of a camera that travels, or swings widely, casts no doubt on its given focal length") {
   app::Film film(cube_room(2));
-  const auto walk_and_turn = [](int i) {
-    const Mat3 rotation = turned(5 * static_cast<float>(std::max(i - 25, 0)), -15);
-    return Rigid{rotation, 0.1F * rotation.column(2) + Vec3{1 - ramp(i, 0, 25), 0, 0}};
-  };
-  Walk walk(mapping_config());
-  CHECK(walk.go(film, 115, walk_and_turn).map.travels);
-  CHECK(walk.states.back().scene.turn_gap == 0);
+  for (const bool travels : {true, false}) {
+    const auto turning = [travels](int i) {
+      const Mat3 rotation = turned(4 * static_cast<float>(i), -15);
+      return Rigid{rotation, travels ? Vec3{0.8F * ramp(i, 0, 100), 0, 0} : 0.6F * rotation.column(2)};
+    };
+    Walk walk(mapping_config());
+    CAPTURE(travels);
+    CHECK(walk.go(film, 125, turning).map.travels == travels);
+    CHECK(walk.states.back().scene.turn_gap == 0);
+  }
 }
 
 TEST_CASE("someone who stood in the view and then walks across it does not drag the pose") {
