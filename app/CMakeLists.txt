@@ -21,9 +21,7 @@ add_library(orrery_app STATIC
   bench/pnp_bench.cpp
   bench/problems.cpp
   calibrate/calibrate.cpp
-  calibrate/chessboard.cpp
   calibrate/estimate.cpp
-  calibrate/find_chessboard.cpp
   calibrate/lens_fit.cpp
   calibrate/session.cpp
   calibrate/views.cpp
@@ -35,19 +33,19 @@ add_library(orrery_app STATIC
   doctor.cpp
   engine.cpp
   exports.cpp
+  files/files.cpp
+  files/new_file.cpp
+  files/shell.cpp
   formats/calibration.cpp
   formats/colmap.cpp
   formats/colmap_cameras.cpp
-  formats/files.cpp
   formats/gltf_scene.cpp
   formats/json.cpp
   formats/keyed_cameras.cpp
   formats/keyed_tree.cpp
   formats/matches.cpp
-  formats/new_file.cpp
   formats/panorama_file.cpp
   formats/poses.cpp
-  formats/settings.cpp
   frame_loop.cpp
   inputs.cpp
   interruption.cpp
@@ -74,8 +72,10 @@ add_library(orrery_app STATIC
   pnp.cpp
   report.cpp
   run.cpp
+  target/chessboard.cpp
   target/cut.cpp
   target/detail.cpp
+  target/find_chessboard.cpp
   target/grade.cpp
   target/sheet.cpp
   target/target.cpp
@@ -91,13 +91,15 @@ add_library(orrery_app STATIC
   ui/draft_steps.cpp
   ui/file_dialog.cpp
   ui/interactive.cpp
-  ui/messages.cpp
+  ui/notice_list.cpp
   ui/notices.cpp
   ui/other_views.cpp
   ui/panels.cpp
   ui/saver.cpp
+  ui/settings.cpp
   ui/side_panel.cpp
   ui/status.cpp
+  ui/status_line.cpp
   ui/tracking_tab.cpp
   ui/widgets.cpp
   ui/window.cpp)

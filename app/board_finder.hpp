@@ -1,9 +1,9 @@
 // Finds the chessboards among the targets, on the host, in those frames where the tracker may need them.
 #pragma once
 
-#include "calibrate/chessboard.hpp"
 #include "frame/pipeline.hpp"
 #include "media/grey_frame.hpp"
+#include "target/chessboard.hpp"
 
 namespace orrery::app {
 

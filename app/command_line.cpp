@@ -2,8 +2,8 @@
 
 #include <CLI/CLI.hpp>
 
+#include "files/files.hpp"
 #include "formats/calibration.hpp"
-#include "formats/files.hpp"
 #include "media/image_file.hpp"
 #include "report.hpp"
 #include "target/sheet.hpp"

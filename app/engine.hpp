@@ -1,4 +1,4 @@
-// The vision and the renderer, joined. This is the one place that knows both.
+// The vision and the renderer, joined: it hands shared memory from one to the other, and runs a frame through both.
 #pragma once
 
 #include "command_line.hpp"

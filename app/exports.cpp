@@ -4,8 +4,9 @@
 
 #include <algorithm>
 
+#include "advice.hpp"
+#include "files/files.hpp"
 #include "formats/colmap.hpp"
-#include "formats/files.hpp"
 #include "formats/gltf_scene.hpp"
 #include "formats/panorama_file.hpp"
 #include "formats/poses.hpp"

@@ -2,7 +2,7 @@
 
 #include "assets.hpp"
 #include "demo/demo.hpp"
-#include "formats/files.hpp"
+#include "files/files.hpp"
 #include "model/gltf.hpp"
 #include "report.hpp"
 #include "target/target_file.hpp"

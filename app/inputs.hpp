@@ -1,11 +1,11 @@
 // Opens and checks everything that a run reads.
 #pragma once
 
-#include "calibrate/chessboard.hpp"
 #include "command_line.hpp"
 #include "formats/calibration.hpp"
 #include "media/source.hpp"
 #include "model/model.hpp"
+#include "target/chessboard.hpp"
 
 namespace orrery::app {
 

@@ -5,7 +5,7 @@
 #include <map>
 
 #include "frame/pipeline.hpp"
-#include "tracking/trajectory.hpp"
+#include "frame/trajectory.hpp"
 
 namespace orrery::app {
 

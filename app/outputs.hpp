@@ -4,7 +4,7 @@
 #include <set>
 
 #include "command_line.hpp"
-#include "formats/files.hpp"
+#include "files/files.hpp"
 #include "journal.hpp"
 #include "media/image_file.hpp"
 #include "media/source.hpp"

@@ -4,7 +4,7 @@
 
 #include <thread>
 
-#include "formats/poses.hpp"
+#include "advice.hpp"
 #include "frame_loop.hpp"
 #include "playback.hpp"
 #include "report.hpp"

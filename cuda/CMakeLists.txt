@@ -42,21 +42,21 @@ find_package(Ceres REQUIRED)
 add_library(orrery_frame STATIC
   features/distances.cpp
   frame/cpu_pipeline.cpp
+  frame/trajectory.cpp
   interop/copy_link.cpp
-  mapping/adjust_rotations.cpp
-  mapping/mapper.cpp
-  mapping/pair_misses.cpp
-  mapping/scene_map.cpp
-  mapping/spots.cpp
-  mapping/view_graph.cpp
   panorama/cpu_stitcher.cpp
   panorama/exposure.cpp
   panorama/layers.cpp
   panorama/plan.cpp
   panorama/scene_panorama.cpp
   panorama/seams.cpp
+  scene/adjust_rotations.cpp
+  scene/pair_misses.cpp
+  scene/scene_map.cpp
+  scene/scene_mapper.cpp
+  scene/spots.cpp
+  scene/view_graph.cpp
   tracking/target_model.cpp
-  tracking/trajectory.cpp
   world/adjust_bundle.cpp
   world/anchor.cpp
   world/cartographer.cpp
@@ -64,12 +64,12 @@ add_library(orrery_frame STATIC
   world/loops.cpp
   world/map_path.cpp
   world/moorings.cpp
-  world/plane.cpp
   world/pose_graph.cpp
   world/recall.cpp
   world/recogniser.cpp
   world/reconstruction.cpp
   world/relative_poses.cpp
+  world/stand.cpp
   world/triangulate.cpp
   world/two_views.cpp
   world/update_tracks.cpp

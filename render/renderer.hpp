@@ -3,6 +3,7 @@
 
 #include <memory>
 
+#include "device_options.hpp"
 #include "model/model.hpp"
 #include "slots.hpp"
 

@@ -5,7 +5,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "options.hpp"
+#include "rect.hpp"
 
 namespace orrery::render {
 

@@ -53,7 +53,7 @@ add_executable(orrery_tests
   cuda/library/warp_test.cpp
   cuda/live_panorama_test.cpp
   cuda/lookalikes_test.cpp
-  cuda/mapping_test.cpp
+  cuda/scene_map_test.cpp
   cuda/math_test.cpp
   cuda/scene_test.cpp
   cuda/stitching_test.cpp

@@ -7,8 +7,9 @@
 
 #include "bench/benchmarks.hpp"
 #include "bench/problems.hpp"
+#include "files/files.hpp"
+#include "files/shell.hpp"
 #include "formats/calibration.hpp"
-#include "formats/files.hpp"
 #include "formats/json.hpp"
 #include "library/arguments.hpp"
 #include "report.hpp"

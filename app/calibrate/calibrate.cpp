@@ -8,7 +8,6 @@
 #include "media/frame_queue.hpp"
 #include "outputs.hpp"
 #include "report.hpp"
-#include "target/target_file.hpp"
 
 namespace orrery::app {
 namespace {

@@ -71,7 +71,7 @@ float widest_tilt_degrees(const std::vector<Vec3>& normals) {
 /// Past the outermost view nothing holds the polynomial, and it may turn back before the frame's corners.
 bool folds_in_frame(const Camera& camera) {
   const Vec2 last = to_vec2(camera.width - 1, camera.height - 1);
-  const auto missed = [&](Vec2 pixel) { return norm(camera.to_pixel(camera.from_pixel(pixel)) - pixel) > 0.5F; };
+  const auto missed = [&](Vec2 pixel) { return folds_before(camera, pixel, 0.5F); };
   return camera.lens.max_radius2 < 0.99F * Lens::kWidest2 &&
          std::ranges::any_of(std::array{Vec2{0, 0}, Vec2{last.x, 0}, Vec2{0, last.y}, last}, missed);
 }

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
-#include "places.hpp"
+#include "place_names.hpp"
 
 namespace orrery::app {
 namespace {

@@ -5,8 +5,8 @@
 
 #include <algorithm>
 
+#include "files/files.hpp"
 #include "formats/camera_entries.hpp"
-#include "formats/files.hpp"
 #include "library/calibrations.hpp"
 #include "math/image.hpp"
 #include "report.hpp"

@@ -2,6 +2,7 @@
 
 #include <tiny_gltf.h>
 
+#include <glm/gtc/color_space.hpp>
 #include <span>
 #include <sstream>
 
@@ -16,10 +17,7 @@ constexpr Mat3 kModelFromTarget{{1, 0, 0}, {0, 0, -1}, {0, 1, 0}};
 
 void append(std::vector<float>& numbers, Vec3 v) { numbers.insert(numbers.end(), {v.x, v.y, v.z}); }
 
-float to_linear(int level) {
-  const float value = static_cast<float>(level) / 255;
-  return value <= 0.04045F ? value / 12.92F : std::pow((value + 0.055F) / 1.055F, 2.4F);
-}
+float to_linear(int level) { return glm::convertSRGBToLinear(glm::vec3(static_cast<float>(level) / 255)).x; }
 
 class Writer {
  public:

@@ -3,8 +3,8 @@
 
 #include <string>
 
+#include "frame/trajectory.hpp"
 #include "tracking/target_picture.hpp"
-#include "tracking/trajectory.hpp"
 #include "world/reconstruction.hpp"
 
 namespace orrery::app {

@@ -8,7 +8,7 @@
 #include <cmath>
 #include <optional>
 
-#include "formats/files.hpp"
+#include "files/files.hpp"
 #include "orrery/pnp.hpp"
 #include "report.hpp"
 

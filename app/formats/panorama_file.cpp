@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 #include <zlib.h>
 
-#include "formats/files.hpp"
+#include "files/files.hpp"
 #include "media/image_file.hpp"
 
 namespace orrery::app {

@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include "advice.hpp"
+
 namespace orrery::app {
 namespace {
 
@@ -42,23 +44,6 @@ const char* name_of(TrackingState state) {
   if (state == TrackingState::kLost) return "lost";
   if (state == TrackingState::kWorld) return "world";
   return state == TrackingState::kTarget ? "target" : "rotation";
-}
-
-const char* explain(LostReason reason) {
-  switch (reason) {
-    case LostReason::kNoDetail:
-      return "The picture shows too little detail. Add light, uncover the lens, or aim at something with texture.";
-    case LostReason::kNoTarget:
-      return "The target is not in view. Bring it closer, face all of it to the camera, and hold it still.";
-    case LostReason::kOtherTarget:
-      return "The first target that was seen is the world, and only others are in view. Show it again.";
-    case LostReason::kUnknownView:
-      return "This view is not recognised. Turn back slowly to something seen before, or start again.";
-    case LostReason::kNoLink:
-      return "The target was never seen against this scene. Show it with some of the background around it.";
-    default:
-      return "";
-  }
 }
 
 std::string format_log_line(long frame, double time, const std::string& backend, const TrackerState& state) {

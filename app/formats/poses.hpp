@@ -3,7 +3,7 @@
 
 #include <string>
 
-#include "tracking/trajectory.hpp"
+#include "frame/trajectory.hpp"
 
 namespace orrery::app {
 
@@ -12,11 +12,6 @@ template <class T>
 std::string json_pose(const RigidTransform<T>& pose);
 
 const char* name_of(TrackingState state);
-
-/// What happened, and what to do about it.
-const char* explain(LostReason reason);
-
-constexpr const char* kParallaxAdvice = "Turn the camera on the spot, without moving it.";
 
 /// With its newline.
 std::string format_log_line(long frame, double time, const std::string& backend, const TrackerState& state);

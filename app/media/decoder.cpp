@@ -7,7 +7,7 @@
 #include <fstream>
 #include <thread>
 
-#include "formats/files.hpp"
+#include "files/files.hpp"
 #include "report.hpp"
 
 namespace orrery::app {

@@ -4,7 +4,7 @@
 #include <cstring>
 #include <set>
 
-#include "formats/files.hpp"
+#include "files/files.hpp"
 #include "media/exif.hpp"
 #include "media/frame_packer.hpp"
 #include "media/source.hpp"

@@ -2,7 +2,7 @@
 
 #include <cstring>
 
-#include "formats/files.hpp"
+#include "files/files.hpp"
 #include "media/frame_packer.hpp"
 #include "report.hpp"
 

@@ -6,6 +6,7 @@
 #include <future>
 #include <optional>
 
+#include "exec/job.hpp"
 #include "media/image_file.hpp"
 #include "media/source.hpp"
 
@@ -25,7 +26,7 @@ class Recorder {
   /// From the first frame to the last.
   double seconds() const { return seconds_; }
   /// Only a failure ends it early.
-  bool failed() const { return done_.wait_for(std::chrono::seconds(0)) == std::future_status::ready; }
+  bool failed() const { return is_done(done_); }
 
   /// Waits for the file, and returns a line that describes it. Throws if it could not be written.
   std::string finish();

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "formats/new_file.hpp"
+#include "files/new_file.hpp"
 #include "media/image_file.hpp"
 #include "media/sound_track.hpp"
 

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "places.hpp"
+#include "place_names.hpp"
 #include "target/detail.hpp"
 #include "target/target_file.hpp"
 #include "tracking/target_model.hpp"

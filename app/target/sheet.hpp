@@ -5,7 +5,7 @@
 #include <string>
 #include <variant>
 
-#include "calibrate/chessboard.hpp"
+#include "target/chessboard.hpp"
 #include "tracking/target_picture.hpp"
 
 namespace orrery::app {

@@ -4,7 +4,7 @@
 #include <optional>
 #include <string>
 
-#include "calibrate/chessboard.hpp"
+#include "target/chessboard.hpp"
 #include "tracking/target_picture.hpp"
 
 namespace orrery::app {

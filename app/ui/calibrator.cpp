@@ -2,6 +2,8 @@
 
 #include <utility>
 
+#include "exec/job.hpp"
+
 namespace orrery::app {
 
 Calibrator::Calibrator(const Chessboard& board, LensOption lens, const SourceInfo& source)
@@ -22,7 +24,7 @@ void Calibrator::look(const Frame& frame) {
 }
 
 void Calibrator::poll() {
-  if (busy() && job_.wait_for(std::chrono::seconds(0)) == std::future_status::ready) {
+  if (is_done(job_)) {
     if (std::exchange(fitting_, false)) concluding_ = false;
     progress_ = job_.get();
   }

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "exec/job.hpp"
 #include "exports.hpp"
 #include "formats/poses.hpp"
 #include "report.hpp"
@@ -70,7 +71,7 @@ void Saver::start(Export kind) {
 void Saver::poll() {
   if (recorder_ && recorder_->failed()) toggle_recording();
   jobs_.remove_if([&](Job& job) {
-    if (job.done.wait_for(0s) != std::future_status::ready) return false;
+    if (!is_done(job.done)) return false;
     notices_.attempt([&] { notices_.tell("Saved " + job.done.get()); });
     return true;
   });

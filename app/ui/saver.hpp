@@ -3,10 +3,10 @@
 
 #include <list>
 
-#include "formats/settings.hpp"
 #include "frame_loop.hpp"
 #include "media/recorder.hpp"
 #include "ui/notices.hpp"
+#include "ui/settings.hpp"
 
 namespace orrery::app {
 

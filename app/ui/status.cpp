@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "advice.hpp"
 #include "error_scale.hpp"
 #include "formats/poses.hpp"
 

@@ -6,7 +6,7 @@
 #include <string>
 
 #include "math/vector.hpp"
-#include "options.hpp"
+#include "rect.hpp"
 
 namespace orrery::app {
 

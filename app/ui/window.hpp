@@ -5,7 +5,8 @@
 #include <memory>
 #include <variant>
 
-#include "options.hpp"
+#include "device_options.hpp"
+#include "rect.hpp"
 #include "ui/key.hpp"
 
 struct GLFWwindow;

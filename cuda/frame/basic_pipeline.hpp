@@ -5,6 +5,7 @@
 
 #include "features/colour.hpp"
 #include "features/extractor.hpp"
+#include "frame/choose_pose.hpp"
 #include "frame/content.hpp"
 #include "frame/fit_error.hpp"
 #include "frame/markers.hpp"
@@ -12,9 +13,10 @@
 #include "frame/pipeline.hpp"
 #include "frame/room_light.hpp"
 #include "interop/display_link.hpp"
-#include "mapping/pair_matcher.hpp"
 #include "panorama/live_panorama.hpp"
-#include "tracking/world.hpp"
+#include "scene/pair_matcher.hpp"
+#include "scene/scene_tracker.hpp"
+#include "tracking/target_tracker.hpp"
 #include "world/map_tracker.hpp"
 #include "world/world_mapper.hpp"
 
@@ -223,7 +225,7 @@ class BasicPipeline final : public Pipeline {
 
     SceneTracker tracker;
     PairMatcher<Executor> pairs;
-    Mapper mapper;
+    SceneMapper mapper;
     ScenePanorama panorama;
   };
 
@@ -311,8 +313,8 @@ class BasicPipeline final : public Pipeline {
     if (scene_) scene_->tracker.enqueue(executor_, picture_);
     executor_.mark(7);
     if (map_) map_->tracker.enqueue(executor_);
-    executor_.launch(1, ConcludeWorld{targets_.views(), features, targets_.count(), scene_.has_value(), &input_->map,
-                                      pyramid_.levels[0]});
+    executor_.launch(1, ChoosePose{targets_.views(), features, targets_.count(), scene_.has_value(), &input_->map,
+                                   pyramid_.levels[0]});
     executor_.launch(
         1, ExtendTrail{targets_.views(), map_ ? map_->tracker.views().memory : nullptr, &input_->map, trail_});
     executor_.mark(8);

@@ -3,7 +3,7 @@
 
 #include "exec/team.hpp"
 #include "interop/pixel_sink.hpp"
-#include "panorama/projection.hpp"
+#include "math/projection.hpp"
 #include "world/track_memory.hpp"
 
 namespace orrery {
@@ -77,7 +77,7 @@ struct WritePlacement {
             all = all | Extent{point, point};
           }
         },
-        [](const Extent& a, const Extent& b) { return a | b; });
+        Extent::Unite{});
     team.once([&] { shared->view_bounds = {bounds.low.x, bounds.low.y, bounds.high.x, bounds.high.y}; });
     team.for_each(kMaxTargets, [&](int i) {
       const ContentPose pose = state->contents[i] = place(i);

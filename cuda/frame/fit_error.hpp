@@ -1,9 +1,9 @@
 // How closely the frame's pose fits what it was measured from, for the window to show.
 #pragma once
 
-#include "mapping/view_matches.hpp"
+#include "scene/scene_memory.hpp"
+#include "scene/view_matches.hpp"
 #include "tracking/patch_pose.hpp"
-#include "tracking/scene_tracker.hpp"
 #include "tracking/target_memory.hpp"
 #include "world/track_memory.hpp"
 
@@ -60,8 +60,8 @@ struct MeasureFitError {
     return sum<Vec2>(team, kMaxTracks, [&](int i, Vec2& total) {
       const Track& track = tracks[i];
       if (!track.agrees()) return;
-      const float error2 =
-          squared_norm(project_or(state.camera, track.place.in_camera(state.map.map_from_camera), -1e6F) - track.pixel);
+      const float error2 = squared_norm(
+          project_or(state.camera, track.place.in_camera(state.map.map_from_camera), kNoPixel) - track.pixel);
       if (error2 < square(targets.options->max_error_px)) total = total + Vec2{error2, 1};
     });
   }

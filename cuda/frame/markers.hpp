@@ -1,8 +1,8 @@
 // Projects the targets' outlines and axes, and the frame's matches, into lines for the window.
 #pragma once
 
+#include "scene/scene_memory.hpp"
 #include "tracking/alignment.hpp"
-#include "tracking/scene_tracker.hpp"
 #include "world/track.hpp"
 
 namespace orrery {

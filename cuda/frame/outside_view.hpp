@@ -42,7 +42,7 @@ struct WriteOutsideView {
           const Vec2 point = flat(i < corners ? views.targets[target].corner(i) : trail.position(i - corners));
           all = all | Extent{point, point};
         },
-        [](const Extent& a, const Extent& b) { return a | b; });
+        Extent::Unite{});
     if (dots > 0) box = box | bulk(team, dots, landmark);
     const Vec2 middle = 0.5F * (box.low + box.high);
     const float scale = orbit->zoom / greater(greater(0.5F * (box.high.x - middle.x), box.high.y - middle.y), 1e-3F);

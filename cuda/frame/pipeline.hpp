@@ -9,34 +9,14 @@
 #include <string>
 
 #include "exec/cuda_probe.hpp"
-#include "features/frame_format.hpp"
 #include "interop/display.hpp"
-#include "mapping/view_graph.hpp"
 #include "math/image.hpp"
 #include "panorama/panorama.hpp"
-#include "tracking/target_picture.hpp"
+#include "scene/scene_map.hpp"
+#include "tracking/config.hpp"
 #include "world/survey.hpp"
 
 namespace orrery {
-
-/// What is fixed for a run.
-struct PipelineConfig {
-  FrameFormat format;
-  Camera camera;  ///< Of the frames' size.
-  CameraUnknowns unknowns;
-  std::vector<TargetPicture> targets;  ///< At most `kMaxTargets`.
-  bool track_scene = true;
-  bool track_map = false;  ///< Only with the scene.
-  MapCapacity capacity;
-  /// If set, content of this width hangs ahead of the first camera until a target is seen.
-  std::optional<float> hanging_width_m;
-  int panorama_width = 4096;  ///< Of a full turn. Even.
-  std::uint64_t seed = 0;
-  /// How many, if the frames are a folder's. A few large photos then get no room for keyframes that cannot come, and
-  /// one that is not beside the last is looked for among all.
-  std::optional<std::size_t> photos;
-  bool live = false;  ///< Frames do not wait, so neither must the loop.
-};
 
 /// How the user has moved the view from outside.
 struct Orbit {

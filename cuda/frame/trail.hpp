@@ -1,4 +1,4 @@
-// The camera's last filtered poses with their covariances, kept in a trajectory store and handed to the window.
+// The camera's last filtered poses with their covariances, kept in a trajectory store.
 #pragma once
 
 #include "orrery/trajectory_store.hpp"

@@ -73,11 +73,21 @@ struct Camera {
   ORRERY_HD bool faces(Vec3 p) const { return through(lens).faces(p); }
 };
 
+ORRERY_HD float diagonal(const Camera& camera) { return norm(to_vec2(camera.width, camera.height)); }
+
+/// Whether the lens's polynomial turns back before this pixel, so that no ray lands within `tolerance_px` of it.
+ORRERY_HD bool folds_before(const Camera& camera, Vec2 pixel, float tolerance_px) {
+  return !(norm(camera.to_pixel(camera.from_pixel(pixel)) - pixel) < tolerance_px);
+}
+
 /// Pixel at which the camera sees a point, or nothing if the point is behind it or past the lens's fold.
 ORRERY_HD std::optional<Vec2> project(const Camera& camera, Vec3 point_in_camera) {
   if (!camera.faces(point_in_camera)) return std::nullopt;
   return camera.to_pixel(to_plane(point_in_camera));
 }
+
+/// A `none` for `project_or` that is far from every frame.
+constexpr float kNoPixel = -1e6F;
 
 /// As `project`, without a branch, for any of the models above. A point that has no pixel gets (`none`, `none`).
 template <class Model>

@@ -16,7 +16,7 @@ ORRERY_TEAM Extent footprint(Team& team, Projection projection, const Camera& ca
       [&](int i, Extent& all) {
         all = all | footprint_part(projection, camera, panorama_from_camera, i, points, limit);
       },
-      [](const Extent& a, const Extent& b) { return a | b; });
+      Extent::Unite{});
 }
 
 /// How the keyframes lie.

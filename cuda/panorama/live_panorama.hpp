@@ -1,9 +1,9 @@
 // Keeps the window's panorama up with the frames and with the map, without ever making a frame wait.
 #pragma once
 
-#include "mapping/mapper.hpp"
 #include "panorama/live_view.hpp"
 #include "panorama/scene_panorama.hpp"
+#include "scene/scene_mapper.hpp"
 
 namespace orrery {
 
@@ -24,13 +24,13 @@ class LivePanorama {
   const Coverage& coverage() const { return coverage_; }
 
   /// Whether `keep_up` has more to do.
-  bool behind(const ScenePanorama& panorama, const Mapper& mapper, const TrackerState& state) const {
+  bool behind(const ScenePanorama& panorama, const SceneMapper& mapper, const TrackerState& state) const {
     return panorama.busy() || (state.scene.keyframes > 0 && (unstitched_ || changed(mapper, state)));
   }
 
   /// Between frames: takes a stitch that is done, or starts one if the map has changed. With `wait`, it does not rest.
   template <class Executor>
-  void keep_up(Executor& executor, ScenePanorama& panorama, const Mapper& mapper, const TrackerState& state,
+  void keep_up(Executor& executor, ScenePanorama& panorama, const SceneMapper& mapper, const TrackerState& state,
                bool wait) {
     if (changed(mapper, state)) {
       map_ = mapper.read_map(state);
@@ -58,7 +58,7 @@ class LivePanorama {
   }
 
  private:
-  bool changed(const Mapper& mapper, const TrackerState& state) const {
+  bool changed(const SceneMapper& mapper, const TrackerState& state) const {
     return state.scene.keyframes != std::ssize(map_.keyframes) || mapper.revision() != revision_ ||
            std::abs(state.focal.widening / map_.widening - 1) > 0.02F;
   }

@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "panorama/projection.hpp"
+#include "math/projection.hpp"
 
 namespace orrery {
 

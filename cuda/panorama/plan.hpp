@@ -3,8 +3,8 @@
 
 #include <vector>
 
-#include "mapping/sweep.hpp"
 #include "panorama/layout.hpp"
+#include "scene/sweep.hpp"
 
 namespace orrery {
 

@@ -1,5 +1,7 @@
 #include "panorama/scene_panorama.hpp"
 
+#include "exec/job.hpp"
+
 namespace orrery {
 namespace {
 
@@ -105,8 +107,7 @@ void ScenePanorama::start_restitch(SceneMap map, const ColourImage& sphere) {
 }
 
 std::optional<Restitch> ScenePanorama::take_restitch(bool wait) {
-  if (!job_.valid() || (!wait && job_.wait_for(std::chrono::seconds(0)) != std::future_status::ready))
-    return std::nullopt;
+  if (!job_.valid() || (!wait && !is_done(job_))) return std::nullopt;
   return job_.get();
 }
 

@@ -4,9 +4,9 @@
 #include <chrono>
 #include <future>
 
-#include "mapping/scene_map.hpp"
 #include "panorama/panorama.hpp"
 #include "panorama/stitcher.hpp"
+#include "scene/scene_map.hpp"
 
 namespace orrery {
 

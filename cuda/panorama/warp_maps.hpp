@@ -4,7 +4,7 @@
 #include "exec/device.hpp"
 #include "exec/team.hpp"
 #include "math/image.hpp"
-#include "panorama/projection.hpp"
+#include "math/projection.hpp"
 
 namespace orrery {
 

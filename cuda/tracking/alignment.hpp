@@ -1,7 +1,7 @@
 // Where a target's picture is thought to lie in the frame while it is being aligned, and how it is blurred there.
 #pragma once
 
-#include "panorama/projection.hpp"
+#include "math/projection.hpp"
 #include "tracking/state.hpp"
 #include "tracking/target_model.hpp"
 
@@ -127,7 +127,7 @@ struct TargetInFrame {
           const Vec2 inside{clamp(pixel.x, 0.0F, last.x), clamp(pixel.y, 0.0F, last.y)};
           all = all | Extent{inside, inside};
         },
-        [](const Extent& a, const Extent& b) { return a | b; });
+        Extent::Unite{});
     const auto area = sum<float>(team, 4 * kPerEdge, [&](int i, float& total) {
       total += 0.5F * determinant(Mat2{outline(i), outline(i + 1)});
     });

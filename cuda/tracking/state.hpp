@@ -155,6 +155,12 @@ struct ContentPose {
   Rigid camera_from_target{};
 };
 
+/// Frames of one time count as a thirtieth of a second apart.
+ORRERY_HD float seconds_between(double before, double now) {
+  const auto seconds = static_cast<float>(now - before);
+  return seconds > 1e-4F ? seconds : 1.0F / 30;
+}
+
 enum class TrackingState { kLost, kRotation, kWorld, kTarget };
 
 enum class LostReason { kNone, kNoDetail, kNoTarget, kOtherTarget, kUnknownView, kNoLink };

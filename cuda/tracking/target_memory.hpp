@@ -64,11 +64,8 @@ struct TargetViews : AlignmentViews {
   const FrameFacts* facts;
   TargetMemory* memory;
 
-  /// Since the target was last seen. Frames of one time count as a thirtieth of a second apart.
-  ORRERY_HD float elapsed(int target) const {
-    const auto seconds = static_cast<float>(facts->seconds - memory[target].seconds);
-    return seconds > 1e-4F ? seconds : 1.0F / 30;
-  }
+  /// Since the target was last seen.
+  ORRERY_HD float elapsed(int target) const { return seconds_between(memory[target].seconds, facts->seconds); }
 };
 
 }  // namespace orrery

@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include "mapping/parallax.hpp"
-
 namespace orrery {
 namespace {
 

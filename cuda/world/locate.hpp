@@ -1,7 +1,6 @@
 // The kernels around the two PnP-RANSACs that give a frame its first pose in the map.
 #pragma once
 
-#include "mapping/parallax.hpp"
 #include "world/track_memory.hpp"
 
 namespace orrery {
@@ -26,9 +25,8 @@ struct PredictInMap {
       constexpr float kLongestStep = 0.25F;
       TrackMemory& memory = *views.memory;
       const MapSighting& last = views.state->map;
-      const auto seconds = static_cast<float>(*views.seconds - memory.seconds);
       memory.last_step = memory.step;
-      memory.step = seconds > 1e-4F ? seconds : 1.0F / 30;
+      memory.step = seconds_between(memory.seconds, *views.seconds);
       memory.seconds = *views.seconds;
       ++memory.frames;
       const float ahead = last.tracked ? lesser(memory.step, kLongestStep) : 0;

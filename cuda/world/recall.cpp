@@ -37,7 +37,7 @@ std::vector<LandmarkId> recall(const WorldMap& map, const std::vector<LandmarkId
     const Landmark& landmark = map.landmarks.at(id);
     if (!landmark.look || landmark.observations.size() < 2 || !looks_alike(landmark.place, map_from_camera.translation))
       continue;
-    const Vec2 pixel = project_or(map.camera, landmark.place.in_camera(map_from_camera), -1e6F) + offset;
+    const Vec2 pixel = project_or(map.camera, landmark.place.in_camera(map_from_camera), kNoPixel) + offset;
     const Vec2 end = wide.side * to_vec2(wide.columns, wide.rows);
     if (!(pixel.x >= 0 && pixel.y >= 0 && pixel.x < end.x && pixel.y < end.y)) continue;
     auto& holder = best[wide.cell(pixel)];

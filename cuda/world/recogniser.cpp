@@ -5,7 +5,6 @@
 
 #include "exec/cpu_executor.hpp"
 #include "features/matching.hpp"
-#include "mapping/parallax.hpp"
 #include "math/samples.hpp"
 #include "pose/pnp_ransac.hpp"
 

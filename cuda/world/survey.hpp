@@ -5,15 +5,10 @@
 #include <span>
 #include <vector>
 
+#include "tracking/config.hpp"
 #include "world/station.hpp"
 
 namespace orrery {
-
-/// Beyond either, the oldest keyframes are dropped, with the landmarks that only they saw.
-struct MapCapacity {
-  std::size_t keyframes = 512;
-  std::size_t landmarks = 65536;
-};
 
 struct WorldMap;
 

@@ -5,7 +5,7 @@
 #include "features/pyramid.hpp"
 #include "orrery/pnp.hpp"
 #include "pose/refine_pose.hpp"
-#include "tracking/scene_mask.hpp"
+#include "tracking/clear_of_targets.hpp"
 #include "world/track.hpp"
 
 namespace orrery {
@@ -70,7 +70,7 @@ struct TrackViews {
   }
 
   ORRERY_HD Vec2 expected_pixel(const Track& track, const Rigid& map_from_camera) const {
-    return project_or(state->camera, track.place.in_camera(map_from_camera), -1e6F);
+    return project_or(state->camera, track.place.in_camera(map_from_camera), kNoPixel);
   }
 
   /// By how much a track may miss: its own noise, and what the doubt in its depth makes of the camera's move.

@@ -1,6 +1,5 @@
 #include "world/two_views.hpp"
 
-#include "mapping/parallax.hpp"
 #include "math/samples.hpp"
 #include "world/relative_poses.hpp"
 #include "world/triangulate.hpp"

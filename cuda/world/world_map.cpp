@@ -48,7 +48,7 @@ std::vector<LandmarkId> WorldMap::landmarks_of(const std::vector<int>& ids) cons
 }
 
 Vec2 WorldMap::miss(const Landmark& landmark, const Observation& observation) const {
-  return project_or(camera, landmark.place.in_camera(station(observation.keyframe).pose()), -1e6F) -
+  return project_or(camera, landmark.place.in_camera(station(observation.keyframe).pose()), kNoPixel) -
          pixel_of(observation);
 }
 

@@ -2,8 +2,8 @@
 
 #include <utility>
 
-#include "mapping/parallax.hpp"
-#include "world/plane.hpp"
+#include "exec/job.hpp"
+#include "world/stand.hpp"
 #include "world/update_tracks.hpp"
 
 namespace orrery {
@@ -60,8 +60,7 @@ void WorldMapper::reset() {
 
 void WorldMapper::before_frame(TrackerState& state) {
   if (!job_.valid()) return;
-  const bool due = config_.live ? job_.wait_for(std::chrono::seconds(0)) == std::future_status::ready
-                                : ++frames_waited_ >= kFramesForAMapJob;
+  const bool due = config_.live ? is_done(job_) : ++frames_waited_ >= kFramesForAMapJob;
   if (!due) return;
   join(state);
   if (!waiting_.empty() && !resting_) start(state, false);
@@ -101,7 +100,7 @@ void WorldMapper::settle_camera(TrackerState& state) {
 
 bool WorldMapper::come_to_rest(TrackerState& state) {
   resting_ = true;
-  if (job_.valid() && job_.wait_for(std::chrono::seconds(0)) == std::future_status::ready) join(state);
+  if (is_done(job_)) join(state);
   return !job_.valid();
 }
 
@@ -264,9 +263,7 @@ void WorldMapper::take_stations(const MapNews& news) {
 void WorldMapper::take_camera(TrackerState& state) const {
   const Camera& camera = cartographer_.map().camera;
   const float widening = state.focal.guess.x / camera.fx;
-  const Vec2 corner = camera.pinhole().from_pixel({0, 0});
-  const bool folds = !(norm(camera.lens.distort(camera.lens.undistort(corner)) - corner) < 1e-3F);
-  if (FocalEstimate::limited(widening) != widening || folds) return;
+  if (FocalEstimate::limited(widening) != widening || folds_before(camera, {0, 0}, 1e-3F * camera.fx)) return;
   state.camera = camera;
   state.focal.widening = state.focal.next = state.focal.settled = widening;
 }

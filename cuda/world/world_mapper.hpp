@@ -3,7 +3,7 @@
 
 #include <future>
 
-#include "frame/pipeline.hpp"
+#include "tracking/config.hpp"
 #include "world/cartographer.hpp"
 #include "world/moorings.hpp"
 #include "world/track_memory.hpp"

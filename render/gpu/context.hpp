@@ -3,7 +3,8 @@
 
 #include <vulkan/vulkan_raii.hpp>
 
-#include "options.hpp"
+#include "device_options.hpp"
+#include "rect.hpp"
 
 namespace orrery::render {
 

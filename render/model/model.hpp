@@ -10,7 +10,7 @@
 #include <vector>
 
 #include "layout.h"
-#include "options.hpp"
+#include "rect.hpp"
 
 namespace orrery::render {
 

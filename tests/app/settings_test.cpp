@@ -1,4 +1,4 @@
-#include "formats/settings.hpp"
+#include "ui/settings.hpp"
 
 #include <doctest/doctest.h>
 

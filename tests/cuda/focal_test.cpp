@@ -1,8 +1,8 @@
 // The focal length, from a target.
 #include <doctest/doctest.h>
 
+#include "frame/trajectory.hpp"
 #include "support/targets.hpp"
-#include "tracking/trajectory.hpp"
 
 namespace orrery::test {
 namespace {

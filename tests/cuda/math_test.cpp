@@ -4,7 +4,7 @@
 #include <set>
 
 #include "bench/problems.hpp"
-#include "panorama/projection.hpp"
+#include "math/projection.hpp"
 #include "pose/p3p.hpp"
 #include "pose/refine_pose.hpp"
 #include "pose/rotation_ransac.hpp"

@@ -1,5 +1,5 @@
+#include "frame/trajectory.hpp"
 #include "support/pans.hpp"
-#include "tracking/trajectory.hpp"
 
 namespace orrery::test {
 namespace {

@@ -2,15 +2,16 @@
 
 #include <algorithm>
 
+#include "files/files.hpp"
+#include "files/shell.hpp"
 #include "formats/calibration.hpp"
-#include "formats/files.hpp"
 #include "formats/json.hpp"
 #include "formats/matches.hpp"
-#include "formats/settings.hpp"
 #include "model/gltf.hpp"
 #include "model/pose.hpp"
 #include "report.hpp"
 #include "target/target_file.hpp"
+#include "ui/settings.hpp"
 
 namespace orrery::test {
 namespace {

@@ -1,8 +1,8 @@
 // Simulated views of a chessboard.
 #pragma once
 
-#include "calibrate/chessboard.hpp"
 #include "support/scenes.hpp"
+#include "target/chessboard.hpp"
 
 namespace orrery::test {
 

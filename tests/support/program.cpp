@@ -8,8 +8,8 @@
 #include <sstream>
 #include <thread>
 
+#include "files/files.hpp"
 #include "formats/calibration.hpp"
-#include "formats/files.hpp"
 #include "support/environment.hpp"
 
 namespace orrery::test {

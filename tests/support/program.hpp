@@ -6,7 +6,8 @@
 #include <string>
 #include <vector>
 
-#include "formats/files.hpp"
+#include "files/files.hpp"
+#include "files/shell.hpp"
 #include "support/scenes.hpp"
 
 namespace orrery::test {

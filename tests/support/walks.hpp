@@ -3,8 +3,8 @@
 
 #include <functional>
 
+#include "frame/trajectory.hpp"
 #include "support/rig.hpp"
-#include "tracking/trajectory.hpp"
 
 namespace orrery::test {
 

@@ -1,0 +1,76 @@
+#include "files/files.hpp"
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <cstring>
+
+#include "report.hpp"
+
+namespace orrery::app {
+
+namespace fs = std::filesystem;
+
+void require_readable(const fs::path& path) {
+  if (access(path.c_str(), R_OK) != 0) throw FileError(path, std::strerror(errno));
+  if (fs::is_directory(path)) throw FileError(path, "it is a folder");
+  if (fs::is_regular_file(path) && fs::file_size(path) == 0) throw FileError(path, "the file is empty");
+}
+
+std::string read_file(const fs::path& path, std::size_t max_bytes) {
+  require_readable(path);
+  const auto require_within = [&](std::uintmax_t size) {
+    if (size > max_bytes) throw FileError(path, "the file is larger than " + std::to_string(max_bytes >> 20) + " MiB");
+  };
+  if (fs::is_regular_file(path)) require_within(fs::file_size(path));
+  const std::unique_ptr<std::FILE, int (*)(std::FILE*)> file(std::fopen(path.c_str(), "rb"), std::fclose);
+  if (!file) throw FileError(path, std::strerror(errno));
+  std::string bytes;
+  std::array<char, 1 << 16> block{};
+  while (const std::size_t count = std::fread(block.data(), 1, block.size(), file.get())) {
+    bytes.append(block.data(), count);
+    require_within(bytes.size());
+  }
+  if (std::ferror(file.get()) != 0) throw FileError(path, std::strerror(errno));
+  return bytes;
+}
+
+void make_folder(const std::filesystem::path& path) {
+  std::error_code error;
+  std::filesystem::create_directories(path, error);
+  if (error) throw FileError(path, "the folder cannot be made: " + error.message());
+}
+
+fs::path unused_name_like(const fs::path& model, const std::vector<fs::path>& taken) {
+  for (int number = 1;; ++number) {
+    fs::path name = model.parent_path() /
+                    model.stem().concat("-").concat(std::to_string(number)).concat(model.extension().string());
+    std::error_code ignored;
+    if (!fs::exists(fs::symlink_status(name, ignored)) && std::ranges::count(taken, name) == 0) return name;
+  }
+}
+
+std::string natural_key(const std::string& name) {
+  constexpr std::size_t kWidth = 32;
+  std::string key;
+  for (std::size_t i = 0; i < name.size();) {
+    const std::size_t digits = std::strspn(&name[i], "0123456789");
+    if (digits == 0) {
+      key += static_cast<char>(std::tolower(static_cast<unsigned char>(name[i++])));
+    } else {
+      key.append(kWidth - std::min(digits, kWidth), '0').append(name, i, digits);
+      i += digits;
+    }
+  }
+  return key;
+}
+
+std::string lower_case_extension(const fs::path& path) {
+  std::string extension = path.extension();
+  std::ranges::transform(extension, extension.begin(),
+                         [](unsigned char c) { return static_cast<char>(std::tolower(c)); });
+  return extension;
+}
+
+}  // namespace orrery::app

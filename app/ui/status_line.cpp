@@ -1,0 +1,61 @@
+// The line at the foot of the window, which says how tracking goes.
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include "ui/parts.hpp"
+#include "ui/status.hpp"
+#include "ui/widgets.hpp"
+
+namespace orrery::app {
+namespace {
+
+Status status_of(Desk& desk) {
+  if (!desk.source_failure.empty())
+    return {Status::Health::kBad, "The source has stopped", desk.source_failure,
+            "Choose the camera again, or open a file."};
+  if (desk.awaits_webcam())
+    return {Status::Health::kBad, "The camera is gone", "", "Plug it in again, and it will carry on."};
+  const TrackerState& state = desk.loop.result().tracker;
+  const std::vector<Target>& targets = desk.loop.setup().targets;
+  if (targets.empty() || desk.loop.options().track == TrackMode::kRotation) return describe_tracking(state, "");
+  return describe_tracking(state,
+                           std::filesystem::path(targets.at(greater(state.world_target, 0)).picture.name).filename());
+}
+
+std::string pace_of(Desk& desk) {
+  if (const std::vector<std::string> names = desk.saver.under_way(); !names.empty())
+    return fmt::format("Saving {}...", fmt::join(names, ", "));
+  if (desk.target_draft) return "Frozen";
+  if (desk.loop.queue().ended()) return "Ended";
+  if (desk.playback.paused) return "Paused";
+  const float rate = desk.frames_per_second();
+  return rate > 0 ? fmt::format("{:.0f} frames a second", rate) : "";
+}
+
+}  // namespace
+
+void show_status(Ui& ui) {
+  Status status = status_of(ui.desk);
+  if (ui.desk.drafting() && ui.desk.source_failure.empty()) status.advice.clear();  // The side panel has its own.
+  const ImU32 colour =
+      std::array{kPlainColour, kGoodColour, kDoubtColour, kBadColour}.at(static_cast<std::size_t>(status.health));
+  const float line = ImGui::GetTextLineHeight();
+  ImGui::GetWindowDrawList()->AddCircleFilled(
+      to_imgui(from_imgui(ImGui::GetCursorScreenPos()) + 0.5F * Vec2{line, line}), 0.35F * line, colour);
+  ImGui::Indent(1.4F * line);
+  ImGui::TextColored(ImColor(colour), "%s", status.headline.c_str());
+  ImGui::SameLine(0, line);
+  ImGui::TextDisabled("%s", status.detail.c_str());
+  const std::string pace = pace_of(ui.desk);
+  const float left = ImGui::GetWindowContentRegionMax().x - ImGui::CalcTextSize(pace.c_str()).x;
+  if (left > ImGui::GetItemRectMax().x + line) {
+    ImGui::SameLine();
+    ImGui::SetCursorPosX(left);
+    ImGui::TextDisabled("%s", pace.c_str());
+  }
+  ImGui::TextUnformatted(status.advice.c_str());
+  if (ImGui::GetItemRectMax().x > ImGui::GetWindowWidth()) tooltip(status.advice);
+  ImGui::Unindent(1.4F * line);
+}
+
+}  // namespace orrery::app

@@ -1,0 +1,177 @@
+// Takes the better candidate's rotation, and decides whether to keep the frame.
+#pragma once
+
+#include "scene/parallax.hpp"
+#include "scene/scene_memory.hpp"
+#include "scene/view_matches.hpp"
+
+namespace orrery {
+
+/// One team.
+struct ConcludeScene {
+  static constexpr int kThreads = 256;
+  static constexpr int kMinFeatures = 40;
+  /// A place gets up to three looks, this far apart, while two thirds of the store are free.
+  static constexpr double kWitnessSeconds = 0.7;
+  static constexpr int kLooks = 3;
+
+  SceneViews views;
+  const MatchTable* tables;
+  const RotationFit* fits;
+
+  template <class Team>
+  ORRERY_TEAM void operator()(Team& team) const {
+    TrackerState& state = *views.state;
+    SceneMemory& memory = *views.memory;
+    const int features =
+        sum<int>(team, views.frame->count, [&](int i, int& total) { total += memory.mask[i] ? 1 : 0; });
+    const ParallaxTally tally = tally_parallax(team);
+    team.once([&] {
+      if (tally.conclusive()) state.scene.parallax = tally.much();
+      locate(state, memory, features >= kMinFeatures);
+      if (!state.scene.tracked) plan_search(true);
+    });
+    if (!state.scene.tracked) return;
+    const bool new_view = nearest_keyframe(team, views.keyframes, state).distance > spacing();
+    const bool witness = !new_view && wants_witness(team);
+    team.once([&] {
+      keep(state, memory, new_view, witness);
+      plan_search(new_view && memory.was_new);  // After two such leaps, these are photos, and the next may be anywhere.
+      memory.was_new = new_view;
+    });
+  }
+
+  ORRERY_HD float spacing() const { return views.keyframes.spacing(views.state->scene.keyframes); }
+
+  ORRERY_HD int better_candidate() const {
+    const bool in_use = fits[kInUse].usable();
+    const bool nearest = fits[kNearest].usable() &&
+                         (!in_use || fits[kNearest].strong() || 2 * fits[kNearest].inliers >= fits[kInUse].inliers);
+    return nearest ? kNearest : (in_use ? kInUse : -1);
+  }
+
+  /// Against a keyframe: the bridge is too recent to show any.
+  template <class Team>
+  ORRERY_TEAM ParallaxTally tally_parallax(Team& team) const {
+    const int better = better_candidate();
+    const int judge = better < 0 || views.memory->candidates[better] == views.keyframes.bridge() ? kNearest : better;
+    const Camera& camera = views.state->camera;
+    return sum<ParallaxTally>(team, fits[judge].found ? fits[judge].matches : 0, [&](int i, ParallaxTally& tally) {
+      tally.add(camera, miss_px(camera, fits[judge].model, tables[judge], i));
+    });
+  }
+
+  ORRERY_HD void locate(TrackerState& state, SceneMemory& memory, bool has_detail) const {
+    memory.chosen = better_candidate();
+    memory.store = -1;
+    SceneSighting& scene = state.scene;
+    FocalEstimate& focal = state.focal;
+    scene.inliers = 0;
+    scene.tracked = true;
+    scene.contends = false;
+    int anchor = 0;
+    if (memory.chosen >= 0) {
+      const Orientation found = orientation_from(memory.chosen);
+      focal.apply(memory.prior.deviation > 0 && fits[memory.chosen].pure() ? found.widening : focal.widening,
+                  state.camera);
+      scene.orientation = {orthonormalized(found.at(focal.widening)), found.d_rotation_d_widening, focal.widening};
+      scene.inliers = fits[memory.chosen].inliers;
+      anchor = memory.in_use = memory.candidates[memory.chosen];
+      if (!scene.confirmed && anchor == kContender) restart(state);
+      if (anchor == views.keyframes.bridge()) anchor = views.keyframes.poses[anchor].bearing.keyframe;
+    } else if (has_detail && scene.keyframes == 0) {
+      scene.orientation = {Mat3::identity(), {}, focal.widening};
+      scene.inliers = views.frame->count;
+      views.keyframes.poses[0] = {scene.orientation};
+    } else if (has_detail && state.link.known && state.world_target >= 0 && state.targets[state.world_target].seen) {
+      // The scene is in view but fits no rotation: the camera is moving, so the target is what stands still.
+      const Mat3 camera_from_scene =
+          state.targets[state.world_target].camera_from_target.rotation * state.link.world_from_scene(focal.widening);
+      scene.orientation = {orthonormalized(transpose(camera_from_scene)), state.link.in_scene.d_rotation_d_widening,
+                           focal.widening};
+      scene.parallax = true;
+      anchor = state.link.bearing.keyframe;
+    } else {
+      scene.tracked = false;
+      if (has_detail && !scene.confirmed) contend(state, memory);
+      return;
+    }
+    scene.bearing = bearing_against(anchor);
+    scene.confirmed = scene.confirmed || scene.keyframes > 0;
+  }
+
+  ORRERY_HD Bearing bearing_against(int keyframe) const {
+    return Bearing::of(views.state->scene.orientation, keyframe, views.keyframes.poses[keyframe].orientation,
+                       views.state->camera.lens);
+  }
+
+  ORRERY_HD void contend(TrackerState& state, SceneMemory& memory) const {
+    state.scene.contends = memory.has_contender = true;
+    memory.store = kContender;
+    views.keyframes.poses[kContender] = {{Mat3::identity(), {}, state.focal.widening}, {kContender}};
+  }
+
+  ORRERY_HD void restart(TrackerState& state) const {
+    views.keyframes.poses[0].role = KeyframeRole::kDropped;
+    state.scene.keyframes = kContender + 1;
+    state.scene.restarted = true;
+    state.link = {state.world_target < 0, {}, Mat3::identity(), {kContender}};
+  }
+
+  ORRERY_HD Orientation orientation_from(int candidate) const {
+    const RotationFit& fit = fits[candidate];
+    const Orientation& keyframe = views.keyframes.poses[views.memory->candidates[candidate]].orientation;
+    const float before = views.state->focal.widening;
+    const float widening = before * fit.model.widening;
+    const Mat3 scene_from_camera = keyframe.at(widening) * transpose(fit.model.second_from_first);
+    return {scene_from_camera,
+            keyframe.d_rotation_d_widening - (1 / before) * (scene_from_camera * fit.d_rotation_d_widening), widening};
+  }
+
+  template <class Team>
+  ORRERY_TEAM bool wants_witness(Team& team) const {
+    const TrackerState& state = *views.state;
+    const SceneMemory& memory = *views.memory;
+    if (*views.seconds < memory.kept_seconds + kWitnessSeconds ||
+        3 * state.scene.keyframes >= views.keyframes.capacity || state.scene.parallax ||
+        state.first_target_in_view() >= 0 || memory.chosen < 0 || !fits[memory.chosen].strong())
+      return false;
+    return sum<int>(team, state.scene.keyframes, [&](int i, int& looks) {
+             const Mat3 other = views.keyframes.poses[i].orientation.at(state.focal.widening);
+             looks += view_distance(state.camera, other, state.scene.orientation.scene_from_camera) < spacing() ? 1 : 0;
+           }) < kLooks;
+  }
+
+  ORRERY_HD void keep(TrackerState& state, SceneMemory& memory, bool new_view, bool witness) const {
+    SceneSighting& scene = state.scene;
+    const bool room = scene.keyframes < views.keyframes.capacity;
+    scene.full = scene.full || (new_view && !room);
+    if ((new_view || witness) && room) {
+      memory.store = scene.keyframes++;
+      memory.kept_seconds = *views.seconds;
+    } else if (memory.chosen < 0 || !fits[memory.chosen].strong()) {
+      memory.store = views.keyframes.bridge();
+    } else {
+      return;
+    }
+    views.keyframes.poses[memory.store] = {scene.orientation, scene.bearing,
+                                           witness ? KeyframeRole::kWitness : KeyframeRole::kTracked, scene.parallax,
+                                           scene.parallax};
+    if (memory.store != views.keyframes.bridge()) scene.bearing = bearing_against(memory.store);
+    if (witness) return;
+    memory.in_use = memory.store;
+    if (memory.chosen >= 0 && memory.prior.deviation > 0 && fits[memory.chosen].pure()) {
+      state.focal.settled = state.focal.widening;
+      state.focal.information += fits[memory.chosen].widening_information / square(state.focal.widening);
+    }
+  }
+
+  ORRERY_HD void plan_search(bool in_doubt) const {
+    KeyframeRange& search = views.memory->search;
+    const int total = views.state->scene.keyframes;
+    search = {total == 0 ? 0 : (search.first + search.count) % total, in_doubt ? lesser(total, views.most_searched) : 0,
+              total};
+  }
+};
+
+}  // namespace orrery
