@@ -20,6 +20,7 @@ add_library(orrery_app STATIC
   bench/kernel_bench.cpp
   bench/pnp_bench.cpp
   bench/problems.cpp
+  bench/replayed_demo.cpp
   calibrate/calibrate.cpp
   calibrate/estimate.cpp
   calibrate/lens_fit.cpp
@@ -33,6 +34,7 @@ add_library(orrery_app STATIC
   doctor.cpp
   engine.cpp
   exports.cpp
+  feed.cpp
   files/files.cpp
   files/new_file.cpp
   files/shell.cpp
@@ -50,6 +52,7 @@ add_library(orrery_app STATIC
   inputs.cpp
   interruption.cpp
   journal.cpp
+  media/card_decoding.cpp
   media/decoder.cpp
   media/exif.cpp
   media/ffmpeg.cpp

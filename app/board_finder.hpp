@@ -1,6 +1,8 @@
 // Finds the chessboards among the targets, on the host, in those frames where the tracker may need them.
 #pragma once
 
+#include <algorithm>
+
 #include "frame/pipeline.hpp"
 #include "media/grey_frame.hpp"
 #include "target/chessboard.hpp"
@@ -12,6 +14,8 @@ class BoardFinder {
   /// `boards` has an entry for each target.
   BoardFinder(std::vector<std::optional<Chessboard>> boards, const FrameFormat& format)
       : boards_(std::move(boards)), format_(format) {}
+
+  bool has_any() const { return std::ranges::any_of(boards_, &std::optional<Chessboard>::has_value); }
 
   /// A search takes far longer than the rest of a frame. So a board that is being followed is only checked now and
   /// then, in case the tracker has slipped by some squares.

@@ -151,6 +151,9 @@ void add_window(CLI::App& app, RunOptions& o) {
 void add_devices(CLI::App& app, RunOptions& o) {
   add_backend(app, o.backend);
   add_vulkan_device(app, o.vulkan_device);
+  add_choice(app, "--decoder", o.decoder,
+             {{"auto", BackendOption::kAuto}, {"cuda", BackendOption::kCuda}, {"cpu", BackendOption::kCpu}},
+             "Where a video file is decoded (auto: on the card, if the CPU has few cores)");
   app.add_flag("--no-sharing", o.no_sharing, "Copy frames from CUDA to Vulkan through the host");
   app.add_flag("--validate", o.validate, "Run Vulkan's validation layer, and fail on any message");
   app.add_flag("--benchmark", o.benchmark, "Draw the whole window for every frame, offscreen, and print the times")

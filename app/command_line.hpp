@@ -32,7 +32,7 @@ struct RunOptions {
   TrackMode track = TrackMode::kAuto;
   FrameSettings settings;
   int panorama_width = 4096;
-  BackendOption backend = BackendOption::kAuto;
+  BackendOption backend = BackendOption::kAuto, decoder = BackendOption::kAuto;
   bool headless = false, show_trail = false, no_shadow = false, srgb_swapchain = false;
   std::optional<View> view;
   std::optional<float> ui_scale;

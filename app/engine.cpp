@@ -10,7 +10,7 @@ DisplayMemory hand_over(const render::SlotMemory& memory) {
 }
 
 Display hand_over(const render::RingDescription& ring) {
-  Display display{{}, ring.written_semaphore, ring.drawn_semaphore};
+  Display display{{}, ring.written_semaphore};
   for (const render::SlotDescription& slot : ring.slots)
     display.slots.push_back({hand_over(slot.camera), hand_over(slot.panorama), hand_over(slot.frame)});
   return display;
@@ -34,6 +34,9 @@ Engine::Engine(const RunOptions& options, const PipelineConfig& vision, std::opt
   backend_ = choice.name();
   description_ = "tracking " + choice.description;
 
+  // Each takes some tenths of a second to start.
+  std::future<std::unique_ptr<Pipeline>> pipeline =
+      std::async(std::launch::async, cuda.usable ? make_cuda_pipeline : make_cpu_pipeline, std::cref(vision));
   if (drawing) {
     drawing->frame = {vision.format.width, vision.format.height};
     if (vision.camera.lens.distorts() || vision.camera.skew != 0 || (vision.unknowns.radial && vision.track_scene))
@@ -53,14 +56,14 @@ Engine::Engine(const RunOptions& options, const PipelineConfig& vision, std::opt
                           : "; that device cannot share CUDA's memory, so frames are copied through the host";
     }
   }
-  pipeline_ = cuda.usable ? make_cuda_pipeline(vision) : make_cpu_pipeline(vision);
+  pipeline_ = pipeline.get();
   if (renderer_) pipeline_->attach(hand_over(renderer_->describe_slots()));
 }
 
 FrameResult Engine::run(const InputFrame* frame, const FrameSettings& settings,
                         std::optional<render::Drawing> drawing) {
   const render::SlotTicket ticket = renderer_ ? renderer_->claim_slot() : render::SlotTicket{};
-  const Handover handover{ticket.slot, ticket.drawn, ticket.written};
+  const Handover handover{ticket.slot, ticket.written};
   if (frame != nullptr) {
     pipeline_->submit(*frame, settings, handover);
   } else {
@@ -74,6 +77,15 @@ FrameResult Engine::run(const InputFrame* frame, const FrameSettings& settings,
     renderer_->draw(*drawing);
   }
   return pipeline_->finish();
+}
+
+void Engine::pass_on(const InputFrame& frame) {
+  const render::SlotTicket ticket = renderer_->claim_slot();
+  pipeline_->pass_on(frame, {ticket.slot, ticket.written});
+  if (!renderer_->shares_memory()) pipeline_->finish();
+  renderer_->pass_on(ticket);
+  pipeline_->finish();
+  renderer_->wait();
 }
 
 }  // namespace orrery::app

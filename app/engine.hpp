@@ -27,6 +27,9 @@ class Engine {
 
   /// Tracks `frame`, or with null shows the last one again, and then starts `drawing` it, if that is set.
   FrameResult run(const InputFrame* frame, const FrameSettings& settings, std::optional<render::Drawing> drawing);
+  /// Uploads the frame, hands over to the renderer, and waits for that: the floor under the time of a drawn frame.
+  /// What is drawn next must be a new frame.
+  void pass_on(const InputFrame& frame);
 
  private:
   std::string backend_, description_;

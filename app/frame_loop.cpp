@@ -30,13 +30,6 @@ std::optional<render::RendererConfig> plan_drawing(const RunOptions& options, co
       .contents = contents_of(models)};
 }
 
-std::vector<std::uint8_t*> allocate_frames(Pipeline& pipeline, std::vector<Allocation>& owners) {
-  std::vector<std::uint8_t*> buffers(FrameQueue::kBuffers);
-  for (std::uint8_t*& buffer : buffers)
-    buffer = static_cast<std::uint8_t*>(owners.emplace_back(pipeline.allocate_frame()).get());
-  return buffers;
-}
-
 PictureView to_view(const render::Pixels& pixels) { return {pixels.size.width, pixels.size.height, pixels.rgba}; }
 
 }  // namespace
@@ -51,9 +44,6 @@ void Tally::add(const TrackerState& state) {
   with_parallax += state.rotation_in_doubt() ? 1 : 0;
   if (state.state == TrackingState::kWorld) with_parallax = 0;
 }
-
-FrameLoop::Feed::Feed(std::unique_ptr<Source> own, Pipeline& pipeline)
-    : source(std::move(own)), queue(*source, allocate_frames(pipeline, buffers)) {}
 
 FrameLoop::Rig::Rig(const RunOptions& options, const Setup& setup, Plan plan, render::DeviceOptions device,
                     const Engine* before)
@@ -70,8 +60,10 @@ FrameLoop::FrameLoop(RunOptions options, Setup setup, std::unique_ptr<Source> so
   result_.tracker.camera = plan.vision.camera;
   rig_ = std::make_unique<Rig>(options_, setup_, std::move(plan),
                                reach_device ? reach_device() : render::DeviceOptions{}, nullptr);
-  outputs_ = std::make_unique<Outputs>(options_.outputs, source->info(), rig_->engine.backend());
-  feed_ = std::make_unique<Feed>(std::move(source), pipeline());
+  // The window's tools and the search for chessboards read frames on the host.
+  const bool card_may_decode = options_.headless && rig_->engine.backend() == "cuda" && !rig_->boards.has_any();
+  feed_ = std::make_unique<Feed>(std::move(source), pipeline(), options_.decoder, card_may_decode);
+  outputs_ = std::make_unique<Outputs>(options_.outputs, this->source(), rig_->engine.backend());
   catch_signals();
 }
 
@@ -89,7 +81,7 @@ void FrameLoop::change(Setup setup, std::unique_ptr<Source> source) {
       rig->models[i].placement = models()[i].placement;
   }
   if (source) {
-    auto feed = std::make_unique<Feed>(std::move(source), rig->engine.pipeline());
+    auto feed = std::make_unique<Feed>(std::move(source), rig->engine.pipeline(), BackendOption::kCpu, false);
     try {
       outputs_->finish(pipeline(), journal(), result_.tracker, settings.projection);
     } catch (const FileError& error) {
@@ -166,8 +158,7 @@ void FrameLoop::process(const Frame& frame, const std::optional<render::WindowDr
 
 void FrameLoop::redraw(const render::WindowDrawing& window, bool refresh) {
   if ((refresh || pipeline().view_is_behind()) && has_frame()) {
-    const FrameResult shown = rig_->engine.run(nullptr, settings, drawing(window));
-    result_ = {shown.tracker, result_.stage_ms, shown.coverage};
+    result_ = rig_->engine.run(nullptr, settings, drawing(window));
   } else {
     renderer().draw({.window = window});
   }
@@ -185,9 +176,7 @@ void FrameLoop::reset() {
 void FrameLoop::settle(bool view) {
   pipeline().settle();
   if (view) pipeline().catch_up_view();
-  if (!has_frame()) return;
-  const FrameResult settled = pipeline().finish();
-  result_ = {settled.tracker, result_.stage_ms, settled.coverage};
+  if (has_frame()) result_ = pipeline().finish();
 }
 
 void FrameLoop::finish() {

@@ -4,7 +4,7 @@
 #include "board_finder.hpp"
 #include "contents.hpp"
 #include "engine.hpp"
-#include "media/frame_queue.hpp"
+#include "feed.hpp"
 #include "outputs.hpp"
 #include "timings.hpp"
 
@@ -33,7 +33,7 @@ class FrameLoop {
   const Setup& setup() const { return setup_; }
   const SourceInfo& source() const { return feed_->source->info(); }
   std::string webcam() const { return feed_->source->webcam(); }
-  const std::string& description() const { return rig_->engine.description(); }
+  std::string description() const { return rig_->engine.description() + (feed_->card ? "; the card decodes" : ""); }
   FrameQueue& queue() { return feed_->queue; }
   Pipeline& pipeline() { return rig_->engine.pipeline(); }
   render::Renderer& renderer() { return rig_->engine.renderer(); }
@@ -56,6 +56,8 @@ class FrameLoop {
 
   /// Tracks the frame, writes it to the outputs, and starts drawing the window if one is given.
   void process(const Frame& frame, const std::optional<render::WindowDrawing>& window);
+  /// As the engine's.
+  void pass_on(const Frame& frame) { rig_->engine.pass_on({frame.pixels}); }
   /// Draws the window around the last frame. With `refresh`, the frame first takes up changed settings.
   void redraw(const render::WindowDrawing& window, bool refresh);
   /// Of the last drawing. The first needs `reads_view`, and the second a window that was read back.
@@ -72,15 +74,6 @@ class FrameLoop {
   bool shadows, hides_models = false, reads_view = false;
 
  private:
-  struct Feed {
-    Feed(std::unique_ptr<Source> own, Pipeline& pipeline);
-
-    std::unique_ptr<Source> source;
-    std::vector<Allocation> buffers;
-    FrameQueue queue;
-    std::optional<Frame> last;
-  };
-
   /// All that is made for one source, calibration and set of targets.
   struct Rig {
     Rig(const RunOptions& options, const Setup& setup, Plan plan, render::DeviceOptions device, const Engine* before);

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <fnmatch.h>
 
+#include "exec/thread_pool.hpp"
 #include "exports.hpp"
 #include "formats/calibration.hpp"
 #include "formats/poses.hpp"
@@ -102,11 +103,34 @@ void Outputs::name_photos_left_out(const Journal& journal) const {
 }
 
 void Outputs::add_view(const FrameTime& time, const PictureView& view) {
-  if (!paths_.frames.empty()) write_image(frame_path(paths_.frames, time.number), view);
+  const auto picture = std::make_shared<const Picture>(Picture::copy_of(view));
+  if (video_) {
+    finish_video_frame();
+    video_frame_ = std::async(std::launch::async,
+                              [this, picture, time] { video_->add(picture->view(), time.clock, time.seconds); });
+  }
+  if (paths_.frames.empty()) return;
+  constexpr int kMostEncoding = 8;
+  finish_images(lesser(usable_cores(), kMostEncoding) - 1);
+  images_.push_back(std::async(std::launch::async, [picture, path = frame_path(paths_.frames, time.number)] {
+    write_image(path, picture->view());
+  }));
+}
+
+void Outputs::finish_video_frame() {
   try {
-    if (video_) video_->add(view, time.clock, time.seconds);
-  } catch (const FileError&) {
+    if (video_frame_.valid()) video_frame_.get();
+  } catch (const std::exception&) {
     video_.reset();
+    throw;
+  }
+}
+
+void Outputs::finish_images(int leaving) {
+  try {
+    for (; std::ssize(images_) > leaving; images_.pop_front()) images_.front().get();
+  } catch (const std::exception&) {
+    images_.clear();  // The others would only say the same.
     throw;
   }
 }
@@ -148,7 +172,9 @@ void Outputs::finish(Pipeline& pipeline, const Journal& journal, const TrackerSt
       write(map, survey);
     });
   };
+  attempt(paths_.frames, [&] { finish_images(0); });
   attempt(paths_.record, [&] {
+    finish_video_frame();
     const std::unique_ptr<VideoWriter> video = std::move(video_);
     if (video) video->finish();
   });

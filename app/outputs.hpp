@@ -1,6 +1,8 @@
 // The files that the command line asks a run to write.
 #pragma once
 
+#include <deque>
+#include <future>
 #include <set>
 
 #include "command_line.hpp"
@@ -30,6 +32,7 @@ class Outputs {
   }
 
   void add_pose(const FrameTime& time, const TrackerState& state);
+  /// It is encoded beside the loop, so its failure is thrown by a later call, or by `finish`.
   void add_view(const FrameTime& time, const PictureView& view);
   /// After a reset.
   void restart() { photos_.clear(); }
@@ -42,7 +45,8 @@ class Outputs {
 
  private:
   void name_photos_left_out(const Journal& journal) const;
-
+  void finish_video_frame();
+  void finish_images(int leaving);
   void attempt(const std::string& path, const std::function<void()>& write);
 
   std::exception_ptr failure_;
@@ -50,6 +54,8 @@ class Outputs {
   SourceInfo source_;
   std::string backend_;
   std::unique_ptr<VideoWriter> video_;
+  std::future<void> video_frame_;  ///< After the video, so that it ends first.
+  std::deque<std::future<void>> images_;
   std::optional<GrowingFile> log_;
   std::set<double> photos_;  ///< The times of a folder's images since the last reset, if a panorama is wanted.
 };

@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <chrono>
 
+#include "math/samples.hpp"
+
 namespace orrery::app {
 
 double milliseconds_of(const std::function<void()>& work) {
@@ -21,20 +23,21 @@ void Timings::add(const std::vector<StageTime>& frame) {
   }
 }
 
-std::string Timings::table() const {
-  std::string text = fmt::format("{:<12} {:>9} {:>9}\n", "ms", "median", "99%");
+std::vector<StageSummary> Timings::summary() const {
+  std::vector<StageSummary> stages;
+  stages.reserve(stages_.size());
   for (auto [name, times] : stages_) {
     std::ranges::sort(times);
-    text += fmt::format("{:<12} {:>9.3f} {:>9.3f}\n", name, median(times), times[(times.size() - 1) * 99 / 100]);
+    stages.push_back({name, median(times), times[(times.size() - 1) * 99 / 100]});
   }
-  return text;
+  return stages;
 }
 
-std::vector<StageTime> Timings::medians() const {
-  std::vector<StageTime> medians;
-  medians.reserve(stages_.size());
-  for (const auto& [name, times] : stages_) medians.push_back({name, static_cast<float>(median(times))});
-  return medians;
+std::string Timings::table() const {
+  std::string text = fmt::format("{:<12} {:>9} {:>9}\n", "ms", "median", "99%");
+  for (const auto& [name, median_ms, p99_ms] : summary())
+    text += fmt::format("{:<12} {:>9.3f} {:>9.3f}\n", name, median_ms, p99_ms);
+  return text;
 }
 
 }  // namespace orrery::app

@@ -5,8 +5,6 @@
 #include <utility>
 #include <vector>
 
-#include "math/samples.hpp"
-
 namespace orrery::app {
 
 /// By the wall clock.
@@ -17,14 +15,18 @@ struct StageTime {
   float ms;
 };
 
+struct StageSummary {
+  const char* name;
+  double median_ms, p99_ms;
+};
+
 /// The times of a benchmark's frames.
 class Timings {
  public:
   /// Every frame has the same stages.
   void add(const std::vector<StageTime>& frame);
-  /// The median and the 99th percentile of each stage.
+  std::vector<StageSummary> summary() const;
   std::string table() const;
-  std::vector<StageTime> medians() const;
 
  private:
   std::vector<std::pair<const char*, std::vector<double>>> stages_;

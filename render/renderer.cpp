@@ -204,6 +204,16 @@ void Renderer::draw(const Drawing& drawing) {
   explained([&] { record_and_submit(drawing); });
 }
 
+void Renderer::pass_on(const SlotTicket& frame) {
+  wait();
+  explained([&] {
+    parts_->ring.publish(frame, {});
+    parts_->commands.begin({vk::CommandBufferUsageFlagBits::eOneTimeSubmit});
+    parts_->ring.acquire(parts_->commands);
+    parts_->ring.submit(parts_->commands, {}, {});
+  });
+}
+
 void Renderer::record_and_submit(const Drawing& drawing) {
   Parts& p = *parts_;
   Screen& screen = *p.screen;

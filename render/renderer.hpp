@@ -83,6 +83,8 @@ class Renderer {
 
   /// Waits for the last drawing, and submits this one.
   void draw(const Drawing& drawing);
+  /// As `draw`, but it only takes the slot.
+  void pass_on(const SlotTicket& frame);
   void wait() const;
 
   /// Milliseconds on the device, of the last finished drawing that had a new frame.

@@ -23,13 +23,13 @@ struct SlotDescription {
 
 struct RingDescription {
   std::vector<SlotDescription> slots;
-  int written_semaphore = -1, drawn_semaphore = -1;  ///< Descriptors of timelines, if the memory is exported.
+  int written_semaphore = -1;  ///< The descriptor of a timeline, if the memory is exported.
 };
 
-/// The right to write one slot. With exported memory the writer must first wait for `drawn`, and then signal `written`.
+/// The right to write one slot. With exported memory the writer must then signal `written`.
 struct SlotTicket {
   int slot = 0;
-  std::uint64_t drawn = 0, written = 0;
+  std::uint64_t written = 0;
 };
 
 }  // namespace orrery::render

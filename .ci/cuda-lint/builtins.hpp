@@ -11,6 +11,9 @@
 #define __grid_constant__
 
 void __syncthreads();
+unsigned long long atomicCAS(unsigned long long* place, unsigned long long expected, unsigned long long value);
+unsigned long long atomicMax(unsigned long long* place, unsigned long long value);
+void cudaGraphSetConditional(cudaGraphConditionalHandle condition, unsigned value);
 float __shfl_xor_sync(unsigned lanes, float value, int mask);
 
 namespace cub {

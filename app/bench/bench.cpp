@@ -17,6 +17,7 @@ std::string as_json(const Figure& figure, const BackendChoice& backend) {
     line += fmt::format(R"(, "against": {}, "against_ms": {:.5g}, "ratio": {:.4g})", json_string(figure.against),
                         figure.against_ms, figure.ms / figure.against_ms);
   }
+  if (figure.p99_ms > 0) line += fmt::format(R"(, "p99_ms": {:.5g})", figure.p99_ms);
   if (!figure.note.empty()) line += R"(, "note": )" + json_string(figure.note);
   return line + "}\n";
 }
@@ -25,6 +26,7 @@ std::string as_row(const Figure& figure) {
   std::string line = fmt::format("{:<40} {:>9.4f} ms", figure.work, figure.ms);
   if (!figure.against.empty())
     line += fmt::format("  {:.3g} x {} ({:.4f} ms)", figure.ms / figure.against_ms, figure.against, figure.against_ms);
+  if (figure.p99_ms > 0) line += fmt::format("  99%: {:.4f} ms", figure.p99_ms);
   return line + (figure.note.empty() ? "" : "  " + figure.note) + "\n";
 }
 

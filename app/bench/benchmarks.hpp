@@ -14,6 +14,7 @@ struct Figure {
   std::string against;
   double against_ms = 0;
   std::string note;
+  double p99_ms = 0;  ///< If it was measured.
 };
 
 using Report = std::function<void(const Figure&)>;

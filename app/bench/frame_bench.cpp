@@ -1,11 +1,15 @@
-// The whole frame, as `--benchmark` times it, in the demo's room filmed at 1080p.
+// The whole frame, as `--benchmark` times it, in the demo's room.
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <thread>
 
 #include "bench/benchmarks.hpp"
-#include "demo/demo.hpp"
+#include "bench/replayed_demo.hpp"
 #include "demo/mosaic.hpp"
+#include "interruption.hpp"
+#include "math/samples.hpp"
+#include "report.hpp"
 #include "run.hpp"
 #include "target/target_file.hpp"
 
@@ -14,51 +18,10 @@ namespace {
 
 using namespace std::chrono_literals;
 
-/// As a video decoder leaves it: NV12, here in BT.601's full range.
-std::vector<std::uint8_t> to_nv12(const ColourImage& image) {
-  std::vector<std::uint8_t> bytes(image.size());
-  std::transform(image.pixels, image.pixels + image.size(), bytes.begin(), luma);
-  for (int y = 0; y < image.height; y += 2) {
-    for (int x = 0; x < image.width; x += 2) {
-      const Rgba colour = image(x, y);
-      bytes.push_back(static_cast<std::uint8_t>(128 + (channel(colour, 2) - luma(colour)) * 144 / 256));
-      bytes.push_back(static_cast<std::uint8_t>(128 + (channel(colour, 0) - luma(colour)) * 182 / 256));
-    }
-  }
-  return bytes;
-}
-
-/// Filmed beforehand, so that filming takes no time from the frame, and played back and forth.
-class ReplayedDemo final : public Source {
- public:
-  ReplayedDemo(const Camera& camera, std::vector<Board> room) {
-    constexpr int kFilmed = 20;
-    info_.format = {camera.width, camera.height, PixelLayout::kNv12, 0.299F, 0.114F, true};
-    Film film(std::move(room));
-    std::vector<Rgba> pixels(ColourImage{nullptr, camera.width, camera.height}.size());
-    const ColourImage image{pixels.data(), camera.width, camera.height};
-    for (int i = 0; i < kFilmed; ++i) {
-      film.photograph(camera, demo_world_from_camera(2 + i / info_.frame_rate), image);
-      frames_.push_back(to_nv12(image));
-    }
-  }
-
-  std::optional<double> read(std::uint8_t* pixels) override {
-    const long last = std::ssize(frames_) - 1;
-    std::ranges::copy(frames_[last - std::abs(next_ % (2 * last) - last)], pixels);
-    return static_cast<double>(next_++) / info_.frame_rate;
-  }
-
- private:
-  std::vector<std::vector<std::uint8_t>> frames_;
-  long next_ = 0;
-};
-
 /// Adds targets up to the most there can be. If `in_view`, they lie around the poster.
 void add_cards(Setup& setup, std::vector<Board>& room, bool in_view) {
   constexpr float kWidthM = 0.1F;
   constexpr float kPitchM = 0.105F;
-  setup.targets.push_back({built_in_target(kDemoPosterWidthM)});
   for (int i = 0; i < kMaxTargets - 1; ++i) {
     const Picture card = mosaic(i);
     const TargetPicture target{"a card", card.width, card.height, card.rgba, kWidthM};
@@ -69,52 +32,95 @@ void add_cards(Setup& setup, std::vector<Board>& room, bool in_view) {
   }
 }
 
-enum class Targets { kOne, kAllInView, kOneInView };
+enum class Targets { kUnnamed, kOne, kAllInView, kOneInView };
 
-struct FrameTimes {
-  std::vector<StageTime> medians;  ///< The whole frame comes last.
-  std::string note;
+struct Scenario {
+  const char* name;
+  const char* counted;  ///< What is true of the frames that `counts` takes. Only those are timed.
+  bool (*counts)(const TrackerState&);
+  Targets targets = Targets::kOne;
+  int poster_every = 1;  ///< Frames. With zero it never shows.
+  int height = 1080;
 };
 
-FrameTimes time_frames(BackendOption backend, Targets targets) {
-  RunOptions options;
-  options.backend = backend;
-  options.headless = options.benchmark = true;
-  options.panorama_width = 8192;
-  options.max_frames = BackendChoice(backend).cuda.usable ? 300 : 15;
+template <int kCount>
+bool sees(const TrackerState& state) {
+  return std::ranges::count(state.targets, true, &TargetSighting::seen) == kCount;
+}
+
+bool is_in_world(const TrackerState& state) { return state.state == TrackingState::kWorld; }
+bool detects(const TrackerState& state) { return state.targets[0].seen && !state.targets[0].followed; }
+
+constexpr int kForgotten = 17;  // Frames after which a target is no longer looked for where it was.
+
+constexpr std::array kScenarios{
+    Scenario{"16 targets in view, ", "on the targets", sees<kMaxTargets>, Targets::kAllInView},
+    Scenario{"1 of 16 in view, ", "on the target", sees<1>, Targets::kOneInView},
+    Scenario{"4K frame, ", "on the target", sees<1>, Targets::kOne, 1, 2160},
+    Scenario{"world, ", "in the world state", is_in_world, Targets::kUnnamed, 0},
+    Scenario{"search in vain, ", "in the world state", is_in_world, Targets::kOne, 0},
+    Scenario{"search and find, ", "with a detection", detects, Targets::kOne, kForgotten},
+    Scenario{"1080p frame, ", "on the target", sees<1>},
+};
+
+/// The next frame, after a pause in which the map's jobs get on, as they do between a camera's frames.
+Frame await_frame(FrameLoop& loop) {
+  std::this_thread::sleep_for(8ms);
+  while (true) {
+    if (const std::optional<Frame> frame = loop.queue().next(100ms)) return *frame;
+  }
+}
+
+double time_floor(FrameLoop& loop, long frames) {
+  std::vector<double> times;
+  for (long i = 0; i < frames; ++i) {
+    const Frame frame = await_frame(loop);
+    times.push_back(milliseconds_of([&] { loop.pass_on(frame); }));
+  }
+  return median(times);
+}
+
+void time_scenario(BackendOption backend, const Scenario& scenario, const Report& report) {
+  RunOptions options{.backend = backend, .headless = true, .benchmark = true};
+  options.max_frames = BackendChoice(backend).cuda.usable ? 300 : (scenario.poster_every == 1 ? 15 : 36);
   Setup setup = read_setup(options);
   std::vector<Board> room = demo_room();
-  if (targets != Targets::kOne) add_cards(setup, room, targets == Targets::kAllInView);
-  FrameLoop loop(options, std::move(setup), std::make_unique<ReplayedDemo>(demo_camera(1920, 1080), std::move(room)));
+  if (scenario.targets != Targets::kUnnamed) setup.targets.push_back({built_in_target(kDemoPosterWidthM)});
+  if (scenario.targets == Targets::kAllInView || scenario.targets == Targets::kOneInView)
+    add_cards(setup, room, scenario.targets == Targets::kAllInView);
+  FrameLoop loop(options, std::move(setup),
+                 replay_demo(demo_camera(scenario.height * 16 / 9, scenario.height), room, scenario.poster_every));
   Settings settings;
   Notices notices;
   Desk desk(loop, settings, notices);
   Panels panels(desk);
   Timings timings;
-  const int in_view = targets == Targets::kAllInView ? kMaxTargets : 1;
-  int on_target = 0;
+  long counted = 0;
   while (!loop.must_stop()) {
-    const std::optional<Frame> frame = loop.queue().next(100ms);
-    if (!frame) continue;
-    timings.add(time_frame(loop, panels, *frame));
-    on_target += std::ranges::count(loop.result().tracker.targets, true, &TargetSighting::seen) == in_view ? 1 : 0;
+    const std::vector<StageTime> times = time_frame(loop, panels, await_frame(loop));
+    if (!scenario.counts(loop.result().tracker)) continue;
+    ++counted;
+    // The first use of each slot records its graph.
+    if (loop.tally().frames > 2) timings.add(times);
   }
-  return {timings.medians(),
-          fmt::format("{} of {} frames on the target{}", on_target, loop.tally().frames, in_view > 1 ? "s" : "")};
+  const std::vector<StageSummary> stages = timings.summary();
+  if (stages.empty() && !interrupted()) warn(fmt::format("{}no frame was {}", scenario.name, scenario.counted));
+  for (const StageSummary& stage : stages) {
+    Figure figure{std::string(scenario.name) + stage.name, stage.median_ms};
+    if (&stage == &stages.back()) {
+      figure.against = "floor";
+      figure.against_ms = time_floor(loop, *options.max_frames / 3);
+      figure.note = fmt::format("{} of {} frames {}", counted, loop.tally().frames, scenario.counted);
+      figure.p99_ms = stage.p99_ms;
+    }
+    report(figure);
+  }
 }
 
 }  // namespace
 
 void bench_frame(BackendOption backend, const Report& report) {
-  for (const auto& [name, targets] : {std::pair{"16 targets in view, ", Targets::kAllInView},
-                                      {"1 of 16 in view, ", Targets::kOneInView},
-                                      {"1080p frame, ", Targets::kOne}}) {
-    const FrameTimes times = time_frames(backend, targets);
-    for (const StageTime& stage : times.medians) {
-      const bool whole = &stage == &times.medians.back();
-      report({std::string(name) + stage.name, static_cast<double>(stage.ms), "", 0, whole ? times.note : ""});
-    }
-  }
+  for (const Scenario& scenario : kScenarios) time_scenario(backend, scenario, report);
 }
 
 }  // namespace orrery::app

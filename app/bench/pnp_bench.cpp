@@ -12,6 +12,7 @@
 #include "formats/calibration.hpp"
 #include "formats/json.hpp"
 #include "library/arguments.hpp"
+#include "math/samples.hpp"
 #include "report.hpp"
 #include "timings.hpp"
 

@@ -2,6 +2,7 @@
 
 #include <tiny_gltf.h>
 
+#include <glm/glm.hpp>
 #include <glm/gtc/color_space.hpp>
 #include <span>
 #include <sstream>

@@ -8,6 +8,7 @@
 #include <thread>
 
 #include "files/files.hpp"
+#include "media/card_decoding.hpp"
 #include "report.hpp"
 
 namespace orrery::app {
@@ -134,7 +135,16 @@ void Decoder::open_codec() {
     codec_->thread_type = FF_THREAD_SLICE;  // Its errors then come on this thread.
   }
   if (input_.live) codec_->thread_type = FF_THREAD_SLICE;  // Each frame thread would add a frame of delay.
+  if (input_.card != nullptr) {
+    codec_->hw_device_ctx = av_buffer_ref(input_.card);
+    codec_->thread_count = 4;  // They only keep the card fed, and each costs a picture of its memory.
+  }
   check_ffmpeg(avcodec_open2(codec_.get(), decoder, nullptr), input_.name, "its codec could not be set up");
+}
+
+void Decoder::bring_frame_to_host() {
+  if (frame_->format == AV_PIX_FMT_CUDA)
+    check_ffmpeg(bring_to_host(*frame_), input_.name, "a frame could not be fetched from the card");
 }
 
 double Decoder::pixel_aspect() const {

@@ -22,6 +22,7 @@ struct DecoderInput {
   bool live = false;                             ///< Unless it turns out to have a length, as a file on a server does.
   const std::atomic<bool>* cancelled = nullptr;  ///< Ends a read that is waiting.
   std::int64_t most_pixels = kMaxPixels;         ///< A larger frame is refused before any memory is taken for it.
+  AVBufferRef* card = nullptr;  ///< If set, frames are decoded and left there, as far as it can decode them.
 };
 
 /// Checks that the file is there and not empty.
@@ -36,6 +37,8 @@ class Decoder {
   ~Decoder() = default;
 
   const AVFrame& frame() const { return *frame_; }
+  /// If the frame is on the card.
+  void bring_frame_to_host();
   /// Since the first frame. It increases with every `advance`.
   double seconds() const { return seconds_; }
   /// From the file's rotation tag or EXIF orientation.

@@ -10,6 +10,7 @@
 #include <filesystem>
 #include <utility>
 
+#include "media/card_decoding.hpp"
 #include "media/exif.hpp"
 #include "media/frame_packer.hpp"
 #include "report.hpp"
@@ -55,17 +56,69 @@ class DecodedSource final : public Source {
     DecoderInput input = input_for(name, cancelled_);
     input.cancelled = &cancelled_;
     name_ = input.name;
-    const bool is_file = !input.read && !input.live;
+    is_file_ = !input.read && !input.live;
     decoder_ = std::make_unique<Decoder>(std::move(input));
     info_ = {natural_format(*decoder_), decoder_->frame_rate(),   decoder_->expected_frames(),
              decoder_->live(),          decoder_->pixel_aspect(), tagged_focal_px(decoder_->frame())};
     info_.duration = decoder_->seekable_seconds();
     info_.turn = decoder_->uprighting();
-    if (decoder_->has_sound()) info_.sound = {is_file ? name_ : "", decoder_->origin_seconds()};
+    if (decoder_->has_sound()) info_.sound = {is_file_ ? name_ : "", decoder_->origin_seconds()};
+  }
+
+  /// Only if the card gives the very same first frame.
+  bool decode_on(const DecodingCard& card) override {
+    const FrameFormat& format = info_.format;
+    if (!is_file_ || info_.duration == 0 || format.layout != PixelLayout::kNv12 || info_.turn.needed()) return false;
+    const Owned<AVBufferRef> lent = lend_to_ffmpeg(card);
+    if (!lent) return false;
+    DecoderInput input = file_input(name_);
+    input.cancelled = &cancelled_;
+    input.card = lent.get();
+    std::unique_ptr<Decoder> decoder;
+    try {
+      decoder = std::make_unique<Decoder>(std::move(input));
+    } catch (const FileError&) {
+      return false;
+    }
+    if (!is_on_card(decoder->frame(), format.width, format.height)) return false;
+    std::vector<std::uint8_t> first(format.bytes());
+    staged_.resize(first.size());
+    copy_from_card(*card.device, decoder->frame(), first.data());
+    packer_.pack(*decoder_, format, staged_.data());
+    if (first != staged_) return false;
+    card_ = card.device;
+    colours_ = colours_of(decoder->frame());
+    decoder_ = std::move(decoder);
+    return true;
   }
 
   std::optional<double> read(std::uint8_t* pixels) override {
     if (std::exchange(started_, true) && !decoder_->advance()) return std::nullopt;
+    const AVFrame& frame = decoder_->frame();
+    if (!card_) {
+      pack(pixels);
+    } else if (is_on_card(frame, info_.format.width, info_.format.height) && colours_of(frame) == colours_) {
+      copy_from_card(*card_, frame, pixels);
+    } else {
+      decoder_->bring_frame_to_host();
+      pack(staged_.data());
+      card_->copy(pixels, staged_.data(), staged_.size());
+      card_->wait();
+    }
+    return decoder_->seconds();
+  }
+
+  void seek(double seconds) override {
+    decoder_->seek(seconds);
+    started_ = false;
+  }
+
+ private:
+  using Colours = std::pair<AVColorSpace, AVColorRange>;
+
+  static Colours colours_of(const AVFrame& frame) { return {frame.colorspace, frame.color_range}; }
+
+  void pack(std::uint8_t* pixels) {
     // A new size is scaled to the old one. A new shape would have another calibration.
     const FrameFormat now = natural_format(*decoder_);
     const FrameFormat& first = info_.format;
@@ -76,19 +129,15 @@ class DecodedSource final : public Source {
                                          now.width, now.height));
     }
     packer_.pack(*decoder_, info_.format, pixels);
-    return decoder_->seconds();
   }
 
-  void seek(double seconds) override {
-    decoder_->seek(seconds);
-    started_ = false;
-  }
-
- private:
   std::string name_;
+  std::shared_ptr<Device> card_;  ///< If it decodes. Before the decoder, which uses its stream.
+  Colours colours_;               ///< Of its first frame.
+  std::vector<std::uint8_t> staged_;
   std::unique_ptr<Decoder> decoder_;
   FramePacker packer_;
-  bool started_ = false;
+  bool is_file_ = false, started_ = false;
 };
 
 }  // namespace

@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "features/frame_format.hpp"
+#include "interop/decoding_card.hpp"
 #include "media/uprighting.hpp"
 #include "media/webcam_modes.hpp"
 
@@ -47,6 +48,9 @@ class Source {
 
   /// Writes the next frame to `pixels`, and returns its time in seconds. Nothing at the end.
   virtual std::optional<double> read(std::uint8_t* pixels) = 0;
+
+  /// Before the first `read`. If it returns true, the card decodes from now on, and `pixels` must be in its memory.
+  virtual bool decode_on(const DecodingCard& /*card*/) { return false; }
 
   /// The next `read` gives the frame at that time, or the last one. Only if the source has a duration.
   virtual void seek(double /*seconds*/) {}

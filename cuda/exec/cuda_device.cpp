@@ -1,17 +1,41 @@
 #include "exec/cuda_device.hpp"
 
 #include <algorithm>
+#include <cstring>
 #include <stdexcept>
 #include <string>
 
 #include "exec/cuda_cards.hpp"
 
 namespace orrery {
+namespace {
+
+CudaHandle<cudaStream_t> make_stream() {
+  cudaStream_t stream = nullptr;
+  check_cuda(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking), "create a stream");
+  return {stream, cudaStreamDestroy};
+}
+
+}  // namespace
 
 void check_cuda(cudaError_t status, const char* action) {
   if (status == cudaSuccess) return;
   static_cast<void>(cudaGetLastError());  // Or the next launch would be blamed for it.
   throw std::runtime_error(std::string("CUDA could not ") + action + ": " + cudaGetErrorString(status));
+}
+
+CUctx_st* current_cuda_context() {
+  void* entry = nullptr;
+  check_cuda(cudaFree(nullptr), "start");
+#if CUDART_VERSION >= 13000
+  check_cuda(cudaGetDriverEntryPointByVersion("cuCtxGetCurrent", &entry, 12000, cudaEnableDefault), "reach its driver");
+#else
+  check_cuda(cudaGetDriverEntryPoint("cuCtxGetCurrent", &entry, cudaEnableDefault), "reach its driver");
+#endif
+  CUctx_st* context = nullptr;
+  if (entry == nullptr || reinterpret_cast<int (*)(CUctx_st**)>(entry)(&context) != 0)
+    throw std::runtime_error("CUDA could not name its context");
+  return context;
 }
 
 std::vector<std::string> describe_cuda_cards() {
@@ -31,9 +55,10 @@ std::vector<std::string> describe_cuda_cards() {
 
 CudaDevice::CudaDevice(cudaStream_t stream) : CudaDevice() { stream_ = stream; }
 
-CudaDevice::CudaDevice() : own_stream_(nullptr, cudaStreamDestroy) {
-  check_cuda(cudaStreamCreateWithFlags(&stream_, cudaStreamNonBlocking), "create a stream");
-  own_stream_.reset(stream_);
+CudaDevice::CudaDevice() : own_stream_(make_stream()), body_stream_(make_stream()), stream_(own_stream_.get()) {
+  int driver = 0;
+  check_cuda(cudaDriverGetVersion(&driver), "tell its version");
+  conditional_nodes = driver >= 12040;
   for (int i = 0; i < kMarks; ++i) {
     cudaEvent_t event = nullptr;
     check_cuda(cudaEventCreate(&event), "create an event");
@@ -52,6 +77,7 @@ Allocation CudaDevice::allocate(std::size_t bytes) {
 Allocation CudaDevice::allocate_pinned(std::size_t bytes) {
   void* memory = nullptr;
   check_cuda(cudaMallocHost(&memory, bytes), "allocate pinned memory");
+  std::memset(memory, 0, bytes);
   return {memory, [](void* block) { cudaFreeHost(block); }};
 }
 
@@ -77,41 +103,12 @@ void CudaDevice::clear(void* memory, std::size_t bytes) {
 
 void CudaDevice::wait() { check_cuda(cudaStreamSynchronize(stream()), "finish its work"); }
 
-void CudaDevice::mark(int index) {
-  const unsigned flags = recording_ ? cudaEventRecordExternal : cudaEventRecordDefault;
-  check_cuda(cudaEventRecordWithFlags(marks_.at(index).get(), stream(), flags), "record an event");
-}
+void CudaDevice::mark(int index) { check_cuda(cudaEventRecord(marks_.at(index).get(), stream()), "record an event"); }
 
 float CudaDevice::milliseconds_between(int first, int last) {
   float milliseconds = 0;
   check_cuda(cudaEventElapsedTime(&milliseconds, marks_.at(first).get(), marks_.at(last).get()), "read a timer");
   return milliseconds;
-}
-
-void CudaDevice::replay(int key, const std::function<void()>& enqueue) {
-  auto graph = graphs_.find(key);
-  if (graph == graphs_.end()) graph = graphs_.emplace(key, record(enqueue)).first;
-  check_cuda(cudaGraphLaunch(graph->second.get(), stream()), "launch a graph");
-}
-
-CudaHandle<cudaGraphExec_t> CudaDevice::record(const std::function<void()>& enqueue) {
-  check_cuda(cudaStreamBeginCapture(own_stream_.get(), cudaStreamCaptureModeThreadLocal), "begin a graph");
-  recording_ = true;
-  std::exception_ptr failure;
-  try {
-    enqueue();
-  } catch (...) {
-    failure = std::current_exception();  // The capture must end either way.
-  }
-  recording_ = false;
-  cudaGraph_t graph = nullptr;
-  const cudaError_t status = cudaStreamEndCapture(own_stream_.get(), &graph);
-  const CudaHandle<cudaGraph_t> owner(graph, cudaGraphDestroy);
-  if (failure) std::rethrow_exception(failure);
-  check_cuda(status, "record a graph");
-  cudaGraphExec_t executable = nullptr;
-  check_cuda(cudaGraphInstantiate(&executable, graph, 0), "instantiate a graph");
-  return {executable, cudaGraphExecDestroy};
 }
 
 }  // namespace orrery

@@ -7,14 +7,25 @@
 
 #include "exec/device.hpp"
 
+struct CUctx_st;
+
 namespace orrery {
 
 /// Throws an error that names `action` unless `status` is success.
 void check_cuda(cudaError_t status, const char* action);
 
+/// The driver's handle of the context that the runtime uses on this thread.
+CUctx_st* current_cuda_context();
+
 /// The one owner of a CUDA handle that is a pointer.
 template <class Handle>
 using CudaHandle = std::unique_ptr<std::remove_pointer_t<Handle>, cudaError_t (*)(Handle)>;
+
+/// What every kernel is told besides its own arguments. Either may be null.
+struct LaunchScope {
+  const bool* gate = nullptr;  ///< The kernel leaves at once unless this is set.
+  TimeSpan* span = nullptr;
+};
 
 /// Everything of the CUDA executor but its launches: one stream on the current device.
 class CudaDevice : public Device {
@@ -34,19 +45,34 @@ class CudaDevice : public Device {
   void wait() override;
   void mark(int index) override;
   float milliseconds_between(int first, int last) override;
-  void replay(int key, const std::function<void()>& enqueue) override;
+  void replay(int key, const Enqueue& enqueue) override;
   void forget_replays() override { graphs_.clear(); }
+  void side_by_side(std::initializer_list<Enqueue> branches) override;
+  void only_if(const bool* flag, const Enqueue& body) override;
+  void timed(TimeSpan* span, const Enqueue& body) override;
 
-  cudaStream_t stream() const { return recording_ ? own_stream_.get() : stream_; }
+  cudaStream_t stream() const { return recorder_ != nullptr ? recorder_ : stream_; }
+
+  /// Whether `only_if` makes a conditional node, which drivers know from CUDA 12.4 on. Otherwise every kernel of its
+  /// body is launched, and looks at the flag, which takes a microsecond each.
+  bool conditional_nodes = false;
+
+ protected:
+  const LaunchScope& scope() const { return scope_; }
+  /// Launches a kernel that copies `*flag` to the condition.
+  virtual void launch_condition(cudaGraphConditionalHandle condition, const bool* flag) = 0;
 
  private:
-  CudaHandle<cudaGraphExec_t> record(const std::function<void()>& enqueue);
+  /// Sends what `enqueue` queues to a stream that has begun a capture, and ends that, whatever happens.
+  cudaGraph_t capture(cudaStream_t recorder, const Enqueue& enqueue, bool owns_graph);
 
-  CudaHandle<cudaStream_t> own_stream_;  ///< Graphs are recorded on it: a caller's stream may not allow that.
+  CudaHandle<cudaStream_t> own_stream_;   ///< Graphs are recorded on it: a caller's stream may not allow that.
+  CudaHandle<cudaStream_t> body_stream_;  ///< The same for the bodies of conditional nodes.
   cudaStream_t stream_ = nullptr;
+  cudaStream_t recorder_ = nullptr;  ///< One of those two, while it records.
+  LaunchScope scope_;
   std::vector<CudaHandle<cudaEvent_t>> marks_;
   std::map<int, CudaHandle<cudaGraphExec_t>> graphs_;
-  bool recording_ = false;
 };
 
 }  // namespace orrery

@@ -163,12 +163,32 @@ class CudaTeam {
   }
 };
 
+__device__ inline unsigned long long nanoseconds_now() {
+  unsigned long long now = 0;
+  asm volatile("mov.u64 %0, %%globaltimer;" : "=l"(now));
+  return now;
+}
+
 template <class Kernel>
-__global__ void __launch_bounds__(Kernel::kThreads) run_kernel(const __grid_constant__ Kernel kernel) {
+__global__ void __launch_bounds__(Kernel::kThreads)
+    run_kernel(const __grid_constant__ Kernel kernel, const LaunchScope scope) {
+  if (scope.gate != nullptr && !*scope.gate) return;
+  auto* span = reinterpret_cast<unsigned long long*>(scope.span);
+  if (span != nullptr && threadIdx.x == 0 && blockIdx.x == 0) atomicCAS(&span[0], 0, nanoseconds_now());
   __shared__ ScratchBytes<Kernel> scratch;
   CudaTeam<Kernel::kThreads> team;
   run_team(kernel, team, scratch);
+  if (span != nullptr && threadIdx.x == 0) atomicMax(&span[1], nanoseconds_now());
 }
+
+struct SetCondition {
+  static constexpr int kThreads = 1;
+
+  cudaGraphConditionalHandle condition;
+  const bool* flag;
+
+  __device__ void operator()(CudaTeam<kThreads>& /*team*/) const { cudaGraphSetConditional(condition, *flag ? 1 : 0); }
+};
 
 class CudaExecutor final : public CudaDevice {
  public:
@@ -178,7 +198,12 @@ class CudaExecutor final : public CudaDevice {
   void launch(int teams, const Kernel& kernel) {
     if (teams == 0) return;
     const cudaLaunchConfig_t shape{dim3(teams), dim3(Kernel::kThreads), 0, stream(), nullptr, 0};
-    check_cuda(cudaLaunchKernelEx(&shape, run_kernel<Kernel>, kernel), "launch a kernel");
+    check_cuda(cudaLaunchKernelEx(&shape, run_kernel<Kernel>, kernel, scope()), "launch a kernel");
+  }
+
+ private:
+  void launch_condition(cudaGraphConditionalHandle condition, const bool* flag) override {
+    launch(1, SetCondition{condition, flag});
   }
 };
 

@@ -2,7 +2,9 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <functional>
+#include <initializer_list>
 #include <memory>
 #include <vector>
 
@@ -10,10 +12,19 @@ namespace orrery {
 
 using Allocation = std::unique_ptr<void, void (*)(void*)>;
 
+using Enqueue = std::function<void()>;
+
+/// When some work ran, in nanoseconds of its device's clock. All zero if it did not.
+struct TimeSpan {
+  std::uint64_t begin, end;
+
+  float milliseconds() const { return end > begin ? 1e-6F * static_cast<float>(end - begin) : 0; }
+};
+
 /// The part of an executor that needs no templates. Copies are queued in order with the launches.
 class Device {
  public:
-  static constexpr int kMarks = 16;
+  static constexpr int kMarks = 2;
 
   Device() = default;
   Device(const Device&) = delete;
@@ -22,7 +33,7 @@ class Device {
 
   /// Zeroed memory for kernels.
   virtual Allocation allocate(std::size_t bytes) = 0;
-  /// Host memory that copies reach at full speed, and that kernels can reach too.
+  /// Zeroed host memory that copies reach at full speed, and that kernels can reach too.
   virtual Allocation allocate_pinned(std::size_t bytes) = 0;
   /// Either side may be on the host. Host memory must stay valid until `wait`.
   virtual void copy(void* to, const void* from, std::size_t bytes) = 0;
@@ -34,15 +45,24 @@ class Device {
   virtual bool holds(const void* memory) = 0;
   /// Returns when all queued work is done.
   virtual void wait() = 0;
-  /// Notes the time at which the queue gets here. `index` is below `kMarks`.
+  /// Notes the time at which the queue gets here. `index` is below `kMarks`. Not within a replay.
   virtual void mark(int index) = 0;
   /// Valid after `wait`.
   virtual float milliseconds_between(int first, int last) = 0;
   /// Queues what `enqueue` queues. CUDA records it as a graph the first time that it meets `key`, and later launches
   /// that graph instead, so `enqueue` must queue the same work with the same arguments every time.
-  virtual void replay(int key, const std::function<void()>& enqueue) = 0;
+  virtual void replay(int key, const Enqueue& enqueue) = 0;
   /// Frees every key for other work.
   virtual void forget_replays() = 0;
+
+  // These three shape a replay. Their pointers are to the device's memory, and what they queue is only launches.
+
+  /// The branches may run in any order or all at once, so none may write what another uses.
+  virtual void side_by_side(std::initializer_list<Enqueue> branches) = 0;
+  /// Runs `body` if `*flag` is set when the queue gets there. It must not change that, nor hold another `only_if`.
+  virtual void only_if(const bool* flag, const Enqueue& body) = 0;
+  /// Notes in `*span`, which must be zero before, when `body` runs. Times are not nested.
+  virtual void timed(TimeSpan* span, const Enqueue& body) = 0;
 
   template <class T>
   void write(T* to, const T& value) {

@@ -32,4 +32,19 @@ float HostDevice::milliseconds_between(int first, int last) {
   return std::chrono::duration<float, std::milli>(marks_.at(last) - marks_.at(first)).count();
 }
 
+void HostDevice::side_by_side(std::initializer_list<Enqueue> branches) {
+  for (const Enqueue& branch : branches) branch();
+}
+
+void HostDevice::only_if(const bool* flag, const Enqueue& body) {
+  if (*flag) body();
+}
+
+void HostDevice::timed(TimeSpan* span, const Enqueue& body) {
+  const auto now = [] { return std::chrono::nanoseconds(std::chrono::steady_clock::now().time_since_epoch()).count(); };
+  span->begin = now();
+  body();
+  span->end = now();
+}
+
 }  // namespace orrery

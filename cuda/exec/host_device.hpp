@@ -20,8 +20,11 @@ class HostDevice : public Device {
   void wait() override {}
   void mark(int index) override;
   float milliseconds_between(int first, int last) override;
-  void replay(int /*key*/, const std::function<void()>& enqueue) override { enqueue(); }
+  void replay(int /*key*/, const Enqueue& enqueue) override { enqueue(); }
   void forget_replays() override {}
+  void side_by_side(std::initializer_list<Enqueue> branches) override;
+  void only_if(const bool* flag, const Enqueue& body) override;
+  void timed(TimeSpan* span, const Enqueue& body) override;
 
  private:
   std::array<std::chrono::steady_clock::time_point, kMarks> marks_;

@@ -52,4 +52,14 @@ ORRERY_HD void atomic_add(int& total, int amount) {
 #endif
 }
 
+ORRERY_HD void atomic_max(int& most, int value) {
+#ifdef __CUDA_ARCH__
+  atomicMax(&most, value);
+#else
+  const std::atomic_ref<int> shared(most);
+  for (int seen = shared.load(std::memory_order_relaxed); seen < value;)
+    if (shared.compare_exchange_weak(seen, value, std::memory_order_relaxed)) return;
+#endif
+}
+
 }  // namespace orrery

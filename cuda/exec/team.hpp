@@ -94,6 +94,14 @@ ORRERY_TEAM int cheapest(Team& team, int count, Cost cost) {
   return static_cast<int>(static_cast<std::uint32_t>(key));
 }
 
+/// Copies this team's share of an array.
+template <class Team, class T>
+ORRERY_TEAM void copy_share(Team& team, T* to, const T* from, int count) {
+  const int share = divide_up(count, team.count());
+  const int first = team.index() * share;
+  team.for_each(count - first < share ? count - first : share, [=](int i) { to[first + i] = from[first + i]; });
+}
+
 constexpr int kRowsPerTeam = 2;
 
 ORRERY_HD constexpr int teams_for_rows(int height) { return divide_up(height, kRowsPerTeam); }

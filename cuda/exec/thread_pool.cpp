@@ -10,12 +10,12 @@ namespace {
 constexpr int kMaxThreads = 16;       // Launches are too short to repay waking more.
 constexpr int kRangesPerThread = 16;  // Evens out teams of unequal cost.
 
+}  // namespace
+
 int usable_cores() {
   cpu_set_t cores;
   return sched_getaffinity(0, sizeof(cores), &cores) == 0 ? CPU_COUNT(&cores) : 1;
 }
-
-}  // namespace
 
 ThreadPool::ThreadPool(int threads) {
   for (int i = threads > 0 ? threads : std::min(usable_cores(), kMaxThreads); i > 1; --i)

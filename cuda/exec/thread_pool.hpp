@@ -9,6 +9,9 @@
 
 namespace orrery {
 
+/// Those that this process may run on.
+int usable_cores();
+
 class ThreadPool {
  public:
   using Job = std::function<void(int begin, int end)>;

@@ -8,21 +8,6 @@
 
 namespace orrery {
 
-/// One team. Takes up the focal length that the last frame's target suggested.
-struct BeginFrame {
-  static constexpr int kThreads = 32;
-
-  TrackerState* state;
-
-  template <class Team>
-  ORRERY_TEAM void operator()(Team& team) const {
-    team.once([&] {
-      state->focal.apply(state->focal.next, state->camera);
-      state->focal.jumped = false;
-    });
-  }
-};
-
 /// Whether pixels that are two apart differ nearly as much as any two do. In a scene they differ far less.
 template <class Team>
 ORRERY_TEAM bool is_noise(Team& team, const GreyImage& grey) {
@@ -71,12 +56,12 @@ struct ChoosePose {
     state.stands = mapped && map->stands && state.world_target_in_view() < 0 && state.world_target < 0;
     if (const int target = state.world_target_in_view(); target >= 0) {
       state.state = TrackingState::kTarget;
-      if (mapped && target == state.world_target) judge_glimpse(state);
+      if (mapped && target == state.world_target && !state.rested) judge_glimpse(state);
       state.inliers = state.targets[target].inliers;
       state.world_from_camera = inverse(state.targets[target].camera_from_target);
       if (state.world_target < 0) state.link.known = false;  // The old link was to the old world.
       state.world_target = target;
-      if (state.scene.tracked) link_scene(state);
+      if (state.scene.tracked && !state.rested) link_scene(state);
     } else if (mapped && (state.map.has_depth || !turned)) {
       const Rigid pose = map->world_from_map * state.map.map_from_camera;
       state.state = state.map.placed ? TrackingState::kWorld : TrackingState::kRotation;

@@ -53,8 +53,8 @@ constexpr int kStages = static_cast<int>(kStageNames.size());
 
 struct FrameResult {
   TrackerState tracker;
-  std::array<float, kStages> stage_ms;
-  Coverage coverage;  ///< Of the live panorama, if that is shown.
+  std::array<float, kStages> stage_ms;  ///< Of the last frame that was tracked. On CUDA, stages overlap.
+  Coverage coverage;                    ///< Of the live panorama, if that is shown.
 };
 
 /// A copy of all that was mapped, refined as at the end of a run.
@@ -81,6 +81,8 @@ class Pipeline {
   virtual void submit(const InputFrame& frame, const FrameSettings& settings, const Handover& handover) = 0;
   /// Like `submit`, but only shows the last frame again, under other settings.
   virtual void refresh(const FrameSettings& settings, const Handover& handover) = 0;
+  /// Only uploads the frame and hands the slot over, unwritten: the least that a frame can take. It needs a display.
+  virtual void pass_on(const InputFrame& frame, const Handover& handover) = 0;
   virtual FrameResult finish() = 0;
 
   /// Forgets the scene, the world, the panorama and the estimate of the focal length.

@@ -85,7 +85,7 @@ struct PaintRoomLight {
 
   template <class Team, class Model>
   ORRERY_TEAM void paint(Team& team, const Model& camera) const {
-    const Mat3 camera_from_room = transpose(state->scene.orientation.scene_from_camera);
+    const Mat3 camera_from_room = transpose(state->scene.shown_rotation());
     team.for_each(kThreads, [&](int i) {
       const int texel = team.index() * kThreads + i;
       const auto pixel = [&](Vec2 offset) {
@@ -189,9 +189,7 @@ struct WriteRoughLight {
     constexpr float kPull = 60;          // A sixtieth of the sphere that is white counts as much as the guess.
     constexpr float kMostSlant = 0.75F;  // A tangent. Long shadows would leave a poster.
     const layout::mat4& pose = shared->camera_from_target[target];
-    const auto axis = [&](int i) {
-      return state->scene.orientation.scene_from_camera * Vec3{pose[i][0], pose[i][1], pose[i][2]};
-    };
+    const auto axis = [&](int i) { return state->scene.shown_rotation() * Vec3{pose[i][0], pose[i][1], pose[i][2]}; };
     const Mat3 target_from_room{axis(0), axis(1), axis(2)};
     const Vec3 pull = integrate(team, [&](Vec3 direction, const SeenLight& light) {
                         const Vec3 own = target_from_room * direction;
@@ -217,7 +215,7 @@ struct WriteRoughLight {
     const Vec3 illuminant = (level / greater(greater(greater(tint.x, tint.y), tint.z) / 1.1F, 1.0F)) * tint;
     team.once([&] {
       shared->light.illuminant = {illuminant.x, illuminant.y, illuminant.z, 0};
-      shared->light.room_from_camera = to_columns({state->scene.orientation.scene_from_camera, {}});
+      shared->light.room_from_camera = to_columns({state->scene.shown_rotation(), {}});
     });
   }
 };

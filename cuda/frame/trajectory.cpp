@@ -11,7 +11,7 @@ Rigid Trajectory::Fix::at(float other_widening) const {
 }
 
 void Trajectory::add(double time, const TrackerState& state) {
-  if (state.scene.contends) contender_time_ = time;
+  if (state.scene.contends && !state.rested) contender_time_ = time;
   if (state.scene.restarted && !std::exchange(restarted_, true)) restart_scene();
   const bool lost = state.state == TrackingState::kLost;
   const bool on_target = state.state == TrackingState::kTarget;
@@ -19,10 +19,10 @@ void Trajectory::add(double time, const TrackerState& state) {
   target_seen_ = state.world_target >= 0;
   if (on_target) last_fix_ = {state.world_from_camera, state.focal.widening};
   entries_.push_back({last_fix_, time, on_target, !target_seen_, state.scene.bearing, state.link.bearing,
-                      state.link.world_from_camera, state.scene.tracked,
+                      state.link.world_from_camera, state.scene.tracked && !state.rested,
                       state.state == TrackingState::kRotation && state.scene.tracked && state.link.known,
                       on_target && !state.glimpsed ? state.inliers : 0,
-                      state.map.tracked ? std::optional(state.map.foothold) : std::nullopt,
+                      state.map.tracked && !state.rested ? std::optional(state.map.foothold) : std::nullopt,
                       lost || on_target ? std::nullopt : std::optional(state.world_from_camera)});
   if (!first_link_ && on_target && state.link.known) first_link_ = entries_.back();
 }

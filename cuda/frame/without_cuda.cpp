@@ -2,11 +2,14 @@
 #include <stdexcept>
 
 #include "frame/pipeline.hpp"
+#include "interop/decoding_card.hpp"
 
 namespace orrery {
 
 std::unique_ptr<Pipeline> make_cuda_pipeline(const PipelineConfig& /*config*/) {
   throw std::runtime_error(probe_cuda().text);
 }
+
+DecodingCard open_decoding_card() { throw std::runtime_error(probe_cuda().text); }
 
 }  // namespace orrery

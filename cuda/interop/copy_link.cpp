@@ -12,7 +12,6 @@ class CopyLink final : public DisplayLink {
         staged_{stage(slots_.front().camera), stage(slots_.front().panorama), arena_.make<layout::SharedFrame>()} {}
 
   SlotViews views(int /*slot*/) const override { return staged_; }
-  void acquire(const Handover& /*handover*/) override {}
 
   void release(const Handover& handover, int view_width, int view_height) override {
     const DisplaySlot& slot = slots_.at(handover.slot);

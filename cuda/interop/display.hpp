@@ -25,14 +25,13 @@ struct DisplaySlot {
 
 struct Display {
   std::vector<DisplaySlot> slots;
-  /// Borrowed descriptors of two timeline semaphores, or -1 if the slots are mapped.
-  int written_semaphore = -1, drawn_semaphore = -1;
+  int written_semaphore = -1;  ///< The borrowed descriptor of a timeline, or -1 if the slots are mapped.
 };
 
-/// One use of a slot: wait until `drawn_semaphore` reaches `drawn`, write, and set `written_semaphore` to `written`.
+/// One use of a slot that nothing reads: write it, and set `written_semaphore` to `written`.
 struct Handover {
   int slot = 0;
-  std::uint64_t drawn = 0, written = 0;
+  std::uint64_t written = 0;
 };
 
 }  // namespace orrery

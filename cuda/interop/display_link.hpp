@@ -24,9 +24,7 @@ class DisplayLink {
   virtual ~DisplayLink() = default;
 
   virtual SlotViews views(int slot) const = 0;
-  /// These two are queued around the kernels that write a slot.
-  virtual void acquire(const Handover& handover) = 0;
-  /// Only the top left of the panorama was written, up to that size.
+  /// Queued after the kernels that write a slot. Only the top left of the panorama was written, up to that size.
   virtual void release(const Handover& handover, int view_width, int view_height) = 0;
 };
 
@@ -35,7 +33,7 @@ std::unique_ptr<DisplayLink> link_by_copy(Device& device, const Display& display
 
 class CudaDevice;
 
-/// Imports the renderer's memory and semaphores, so that nothing leaves the device.
+/// Imports the renderer's memory and semaphore, so that nothing leaves the device.
 std::unique_ptr<DisplayLink> link_by_sharing(CudaDevice& device, const Display& display);
 
 }  // namespace orrery

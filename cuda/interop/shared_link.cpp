@@ -47,9 +47,7 @@ class Surface {
 class SharedLink final : public DisplayLink {
  public:
   SharedLink(CudaDevice& device, const Display& display)
-      : device_(device),
-        written_(import_semaphore(display.written_semaphore)),
-        drawn_(import_semaphore(display.drawn_semaphore)) {
+      : device_(device), written_(import_semaphore(display.written_semaphore)) {
     for (const DisplaySlot& slot : display.slots)
       slots_.push_back({map_image(slot.camera), map_image(slot.panorama), map_frame(slot.frame)});
   }
@@ -57,13 +55,6 @@ class SharedLink final : public DisplayLink {
   ~SharedLink() override { cudaStreamSynchronize(device_.stream()); }
 
   SlotViews views(int slot) const override { return slots_.at(slot); }
-
-  void acquire(const Handover& handover) override {
-    cudaExternalSemaphore_t semaphore = drawn_.get();
-    cudaExternalSemaphoreWaitParams wait{};
-    wait.params.fence.value = handover.drawn;
-    check_cuda(cudaWaitExternalSemaphoresAsync(&semaphore, &wait, 1, device_.stream()), "wait for Vulkan");
-  }
 
   void release(const Handover& handover, int /*view_width*/, int /*view_height*/) override {
     cudaExternalSemaphore_t semaphore = written_.get();
@@ -113,7 +104,7 @@ class SharedLink final : public DisplayLink {
   }
 
   CudaDevice& device_;
-  CudaHandle<cudaExternalSemaphore_t> written_, drawn_;
+  CudaHandle<cudaExternalSemaphore_t> written_;
   // Mappings come after the memory that they map, and so are freed before it.
   std::vector<CudaHandle<cudaExternalMemory_t>> memories_;
   std::vector<CudaHandle<void*>> buffers_;

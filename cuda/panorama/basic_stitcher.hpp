@@ -61,7 +61,7 @@ class BasicStitcher final : public Stitcher {
   void forget(int slot) override { known_.at(slot) = false; }
 
  private:
-  static constexpr int kStripPixels = 4 << 20;
+  static constexpr int kStripPixels = 2 << 20;
 
   void make_thumbnail(const StitchSource& source) {
     const std::ptrdiff_t first = std::ptrdiff_t{source.slot} * shrinking_.area();

@@ -36,7 +36,7 @@ struct PlanStroke {
 
   template <class Team>
   ORRERY_TEAM void operator()(Team& team) const {
-    const Mat3 scene_from_camera = state->scene.orientation.scene_from_camera;
+    const Mat3 scene_from_camera = state->scene.shown_rotation();
     const Camera& camera = state->camera;
     if (!state->scene.tracked || state->scene.parallax) return team.once([&] { *stroke = {}; });
     const PixelRange range = PixelRange::covering(

@@ -28,7 +28,7 @@ struct PlanView {
 
   template <class Team>
   ORRERY_TEAM void operator()(Team& team) const {
-    const Mat3 scene_from_camera = state->scene.orientation.at(state->focal.widening);
+    const Mat3 scene_from_camera = state->scene.orientation.at(state->focal.widening) * state->scene.turn_since;
     // The current view widens the picture, but does not level it: that would rock it with every frame.
     const Extent own =
         footprint(team, *projection, state->camera, overview->panorama_from_scene * scene_from_camera, kThreads);
@@ -136,8 +136,9 @@ class LiveView {
     ColourImage frame;
   };
 
+  /// It does not read the sphere.
   template <class Executor>
-  void enqueue(Executor& executor, const LiveSphere& sphere, const Sources& from, const PixelSink& view) const {
+  void enqueue_maps(Executor& executor, const LiveSphere& sphere, const Sources& from, const PixelSink& view) const {
     const int teams = MapTiles::count({{}, {}, view.image.width, view.image.height});
     executor.launch(1, PlanView{from.state, from.overview, from.projection, from.viewpoint, from.width, from.height,
                                 view.image.width, view.image.height, plan_});
@@ -145,6 +146,10 @@ class LiveView {
                                &plan_->of_sphere, {{sphere.image().width}}, sphere_maps_});
     executor.launch(teams,
                     BuildWarpMaps<const Warp*, const Camera*>{&plan_->of_frame, &from.state->camera, frame_maps_});
+  }
+
+  template <class Executor>
+  void enqueue_drawing(Executor& executor, const LiveSphere& sphere, const Sources& from, const PixelSink& view) const {
     executor.launch(teams_for_rows(view.image.height),
                     DrawView{plan_, from.state, sphere.stroke(), from.viewpoint, sphere_maps_, frame_maps_,
                              sphere.image(), from.frame, view});

@@ -123,7 +123,7 @@ Stitcher& ScenePanorama::stitcher() {
 
 std::vector<StitchSource> ScenePanorama::sources_of(const SceneMap& map) const {
   std::vector<StitchSource> sources;
-  for (const int i : chosen_keyframes(map)) sources.push_back({keyframes_.picture(i), map.scene_from(i), i});
+  for (const int i : chosen_keyframes(map)) sources.push_back({keyframes_.pictures[i], map.scene_from(i), i});
   return sources;
 }
 

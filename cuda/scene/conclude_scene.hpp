@@ -69,6 +69,7 @@ struct ConcludeScene {
     scene.inliers = 0;
     scene.tracked = true;
     scene.contends = false;
+    scene.turn_since = Mat3::identity();
     int anchor = 0;
     if (memory.chosen >= 0) {
       const Orientation found = orientation_from(memory.chosen);
@@ -85,10 +86,7 @@ struct ConcludeScene {
       views.keyframes.poses[0] = {scene.orientation};
     } else if (has_detail && state.link.known && state.world_target >= 0 && state.targets[state.world_target].seen) {
       // The scene is in view but fits no rotation: the camera is moving, so the target is what stands still.
-      const Mat3 camera_from_scene =
-          state.targets[state.world_target].camera_from_target.rotation * state.link.world_from_scene(focal.widening);
-      scene.orientation = {orthonormalized(transpose(camera_from_scene)), state.link.in_scene.d_rotation_d_widening,
-                           focal.widening};
+      scene.orientation = {rotation_by_target(state), state.link.in_scene.d_rotation_d_widening, focal.widening};
       scene.parallax = true;
       anchor = state.link.bearing.keyframe;
     } else {
@@ -98,6 +96,11 @@ struct ConcludeScene {
     }
     scene.bearing = bearing_against(anchor);
     scene.confirmed = scene.confirmed || scene.keyframes > 0;
+  }
+
+  ORRERY_HD static Mat3 rotation_by_target(const TrackerState& state) {
+    return orthonormalized(transpose(state.targets[state.world_target].camera_from_target.rotation *
+                                     state.link.world_from_scene(state.focal.widening)));
   }
 
   ORRERY_HD Bearing bearing_against(int keyframe) const {
@@ -171,6 +174,26 @@ struct ConcludeScene {
     const int total = views.state->scene.keyframes;
     search = {total == 0 ? 0 : (search.first + search.count) % total, in_doubt ? lesser(total, views.most_searched) : 0,
               total};
+  }
+};
+
+/// One team. In a frame that rests, it takes the rotation only to show it, and keeps nothing.
+struct ConcludeGlance {
+  static constexpr int kThreads = 32;
+
+  ConcludeScene rules;
+
+  template <class Team>
+  ORRERY_TEAM void operator()(Team& team) const {
+    TrackerState& state = *rules.views.state;
+    team.once([&] {
+      if (!state.rested) return;
+      const int chosen = rules.views.memory->chosen = rules.better_candidate();
+      if (chosen < 0 && !state.link.known) return;
+      const Mat3 scene_from_camera = chosen >= 0 ? rules.orientation_from(chosen).at(state.focal.widening)
+                                                 : ConcludeScene::rotation_by_target(state);
+      state.scene.turn_since = transpose(state.scene.orientation.scene_from_camera) * scene_from_camera;
+    });
   }
 };
 

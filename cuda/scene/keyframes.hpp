@@ -43,7 +43,7 @@ struct Keyframes {
   Keyframe* poses;
   FeatureSet* features;
   SceneMask* masks;
-  std::uint8_t* pictures;  ///< As decoded.
+  std::uint8_t** pictures;  ///< In pinned memory: where each is, as decoded, once `make_room` has given it a place.
 
   static std::size_t stride_for(const FrameFormat& format) { return (format.bytes() + 15) / 16 * 16; }
 
@@ -53,7 +53,17 @@ struct Keyframes {
     const auto capacity = clamp<std::size_t>(most_frames, 2, fitting);
     return {static_cast<int>(capacity),          stride,
             arena.make<Keyframe>(capacity + 1),  arena.make<FeatureSet>(capacity + 1),
-            arena.make<SceneMask>(capacity + 1), arena.make<std::uint8_t>(capacity * stride)};
+            arena.make<SceneMask>(capacity + 1), arena.make_pinned<std::uint8_t*>(capacity)};
+  }
+
+  /// Between frames. Most runs take few keyframes, so their pictures get memory only just before it may be needed.
+  void make_room(Arena& arena, int used) const {
+    constexpr int kAtOnce = 4;  // CUDA rounds each allocation up to 2 MiB.
+    const int next = greater(used, kContender) / kAtOnce * kAtOnce;
+    if (next >= capacity || pictures[next] != nullptr) return;
+    const int count = lesser(kAtOnce, capacity - next);
+    auto* memory = arena.make<std::uint8_t>(picture_stride * count);
+    for (int i = 0; i < count; ++i) pictures[next + i] = memory + picture_stride * i;
   }
 
   /// A view is new when it is this share of the frame's width or height from every keyframe. The last third of a
@@ -61,9 +71,6 @@ struct Keyframes {
   ORRERY_HD float spacing(int used) const { return used >= kMost * 2 / 3 ? 0.45F : 0.22F; }
 
   ORRERY_HD int bridge() const { return capacity; }
-  ORRERY_HD std::uint8_t* picture(int index) const {
-    return pictures + picture_stride * static_cast<std::size_t>(index);
-  }
 };
 
 /// Whether two views were reached the opposite ways round a full turn. The focal length then has a lever of 2 pi on
@@ -122,18 +129,13 @@ struct StoreKeyframe {
   template <class Team>
   ORRERY_TEAM void operator()(Team& team) const {
     if (*index < 0) return;
-    copy_share(team, &keyframes.features[*index], features, sizeof(FeatureSet));
-    copy_share(team, &keyframes.masks[*index], mask, sizeof(SceneMask));
-    if (*index != keyframes.bridge()) copy_share(team, keyframes.picture(*index), frame, keyframes.picture_stride);
-  }
-
-  template <class Team>
-  ORRERY_TEAM static void copy_share(Team& team, void* to, const void* from, std::size_t bytes) {
-    const auto blocks = static_cast<int>(bytes / sizeof(Block));
-    const int share = divide_up(blocks, team.count());
-    const int first = team.index() * share;
-    team.for_each(lesser(share, blocks - first),
-                  [&](int i) { static_cast<Block*>(to)[first + i] = static_cast<const Block*>(from)[first + i]; });
+    const auto copy = [&](void* to, const void* from, std::size_t bytes) {
+      copy_share(team, static_cast<Block*>(to), static_cast<const Block*>(from),
+                 static_cast<int>(bytes / sizeof(Block)));
+    };
+    copy(&keyframes.features[*index], features, sizeof(FeatureSet));
+    copy(&keyframes.masks[*index], mask, sizeof(SceneMask));
+    if (*index != keyframes.bridge()) copy(keyframes.pictures[*index], frame, keyframes.picture_stride);
   }
 };
 

@@ -39,6 +39,7 @@ SceneMapper::SceneMapper(Device& device, const Keyframes& keyframes, TrackerStat
       sweeps_(keyframes.capacity) {}
 
 void SceneMapper::keep_up(TrackerState& state) {
+  if (state.rested) return;
   settled_ = false;
   extend_sweep(state.scene);
   if (job_.valid()) {
@@ -50,7 +51,7 @@ void SceneMapper::keep_up(TrackerState& state) {
 }
 
 void SceneMapper::settle(TrackerState& state) {
-  extend_sweep(state.scene);
+  if (!state.rested) extend_sweep(state.scene);
   if (job_.valid()) join(job_.get(), state);
   if (!std::exchange(settled_, true) && state.scene.keyframes > 1)
     join(start(state, ViewGraph::Effort::kFinal).get(), state);

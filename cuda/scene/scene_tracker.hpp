@@ -82,9 +82,9 @@ class SceneTracker {
   const SceneViews& views() const { return views_; }
   const RotationRansac& ransac() const { return ransac_; }
 
-  /// `picture` is the decoded frame, in memory of the keyframes' stride.
+  /// Fits a rotation to each candidate. It only reads the tracker's state.
   template <class Executor>
-  void enqueue(Executor& executor, const std::uint8_t* picture) const {
+  void enqueue_rotations(Executor& executor) const {
     SceneMemory* memory = views_.memory;
     executor.launch(views_.most_searched, VoteForKeyframes<const KeyframeRange*>{
                                               views_.frame, views_.keyframes, &memory->search, memory->votes.data()});
@@ -92,12 +92,26 @@ class SceneTracker {
     enqueue_matching(executor, views_.frame, memory->references.data(), kSceneCandidates, matches_);
     executor.launch(kSceneCandidates, GatherSceneMatches{views_, matches_, ransac_.tables()});
     ransac_.enqueue(executor);
-    executor.launch(1, ConcludeScene{views_, ransac_.tables(), ransac_.fits()});
+  }
+
+  /// In place of the conclusion, if the frame rested.
+  template <class Executor>
+  void enqueue_glance(Executor& executor) const {
+    executor.launch(1, ConcludeGlance{conclusion()});
+  }
+
+  /// `picture` is the decoded frame, in memory of the keyframes' stride.
+  template <class Executor>
+  void enqueue_conclusion(Executor& executor, const std::uint8_t* picture) const {
+    SceneMemory* memory = views_.memory;
+    executor.launch(1, conclusion());
     executor.launch(StoreKeyframe::kTeams,
                     StoreKeyframe{views_.keyframes, &memory->store, views_.frame, &memory->mask, picture});
   }
 
  private:
+  ConcludeScene conclusion() const { return {views_, ransac_.tables(), ransac_.fits()}; }
+
   static SceneViews with_memory(Arena& arena, SceneViews views) {
     views.memory = arena.make<SceneMemory>();
     return views;

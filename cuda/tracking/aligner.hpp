@@ -227,8 +227,9 @@ struct StepAlignment {
 template <class Executor>
 void enqueue_passes(Executor& executor, const AlignmentViews& views, int targets) {
   constexpr int kPasses = 9;
+  const int teams = greater(kMaxPatches / greater(targets, 1), 256);  // Even those that leave at once take time.
   for (int left = kPasses - 1; left >= 0; --left) {
-    executor.launch(targets * MeasurePatches::kTeams, MeasurePatches{views});
+    executor.launch(targets * teams, MeasurePatches{views, teams});
     executor.launch(targets, StepAlignment{views, left});
   }
 }

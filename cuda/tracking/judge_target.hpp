@@ -3,6 +3,7 @@
 
 #include "tracking/board_check.hpp"
 #include "tracking/patch_pose.hpp"
+#include "tracking/target_memory.hpp"
 
 namespace orrery {
 
@@ -82,12 +83,12 @@ struct TargetJudge {
 /// of the frame belongs to the one that is more nearly all there.
 struct SettleRivalry {
   static constexpr int kThreads = 128;
+  static constexpr float kLead = 0.05F;
 
   TargetViews views;
 
   template <class Team>
   ORRERY_TEAM void operator()(Team& team) const {
-    constexpr float kLead = 0.05F;
     TargetMemory& memory = views.memory[team.index()];
     bool outdone = false;
     for (int other = 0; other < team.count() && memory.measured.found && !outdone; ++other) {

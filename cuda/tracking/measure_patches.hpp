@@ -10,10 +10,9 @@
 
 namespace orrery {
 
-/// `kTeams` for each target.
+/// `teams` for each target.
 struct MeasurePatches {
   static constexpr int kThreads = 128;
-  static constexpr int kTeams = 256;
 
   enum Term : int { kOne, kRampX, kRampY, kGrey, kDxx, kDxy, kDyy, kDx, kDy, kSeen };
   static constexpr int kUnknowns = kSeen;
@@ -29,15 +28,16 @@ struct MeasurePatches {
   };
 
   AlignmentViews views;
+  int teams;
 
   template <class Team>
   ORRERY_TEAM void operator()(Team& team, Scratch& s) const {
-    const int index = team.index() / kTeams;
+    const int index = team.index() / teams;
     const Alignment& alignment = views.alignments[index];
     if (alignment.stage != Alignment::Stage::kAligning) return;
     const TargetModel& target = views.targets[index];
     const GreyImage image = views.frame.levels[alignment.grid.level];
-    for (int i = team.index() % kTeams; i < alignment.grid.count(); i += kTeams) {
+    for (int i = team.index() % teams; i < alignment.grid.count(); i += teams) {
       Patch& patch = views.patches[index][i];
       const PatchPlace place(target, *views.camera, alignment, i);
       const DrawnPatch::Result drawing = s.drawn.draw(team, target, image, alignment.blur, place);

@@ -98,8 +98,7 @@ struct ChooseTargetFeatures {
   ORRERY_TEAM void operator()(Team& team) const {
     team.once([&] {
       const int index = team.index();
-      references[index] =
-          views.memory[index].is_sure() || !views.facts->searches ? Reference{} : views.targets[index].reference;
+      references[index] = views.searches_for(index) ? views.targets[index].reference : Reference{};
     });
   }
 };
@@ -119,7 +118,7 @@ struct GatherTargetMatches {
     const TargetModel& target = views.targets[index];
     const MatchTable table = tables[index];
     int count = 0;
-    if (views.memory[index].is_sure() || !views.facts->searches) {
+    if (!views.searches_for(index)) {
       // Nothing is to be detected.
     } else if (target.is_chessboard()) {
       const BoardCorners board = views.facts->boards[index];

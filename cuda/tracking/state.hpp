@@ -102,9 +102,10 @@ struct TargetSighting {
 struct SceneSighting {
   bool tracked = false;
   int inliers = 0;
-  Orientation orientation;  ///< The last one that was tracked.
-  Bearing bearing;          ///< Of `orientation`.
-  bool parallax = false;    ///< The camera has left the spot from which the keyframes around it were taken.
+  Orientation orientation;             ///< The last one that was tracked.
+  Bearing bearing;                     ///< Of `orientation`.
+  bool parallax = false;               ///< The camera has left the spot from which the keyframes around it were taken.
+  Mat3 turn_since = Mat3::identity();  ///< Of the camera, in the frames that `rested` since. It is only ever shown.
   int keyframes = 0;
   /// Until a second frame matches the first keyframe, that may be a camera's first dark noise, or a stray photo. A
   /// frame that does not match it `contends` for its place. If the contender is matched first, the scene is
@@ -113,6 +114,8 @@ struct SceneSighting {
   bool closed = false;  ///< A full turn has met its start.
   float turn_gap = 0;   ///< Radians by which it missed, if the focal length was given and the camera stays.
   bool full = false;    ///< A view wanted a keyframe, and there was no room.
+
+  ORRERY_HD Mat3 shown_rotation() const { return orientation.scene_from_camera * turn_since; }
 };
 
 /// A pose told against a keyframe of the map, so that it can follow when that is corrected.
@@ -171,6 +174,7 @@ struct TrackerState {
   std::array<TargetSighting, kMaxTargets> targets{};
   SceneSighting scene;
   MapSighting map;
+  bool rested = false;  ///< Those two are an earlier frame's: see `frame/plan_frame.hpp`.
 
   int world_target = -1;  ///< The first target that was seen.
   WorldLink link;

@@ -64,6 +64,9 @@ struct TargetViews : AlignmentViews {
   const FrameFacts* facts;
   TargetMemory* memory;
 
+  /// Once it was followed, or not.
+  ORRERY_HD bool searches_for(int target) const { return facts->searches && !memory[target].is_sure(); }
+
   /// Since the target was last seen.
   ORRERY_HD float elapsed(int target) const { return seconds_between(memory[target].seconds, facts->seconds); }
 };

@@ -40,12 +40,18 @@ class TargetTracker {
   int count() const { return count_; }
   const TargetViews& views() const { return views_; }
 
+  /// It only reads the tracker's state.
   template <class Executor>
   void enqueue_following(Executor& executor) const {
     executor.launch(count_, PredictTarget{views_, votes_});
     executor.launch(count_ * VoteForShifts::kTeams, VoteForShifts{views_, votes_});
     executor.launch(count_, TakeShift{views_, votes_});
-    enqueue_alignment(executor, views_, true);
+    enqueue_passes(executor, views_, count_);
+  }
+
+  template <class Executor>
+  void enqueue_followed_poses(Executor& executor) const {
+    enqueue_poses(executor, views_, true);
   }
 
   template <class Executor>
@@ -60,11 +66,15 @@ class TargetTracker {
     detection_.enqueue(executor, kMaxSamples);
   }
 
-  /// Aligns what was detected, and reports every target.
   template <class Executor>
-  void enqueue_conclusion(Executor& executor) const {
+  void enqueue_detected_poses(Executor& executor) const {
     executor.launch(count_, SeedFromDetection{detected_, detection_.tables(), shapes_, detection_.fits()});
-    enqueue_alignment(executor, detected_, false);
+    enqueue_passes(executor, detected_, count_);
+    enqueue_poses(executor, detected_, false);
+  }
+
+  template <class Executor>
+  void enqueue_report(Executor& executor) const {
     if (count_ > 1) executor.launch(count_, SettleRivalry{views_});
     executor.launch(count_, RecordTarget{views_});
   }
@@ -73,8 +83,7 @@ class TargetTracker {
   static constexpr int kMaxSamples = 4096;
 
   template <class Executor>
-  void enqueue_alignment(Executor& executor, const TargetViews& views, bool followed) const {
-    enqueue_passes(executor, views, count_);
+  void enqueue_poses(Executor& executor, const TargetViews& views, bool followed) const {
     executor.launch(lesser(count_, 1), Refocus{views, count_, followed});
     executor.launch(count_, ConcludeTarget{views, followed, views_});
   }

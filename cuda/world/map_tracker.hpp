@@ -12,6 +12,20 @@
 
 namespace orrery {
 
+/// Copies every level but the first.
+struct KeepPyramid {
+  static constexpr int kThreads = 256;
+  static constexpr int kTeams = 256;
+
+  Pyramid from, to;
+
+  template <class Team>
+  ORRERY_TEAM void operator()(Team& team) const {
+    for (int i = 1; i < from.count; ++i)
+      copy_share(team, to.levels[i].pixels, from.levels[i].pixels, static_cast<int>(from.levels[i].size()));
+  }
+};
+
 class MapTracker {
  public:
   /// `views` lacks what is the tracker's own: the last pyramid, the tracks, their looks and the memory.
@@ -45,10 +59,7 @@ class MapTracker {
     executor.launch(1, ConcludeTracks{views_});
     executor.launch(1, ChooseNewTracks{views_});
     executor.launch(kMaxTracks, CutPatches{views_});
-    for (int i = 1; i < views_.pyramid.count; ++i) {
-      const GreyImage& level = views_.pyramid.levels.at(i);
-      executor.copy(views_.previous.levels.at(i).pixels, level.pixels, level.size());
-    }
+    executor.launch(KeepPyramid::kTeams, KeepPyramid{views_.pyramid, views_.previous});
   }
 
  private:

@@ -29,7 +29,7 @@ struct ChooseNewTracks {
     team.for_each(features, [&](int i) { s.keys[i] = key_of(grid, i); });
     if (!views.state->map.tracked && !begin_island(team, s)) return;
 
-    team.for_each(grid.count(), [&](int cell) { s.tenants[cell] = 0; });
+    team.for_each(grid.count(), [&](int cell) { s.tenants[cell] = s.best[cell] = 0; });
     team.for_each(kMaxTracks, [&](int i) {
       if (views.tracks[i].found) atomic_add(s.tenants[grid.cell(views.tracks[i].pixel)], 1);
     });
@@ -38,11 +38,9 @@ struct ChooseNewTracks {
       const bool turn = (track.id + static_cast<LandmarkId>(views.memory->frames)) % 16 == 0;
       if (track.found && turn && s.tenants[grid.cell(track.pixel)] > kMostInCell) track = {};
     });
-    team.for_each(grid.count(), [&](int cell) {
-      int best = 0;
-      for (int i = 0, end = s.tenants[cell] == 0 ? features : 0; i < end; ++i)
-        best = greater(best, s.keys[i] >> kCellShift == cell ? s.keys[i] : 0);
-      s.best[cell] = best;
+    team.for_each(features, [&](int i) {
+      const int cell = s.keys[i] >> kCellShift;
+      if (s.tenants[cell] == 0) atomic_max(s.best[cell], s.keys[i]);
     });
     const int wanted = team.scan(
         grid.count(), [&](int cell) { return s.best[cell] > 0 ? 1 : 0; },

@@ -59,7 +59,7 @@ void WorldMapper::reset() {
 }
 
 void WorldMapper::before_frame(TrackerState& state) {
-  if (!job_.valid()) return;
+  if (!job_.valid() || state.rested) return;
   const bool due = config_.live ? is_done(job_) : ++frames_waited_ >= kFramesForAMapJob;
   if (!due) return;
   join(state);
@@ -68,6 +68,8 @@ void WorldMapper::before_frame(TrackerState& state) {
 
 void WorldMapper::after_frame(TrackerState& state, double seconds) {
   MapSighting& seen = state.map;
+  seen.is_keyframe = false;
+  if (state.rested) return;
   flow_px_ += seen.tracked ? seen.flow_px : 0;
   seconds_ = seconds;
   seen.is_keyframe = seen.tracked && wants_keyframe(seen);
@@ -172,6 +174,7 @@ void WorldMapper::capture(const TrackerState& state) {
     fresh.tracks.push_back(track);
     fresh.looks.push_back(mirror_->looks.at(i));
   }
+  if (state.rested) mirror_->features.count = 0;  // They may be a later frame's than the tracks.
   features_ = std::make_shared<FeatureSet>(mirror_->features);
   device_.copy(views_.tracks, mirror_->tracks.data(), sizeof(Tracks));
 }

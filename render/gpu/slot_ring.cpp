@@ -35,10 +35,7 @@ Descriptor export_semaphore(const Context& context, vk::Semaphore semaphore) {
 }  // namespace
 
 SlotRing::SlotRing(const Context& context, Size camera, Size panorama)
-    : context_(context),
-      written_(make_timeline(context, context.shares())),
-      drawn_(make_timeline(context, context.shares())),
-      done_(context.device().createFence({})) {
+    : context_(context), written_(make_timeline(context, context.shares())), done_(context.device().createFence({})) {
   for (Slot& slot : slots_) {
     slot.camera = make_incoming(context, camera);
     slot.panorama = make_incoming(context, panorama);
@@ -48,7 +45,6 @@ SlotRing::SlotRing(const Context& context, Size camera, Size panorama)
   }
   if (!context.shares()) return;
   written_descriptor_ = export_semaphore(context, *written_);
-  drawn_descriptor_ = export_semaphore(context, *drawn_);
   context.run([&](const Commands& commands) {
     for (Slot& slot : slots_) {
       for (Image* image : {&slot.camera.image, &slot.panorama.image}) {
@@ -60,7 +56,7 @@ SlotRing::SlotRing(const Context& context, Size camera, Size panorama)
 }
 
 RingDescription SlotRing::describe() const {
-  RingDescription ring{{}, written_descriptor_.number(), drawn_descriptor_.number()};
+  RingDescription ring{{}, written_descriptor_.number()};
   for (const Slot& slot : slots_)
     ring.slots.push_back(
         {describe_image(slot.camera), describe_image(slot.panorama), describe_memory(slot.frame.memory, {})});
@@ -69,7 +65,7 @@ RingDescription SlotRing::describe() const {
 
 SlotTicket SlotRing::claim() {
   const int slot = newest_ ? 1 - newest_->slot : 0;
-  return {slot, slots_.at(slot).last_drawn, ++claims_};
+  return {slot, ++claims_};
 }
 
 void SlotRing::publish(const SlotTicket& ticket, Size panorama_used) {
@@ -96,7 +92,7 @@ Slot* SlotRing::acquire(const Commands& commands) {
 void SlotRing::submit(const Commands& commands, vk::Semaphore wait_too, vk::Semaphore signal_too) {
   const auto all = vk::PipelineStageFlagBits2::eAllCommands;
   std::vector<vk::SemaphoreSubmitInfo> waits;
-  std::vector<vk::SemaphoreSubmitInfo> signals{{*drawn_, submissions_ + 1, all}};
+  std::vector<vk::SemaphoreSubmitInfo> signals;
   if (wait_too) waits.emplace_back(wait_too, 0, all);
   if (signal_too) signals.emplace_back(signal_too, 0, all);
   if (newest_ && context_.shares()) {
@@ -107,8 +103,6 @@ void SlotRing::submit(const Commands& commands, vk::Semaphore wait_too, vk::Sema
   const vk::CommandBufferSubmitInfo buffer(*commands);
   context_.queue().submit2(vk::SubmitInfo2({}, waits, buffer, signals), *done_);
   pending_ = true;
-  ++submissions_;  // Only now: nobody may wait for a submission that failed.
-  if (newest_) slots_.at(newest_->slot).last_drawn = submissions_;
 }
 
 void SlotRing::wait() {

@@ -1,4 +1,4 @@
-// The memory that frames arrive in, and the timelines that say whose turn it is.
+// The memory that frames arrive in, and the timeline that says when one is written.
 #pragma once
 
 #include "gpu/resources.hpp"
@@ -16,7 +16,6 @@ struct IncomingImage {
 struct Slot {
   IncomingImage camera, panorama;
   Buffer frame;
-  std::uint64_t last_drawn = 0;
 };
 
 /// Two slots, so that one frame is written while the one before it is drawn.
@@ -46,12 +45,11 @@ class SlotRing {
 
   const Context& context_;
   std::array<Slot, 2> slots_;
-  vk::raii::Semaphore written_, drawn_;
-  /// The host waits on this: the validation layer does not take a wait on an exported timeline as proof of anything.
+  vk::raii::Semaphore written_;
   vk::raii::Fence done_;
   bool pending_ = false;
-  Descriptor written_descriptor_, drawn_descriptor_;
-  std::uint64_t claims_ = 0, submissions_ = 0;
+  Descriptor written_descriptor_;
+  std::uint64_t claims_ = 0;
   std::optional<SlotTicket> newest_;
   bool fresh_ = false;  ///< The newest slot's staging buffers were not copied yet.
 };

@@ -105,7 +105,15 @@ TEST_CASE("orrery bench solves what it times, and holds it against a peer or a l
   REQUIRE_FALSE(frame.empty());
   const std::string all = backend() == "cuda" ? "300 of 300 frames on the target" : "15 of 15 frames on the target";
   CHECK(frame.back().at("note") == all);
-  CHECK(frame.at(frame.size() / 3 - 1).at("note") == all + "s");
+  std::map<std::string, Json> by_work;
+  for (const Json& line : frame) by_work[line.at("work")] = line;
+  CHECK(by_work.at("16 targets in view, whole frame").at("note") == all + "s");
+  for (const std::string name : {"1080p frame", "4K frame", "world", "search in vain", "search and find"}) {
+    const Json& whole = by_work.at(name + ", whole frame");
+    CHECK(whole.at("against") == "floor");
+    CHECK(whole.at("against_ms").get<double>() > 0);
+    CHECK(whole.at("p99_ms").get<double>() > 0);
+  }
 }
 
 TEST_SUITE_END();

@@ -1,5 +1,6 @@
 // An executor that takes every liberty that the team's contract allows: it shuffles the order of teams and of loops,
-// splits reductions, and poisons scratch memory. A kernel that passes on the serial team by luck fails here.
+// reverses branches, splits reductions, and poisons scratch memory. A kernel that passes on the serial team by luck
+// fails here.
 #pragma once
 
 #include <array>
@@ -72,6 +73,10 @@ class ShuffledTeam {
 
 class ShuffledExecutor final : public HostDevice {
  public:
+  void side_by_side(std::initializer_list<Enqueue> branches) override {
+    for (auto branch = std::rbegin(branches); branch != std::rend(branches); ++branch) (*branch)();
+  }
+
   template <class Kernel>
   void launch(int teams, const Kernel& kernel) {
     ShuffledTeam(0, 1).for_each(teams, [&](int index) {

@@ -1,0 +1,43 @@
+#include "feed.hpp"
+
+#include "exec/thread_pool.hpp"
+
+namespace orrery::app {
+namespace {
+
+/// An H100 decodes H.264 as fast as so many cores. Small frames do not repay starting it.
+bool card_is_faster(const FrameFormat& format) {
+  constexpr int kEqualCores = 12;
+  constexpr int kLeastPixelsPerCore = 170'000;
+  return usable_cores() < kEqualCores && format.width * format.height / usable_cores() > kLeastPixelsPerCore;
+}
+
+std::optional<DecodingCard> choose_card(Source& source, BackendOption decoder, bool may_decode) {
+  const bool demanded = decoder == BackendOption::kCuda;
+  if (may_decode && (demanded || (decoder == BackendOption::kAuto && card_is_faster(source.info().format)))) {
+    if (DecodingCard card = open_decoding_card(); source.decode_on(card)) return card;
+  }
+  if (!demanded) return std::nullopt;
+  throw std::runtime_error(
+      may_decode ? "--decoder cuda: the card cannot decode this source; it takes upright 8-bit 4:2:0 video files"
+                 : "--decoder cuda: it needs the CUDA back end and --headless, and no chessboard");
+}
+
+std::vector<std::uint8_t*> allocate_frames(Feed& feed, Pipeline& pipeline) {
+  std::vector<std::uint8_t*> frames(FrameQueue::kBuffers);
+  for (std::uint8_t*& frame : frames) {
+    feed.buffers.push_back(feed.card ? feed.card->device->allocate(feed.source->info().format.bytes())
+                                     : pipeline.allocate_frame());
+    frame = static_cast<std::uint8_t*>(feed.buffers.back().get());
+  }
+  return frames;
+}
+
+}  // namespace
+
+Feed::Feed(std::unique_ptr<Source> own, Pipeline& pipeline, BackendOption decoder, bool may_decode)
+    : source(std::move(own)),
+      card(choose_card(*source, decoder, may_decode)),
+      queue(*source, allocate_frames(*this, pipeline)) {}
+
+}  // namespace orrery::app

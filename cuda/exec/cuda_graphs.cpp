@@ -1,0 +1,115 @@
+// How a CudaDevice records its replays as graphs.
+#include <set>
+#include <utility>
+
+#include "exec/cuda_device.hpp"
+
+namespace orrery {
+namespace {
+
+#if CUDART_VERSION >= 13000
+constexpr auto kGetCaptureInfo = cudaStreamGetCaptureInfo;
+constexpr auto kSetDependencies = cudaStreamUpdateCaptureDependencies;
+constexpr auto kAddNode = cudaGraphAddNode;
+#else
+constexpr auto kGetCaptureInfo = cudaStreamGetCaptureInfo_v3;
+constexpr auto kSetDependencies = cudaStreamUpdateCaptureDependencies_v2;
+constexpr auto kAddNode = cudaGraphAddNode_v2;
+#endif
+
+/// Where a capture stands: its next node will come after `nodes`.
+struct Frontier {
+  cudaGraph_t graph = nullptr;
+  std::vector<cudaGraphNode_t> nodes;
+
+  static Frontier of(cudaStream_t recorder) {
+    cudaStreamCaptureStatus status{};
+    cudaGraph_t graph = nullptr;
+    const cudaGraphNode_t* nodes = nullptr;
+    std::size_t count = 0;
+    check_cuda(kGetCaptureInfo(recorder, &status, nullptr, &graph, &nodes, nullptr, &count), "read a graph");
+    return {graph, {nodes, nodes + count}};
+  }
+};
+
+void go_on_after(cudaStream_t recorder, std::vector<cudaGraphNode_t> nodes) {
+  check_cuda(kSetDependencies(recorder, nodes.data(), nullptr, nodes.size(), cudaStreamSetCaptureDependencies),
+             "branch a graph");
+}
+
+}  // namespace
+
+void CudaDevice::replay(int key, const Enqueue& enqueue) {
+  if (!graphs_.contains(key)) {
+    check_cuda(cudaStreamBeginCapture(own_stream_.get(), cudaStreamCaptureModeThreadLocal), "begin a graph");
+    const CudaHandle<cudaGraph_t> graph(capture(own_stream_.get(), enqueue, true), cudaGraphDestroy);
+    cudaGraphExec_t executable = nullptr;
+    check_cuda(cudaGraphInstantiate(&executable, graph.get(), 0), "instantiate a graph");
+    graphs_.try_emplace(key, executable, cudaGraphExecDestroy);
+  }
+  check_cuda(cudaGraphLaunch(graphs_.at(key).get(), stream()), "launch a graph");
+}
+
+cudaGraph_t CudaDevice::capture(cudaStream_t recorder, const Enqueue& enqueue, bool owns_graph) {
+  cudaStream_t outer = std::exchange(recorder_, recorder);
+  const LaunchScope scope = scope_;
+  std::exception_ptr failure;
+  try {
+    enqueue();
+  } catch (...) {
+    failure = std::current_exception();
+  }
+  recorder_ = outer;
+  scope_ = scope;
+  cudaGraph_t graph = nullptr;
+  const cudaError_t status = cudaStreamEndCapture(recorder, &graph);
+  if (failure && owns_graph && graph != nullptr) cudaGraphDestroy(graph);
+  if (failure) std::rethrow_exception(failure);
+  check_cuda(status, "record a graph");
+  return graph;
+}
+
+void CudaDevice::side_by_side(std::initializer_list<Enqueue> branches) {
+  const std::vector<cudaGraphNode_t> start = Frontier::of(stream()).nodes;
+  std::set<cudaGraphNode_t> ends;
+  for (const Enqueue& branch : branches) {
+    go_on_after(stream(), start);
+    branch();
+    if (const std::vector<cudaGraphNode_t> end = Frontier::of(stream()).nodes; end != start)
+      ends.insert(end.begin(), end.end());
+  }
+  go_on_after(stream(), ends.empty() ? start : std::vector(ends.begin(), ends.end()));
+}
+
+void CudaDevice::only_if(const bool* flag, const Enqueue& body) {
+  if (!conditional_nodes) {
+    scope_.gate = flag;
+    body();
+    scope_.gate = nullptr;
+    return;
+  }
+  cudaGraphNodeParams wanted{};
+  wanted.type = cudaGraphNodeTypeConditional;
+  wanted.conditional.type = cudaGraphCondTypeIf;
+  wanted.conditional.size = 1;
+  check_cuda(cudaGraphConditionalHandleCreate(&wanted.conditional.handle, Frontier::of(stream()).graph),
+             "make a graph's condition");
+  launch_condition(wanted.conditional.handle, flag);
+  const Frontier before = Frontier::of(stream());
+  cudaGraphNode_t node = nullptr;
+  check_cuda(kAddNode(&node, before.graph, before.nodes.data(), nullptr, before.nodes.size(), &wanted),
+             "add a condition to a graph");
+  go_on_after(stream(), {node});
+  check_cuda(cudaStreamBeginCaptureToGraph(body_stream_.get(), *wanted.conditional.phGraph_out, nullptr, nullptr, 0,
+                                           cudaStreamCaptureModeThreadLocal),
+             "begin a graph");
+  capture(body_stream_.get(), body, false);
+}
+
+void CudaDevice::timed(TimeSpan* span, const Enqueue& body) {
+  scope_.span = span;
+  body();
+  scope_.span = nullptr;
+}
+
+}  // namespace orrery

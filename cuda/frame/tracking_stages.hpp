@@ -1,0 +1,171 @@
+// What the device does with a frame to find its pose, in order.
+#pragma once
+
+#include "features/colour.hpp"
+#include "features/extractor.hpp"
+#include "frame/choose_pose.hpp"
+#include "frame/pipeline.hpp"
+#include "frame/plan_frame.hpp"
+#include "frame/trail.hpp"
+#include "panorama/live_panorama.hpp"
+#include "scene/scene_tracker.hpp"
+#include "tracking/target_tracker.hpp"
+#include "world/map_tracker.hpp"
+
+namespace orrery {
+
+/// What the host sends with each frame, besides its picture.
+struct FrameInput {
+  RansacOptions ransac;
+  FrameSettings settings;
+  FrameFacts facts;
+  LiveFacts live;
+  MapFacts map;
+};
+
+/// The parts of a frame that are timed.
+enum class Part : std::uint8_t {
+  kPyramid,
+  kFeatures,
+  kFollowing,
+  kFollowedPoses,
+  kMatching,
+  kDetection,
+  kPatches,
+  kReport,
+  kGlance,
+  kRotations,
+  kKeyframes,
+  kMap,
+  kPanorama,
+  kDisplay,
+};
+
+/// For each, the one of `kStageNames` that it counts towards.
+constexpr std::array kStageOfPart{"features",   "features", "following", "following", "matching",
+                                  "PnP-RANSAC", "patches",  "following", "scene",     "scene",
+                                  "scene",      "map",      "panorama",  "display"};
+constexpr int kParts = static_cast<int>(kStageOfPart.size());
+
+/// What the host reads back.
+struct FrameOutput {
+  TrackerState state;
+  std::array<TimeSpan, kParts> spans;
+};
+
+/// Its pointers are to device memory.
+struct TrackingStages {
+  TrackingStages(Arena& arena, const PipelineConfig& config)
+      : format(config.format),
+        may_rest(config.track_scene && !config.photos),
+        input(arena.make<FrameInput>()),
+        output(arena.make<FrameOutput>()),
+        state(&output->state),
+        plan(arena.make<FramePlan>()),
+        picture(arena.make<std::uint8_t>(Keyframes::stride_for(format))),
+        pyramid(Pyramid::allocate(arena, format.width, format.height, kSmallestLevel)),
+        colour{arena.make<Rgba>(pyramid.levels[0].size()), format.width, format.height},
+        extractor(arena, pyramid),
+        targets(arena, config.targets, pyramid, state, &input->ransac, &input->facts),
+        trail(Trail::allocate(arena)) {
+    const TargetModel* models = targets.views().targets;
+    const double* seconds = &input->facts.seconds;
+    if (config.track_scene) {
+      const Keyframes keyframes = Keyframes::allocate(arena, format, config.photos.value_or(SIZE_MAX));
+      const int most_searched = config.photos ? keyframes.capacity : kMostSearched;
+      scene.emplace(arena, SceneViews{state, models, extractor.features(), seconds, keyframes, most_searched, nullptr},
+                    &input->ransac, extractor.pixel_size());
+    }
+    if (config.track_map) {
+      map.emplace(
+          arena,
+          TrackViews{state, models, extractor.features(), colour, pyramid, {}, seconds, &input->ransac, &input->map});
+    }
+  }
+
+  /// All but the state.
+  void reset(Device& device) const {
+    device.clear(plan, sizeof(FramePlan));
+    device.clear(trail.count, sizeof(*trail.count));
+    device.clear(targets.views().memory, sizeof(TargetMemory) * targets.count());
+    if (map) map->reset(device);
+    if (!scene) return;
+    device.clear(scene->views().memory, sizeof(SceneMemory));
+    const Keyframes& keyframes = scene->views().keyframes;
+    device.write(&keyframes.poses[keyframes.bridge()], Keyframe{});
+  }
+
+  void timed(Device& device, Part part, const Enqueue& body) const {
+    device.timed(output->spans.data() + static_cast<int>(part), body);
+  }
+
+  /// If the frame is `shown`, the scene's rotation is needed even while the scene rests.
+  template <class Executor>
+  void enqueue(Executor& executor, bool shown) const {
+    const bool glances = shown && scene;
+    const auto find_features = [&] { timed(executor, Part::kFeatures, [&] { extractor.enqueue(executor); }); };
+    executor.launch(1, BeginFrame{state, plan, output->spans.data(), kParts, may_rest});
+    timed(executor, Part::kPyramid, [&] {
+      enqueue_colour(executor, format, picture, colour, pyramid.levels[0]);
+      enqueue_pyramid(executor, pyramid);
+    });
+    executor.side_by_side({
+        [&] { timed(executor, Part::kFollowing, [&] { targets.enqueue_following(executor); }); },
+        [&] {
+          if (!glances) return;
+          find_features();
+          executor.only_if(&plan->glances,
+                           [&] { timed(executor, Part::kGlance, [&] { scene->enqueue_rotations(executor); }); });
+        },
+    });
+    timed(executor, Part::kFollowedPoses, [&] { targets.enqueue_followed_poses(executor); });
+
+    executor.launch(1, PlanFrame{targets.views(), targets.count(), scene.has_value(), plan});
+    if (!glances) executor.only_if(&plan->needs_features, find_features);
+    if (targets.count() > 0) executor.only_if(&plan->searches, [&] { enqueue_search(executor); });
+    timed(executor, Part::kReport, [&] { targets.enqueue_report(executor); });
+    if (scene) executor.only_if(&plan->looks, [&] { enqueue_look(executor); });
+    if (glances) scene->enqueue_glance(executor);
+    executor.launch(1, ChoosePose{targets.views(), extractor.features(), targets.count(), scene.has_value(),
+                                  &input->map, pyramid.levels[0]});
+  }
+
+  template <class Executor>
+  void enqueue_search(Executor& executor) const {
+    timed(executor, Part::kMatching, [&] { targets.enqueue_matches(executor, extractor.features()); });
+    timed(executor, Part::kDetection, [&] { targets.enqueue_detection(executor); });
+    timed(executor, Part::kPatches, [&] { targets.enqueue_detected_poses(executor); });
+  }
+
+  template <class Executor>
+  void enqueue_look(Executor& executor) const {
+    executor.side_by_side({
+        [&] {
+          if (map) timed(executor, Part::kMap, [&] { map->enqueue(executor); });
+        },
+        [&] { timed(executor, Part::kRotations, [&] { scene->enqueue_rotations(executor); }); },
+    });
+    // It may change the focal length, which the map reads.
+    timed(executor, Part::kKeyframes, [&] { scene->enqueue_conclusion(executor, picture); });
+  }
+
+  static constexpr int kSmallestLevel = 48;
+  static constexpr int kMostSearched = 32;  // Keyframes, in a frame of a video that is lost.
+
+  FrameFormat format;
+  bool may_rest;  ///< Not between photos, of which each may show anything.
+  FrameInput* input;
+  FrameOutput* output;
+  TrackerState* state;
+  FramePlan* plan;
+  std::uint8_t* picture;  ///< As decoded.
+  Pyramid pyramid;
+  ColourImage colour;
+  FeatureExtractor extractor;
+  TargetTracker targets;
+  Trail trail;
+  std::optional<SceneTracker> scene;
+  std::optional<MapTracker> map;
+};
+
+}  // namespace orrery
