@@ -68,7 +68,8 @@ void try_round_trip(const DoctorOptions& doctor) {
   for (int frame = 0; frame < kFrames; ++frame) {
     for (int i = 0; i < std::ssize(sent); ++i) sent[i] = pack_rgba((i + 60 * frame) % 251, i / kWidth, 7 * i % 256);
     const InputFrame input{static_cast<const std::uint8_t*>(memory.get()), frame / 30.0, {}};
-    engine.run(&input, {}, render::Drawing{.read_view = true});
+    engine.start(&input, {});
+    engine.finish(render::Drawing{.read_view = true});
     const Rgba* drawn = engine.renderer().view_pixels().rgba;
     for (std::size_t i = 0; i < sent.size(); ++i) {
       const auto differs = [&](int k) { return std::abs(channel(drawn[i], k) - channel(sent[i], k)) > 1; };

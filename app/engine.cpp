@@ -60,20 +60,22 @@ Engine::Engine(const RunOptions& options, const PipelineConfig& vision, std::opt
   if (renderer_) pipeline_->attach(hand_over(renderer_->describe_slots()));
 }
 
-FrameResult Engine::run(const InputFrame* frame, const FrameSettings& settings,
-                        std::optional<render::Drawing> drawing) {
-  const render::SlotTicket ticket = renderer_ ? renderer_->claim_slot() : render::SlotTicket{};
-  const Handover handover{ticket.slot, ticket.written};
+void Engine::start(const InputFrame* frame, const FrameSettings& settings) {
+  ticket_ = renderer_ ? renderer_->claim_slot() : render::SlotTicket{};
+  panorama_used_ = {std::min(settings.view_width, panorama_.width), std::min(settings.view_height, panorama_.height)};
+  const Handover handover{ticket_.slot, ticket_.written};
   if (frame != nullptr) {
     pipeline_->submit(*frame, settings, handover);
   } else {
     pipeline_->refresh(settings, handover);
   }
+}
+
+FrameResult Engine::finish(std::optional<render::Drawing> drawing) {
   if (drawing) {
     if (!renderer_->shares_memory()) pipeline_->finish();  // There is no semaphore to wait on.
-    drawing->frame = ticket;
-    drawing->panorama_used = {std::min(settings.view_width, panorama_.width),
-                              std::min(settings.view_height, panorama_.height)};
+    drawing->frame = ticket_;
+    drawing->panorama_used = panorama_used_;
     renderer_->draw(*drawing);
   }
   return pipeline_->finish();

@@ -25,15 +25,18 @@ class Engine {
   /// Only if it was asked for.
   render::Renderer& renderer() { return *renderer_; }
 
-  /// Tracks `frame`, or with null shows the last one again, and then starts `drawing` it, if that is set.
-  FrameResult run(const InputFrame* frame, const FrameSettings& settings, std::optional<render::Drawing> drawing);
+  /// Starts to track `frame`, or with null to show the last one again.
+  void start(const InputFrame* frame, const FrameSettings& settings);
+  /// Starts `drawing` that frame, if it is set, and waits for the tracking.
+  FrameResult finish(std::optional<render::Drawing> drawing);
   /// Uploads the frame, hands over to the renderer, and waits for that: the floor under the time of a drawn frame.
   /// What is drawn next must be a new frame.
   void pass_on(const InputFrame& frame);
 
  private:
   std::string backend_, description_;
-  render::Size panorama_;
+  render::Size panorama_, panorama_used_;
+  render::SlotTicket ticket_;  ///< Of the frame that was started.
   std::unique_ptr<render::Renderer> renderer_;
   std::unique_ptr<Pipeline> pipeline_;  ///< After the renderer, so that its mappings go before the memory does.
 };

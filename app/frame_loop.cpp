@@ -140,14 +140,21 @@ render::Drawing FrameLoop::drawing(const std::optional<render::WindowDrawing>& w
   return drawing;
 }
 
-void FrameLoop::process(const Frame& frame, const std::optional<render::WindowDrawing>& window) {
+void FrameLoop::start(const Frame& frame) {
   advance_clock(frame);
+  InputFrame input{frame.pixels, time_.clock, {}};
+  rig_->boards.find(input, result_.tracker);
+  rig_->engine.start(&input, settings);
+  started_ = true;
+}
+
+void FrameLoop::process(const Frame& frame, const std::optional<render::WindowDrawing>& window) {
+  if (!started_) start(frame);
+  started_ = false;
   const bool writes_view = Outputs::want_view(outputs_->paths());
   std::optional<render::Drawing> wanted;
   if (window || writes_view || reads_view) (wanted = drawing(window))->read_view |= writes_view;
-  InputFrame input{frame.pixels, time_.clock, {}};
-  rig_->boards.find(input, result_.tracker);
-  result_ = rig_->engine.run(&input, settings, wanted);
+  result_ = rig_->engine.finish(wanted);
   rig_->has_frame = true;
   tally_.add(result_.tracker);
   if (!options_.headless || Outputs::want_journal(options_.outputs))
@@ -158,7 +165,8 @@ void FrameLoop::process(const Frame& frame, const std::optional<render::WindowDr
 
 void FrameLoop::redraw(const render::WindowDrawing& window, bool refresh) {
   if ((refresh || pipeline().view_is_behind()) && has_frame()) {
-    result_ = rig_->engine.run(nullptr, settings, drawing(window));
+    rig_->engine.start(nullptr, settings);
+    result_ = rig_->engine.finish(drawing(window));
   } else {
     renderer().draw({.window = window});
   }

@@ -54,6 +54,9 @@ class FrameLoop {
   /// `--max-frames` was reached, or a signal came.
   bool must_stop() const;
 
+  /// Optional, before `process`: the card then tracks the frame while the panels are built, under the settings as they
+  /// are now.
+  void start(const Frame& frame);
   /// Tracks the frame, writes it to the outputs, and starts drawing the window if one is given.
   void process(const Frame& frame, const std::optional<render::WindowDrawing>& window);
   /// As the engine's.
@@ -96,6 +99,7 @@ class FrameLoop {
   FrameResult result_{};
   FrameTime time_;
   double clock_lead_ = 0;
+  bool started_ = false;
   Tally tally_;
   std::exception_ptr failure_;
 };

@@ -141,6 +141,7 @@ void run_with(const RunOptions& options, std::atomic<int>* validation_messages) 
 
 std::vector<StageTime> time_frame(FrameLoop& loop, Panels& panels, const Frame& frame) {
   const double whole = milliseconds_of([&] {
+    if (loop.has_frame()) loop.start(frame);  // The first waits for the panels to lay out the window.
     loop.process(frame, panels.build(kDefaultWindow));
     loop.renderer().wait();
   });

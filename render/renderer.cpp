@@ -2,6 +2,7 @@
 
 #include <bit>
 
+#include "gpu/afterwork.hpp"
 #include "gpu/slot_ring.hpp"
 #include "gpu/stopwatch.hpp"
 #include "gpu/swapchain.hpp"
@@ -54,6 +55,14 @@ struct WindowPasses {
   PanelPass panel;
 };
 
+/// What decides the colours behind a window's views and panels.
+struct Backdrop {
+  Size size;
+  Rect stage, covered;
+
+  bool operator==(const Backdrop&) const = default;
+};
+
 /// All that does not depend on the frames.
 struct Screen {
   explicit Screen(const DeviceOptions& options) : context(options) {
@@ -71,6 +80,7 @@ struct Screen {
   Context context;
   std::optional<Swapchain> swapchain;
   Canvas window;
+  std::optional<Backdrop> backdrop;  ///< If the window shows nothing else.
   std::optional<WindowPasses> passes;
 };
 
@@ -91,6 +101,11 @@ void fill_around(const Commands& commands, const Rect& outer, Rect inner, glm::v
       commands.clearAttachments(vk::ClearAttachment(vk::ImageAspectFlagBits::eColor, 0, colour),
                                 vk::ClearRect(to_rect(part), 0, 1));
   }
+}
+
+void paint(const Commands& commands, const Backdrop& backdrop) {
+  fill_around(commands, {0, 0, backdrop.size}, backdrop.stage, {25, 28, 36});
+  fill_around(commands, backdrop.stage, backdrop.covered, {14, 15, 19});
 }
 
 Size layer_size(const RendererConfig& config) {
@@ -127,13 +142,13 @@ struct Renderer::Parts {
         compose(context, config.lens_margin.has_value(), config.contents.size()),
         view(context, config.frame, Usage::eSampled | Usage::eStorage, kColourFormat),
         stopwatch(context),
-        commands(context.make_commands()) {}
+        commands(context.make_commands()),
+        afterwork(context) {}
 
-  void record_window(const WindowDrawing& drawing, const Slot* slot, WindowPasses& passes) {
+  void record_window(const WindowDrawing& drawing, const Backdrop& backdrop, const Slot* slot, WindowPasses& passes) {
     view.image.transition(commands, vk::ImageLayout::eShaderReadOnlyOptimal);
     begin_rendering(commands, drawing.size, attach(commands, screen->window.image));
-    fill_around(commands, {0, 0, drawing.size}, drawing.stage, {25, 28, 36});
-    fill_around(commands, drawing.stage, slot != nullptr ? drawing.view : Rect{}, {14, 15, 19});
+    if (std::exchange(screen->backdrop, std::nullopt) != backdrop) paint(commands, backdrop);
     if (slot != nullptr) {
       passes.views.record_view(commands, view.image, drawing.view, drawing.mirrored);
       passes.views.record_panorama(commands, slot->panorama.image, slot->panorama.used, drawing.panorama);
@@ -143,6 +158,18 @@ struct Renderer::Parts {
     if (drawing.panels != nullptr) passes.panel.record(commands, *drawing.panels, drawing.size);
     commands.endRendering();
     if (drawing.read_back) screen->window.read_back(context, commands);
+  }
+
+  /// Clearing takes an H100 a third of a drawing's time, and need not make a frame late.
+  void clear_for_next(bool layer, const std::optional<Backdrop>& backdrop) {
+    afterwork.submit([&](const Commands& later) {
+      if (layer) content.clear(later);
+      if (!backdrop) return;
+      begin_rendering(later, backdrop->size, attach(later, screen->window.image));
+      paint(later, *backdrop);
+      later.endRendering();
+    });
+    if (backdrop) screen->backdrop = backdrop;
   }
 
   std::shared_ptr<Screen> screen;
@@ -155,11 +182,13 @@ struct Renderer::Parts {
   bool timing = false;  ///< The last drawing had a new frame, and its times were not read yet.
   PassTimes times{};
   Commands commands;
+  Afterwork afterwork;
 };
 
 Renderer::Renderer(const RendererConfig& config, const Renderer* sibling) {
   if (sibling != nullptr) sibling->wait();
   explained([&] {
+    if (sibling != nullptr) sibling->parts_->afterwork.wait();
     parts_ = std::make_unique<Parts>(
         sibling != nullptr ? sibling->parts_->screen : std::make_shared<Screen>(config.device), config);
   });
@@ -217,6 +246,7 @@ void Renderer::pass_on(const SlotTicket& frame) {
 void Renderer::record_and_submit(const Drawing& drawing) {
   Parts& p = *parts_;
   Screen& screen = *p.screen;
+  p.afterwork.wait();
   if (drawing.window) screen.prepare(*drawing.window);
   if (!drawing.contents.empty()) p.content.set_contents(drawing.contents);
   if (drawing.frame) p.ring.publish(*drawing.frame, drawing.panorama_used);
@@ -231,7 +261,11 @@ void Renderer::record_and_submit(const Drawing& drawing) {
     p.stopwatch.lap(p.commands);
   }
   if (drawing.read_view) p.view.read_back(p.context, p.commands);
-  if (drawing.window && screen.passes) p.record_window(*drawing.window, slot, *screen.passes);
+  std::optional<Backdrop> backdrop;
+  if (drawing.window && screen.passes) {
+    backdrop = {drawing.window->size, drawing.window->stage, slot != nullptr ? drawing.window->view : Rect{}};
+    p.record_window(*drawing.window, *backdrop, slot, *screen.passes);
+  }
   p.stopwatch.lap(p.commands);
   if (drawing.window && screen.swapchain && screen.swapchain->record_copy(p.commands, screen.window.image)) {
     p.ring.submit(p.commands, screen.swapchain->acquired(), screen.swapchain->copied());
@@ -239,6 +273,7 @@ void Renderer::record_and_submit(const Drawing& drawing) {
   } else {
     p.ring.submit(p.commands, {}, {});
   }
+  p.clear_for_next(drawing.frame.has_value(), backdrop);
 }
 
 Pixels Renderer::view_pixels() const {

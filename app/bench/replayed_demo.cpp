@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "demo/mosaic.hpp"
+
 namespace orrery::app {
 namespace {
 
@@ -21,10 +23,12 @@ std::vector<std::uint8_t> to_nv12(const ColourImage& image) {
 
 class ReplayedDemo final : public Source {
  public:
-  ReplayedDemo(const Camera& camera, const std::vector<Board>& room, int last_board_every) : every_(last_board_every) {
+  ReplayedDemo(const Camera& camera, std::vector<Board> room, int last_board_every) : every_(last_board_every) {
     info_.format = {camera.width, camera.height, PixelLayout::kNv12, 0.299F, 0.114F, true};
     if (every_ > 0) with_ = film(camera, room);
-    if (every_ != 1) without_ = film(camera, {room.begin(), room.end() - 1});
+    if (every_ == 1) return;
+    room.back().picture = mosaic(0);
+    without_ = film(camera, room);
   }
 
   std::optional<double> read(std::uint8_t* pixels) override {

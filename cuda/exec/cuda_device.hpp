@@ -59,6 +59,8 @@ class CudaDevice : public Device {
 
  protected:
   const LaunchScope& scope() const { return scope_; }
+  /// Idle, but while a graph is recorded.
+  cudaStream_t side_stream() const { return body_stream_.get(); }
   /// Launches a kernel that copies `*flag` to the condition.
   virtual void launch_condition(cudaGraphConditionalHandle condition, const bool* flag) = 0;
 

@@ -190,18 +190,32 @@ struct SetCondition {
   __device__ void operator()(CudaTeam<kThreads>& /*team*/) const { cudaGraphSetConditional(condition, *flag ? 1 : 0); }
 };
 
+struct DoNothing {
+  static constexpr int kThreads = 1;
+
+  __device__ void operator()(CudaTeam<kThreads>& /*team*/) const {}
+};
+
 class CudaExecutor final : public CudaDevice {
  public:
   using CudaDevice::CudaDevice;
 
   template <class Kernel>
   void launch(int teams, const Kernel& kernel) {
-    if (teams == 0) return;
-    const cudaLaunchConfig_t shape{dim3(teams), dim3(Kernel::kThreads), 0, stream(), nullptr, 0};
+    if (teams > 0) launch_on(stream(), teams, kernel);
+  }
+
+  /// A card that has just drawn takes 0.15 ms to turn to CUDA, and begins only when a kernel is ready. This lets that
+  /// happen during the copies that are queued next.
+  void wake() { launch_on(side_stream(), 1, DoNothing{}); }
+
+ private:
+  template <class Kernel>
+  void launch_on(cudaStream_t queue, int teams, const Kernel& kernel) {
+    const cudaLaunchConfig_t shape{dim3(teams), dim3(Kernel::kThreads), 0, queue, nullptr, 0};
     check_cuda(cudaLaunchKernelEx(&shape, run_kernel<Kernel>, kernel, scope()), "launch a kernel");
   }
 
- private:
   void launch_condition(cudaGraphConditionalHandle condition, const bool* flag) override {
     launch(1, SetCondition{condition, flag});
   }

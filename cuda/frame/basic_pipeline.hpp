@@ -212,6 +212,9 @@ class BasicPipeline final : public Pipeline {
   }
 
   void upload(const InputFrame& frame) {
+    if constexpr (kOnCuda) {
+      if (link_) executor_.wake();
+    }
     executor_.mark(0);
     executor_.copy(tracking_.picture, frame.pixels, config_.format.bytes());
     executor_.mark(1);

@@ -75,6 +75,7 @@ struct RecordTarget {
       memory.speeds = kFading * memory.speeds + squared_norm(speed);
     }
     memory.patience = kPatience;
+    memory.steady = seconds > 0 && !memory.would_drop(memory.present) ? memory.steady + 1 : 0;
     memory.was_present = memory.present;
     memory.seconds = views.facts->seconds;
     memory.camera_from_target = pose;

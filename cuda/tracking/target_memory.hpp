@@ -24,6 +24,7 @@ struct TargetMemory {
   Rigid camera_from_target;  ///< As measured.
   Vec3 turn_rate, velocity;  ///< Of the target about the camera's centre, per second.
   float was_present;
+  int steady;  ///< Frames for which it was followed without a drop.
   float softness2;
   float streaks, speeds;  ///< Fading sums, whose ratio is the exposure.
   float twin_evidence;    ///< For the other pose that shows a plane nearly the same.
@@ -36,6 +37,12 @@ struct TargetMemory {
 
   /// It was followed, and there is no cause to look for it elsewhere.
   ORRERY_HD bool is_sure() const { return measured.found && present > 0.85F && !would_drop(present); }
+
+  /// A hand may cover a part of it for long. Once some searches have found no better place, few more are needed.
+  ORRERY_HD bool needs_search() const {
+    constexpr int kFrames = 4;
+    return !is_sure() && (!measured.found || would_drop(present) || steady < kFrames || steady % kFrames == 0);
+  }
 
   /// In seconds. It starts from that of a webcam in a lit room.
   ORRERY_HD float exposure() const {
@@ -65,7 +72,7 @@ struct TargetViews : AlignmentViews {
   TargetMemory* memory;
 
   /// Once it was followed, or not.
-  ORRERY_HD bool searches_for(int target) const { return facts->searches && !memory[target].is_sure(); }
+  ORRERY_HD bool searches_for(int target) const { return facts->searches && memory[target].needs_search(); }
 
   /// Since the target was last seen.
   ORRERY_HD float elapsed(int target) const { return seconds_between(memory[target].seconds, facts->seconds); }

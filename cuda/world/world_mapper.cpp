@@ -9,8 +9,15 @@
 namespace orrery {
 namespace {
 
+// Frames in which the map was tracked. While a target gives the pose, nothing is in a hurry for the result.
 constexpr int kFramesForAMapJob = 4;
+constexpr int kFramesBeforeATarget = 12;
 constexpr std::size_t kMostWaiting = 16;  // Keyframes, if a live source outruns the jobs.
+
+/// Whether the map is sound, and is only kept for when the target goes.
+bool stands_by(const TrackerState& state) {
+  return state.state == TrackingState::kTarget && !state.glimpsed && state.map.placed && !state.map.strained;
+}
 
 /// 1 for a view that is just new: by its parallax, or by its turn.
 float novelty(const Station& station, const MapSighting& seen) {
@@ -60,7 +67,8 @@ void WorldMapper::reset() {
 
 void WorldMapper::before_frame(TrackerState& state) {
   if (!job_.valid() || state.rested) return;
-  const bool due = config_.live ? is_done(job_) : ++frames_waited_ >= kFramesForAMapJob;
+  const bool due =
+      config_.live ? is_done(job_) : ++frames_waited_ >= (stands_by(state) ? kFramesBeforeATarget : kFramesForAMapJob);
   if (!due) return;
   join(state);
   if (!waiting_.empty() && !resting_) start(state, false);
@@ -72,7 +80,7 @@ void WorldMapper::after_frame(TrackerState& state, double seconds) {
   if (state.rested) return;
   flow_px_ += seen.tracked ? seen.flow_px : 0;
   seconds_ = seconds;
-  seen.is_keyframe = seen.tracked && wants_keyframe(seen);
+  seen.is_keyframe = seen.tracked && wants_keyframe(state);
   moorings_.take_world(state.world_target);
   if (!seen.tracked) return;
   settled_ = false;
@@ -128,7 +136,8 @@ std::optional<TargetFix> WorldMapper::target_in_view(const TrackerState& state) 
   return TargetFix{state.world_from_camera, 0.5F * Vec2{picture.width_m, picture.height_m()}, state.inliers};
 }
 
-bool WorldMapper::wants_keyframe(const MapSighting& seen) {
+bool WorldMapper::wants_keyframe(const TrackerState& state) {
+  const MapSighting& seen = state.map;
   if (stations_.empty() || stations_.back().island != seen.island) return true;
   float least = std::numeric_limits<float>::infinity();
   for (int id = oldest_; id < std::ssize(stations_); ++id) {
@@ -140,8 +149,9 @@ bool WorldMapper::wants_keyframe(const MapSighting& seen) {
   // What a turn does not explain may be parallax.
   constexpr float kStrainedFlow = 0.012F;  // Of the diagonal.
   if (!seen.placed && seen.strained && flow_px_ > kStrainedFlow * diagonal(config_.camera)) return true;
-  return keyframe_due_ || seen.placed != was_placed_ || least > 1 || seen.unmapped > 0.5F ||
-         (seen.unmapped > 0.2F && novelty(stations_.back(), seen) > 0.5F);
+  const float spacing = stands_by(state) ? 2 : 1;
+  return keyframe_due_ || seen.placed != was_placed_ || least > spacing || seen.unmapped > 0.5F ||
+         (seen.unmapped > 0.2F && novelty(stations_.back(), seen) > 0.5F * spacing);
 }
 
 void WorldMapper::fetch_tracks() {

@@ -56,7 +56,7 @@ class WorldMapper {
 
   CameraFreedom camera_freedom(const TrackerState& state) const;
   std::optional<TargetFix> target_in_view(const TrackerState& state) const;
-  bool wants_keyframe(const MapSighting& seen);
+  bool wants_keyframe(const TrackerState& state);
   void capture(const TrackerState& state);
   void fetch_tracks();
   MapTask next_task(const TrackerState& state) const;

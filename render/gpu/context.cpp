@@ -189,6 +189,13 @@ vk::raii::CommandBuffer Context::make_commands() const {
   return std::move(device_.allocateCommandBuffers({*pool_, vk::CommandBufferLevel::ePrimary, 1}).front());
 }
 
+void Context::wait_for(const vk::raii::Fence& fence) const {
+  constexpr std::uint64_t kPatienceNs = 120'000'000'000;
+  if (device_.waitForFences(*fence, VK_TRUE, kPatienceNs) != vk::Result::eSuccess)
+    throw std::runtime_error(name() + " did not finish drawing a frame in two minutes");
+  device_.resetFences(*fence);
+}
+
 void Context::run(const std::function<void(const vk::raii::CommandBuffer&)>& record) const {
   const vk::raii::CommandBuffer commands = make_commands();
   commands.begin({vk::CommandBufferUsageFlagBits::eOneTimeSubmit});

@@ -28,6 +28,8 @@ class Context {
   std::string name() const { return physical_.getProperties().deviceName; }
 
   vk::raii::CommandBuffer make_commands() const;
+  /// And resets it.
+  void wait_for(const vk::raii::Fence& fence) const;
   /// Records, submits and waits. For start-up.
   void run(const std::function<void(const vk::raii::CommandBuffer&)>& record) const;
 

@@ -1,5 +1,7 @@
 #include "gpu/slot_ring.hpp"
 
+#include <chrono>
+
 #include "layout.h"
 
 namespace orrery::render {
@@ -106,12 +108,12 @@ void SlotRing::submit(const Commands& commands, vk::Semaphore wait_too, vk::Sema
 }
 
 void SlotRing::wait() {
-  constexpr std::uint64_t kPatienceNs = 120'000'000'000;
   if (!pending_) return;
-  if (context_.device().waitForFences(*done_, VK_TRUE, kPatienceNs) != vk::Result::eSuccess) {
-    throw std::runtime_error(context_.name() + " did not finish drawing a frame in two minutes");
+  // A thread that sleeps wakes 0.15 ms late, and a card is done about as soon as it could doze off.
+  const auto watch_until = std::chrono::steady_clock::now() + std::chrono::milliseconds(context_.is_cpu() ? 0 : 2);
+  while (std::chrono::steady_clock::now() < watch_until && done_.getStatus() == vk::Result::eNotReady) {
   }
-  context_.device().resetFences(*done_);
+  context_.wait_for(done_);
   pending_ = false;
 }
 

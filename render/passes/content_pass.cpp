@@ -54,6 +54,9 @@ ContentPass::ContentPass(const Context& context, Size view, Size layer, bool fis
   }
   context.run([&](const Commands& commands) {
     commands.fillBuffer(*layer_.bounds.handle, 0, VK_WHOLE_SIZE, 0);  // As if a drawing 0 had used every tile.
+    memory_barrier(commands);
+    commands.updateBuffer<layout::ContentBounds>(*layer_.bounds.handle, 0, known_bounds());
+    clear(commands);
     layer_.shadows.transition(commands, kSampled);
   });
   set_contents(std::move(contents));
@@ -67,13 +70,16 @@ void ContentPass::set_contents(std::vector<Content> contents) {
 const ContentLayer& ContentPass::record(const Commands& commands, const Buffer& frame, double seconds, bool shadows) {
   models_.pose(contents_, seconds);
   ++drawing_;
+  tell_bounds(commands, shadows);
+  light_.transition(commands, vk::ImageLayout::eGeneral);
+  memory_barrier(commands);
+  find_bounds(commands, frame);
   take_light(commands, frame);
-  find_bounds(commands, frame, shadows);
+  memory_barrier(commands);
   light_.transition(commands, kSampled);
   const Surroundings surroundings{layer_.bounds, light_};
   if (shadows) if_in_view(commands, [&] { cast_shadows(commands, surroundings); });
   draw_layer(commands, surroundings);
-  memory_barrier(commands);  // The tiles' marks are written again.
   layer_.samples.transition(commands, kSampled);
   return layer_;
 }
@@ -85,9 +91,8 @@ void ContentPass::if_in_view(const Commands& commands, const std::function<void(
   if (can_skip_) commands.endConditionalRenderingEXT();
 }
 
-void ContentPass::take_light(const Commands& commands, const Buffer& frame) {
+void ContentPass::take_light(const Commands& commands, const Buffer& frame) const {
   constexpr std::uint32_t kGroupSide = 8;
-  light_.transition(commands, vk::ImageLayout::eGeneral);
   take_light_.bind(commands);
   take_light_.bind_buffer(commands, kFrameBinding, frame);
   std::uint32_t first_texel = 0;
@@ -101,29 +106,34 @@ void ContentPass::take_light(const Commands& commands, const Buffer& frame) {
   }
 }
 
-void ContentPass::find_bounds(const Commands& commands, const Buffer& frame, bool shadows) const {
+layout::ContentBounds ContentPass::known_bounds() const {
   const auto real = [](Size size) {
     return layout::vec2{static_cast<float>(size.width), static_cast<float>(size.height)};
   };
-  layout::ContentBounds bounds{.layer_size = real(depth_.size),
-                               .view_size = real(view_),
-                               .count = static_cast<layout::uint>(contents_.size()),
-                               .shadows = shadows ? 1U : 0U,
-                               .lean = fisheye_ ? layout::kLean : 0,
-                               .drawing = drawing_,
-                               .tiles_across = static_cast<layout::uint>(tiles_.width)};
+  return {.layer_size = real(depth_.size),
+          .view_size = real(view_),
+          .count = static_cast<layout::uint>(contents_.size()),
+          .lean = fisheye_ ? layout::kLean : 0,
+          .drawing = drawing_,
+          .tiles_across = static_cast<layout::uint>(tiles_.width)};
+}
+
+void ContentPass::tell_bounds(const Commands& commands, bool shadows) const {
+  layout::ContentBounds bounds = known_bounds();
+  bounds.shadows = shadows ? 1U : 0U;
   for (std::size_t i = 0; i < contents_.size(); ++i) {
     const auto [low, high] = models_.posed()[i].box;
     bounds.low.at(i) = {low.x, low.y, low.z, 1};
     bounds.high.at(i) = {high.x, high.y, high.z, 1};
   }
   commands.updateBuffer<layout::ContentBounds>(*layer_.bounds.handle, 0, bounds);
-  memory_barrier(commands);
+}
+
+void ContentPass::find_bounds(const Commands& commands, const Buffer& frame) const {
   bound_.bind(commands);
   bound_.bind_buffer(commands, kFrameBinding, frame);
   bound_.bind_buffer(commands, kBoundsBinding, layer_.bounds);
   commands.dispatch(1, 1, 1);
-  memory_barrier(commands);
 }
 
 void ContentPass::cast_shadows(const Commands& commands, const Surroundings& surroundings) {
@@ -142,16 +152,26 @@ void ContentPass::cast_shadows(const Commands& commands, const Surroundings& sur
   layer_.shadows.transition(commands, kSampled);
 }
 
-void ContentPass::draw_layer(const Commands& commands, const Surroundings& surroundings) {
+void ContentPass::begin_layer(const Commands& commands) {
   const vk::RenderingAttachmentInfo depth = attach(commands, depth_);
   begin_rendering(commands, depth_.size, attach(commands, layer_.samples), &depth);
+}
+
+void ContentPass::clear(const Commands& commands) {
+  memory_barrier(commands);  // After the tiles were marked,
+  begin_layer(commands);
   clear_.bind(commands);
   clear_.bind_buffer(commands, kBoundsBinding, layer_.bounds);
   commands.setCullMode(vk::CullModeFlagBits::eNone);
   commands.setFrontFace(vk::FrontFace::eCounterClockwise);
   commands.setDepthWriteEnable(VK_TRUE);
   commands.draw(layout::kVerticesPerQuad * tiles_.width * tiles_.height, 1, 0, 0);
+  commands.endRendering();
+  memory_barrier(commands);  // and before they are again.
+}
 
+void ContentPass::draw_layer(const Commands& commands, const Surroundings& surroundings) {
+  begin_layer(commands);
   if_in_view(commands, [&] {
     if (!fisheye_) return models_.draw(commands, surroundings, glm::vec2(0));
     const Size half{depth_.size.width / 2, depth_.size.height / 2};

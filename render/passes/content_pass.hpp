@@ -24,10 +24,16 @@ class ContentPass {
 
   /// Returns the layer, ready to be read.
   const ContentLayer& record(const Commands& commands, const Buffer& frame, double seconds, bool shadows);
+  /// Between the composing of one layer and the recording of the next.
+  void clear(const Commands& commands);
 
  private:
-  void take_light(const Commands& commands, const Buffer& frame);
-  void find_bounds(const Commands& commands, const Buffer& frame, bool shadows) const;
+  /// What the host knows of them in any drawing.
+  layout::ContentBounds known_bounds() const;
+  void tell_bounds(const Commands& commands, bool shadows) const;
+  void find_bounds(const Commands& commands, const Buffer& frame) const;
+  void take_light(const Commands& commands, const Buffer& frame) const;
+  void begin_layer(const Commands& commands);
   void cast_shadows(const Commands& commands, const Surroundings& surroundings);
   void draw_layer(const Commands& commands, const Surroundings& surroundings);
 
