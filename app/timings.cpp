@@ -28,7 +28,7 @@ std::vector<StageSummary> Timings::summary() const {
   stages.reserve(stages_.size());
   for (auto [name, times] : stages_) {
     std::ranges::sort(times);
-    stages.push_back({name, median(times), times[(times.size() * 99 - 1) / 100]});
+    stages.push_back({name, median(times), times[std::max((times.size() - 1) * 99 / 100, times.size() / 2)]});
   }
   return stages;
 }

@@ -59,6 +59,7 @@ class CudaDevice : public Device {
 
  protected:
   const LaunchScope& scope() const { return scope_; }
+  int priority() const { return priority_; }
   /// Idle, but while a graph is recorded.
   cudaStream_t side_stream() const { return body_stream_.get(); }
   /// Launches a kernel that copies `*flag` to the condition.
@@ -73,6 +74,7 @@ class CudaDevice : public Device {
   cudaStream_t stream_ = nullptr;
   cudaStream_t recorder_ = nullptr;  ///< One of those two, while it records.
   LaunchScope scope_;
+  int priority_ = 0;  ///< Less is more urgent.
   std::vector<CudaHandle<cudaEvent_t>> marks_;
   std::map<int, CudaHandle<cudaGraphExec_t>> graphs_;
 };

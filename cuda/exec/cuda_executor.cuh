@@ -212,7 +212,10 @@ class CudaExecutor final : public CudaDevice {
  private:
   template <class Kernel>
   void launch_on(cudaStream_t queue, int teams, const Kernel& kernel) {
-    const cudaLaunchConfig_t shape{dim3(teams), dim3(Kernel::kThreads), 0, queue, nullptr, 0};
+    cudaLaunchAttribute urgency{};
+    urgency.id = cudaLaunchAttributePriority;
+    urgency.val.priority = priority();
+    const cudaLaunchConfig_t shape{dim3(teams), dim3(Kernel::kThreads), 0, queue, &urgency, priority() != 0 ? 1U : 0U};
     check_cuda(cudaLaunchKernelEx(&shape, run_kernel<Kernel>, kernel, scope()), "launch a kernel");
   }
 

@@ -44,7 +44,8 @@ void CudaDevice::replay(int key, const Enqueue& enqueue) {
     check_cuda(cudaStreamBeginCapture(own_stream_.get(), cudaStreamCaptureModeThreadLocal), "begin a graph");
     const CudaHandle<cudaGraph_t> graph(capture(own_stream_.get(), enqueue, true), cudaGraphDestroy);
     cudaGraphExec_t executable = nullptr;
-    check_cuda(cudaGraphInstantiate(&executable, graph.get(), 0), "instantiate a graph");
+    check_cuda(cudaGraphInstantiate(&executable, graph.get(), cudaGraphInstantiateFlagUseNodePriority),
+               "instantiate a graph");
     graphs_.try_emplace(key, executable, cudaGraphExecDestroy);
   }
   check_cuda(cudaGraphLaunch(graphs_.at(key).get(), stream()), "launch a graph");
@@ -72,9 +73,12 @@ cudaGraph_t CudaDevice::capture(cudaStream_t recorder, const Enqueue& enqueue, b
 void CudaDevice::side_by_side(std::initializer_list<Enqueue> branches) {
   const std::vector<cudaGraphNode_t> start = Frontier::of(stream()).nodes;
   std::set<cudaGraphNode_t> ends;
+  const int usual = priority_;
   for (const Enqueue& branch : branches) {
     go_on_after(stream(), start);
+    priority_ = &branch == branches.begin() ? -1 : usual;
     branch();
+    priority_ = usual;
     if (const std::vector<cudaGraphNode_t> end = Frontier::of(stream()).nodes; end != start)
       ends.insert(end.begin(), end.end());
   }

@@ -57,7 +57,8 @@ class Device {
 
   // These three shape a replay. Their pointers are to the device's memory, and what they queue is only launches.
 
-  /// The branches may run in any order or all at once, so none may write what another uses.
+  /// The branches may run in any order or all at once, so none may write what another uses. The first, which should be
+  /// the longest, has the right of way.
   virtual void side_by_side(std::initializer_list<Enqueue> branches) = 0;
   /// Runs `body` if `*flag` is set when the queue gets there. It must not change that, nor hold another `only_if`.
   virtual void only_if(const bool* flag, const Enqueue& body) = 0;

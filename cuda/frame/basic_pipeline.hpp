@@ -229,8 +229,11 @@ class BasicPipeline final : public Pipeline {
     input_.ransac.seed = Random(config_.seed, frames_).bits();
     executor_.replay(2 * handover.slot + (fresh ? 0 : 1), [&] {
       executor_.copy(tracking_.input, &input_, sizeof(FrameInput));
-      if (fresh) tracking_.enqueue(executor_, display_.has_value());
-      if (display_) display_->enqueue(executor_, link_->views(handover.slot), live_ ? &*live_ : nullptr, fresh);
+      if (!display_) return fresh ? tracking_.enqueue(executor_, nullptr) : void();
+      const SlotViews slot = link_->views(handover.slot);
+      const Enqueue show_colour = [&] { display_->enqueue_colour(executor_, slot); };
+      fresh ? tracking_.enqueue(executor_, show_colour) : show_colour();
+      display_->enqueue(executor_, slot, live_ ? &*live_ : nullptr, fresh);
     });
     if (link_) link_->release(handover, settings.view_width, settings.view_height);
     executor_.copy(&output_, tracking_.output,

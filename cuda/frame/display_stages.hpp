@@ -23,8 +23,14 @@ class DisplayStages {
 
   void reset(Device& device) const { light_.clear(device); }
 
-  /// Unless the frame is `fresh`, it was shown before, and adds to neither the light, the panorama nor the trail.
-  /// `live` may be null.
+  /// It needs no pose.
+  template <class Executor>
+  void enqueue_colour(Executor& executor, const SlotViews& slot) const {
+    executor.launch(teams_for_rows(tracking_.colour.height), WriteCameraImage{tracking_.colour, slot.camera});
+  }
+
+  /// All the rest. Unless the frame is `fresh`, it was shown before, and adds to neither the light, the panorama nor
+  /// the trail. `live` may be null.
   template <class Executor>
   void enqueue(Executor& executor, const SlotViews& slot, const LivePanorama* live, bool fresh) const {
     const auto timed = [&](Part part, Enqueue body) {
@@ -40,7 +46,7 @@ class DisplayStages {
                 executor.side_by_side({
                     [&] { enqueue_content(executor, slot.frame, fresh); },
                     [&] { enqueue_outside_view(executor, slot.frame, fresh); },
-                    [&] { enqueue_picture(executor, slot); },
+                    [&] { enqueue_markers(executor, slot.frame); },
                 });
               }),
     });
@@ -71,18 +77,16 @@ class DisplayStages {
         1, WriteOutsideView{targets, tracking_.trail, cloud_, &input->map, &input->settings.orbit, &shared->trail});
   }
 
-  /// With what is marked on it.
   template <class Executor>
-  void enqueue_picture(Executor& executor, const SlotViews& slot) const {
+  void enqueue_markers(Executor& executor, layout::SharedFrame* shared) const {
     const TargetViews& targets = tracking_.targets.views();
     const SceneMemory* scene = tracking_.scene ? tracking_.scene->views().memory : nullptr;
     const RotationBatch rotations = tracking_.scene ? tracking_.scene->ransac().batch() : RotationBatch{};
     const Track* tracks = tracking_.map ? tracking_.map->views().tracks : nullptr;
-    executor.launch(teams_for_rows(tracking_.colour.height), WriteCameraImage{tracking_.colour, slot.camera});
     executor.launch(1, MeasureFitError{targets, scene, rotations, tracks});
     executor.launch(1, WriteMarkers{tracking_.state, targets.targets, tracking_.targets.count(), targets.alignments,
                                     targets.patches, scene, rotations, tracks, &tracking_.input->settings.show_matches,
-                                    slot.frame});
+                                    shared});
   }
 
   template <class Executor>

@@ -11,7 +11,7 @@
 namespace orrery {
 
 /// Linear light, times the share of it that was seen.
-struct SeenLight {
+struct alignas(16) SeenLight {
   static constexpr bool kOnlyFloats = true;
 
   Vec3 light;
@@ -129,7 +129,10 @@ struct WriteSharpLight {
       const int corner = block * (texel / own.side() * layout::kLightSide + texel % own.side());
       SeenLight total{};
       for (int y = 0; y < block; ++y) {
-        for (int x = 0; x < block; ++x) total = total + sharp[corner + y * layout::kLightSide + x];
+        for (int x = 0; x < 1 << kRoughLevel;
+             ++x) {  // A constant bound lets all of a row's loads be under way at once.
+          if (x < block) total = total + sharp[corner + y * layout::kLightSide + x];
+        }
       }
       const SeenLight mean = (1 / static_cast<float>(square(block))) * total;
       if (own.level == kRoughLevel) {

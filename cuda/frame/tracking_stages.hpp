@@ -99,10 +99,10 @@ struct TrackingStages {
     device.timed(output->spans.data() + static_cast<int>(part), body);
   }
 
-  /// If the frame is `shown`, the scene's rotation is needed even while the scene rests.
+  /// If there is a way to `show_colour`, the frame is shown, and needs the scene's rotation even while that rests.
   template <class Executor>
-  void enqueue(Executor& executor, bool shown) const {
-    const bool glances = shown && scene;
+  void enqueue(Executor& executor, const Enqueue& show_colour) const {
+    const bool glances = show_colour && scene;
     const auto find_features = [&] { timed(executor, Part::kFeatures, [&] { extractor.enqueue(executor); }); };
     executor.launch(1, BeginFrame{state, plan, output->spans.data(), kParts, may_rest});
     timed(executor, Part::kPyramid, [&] {
@@ -112,6 +112,7 @@ struct TrackingStages {
     executor.side_by_side({
         [&] { timed(executor, Part::kFollowing, [&] { targets.enqueue_following(executor); }); },
         [&] {
+          if (show_colour) show_colour();
           if (!glances) return;
           find_features();
           executor.only_if(&plan->glances,

@@ -18,7 +18,7 @@ ORRERY_TEAM void begin_alignment(Team& team, const AlignmentViews& views, Alignm
 
 /// One team for each target.
 struct StepAlignment {
-  static constexpr int kThreads = 256;
+  static constexpr int kThreads = 512;
   static constexpr float kAgreeingCorrelation = 0.7F;
   static constexpr float kAgreeingDistance = 0.7F;
 

@@ -19,9 +19,9 @@ struct VoteForShifts {
   static constexpr int kWindowSide = kPatchSide + 2 * kSearchRadius;
   struct Scratch {
     DrawnPatch drawn;
-    std::array<std::int16_t, kPatchArea> patch, mask;  // The patch has a mean of zero.
+    alignas(16) std::array<std::int16_t, kPatchArea> patch, mask;  // The patch has a mean of zero.
     /// For each shift to the side, the strip of the frame that the patch slides down. So every place is one flat loop.
-    std::array<std::array<std::uint8_t, std::size_t{kPatchSide} * kWindowSide>, kSearchSide> strips;
+    alignas(16) std::array<std::array<std::uint8_t, std::size_t{kPatchSide} * kWindowSide>, kSearchSide> strips;
     std::array<std::uint8_t, std::size_t{kWindowSide} * kWindowSide> window;
   };
 

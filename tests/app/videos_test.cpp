@@ -5,6 +5,7 @@
 #include <sstream>
 
 #include "formats/calibration.hpp"
+#include "support/environment.hpp"
 #include "support/footage.hpp"
 
 namespace orrery::test {
@@ -52,6 +53,31 @@ double onset_of(const Sandbox& sandbox, const std::string& video) {
 }  // namespace
 
 TEST_SUITE_BEGIN("inputs");
+
+TEST_CASE("the card decodes a video to the same poses as the CPU, or says why it cannot") {
+  Footage footage;
+  const Sandbox& sandbox = footage.sandbox;
+  sandbox.ffmpeg(kEncode + "-pix_fmt yuv420p plain.ts");
+  if (backend() != "cuda") {
+    const Outcome refused = sandbox.orrery("plain.ts --decoder cuda");
+    CHECK(refused.status == 1);
+    CHECK(has(refused.err, "--decoder cuda: it needs the CUDA back end"));
+    return;
+  }
+  sandbox.ffmpeg(kEncode + "-pix_fmt yuv420p -vf scale=2*iw:2*ih -output_ts_offset 0.44 large.ts");
+  sandbox.write("growing.ts", sandbox.read("plain.ts") + sandbox.read("large.ts"));
+  for (const std::string video : {"plain.ts", "growing.ts"}) {
+    CHECK_FALSE(
+        has(sandbox.succeed(video + " --decoder cpu --log cpu.jsonl" + kPosterOptions).err, "the card decodes"));
+    CHECK(has(sandbox.succeed(video + " --decoder cuda --log cuda.jsonl" + kPosterOptions).err, "the card decodes"));
+    CHECK(sandbox.read_log("cuda.jsonl").size() == (video == "plain.ts" ? 11 : 22));
+    CHECK(sandbox.read("cuda.jsonl") == sandbox.read("cpu.jsonl"));
+  }
+  sandbox.ffmpeg(kEncode + "-pix_fmt yuv444p full.mp4");
+  const Outcome refused = sandbox.orrery("full.mp4 --decoder cuda");
+  CHECK(refused.status == 1);
+  CHECK(has(refused.err, "the card cannot decode this source"));
+}
 
 TEST_CASE_FIXTURE(ShortFootage, "BT.601 and BT.709, in full and limited range, at 8 and 10 bits") {
   for (const auto& [matrix, tag] : {std::pair{"bt601", "smpte170m"}, {"bt709", "bt709"}}) {

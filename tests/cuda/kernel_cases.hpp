@@ -29,6 +29,19 @@ struct UsePrimitives {
   }
 };
 
+/// Sets one number to the sum of two, plus one.
+struct AddUp {
+  static constexpr int kThreads = 32;
+
+  int* numbers;
+  int to, first, second;
+
+  template <class Team>
+  ORRERY_TEAM void operator()(Team& team) const {
+    team.once([&] { numbers[to] = numbers[first] + numbers[second] + 1; });
+  }
+};
+
 struct Match {
   Vec3 point;
   Vec2 pixel;
@@ -57,6 +70,14 @@ class KernelCases {
     executor_.launch(1, kernel);
     CHECK(executor_.read(kernel.answers, 4) == std::vector{334, 3 * 333 * 334 / 2, 167, -1});
     CHECK(executor_.read(kernel.packed + 331, 3) == std::vector{993, 996, 999});
+  }
+
+  void branches() {
+    check_branches(0);
+    if constexpr (requires { executor_.conditional_nodes; }) {
+      executor_.conditional_nodes = false;
+      check_branches(1);
+    }
   }
 
   void colour() {
@@ -137,6 +158,31 @@ class KernelCases {
   }
 
  private:
+  /// One replay must take the way that the flag says each time.
+  void check_branches(int key) {
+    int* numbers = arena_.make<int>(6);
+    bool* flag = arena_.make<bool>();
+    auto* span = arena_.make<TimeSpan>();
+    const auto add = [&](int to, int first, int second) { executor_.launch(1, AddUp{numbers, to, first, second}); };
+    for (const bool wanted : {true, false, true}) {
+      executor_.clear(numbers, 6 * sizeof(int));
+      executor_.clear(span, sizeof(TimeSpan));
+      executor_.write(flag, wanted);
+      executor_.replay(key, [&] {
+        add(0, 0, 0);
+        const auto both = [&] { executor_.side_by_side({[&] { add(2, 0, 0); }, [] {}, [&] { add(3, 0, 0); }}); };
+        executor_.side_by_side(
+            {[&] { add(1, 0, 0); }, [&] { executor_.only_if(flag, [&] { executor_.timed(span, both); }); }});
+        add(4, 2, 3);
+        add(5, 4, 1);
+      });
+      CHECK(executor_.read(numbers, 6) == (wanted ? std::vector{1, 3, 3, 3, 7, 11} : std::vector{1, 3, 0, 0, 1, 5}));
+      const TimeSpan time = executor_.read(span);
+      CHECK((time.begin > 0) == wanted);
+      CHECK(time.end >= time.begin);
+    }
+  }
+
   template <class T>
   const T* one(const T& value) {
     return arena_.upload(std::vector{value});
@@ -154,6 +200,7 @@ class KernelCases {
   TEST_SUITE(suite) {                                                                 \
     using Cases = orrery::test::KernelCases<Executor>;                                \
     TEST_CASE(suite ": the team's primitives") { Cases().primitives(); }              \
+    TEST_CASE(suite ": branches and conditions") { Cases().branches(); }              \
     TEST_CASE(suite ": colour conversion") { Cases().colour(); }                      \
     TEST_CASE(suite ": features match across a quarter turn") { Cases().features(); } \
     TEST_CASE(suite ": a rotation and its focal length") { Cases().rotation(); }      \

@@ -1,5 +1,7 @@
 // The window's view of the panorama, read from the slot that the renderer would get.
 #include "support/pans.hpp"
+#include "support/targets.hpp"
+#include "support/walks.hpp"
 
 namespace orrery::test {
 namespace {
@@ -59,6 +61,26 @@ Vec2 outline_centre(const app::PictureView& view) {
 }  // namespace
 
 TEST_SUITE_BEGIN("panorama");
+
+TEST_CASE("what is shown of the scene follows every frame, and changes no pose" * doctest::test_suite("panorama")) {
+  const PipelineConfig config = mapping_config({as_target(mosaic(1))});
+  LiveRig shown(small_camera(), config);
+  Rig plain(small_camera(), config);
+  app::Film film = room_with({poster(mosaic(1))});
+  int rested = 0;
+  for (int i = 0; i < 40; ++i) {
+    const Rigid truth{turned(0.3F * static_cast<float>(i) + 50 * ramp(i, 20, 40)), {0, 0, -0.7F}};
+    const TrackerState state = shown.rig.show(film, truth);
+    const TrackerState unseen = plain.show(film, truth);
+    rested += state.rested ? 1 : 0;
+    CHECK(degrees_between(state.scene.shown_rotation(), truth.rotation) < 0.15F);
+    CHECK(state.state == unseen.state);
+    for (int row = 0; row < 3; ++row)
+      CHECK(norm(state.world_from_camera.rotation.row(row) - unseen.world_from_camera.rotation.row(row)) == 0);
+  }
+  CHECK(rested > 10);
+  CHECK(plain.show(film, {turned(62), {0, 0, -0.7F}}).state == TrackingState::kRotation);
+}
 
 TEST_CASE("the live panorama takes up a closed turn, and can be panned, zoomed and looked around in") {
   const Camera camera = Camera::from_field_of_view(640, 360, 80 * kDegree);

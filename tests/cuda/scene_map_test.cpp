@@ -1,5 +1,6 @@
 // What the keyframes tell together: the camera, a closed turn, stray photos and parallax.
 #include "frame/trajectory.hpp"
+#include "scene/view_graph.hpp"
 #include "support/environment.hpp"
 #include "support/pans.hpp"
 

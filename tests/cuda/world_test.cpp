@@ -71,6 +71,46 @@ TEST_CASE("a target gives the map its origin and its metres, live and at the end
   CHECK(walk.rig.show(film, leaving(64)).map.keyframes == 0);
 }
 
+TEST_CASE("the map rests before a target, and takes over in the very frame in which that vanishes") {
+  app::Film film = poster_room();
+  app::Film bare = room_with({});
+  const auto truth = [](int i) {
+    return Rigid{before_poster(i).rotation, before_poster(i).translation + ramp(i, 24, 80) * Vec3{-0.15F, 0.05F, 0}};
+  };
+  for (const int frames_rested : {1, 3, 6}) {
+    CAPTURE(frames_rested);
+    Walk walk(poster_config());
+    walk.go(film, 40, truth);
+    const auto next = [&](app::Film& shown) { return walk.go(shown, static_cast<int>(walk.states.size()) + 1, truth); };
+    for (int rested = 0; rested < frames_rested;) {
+      REQUIRE(walk.states.size() < 90);
+      rested = next(film).rested ? rested + 1 : 0;
+    }
+    const TrackerState alone = next(bare);
+    CHECK(alone.state == TrackingState::kWorld);
+    CHECK_FALSE(alone.rested);
+    CHECK(walk.worst_in_world().x < 0.01F);
+    CHECK(walk.worst_in_world().y < 0.25F);
+    CHECK(walk.final_poses().size() == walk.states.size());
+  }
+}
+
+TEST_CASE("a target that is carried along with a turning camera does not let the surroundings slip away") {
+  const auto truth = [](int i) { return Rigid{turned(3 * static_cast<float>(std::max(i - 10, 0))), {}}; };
+  Walk walk(poster_config());
+  for (int i = 0; i < 50; ++i) {
+    app::Board held = poster(mosaic(1));
+    held = {held.picture, truth(i) * (held.top_left + Vec3{0, 0, 0.9F}), truth(i).rotation * held.across,
+            truth(i).rotation * held.down};
+    app::Film film = room_with({held});
+    const TrackerState& state = walk.show(film, truth(i));
+    CHECK(state.state == TrackingState::kTarget);
+    CHECK(state.scene.tracked);
+    if (!state.rested) CHECK(degrees_between(state.scene.orientation.scene_from_camera, truth(i).rotation) < 0.3F);
+  }
+  CHECK(std::count_if(walk.states.end() - 20, walk.states.end(), std::mem_fn(&TrackerState::rested)) <= 10);
+}
+
 TEST_CASE("frames from before the target get their place in its frame") {
   app::Film film = poster_room();
   Walk walk(poster_config());
