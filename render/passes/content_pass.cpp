@@ -80,6 +80,7 @@ const ContentLayer& ContentPass::record(const Commands& commands, const Buffer& 
   const Surroundings surroundings{layer_.bounds, light_};
   if (shadows) if_in_view(commands, [&] { cast_shadows(commands, surroundings); });
   draw_layer(commands, surroundings);
+  memory_barrier(commands);  // The tiles' marks are written next.
   layer_.samples.transition(commands, kSampled);
   return layer_;
 }
@@ -158,7 +159,7 @@ void ContentPass::begin_layer(const Commands& commands) {
 }
 
 void ContentPass::clear(const Commands& commands) {
-  memory_barrier(commands);  // After the tiles were marked,
+  memory_barrier(commands);  // The tiles were marked.
   begin_layer(commands);
   clear_.bind(commands);
   clear_.bind_buffer(commands, kBoundsBinding, layer_.bounds);
@@ -167,7 +168,7 @@ void ContentPass::clear(const Commands& commands) {
   commands.setDepthWriteEnable(VK_TRUE);
   commands.draw(layout::kVerticesPerQuad * tiles_.width * tiles_.height, 1, 0, 0);
   commands.endRendering();
-  memory_barrier(commands);  // and before they are again.
+  memory_barrier(commands);  // The bounds are written next.
 }
 
 void ContentPass::draw_layer(const Commands& commands, const Surroundings& surroundings) {
