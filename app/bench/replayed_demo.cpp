@@ -47,9 +47,10 @@ class ReplayedDemo final : public Source {
     Film film(std::move(room));
     std::vector<Rgba> pixels(ColourImage{nullptr, camera.width, camera.height}.size());
     const ColourImage image{pixels.data(), camera.width, camera.height};
+    const int haste = every_ == 1 ? 1 : 4;  // Without the poster, a map must soon get its depth.
     Frames frames;
     for (int i = 0; i < kFilmed; ++i) {
-      film.photograph(camera, demo_world_from_camera(2 + i / info_.frame_rate), image);
+      film.photograph(camera, demo_world_from_camera(2 + haste * i / info_.frame_rate), image);
       frames.push_back(to_nv12(image));
     }
     return frames;

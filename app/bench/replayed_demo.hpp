@@ -1,4 +1,4 @@
-// Two thirds of a second of the demo, filmed beforehand so that filming takes no time from a benchmark.
+// Twenty frames of the demo, filmed beforehand so that filming takes no time from a benchmark.
 #pragma once
 
 #include "demo/demo.hpp"

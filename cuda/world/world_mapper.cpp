@@ -12,12 +12,8 @@ namespace {
 // Frames in which the map was tracked. While a target gives the pose, nothing is in a hurry for the result.
 constexpr int kFramesForAMapJob = 4;
 constexpr int kFramesBeforeATarget = 12;
+constexpr int kFramesOfHurry = 45;        // After a target returns, since that may close a loop.
 constexpr std::size_t kMostWaiting = 16;  // Keyframes, if a live source outruns the jobs.
-
-/// Whether the map is sound, and is only kept for when the target goes.
-bool stands_by(const TrackerState& state) {
-  return state.state == TrackingState::kTarget && !state.glimpsed && state.map.placed && !state.map.strained;
-}
 
 /// 1 for a view that is just new: by its parallax, or by its turn.
 float novelty(const Station& station, const MapSighting& seen) {
@@ -58,7 +54,7 @@ void WorldMapper::reset() {
   waiting_.clear();
   moorings_ = {};
   stand_.reset();
-  oldest_ = nearest_ = recalled_near_ = 0;
+  oldest_ = nearest_ = recalled_near_ = hurry_ = 0;
   gauge_ = -1;
   noise_ = 1;
   settled_ = true;
@@ -77,6 +73,8 @@ void WorldMapper::before_frame(TrackerState& state) {
 void WorldMapper::after_frame(TrackerState& state, double seconds) {
   MapSighting& seen = state.map;
   seen.is_keyframe = false;
+  const bool away = state.state == TrackingState::kWorld || state.glimpsed;
+  hurry_ = away ? kFramesOfHurry : std::max(hurry_ - 1, 0);
   if (state.rested) return;
   flow_px_ += seen.tracked ? seen.flow_px : 0;
   seconds_ = seconds;
@@ -134,6 +132,10 @@ std::optional<TargetFix> WorldMapper::target_in_view(const TrackerState& state) 
   if (state.state != TrackingState::kTarget || state.glimpsed) return std::nullopt;
   const TargetPicture& picture = config_.targets.at(state.world_target);
   return TargetFix{state.world_from_camera, 0.5F * Vec2{picture.width_m, picture.height_m()}, state.inliers};
+}
+
+bool WorldMapper::stands_by(const TrackerState& state) const {
+  return state.state == TrackingState::kTarget && hurry_ == 0 && state.map.placed && !state.map.strained;
 }
 
 bool WorldMapper::wants_keyframe(const TrackerState& state) {

@@ -56,6 +56,8 @@ class WorldMapper {
 
   CameraFreedom camera_freedom(const TrackerState& state) const;
   std::optional<TargetFix> target_in_view(const TrackerState& state) const;
+  /// Whether the map is sound, and is only kept for when the target goes.
+  bool stands_by(const TrackerState& state) const;
   bool wants_keyframe(const TrackerState& state);
   void capture(const TrackerState& state);
   void fetch_tracks();
@@ -85,7 +87,7 @@ class WorldMapper {
   float flow_px_ = 0;        ///< Since the last keyframe,
   bool was_placed_ = false;  ///< and whether that was.
   bool keyframe_due_ = false;
-  int frames_waited_ = 0;
+  int frames_waited_ = 0, hurry_ = 0;
   bool settled_ = true, resting_ = false;
   std::future<MapNews> job_;  ///< Last, so that it ends before what it uses.
 };
