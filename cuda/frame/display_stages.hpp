@@ -84,9 +84,9 @@ class DisplayStages {
     const RotationBatch rotations = tracking_.scene ? tracking_.scene->ransac().batch() : RotationBatch{};
     const Track* tracks = tracking_.map ? tracking_.map->views().tracks : nullptr;
     executor.launch(1, MeasureFitError{targets, scene, rotations, tracks});
-    executor.launch(1, WriteMarkers{tracking_.state, targets.targets, tracking_.targets.count(), targets.alignments,
-                                    targets.patches, scene, rotations, tracks, &tracking_.input->settings.show_matches,
-                                    shared});
+    executor.launch(
+        1, WriteMarkers{tracking_.state, targets.targets, tracking_.targets.count(), targets.alignments,
+                        targets.patches, scene, rotations, tracks, &tracking_.input->settings.show_matches, shared});
   }
 
   template <class Executor>
