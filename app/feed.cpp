@@ -18,9 +18,11 @@ std::optional<DecodingCard> choose_card(Source& source, BackendOption decoder, b
     if (DecodingCard card = open_decoding_card(); source.decode_on(card)) return card;
   }
   if (!demanded) return std::nullopt;
+  if (!may_decode)
+    throw std::runtime_error("--decoder cuda: it needs the CUDA back end and --headless, and no chessboard");
   throw std::runtime_error(
-      may_decode ? "--decoder cuda: the card cannot decode this source; it takes upright 8-bit 4:2:0 video files"
-                 : "--decoder cuda: it needs the CUDA back end and --headless, and no chessboard");
+      "--decoder cuda: the card cannot decode this source; it takes upright 8-bit 4:2:0 video files, in a codec that "
+      "decodes exactly, such as H.264");
 }
 
 std::vector<std::uint8_t*> allocate_frames(Feed& feed, Pipeline& pipeline) {

@@ -57,14 +57,14 @@ TEST_SUITE_BEGIN("inputs");
 TEST_CASE("the card decodes a video to the same poses as the CPU, or says why it cannot") {
   Footage footage;
   const Sandbox& sandbox = footage.sandbox;
-  sandbox.ffmpeg(kEncode + "-pix_fmt yuv420p plain.ts");
+  sandbox.ffmpeg(kEncode + "-c:v libx264 -pix_fmt yuv420p plain.ts");
   if (backend() != "cuda") {
     const Outcome refused = sandbox.orrery("plain.ts --decoder cuda");
     CHECK(refused.status == 1);
     CHECK(has(refused.err, "--decoder cuda: it needs the CUDA back end"));
     return;
   }
-  sandbox.ffmpeg(kEncode + "-pix_fmt yuv420p -vf scale=2*iw:2*ih -output_ts_offset 0.44 large.ts");
+  sandbox.ffmpeg(kEncode + "-c:v libx264 -pix_fmt yuv420p -vf scale=2*iw:2*ih -output_ts_offset 0.44 large.ts");
   sandbox.write("growing.ts", sandbox.read("plain.ts") + sandbox.read("large.ts"));
   for (const std::string video : {"plain.ts", "growing.ts"}) {
     CHECK_FALSE(
