@@ -39,7 +39,9 @@ struct BeginFrame {
     team.once([&] {
       state->focal.apply(state->focal.next, state->camera);
       state->focal.jumped = false;
-      const bool settled = (state->scene.confirmed || !state->scene.tracked) && !state->map.reshaped;
+      // While the focal length is in doubt, the map is at work on it.
+      const bool settled =
+          (state->scene.confirmed || !state->scene.tracked) && !state->map.reshaped && !state->focal.in_doubt();
       plan->glances = may_rest && settled && state->state == TrackingState::kTarget && !state->glimpsed;
     });
   }

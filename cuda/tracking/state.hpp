@@ -32,6 +32,8 @@ struct FocalEstimate {
 
   ORRERY_HD bool estimated() const { return information > 0; }
   ORRERY_HD float relative_information() const { return information * square(widening); }
+  /// It is not yet known to 2%.
+  ORRERY_HD bool in_doubt() const { return estimated() && relative_information() < 1 / square(0.02F); }
   ORRERY_HD static float limited(float value) { return clamp(value, 0.1F, 3.0F); }
 
   ORRERY_HD void apply(float value, Camera& camera) {

@@ -122,9 +122,8 @@ std::function<OwnedSurvey()> WorldMapper::copy_map(const TrackerState& state) {
 
 CameraFreedom WorldMapper::camera_freedom(const TrackerState& state) const {
   // A slanted target tells the focal length better than the map.
-  constexpr float kToldByTarget = 1 / square(0.02F);
   const FocalEstimate& focal = state.focal;
-  if (state.world_target >= 0 && !(focal.estimated() && focal.relative_information() < kToldByTarget)) return {};
+  if (state.world_target >= 0 && !focal.in_doubt()) return {};
   return {focal.guess.x, config_.unknowns.focal_deviation, config_.unknowns.radial && state.world_target < 0};
 }
 
@@ -135,7 +134,8 @@ std::optional<TargetFix> WorldMapper::target_in_view(const TrackerState& state) 
 }
 
 bool WorldMapper::stands_by(const TrackerState& state) const {
-  return state.state == TrackingState::kTarget && hurry_ == 0 && state.map.placed && !state.map.strained;
+  return state.state == TrackingState::kTarget && hurry_ == 0 && state.map.placed && !state.map.strained &&
+         !state.focal.in_doubt();
 }
 
 bool WorldMapper::wants_keyframe(const TrackerState& state) {
@@ -223,7 +223,8 @@ void WorldMapper::join(TrackerState& state) {
   noise_ = map.noise;
   if (newest.placed()) gauge_ = newest.gauge;
   moorings_.refit(stations_, map);
-  if (news.calibrated) take_camera(state);
+  // A target may have told the focal length since the job began.
+  if (news.calibrated && camera_freedom(state).calibrates()) take_camera(state);
 
   MapSighting& seen = state.map;
   seen.keyframes = static_cast<int>(map.keyframes.size());

@@ -321,6 +321,28 @@ TEST_CASE("an unknown focal length is measured after a slide along a wall, and k
   CHECK(std::abs(walk.rig.pipeline().settle().camera.fx / small_camera().fx - 1) < 0.02F);
 }
 
+TEST_CASE("nothing rests while the focal length is in doubt, and no job from before undoes what a target then tells") {
+  app::Film film = poster_room();
+  app::Film slanted = room_with({poster(mosaic(1), {turned(45), {}})});
+  PipelineConfig config = poster_config();
+  config.camera = Camera::from_field_of_view(640, 360, 58 * kDegree);
+  config.unknowns = {0.3F, true};
+  const auto truth = [](int i) { return Rigid{Mat3::identity(), {-0.25F + 0.012F * static_cast<float>(i), 0, -0.9F}}; };
+  for (const int told_at : {24, 26, 28}) {
+    CAPTURE(told_at);
+    Walk walk(config);
+    REQUIRE(walk.go(film, told_at, truth).focal.in_doubt());
+    CHECK(std::ranges::none_of(walk.states, &TrackerState::rested));
+    REQUIRE_FALSE(walk.go(slanted, told_at + 4, truth).focal.in_doubt());
+    float worst = 0;
+    for (int end = told_at + 5; end < 50; ++end) {
+      const TrackerState& state = walk.go(slanted, end, truth);
+      worst = greater(worst, std::abs(state.camera.fx / small_camera().fx - 1));
+    }
+    CHECK(worst < 0.01F);
+  }
+}
+
 TEST_CASE("a full map drops its oldest keyframes, and the path stays whole") {
   app::Film film(cube_room(2));
   PipelineConfig config = mapping_config();
