@@ -99,7 +99,6 @@ void SceneMapper::extend_sweep(const SceneSighting& scene) {
 
 std::future<SceneMap> SceneMapper::start(const TrackerState& state, ViewGraph::Effort effort) {
   frames_waited_ = 0;
-  focal_information_ = state.focal.information;
   const int first = std::max(std::exchange(paired_, state.scene.keyframes), 1);
   const float deviation = state.focal.estimated() ? 1 / std::sqrt(state.focal.relative_information()) : 0;
   const bool trust_camera = trusts_camera(state);
@@ -118,8 +117,8 @@ void SceneMapper::join(SceneMap map, TrackerState& state) {
     state.map.owns_camera = false;
     state.map.gave_way = true;
   }
-  const bool target_told_more = state.world_target >= 0 && focal.information > 2 * focal_information_;
-  if (state.map.owns_camera || (graph_.fitted_camera() && !map.closed && target_told_more)) {
+  // A target may have appeared since the job began.
+  if (state.map.owns_camera || (graph_.fitted_camera() && !map.closed && !trusts_camera(state))) {
     take_camera(map, state);
   } else if (graph_.fitted_camera()) {
     state.camera = map.camera;

@@ -50,7 +50,6 @@ class SceneMapper {
   int swept_keyframes_ = 0;
   int paired_ = 0;  ///< Keyframes that jobs were given.
   int frames_waited_ = 0;
-  float focal_information_ = 0;  ///< When the job began.
   int revision_ = 0;
   bool settled_ = true, resting_ = false;
   std::future<SceneMap> job_;  ///< Last, so that it ends before what it uses.

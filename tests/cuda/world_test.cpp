@@ -343,6 +343,26 @@ TEST_CASE("nothing rests while the focal length is in doubt, and no job from bef
   }
 }
 
+TEST_CASE("a pan's refinement does not undo the focal length that a target has told since it began") {
+  app::Film bare = room_with({});
+  app::Film slanted = room_with({poster(mosaic(1), {turned(45), {}})});
+  PipelineConfig config = poster_config();
+  config.camera = Camera::from_field_of_view(640, 360, 58 * kDegree);
+  config.unknowns = {0.3F, true};
+  for (const int seen_at : {11, 14, 20}) {
+    CAPTURE(seen_at);
+    const auto truth = [&](int i) {
+      const auto t = static_cast<float>(std::min(i - seen_at, 0));
+      return Rigid{turned(2 * t), {0.012F * t, 0, -0.9F}};  // The slide misleads the pan.
+    };
+    Walk walk(config);
+    walk.go(bare, seen_at, truth);
+    walk.go(slanted, seen_at + 48, truth);
+    for (std::size_t i = seen_at + 12; i < walk.states.size(); ++i)
+      CHECK(std::abs(walk.states[i].camera.fx / small_camera().fx - 1) < 0.015F);
+  }
+}
+
 TEST_CASE("a full map drops its oldest keyframes, and the path stays whole") {
   app::Film film(cube_room(2));
   PipelineConfig config = mapping_config();
