@@ -102,7 +102,7 @@ TEST_CASE_FIXTURE(ShortFootage, "HLG, PQ and BT.2020's primaries are brought bac
     CAPTURE(std::string(transfer));
     sandbox.ffmpeg(kEncode + fmt::format("-vf format=gbrp,zscale=pin=bt709:tin=bt709:rin=pc:p=bt2020:t={0}:m=bt2020nc:"
                                          "r=tv:npl=203:agamma=0,format=yuv420p10le -color_primaries bt2020 -color_trc "
-                                         "{0} -colorspace bt2020nc -c:v libx265 hdr.mp4",
+                                         "{0} -colorspace bt2020nc -c:v libx265 -x265-params lossless=1 hdr.mp4",
                                          transfer));
     CHECK(check("hdr.mp4").size() == 2);
   }
