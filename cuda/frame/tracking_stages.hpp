@@ -58,6 +58,7 @@ struct TrackingStages {
   TrackingStages(Arena& arena, const PipelineConfig& config)
       : format(config.format),
         may_rest(config.track_scene && !config.photos),
+        estimates_focal(config.unknowns.focal_deviation > 0),
         input(arena.make<FrameInput>()),
         output(arena.make<FrameOutput>()),
         state(&output->state),
@@ -140,14 +141,14 @@ struct TrackingStages {
 
   template <class Executor>
   void enqueue_look(Executor& executor) const {
-    executor.side_by_side({
-        [&] {
-          if (map) timed(executor, Part::kMap, [&] { map->enqueue(executor); });
-        },
-        [&] { timed(executor, Part::kRotations, [&] { scene->enqueue_rotations(executor); }); },
-    });
-    // It may change the focal length, which the map reads.
+    const auto follow_map = [&] {
+      if (map) timed(executor, Part::kMap, [&] { map->enqueue(executor); });
+    };
+    const auto fit_rotations = [&] { timed(executor, Part::kRotations, [&] { scene->enqueue_rotations(executor); }); };
+    // The scene's conclusion may change an estimated focal length. A map that lags that by a frame may start bent.
+    estimates_focal ? fit_rotations() : executor.side_by_side({follow_map, fit_rotations});
     timed(executor, Part::kKeyframes, [&] { scene->enqueue_conclusion(executor, picture); });
+    if (estimates_focal) follow_map();
   }
 
   static constexpr int kSmallestLevel = 48;
@@ -155,6 +156,7 @@ struct TrackingStages {
 
   FrameFormat format;
   bool may_rest;  ///< Not between photos, of which each may show anything.
+  bool estimates_focal;
   FrameInput* input;
   FrameOutput* output;
   TrackerState* state;

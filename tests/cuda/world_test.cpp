@@ -363,6 +363,18 @@ TEST_CASE("a pan's refinement does not undo the focal length that a target has t
   }
 }
 
+TEST_CASE("the map takes up a pan's focal length in the frame that changes it") {
+  app::Film film(cube_room(2));
+  PipelineConfig config = mapping_config();
+  config.camera = Camera::from_field_of_view(640, 360, 58 * kDegree);
+  config.unknowns = {0.3F, true};
+  Walk walk(config);
+  const auto truth = [](int i) { return Rigid{turned(3 * static_cast<float>(i)), {}}; };
+  const TrackerState state = walk.go(film, 2, truth);
+  REQUIRE(std::abs(state.camera.fx / small_camera().fx - 1) < 0.02F);
+  CHECK(degrees_between(state.map.map_from_camera.rotation, truth(1).rotation) < 0.1F);
+}
+
 TEST_CASE("a full map drops its oldest keyframes, and the path stays whole") {
   app::Film film(cube_room(2));
   PipelineConfig config = mapping_config();
