@@ -129,8 +129,8 @@ struct WriteSharpLight {
       const int corner = block * (texel / own.side() * layout::kLightSide + texel % own.side());
       SeenLight total{};
       for (int y = 0; y < block; ++y) {
-        for (int x = 0; x < 1 << kRoughLevel;
-             ++x) {  // A constant bound lets all of a row's loads be under way at once.
+        // A constant bound lets all of a row's loads be under way at once.
+        for (int x = 0; x < 1 << kRoughLevel; ++x) {
           if (x < block) total = total + sharp[corner + y * layout::kLightSide + x];
         }
       }

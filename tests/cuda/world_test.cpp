@@ -28,6 +28,13 @@ Rigid sideways(int frame) {
 app::Film poster_room() { return room_with({poster(mosaic(1))}); }
 PipelineConfig poster_config() { return mapping_config({as_target(mosaic(1))}); }
 
+/// Uncalibrated, and starting from a focal length that is too long.
+PipelineConfig with_wrong_guess(PipelineConfig config) {
+  config.camera = Camera::from_field_of_view(640, 360, 58 * kDegree);
+  config.unknowns = {0.3F, true};
+  return config;
+}
+
 app::Picture darkness() {
   return retouched(mosaic(0, small_camera().width, small_camera().height),
                    [](Vec2 /*pixel*/, float /*grey*/) { return 3.0F; });
@@ -299,9 +306,7 @@ TEST_CASE("after darkness a place that was never seen stays lost, and a known on
 
 TEST_CASE("an unknown focal length is measured by the map") {
   app::Film film(cube_room(2));
-  PipelineConfig config = mapping_config();
-  config.camera = Camera::from_field_of_view(640, 360, 58 * kDegree);
-  config.unknowns = {0.3F, true};
+  const PipelineConfig config = with_wrong_guess(mapping_config());
   Walk walk(config);
   walk.go(film, 60, [](int i) { return sideways(i) * Rigid{turned(0, 25 * ramp(i, 10, 60)), {}}; });
   CHECK(walk.error_of(walk.final_poses()) < 0.006F);
@@ -324,9 +329,7 @@ TEST_CASE("an unknown focal length is measured after a slide along a wall, and k
 TEST_CASE("nothing rests while the focal length is in doubt, and no job from before undoes what a target then tells") {
   app::Film film = poster_room();
   app::Film slanted = room_with({poster(mosaic(1), {turned(45), {}})});
-  PipelineConfig config = poster_config();
-  config.camera = Camera::from_field_of_view(640, 360, 58 * kDegree);
-  config.unknowns = {0.3F, true};
+  const PipelineConfig config = with_wrong_guess(poster_config());
   const auto truth = [](int i) { return Rigid{Mat3::identity(), {-0.25F + 0.012F * static_cast<float>(i), 0, -0.9F}}; };
   for (const int told_at : {24, 26, 28}) {
     CAPTURE(told_at);
@@ -346,9 +349,7 @@ TEST_CASE("nothing rests while the focal length is in doubt, and no job from bef
 TEST_CASE("a pan's refinement does not undo the focal length that a target has told since it began") {
   app::Film bare = room_with({});
   app::Film slanted = room_with({poster(mosaic(1), {turned(45), {}})});
-  PipelineConfig config = poster_config();
-  config.camera = Camera::from_field_of_view(640, 360, 58 * kDegree);
-  config.unknowns = {0.3F, true};
+  const PipelineConfig config = with_wrong_guess(poster_config());
   for (const int seen_at : {11, 14, 20}) {
     CAPTURE(seen_at);
     const auto truth = [&](int i) {
@@ -365,9 +366,7 @@ TEST_CASE("a pan's refinement does not undo the focal length that a target has t
 
 TEST_CASE("the map takes up a pan's focal length in the frame that changes it") {
   app::Film film(cube_room(2));
-  PipelineConfig config = mapping_config();
-  config.camera = Camera::from_field_of_view(640, 360, 58 * kDegree);
-  config.unknowns = {0.3F, true};
+  const PipelineConfig config = with_wrong_guess(mapping_config());
   Walk walk(config);
   const auto truth = [](int i) { return Rigid{turned(3 * static_cast<float>(i)), {}}; };
   const TrackerState state = walk.go(film, 2, truth);
