@@ -164,12 +164,18 @@ std::optional<Frame> Desk::due_frame() {
   }
 }
 
+void Desk::start(const Frame& frame) {
+  const Clock::time_point before = Clock::now();
+  loop.start(frame);
+  spent_starting_ = Clock::now() - before;
+}
+
 void Desk::show(const std::optional<Frame>& frame, std::optional<render::WindowDrawing> window, bool refresh) {
   const bool view_shot = window && (frame || loop.has_frame()) && std::exchange(view_shot_, false);
   if (window) window->read_back = std::exchange(window_shot_, false);
   loop.hides_models = drafting();
   loop.reads_view = view_shot || (frame && saver.recorder() != nullptr);
-  const Clock::time_point start = Clock::now();
+  const Clock::time_point begun = Clock::now();
   try {
     if (frame) {
       loop.process(*frame, window);
@@ -185,7 +191,7 @@ void Desk::show(const std::optional<Frame>& frame, std::optional<render::WindowD
   if (!frame) return;
   if (Recorder* recorder = saver.recorder()) recorder->add(loop.view_picture(), loop.time().clock, loop.time().seconds);
   if (calibration_draft && calibration_draft->calibrator) calibration_draft->calibrator->look(*frame);
-  take_reading(Clock::now() - start);
+  take_reading(Clock::now() - begun + std::exchange(spent_starting_, {}));
 }
 
 void Desk::take_reading(std::chrono::duration<float, std::milli> spent) {

@@ -75,6 +75,8 @@ class Desk {
   const std::string& doing() const { return doing_; }
   /// If one is due, and all who need every frame are ready for it. A source that fails gives none.
   std::optional<Frame> due_frame();
+  /// As the loop's, and counted in the frame's reading.
+  void start(const Frame& frame);
   /// Tracks the frame if there is one, and draws the window if there is one.
   void show(const std::optional<Frame>& frame, std::optional<render::WindowDrawing> window, bool refresh);
   /// Waits for all files. Throws the first failure of what the command line named.
@@ -119,6 +121,7 @@ class Desk {
   std::vector<std::function<void()>> commands_;
   std::string doing_, webcam_;
   std::deque<Clock::time_point> frame_times_;
+  Clock::duration spent_starting_{};
   bool view_shot_ = false, window_shot_ = false;
   bool first_source_ = true, is_webcam_ = false;
   std::exception_ptr failure_;

@@ -24,7 +24,7 @@ void run_interactive(Window& window, Panels& panels, Desk& desk, const std::func
     if (!frame && Clock::now() - last_drawn < (stale ? 15ms : 250ms)) continue;
     last_drawn = Clock::now();
 
-    if (frame && !stale && desk.loop.has_frame()) desk.loop.start(*frame);  // The panels will change no setting.
+    if (frame && !stale && desk.loop.has_frame()) desk.start(*frame);  // The panels will change no setting.
     for (const std::string& path : window.take_dropped_files()) desk.open(path);
     const Key key = window.feed_imgui();
     desk.show(frame, panels.build(size, window.scale(), key), std::exchange(stale, false));
