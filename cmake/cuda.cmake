@@ -39,8 +39,13 @@ if(reason)
   endforeach()
 else()
   set(CMAKE_CUDA_COMPILER ${ORRERY_NVCC})
-  # Machine code for Turing, for Ampere and Ada, and for Hopper; newer cards compile the last one's PTX.
-  set(CMAKE_CUDA_ARCHITECTURES "75-real;80-real;90" CACHE STRING "CUDA architectures")
+  # Machine code for Turing, for Ampere and Ada, for Hopper and for RTX 50. Other newer cards compile Hopper's PTX.
+  set(architectures 75-real 80-real 90)
+  execute_process(COMMAND ${ORRERY_NVCC} --list-gpu-code OUTPUT_VARIABLE known_codes)
+  if(known_codes MATCHES sm_120)
+    list(APPEND architectures 120-real)
+  endif()
+  set(CMAKE_CUDA_ARCHITECTURES "${architectures}" CACHE STRING "CUDA architectures")
   enable_language(CUDA)
   find_package(CUDAToolkit REQUIRED)
   # CMake 3.25.1 does not know these, and would silently compile an older C++.

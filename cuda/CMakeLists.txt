@@ -27,7 +27,8 @@ target_include_directories(orrery_vision PUBLIC
   $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 target_link_libraries(orrery_vision PRIVATE $<BUILD_INTERFACE:orrery_kernels> Threads::Threads)
 if(CMAKE_CUDA_COMPILER)
-  target_sources(orrery_vision PRIVATE exec/cuda_device.cpp exec/cuda_graphs.cpp library/cuda_backend.cu)
+  target_sources(orrery_vision PRIVATE
+    exec/cuda_condition.cu exec/cuda_device.cpp exec/cuda_graphs.cpp library/cuda_backend.cu)
   target_link_libraries(orrery_vision PRIVATE CUDA::cudart_static)
 else()
   target_sources(orrery_vision PRIVATE library/without_cuda.cpp)

@@ -181,15 +181,6 @@ __global__ void __launch_bounds__(Kernel::kThreads)
   if (span != nullptr && threadIdx.x == 0) atomicMax(&span[1], nanoseconds_now());
 }
 
-struct SetCondition {
-  static constexpr int kThreads = 1;
-
-  cudaGraphConditionalHandle condition;
-  const bool* flag;
-
-  __device__ void operator()(CudaTeam<kThreads>& /*team*/) const { cudaGraphSetConditional(condition, *flag ? 1 : 0); }
-};
-
 struct DoNothing {
   static constexpr int kThreads = 1;
 
@@ -219,9 +210,7 @@ class CudaExecutor final : public CudaDevice {
     check_cuda(cudaLaunchKernelEx(&shape, run_kernel<Kernel>, kernel, scope()), "launch a kernel");
   }
 
-  void launch_condition(cudaGraphConditionalHandle condition, const bool* flag) override {
-    launch(1, SetCondition{condition, flag});
-  }
+  void launch_condition(cudaGraphConditionalHandle condition, const bool* flag) override;
 };
 
 }  // namespace orrery

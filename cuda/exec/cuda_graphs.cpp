@@ -7,14 +7,11 @@
 namespace orrery {
 namespace {
 
+/// CUDA 13 gave these calls a parameter for edge data. CUDA 12 has that form too, but only from driver 12.3 on.
 #if CUDART_VERSION >= 13000
-constexpr auto kGetCaptureInfo = cudaStreamGetCaptureInfo;
-constexpr auto kSetDependencies = cudaStreamUpdateCaptureDependencies;
-constexpr auto kAddNode = cudaGraphAddNode;
+#define ORRERY_NO_EDGE_DATA(count) nullptr, (count)
 #else
-constexpr auto kGetCaptureInfo = cudaStreamGetCaptureInfo_v3;
-constexpr auto kSetDependencies = cudaStreamUpdateCaptureDependencies_v2;
-constexpr auto kAddNode = cudaGraphAddNode_v2;
+#define ORRERY_NO_EDGE_DATA(count) (count)
 #endif
 
 /// Where a capture stands: its next node will come after `nodes`.
@@ -27,13 +24,15 @@ struct Frontier {
     cudaGraph_t graph = nullptr;
     const cudaGraphNode_t* nodes = nullptr;
     std::size_t count = 0;
-    check_cuda(kGetCaptureInfo(recorder, &status, nullptr, &graph, &nodes, nullptr, &count), "read a graph");
+    check_cuda(cudaStreamGetCaptureInfo(recorder, &status, nullptr, &graph, &nodes, ORRERY_NO_EDGE_DATA(&count)),
+               "read a graph");
     return {graph, {nodes, nodes + count}};
   }
 };
 
 void go_on_after(cudaStream_t recorder, std::vector<cudaGraphNode_t> nodes) {
-  check_cuda(kSetDependencies(recorder, nodes.data(), nullptr, nodes.size(), cudaStreamSetCaptureDependencies),
+  check_cuda(cudaStreamUpdateCaptureDependencies(recorder, nodes.data(), ORRERY_NO_EDGE_DATA(nodes.size()),
+                                                 cudaStreamSetCaptureDependencies),
              "branch a graph");
 }
 
@@ -101,8 +100,9 @@ void CudaDevice::only_if(const bool* flag, const Enqueue& body) {
   launch_condition(wanted.conditional.handle, flag);
   const Frontier before = Frontier::of(stream());
   cudaGraphNode_t node = nullptr;
-  check_cuda(kAddNode(&node, before.graph, before.nodes.data(), nullptr, before.nodes.size(), &wanted),
-             "add a condition to a graph");
+  check_cuda(
+      cudaGraphAddNode(&node, before.graph, before.nodes.data(), ORRERY_NO_EDGE_DATA(before.nodes.size()), &wanted),
+      "add a condition to a graph");
   go_on_after(stream(), {node});
   check_cuda(cudaStreamBeginCaptureToGraph(body_stream_.get(), *wanted.conditional.phGraph_out, nullptr, nullptr, 0,
                                            cudaStreamCaptureModeThreadLocal),

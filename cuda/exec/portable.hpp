@@ -7,9 +7,10 @@
 
 #include "orrery/geometry.hpp"
 
-/// A function that takes a team, and so runs only inside a kernel.
+/// A function that takes a team, and so runs only inside a kernel. Left as a call, a kernel's member would reach its
+/// arguments through a pointer into the driver's own memory, which is slow, and which memcheck reports.
 #ifdef __CUDACC__
-#define ORRERY_TEAM __device__ inline
+#define ORRERY_TEAM __device__ __forceinline__
 #else
 #define ORRERY_TEAM inline
 #endif
