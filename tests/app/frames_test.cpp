@@ -183,7 +183,7 @@ TEST_CASE("the window's trail shows the target, the camera's places above it, an
     return channel(colour, 2) > channel(colour, 0) + 40 && channel(colour, 2) > channel(colour, 1);
   });
   CHECK(blue > 20);
-  CHECK(blue < 10000);
+  CHECK(blue < std::ssize(trail.rgba) / 70);  // The ellipsoids grow with the view, and must stay a small part of it.
 }
 
 TEST_CASE("the whole window is drawn offscreen: panels, the AR view with its markers, and the panorama") {

@@ -1,6 +1,8 @@
 // A camera that is carried through a room, and the map that it gives.
 #pragma once
 
+#include <doctest/doctest.h>
+
 #include <functional>
 
 #include "frame/trajectory.hpp"
@@ -20,8 +22,10 @@ inline PipelineConfig mapping_config(std::vector<TargetPicture> targets = {}) {
   return config;
 }
 
-/// The RMS distance between the two, once the first is turned, scaled and moved to fit.
+/// The RMS distance between the two, once the first is turned, scaled and moved to fit. Any two points would fit.
 inline float path_error(const std::vector<Vec3>& path, const std::vector<Vec3>& truth) {
+  REQUIRE(path.size() > 2);
+  REQUIRE(path.size() == truth.size());
   const float share = 1 / static_cast<float>(path.size());
   Vec3 from{};
   Vec3 to{};
