@@ -32,16 +32,20 @@ void Arguments::threshold(float max_error_px) const {
 }
 
 Camera Arguments::camera(const Calibration& calibration) const {
-  const auto& [width, height, fx, fy, cx, cy, skew, k, model] = calibration;
+  const auto& [width, height, fx, fy, cx, cy, skew, k, model, prism_and_tilt] = calibration;
   const auto finite = [](float value) { return std::isfinite(value); };
-  require(std::ranges::all_of(std::array{fx, fy, cx, cy, skew}, finite) && std::ranges::all_of(k, finite),
+  require(std::ranges::all_of(std::array{fx, fy, cx, cy, skew}, finite) && std::ranges::all_of(k, finite) &&
+              std::ranges::all_of(prism_and_tilt, finite),
           "the calibration has a number that is not finite");
   require(fx > 0 && fy > 0, "the calibration's focal lengths must be positive");
   require(std::min(width, height) > 0 && std::max(width, height) <= 1 << 20,
           "the calibration's width and height must be from 1 to 2^20");
   require(model == LensModel::kRational || model == LensModel::kFisheye, "the calibration's lens model is unknown");
-  require(model == LensModel::kRational || std::count(k.begin() + 4, k.end(), 0.0F) == 4,
+  require(model == LensModel::kRational ||
+              (std::count(k.begin() + 4, k.end(), 0.0F) == 4 && prism_and_tilt == std::array<float, 6>{}),
           "a fisheye has only four coefficients");
+  require(std::max(std::abs(prism_and_tilt[4]), std::abs(prism_and_tilt[5])) <= PrismAndTilt::kMostTilt,
+          "the calibration's sensor is tilted by more than 0.8 radians");
   return to_camera(calibration);
 }
 

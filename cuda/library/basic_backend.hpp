@@ -27,6 +27,8 @@ class BasicBackend final : public Backend {
     };
     if (camera.lens.is_fisheye) {
       project_with(camera.through(camera.lens.fisheye()));
+    } else if (camera.lens.is_tilted) {
+      project_with(camera.through(camera.lens.tilted()));
     } else if (camera.lens.distorts()) {
       project_with(camera.through(camera.lens.rational()));
     } else {

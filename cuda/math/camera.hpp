@@ -21,7 +21,7 @@ struct Pinhole {
   }
 };
 
-/// A camera with a Lens, a RationalLens or a FisheyeLens.
+/// A camera with a Lens, or one of its models.
 template <class Model>
 struct ThroughLens {
   float fx, fy, cx, cy, skew;
@@ -102,6 +102,8 @@ template <class Use>
 ORRERY_TEAM void with_simplest_model(const Camera& camera, Use use) {
   if (camera.lens.is_fisheye) {
     use(camera.through(camera.lens.fisheye()));
+  } else if (camera.lens.is_tilted) {
+    use(camera.through(camera.lens.tilted()));
   } else if (camera.lens.distorts()) {
     use(camera.through(camera.lens.rational()));
   } else {

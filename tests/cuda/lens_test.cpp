@@ -1,4 +1,4 @@
-// Fisheye lenses, from the formulas to the tracker.
+// Fisheyes and tilted sensors, from the formulas to the tracker.
 #include <doctest/doctest.h>
 
 #include <nlohmann/json.hpp>
@@ -7,6 +7,7 @@
 #include "formats/matches.hpp"
 #include "library/calibrations.hpp"
 #include "orrery/points.hpp"
+#include "support/footage.hpp"
 #include "support/library.hpp"
 #include "support/opencv.hpp"
 #include "support/program.hpp"
@@ -16,6 +17,17 @@ namespace {
 
 constexpr Calibration kFisheye{
     1920, 1080, 620, 622, 965, 535, 0, {-0.037F, -0.009F, 0.009F, -0.002F}, LensModel::kFisheye};
+
+constexpr Calibration kTilted{1920,
+                              1080,
+                              1400,
+                              1402,
+                              965,
+                              535,
+                              0,
+                              {-0.2F, 0.05F, 0.001F, -0.002F},
+                              LensModel::kRational,
+                              {0.004F, -0.001F, -0.003F, 0.002F, 0.06F, -0.11F}};
 
 /// From the axis out to 84 degrees, in a spiral.
 std::vector<Vec3> spiral() {
@@ -100,7 +112,31 @@ TEST_CASE("projection, scoring and warp maps agree with cv::fisheye" * doctest::
                     "project_points: a fisheye has only four coefficients");
 }
 
+TEST_CASE("a thin prism and a tilted sensor agree with OpenCV, both ways, and their gradients are right" *
+          doctest::test_suite("library")) {
+  Context context = make_context();
+  const Camera camera = to_camera(kTilted);
+  std::vector<Vec3> rays = spiral();
+  rays.resize(2200);  // To the corners.
+  const std::vector<Vec2> expected = opencv::project(kTilted, {}, {}, rays);
+  std::vector<Vec2> pixels(rays.size());
+  project_points(context, kTilted, {Mat3::identity(), {}}, rays, pixels);
+  for (std::size_t i = 0; i < rays.size(); ++i) {
+    REQUIRE(norm(pixels[i] - expected[i]) < 2e-3F);
+    REQUIRE(norm(normalized(to_ray(camera.from_pixel(expected[i]))) - rays[i]) < 2e-6F);
+    const Vec3 step = 1e-3F * Vec3{0.6F, -0.7F, 0.4F};
+    const Vec2 numeric = 0.5F * (camera.to_pixel(to_plane(rays[i] + step)) - camera.to_pixel(to_plane(rays[i] - step)));
+    REQUIRE(norm(d_pixel_d_point(camera, rays[i]) * step - numeric) < 1e-3F);
+  }
+}
+
 TEST_SUITE_BEGIN("program");
+
+TEST_CASE("a target is tracked through a tilted sensor") {
+  Calibration calibration = to_calibration(small_camera());
+  calibration.prism_and_tilt = kTilted.prism_and_tilt;
+  CHECK(Footage(3, to_camera(calibration)).check("in").size() == 3);
+}
 
 TEST_CASE("orrery pnp works through a fisheye") {
   const Sandbox sandbox;

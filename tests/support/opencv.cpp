@@ -11,6 +11,12 @@ cv::Matx33f camera_matrix(const Calibration& c) { return {c.fx, c.skew, c.cx, 0,
 
 cv::Vec3f to_cv(Vec3 v) { return {v.x, v.y, v.z}; }
 
+std::vector<float> all_coefficients(const Calibration& c) {
+  std::vector<float> k(c.distortion.begin(), c.distortion.end());
+  k.insert(k.end(), c.prism_and_tilt.begin(), c.prism_and_tilt.end());
+  return k;
+}
+
 }  // namespace
 
 std::vector<Vec2> project(const Calibration& calibration, Vec3 rotation_vector, Vec3 translation,
@@ -24,7 +30,7 @@ std::vector<Vec2> project(const Calibration& calibration, Vec3 rotation_vector, 
                                cv::Vec4f(calibration.distortion.data()));
   } else {
     cv::projectPoints(from, to_cv(rotation_vector), to_cv(translation), camera_matrix(calibration),
-                      calibration.distortion, to);
+                      all_coefficients(calibration), to);
   }
   return pixels;
 }
@@ -37,6 +43,14 @@ Calibration read_calibration(const std::string& path) {
   for (int i = 0; i < distortion.cols; ++i) calibration.distortion.at(i) = distortion(i);
   if (static_cast<int>(file["fisheye_model"]) != 0) calibration.lens_model = LensModel::kFisheye;
   return calibration;
+}
+
+void write_calibration(const std::string& path, const Calibration& calibration, bool base64) {
+  cv::FileStorage file(path, base64 ? cv::FileStorage::WRITE_BASE64 : cv::FileStorage::WRITE);
+  file.writeComment("The lens: a wide one");
+  file << "image_size" << cv::Size(calibration.width, calibration.height);
+  file << "camera_matrix" << cv::Mat(camera_matrix(calibration));
+  file << "distortion_coefficients" << cv::Mat(all_coefficients(calibration), true);
 }
 
 Maps build_maps(const Calibration& calibration, const Mat3& panorama_from_camera, const WarpSurface& surface) {

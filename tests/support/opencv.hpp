@@ -15,6 +15,9 @@ std::vector<Vec2> project(const Calibration& calibration, Vec3 rotation_vector, 
 /// As cv::FileStorage reads it.
 Calibration read_calibration(const std::string& path);
 
+/// As cv::FileStorage writes a file of that name.
+void write_calibration(const std::string& path, const Calibration& calibration, bool base64);
+
 struct Maps {
   PixelRect rect;
   std::vector<float> x, y;

@@ -15,6 +15,8 @@ struct Calibration {
   float fx = 0, fy = 0, cx = 0, cy = 0, skew = 0;
   std::array<float, 8> distortion{};  ///< k1, k2, p1, p2, k3, k4, k5, k6. Of a fisheye: k1, k2, k3, k4, and zeros.
   LensModel lens_model = LensModel::kRational;
+  /// The last six of OpenCV's 14 coefficients: s1, s2, s3, s4, tauX and tauY. A fisheye has none.
+  std::array<float, 6> prism_and_tilt{};
 };
 
 }  // namespace orrery
