@@ -11,6 +11,7 @@ target_link_libraries(orrery_imgui INTERFACE ${IMGUI} PkgConfig::tinygltf)
 
 add_library(orrery_render STATIC
   gpu/context.cpp
+  gpu/presenter.cpp
   gpu/program.cpp
   gpu/resources.cpp
   gpu/slot_ring.cpp

@@ -24,7 +24,7 @@ struct DeviceOptions {
   std::optional<Presentation> presentation;
   /// The UUID of the device that will write the frames. If Vulkan can draw there too, its memory is shared.
   std::optional<std::array<std::uint8_t, 16>> share_with;
-  std::string name;  ///< If not empty, only a device whose name contains this is used.
+  std::string name;  ///< If not empty, only a device whose name contains this draws.
   /// If set, the validation layer runs with its synchronisation checks; its messages go to stderr and are counted here.
   std::atomic<int>* validation_messages = nullptr;
 };

@@ -3,9 +3,9 @@
 #include <bit>
 
 #include "gpu/afterwork.hpp"
+#include "gpu/presenter.hpp"
 #include "gpu/slot_ring.hpp"
 #include "gpu/stopwatch.hpp"
-#include "gpu/swapchain.hpp"
 #include "passes/compose_pass.hpp"
 #include "passes/content_pass.hpp"
 #include "passes/marker_pass.hpp"
@@ -65,20 +65,20 @@ struct Backdrop {
 
 /// All that does not depend on the frames.
 struct Screen {
-  explicit Screen(const DeviceOptions& options) : context(options) {
-    if (context.surface()) swapchain.emplace(context);
+  explicit Screen(const DeviceOptions& options) : context(options, Purpose::kDrawing) {
+    if (options.presentation) presenter.emplace(context, options);
   }
 
   /// What the window needs that cannot be made in the middle of a recording.
   void prepare(const WindowDrawing& drawing) {
-    const vk::Format format = swapchain ? swapchain->source_format() : kColourFormat;
+    const vk::Format format = presenter ? presenter->source_format() : kColourFormat;
     if (window.image.size != drawing.size) window = Canvas(context, drawing.size, Usage::eColorAttachment, format);
     if (!passes) passes.emplace(context, format);
     if (drawing.panels != nullptr) passes->panel.take_font(drawing.font_revision);
   }
 
   Context context;
-  std::optional<Swapchain> swapchain;
+  std::optional<Presenter> presenter;
   Canvas window;
   std::optional<Backdrop> backdrop;  ///< If the window shows nothing else.
   std::optional<WindowPasses> passes;
@@ -197,7 +197,6 @@ Renderer::Renderer(const RendererConfig& config, const Renderer* sibling) {
 Renderer::~Renderer() {
   try {
     parts_->ring.abandon_writer();
-    if (std::optional<Swapchain>& swapchain = parts_->screen->swapchain) swapchain->wait();
   } catch (const std::exception&) {  // Nobody is left to see that frame.
   }
   const vk::raii::Device& device = parts_->context.device();
@@ -211,8 +210,8 @@ SlotTicket Renderer::claim_slot() { return parts_->ring.claim(); }
 PassTimes Renderer::pass_times() const { return parts_->times; }
 
 std::string Renderer::swapchain_format() const {
-  const std::optional<Swapchain>& swapchain = parts_->screen->swapchain;
-  return swapchain ? swapchain->format_name() : "";
+  const std::optional<Presenter>& presenter = parts_->screen->presenter;
+  return presenter ? presenter->format_name() : "";
 }
 
 void Renderer::set_contents(std::vector<Content> contents) {
@@ -222,7 +221,6 @@ void Renderer::set_contents(std::vector<Content> contents) {
 
 void Renderer::wait() const {
   explained([this] {
-    if (std::optional<Swapchain>& swapchain = parts_->screen->swapchain) swapchain->wait();
     parts_->ring.wait();
     if (std::exchange(parts_->timing, false)) parts_->times = parts_->stopwatch.milliseconds();
   });
@@ -239,7 +237,7 @@ void Renderer::pass_on(const SlotTicket& frame) {
     parts_->ring.publish(frame, {});
     parts_->commands.begin({vk::CommandBufferUsageFlagBits::eOneTimeSubmit});
     parts_->ring.acquire(parts_->commands);
-    parts_->ring.submit(parts_->commands, {}, {});
+    parts_->ring.submit(parts_->commands);
   });
 }
 
@@ -267,11 +265,11 @@ void Renderer::record_and_submit(const Drawing& drawing) {
     p.record_window(*drawing.window, *backdrop, slot, *screen.passes);
   }
   p.stopwatch.lap(p.commands);
-  if (drawing.window && screen.swapchain && screen.swapchain->record_copy(p.commands, screen.window.image)) {
-    p.ring.submit(p.commands, screen.swapchain->acquired(), screen.swapchain->copied());
-    screen.swapchain->present();
+  if (drawing.window && screen.presenter) {
+    p.ring.submit(p.commands, {screen.presenter->record_copy(p.commands, screen.window.image)});
+    screen.presenter->offer();
   } else {
-    p.ring.submit(p.commands, {}, {});
+    p.ring.submit(p.commands);
   }
   p.clear_for_next(drawing.frame.has_value(), backdrop);
 }

@@ -107,19 +107,20 @@ std::vector<std::string> describe_devices() {
   return lines;
 }
 
-Context::Context(const DeviceOptions& options)
+Context::Context(const DeviceOptions& options, Purpose purpose)
     : loader_(open_loader()), prefers_srgb_(options.presentation && options.presentation->prefer_srgb) {
-  create_instance(options);
-  if (options.presentation)
+  if (purpose == Purpose::kPresenting && options.presentation) {
+    create_instance(options, options.presentation->instance_extensions);
     surface_ = vk::raii::SurfaceKHR(instance_, options.presentation->create_surface(*instance_));
+  } else {
+    create_instance(options, {});
+  }
   choose_device(options);
 }
 
-void Context::create_instance(const DeviceOptions& options) {
+void Context::create_instance(const DeviceOptions& options, std::vector<const char*> extensions) {
   using Severity = vk::DebugUtilsMessageSeverityFlagBitsEXT;
   using Type = vk::DebugUtilsMessageTypeFlagBitsEXT;
-  std::vector<const char*> extensions;
-  if (options.presentation) extensions = options.presentation->instance_extensions;
   // The callback's parameters have C's types in older headers, and C++'s of the same layout in newer ones.
   using Callback = decltype(vk::DebugUtilsMessengerCreateInfoEXT::pfnUserCallback);
   const vk::DebugUtilsMessengerCreateInfoEXT messenger(
@@ -139,7 +140,9 @@ void Context::create_instance(const DeviceOptions& options) {
 void Context::choose_device(const DeviceOptions& options) {
   std::multimap<int, vk::raii::PhysicalDevice, std::greater<>> ranked;
   for (vk::raii::PhysicalDevice& device : instance_.enumeratePhysicalDevices()) {
-    const int rank = can_share(device, options) ? 3 : speed_class(device.getProperties().deviceType);
+    const vk::PhysicalDeviceProperties facts = device.getProperties();
+    const bool named = std::string_view(facts.deviceName.data()).find(options.name) != std::string_view::npos;
+    const int rank = (named ? 4 : 0) + (can_share(device, options) ? 3 : speed_class(facts.deviceType));
     ranked.emplace(rank, std::move(device));
   }
   std::string refusals;
@@ -154,7 +157,7 @@ void Context::choose_device(const DeviceOptions& options) {
 
 std::string Context::try_device(const DeviceOptions& options) {
   constexpr const char* kNoDisplay = "cannot draw to this display";
-  if (name().find(options.name) == std::string::npos) return "is not named '" + options.name + "'";
+  if (!*surface_ && name().find(options.name) == std::string::npos) return "is not named '" + options.name + "'";
   if (!is_recent(physical_)) return kTooOld;
   const std::optional<std::uint32_t> family = find_queue_family(physical_, *surface_);
   if (!family) return kNoDisplay;

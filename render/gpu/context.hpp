@@ -8,16 +8,19 @@
 
 namespace orrery::render {
 
+/// Only a context for presenting reaches the window, so drawing may be on a card that cannot.
+enum class Purpose { kDrawing, kPresenting };
+
 class Context {
  public:
   /// Throws, saying what is missing, if no device can do what `options` asks.
-  explicit Context(const DeviceOptions& options);
+  Context(const DeviceOptions& options, Purpose purpose);
 
   const vk::raii::PhysicalDevice& physical() const { return physical_; }
   const vk::raii::Device& device() const { return device_; }
   const vk::raii::Queue& queue() const { return queue_; }
   std::uint32_t queue_family() const { return queue_family_; }
-  /// Null without a window.
+  /// Null unless it presents.
   vk::SurfaceKHR surface() const { return *surface_; }
   bool prefers_srgb() const { return prefers_srgb_; }
   /// Whether this is the device of `DeviceOptions::share_with`, and can export memory.
@@ -34,7 +37,7 @@ class Context {
   void run(const std::function<void(const vk::raii::CommandBuffer&)>& record) const;
 
  private:
-  void create_instance(const DeviceOptions& options);
+  void create_instance(const DeviceOptions& options, std::vector<const char*> extensions);
   void choose_device(const DeviceOptions& options);
   /// Returns why `physical_` will not do, or nothing once it is ready for use.
   std::string try_device(const DeviceOptions& options);

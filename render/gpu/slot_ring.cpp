@@ -91,12 +91,9 @@ Slot* SlotRing::acquire(const Commands& commands) {
   return &slot;
 }
 
-void SlotRing::submit(const Commands& commands, vk::Semaphore wait_too, vk::Semaphore signal_too) {
+void SlotRing::submit(const Commands& commands, const std::vector<vk::SemaphoreSubmitInfo>& signals) {
   const auto all = vk::PipelineStageFlagBits2::eAllCommands;
   std::vector<vk::SemaphoreSubmitInfo> waits;
-  std::vector<vk::SemaphoreSubmitInfo> signals;
-  if (wait_too) waits.emplace_back(wait_too, 0, all);
-  if (signal_too) signals.emplace_back(signal_too, 0, all);
   if (newest_ && context_.shares()) {
     transfer_ownership(commands, slots_.at(newest_->slot), true);
     waits.emplace_back(*written_, newest_->written, all);

@@ -33,8 +33,8 @@ class SlotRing {
 
   /// Readies the newest slot for reading. Null if none was published yet.
   Slot* acquire(const Commands& commands);
-  /// Ends `commands` and submits them, after the newest slot's writer. The semaphores are a swapchain's, or null.
-  void submit(const Commands& commands, vk::Semaphore wait_too, vk::Semaphore signal_too);
+  /// Ends `commands` and submits them, after the newest slot's writer.
+  void submit(const Commands& commands, const std::vector<vk::SemaphoreSubmitInfo>& signals = {});
   /// Returns when all that was submitted is done.
   void wait();
   /// Once the writer is gone. If it was lost with its device, a drawing would otherwise wait for it for ever.

@@ -1,6 +1,7 @@
 #include "gpu/swapchain.hpp"
 
 #include <algorithm>
+#include <cstring>
 
 namespace orrery::render {
 namespace {
@@ -21,10 +22,26 @@ vk::SurfaceFormatKHR choose_format(const Context& context) {
   throw std::runtime_error(context.name() + " offers no 8-bit format for this window");
 }
 
+/// Neither tears. Under Wayland, FIFO waits for as long as the window is hidden, and the program could not end.
+vk::PresentModeKHR choose_mode(const Context& context) {
+  const std::vector<vk::PresentModeKHR> offered = context.physical().getSurfacePresentModesKHR(context.surface());
+  return std::ranges::count(offered, vk::PresentModeKHR::eMailbox) > 0 ? vk::PresentModeKHR::eMailbox
+                                                                       : vk::PresentModeKHR::eFifo;
+}
+
 }  // namespace
 
 Swapchain::Swapchain(const Context& context)
-    : context_(context), format_(choose_format(context)), acquired_(context.device().createSemaphore({})) {}
+    : context_(context),
+      format_(choose_format(context)),
+      commands_(context.make_commands()),
+      done_(context.device().createFence({})),
+      acquired_(context.device().createSemaphore({})) {}
+
+Swapchain::~Swapchain() {
+  const vk::raii::Device& device = context_.device();
+  device.getDispatcher()->vkDeviceWaitIdle(*device);  // The wrapper would throw if the device were lost.
+}
 
 vk::Format Swapchain::source_format() const {
   return is_blue_first(format_.format) ? vk::Format::eB8G8R8A8Unorm : vk::Format::eR8G8B8A8Unorm;
@@ -50,7 +67,7 @@ bool Swapchain::rebuild(Size wanted) {
   const auto info = vk::SwapchainCreateInfoKHR({}, context_.surface(), surface.minImageCount, format_.format,
                                                format_.colorSpace, extent, 1, vk::ImageUsageFlagBits::eTransferDst)
                         .setPreTransform(surface.currentTransform)
-                        .setPresentMode(vk::PresentModeKHR::eFifo)
+                        .setPresentMode(choose_mode(context_))
                         .setClipped(VK_TRUE)
                         .setOldSwapchain(*handle_);
   handle_ = context_.device().createSwapchainKHR(info);
@@ -61,45 +78,45 @@ bool Swapchain::rebuild(Size wanted) {
   return true;
 }
 
-bool Swapchain::record_copy(const Commands& commands, Image& image) {
+void Swapchain::load(const void* pixels, Size size) {
+  if (size != loaded_)
+    pixels_ = Buffer(context_, rgba_bytes(size), vk::BufferUsageFlagBits::eTransferSrc, Residence::kHost);
+  loaded_ = size;
+  std::memcpy(pixels_.memory.mapped, pixels, rgba_bytes(size));
+}
+
+void Swapchain::show() {
   constexpr std::uint64_t kPatienceNs = 100'000'000;  // A hidden window may never give an image back.
   try {
-    if (image.size != built_for_ && !rebuild(image.size)) return false;
+    if (loaded_ != built_for_ && !rebuild(loaded_)) return;
     const auto [result, index] = handle_.acquireNextImage(kPatienceNs, *acquired_);
-    if (result != vk::Result::eSuccess && result != vk::Result::eSuboptimalKHR) return false;
-    index_ = index;
+    if (result != vk::Result::eSuccess && result != vk::Result::eSuboptimalKHR) return;
+    copy_to_image(index);
+    if (context_.queue().presentKHR({*copied_.at(index), *handle_, index}) != vk::Result::eSuccess) built_for_ = {};
   } catch (const vk::OutOfDateKHRError&) {
     built_for_ = {};
-    return false;
   }
-  const vk::Image target = images_.at(index_);
+}
+
+void Swapchain::copy_to_image(std::uint32_t index) {
+  const vk::Image target = images_.at(index);
   const auto change = [&](vk::ImageLayout from, vk::ImageLayout to) {
     const vk::ImageMemoryBarrier2 barrier = full_barrier(target, from, to);
-    commands.pipelineBarrier2({{}, {}, {}, barrier});
+    commands_.pipelineBarrier2({{}, {}, {}, barrier});
   };
+  commands_.begin({vk::CommandBufferUsageFlagBits::eOneTimeSubmit});
   change(vk::ImageLayout::eUndefined, vk::ImageLayout::eTransferDstOptimal);
   // Our pixels are already encoded as sRGB. A blit would encode them again for an sRGB format, and a copy does not.
-  copy_image(commands, image, target,
-             {std::min(image.size.width, size_.width), std::min(image.size.height, size_.height)});
+  const Size shown{std::min(loaded_.width, size_.width), std::min(loaded_.height, size_.height)};
+  commands_.copyBufferToImage(
+      *pixels_.handle, target, vk::ImageLayout::eTransferDstOptimal,
+      vk::BufferImageCopy(0, to_extent(loaded_).width, 0, {vk::ImageAspectFlagBits::eColor, 0, 0, 1}, {},
+                          vk::Extent3D(to_extent(shown), 1)));
   change(vk::ImageLayout::eTransferDstOptimal, vk::ImageLayout::ePresentSrcKHR);
-  return true;
-}
-
-void Swapchain::present() {
-  if (!context_.is_cpu()) return present_now();
-  presenting_ = std::async(std::launch::async, [this] { present_now(); });
-}
-
-void Swapchain::wait() {
-  if (presenting_.valid()) presenting_.get();
-}
-
-void Swapchain::present_now() {
-  try {
-    if (context_.queue().presentKHR({*copied_.at(index_), *handle_, index_}) != vk::Result::eSuccess) built_for_ = {};
-  } catch (const vk::OutOfDateKHRError&) {
-    built_for_ = {};
-  }
+  commands_.end();
+  const vk::PipelineStageFlags all = vk::PipelineStageFlagBits::eAllCommands;
+  context_.queue().submit(vk::SubmitInfo(*acquired_, all, *commands_, *copied_.at(index)), *done_);
+  context_.wait_for(done_);
 }
 
 }  // namespace orrery::render
