@@ -7,6 +7,8 @@ find_package(Vulkan REQUIRED)
 find_package(ZLIB REQUIRED)
 find_library(HPDF hpdf REQUIRED)
 pkg_check_modules(ffmpeg REQUIRED IMPORTED_TARGET libavcodec libavdevice libavformat libavutil libswresample libswscale)
+find_package(TIFF REQUIRED COMPONENTS CXX)
+pkg_check_modules(vips REQUIRED IMPORTED_TARGET vips-cpp>=8.13 libexif)
 pkg_check_modules(yaml REQUIRED IMPORTED_TARGET yaml-cpp)
 
 set(assets orrery.glb room.glb target.jpg)
@@ -39,40 +41,52 @@ add_library(orrery_app STATIC
   files/new_file.cpp
   files/shell.cpp
   formats/calibration.cpp
+  formats/camera_keys.cpp
   formats/colmap.cpp
   formats/colmap_cameras.cpp
   formats/gltf_scene.cpp
   formats/json.cpp
   formats/keyed_cameras.cpp
+  formats/keyed_lens.cpp
   formats/keyed_tree.cpp
   formats/matches.cpp
   formats/panorama_file.cpp
   formats/poses.cpp
+  formats/table_numbers.cpp
   frame_loop.cpp
   inputs.cpp
   interruption.cpp
   journal.cpp
   media/card_decoding.cpp
+  media/decoded_source.cpp
   media/decoder.cpp
   media/exif.cpp
   media/ffmpeg.cpp
-  media/folder_source.cpp
   media/frame_packer.cpp
   media/frame_queue.cpp
   media/grey_frame.cpp
   media/image_file.cpp
+  media/model_file.cpp
+  media/photo.cpp
+  media/photo_source.cpp
+  media/reconnection.cpp
   media/recorder.cpp
   media/sound_converter.cpp
+  media/sound_reader.cpp
   media/sound_track.cpp
+  media/subsampled_tiff.cpp
   media/source.cpp
+  media/stream_source.cpp
   media/tone_map.cpp
   media/v4l2_device.cpp
   media/video_writer.cpp
   media/webcam.cpp
   media/webcam_modes.cpp
   media/webcam_source.cpp
+  output_checks.cpp
   outputs.cpp
   pnp.cpp
+  pnp_frame_size.cpp
   report.cpp
   run.cpp
   target/chessboard.cpp
@@ -111,7 +125,7 @@ set_source_files_properties(command_line.cpp PROPERTIES COMPILE_DEFINITIONS ORRE
 target_link_libraries(orrery_app
   PUBLIC orrery_assets orrery_frame orrery_render fmt::fmt
   PRIVATE CLI11::CLI11 glfw nlohmann_json::nlohmann_json PkgConfig::ffmpeg orrery_imgui PkgConfig::tinygltf PkgConfig::yaml
-    pugixml::pugixml Vulkan::Headers ZLIB::ZLIB ${HPDF})
+    PkgConfig::vips pugixml::pugixml TIFF::CXX TIFF::TIFF Vulkan::Headers ZLIB::ZLIB ${HPDF})
 link_opencv(orrery_app core imgproc calib3d)
 
 add_executable(orrery main.cpp)

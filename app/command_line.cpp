@@ -63,6 +63,10 @@ void add_mode(CLI::App& app, ModeWish& mode) {
       ->check(between(0.01, 1000));
 }
 
+void add_overwrite(CLI::App& app, bool& overwrite) {
+  app.add_flag("--overwrite", overwrite, "Allow replacing files that Orrery did not write");
+}
+
 void add_vulkan_device(CLI::App& app, std::string& name) {
   app.add_option("--vulkan-device", name, "Draw on the device whose name contains this")->type_name("NAME");
 }
@@ -74,7 +78,7 @@ void add_inputs(CLI::App& app, RunOptions& o) {
       ->type_name("");
   add_mode(app, o.mode);
   app.add_option("--reconnect", o.reconnect_s,
-                 "How long to wait for an unplugged camera (30 if headless, else for ever)")
+                 "How long to wait for a camera or a stream to return (30 if headless, else for ever)")
       ->type_name("SECONDS")
       ->check(between(0, 1e9));
   CLI::Option* camera =
@@ -132,6 +136,7 @@ void add_outputs(CLI::App& app, RunOptions& o) {
   app.add_option("--screenshot", o.outputs.screenshot,
                  "Write the window, panels included, as it is at the end. Works headless too")
       ->type_name("FILE");
+  add_overwrite(app, o.overwrite);
 }
 
 void add_window(CLI::App& app, RunOptions& o) {
@@ -153,7 +158,7 @@ void add_devices(CLI::App& app, RunOptions& o) {
   add_vulkan_device(app, o.vulkan_device);
   add_choice(app, "--decoder", o.decoder,
              {{"auto", BackendOption::kAuto}, {"cuda", BackendOption::kCuda}, {"cpu", BackendOption::kCpu}},
-             "Where a video file is decoded (auto: on the card, if the CPU has few cores)");
+             "Where a video file is decoded (auto: on the CPU, which can tell if it is damaged)");
   app.add_flag("--no-sharing", o.no_sharing, "Copy frames from CUDA to Vulkan through the host");
   app.add_flag("--validate", o.validate, "Run Vulkan's validation layer, and fail on any message");
   app.add_flag("--benchmark", o.benchmark, "Draw the whole window for every frame, offscreen, and print the times")
@@ -280,6 +285,7 @@ Command parse_calibrate(const std::vector<std::string>& arguments) {
       {{"pinhole", LensOption::kPinhole}, {"rational", LensOption::kRational}, {"fisheye", LensOption::kFisheye}},
       "The model: 5 coefficients (the default), 8 for wide lenses, or a fisheye's 4");
   add_mode(app, o.mode);
+  add_overwrite(app, o.overwrite);
   if (!parse(app, arguments)) return {};
   if (o.output == "-") throw UsageError("--output needs a file, since the report goes to stdout");
   return o;
@@ -296,6 +302,7 @@ Command parse_target(const std::vector<std::string>& arguments) {
   papers.reserve(kPapers.size());
   for (const Paper& paper : kPapers) papers.emplace_back(paper.name, papers.size());
   add_choice(app, "--paper", o.paper, papers, "To print on (a4)")->needs(print);
+  add_overwrite(app, o.overwrite);
   if (!parse(app, arguments)) return {};
   if (!o.print.empty() && lower_case_extension(o.print) != ".pdf")
     throw UsageError(o.print + ": the name of a sheet to print must end in .pdf");

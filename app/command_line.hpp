@@ -19,7 +19,7 @@ enum class BackendOption { kAuto, kCuda, kCpu };
 
 /// Empty for an output that is not wanted.
 struct OutputPaths {
-  std::string frames, record, log, trajectory, camera, panorama, screenshot, gltf, colmap;
+  std::string frames, record, log, trajectory, camera, panorama, screenshot, gltf, colmap, sheet, board_calibration;
 };
 
 struct RunOptions {
@@ -37,6 +37,7 @@ struct RunOptions {
   std::optional<View> view;
   std::optional<float> ui_scale;
   OutputPaths outputs;
+  bool overwrite = false;
   std::optional<long> max_frames;
   std::uint64_t seed = 0;
   std::string vulkan_device;
@@ -73,11 +74,13 @@ struct CalibrateOptions {
   std::string source, board, output;
   LensOption lens = LensOption::kPinhole;
   ModeWish mode;
+  bool overwrite = false;
 };
 
 struct TargetOptions {
   std::string target, print;
   std::size_t paper = 0;  ///< Into `kPapers`.
+  bool overwrite = false;
 };
 
 struct DoctorOptions {

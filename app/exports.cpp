@@ -17,6 +17,8 @@ namespace {
 
 namespace fs = std::filesystem;
 
+fs::path colmap_model_in(const fs::path& folder) { return folder / "sparse" / "0"; }
+
 Reconstruction reconstruct(const Journal& journal, const SceneMap& map, const Survey& survey) {
   const std::optional<MooredIsland> island = journal.trajectory().main_island(map, survey);
   return island ? reconstruct(*survey.map, *island) : Reconstruction{};
@@ -51,14 +53,23 @@ std::string export_gltf(const std::string& path, const Journal& journal, const S
                      scene.points.size());
 }
 
+fs::path colmap_images_in(const fs::path& folder) { return folder / "images"; }
+
+std::vector<fs::path> frame_files_in(const fs::path& folder) { return numbered_files_in(folder, ".png"); }
+
+/// Readers prefer a binary model, or a points3D.ply, to the text, so none may outlive it.
+std::vector<fs::path> colmap_files_in(const fs::path& folder) {
+  constexpr std::array kParts{"cameras", "images", "points3D", "rigs", "frames"};
+  std::vector<fs::path> files = files_in(colmap_model_in(folder));
+  std::erase_if(files, [&](const fs::path& file) { return std::ranges::count(kParts, file.stem().string()) == 0; });
+  for (fs::path& image : numbered_files_in(colmap_images_in(folder), ".jpg")) files.push_back(std::move(image));
+  return files;
+}
+
 void prepare_colmap(const fs::path& folder) {
   for (const fs::path& part : {colmap_images_in(folder), colmap_model_in(folder)}) make_folder(part);
   require_writable(colmap_images_in(folder) / "000000.jpg");
   require_writable(colmap_model_in(folder) / "images.txt");
-  if (fs::exists(colmap_model_in(folder) / "images.bin"))
-    warn(colmap_model_in(folder).string() + ": it holds a binary model, which COLMAP reads in place of the text");
-  if (!fs::is_empty(colmap_images_in(folder)))
-    warn(colmap_images_in(folder).string() + ": images of the same names are replaced, and the others stay");
 }
 
 std::string export_colmap(const fs::path& folder, const Journal& journal, const SceneMap& map, const Survey& survey) {
@@ -68,18 +79,22 @@ std::string export_colmap(const fs::path& folder, const Journal& journal, const 
     throw FileError(folder,
                     "there is no map to export. The camera must move, and not only turn, before something with detail");
   if (reconstruction.camera.skew != 0) warn(folder.string() + ": COLMAP has no skew, so the calibration's is left out");
+  if (reconstruction.camera.lens.is_tilted)
+    warn(folder.string() + ": COLMAP has no such thin prism or tilt, so the calibration's are left out");
   for (const fs::path& part : {colmap_images_in(folder), colmap_model_in(folder)}) make_folder(part);
+  NewFileSet files(colmap_files_in(folder));
   std::map<int, std::string> names;
   for (const Reconstruction::View& view : reconstruction.views) {
     if (!pictured(view)) continue;
     const Journal::Picture& picture = journal.pictures().at(view.keyframe);
-    write_file(colmap_images_in(folder) / picture.name, picture.jpeg.get());
+    files.write(colmap_images_in(folder) / picture.name, picture.jpeg.get());
     names[view.keyframe] = picture.name;
   }
   const ColmapModel model = format_colmap(reconstruction, names);
-  write_file(colmap_model_in(folder) / "cameras.txt", model.cameras);
-  write_file(colmap_model_in(folder) / "images.txt", model.images);
-  write_file(colmap_model_in(folder) / "points3D.txt", model.points);
+  files.write(colmap_model_in(folder) / "cameras.txt", model.cameras);
+  files.write(colmap_model_in(folder) / "images.txt", model.images);
+  files.write(colmap_model_in(folder) / "points3D.txt", model.points);
+  files.commit();
   return fmt::format("{}: {} images", folder.string(), names.size());
 }
 

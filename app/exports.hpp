@@ -12,9 +12,13 @@ std::string export_panorama(const std::string& path, const std::optional<Panoram
 
 std::string export_gltf(const std::string& path, const Journal& journal, const SceneMap& map, const Survey& survey);
 
-inline std::filesystem::path colmap_images_in(const std::filesystem::path& folder) { return folder / "images"; }
-inline std::filesystem::path colmap_model_in(const std::filesystem::path& folder) { return folder / "sparse" / "0"; }
-/// Makes the folders, and warns of what they hold.
+std::filesystem::path colmap_images_in(const std::filesystem::path& folder);
+
+/// The files that an export to this folder replaces.
+std::vector<std::filesystem::path> frame_files_in(const std::filesystem::path& folder);
+std::vector<std::filesystem::path> colmap_files_in(const std::filesystem::path& folder);
+
+/// Makes the folders, and throws unless they can be written.
 void prepare_colmap(const std::filesystem::path& folder);
 std::string export_colmap(const std::filesystem::path& folder, const Journal& journal, const SceneMap& map,
                           const Survey& survey);

@@ -1,25 +1,14 @@
 #include "feed.hpp"
 
-#include "exec/thread_pool.hpp"
-
 namespace orrery::app {
 namespace {
 
-/// An H100 decodes H.264 as fast as so many cores. Small frames do not repay starting it.
-bool card_is_faster(const FrameFormat& format) {
-  constexpr int kEqualCores = 12;
-  constexpr int kLeastPixelsPerCore = 170'000;
-  return usable_cores() < kEqualCores && format.width * format.height / usable_cores() > kLeastPixelsPerCore;
-}
-
+/// Only on demand: the card conceals damage within a frame, and FFmpeg does not learn of it.
 std::optional<DecodingCard> choose_card(Source& source, BackendOption decoder, bool may_decode) {
-  const bool demanded = decoder == BackendOption::kCuda;
-  if (may_decode && (demanded || (decoder == BackendOption::kAuto && card_is_faster(source.info().format)))) {
-    if (DecodingCard card = open_decoding_card(); source.decode_on(card)) return card;
-  }
-  if (!demanded) return std::nullopt;
+  if (decoder != BackendOption::kCuda) return std::nullopt;
   if (!may_decode)
     throw std::runtime_error("--decoder cuda: it needs the CUDA back end and --headless, and no chessboard");
+  if (DecodingCard card = open_decoding_card(); source.decode_on(card)) return card;
   throw std::runtime_error(
       "--decoder cuda: the card cannot decode this source; it takes upright 8-bit 4:2:0 video files, in a codec that "
       "decodes exactly, such as H.264");

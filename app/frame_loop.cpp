@@ -1,6 +1,8 @@
 #include "frame_loop.hpp"
 
+#include "formats/calibration.hpp"
 #include "interruption.hpp"
+#include "output_checks.hpp"
 #include "report.hpp"
 
 namespace orrery::app {
@@ -56,8 +58,9 @@ FrameLoop::FrameLoop(RunOptions options, Setup setup, std::unique_ptr<Source> so
                      const std::function<render::DeviceOptions()>& reach_device)
     : settings(options.settings), shadows(!options.no_shadow), options_(std::move(options)), setup_(std::move(setup)) {
   Plan plan = plan_run(options_, setup_, source->info());
-  check_outputs(options_.outputs, plan.files);
+  check_outputs(options_.outputs, plan.files, options_.overwrite);
   result_.tracker.camera = plan.vision.camera;
+  source->keep_sensor_orientation(is_off_centre(plan.vision.camera));
   rig_ = std::make_unique<Rig>(options_, setup_, std::move(plan),
                                reach_device ? reach_device() : render::DeviceOptions{}, nullptr);
   // The window's tools and the search for chessboards read frames on the host.
@@ -73,13 +76,14 @@ void FrameLoop::change(Setup setup, std::unique_ptr<Source> source) {
   Plan plan = plan_run(options_, setup, source ? source->info() : this->source());
   OutputPaths pending = outputs_->paths();
   pending.screenshot = options_.outputs.screenshot;
-  check_outputs(pending, plan.files);
+  check_outputs(pending, plan.files, true);  // Whose files they are was settled at the start.
   const Camera camera = plan.vision.camera;
   auto rig = std::make_unique<Rig>(options_, setup, std::move(plan), render::DeviceOptions{}, &rig_->engine);
   for (std::size_t i = 0; i < std::min(rig->models.size(), models().size()); ++i) {
     if (norm(rig->models[i].target_size_m() - models()[i].target_size_m()) == 0)
       rig->models[i].placement = models()[i].placement;
   }
+  (source ? source : feed_->source)->keep_sensor_orientation(is_off_centre(camera));
   if (source) {
     auto feed = std::make_unique<Feed>(std::move(source), rig->engine.pipeline(), BackendOption::kCpu, false);
     try {

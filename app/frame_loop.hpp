@@ -33,7 +33,12 @@ class FrameLoop {
   const Setup& setup() const { return setup_; }
   const SourceInfo& source() const { return feed_->source->info(); }
   std::string webcam() const { return feed_->source->webcam(); }
-  std::string description() const { return rig_->engine.description() + (feed_->card ? "; the card decodes" : ""); }
+  std::string description() const {
+    return rig_->engine.description() +
+           (feed_->card ? "; the card decodes, and cannot tell if a frame is damaged" : "");
+  }
+  /// As the source's, until the next `change`.
+  void keep_sensor_orientation() { feed_->source->keep_sensor_orientation(true); }
   FrameQueue& queue() { return feed_->queue; }
   Pipeline& pipeline() { return rig_->engine.pipeline(); }
   render::Renderer& renderer() { return rig_->engine.renderer(); }

@@ -3,7 +3,7 @@
 #include "assets.hpp"
 #include "demo/demo.hpp"
 #include "files/files.hpp"
-#include "model/gltf.hpp"
+#include "media/model_file.hpp"
 #include "report.hpp"
 #include "target/target_file.hpp"
 
@@ -83,7 +83,7 @@ ModelChoice read_model(const std::string& path) {
   const std::string bytes = read_file(path, kMaxModelBytes);
   try {
     auto model = std::make_shared<const render::Model>(
-        render::parse_gltf(std::as_bytes(std::span(bytes)), std::filesystem::path(path).parent_path()));
+        parse_model(std::as_bytes(std::span(bytes)), std::filesystem::path(path).parent_path()));
     for (const std::string& warning : model->warnings) warn(std::string(path).append(": ").append(warning));
     return {path, model};
   } catch (const std::exception& error) {
@@ -92,7 +92,7 @@ ModelChoice read_model(const std::string& path) {
 }
 
 ModelChoice built_in_model() {
-  return {"", std::make_shared<const render::Model>(render::parse_gltf(assets::orrery_glb(), {}))};
+  return {"", std::make_shared<const render::Model>(parse_model(assets::orrery_glb(), {}))};
 }
 
 Setup read_setup(const RunOptions& options) {

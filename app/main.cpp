@@ -12,8 +12,9 @@ int main(int count, char** arguments) {
   using namespace orrery::app;
   // A closed pipe or a limit on a file's size is then a failed write, and the other outputs are still finished.
   for (const int signal : {SIGPIPE, SIGXFSZ}) std::signal(signal, SIG_IGN);
+  const std::vector<std::string> given(arguments + 1, arguments + count);
   try {
-    const Command command = parse_command_line({arguments + 1, arguments + count});
+    const Command command = parse_command_line(given);
     if (const auto* options = std::get_if<PnpOptions>(&command)) return run(*options) ? 0 : 1;
     if (const auto* options = std::get_if<DoctorOptions>(&command)) return run(*options) ? 0 : 1;
     if (const auto* options = std::get_if<BenchOptions>(&command)) run(*options);
@@ -22,7 +23,7 @@ int main(int count, char** arguments) {
     if (const auto* options = std::get_if<RunOptions>(&command)) run(*options);
     return 0;
   } catch (const UsageError& error) {
-    say(std::string(error.what()) + " (see --help)");
+    say(without_secrets(error.what(), given) + " (see --help)");
     return 2;
   } catch (const std::exception& error) {
     say(describe_failure(error));

@@ -1,7 +1,6 @@
 #include "outputs.hpp"
 
 #include <fmt/format.h>
-#include <fnmatch.h>
 
 #include "exec/thread_pool.hpp"
 #include "exports.hpp"
@@ -18,62 +17,22 @@ namespace fs = std::filesystem;
 
 fs::path frame_path(const fs::path& folder, long frame) { return folder / fmt::format("{:06}.png", frame); }
 
-fs::path resolved(const std::string& path) {
-  std::error_code error;
-  const fs::path real = fs::weakly_canonical(fs::absolute(path), error);
-  return error ? fs::absolute(path).lexically_normal() : real;
-}
-
-/// Several outputs may go to one terminal or pipe.
-bool clash(const std::string& output, const std::string& other) {
-  std::error_code ignored;
-  if (other.empty() || fs::is_other(output, ignored)) return false;
-  return fs::equivalent(output, other, ignored) || resolved(output) == resolved(other);
+/// A result that `tells_nothing`, for that `cause`, replaces no other.
+void write_result(const std::string& path, const std::string& text, bool tells_nothing, const std::string& cause) {
+  if (tells_nothing && would_replace_data(path) && read_start(path) != text)
+    throw FileError(path, cause + ", so the earlier file is kept");
+  write_file(path, text);
 }
 
 }  // namespace
-
-void check_outputs(const OutputPaths& paths, const std::vector<std::string>& inputs) {
-  std::vector<std::string> earlier;
-  for (const std::string& path : {paths.frames, paths.colmap, paths.gltf, paths.record, paths.log, paths.trajectory,
-                                  paths.camera, paths.panorama, paths.screenshot}) {
-    if (path.empty()) continue;
-    for (const std::string& input : inputs) {
-      if (std::error_code ignored; fs::exists(input, ignored) && clash(path, input))
-        throw FileError(path, "it is an input, and would be overwritten");
-    }
-    for (const std::string& output : earlier) {
-      if (clash(path, output)) throw FileError(path, "it is named for two outputs");
-    }
-    const auto in_new = [&](const std::string& folder) {
-      return !folder.empty() && !fs::exists(folder) &&
-             clash(fs::absolute(path).parent_path() / "", fs::path(folder) / "");
-    };
-    if (path != paths.frames && path != paths.colmap && !in_new(paths.frames) && !in_new(paths.colmap))
-      require_writable(path);
-    earlier.push_back(path);
-  }
-  const auto keep_clear = [&](const fs::path& folder, const char* pattern) {
-    for (const std::string& input : inputs) {
-      std::error_code ignored;
-      const fs::path file = fs::canonical(input, ignored);
-      if (fs::equivalent(file.parent_path(), folder, ignored) && fnmatch(pattern, file.filename().c_str(), 0) == 0)
-        throw FileError(folder, "it holds an input, which would be overwritten: " + input);
-    }
-  };
-  if (!paths.frames.empty()) keep_clear(paths.frames, "[0-9][0-9][0-9][0-9][0-9][0-9]*.png");
-  if (paths.colmap.empty()) return;
-  keep_clear(colmap_images_in(paths.colmap), "*");
-  keep_clear(colmap_model_in(paths.colmap), "*.txt");
-}
 
 Outputs::Outputs(OutputPaths paths, const SourceInfo& source, std::string backend)
     : paths_(std::move(paths)), source_(source), backend_(std::move(backend)) {
   if (!paths_.frames.empty()) {
     make_folder(paths_.frames);
     require_writable(frame_path(paths_.frames, 0));
-    if (fs::exists(frame_path(paths_.frames, 0)))
-      warn(paths_.frames + ": frames of an earlier run are replaced, but any beyond this run's last will stay");
+    if (std::vector<fs::path> earlier = frame_files_in(paths_.frames); !earlier.empty())
+      frames_.emplace(std::move(earlier));
   }
   if (!paths_.colmap.empty()) prepare_colmap(paths_.colmap);
   if (!paths_.record.empty()) video_ = std::make_unique<VideoWriter>(paths_.record, source);
@@ -112,8 +71,9 @@ void Outputs::add_view(const FrameTime& time, const PictureView& view) {
   if (paths_.frames.empty()) return;
   constexpr int kMostEncoding = 8;
   finish_images(lesser(usable_cores(), kMostEncoding) - 1);
-  images_.push_back(std::async(std::launch::async, [picture, path = frame_path(paths_.frames, time.number)] {
-    write_image(path, picture->view());
+  images_.push_back(std::async(std::launch::async, [this, picture, path = frame_path(paths_.frames, time.number)] {
+    const std::string bytes = encode_image(picture->view(), ImageType::kPng, Alpha::kDrop);
+    frames_ ? frames_->write(path, bytes) : write_file(path, bytes);
   }));
 }
 
@@ -130,7 +90,9 @@ void Outputs::finish_images(int leaving) {
   try {
     for (; std::ssize(images_) > leaving; images_.pop_front()) images_.front().get();
   } catch (const std::exception&) {
-    images_.clear();  // The others would only say the same.
+    images_.clear();                     // The others would only say the same.
+    if (frames_) paths_.frames.clear();  // The earlier set stays, so the rest of this one is of no use.
+    frames_.reset();
     throw;
   }
 }
@@ -172,7 +134,11 @@ void Outputs::finish(Pipeline& pipeline, const Journal& journal, const TrackerSt
       write(map, survey);
     });
   };
-  attempt(paths_.frames, [&] { finish_images(0); });
+  attempt(std::string(paths_.frames), [&] {
+    finish_images(0);
+    if (frames_) frames_->commit();
+  });
+  frames_.reset();
   attempt(paths_.record, [&] {
     finish_video_frame();
     const std::unique_ptr<VideoWriter> video = std::move(video_);
@@ -180,10 +146,12 @@ void Outputs::finish(Pipeline& pipeline, const Journal& journal, const TrackerSt
   });
   attempt_refined(paths_.trajectory, journal.trajectory().needs_survey(),
                   [&](const SceneMap& map, const Survey& survey) {
-                    write_file(paths_.trajectory, format_tum(journal.poses(map, survey)));
+                    const std::vector<TimedPose> poses = journal.poses(map, survey);
+                    write_result(paths_.trajectory, format_tum(poses), poses.empty(), "no frame has a pose");
                   });
   attempt_refined(paths_.camera, false, [&](const SceneMap& map, const Survey& /*survey*/) {
-    write_file(paths_.camera, format_calibration(map.camera));
+    write_result(paths_.camera, format_calibration(map.camera), focal_is_unmeasured(last),
+                 "the footage did not tell the focal length");
   });
   attempt_refined(paths_.gltf, true, [&](const SceneMap& map, const Survey& survey) {
     say(export_gltf(paths_.gltf, journal, map, survey));

@@ -15,8 +15,10 @@ namespace orrery::app {
 
 class VideoWriter;
 
-/// Throws if an output could not be written, or would overwrite an input or another output. Changes nothing.
-void check_outputs(const OutputPaths& paths, const std::vector<std::string>& inputs);
+/// Whether the focal length is still the guess, or the photo's tag, that the run began with.
+inline bool focal_is_unmeasured(const TrackerState& state) {
+  return state.focal.estimated() && std::abs(state.focal.widening - 1) < 1e-3F && state.scene.keyframes < 2;
+}
 
 class Outputs {
  public:
@@ -54,7 +56,8 @@ class Outputs {
   SourceInfo source_;
   std::string backend_;
   std::unique_ptr<VideoWriter> video_;
-  std::future<void> video_frame_;  ///< After the video, so that it ends first.
+  std::future<void> video_frame_;     ///< After the video, so that it ends first.
+  std::optional<NewFileSet> frames_;  ///< If there are earlier ones. Otherwise each appears as it is made.
   std::deque<std::future<void>> images_;
   std::optional<GrowingFile> log_;
   std::set<double> photos_;  ///< The times of a folder's images since the last reset, if a panorama is wanted.

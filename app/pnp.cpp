@@ -8,6 +8,7 @@
 #include "formats/json.hpp"
 #include "formats/matches.hpp"
 #include "formats/poses.hpp"
+#include "pnp_frame_size.hpp"
 #include "report.hpp"
 #include "timings.hpp"
 
@@ -20,7 +21,7 @@ std::string json_failure(const std::string& reason) {
 
 class FileSolver {
  public:
-  FileSolver(const PnpOptions& options, const Calibration& calibration, const BackendChoice& backend)
+  FileSolver(const PnpOptions& options, const OwnSizeCalibration& calibration, const BackendChoice& backend)
       : options_(options), calibration_(calibration), context_(backend.make_context()) {}
 
   bool all_solved() const { return all_solved_; }
@@ -48,9 +49,13 @@ class FileSolver {
 
     const std::string counts = fmt::format(R"("matches": {}, "skipped": {}, "samples": {}, "ms": {:.4f})",
                                            matches.points.size(), result.skipped, result.samples, ms);
-    if (result.status != PnpStatus::kOk) {
-      fail(FileError(file, describe(result.status)));
-      return json_failure(describe(result.status)) + ", " + counts;
+    std::optional<std::string> reason;
+    if (result.status == PnpStatus::kOk || result.status == PnpStatus::kNoConsensus)
+      reason = find_other_frame_size(context_, calibration_, matches, options_.ransac, result);
+    if (!reason && result.status != PnpStatus::kOk) reason = describe(result.status);
+    if (reason) {
+      fail(FileError(file, *reason));
+      return json_failure(*reason) + ", " + counts;
     }
     return fmt::format(R"("state": "ok", {}, "inliers": {}, "rms_px": {}, "covariance": [{}], {}{})",
                        json_pose(result.world_from_camera), result.inliers, result.rms_px,
@@ -64,7 +69,7 @@ class FileSolver {
   }
 
   const PnpOptions& options_;
-  Calibration calibration_;
+  OwnSizeCalibration calibration_;
   Context context_;
   std::size_t warm_for_ = 0;
   bool all_solved_ = true;
@@ -73,12 +78,12 @@ class FileSolver {
 }  // namespace
 
 bool run(const PnpOptions& options) {
-  const Calibration calibration = read_calibration(options.camera);
+  const OwnSizeCalibration calibration = read_calibration(options.camera);
   const BackendChoice backend(options.backend);
   if (options.backend == BackendOption::kAuto) say("solving " + backend.description);
   FileSolver solver(options, calibration, backend);
   for (const std::string& file : options.files)
-    print(fmt::format("{{\"file\": {}, {}}}\n", json_string(file), solver.solve(file)));
+    print(fmt::format("{{\"file\": {}, {}}}\n", json_string(display_name(file)), solver.solve(file)));
   return solver.all_solved();
 }
 

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <cstdio>
 #include <cstring>
+#include <filesystem>
 #include <mutex>
 #include <system_error>
 
@@ -20,6 +21,35 @@ std::function<void(const std::string&)> warning_listener;
 bool on_terminal() { return isatty(STDERR_FILENO) == 1; }
 
 }  // namespace
+
+std::string display_name(const std::string& name) {
+  constexpr std::size_t kNone = std::string::npos;
+  const std::size_t at = name.rfind('@');
+  // One whose scheme is left out or mistyped is told from a file's name by what seems to be a password or a query.
+  const bool seems_secret = (at != kNone && name.find(':') < at) || name.find('=', name.find_first_of("?&")) != kNone;
+  std::error_code ignored;
+  const bool is_url = name.find("://") != kNone || (seems_secret && !std::filesystem::exists(name, ignored));
+  if (!is_url || name.starts_with("file://")) return name;
+  const std::size_t slash = name.find('/');
+  const bool has_scheme = slash != kNone && slash > 0 && slash < at && name.find(':') >= slash - 1 &&
+                          (name[slash - 1] == ':' || name[slash + 1] == '/');
+  const std::size_t start = has_scheme ? std::min(name.find_first_not_of('/', slash), name.size()) : 0;
+  const std::string scheme = name.substr(0, start);
+  const std::size_t end = std::min(name.find_first_of("/?#&; ", start), name.size());
+  if (at != kNone && at > end) return scheme + "...";  // Either side of it may be a password.
+  const std::size_t host = at == kNone || at < start ? start : at + 1;
+  return scheme + name.substr(host, end - host) + (end + 1 < name.size() ? "/..." : "");
+}
+
+std::string without_secrets(std::string message, const std::vector<std::string>& arguments) {
+  for (const std::string& argument : arguments) {
+    const std::string value = argument.starts_with("--") ? argument.substr(argument.find('=') + 1) : argument;
+    const std::string shown = display_name(value);
+    for (std::size_t at = 0; shown != value && (at = message.find(value, at)) != std::string::npos; at += shown.size())
+      message.replace(at, value.size(), shown);
+  }
+  return message;
+}
 
 void print(const std::string& text) {
   if (std::fputs(text.c_str(), stdout) < 0 || std::fflush(stdout) != 0) throw FileError("stdout", std::strerror(errno));

@@ -4,14 +4,22 @@
 #include <functional>
 #include <stdexcept>
 #include <string>
+#include <vector>
 
 namespace orrery::app {
+
+/// A file's name as it is. Of a URL only the scheme, the host and the port: any other part may hold a password or a
+/// key.
+std::string display_name(const std::string& name);
+
+/// With the display name for each URL that it quotes from these arguments.
+std::string without_secrets(std::string message, const std::vector<std::string>& arguments);
 
 /// Bad input or a failure: exit status 1.
 class FileError : public std::runtime_error {
  public:
   FileError(const std::string& file, const std::string& cause)
-      : std::runtime_error(file + ": " + cause), cause_at_(file.size() + 2) {}
+      : std::runtime_error(display_name(file) + ": " + cause), cause_at_(display_name(file).size() + 2) {}
 
   const char* cause() const { return what() + cause_at_; }
 

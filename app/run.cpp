@@ -53,10 +53,9 @@ void run_headless(FrameLoop& loop, Panels& panels) {
 
 void say_what_was_learned(const TrackerState& state, bool tagged, bool wants_panorama) {
   if (state.focal.estimated()) {
-    const bool guessed = std::abs(state.focal.widening - 1) < 1e-3F && state.scene.keyframes < 2;
     const char* unmeasured = tagged ? "read from EXIF" : "only guessed";
     say(fmt::format("the focal length was {} as {:.0f} px; --camera or --fov gives the true one",
-                    guessed ? unmeasured : "estimated", state.camera.fx));
+                    focal_is_unmeasured(state) ? unmeasured : "estimated", state.camera.fx));
   }
   if (state.scene.closed) say("the panorama closes a full turn");
   if (const float degrees = state.scene.turn_gap * 180 / kPi; degrees > 1) {

@@ -31,11 +31,14 @@ add_executable(orrery_tests
   app/frames_test.cpp
   app/matches_test.cpp
   app/outputs_test.cpp
+  app/overwriting_test.cpp
   app/photos_test.cpp
   app/properties_test.cpp
   app/seeking_test.cpp
   app/settings_test.cpp
   app/sources_test.cpp
+  app/stills_test.cpp
+  app/streams_test.cpp
   app/target_test.cpp
   app/videos_test.cpp
   app/webcam_test.cpp
@@ -97,7 +100,7 @@ if(ORRERY_SANITIZE STREQUAL thread)
       "a target gives the map its origin" "the live panorama takes up a closed turn" "a chessboard's coverage fills"
       "what is saved beside the loop" "a panorama that is saved beside the loop" "every output of one run" "Ctrl-C"
       "a slow reader gets the newest frame" "capture resumes when the camera returns" "a stream skips to its newest"
-      "a pipe that falls silent")
+      "a pipe that falls silent" "a stream that drops" "a folder of frames is replaced")
     add_threaded_case(${name})
   endforeach()
   return()

@@ -4,9 +4,10 @@
 #include <fmt/ranges.h>
 
 #include "calibrate/session.hpp"
+#include "files/files.hpp"
 #include "interruption.hpp"
 #include "media/frame_queue.hpp"
-#include "outputs.hpp"
+#include "output_checks.hpp"
 #include "report.hpp"
 
 namespace orrery::app {
@@ -83,11 +84,12 @@ std::string describe(const Estimate& estimate, const CalibrationSession& session
 void run(const CalibrateOptions& options) {
   const Chessboard board = parse_chessboard(options.board, "--board " + options.board);
   const std::unique_ptr<Source> source = open_source(options.source, {options.mode});
+  source->keep_sensor_orientation(true);
   const SourceInfo& info = source->info();
   require_size(options.source, info.format.width, info.format.height);
   std::vector<std::string> inputs = info.images;
   inputs.push_back(file_named(options.source));
-  check_outputs({.camera = options.output}, inputs);
+  check_outputs({.board_calibration = options.output}, inputs, options.overwrite);
 
   CalibrationSession session(board, options.lens, info);
   catch_signals();

@@ -1,7 +1,7 @@
 #include "demo/demo.hpp"
 
 #include "assets.hpp"
-#include "model/gltf.hpp"
+#include "media/model_file.hpp"
 #include "model/pose.hpp"
 
 namespace orrery::app {
@@ -55,7 +55,7 @@ Camera demo_camera(int width, int height) { return Camera::from_field_of_view(wi
 
 std::vector<Board> demo_room() {
   // Each mesh is one rectangle, whose vertices are top left, top right, bottom left and bottom right.
-  render::Model room = render::parse_gltf(assets::room_glb(), {});
+  render::Model room = parse_model(assets::room_glb(), {});
   const glm::mat4 world_from_room = render::target_from_model(room, {}, 1.0F);
   std::vector<Board> boards;
   for (const std::vector<render::Primitive>& mesh : room.meshes) {

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <cstring>
+#include <fstream>
 
 #include "report.hpp"
 
@@ -34,6 +35,36 @@ std::string read_file(const fs::path& path, std::size_t max_bytes) {
   }
   if (std::ferror(file.get()) != 0) throw FileError(path, std::strerror(errno));
   return bytes;
+}
+
+std::string read_start(const fs::path& path) {
+  std::string bytes(1 << 16, 0);
+  std::ifstream file(path, std::ios::binary);
+  bytes.resize(static_cast<std::size_t>(file.read(bytes.data(), std::ssize(bytes)).gcount()));
+  return bytes;
+}
+
+std::vector<fs::path> files_in(const fs::path& folder) {
+  std::error_code error;
+  std::vector<fs::path> files;
+  if (!fs::is_directory(folder, error)) return files;
+  for (const fs::directory_entry& entry : fs::directory_iterator(folder, error)) {
+    if (std::error_code ignored; !entry.is_directory(ignored)) files.push_back(entry.path());
+  }
+  if (error) throw FileError(folder, error.message());
+  std::ranges::sort(files);
+  return files;
+}
+
+std::vector<fs::path> numbered_files_in(const fs::path& folder, const std::string& extension) {
+  std::vector<fs::path> files = files_in(folder);
+  std::erase_if(files, [&](const fs::path& file) {
+    const std::string name = file.filename();
+    const std::size_t digits = std::strspn(name.c_str(), "0123456789");
+    const bool numbered = digits == 6 || (digits == 7 && name.front() != '0');  // Eight would be a date.
+    return !numbered || name.substr(digits) != extension;
+  });
+  return files;
 }
 
 void make_folder(const std::filesystem::path& path) {
@@ -66,11 +97,12 @@ std::string natural_key(const std::string& name) {
   return key;
 }
 
-std::string lower_case_extension(const fs::path& path) {
-  std::string extension = path.extension();
-  std::ranges::transform(extension, extension.begin(),
-                         [](unsigned char c) { return static_cast<char>(std::tolower(c)); });
-  return extension;
+std::string lower_case(std::string_view text) {
+  std::string lower(text);
+  for (char& c : lower) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
+  return lower;
 }
+
+std::string lower_case_extension(const fs::path& path) { return lower_case(path.extension().string()); }
 
 }  // namespace orrery::app

@@ -14,6 +14,15 @@ void require_readable(const std::filesystem::path& path);
 
 std::string read_file(const std::filesystem::path& path, std::size_t max_bytes);
 
+/// Its first 64 KiB, or as much of that as can be read.
+std::string read_start(const std::filesystem::path& path);
+
+/// All but its folders, sorted. None if there is no such folder.
+std::vector<std::filesystem::path> files_in(const std::filesystem::path& folder);
+
+/// Those named by the number of a frame, as 000123.png is.
+std::vector<std::filesystem::path> numbered_files_in(const std::filesystem::path& folder, const std::string& extension);
+
 /// With its parents, unless it is there.
 void make_folder(const std::filesystem::path& path);
 
@@ -23,6 +32,9 @@ std::filesystem::path unused_name_like(const std::filesystem::path& model,
 
 /// In lower case, and with every number padded to one width, so that img2 sorts before img10.
 std::string natural_key(const std::string& name);
+
+/// Of its ASCII letters.
+std::string lower_case(std::string_view text);
 
 /// With its dot.
 std::string lower_case_extension(const std::filesystem::path& path);

@@ -67,6 +67,18 @@ void close_whole(OpenFile file, const std::string& name) {
   if (std::fclose(file.release()) != 0) throw FileError(name, std::strerror(errno));
 }
 
+void write_draft(const fs::path& draft, std::string_view bytes, const std::string& name) {
+  OpenFile file = open_to_write(draft, name);
+  put_bytes(file.get(), bytes, name);
+  close_whole(std::move(file), name);
+}
+
+/// Before a draft replaces a file, or a power cut could leave neither.
+void flush_to_disk(const fs::path& draft, const std::string& name) {
+  const OpenFile file(std::fopen(draft.c_str(), "rbe"), std::fclose);
+  if (file && fsync(fileno(file.get())) != 0 && errno != EINVAL) throw FileError(name, std::strerror(errno));
+}
+
 void copy_permissions(const fs::path& from, const fs::path& to) {
   std::error_code error;
   const fs::file_status status = fs::status(from, error);
@@ -74,6 +86,11 @@ void copy_permissions(const fs::path& from, const fs::path& to) {
 }
 
 }  // namespace
+
+bool would_replace_data(const fs::path& path) {
+  std::error_code ignored;
+  return !names_open_stream(behind_links(path)) && fs::is_regular_file(path, ignored) && !fs::is_empty(path, ignored);
+}
 
 NewFile::NewFile(const fs::path& path) : name_(path), path_(behind_links(path)), draft_(path_) {
   std::error_code error;
@@ -93,10 +110,7 @@ NewFile::~NewFile() {
 
 void NewFile::commit() {
   if (draft_ == path_) return;
-  if (std::error_code ignored; fs::exists(path_, ignored)) {  // Or a power cut could leave neither.
-    const OpenFile file(std::fopen(draft_.c_str(), "rbe"), std::fclose);
-    if (file && fsync(fileno(file.get())) != 0 && errno != EINVAL) throw FileError(name_, std::strerror(errno));
-  }
+  if (std::error_code ignored; fs::exists(path_, ignored)) flush_to_disk(draft_, name_);
   const fs::path whole = std::exchange(draft_, path_);
   if (std::rename(whole.c_str(), path_.c_str()) != 0)
     throw FileError(name_, fmt::format("{}; the new file is {}", std::strerror(errno), whole.string()));
@@ -106,10 +120,42 @@ void require_writable(const fs::path& path) { const NewFile trial(path); }
 
 void write_file(const fs::path& path, std::string_view bytes) {
   NewFile file(path);
-  OpenFile draft = open_to_write(file.draft(), path);
-  put_bytes(draft.get(), bytes, path);
-  close_whole(std::move(draft), path);
+  write_draft(file.draft(), bytes, path);
   file.commit();
+}
+
+NewFileSet::~NewFileSet() {
+  for (const Move& draft : drafts_) std::remove(draft.from.c_str());
+}
+
+void NewFileSet::write(const fs::path& path, std::string_view bytes) {
+  const fs::path draft = name_beside(path, "part");
+  {
+    const std::lock_guard lock(mutex_);
+    drafts_.push_back({draft, path});
+  }
+  write_draft(draft, bytes, path);
+  if (!earlier_.empty()) flush_to_disk(draft, path);
+}
+
+void NewFileSet::commit() {
+  if (drafts_.empty()) return;
+  std::vector<Move> moves;
+  moves.reserve(earlier_.size() + drafts_.size());
+  for (const fs::path& path : earlier_) {
+    if (std::error_code ignored; fs::exists(fs::symlink_status(path, ignored)))
+      moves.push_back({path, name_beside(path, "old")});
+  }
+  const std::size_t set_aside = moves.size();
+  moves.insert(moves.end(), drafts_.begin(), drafts_.end());
+  for (std::size_t i = 0; i < moves.size(); ++i) {
+    if (std::rename(moves[i].from.c_str(), moves[i].to.c_str()) == 0) continue;
+    const int error = errno;
+    for (std::size_t done = i; done > 0; --done) std::rename(moves[done - 1].to.c_str(), moves[done - 1].from.c_str());
+    refuse_to_write(i < set_aside ? moves[i].from : moves[i].to, error);
+  }
+  drafts_.clear();
+  for (std::size_t i = 0; i < set_aside; ++i) std::remove(moves[i].to.c_str());
 }
 
 GrowingFile::GrowingFile(const fs::path& path) : name_(path), path_(behind_links(path)), file_(nullptr, std::fclose) {
@@ -135,6 +181,7 @@ void GrowingFile::append(std::string_view bytes) {
   const long before = std::ftell(file_.get());
   try {
     put_bytes(file_.get(), bytes, name_);
+    empty_ = false;
   } catch (const FileError&) {
     std::error_code ignored;
     if (before >= 0 && !names_open_stream(path_)) fs::resize_file(path_, static_cast<std::uintmax_t>(before), ignored);
@@ -144,7 +191,7 @@ void GrowingFile::append(std::string_view bytes) {
 
 void GrowingFile::finish() {
   close_whole(std::move(file_), name_);
-  if (!old_.empty()) std::remove(std::exchange(old_, {}).c_str());
+  if (!old_.empty() && !empty_) std::remove(std::exchange(old_, {}).c_str());
 }
 
 }  // namespace orrery::app

@@ -4,8 +4,10 @@
 #include <cstdio>
 #include <filesystem>
 #include <memory>
+#include <mutex>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace orrery::app {
 
@@ -28,13 +30,39 @@ class NewFile {
   std::filesystem::path path_, draft_;
 };
 
+/// Whether a file with something in it is there. /dev/stdout and its like are only added to.
+bool would_replace_data(const std::filesystem::path& path);
+
 /// Throws unless a file could be written at `path`. Changes nothing.
 void require_writable(const std::filesystem::path& path);
 
 void write_file(const std::filesystem::path& path, std::string_view bytes);
 
+/// Files that replace an earlier set together. They are written under other names, and without `commit` are removed.
+class NewFileSet {
+ public:
+  explicit NewFileSet(std::vector<std::filesystem::path> earlier) : earlier_(std::move(earlier)) {}
+  NewFileSet(const NewFileSet&) = delete;
+  NewFileSet& operator=(const NewFileSet&) = delete;
+  ~NewFileSet();
+
+  /// From any thread.
+  void write(const std::filesystem::path& path, std::string_view bytes);
+  /// Removes all of the earlier set, or none of it if it throws or nothing was written.
+  void commit();
+
+ private:
+  struct Move {
+    std::filesystem::path from, to;
+  };
+
+  std::vector<std::filesystem::path> earlier_;
+  std::mutex mutex_;
+  std::vector<Move> drafts_;
+};
+
 /// A file that others may read while it grows. It starts empty, except /dev/stdout and its like, which are added to.
-/// An old file waits under another name until `finish`, and comes back without that.
+/// An old file waits under another name until `finish`, and comes back without that or if nothing was appended.
 class GrowingFile {
  public:
   explicit GrowingFile(const std::filesystem::path& path);
@@ -49,6 +77,7 @@ class GrowingFile {
  private:
   std::string name_;
   std::filesystem::path path_, old_;
+  bool empty_ = true;
   std::unique_ptr<std::FILE, int (*)(std::FILE*)> file_;
 };
 

@@ -16,6 +16,9 @@ constexpr int kMaxFieldOfView = 170;
 /// What those limits apply to: that of the camera without its lens.
 float field_of_view(const Camera& camera);
 
+/// Whether it matters which way up the sensor was, since the principal point would be elsewhere.
+bool is_off_centre(const Camera& camera);
+
 /// The frames that a calibration is wanted for.
 struct FrameShape {
   int width = 0, height = 0;  ///< Upright.
@@ -28,8 +31,12 @@ struct FrameShape {
 /// side is turned. Throws a FileError.
 Camera read_calibration(const std::string& choice, const FrameShape& frames);
 
+struct OwnSizeCalibration : Calibration {
+  bool states_size = false;  ///< Otherwise it is guessed from the principal point.
+};
+
 /// At the size that it was made for, and however long its lens.
-Calibration read_calibration(const std::string& choice);
+OwnSizeCalibration read_calibration(const std::string& choice);
 
 /// The FILE of such a choice.
 std::string calibration_file(const std::string& choice);
@@ -40,5 +47,8 @@ Camera parse_calibration(std::string_view bytes, const std::string& file, const 
 
 /// OpenCV's YAML.
 std::string format_calibration(const Camera& camera);
+
+/// Whether a file starts just so. OpenCV itself gives whole numbers a point.
+bool is_own_calibration(std::string_view start);
 
 }  // namespace orrery::app

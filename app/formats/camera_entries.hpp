@@ -21,7 +21,7 @@ struct CameraEntry {
   std::function<StoredCamera()> read;  ///< Only now is it checked, so one that is not wanted can do no harm.
 };
 
-/// OpenCV's YAML, XML and JSON, ROS's camera_info, and Kalibr's camchain.
+/// Any format that is a tree of keys.
 std::vector<CameraEntry> list_keyed_cameras(std::string text);
 
 /// COLMAP's cameras.txt and cameras.bin. Empty if it is neither.

@@ -7,6 +7,7 @@ namespace orrery::app {
 namespace {
 
 constexpr Vec2 kPixelShift{0.5F, 0.5F};
+constexpr std::string_view kColmapMark = "# Written by Orrery\n";
 
 std::string format_camera(const Camera& camera) {
   const Lens& k = camera.lens;
@@ -63,7 +64,10 @@ ColmapModel format_colmap(const Reconstruction& reconstruction, const std::map<i
     model.images += fmt::format("{} {} {} {} {} {} {} {} 1 {}\n{}\n", i + 1, q.w, q.xyz.x, q.xyz.y, q.xyz.z, t.x, t.y,
                                 t.z, name->second, fmt::join(seen[i], " "));
   }
+  for (std::string* text : {&model.cameras, &model.images, &model.points}) text->insert(0, kColmapMark);
   return model;
 }
+
+bool is_own_colmap_text(std::string_view start) { return start.starts_with(kColmapMark); }
 
 }  // namespace orrery::app

@@ -16,4 +16,7 @@ struct ColmapModel {
 /// pixel at (0.5, 0.5), and knows no skew.
 ColmapModel format_colmap(const Reconstruction& reconstruction, const std::map<int, std::string>& names);
 
+/// By the start of one of those files.
+bool is_own_colmap_text(std::string_view start);
+
 }  // namespace orrery::app

@@ -179,4 +179,9 @@ std::string format_gltf(const GltfScene& scene, bool binary) {
   return writer.bytes(binary);
 }
 
+bool is_own_gltf(std::string_view start) {
+  const char* mark = start.starts_with("glTF") ? R"("generator":"Orrery")" : R"("generator": "Orrery")";
+  return start.find(mark) != std::string_view::npos;
+}
+
 }  // namespace orrery::app

@@ -27,4 +27,7 @@ struct GltfScene {
 /// One file, with its buffer and images in it: a GLB if `binary`.
 std::string format_gltf(const GltfScene& scene, bool binary);
 
+/// By the start of a file.
+bool is_own_gltf(std::string_view start);
+
 }  // namespace orrery::app

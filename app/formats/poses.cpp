@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <sstream>
+
 #include "advice.hpp"
 
 namespace orrery::app {
@@ -66,6 +68,23 @@ std::string format_tum(const std::vector<TimedPose>& poses) {
   for (const auto& [time, pose] : poses)
     text += fmt::format("{:.6f} {} {}\n", time, format_position(pose, " "), format_orientation(pose, " "));
   return text;
+}
+
+bool is_own_log(std::string_view start) {
+  const std::string_view line = start.substr(0, start.find('\n'));
+  return line.starts_with(R"({"frame": )") && line.find(R"(, "backend": ")") != std::string_view::npos;
+}
+
+bool is_own_tum(std::string_view start) {
+  constexpr double kLongestRunSeconds = 1e8;  // Data sets count from 1970.
+  std::istringstream words(std::string(start.substr(0, start.rfind('\n'))));
+  std::string own;
+  for (double time = 0; words >> time && time < kLongestRunSeconds;) {
+    std::array<float, 7> pose{};
+    for (float& number : pose) words >> number;
+    own += fmt::format("{:.6f} {}\n", time, fmt::join(pose, " "));
+  }
+  return !own.empty() && own == start.substr(0, start.rfind('\n') + 1);
 }
 
 }  // namespace orrery::app

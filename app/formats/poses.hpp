@@ -18,4 +18,8 @@ std::string format_log_line(long frame, double time, const std::string& backend,
 
 std::string format_tum(const std::vector<TimedPose>& poses);
 
+/// Whether a file starts just as those two write it. Other programs' TUM files have comments, or other decimals.
+bool is_own_log(std::string_view start);
+bool is_own_tum(std::string_view start);
+
 }  // namespace orrery::app

@@ -2,13 +2,19 @@
 
 #include <fmt/format.h>
 
+extern "C" {
+#include <libavutil/pixdesc.h>
+}
+
 #include <algorithm>
 #include <chrono>
 #include <fstream>
 #include <thread>
+#include <utility>
 
 #include "files/files.hpp"
 #include "media/card_decoding.hpp"
+#include "media/photo.hpp"
 #include "report.hpp"
 
 namespace orrery::app {
@@ -32,6 +38,23 @@ Uprighting find_uprighting(const AVStream& stream, const AVFrame& frame) {
   const std::uint8_t* matrix = av_stream_get_side_data(&stream, AV_PKT_DATA_DISPLAYMATRIX, nullptr);
 #endif
   return matrix == nullptr ? Uprighting{} : from_display_matrix(matrix);
+}
+
+/// FFmpeg reads the orientation tag of a JPEG only.
+Uprighting find_still_uprighting(AVCodecID codec, const AVPacket& packet) {
+  if (codec != AV_CODEC_ID_PNG && codec != AV_CODEC_ID_WEBP) return {};
+  try {
+    return read_photo_header("", std::as_bytes(std::span(packet.data, packet.size))).turn;
+  } catch (const FileError&) {
+    return {};  // The decoder tells of the damage.
+  }
+}
+
+/// An AVIF sequence has its alpha as a grey stream after its colours, and FFmpeg may take that for the better one.
+bool is_alpha_of(const AVCodecParameters& stream, const AVCodecParameters& before) {
+  const AVPixFmtDescriptor* pixels = av_pix_fmt_desc_get(static_cast<AVPixelFormat>(stream.format));
+  return pixels != nullptr && pixels->nb_components == 1 && stream.codec_id == AV_CODEC_ID_AV1 &&
+         before.codec_id == AV_CODEC_ID_AV1;
 }
 
 /// FFmpeg would happily film a text file.
@@ -67,7 +90,8 @@ Decoder::Decoder(DecoderInput input)
                                            : "no frame of it could be decoded");
   }
   first_stamp_ = frame_->best_effort_timestamp;
-  uprighting_ = find_uprighting(*stream_, *frame_);
+  if (!uprighting_.needed()) uprighting_ = find_uprighting(*stream_, *frame_);
+  clock_.place(0, 0);
   if (input_.live) damage_ = 0;  // A stream is joined in the middle.
 }
 
@@ -84,11 +108,16 @@ void Decoder::open_input() {
   AVFormatContext* format = avformat_alloc_context();
   if (format == nullptr) throw std::bad_alloc();
   format->pb = io_.get();
-  format->interrupt_callback = {[](void* self) { return static_cast<Decoder*>(self)->cancelled() ? 1 : 0; }, this};
+  const auto must_stop = [](void* self) {
+    const auto& decoder = *static_cast<const Decoder*>(self);
+    return decoder.cancelled() || decoder.overdue() ? 1 : 0;
+  };
+  format->interrupt_callback = {must_stop, this};
   const bool device = demuxer != nullptr;  // It says what it delivers, and a read from it cannot be interrupted.
   if (device) format->flags |= AVFMT_FLAG_NONBLOCK;
   AVDictionary* options = nullptr;
   for (const auto& [key, value] : input_.options) av_dict_set(&options, key.c_str(), value.c_str(), 0);
+  av_dict_set(&options, kFollowClipsOption, "1", 0);
   const int status = avformat_open_input(&format, input_.url.c_str(), demuxer, &options);
   av_dict_free(&options);
   if (status == AVERROR_INVALIDDATA && !input_.live && !input_.read && starts_as_mp4(input_.name))
@@ -96,13 +125,15 @@ void Decoder::open_input() {
   check_ffmpeg(status, input_.name, input_.live ? "it could not be opened" : "not a video or an image");
   format_.reset(format);
   if (!device) find_streams();
-  if (format->duration > 0) input_.live = false;
+  // Some cameras state the largest length that they can.
+  const std::int64_t bytes = input_.live && format->pb != nullptr ? avio_size(format->pb) : 0;
+  if (format->duration > 0 || (bytes > 0 && bytes < INT32_MAX)) input_.live = false;
 }
 
 /// This decodes a few frames.
 void Decoder::find_streams() {
   std::vector<AVDictionary*> options(format_->nb_streams);
-  for (AVDictionary*& own : options) av_dict_set_int(&own, "max_pixels", input_.most_pixels, 0);
+  for (AVDictionary*& own : options) av_dict_set_int(&own, "max_pixels", kMaxPixels, 0);
   const int status = avformat_find_stream_info(format_.get(), options.data());
   for (AVDictionary*& own : options) av_dict_free(&own);
   if (status < 0) refuse_if_too_large();
@@ -115,9 +146,13 @@ void Decoder::refuse_if_too_large() const {
 
 void Decoder::open_codec() {
   const AVCodec* decoder = nullptr;
-  const int index = av_find_best_stream(format_.get(), AVMEDIA_TYPE_VIDEO, -1, -1, &decoder, 0);
+  int index = av_find_best_stream(format_.get(), AVMEDIA_TYPE_VIDEO, -1, -1, &decoder, 0);
+  if (index > 0 && is_alpha_of(*format_->streams[index]->codecpar, *format_->streams[index - 1]->codecpar)) --index;
   check_ffmpeg(index, input_.name, "it holds no video that can be decoded");
   if (is_text(decoder->id)) throw FileError(input_.name, "not a video or an image");
+  // FFmpeg reads a tiled or JPEG-compressed one as black.
+  if (decoder->id == AV_CODEC_ID_TIFF)
+    throw FileError(input_.name, "a TIFF is read only from a file named .tif or .tiff");
   stream_ = format_->streams[index];
   for (const AVRational rate : {av_guess_frame_rate(format_.get(), stream_, nullptr), stream_->avg_frame_rate}) {
     if (rate.num > 0 && rate.den > 0) frame_rate_ = av_q2d(rate);
@@ -125,13 +160,13 @@ void Decoder::open_codec() {
   codec_ = own(avcodec_alloc_context3(decoder));
   check_ffmpeg(avcodec_parameters_to_context(codec_.get(), stream_->codecpar), input_.name,
                "its codec could not be set up");
-  if (std::int64_t{codec_->width} * codec_->height > input_.most_pixels)
+  if (std::int64_t{codec_->width} * codec_->height > kMaxPixels)
     require_size(input_.name, codec_->width, codec_->height);
-  codec_->max_pixels = input_.most_pixels;
+  codec_->max_pixels = kMaxPixels;
   codec_->thread_count = 0;
   // A video goes on after damage, but half of a photo is of no use.
   if (const std::string_view demuxer = format_->iformat->name; demuxer == "image2" || demuxer.ends_with("_pipe")) {
-    if (decoder->id != AV_CODEC_ID_TIFF) codec_->err_recognition |= AV_EF_EXPLODE;  // It would balk at unknown tags.
+    codec_->err_recognition |= AV_EF_EXPLODE;
     codec_->thread_type = FF_THREAD_SLICE;  // Its errors then come on this thread.
   }
   if (input_.live) codec_->thread_type = FF_THREAD_SLICE;  // Each frame thread would add a frame of delay.
@@ -157,6 +192,8 @@ bool Decoder::has_sound() const {
   return av_find_best_stream(format_.get(), AVMEDIA_TYPE_AUDIO, -1, -1, nullptr, 0) >= 0;
 }
 
+bool Decoder::may_be_joined() const { return (format_->iformat->flags & AVFMT_TS_DISCONT) != 0; }
+
 double Decoder::origin_seconds() const {
   return first_stamp_ == AV_NOPTS_VALUE ? 0 : static_cast<double>(first_stamp_) * av_q2d(stream_->time_base);
 }
@@ -171,7 +208,8 @@ bool Decoder::advance() {
     if (!cancelled()) warn_of_damage();
     return false;
   }
-  const double told = stamped_seconds().value_or(0);
+  const std::optional<double> stamped = stamped_seconds();
+  const double told = stamped && may_be_joined() ? clock_.place(*stamped, 1 / frame_rate_) : stamped.value_or(0);
   seconds_ = told > seconds_ + 1e-6 ? told : seconds_ + 1 / frame_rate_;
   return true;
 }
@@ -213,6 +251,7 @@ bool Decoder::rewind(double seconds) {
                  "it cannot seek");
   avcodec_flush_buffers(codec_.get());
   draining_ = false;
+  clock_ = {};
   if (!receive()) return false;
   seconds_ = stamped_seconds().value_or(std::max(seconds, 0.0));
   return true;
@@ -237,7 +276,10 @@ void Decoder::seek(double seconds) {
 }
 
 bool Decoder::receive() {
+  if (input_.live) deadline_ = std::chrono::steady_clock::now() + std::chrono::seconds(input_.patience_s);
   while (!cancelled()) {
+    if (overdue())
+      throw FileError(input_.name, fmt::format("it has sent no frame that can be decoded for {} s", input_.patience_s));
     const int status = avcodec_receive_frame(codec_.get(), frame_.get());
     if (status == 0) {
       if (frame_->decode_error_flags == 0) return true;
@@ -245,7 +287,10 @@ bool Decoder::receive() {
       if (!draining_) return true;
       continue;  // Where a file is cut, the decoder fills its last frame from the one before.
     }
-    if (status == AVERROR_EOF || (status == AVERROR(EAGAIN) && draining_)) return false;
+    if (status == AVERROR_EOF || (status == AVERROR(EAGAIN) && draining_)) {
+      check_ffmpeg(broken_, input_.name, "it stopped sending frames");
+      return false;
+    }
     if (status == AVERROR(EAGAIN)) {
       feed();
     } else {
@@ -257,19 +302,10 @@ bool Decoder::receive() {
 
 void Decoder::feed() {
   using namespace std::chrono_literals;
-  const auto deadline = std::chrono::steady_clock::now() + 10s;
   int status = av_read_frame(format_.get(), packet_.get());
-  while (status == AVERROR(EAGAIN) && !cancelled()) {
-    if (std::chrono::steady_clock::now() > deadline)
-      throw FileError(input_.name, "it has sent no frame for ten seconds");
-    std::this_thread::sleep_for(1ms);
-    status = av_read_frame(format_.get(), packet_.get());
-  }
+  if (status == AVERROR(EAGAIN) || (status < 0 && overdue())) return std::this_thread::sleep_for(1ms);
   if (status < 0) {
-    if (status != AVERROR_EOF && !cancelled()) {
-      if (input_.live) check_ffmpeg(status, input_.name, "it stopped sending frames");
-      damage_ = status;
-    }
+    if (status != AVERROR_EOF && !cancelled()) (input_.live ? broken_ : damage_) = status;
     draining_ = true;
     status = avcodec_send_packet(codec_.get(), nullptr);
   } else {
@@ -280,8 +316,10 @@ void Decoder::feed() {
     }
     const bool cut =
         (packet_->flags & AV_PKT_FLAG_CORRUPT) != 0 && format_->pb != nullptr && avio_feof(format_->pb) != 0;
-    if (packet_->stream_index == stream_->index && packet_->size > 0)
+    if (packet_->stream_index == stream_->index && packet_->size > 0) {
+      if (std::exchange(first_packet_, false)) uprighting_ = find_still_uprighting(codec_->codec_id, *packet_);
       status = cut ? AVERROR_INVALIDDATA : avcodec_send_packet(codec_.get(), packet_.get());
+    }
   }
   if (status < 0) damage_ = status;
   av_packet_unref(packet_.get());

@@ -1,12 +1,14 @@
-// The frames of one video stream: a file, a camera, a URL, a pipe or bytes in memory.
+// The frames of one video stream: a file, a camera, a URL or a pipe.
 #pragma once
 
 #include <atomic>
+#include <chrono>
 #include <functional>
 #include <map>
 #include <optional>
 
 #include "media/ffmpeg.hpp"
+#include "media/joined_clock.hpp"
 #include "media/sizes.hpp"
 #include "media/uprighting.hpp"
 
@@ -19,9 +21,9 @@ struct DecoderInput {
   std::map<std::string, std::string> options;
   /// If set, the bytes come from here and not from `url`. It returns their count or an FFmpeg error.
   std::function<int(std::uint8_t* buffer, int size)> read;
-  bool live = false;                             ///< Unless it turns out to have a length, as a file on a server does.
+  bool live = false;    ///< Unless it turns out to have a length, as a file on a server does.
+  int patience_s = 10;  ///< If it is live, it has failed after so long without a frame that can be decoded.
   const std::atomic<bool>* cancelled = nullptr;  ///< Ends a read that is waiting.
-  std::int64_t most_pixels = kMaxPixels;         ///< A larger frame is refused before any memory is taken for it.
   AVBufferRef* card = nullptr;  ///< If set, frames are decoded and left there, as far as it can decode them.
 };
 
@@ -48,6 +50,8 @@ class Decoder {
   double pixel_aspect() const;
   double frame_rate() const { return frame_rate_; }
   bool has_sound() const;
+  /// Its format lets clips be joined end to end. A later one may have sound though the first has none.
+  bool may_be_joined() const;
   /// The container's time at the first frame.
   double origin_seconds() const;
   /// Zero if it is not known.
@@ -72,8 +76,10 @@ class Decoder {
   bool receive();
   void feed();
   bool cancelled() const { return input_.cancelled != nullptr && *input_.cancelled; }
+  bool overdue() const { return deadline_ && std::chrono::steady_clock::now() > *deadline_; }
 
   DecoderInput input_;
+  std::optional<std::chrono::steady_clock::time_point> deadline_;  ///< For the next frame of a live input.
   Owned<AVIOContext> io_;
   OpenedInput format_;
   AVStream* stream_ = nullptr;
@@ -83,8 +89,11 @@ class Decoder {
   Uprighting uprighting_;
   double frame_rate_ = 30;
   double seconds_ = 0;
+  JoinedClock clock_;
   std::int64_t first_stamp_ = AV_NOPTS_VALUE;
+  bool first_packet_ = true;
   bool draining_ = false;
+  int broken_ = 0;           ///< The error that ended a live input. It is thrown after the last frame.
   int damage_ = 0;           ///< The last error that was skipped.
   double read_until_s_ = 0;  ///< The latest end of a packet of any stream, in the container's time.
 };

@@ -1,40 +1,65 @@
 #include "media/exif.hpp"
 
+#include <libexif/exif-data.h>
+
+#include <array>
 #include <cmath>
-#include <cstdlib>
-#include <string_view>
+#include <memory>
+#include <string>
 
 namespace orrery::app {
 namespace {
 
-/// A number, or a ratio such as `50:1`. Zero unless it is there and positive.
-double read_tag(const AVFrame& frame, std::string_view name) {
-  const AVDictionaryEntry* entry = nullptr;
-  while ((entry = av_dict_get(frame.metadata, "", entry, AV_DICT_IGNORE_SUFFIX)) != nullptr) {
-    const std::string_view key = entry->key;
-    if (key.substr(key.rfind('/') + 1) != name) continue;  // Newer versions put the directory first.
-    char* end = nullptr;
-    double value = std::strtod(entry->value, &end);
-    if (*end == ':') value /= std::strtod(end + 1, nullptr);
-    return std::isfinite(value) && value > 0 ? value : 0;
-  }
-  return 0;
+/// Zero unless it is there and positive.
+double read_tag(ExifData& data, ExifIfd directory, ExifTag tag) {
+  const ExifEntry* entry = exif_content_get_entry(data.ifd[directory], tag);
+  if (entry == nullptr || entry->size < exif_format_get_size(entry->format)) return 0;
+  const ExifByteOrder order = exif_data_get_byte_order(&data);
+  if (entry->format == EXIF_FORMAT_SHORT) return exif_get_short(entry->data, order);
+  if (entry->format == EXIF_FORMAT_LONG) return exif_get_long(entry->data, order);
+  if (entry->format != EXIF_FORMAT_RATIONAL) return 0;
+  const ExifRational ratio = exif_get_rational(entry->data, order);
+  return ratio.denominator == 0 ? 0 : static_cast<double>(ratio.numerator) / ratio.denominator;
+}
+
+double tagged_focal_px(ExifData& data, int width, int height) {
+  const auto tag = [&](ExifTag name) { return read_tag(data, EXIF_IFD_EXIF, name); };
+  const double film_diagonal_mm = std::hypot(36, 24);
+  if (const double equivalent = tag(EXIF_TAG_FOCAL_LENGTH_IN_35MM_FILM); equivalent > 0)
+    return equivalent * std::hypot(width, height) / film_diagonal_mm;
+
+  // The sensor's resolution is for the size that the camera wrote, which may have been scaled since.
+  const double unit = tag(EXIF_TAG_FOCAL_PLANE_RESOLUTION_UNIT);
+  const double unit_mm = unit == 3 ? 10 : (unit == 4 ? 1 : 25.4);
+  const double written = std::fmax(tag(EXIF_TAG_PIXEL_X_DIMENSION), tag(EXIF_TAG_PIXEL_Y_DIMENSION));
+  const double scale = written > 0 ? std::fmax(width, height) / written : 1;
+  return tag(EXIF_TAG_FOCAL_LENGTH) * tag(EXIF_TAG_FOCAL_PLANE_X_RESOLUTION) / unit_mm * scale;
 }
 
 }  // namespace
 
-float tagged_focal_px(const AVFrame& frame) {
-  const double film_diagonal_mm = std::hypot(36, 24);
-  if (const double equivalent = read_tag(frame, "FocalLengthIn35mmFilm"); equivalent > 0)
-    return static_cast<float>(equivalent * std::hypot(frame.width, frame.height) / film_diagonal_mm);
+ExifTags read_exif(std::string_view block, int width, int height) {
+  std::string bytes(block);
+  if (!bytes.starts_with("Exif")) bytes.insert(0, "Exif\0\0", 6);  // Only a JPEG is sure to have it.
+  const std::unique_ptr<ExifData, void (*)(ExifData*)> data(
+      exif_data_new_from_data(reinterpret_cast<const unsigned char*>(bytes.data()),
+                              static_cast<unsigned>(bytes.size())),
+      exif_data_unref);
+  if (!data) throw std::bad_alloc();
+  return {static_cast<int>(std::fmin(read_tag(*data, EXIF_IFD_0, EXIF_TAG_ORIENTATION), 9)),
+          static_cast<float>(tagged_focal_px(*data, width, height))};
+}
 
-  // The sensor's resolution is for the size that the camera wrote, which may have been scaled since.
-  const double unit = read_tag(frame, "FocalPlaneResolutionUnit");
-  const double unit_mm = unit == 3 ? 10 : (unit == 4 ? 1 : 25.4);
-  const double written = std::fmax(read_tag(frame, "PixelXDimension"), read_tag(frame, "PixelYDimension"));
-  const double scale = written > 0 ? std::fmax(frame.width, frame.height) / written : 1;
-  return static_cast<float>(read_tag(frame, "FocalLength") * read_tag(frame, "FocalPlaneXResolution") / unit_mm *
-                            scale);
+Uprighting from_orientation(int orientation) {
+  constexpr std::array<Uprighting, 8> kTurns{{{false, false, false},
+                                              {false, true, false},
+                                              {false, true, true},
+                                              {false, false, true},
+                                              {true, false, false},
+                                              {true, true, false},
+                                              {true, true, true},
+                                              {true, false, true}}};
+  return orientation >= 1 && orientation <= 8 ? kTurns.at(orientation - 1) : Uprighting{};
 }
 
 }  // namespace orrery::app

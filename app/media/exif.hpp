@@ -1,10 +1,20 @@
 #pragma once
 
-#include "media/ffmpeg.hpp"
+#include <string_view>
+
+#include "media/uprighting.hpp"
 
 namespace orrery::app {
 
-/// The focal length in the frame's pixels, by the EXIF tags that FFmpeg read with it. Zero if they do not tell.
-float tagged_focal_px(const AVFrame& frame);
+struct ExifTags {
+  int orientation = 1;
+  float focal_px = 0;  ///< Zero if they do not tell.
+};
+
+/// From the EXIF block of a photo of this size.
+ExifTags read_exif(std::string_view block, int width, int height);
+
+/// By the numbers that EXIF and TIFF share. Any other is taken for upright.
+Uprighting from_orientation(int orientation);
 
 }  // namespace orrery::app

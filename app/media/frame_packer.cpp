@@ -5,7 +5,6 @@ extern "C" {
 }
 
 #include <algorithm>
-#include <cstring>
 
 namespace orrery::app {
 namespace {
@@ -34,15 +33,7 @@ AVPixelFormat to_ffmpeg(PixelLayout layout) {
 /// Copies one plane, whose elements have `kBytes`. The size is the upright one.
 template <std::ptrdiff_t kBytes>
 void turn_plane(const AVFrame& from, AVFrame& to, int plane, int width, int height, Uprighting turn) {
-  const std::ptrdiff_t stride = from.linesize[plane];
-  const std::ptrdiff_t step_x = turn.transposed ? stride : kBytes;
-  const std::ptrdiff_t step_y = turn.transposed ? kBytes : stride;
-  for (std::ptrdiff_t y = 0; y < height; ++y) {
-    const std::uint8_t* line = from.data[plane] + (turn.mirror_y ? height - 1 - y : y) * step_y;
-    std::uint8_t* row = to.data[plane] + y * to.linesize[plane];
-    for (std::ptrdiff_t x = 0; x < width; ++x)
-      std::memcpy(row + x * kBytes, line + (turn.mirror_x ? width - 1 - x : x) * step_x, kBytes);
-  }
+  turn.copy<kBytes>(from.data[plane], from.linesize[plane], to.data[plane], to.linesize[plane], width, height);
 }
 
 }  // namespace
@@ -64,10 +55,7 @@ FrameFormat natural_format(const Decoder& decoder) {
 }
 
 void FramePacker::pack(const Decoder& decoder, const FrameFormat& format, std::uint8_t* pixels) {
-  pack(decoder, decoder.uprighting(), format, pixels);
-}
-
-void FramePacker::pack(const Decoder& decoder, Uprighting turn, const FrameFormat& format, std::uint8_t* pixels) {
+  const Uprighting turn = decoder.uprighting();
   const AVPixelFormat layout = to_ffmpeg(format.layout);
   const int width = turn.transposed ? format.height : format.width;
   const int height = turn.transposed ? format.width : format.height;

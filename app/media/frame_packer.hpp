@@ -15,8 +15,6 @@ class FramePacker {
   /// Writes the decoder's frame to `pixels`, scaled if it has another size. `format` is RGBA or the natural one, and
   /// the same in every call.
   void pack(const Decoder& decoder, const FrameFormat& format, std::uint8_t* pixels);
-  /// The same, but turned as told and not as tagged.
-  void pack(const Decoder& decoder, Uprighting turn, const FrameFormat& format, std::uint8_t* pixels);
 
  private:
   Scaler scaler_;

@@ -1,39 +1,45 @@
 #include "media/image_file.hpp"
 
-#include <cstring>
+#include <zlib.h>
 
 #include "files/files.hpp"
-#include "media/frame_packer.hpp"
+#include "media/ffmpeg.hpp"
 #include "report.hpp"
 
 namespace orrery::app {
 namespace {
 
-Picture first_picture(DecoderInput input) {
-  const Decoder decoder(std::move(input));
-  const FrameFormat natural = natural_format(decoder);
-  const FrameFormat format{natural.width, natural.height};
-  Picture picture{format.width, format.height, std::vector<std::uint32_t>(format.bytes() / 4)};
-  FramePacker().pack(decoder, format, reinterpret_cast<std::uint8_t*>(picture.rgba.data()));
-  return picture;
+using namespace std::string_literals;
+
+/// It marks an image as Orrery's own. A program that edits the image writes its XMP anew, in another form.
+constexpr std::string_view kXmpStart =
+    "<?xpacket begin=\"\xEF\xBB\xBF\" id=\"W5M0MpCehiHzreSzNTczkc9d\"?>"
+    R"(<x:xmpmeta xmlns:x="adobe:ns:meta/"><rdf:RDF xmlns:rdf="http://www.w3.org/1999/02/22-rdf-syntax-ns#">)"
+    R"(<rdf:Description rdf:about="" xmlns:xmp="http://ns.adobe.com/xap/1.0/" xmp:CreatorTool="Orrery")";
+constexpr std::string_view kXmpEnd = R"(/></rdf:RDF></x:xmpmeta><?xpacket end="r"?>)";
+
+std::string big_endian(std::size_t value, int bytes) {
+  std::string text;
+  for (int i = bytes - 1; i >= 0; --i) text += static_cast<char>(value >> (8 * i) & 255);
+  return text;
+}
+
+/// As an APP1 segment, after the JFIF segment if there is one.
+void insert_in_jpeg(std::string& file, const std::string& xmp) {
+  const auto byte = [&](std::size_t i) { return static_cast<std::size_t>(static_cast<unsigned char>(file.at(i))); };
+  const std::string body = "http://ns.adobe.com/xap/1.0/\0"s + xmp;
+  file.insert(byte(3) == 0xE0 ? 4 + (byte(4) << 8 | byte(5)) : 2, "\xFF\xE1" + big_endian(body.size() + 2, 2) + body);
+}
+
+/// As an iTXt chunk, after the header chunk.
+void insert_in_png(std::string& file, const std::string& xmp) {
+  constexpr std::size_t kAfterHeader = 8 + 25;
+  const std::string chunk = "iTXtXML:com.adobe.xmp\0\0\0\0\0"s + xmp;
+  const uLong check = crc32_z(0, reinterpret_cast<const Bytef*>(chunk.data()), chunk.size());
+  file.insert(kAfterHeader, big_endian(chunk.size() - 4, 4) + chunk + big_endian(check, 4));
 }
 
 }  // namespace
-
-Picture read_image(const std::filesystem::path& path, std::int64_t most_pixels) {
-  DecoderInput input = file_input(path);
-  input.most_pixels = most_pixels;
-  return first_picture(std::move(input));
-}
-
-Picture decode_image(const std::string& name, std::span<const std::byte> bytes) {
-  return first_picture({.name = name, .read = [&](std::uint8_t* buffer, int size) {
-                          const std::size_t count = std::min(bytes.size(), static_cast<std::size_t>(size));
-                          std::memcpy(buffer, bytes.data(), count);
-                          bytes = bytes.subspan(count);
-                          return count == 0 ? AVERROR_EOF : static_cast<int>(count);
-                        }});
-}
 
 ImageType image_type_of(const std::filesystem::path& path) {
   const std::string extension = lower_case_extension(path);
@@ -42,7 +48,7 @@ ImageType image_type_of(const std::filesystem::path& path) {
   throw UsageError(path.string() + ": the name of an image must end in .jpg or .png");
 }
 
-std::string encode_image(const PictureView& picture, ImageType type, Alpha alpha) {
+std::string encode_image(const PictureView& picture, ImageType type, Alpha alpha, const std::string& xmp_attributes) {
   start_ffmpeg();
   const bool png = type == ImageType::kPng;
   const AVPixelFormat png_format = alpha == Alpha::kKeep ? AV_PIX_FMT_RGBA : AV_PIX_FMT_RGB24;
@@ -70,7 +76,13 @@ std::string encode_image(const PictureView& picture, ImageType type, Alpha alpha
   const auto keep = [&](AVPacket& packet) { bytes.assign(packet.data, packet.data + packet.size); };
   check(encode_frame(*codec, frame.get(), keep));
   check(encode_frame(*codec, nullptr, keep));
+  (png ? insert_in_png : insert_in_jpeg)(bytes, std::string(kXmpStart).append(xmp_attributes).append(kXmpEnd));
   return bytes;
+}
+
+bool is_own_image(std::string_view start) {
+  return (start.starts_with("\x89PNG") || start.starts_with("\xFF\xD8")) &&
+         start.find(kXmpStart) != std::string_view::npos;
 }
 
 void write_image(const std::filesystem::path& path, const PictureView& picture) {

@@ -1,9 +1,8 @@
-// Still images in and out.
+// Pictures in memory, and writing them as still images.
 #pragma once
 
 #include <cstdint>
 #include <filesystem>
-#include <span>
 #include <string>
 #include <vector>
 
@@ -28,17 +27,18 @@ struct Picture {
   PictureView view() const { return {width, height, rgba.data()}; }
 };
 
-/// Upright, in any format that FFmpeg reads.
-Picture read_image(const std::filesystem::path& path, std::int64_t most_pixels = kMaxPixels);
-Picture decode_image(const std::string& name, std::span<const std::byte> bytes);
-
 enum class ImageType { kPng, kJpeg };
 enum class Alpha { kDrop, kKeep };
 
 /// By the extension. Throws a UsageError if that is neither.
 ImageType image_type_of(const std::filesystem::path& path);
 
-std::string encode_image(const PictureView& picture, ImageType type, Alpha alpha);
+/// Its XMP names Orrery as its maker. Each further attribute starts with a space.
+std::string encode_image(const PictureView& picture, ImageType type, Alpha alpha,
+                         const std::string& xmp_attributes = "");
+
+/// By the start of a file.
+bool is_own_image(std::string_view start);
 
 /// Without alpha.
 void write_image(const std::filesystem::path& path, const PictureView& picture);

@@ -1,6 +1,9 @@
 #include "media/sound_converter.hpp"
 
+#include <fmt/format.h>
+
 #include <cmath>
+#include <utility>
 
 #include "report.hpp"
 
@@ -42,28 +45,51 @@ SoundConverter::SoundConverter(const AVStream& from, const AVOutputFormat& conta
 }
 
 void SoundConverter::add(const AVPacket& packet, double seconds, const Sink& sink) {
-  constexpr int kLongestSlip = kSampleRate / 20;
-  if (avcodec_send_packet(decoder_.get(), &packet) < 0) return;
+  // In a block of packets only the first has its own stamp and place. FFmpeg guesses the others by the first clip's
+  // rate.
+  bool follows = packet.pos < 0 && resampler_;
+  int status = avcodec_send_packet(decoder_.get(), &packet);
   const Owned<AVFrame> frame = own(av_frame_alloc());
-  while (avcodec_receive_frame(decoder_.get(), frame.get()) == 0) {
-    const double skipped_s = frame->pts == AV_NOPTS_VALUE
-                                 ? 0
-                                 : static_cast<double>(frame->pts - packet.pts) * av_q2d(decoder_->pkt_timebase);
-    const std::int64_t held = resampler_ ? swr_get_delay(resampler_.get(), kSampleRate) : 0;
-    const std::int64_t due = std::llround((seconds + skipped_s) * kSampleRate) - held;
-    if (next_stamp_ == AV_NOPTS_VALUE || due > next_stamp_ + kLongestSlip) next_stamp_ = due;
-    if (frame->ch_layout.order == AV_CHANNEL_ORDER_UNSPEC)
-      av_channel_layout_default(&frame->ch_layout, frame->ch_layout.nb_channels);
-    if (!resampler_ || swr_convert_frame(resampler_.get(), nullptr, frame.get()) < 0) {  // Its format has changed.
-      SwrContext* resampler = nullptr;
-      check(swr_alloc_set_opts2(&resampler, &encoder_->ch_layout, encoder_->sample_fmt, kSampleRate, &frame->ch_layout,
-                                static_cast<AVSampleFormat>(frame->format), frame->sample_rate, 0, nullptr));
-      resampler_ = own(resampler);
-      check(swr_init(resampler));
-      check(swr_convert_frame(resampler, nullptr, frame.get()));
-    }
+  for (; status >= 0 && (status = avcodec_receive_frame(decoder_.get(), frame.get())) == 0; follows = true) {
+    const std::int64_t skipped = frame->pts == AV_NOPTS_VALUE ? 0 : frame->pts - packet.pts;
+    const double at = follows ? end_s_ : seconds + static_cast<double>(skipped) * av_q2d(decoder_->pkt_timebase);
+    end_s_ = at + static_cast<double>(frame->nb_samples) / frame->sample_rate;
+    add_samples(*frame, at, sink);
+  }
+  if (status != AVERROR(EAGAIN) && !std::exchange(warned_, true))
+    warn(fmt::format(
+        "{}: at {:.1f} s the source's sound is damaged or changes its codec. What cannot be decoded is silent", name_,
+        seconds));
+}
+
+/// A gap is filled with silence, since many players would close it. What overlaps is left out.
+void SoundConverter::add_samples(AVFrame& frame, double seconds, const Sink& sink) {
+  constexpr double kLongestSlipSeconds = 0.01;
+  if (frame.ch_layout.order == AV_CHANNEL_ORDER_UNSPEC)
+    av_channel_layout_default(&frame.ch_layout, frame.ch_layout.nb_channels);
+  const int samples = std::exchange(frame.nb_samples, 0);  // Only its format is tried.
+  const bool same_format = resampler_ && swr_convert_frame(resampler_.get(), nullptr, &frame) == 0;
+  frame.nb_samples = samples;
+  if (!same_format) {
+    encode_samples(true, sink);
+    SwrContext* resampler = nullptr;
+    check(swr_alloc_set_opts2(&resampler, &encoder_->ch_layout, encoder_->sample_fmt, kSampleRate, &frame.ch_layout,
+                              static_cast<AVSampleFormat>(frame.format), frame.sample_rate, 0, nullptr));
+    resampler_ = own(resampler);
+    check(swr_init(resampler));
+  }
+  if (next_stamp_ == AV_NOPTS_VALUE) next_stamp_ = std::min(std::llround(seconds * kSampleRate), 0LL);
+  const auto gap_s = [&] {
+    return seconds - static_cast<double>(next_stamp_ + swr_get_delay(resampler_.get(), kSampleRate)) / kSampleRate;
+  };
+  while (gap_s() > kLongestSlipSeconds) {
+    check(
+        swr_inject_silence(resampler_.get(), static_cast<int>(std::ceil(std::min(gap_s(), 0.25) * frame.sample_rate))));
     encode_samples(false, sink);
   }
+  if (-gap_s() > kLongestSlipSeconds + 0.5 * frame.nb_samples / frame.sample_rate) return;
+  check(swr_convert_frame(resampler_.get(), nullptr, &frame));
+  encode_samples(false, sink);
 }
 
 void SoundConverter::encode_samples(bool all, const Sink& sink) {

@@ -17,11 +17,12 @@ class SoundConverter {
 
   const AVCodecContext& encoder() const { return *encoder_; }
 
-  /// The packet is to be heard at `seconds`. What cannot be decoded becomes a gap.
+  /// The packet is to be heard at `seconds`. What cannot be decoded becomes silence.
   void add(const AVPacket& packet, double seconds, const Sink& sink);
   void finish(const Sink& sink);
 
  private:
+  void add_samples(AVFrame& frame, double seconds, const Sink& sink);
   void encode_samples(bool all, const Sink& sink);
   void check(int status) const;
 
@@ -29,6 +30,8 @@ class SoundConverter {
   Owned<AVCodecContext> decoder_, encoder_;
   Owned<SwrContext> resampler_;  ///< It also holds what does not yet fill a frame.
   std::int64_t next_stamp_ = AV_NOPTS_VALUE;
+  double end_s_ = 0;  ///< Of what was last decoded.
+  bool warned_ = false;
 };
 
 }  // namespace orrery::app

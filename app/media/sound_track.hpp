@@ -3,7 +3,7 @@
 #include <optional>
 
 #include "media/sound_converter.hpp"
-#include "media/source.hpp"
+#include "media/sound_reader.hpp"
 
 namespace orrery::app {
 
@@ -11,7 +11,8 @@ namespace orrery::app {
 /// takes their codec, and otherwise converted.
 class SoundTrack {
  public:
-  /// Adds a stream to `output`, whose header is yet to be written. If it throws a FileError, it has added none.
+  /// Adds a stream to `output`, whose header is yet to be written, unless the file has no sound or it throws a
+  /// FileError.
   SoundTrack(const Sound& sound, AVFormatContext& output, std::string output_name);
 
   /// The frame of the source's `source_seconds` is shown at `seconds`: writes all that is heard before it.
@@ -25,15 +26,13 @@ class SoundTrack {
   SoundConverter::Sink converted_sink();
 
   std::string name_;
-  double origin_s_;
-  OpenedInput input_;
-  const AVStream* from_ = nullptr;
+  SoundReader reader_;
   AVFormatContext& output_;
   AVStream* to_ = nullptr;
   std::optional<SoundConverter> converter_;
-  Owned<AVPacket> next_;           ///< Read, and not yet due. Empty otherwise.
-  std::optional<double> shift_s_;  ///< From the source's time to the recording's,
-  double start_s_ = 0;             ///< since this time of the source.
+  std::optional<SoundReader::TimedPacket> next_;  ///< Read, and not yet due.
+  std::optional<double> shift_s_;                 ///< From the source's time to the recording's,
+  double start_s_ = 0;                            ///< since this time of the source.
   double reached_s_ = 0;
   std::int64_t last_stamp_ = AV_NOPTS_VALUE;
 };

@@ -19,6 +19,7 @@ namespace orrery::app {
 struct Sound {
   std::string file;     ///< Empty if it cannot be read a second time.
   double origin_s = 0;  ///< The file's own time at its first frame.
+  double frame_s = 0;   ///< How long a frame lasts.
 };
 
 struct SourceInfo {
@@ -33,6 +34,7 @@ struct SourceInfo {
   bool endless = false;             ///< It repeats after its duration, and its time runs on.
   Uprighting turn;                  ///< What was done to its frames.
   std::optional<Sound> sound;
+  std::string name;  ///< Its `short_name`.
 
   const std::string& image_at(double seconds) const { return images.at(std::lround(seconds * frame_rate)); }
 };
@@ -55,6 +57,10 @@ class Source {
   /// The next `read` gives the frame at that time, or the last one. Only if the source has a duration.
   virtual void seek(double /*seconds*/) {}
 
+  /// From any thread. A calibration belongs to the sensor, so photos that were taken upside down or mirrored are then
+  /// turned as the others are, and not as they are tagged.
+  void keep_sensor_orientation(bool keep) { keeps_sensor_orientation_ = keep; }
+
   /// From any thread: its device, if it is a camera and is plugged in.
   virtual std::string webcam() const { return ""; }
 
@@ -64,12 +70,12 @@ class Source {
 
  protected:
   SourceInfo info_;
-  std::atomic<bool> cancelled_ = false;
+  std::atomic<bool> cancelled_ = false, keeps_sensor_orientation_ = false;
 };
 
 struct SourceOptions {
   ModeWish mode;                          ///< Of a camera. A folder takes the rate.
-  std::optional<double> reconnect_s = 0;  ///< How long to wait for a camera that is unplugged. Nothing for ever.
+  std::optional<double> reconnect_s = 0;  ///< How long to wait for a live source to return. Nothing for ever.
 };
 
 /// For a source that has no modes: throws a UsageError if anything is wished.
@@ -81,6 +87,9 @@ std::string webcam_named(const std::string& name);
 /// The file that is read, if this names one.
 std::string file_named(const std::string& name);
 
+/// For the window: a file without its folder, and a URL without its secrets.
+std::string short_name(const std::string& name);
+
 /// A camera (its number or its device), a video, an image, a folder of images, a URL, or `-` for standard input.
 std::unique_ptr<Source> open_source(const std::string& name, const SourceOptions& options = {});
 
@@ -88,6 +97,8 @@ std::unique_ptr<Source> open_source(const std::string& name, const SourceOptions
 bool names_image(const std::string& path);
 
 std::unique_ptr<Source> open_folder(const std::string& path, double frame_rate);
+std::unique_ptr<Source> open_photo(const std::string& path);
+std::unique_ptr<Source> open_stream(const std::string& url, const SourceOptions& options);
 std::unique_ptr<Source> open_webcam(const std::string& device, const SourceOptions& options);
 
 }  // namespace orrery::app

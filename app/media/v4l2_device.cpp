@@ -63,6 +63,12 @@ V4l2Device::~V4l2Device() {
 }
 
 bool V4l2Device::captures() const { return !list_formats(descriptor_).empty(); }
+
+bool V4l2Device::needs_media_controller() const {
+  v4l2_capability facts{};
+  return ioctl(descriptor_, VIDIOC_QUERYCAP, &facts) == 0 && (facts.device_caps & V4L2_CAP_IO_MC) != 0;
+}
+
 std::string V4l2Device::name() const { return ask_text(descriptor_, &v4l2_capability::card); }
 std::string V4l2Device::socket() const { return ask_text(descriptor_, &v4l2_capability::bus_info); }
 

@@ -19,6 +19,8 @@ class V4l2Device {
 
   /// Most cameras have a second device, for metadata.
   bool captures() const;
+  /// Whether it gives nothing until a program has linked it to a sensor, as the dozens of an Intel IPU6 do.
+  bool needs_media_controller() const;
   std::string name() const;
   /// Where it is plugged in.
   std::string socket() const;

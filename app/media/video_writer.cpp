@@ -7,10 +7,15 @@
 namespace orrery::app {
 namespace {
 
+constexpr const char* kVideoMark = "Recorded by Orrery";
+
 void close_output(AVFormatContext* format) {
   avio_closep(&format->pb);
   avformat_free_context(format);
 }
+
+/// A transport stream has no comment.
+const char* mark_key(std::string_view container) { return container == "mpegts" ? "service_provider" : "comment"; }
 
 int even(int size) { return size + size % 2; }
 
@@ -41,6 +46,7 @@ VideoWriter::VideoWriter(const std::filesystem::path& path, const SourceInfo& so
   stream->avg_frame_rate = codec_->framerate;
   check(avcodec_parameters_from_context(stream->codecpar, codec_.get()));
   if (source.sound) open_sound(*source.sound);
+  av_dict_set(&format->metadata, mark_key(format->oformat->name), kVideoMark, 0);
   check(avio_open(&format->pb, file_url(file_.draft()).c_str(), AVIO_FLAG_WRITE));
   check(avformat_write_header(format, nullptr));
 }
@@ -106,5 +112,18 @@ void VideoWriter::encode(const AVFrame* frame) {
 }
 
 void VideoWriter::check(int status) const { check_ffmpeg(status, name_, "the video could not be written"); }
+
+bool is_own_video(const std::filesystem::path& path) {
+  start_ffmpeg();
+  AVFormatContext* format = nullptr;
+  if (avformat_open_input(&format, file_url(path).c_str(), nullptr, nullptr) < 0) return false;
+  const OpenedInput input(format);
+  if (format->nb_streams == 0) return false;
+  // FFmpeg copies the mark into a user's edit of a recording, but then also names its encoder.
+  if (av_dict_get(format->streams[0]->metadata, "encoder", nullptr, 0) != nullptr) return false;
+  const AVDictionary* tags = format->nb_programs > 0 ? format->programs[0]->metadata : format->metadata;
+  const AVDictionaryEntry* mark = av_dict_get(tags, mark_key(format->iformat->name), nullptr, 0);
+  return mark != nullptr && std::string_view(mark->value) == kVideoMark;
+}
 
 }  // namespace orrery::app

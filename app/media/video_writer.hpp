@@ -33,4 +33,7 @@ class VideoWriter {
   std::int64_t next_stamp_ = 0;
 };
 
+/// Whether it has a VideoWriter's mark. Some containers, such as GIF, have no place for one.
+bool is_own_video(const std::filesystem::path& path);
+
 }  // namespace orrery::app

@@ -35,13 +35,23 @@ std::vector<Webcam> list_webcams() {
   for (int number = 0; number < kMostDevices; ++number) {
     const std::string path = "/dev/video" + std::to_string(number);
     const V4l2Device device(path);
-    if (device.error() == EACCES || device.error() == EPERM || device.error() == EBUSY || device.captures())
+    const bool withheld = device.error() == EACCES || device.error() == EPERM || device.error() == EBUSY;
+    if (withheld || (device.captures() && !device.needs_media_controller()))
       webcams.push_back({path, device.name(), device.socket()});
   }
   return webcams;
 }
 
 std::string webcam_name(const std::string& device) { return V4l2Device(device).name(); }
+
+SteadyRate::SteadyRate(std::string device) : device_(std::move(device)) {
+  const V4l2Device camera(device_);
+  changed_ = camera.get(V4L2_CID_EXPOSURE_AUTO_PRIORITY) == 1 && camera.set(V4L2_CID_EXPOSURE_AUTO_PRIORITY, 0);
+}
+
+SteadyRate::~SteadyRate() {
+  if (changed_) V4l2Device(device_).set(V4L2_CID_EXPOSURE_AUTO_PRIORITY, 1);
+}
 
 WebcamLocks::WebcamLocks(std::string device) : device_(std::move(device)) {
   const V4l2Device camera(device_);

@@ -21,6 +21,19 @@ std::string webcam_name(const std::string& device);
 /// What an errno means of a camera, and what to do about it.
 std::string explain_webcam_error(int error);
 
+/// While it lasts, a camera's automatic exposure may not lower its frame rate in dim light.
+class SteadyRate {
+ public:
+  explicit SteadyRate(std::string device);
+  SteadyRate(const SteadyRate&) = delete;
+  SteadyRate& operator=(const SteadyRate&) = delete;
+  ~SteadyRate();
+
+ private:
+  std::string device_;
+  bool changed_ = false;
+};
+
 enum class Lock { kExposure, kFocus };
 
 /// Turns a camera's automatic controls off, and on again when it goes: a camera keeps them for the next program.

@@ -2,22 +2,16 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
-#include <chrono>
 #include <mutex>
-#include <thread>
 
 #include "media/frame_packer.hpp"
-#include "media/source.hpp"
+#include "media/reconnection.hpp"
 #include "media/v4l2_device.hpp"
 #include "media/webcam.hpp"
 #include "report.hpp"
 
 namespace orrery::app {
 namespace {
-
-using Clock = std::chrono::steady_clock;
-
-double seconds_after(Clock::time_point start) { return std::chrono::duration<double>(Clock::now() - start).count(); }
 
 WebcamMode mode_for(const std::string& device, const ModeWish& wish) {
   const V4l2Device camera(device);
@@ -39,7 +33,7 @@ class WebcamSource final : public Source {
  public:
   WebcamSource(const std::string& device, const SourceOptions& options)
       : mode_(mode_for(device, options.mode)),
-        patience_s_(options.reconnect_s),
+        reconnection_(*this, options.reconnect_s),
         name_(webcam_name(device)),
         socket_(V4l2Device(device).socket()),
         others_(list_webcams()),
@@ -47,6 +41,7 @@ class WebcamSource final : public Source {
         device_(device) {
     std::erase_if(others_, [&](const Webcam& other) { return other.socket == socket_ || other.name != name_; });
     info_ = {natural_format(*decoder_), decoder_->frame_rate(), 0, true, decoder_->pixel_aspect()};
+    info_.name = device;
     const std::pair size(info_.format.width, info_.format.height);
     if (options.mode.size.value_or(size) != size)
       throw FileError(device,
@@ -65,8 +60,7 @@ class WebcamSource final : public Source {
     }
     if (cancelled()) return std::nullopt;
     packer_.pack(*decoder_, info_.format, pixels);
-    last_frame_ = Clock::now();
-    return seconds_ = start_s_ + decoder_->seconds();
+    return reconnection_.stamp(decoder_->seconds());
   }
 
   std::string webcam() const override {
@@ -75,7 +69,8 @@ class WebcamSource final : public Source {
   }
 
  private:
-  std::unique_ptr<Decoder> start(const std::string& device) const {
+  std::unique_ptr<Decoder> start(const std::string& device) {
+    steady_rate_.emplace(device);
     DecoderInput input{.name = device,
                        .url = device,
                        .demuxer = "v4l2",
@@ -87,6 +82,9 @@ class WebcamSource final : public Source {
     try {
       return std::make_unique<Decoder>(std::move(input));
     } catch (const FfmpegError& error) {
+      if (V4l2Device(device).needs_media_controller())
+        throw FileError(
+            device, "it is one node of a camera that libcamera must set up; orrery doctor lists the cameras that work");
       if (error.status() != AVERROR(EBUSY) && error.status() != AVERROR(ENOSPC)) throw;
       throw FileError(device, explain_webcam_error(AVUNERROR(error.status())));
     }
@@ -115,33 +113,25 @@ class WebcamSource final : public Source {
   }
 
   void wait_for_return(const FileError& failure) {
-    using namespace std::chrono_literals;
     const std::string device = webcam();
     decoder_.reset();  // While it is open, the system cannot give it its old number.
     set_device("");
     const auto* known = dynamic_cast<const FfmpegError*>(&failure);
     const bool gone = (known != nullptr && known->status() == AVERROR(ENODEV)) || V4l2Device(device).error() != 0;
     const std::string cause = gone ? explain_webcam_error(ENODEV) : failure.cause();
-    warn(device + ": " + cause + "; waiting for it to return");
-    const Clock::time_point since = Clock::now();
-    do {
-      if (patience_s_ && seconds_after(since) >= *patience_s_)
-        throw FileError(device, fmt::format("{}, and did not return in {:g} s", cause, *patience_s_));
-      std::this_thread::sleep_for(200ms);
-    } while (!cancelled() && !try_again());
-    start_s_ = seconds_ + seconds_after(last_frame_);
+    if (!reconnection_.wait(device, cause, [this] { return try_again(); }))
+      throw FileError(device, reconnection_.given_up(cause));
     if (!cancelled()) say(webcam() + ": the camera is back");
   }
 
   WebcamMode mode_;
-  std::optional<double> patience_s_;
+  Reconnection reconnection_;
   std::string name_, socket_;
   std::vector<Webcam> others_;  ///< Of the same name.
+  std::optional<SteadyRate> steady_rate_;
   std::unique_ptr<Decoder> decoder_;
   FramePacker packer_;
   bool started_ = false;
-  double start_s_ = 0, seconds_ = 0;  ///< Of the decoder's first frame, and of the last.
-  Clock::time_point last_frame_;
   mutable std::mutex mutex_;
   std::string device_;
 };

@@ -98,6 +98,7 @@ std::string format_pdf(const Sheet& sheet, const std::string& file) {
   };
   const std::unique_ptr<std::remove_pointer_t<HPDF_Doc>, void (*)(HPDF_Doc)> owner(HPDF_New(note, &failure), HPDF_Free);
   HPDF_Doc document = owner.get();
+  HPDF_SetInfoAttr(document, HPDF_INFO_CREATOR, "Orrery");
   HPDF_SetCompressionMode(document, HPDF_COMP_IMAGE);
   HPDF_SetViewerPreference(document, HPDF_PRINT_SCALING_NONE);
   HPDF_Page page = HPDF_AddPage(document);
@@ -118,6 +119,12 @@ std::string format_pdf(const Sheet& sheet, const std::string& file) {
   HPDF_ReadFromStream(document, reinterpret_cast<HPDF_BYTE*>(bytes.data()), &length);
   bytes.resize(length);
   return bytes;
+}
+
+bool is_own_sheet(std::string_view start) {
+  // A program that saves it again names itself as the producer.
+  return start.find("/Creator (Orrery)") != std::string_view::npos &&
+         start.find("/Producer (Haru") != std::string_view::npos;
 }
 
 }  // namespace orrery::app

@@ -34,4 +34,7 @@ struct Sheet {
 /// Throws a FileError that names `file` if the target does not fit the paper.
 std::string format_pdf(const Sheet& sheet, const std::string& file);
 
+/// By the start of a file.
+bool is_own_sheet(std::string_view start);
+
 }  // namespace orrery::app

@@ -2,7 +2,8 @@
 
 #include <fmt/format.h>
 
-#include "outputs.hpp"
+#include "files/files.hpp"
+#include "output_checks.hpp"
 #include "report.hpp"
 #include "target/grade.hpp"
 #include "target/sheet.hpp"
@@ -33,7 +34,7 @@ void run(const TargetOptions& options) {
   if (names_chessboard(options.target)) {
     const std::string counts = options.target.substr(kChessboardPrefix.size());
     const Chessboard board = parse_chessboard(counts, options.target);
-    if (printing) require_writable(options.print);
+    if (printing) check_outputs({.sheet = options.print}, {}, options.overwrite);
     print(grade_chessboard(board));
     if (printing)
       write_sheet({board, fmt::format("--target {} or --board {}", options.target, counts), paper}, options.print);
@@ -41,7 +42,7 @@ void run(const TargetOptions& options) {
   }
   // One that is too large to track can still be graded and printed.
   TargetPicture picture = read_target_picture(options.target, options.target, 2 * kMaxPixels);
-  if (printing) check_outputs({.screenshot = options.print}, {picture.name});
+  if (printing) check_outputs({.sheet = options.print}, {picture.name}, options.overwrite);
   print(grade_target(picture));
   if (!printing) return;
   const std::string name =

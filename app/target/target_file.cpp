@@ -6,6 +6,7 @@
 
 #include "assets.hpp"
 #include "math/image.hpp"
+#include "media/photo.hpp"
 #include "report.hpp"
 
 namespace orrery::app {
@@ -24,7 +25,7 @@ TargetPicture to_target(const std::string& name, Picture picture, float width_m)
 }
 
 TargetPicture built_in_target(float width_m) {
-  return to_target(kBuiltInName, decode_image(kBuiltInName, assets::target_jpg()), width_m);
+  return to_target(kBuiltInName, decode_photo(kBuiltInName, assets::target_jpg()), width_m);
 }
 
 TargetPicture chessboard_target(const Chessboard& board) {

@@ -4,6 +4,7 @@
 #include <fmt/format.h>
 
 #include "formats/calibration.hpp"
+#include "media/photo.hpp"
 #include "report.hpp"
 #include "target/target_file.hpp"
 
@@ -19,6 +20,7 @@ FileKind kind_of_file(const std::string& path) {
   if (extension == ".glb" || extension == ".gltf") return FileKind::kModel;
   if (extension == ".yml" || extension == ".yaml" || extension == ".json" || extension == ".xml")
     return FileKind::kCalibration;
+  if (fs::path(path).filename() == "ost.txt") return FileKind::kCalibration;
   if (fs::path(path).stem() == "cameras" && (extension == ".txt" || extension == ".bin")) return FileKind::kCalibration;
   return names_image(path) ? FileKind::kPicture : FileKind::kSource;
 }
@@ -36,7 +38,7 @@ void Desk::later(std::string doing, std::function<void()> command) {
 void Desk::open(const std::string& path, FileKind kind) {
   if (kind == FileKind::kAny) kind = kind_of_file(path);
   if (kind == FileKind::kPicture) return pictures.push_back(path);
-  later("Opening " + fs::path(path).filename().string(), [=, this] {
+  later("Opening " + short_name(path), [=, this] {
     if (kind == FileKind::kSource) open_source(path);
     if (kind == FileKind::kCalibration) use_calibration(path);
     if (kind == FileKind::kModel) loop.set_model(model_index(), read_model(path));

@@ -93,6 +93,7 @@ void Desk::start_calibrator() {
     if (!calibration_draft) return;
     calibration_draft->calibrator =
         std::make_unique<Calibrator>(calibration_draft->board(), calibration_draft->lens, loop.source());
+    loop.keep_sensor_orientation();
     calibration_draft->ended = playback.paused = playback.loops = false;
     playback.seek(loop, 0);
   });

@@ -44,7 +44,9 @@ void place_side_by_side(Size frame, bool panorama, bool outside, render::WindowD
 
 void place_views(Desk& desk, render::WindowDrawing& drawing) {
   if (drawing.stage.size.empty()) return;
-  const Size frame{desk.loop.source().format.width, desk.loop.source().format.height};
+  const SourceInfo& source = desk.loop.source();
+  const Size frame{greater(static_cast<int>(std::lround(source.format.width * source.pixel_aspect)), 1),
+                   source.format.height};
   const bool has_panorama = desk.loop.options().track != TrackMode::kTarget;
   if (desk.view() == View::kAr) drawing.view = fit(frame, drawing.stage);
   if (desk.view() == View::kPanorama) drawing.panorama = drawing.stage;

@@ -1,5 +1,8 @@
 #include "ui/settings.hpp"
 
+#include <dirent.h>
+#include <sys/file.h>
+
 #include <nlohmann/json.hpp>
 
 #include "files/files.hpp"
@@ -53,6 +56,57 @@ Settings to_settings(const Json& file, const std::string& name) {
   return settings;
 }
 
+Json to_json(Settings settings) {
+  Json file = Json::object();
+  std::string view = name_of(settings.view);
+  for_each_setting(settings, view, [&](const char* key, const auto& value, auto is_valid) {
+    if (is_valid(value)) file[key] = value;
+  });
+  return file;
+}
+
+/// Changes in `file` what differs between `before` and `now`, and adds what it lacks. The rest may be another window's.
+void carry_changes(const Json& before, const Json& now, Json& file) {
+  for (const auto& [key, value] : now.items()) {
+    const Json old = before.value(key, Json());
+    Json& stored = file[key];
+    if (value.is_object() && stored.is_object()) {
+      for (const auto& [name, entry] : old.items()) {
+        if (!value.contains(name)) stored.erase(name);
+      }
+      for (const auto& [name, entry] : value.items()) {
+        if (old.value(name, Json()) != entry) stored[name] = entry;
+      }
+    } else if (value != old || stored.is_null()) {
+      stored = value;
+    }
+  }
+}
+
+/// Empties `path` if the file must not be written.
+Json read_stored(fs::path& path) {
+  std::error_code error;
+  if (!fs::exists(path, error)) return Json::object();
+  try {
+    const auto shallow = [&](int depth, Json::parse_event_t /*event*/, const Json& /*value*/) {
+      if (depth > 64) throw FileError(path, "it is nested too deeply");  // It is written back by recursion.
+      return true;
+    };
+    Json file = Json::parse(read_file(path, kMaxSettingsBytes), shallow, false, true);
+    if (!file.is_object()) throw FileError(path, "it is not a JSON object");
+    if (!file.contains("version") || !file["version"].is_number()) throw FileError(path, "it has no version");
+    if (file["version"] > kVersion)
+      warn(std::exchange(path, {}).string() + ": a later Orrery wrote it, so changes of the settings are not kept");
+    return file;
+  } catch (const FileError& failure) {
+    const fs::path aside = unused_name_like(path.parent_path() / "settings-unread.json");
+    fs::rename(path, aside, error);
+    warn(failure.what() + ("; the defaults are used" + (error ? "" : ", and the file is now " + aside.string())));
+    if (error) path.clear();
+    return Json::object();
+  }
+}
+
 }  // namespace
 
 fs::path SettingsFile::usual_path() {
@@ -63,40 +117,21 @@ fs::path SettingsFile::usual_path() {
 }
 
 SettingsFile::SettingsFile(fs::path path) : path_(std::move(path)) {
-  std::error_code error;
-  if (!fs::exists(path_, error)) return;
-  try {
-    const std::string text = read_file(path_, kMaxSettingsBytes);
-    const auto shallow = [&](int depth, Json::parse_event_t /*event*/, const Json& /*value*/) {
-      if (depth > 64) throw FileError(path_, "it is nested too deeply");  // It is written back by recursion.
-      return true;
-    };
-    const Json file = Json::parse(text, shallow, false, true);
-    if (!file.is_object()) throw FileError(path_, "it is not a JSON object");
-    if (!file.contains("version") || !file["version"].is_number()) throw FileError(path_, "it has no version");
-    text_ = text;
-    stored_ = to_settings(file, path_);
-    if (file["version"] <= kVersion) return;
-    warn(path_.string() + ": a later Orrery wrote it, so changes of the settings are not kept");
-    path_.clear();
-  } catch (const FileError& failure) {
-    const fs::path aside = unused_name_like(path_.parent_path() / "settings-unread.json");
-    fs::rename(path_, aside, error);
-    warn(failure.what() + ("; the defaults are used" + (error ? "" : ", and the file is now " + aside.string())));
-    if (error) path_.clear();
-  }
+  const std::string name = path_;
+  stored_ = to_settings(read_stored(path_), name);
 }
 
 void SettingsFile::store(const Settings& settings) {
   if (path_.empty() || settings == stored_) return;
-  stored_ = settings;
-  Json file = Json::parse(text_, nullptr, false, true);
-  file["version"] = kVersion;
-  std::string view = name_of(settings.view);
-  for_each_setting(stored_, view, [&](const char* key, const auto& value, auto is_valid) {
-    if (is_valid(value)) file[key] = value;
-  });
+  const Json before = to_json(std::exchange(stored_, settings));
   make_folder(path_.parent_path());
+  // Closing the folder ends the lock.
+  const std::unique_ptr<DIR, int (*)(DIR*)> folder(opendir(path_.parent_path().c_str()), closedir);
+  if (folder) flock(dirfd(folder.get()), LOCK_EX);
+  Json file = read_stored(path_);
+  if (path_.empty()) return;
+  file["version"] = kVersion;
+  carry_changes(before, to_json(settings), file);
   write_file(path_, file.dump(2, ' ', false, Json::error_handler_t::replace) + "\n");
 }
 

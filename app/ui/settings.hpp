@@ -34,12 +34,12 @@ class SettingsFile {
   explicit SettingsFile(std::filesystem::path path);
 
   const Settings& stored() const { return stored_; }
+  /// Writes what has changed since the last call into the file as it is now, which another window may have written.
   /// Keeps what it does not know, and leaves the file of a later version alone. Throws a FileError.
   void store(const Settings& settings);
 
  private:
   std::filesystem::path path_;
-  std::string text_ = "{}";
   Settings stored_;
 };
 

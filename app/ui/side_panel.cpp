@@ -47,10 +47,7 @@ void show_camera(Ui& ui) {
   const TrackerState& state = desk.loop.result().tracker;
   const SourceInfo& source = desk.loop.source();
   heading("Camera");
-  const std::string name =
-      setup.source == kDemoName
-          ? "The demo"
-          : (source.live || file_name(setup.source).empty() ? setup.source : file_name(setup.source));
+  const std::string name = setup.source == kDemoName ? "The demo" : source.name;
   fact(fmt::format("{}, {}x{}", name, source.format.width, source.format.height));
   const std::string origin =
       !setup.camera.empty() ? file_name(setup.camera) : (state.focal.estimated() ? "estimated" : "given");
@@ -58,7 +55,7 @@ void show_camera(Ui& ui) {
   action_button(ui, "Calibrate...", {'k'}, row_share(2));
   ImGui::SameLine();
   if (button("Open...", row_share(setup.camera.empty() ? 2 : 4))) ui.browse(FileKind::kCalibration);
-  tooltip("A calibration from OpenCV, ROS, Kalibr or COLMAP");
+  tooltip("A calibration from OpenCV, ROS, Kalibr, COLMAP, Gyroflow, MATLAB and others");
   if (!setup.camera.empty()) {
     ImGui::SameLine();
     if (button("Forget##calibration", row_share(4))) desk.forget_calibration();

@@ -3,7 +3,7 @@ set_target_properties(orrery PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)  # For l
 install(TARGETS orrery)
 install(FILES ${CMAKE_CURRENT_LIST_DIR}/orrery.desktop DESTINATION ${CMAKE_INSTALL_DATADIR}/applications)
 install(FILES assets/icon.svg RENAME orrery.svg DESTINATION ${CMAKE_INSTALL_DATADIR}/icons/hicolor/scalable/apps)
-install(FILES README.md TYPE DOC)
+install(FILES README.md CHANGELOG.md TYPE DOC)
 install(FILES LICENSE RENAME copyright TYPE DOC)
 install(DIRECTORY docs TYPE DOC)
 install(CODE "

@@ -74,6 +74,14 @@ std::vector<glm::dvec4> read_run(const tinygltf::Model& file, const Run& run, gl
 
 }  // namespace
 
+std::span<const unsigned char> bytes_of_view(const tinygltf::Model& file, int index) {
+  const tinygltf::BufferView& view = referred(file.bufferViews, index, "buffer view");
+  const std::span data(referred(file.buffers, view.buffer, "buffer").data);
+  if (view.byteOffset > data.size() || view.byteLength > data.size() - view.byteOffset)
+    throw std::runtime_error("buffer view " + std::to_string(index) + " reaches past the end of its buffer");
+  return data.subspan(view.byteOffset, view.byteLength);
+}
+
 std::vector<glm::dvec4> read_accessor(const tinygltf::Model& file, int index, bool matrices) {
   const glm::dvec4 fill{0, 0, 0, 1};
   const tinygltf::Accessor& accessor = referred(file.accessors, index, "accessor");

@@ -4,6 +4,7 @@
 #include <tiny_gltf.h>
 
 #include <glm/vec4.hpp>
+#include <span>
 #include <stdexcept>
 
 namespace orrery::render {
@@ -28,6 +29,8 @@ inline glm::vec4 or_default(const std::vector<double>& given, glm::vec4 value) {
 inline std::string first_line(const std::string& text) {
   return text.substr(0, std::min<std::size_t>(text.find('\n'), 200));
 }
+
+std::span<const unsigned char> bytes_of_view(const tinygltf::Model& file, int index);
 
 /// An accessor's elements. Components that they lack are those of (0, 0, 0, 1). Doubles hold any index exactly.
 /// It must hold 4x4 `matrices` or not, as told. Each of those gives four elements, its columns.

@@ -9,22 +9,27 @@ namespace orrery::render {
 namespace {
 
 bool is_supported(const std::string& extension) {
-  return extension == kUnlitExtension || extension == kTransformExtension || extension == kEmissiveExtension ||
-         extension == "KHR_mesh_quantization";
+  constexpr std::array kSupported{kUnlitExtension, kTransformExtension, kEmissiveExtension,     kGlossinessExtension,
+                                  kDracoExtension, kWebpExtension,      "KHR_mesh_quantization"};
+  return std::ranges::count(kSupported, extension) > 0;
 }
+
+/// A model is lit as the picture is, so its own lights are never needed.
+constexpr const char* kLightsExtension = "KHR_lights_punctual";
 
 }  // namespace
 
-Model parse_gltf(std::span<const std::byte> bytes, const std::filesystem::path& folder) {
-  const auto [file, failure, files] = read_gltf_file(bytes, folder);
+Model parse_gltf(std::span<const std::byte> bytes, const std::filesystem::path& folder, const ImageDecoder& images) {
+  auto [file, failure, files] = read_gltf_file(bytes, folder, images);
   for (const std::string& extension : file.extensionsRequired) {
-    if (!is_supported(extension))
+    if (!is_supported(extension) && extension != kLightsExtension)
       throw std::runtime_error("it needs the extension " + first_line(extension) + ", which is not supported");
   }
   if (!failure.empty()) throw std::runtime_error(failure);
   check_limits(file);
+  decompress_meshes(file);
   Model model{.files = files};
-  add_meshes(file, model);
+  add_meshes(file, images, model);
   add_scene(file, model);
   if (std::ranges::none_of(model.nodes,
                            [&](const Node& node) { return node.mesh >= 0 && !model.meshes[node.mesh].empty(); })) {

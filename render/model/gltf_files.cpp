@@ -1,11 +1,12 @@
 #include "model/gltf_files.hpp"
 
-#include <stb_image.h>
+#include <strings.h>
 
 #include <cstring>
 #include <fstream>
 
 #include "model/accessor.hpp"
+#include "model/gltf_json.hpp"
 
 namespace orrery::render {
 namespace {
@@ -13,6 +14,19 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr std::uintmax_t kMaxBytesNamed = std::uintmax_t{2} << 30;
+
+/// On Windows and macOS, where many models are made, the case of a name does not matter.
+fs::path in_any_case(fs::path path, const fs::path& name) {
+  std::error_code error;
+  for (const fs::path& part : name) {
+    path /= part;
+    if (fs::exists(path, error)) continue;
+    for (const fs::directory_entry& entry : fs::directory_iterator(path.parent_path(), error)) {
+      if (strcasecmp(entry.path().filename().c_str(), part.c_str()) == 0) path = entry.path();
+    }
+  }
+  return path;
+}
 
 /// The files that a model may read: those in its folder, and below it.
 class ModelFolder {
@@ -25,7 +39,7 @@ class ModelFolder {
     Callbacks calls{};
     calls.user_data = this;
     calls.ExpandFilePath = [](const std::string& name, void* /*self*/) { return name; };
-    calls.FileExists = [](const std::string& name, void* self) { return fs::is_regular_file(of(self).find(name)); };
+    calls.FileExists = [](const std::string& name, void* self) { return of(self).holds(name); };
     calls.ReadWholeFile = [](std::vector<unsigned char>* bytes, std::string* /*error*/, const std::string& name,
                              void* self) { return of(self).read(name, *bytes); };
     calls.WriteWholeFile = [](std::string* /*error*/, const std::string& /*name*/,
@@ -40,13 +54,17 @@ class ModelFolder {
   }
 
   const std::vector<std::string>& files() const { return files_; }
+  bool holds(const std::string& name) const {
+    std::error_code ignored;
+    return fs::is_regular_file(find(name), ignored);
+  }
 
  private:
   static ModelFolder& of(void* self) { return *static_cast<ModelFolder*>(self); }
 
   fs::path find(const std::string& name) const {
     std::error_code error;
-    fs::path path = fs::weakly_canonical(root_ / name, error);
+    fs::path path = fs::weakly_canonical(in_any_case(root_, name), error);
     if (error) return {};
     const fs::path within = path.lexically_relative(root_);
     if (within.empty() || *within.begin() == ".." || name.find("://") != std::string::npos ||
@@ -72,34 +90,27 @@ class ModelFolder {
   std::vector<std::string> files_;
 };
 
+struct ImageKeeper {
+  const tinygltf::Model& content;
+  const ImageDecoder& decoder;
+};
+
 /// Without a size if it is unreadable, which matters only if it is drawn.
 bool keep_encoded(tinygltf::Image* image, int /*index*/, std::string* /*error*/, std::string* /*warning*/,
-                  int /*width*/, int /*height*/, const unsigned char* bytes, int size, void* file) {
-  const auto& content = *static_cast<const tinygltf::Model*>(file);
-  if (image->bufferView >= 0) {  // The library has not checked that these bytes exist.
-    const tinygltf::BufferView& view = referred(content.bufferViews, image->bufferView, "buffer view");
-    const std::size_t whole = referred(content.buffers, view.buffer, "buffer").data.size();
-    if (view.byteOffset > whole || view.byteLength > whole - view.byteOffset)
-      throw std::runtime_error("an image reaches past the end of its buffer");
-  } else {
-    image->image.assign(bytes, bytes + size);
+                  int /*width*/, int /*height*/, const unsigned char* bytes, int count, void* keeper) {
+  const auto& [content, decoder] = *static_cast<const ImageKeeper*>(keeper);
+  if (image->bufferView < 0) image->image.assign(bytes, bytes + count);
+  // The library has not checked that the bytes of a view exist.
+  const std::span<const unsigned char> checked =
+      image->bufferView >= 0 ? bytes_of_view(content, image->bufferView) : image->image;
+  Size size;
+  try {
+    size = decoder.size(std::as_bytes(checked));
+  } catch (const std::runtime_error&) {  // It is told of if it is drawn.
   }
-  if (stbi_info_from_memory(bytes, size, &image->width, &image->height, nullptr) == 0) image->width = image->height = 0;
+  image->width = size.width;
+  image->height = size.height;
   return true;
-}
-
-/// The library walks JSON by recursion.
-void require_shallow(std::string_view json) {
-  constexpr int kDeepest = 128;
-  int depth = 0;
-  bool quoted = false;
-  for (std::size_t i = 0; i < json.size(); ++i) {
-    const char c = json[i];
-    i += quoted && c == '\\' ? 1 : 0;
-    quoted ^= c == '"';
-    if (!quoted) depth += (c == '[' || c == '{' ? 1 : 0) - (c == ']' || c == '}' ? 1 : 0);
-    if (depth > kDeepest) throw std::runtime_error("its JSON is nested more than 128 deep");
-  }
 }
 
 /// Of a GLB. The library trusts the length of the chunk that follows it.
@@ -115,22 +126,37 @@ std::string_view json_chunk(std::string_view file) {
   return file.substr(20, json_bytes);
 }
 
+/// The same GLB, with another JSON chunk.
+std::string with_json_chunk(std::string_view file, std::string json) {
+  json.resize((json.size() + 3) / 4 * 4, ' ');
+  std::string changed = std::string(file.substr(0, 20)).append(json).append(file.substr(20 + json_chunk(file).size()));
+  for (const auto& [offset, length] : {std::pair(8, changed.size()), {12, json.size()}}) {
+    const auto word = static_cast<std::uint32_t>(length);
+    std::memcpy(&changed[offset], &word, sizeof(word));
+  }
+  return changed;
+}
+
 }  // namespace
 
-GltfFile read_gltf_file(std::span<const std::byte> bytes, const fs::path& folder) {
-  if (bytes.size() > std::numeric_limits<unsigned>::max()) throw std::runtime_error("it is larger than 4 GiB");
-  const std::string_view text(reinterpret_cast<const char*>(bytes.data()), bytes.size());
+GltfFile read_gltf_file(std::span<const std::byte> bytes, const fs::path& folder, const ImageDecoder& images) {
+  std::string_view text(reinterpret_cast<const char*>(bytes.data()), bytes.size());
   const bool binary = text.starts_with("glTF");
-  require_shallow(binary ? json_chunk(text) : text);
+  ModelFolder files(folder);
+  std::optional<std::string> adapted =
+      adapt_gltf_json(binary ? json_chunk(text) : text, [&](const std::string& name) { return files.holds(name); });
+  if (adapted && binary) adapted = with_json_chunk(text, *adapted);
+  if (adapted) text = *adapted;
+  if (text.size() > std::numeric_limits<unsigned>::max()) throw std::runtime_error("it is larger than 4 GiB");
 
   GltfFile file;
-  ModelFolder files(folder);
+  ImageKeeper keeper{file.content, images};
   tinygltf::TinyGLTF parser;
   parser.SetFsCallbacks(files.callbacks());
-  parser.SetImageLoader(keep_encoded, &file.content);
+  parser.SetImageLoader(keep_encoded, &keeper);
   std::string error;
   std::string warning;
-  const auto size = static_cast<unsigned>(bytes.size());
+  const auto size = static_cast<unsigned>(text.size());
   const bool parsed = binary
                           ? parser.LoadBinaryFromMemory(&file.content, &error, &warning,
                                                         reinterpret_cast<const unsigned char*>(text.data()), size, "")

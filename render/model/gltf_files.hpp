@@ -3,8 +3,7 @@
 
 #include <tiny_gltf.h>
 
-#include <filesystem>
-#include <span>
+#include "model/gltf.hpp"
 
 namespace orrery::render {
 
@@ -15,6 +14,7 @@ struct GltfFile {
 };
 
 /// Throws if it names a file outside `folder`, or is too large or too deeply nested.
-GltfFile read_gltf_file(std::span<const std::byte> bytes, const std::filesystem::path& folder);
+GltfFile read_gltf_file(std::span<const std::byte> bytes, const std::filesystem::path& folder,
+                        const ImageDecoder& images);
 
 }  // namespace orrery::render

@@ -10,7 +10,6 @@ constexpr std::size_t kMaxTriangles = 30'000'000;
 constexpr std::size_t kMaxDrawnParts = 1'000'000;
 constexpr std::size_t kMaxAnimationValues = 50'000'000;
 constexpr int kMaxTextureSide = 16384;
-constexpr std::size_t kMaxTexturePixels = std::size_t{1} << 30;
 
 class Allowance {
  public:

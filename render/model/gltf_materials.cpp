@@ -1,11 +1,8 @@
-#include <stb_image.h>
-
 #include <algorithm>
-#include <cstring>
-#include <memory>
 #include <span>
 
 #include "model/gltf_parts.hpp"
+#include "model/specular_glossiness.hpp"
 
 namespace orrery::render {
 namespace {
@@ -28,23 +25,19 @@ glm::vec4 member(const tinygltf::ExtensionMap& extensions, const char* extension
   return value;
 }
 
-Texture decode_texture(const tinygltf::Model& file, const tinygltf::Image& image) {
-  std::span<const unsigned char> bytes = image.image;
-  if (image.bufferView >= 0) {
-    const tinygltf::BufferView& view = file.bufferViews.at(image.bufferView);
-    bytes = std::span(file.buffers.at(view.buffer).data).subspan(view.byteOffset, view.byteLength);
+Texture decode_texture(const tinygltf::Model& file, const tinygltf::Image& image, const ImageDecoder& images) {
+  const std::span<const unsigned char> bytes =
+      image.bufferView >= 0 ? bytes_of_view(file, image.bufferView) : image.image;
+  try {
+    if (image.width > 0 && image.height > 0) return images.decode(std::as_bytes(bytes));
+  } catch (const std::runtime_error&) {  // As for one that has no size.
   }
-  Size size;
-  const std::unique_ptr<stbi_uc, void (*)(void*)> pixels(
-      image.width > 0 && image.height > 0
-          ? stbi_load_from_memory(bytes.data(), static_cast<int>(bytes.size()), &size.width, &size.height, nullptr, 4)
-          : nullptr,
-      stbi_image_free);
-  if (!pixels) throw std::runtime_error("its image '" + first_line(image.uri) + "' is missing or unreadable");
-  Texture texture{.size = size};
-  texture.rgba.resize(static_cast<std::size_t>(size.width) * static_cast<std::size_t>(size.height));
-  std::memcpy(texture.rgba.data(), pixels.get(), 4 * texture.rgba.size());
-  return texture;
+  throw std::runtime_error("its image '" + first_line(image.name.empty() ? image.uri : image.name) +
+                           "' is missing or unreadable");
+}
+
+int whole_member(const tinygltf::Value& object, const char* key, int otherwise) {
+  return object.Has(key) && object.Get(key).IsInt() ? object.Get(key).GetNumberAsInt() : otherwise;
 }
 
 }  // namespace
@@ -66,9 +59,17 @@ int MaterialReader::add(int index) {
                     .occlusion_strength = static_cast<float>(source.occlusionTexture.strength),
                     .unlit = source.extensions.contains(kUnlitExtension),
                     .double_sided = source.doubleSided};
-  material.textures[layout::kBaseColourTexture] = use_of(pbr.baseColorTexture, true);
+  // A file that does not require it must give the usual material too.
+  const bool has_usual = pbr.baseColorTexture.index >= 0 || source.values.contains("baseColorFactor");
+  const bool required = std::ranges::count(file_.extensionsRequired, kGlossinessExtension) > 0;
+  if (source.extensions.contains(kGlossinessExtension) && (required || !has_usual)) {
+    take_specular_glossiness(source.extensions, material);
+  } else {
+    material.textures[layout::kBaseColourTexture] = use_of(pbr.baseColorTexture, true);
+    if (!material.unlit)
+      material.textures[layout::kMetallicRoughnessTexture] = use_of(pbr.metallicRoughnessTexture, false);
+  }
   if (!material.unlit) {
-    material.textures[layout::kMetallicRoughnessTexture] = use_of(pbr.metallicRoughnessTexture, false);
     material.textures[layout::kNormalTexture] = use_of(source.normalTexture, false);
     material.textures[layout::kOcclusionTexture] = use_of(source.occlusionTexture, false);
     material.textures[layout::kEmissiveTexture] = use_of(source.emissiveTexture, true);
@@ -82,8 +83,34 @@ int MaterialReader::add(int index) {
   return place->second;
 }
 
+void MaterialReader::take_specular_glossiness(const tinygltf::ExtensionMap& extensions, Material& material) {
+  const tinygltf::Value& given = extensions.at(kGlossinessExtension);
+  const auto factor = [&](const char* key) { return member(extensions, kGlossinessExtension, key, glm::vec4(1)); };
+  const auto use_of = [&](const char* key) {
+    if (!given.Has(key)) return TextureUse{};
+    const tinygltf::Value& info = given.Get(key);
+    const bool extended = info.Has("extensions") && info.Get("extensions").IsObject();
+    return use(whole_member(info, "index", -1), whole_member(info, "texCoord", 0),
+               extended ? info.Get("extensions").Get<tinygltf::Value::Object>() : tinygltf::ExtensionMap{}, true);
+  };
+  convert_to_metallic_roughness(
+      {.diffuse = factor("diffuseFactor"),
+       .specular_glossiness = {glm::vec3(factor("specularFactor")), factor("glossinessFactor").x},
+       .diffuse_texture = use_of("diffuseTexture"),
+       .specular_glossiness_texture = use_of("specularGlossinessTexture")},
+      material, model_.textures);
+  std::size_t pixels = 0;
+  for (const Texture& texture : model_.textures) pixels += texture.rgba.size();
+  if (pixels > kMaxTexturePixels)
+    throw std::runtime_error("it has more than " + std::to_string(kMaxTexturePixels) + " pixels in its textures");
+}
+
 TextureUse MaterialReader::use(int texture, int uv_set, const tinygltf::ExtensionMap& extensions, bool srgb) {
   if (texture < 0) return {};
+  if (referred(file_.textures, texture, "texture").source < 0) {
+    model_.warnings.emplace_back("textures that name no image in a known format are not drawn");
+    return {};
+  }
   const auto transform = [&](const char* key, float otherwise) {
     return glm::vec2(member(extensions, kTransformExtension, key, glm::vec4(otherwise)));
   };
@@ -105,7 +132,7 @@ int MaterialReader::add_texture(int index, bool srgb) {
   if (!added) return place->second;
   const tinygltf::Texture& source = referred(file_.textures, index, "texture");
   const tinygltf::Image& image = referred(file_.images, source.source, "image");
-  Texture& texture = model_.textures.emplace_back(decode_texture(file_, image));
+  Texture& texture = model_.textures.emplace_back(decode_texture(file_, image, images_));
   texture.srgb = srgb;
   if (source.sampler >= 0) {
     const tinygltf::Sampler& sampler = referred(file_.samplers, source.sampler, "sampler");

@@ -127,8 +127,8 @@ Indices to_list(Indices indices, int mode) {
 
 }  // namespace
 
-void add_meshes(const tinygltf::Model& file, Model& model) {
-  MaterialReader materials(file, model);
+void add_meshes(const tinygltf::Model& file, const ImageDecoder& images, Model& model) {
+  MaterialReader materials(file, images, model);
   for (const tinygltf::Mesh& mesh : file.meshes) {
     std::vector<Primitive>& primitives = model.meshes.emplace_back();
     for (const tinygltf::Primitive& source : mesh.primitives) {

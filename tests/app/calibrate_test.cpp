@@ -132,6 +132,18 @@ TEST_CASE("views of parallel boards are refused, for every lens model") {
   }
 }
 
+TEST_CASE("board photos with mixed orientation tags give the sensor's own calibration") {
+  const Sandbox sandbox;
+  Camera truth = barrel_camera();
+  truth.cx += 12;
+  film(sandbox, truth, varied_poses(truth, 20, 0.45F));
+  sandbox.exiftool("-n -EXIF:Orientation=3 in/{1,4,7,10,13}.png");
+  sandbox.exiftool("-n -EXIF:Orientation=6 in/{2,8}.png");
+  sandbox.exiftool("-n -EXIF:Orientation=8 in/{5,11}.png");
+  sandbox.prepare(std::string("orrery calibrate in") + kOptions);
+  check_camera(app::read_calibration(sandbox / "camera.yml", {640, 360}), truth);
+}
+
 TEST_CASE("poor coverage is measured, and the bare side is named") {
   std::vector<Rigid> poses = varied_poses(barrel_camera(), 80, 0.5F);
   std::erase_if(poses, [](const Rigid& pose) { return inverse(pose).translation.x > -0.08F; });
@@ -167,13 +179,14 @@ TEST_CASE("of each place the sharpest view is kept, and blurred places are left 
 
 TEST_CASE("a calibration that is refused says what to do, and writes nothing") {
   const Sandbox sandbox;
-  sandbox.write("camera.yml", "old");
+  const std::string old = app::format_calibration(barrel_camera());
+  sandbox.write("camera.yml", old);
   const auto refused = [&](const std::string& arguments, int status, const std::string& cause) {
     const Outcome outcome = sandbox.shell("orrery calibrate " + arguments);
     CHECK(outcome.status == status);
     CHECK_MESSAGE(has(outcome.err, cause), outcome.err);
     CHECK(outcome.out.empty());
-    CHECK(sandbox.read("camera.yml") == "old");
+    CHECK(sandbox.read("camera.yml") == old);
   };
   film(sandbox, small_camera(), std::vector(8, facing(0.45F, 20, 10)));
   refused(std::string("in") + kOptions, 1, "in: too few different views of the board: 1 usable");

@@ -2,7 +2,11 @@
 
 #include <doctest/doctest.h>
 
+#include <algorithm>
+
+#include "library/calibrations.hpp"
 #include "support/environment.hpp"
+#include "support/opencv.hpp"
 #include "support/program.hpp"
 
 namespace orrery::test {
@@ -45,6 +49,9 @@ TEST_CASE("ROS's YAML, JSON and our own file give the same camera") {
   const std::string own = app::format_calibration(camera);
   CHECK(app::format_calibration(read(own)) == own);
   CHECK(app::format_calibration(read("\xEF\xBB\xBF" + own)) == own);
+  std::string with_returns = own;
+  std::ranges::replace(with_returns, '\n', '\r');
+  CHECK(app::format_calibration(read(with_returns)) == own);
   CHECK(app::format_calibration(read(R"({"camera_matrix": [[500, 0, 319.5], [0, 510, 230], [0, 0, 1]],
     "distortion_coefficients": [[-0.2, 0.05, 0.001, 0.002, 0.01]]})")) == own);
 }
@@ -73,6 +80,113 @@ TEST_CASE("OpenCV's usual spellings, its XML, Kalibr and COLMAP give that camera
                     doctest::Contains("the camera model 'omni' is not supported"));
   CHECK_THROWS_WITH(read("K: [500, 0, 320, 0, 500, 240, 0, 0, 1]\nD: []\nimage_size: [480, 640]"),
                     doctest::Contains("image_size seems to be a height and a width"));
+}
+
+TEST_CASE("ORB-SLAM, VINS, nerfstudio, MATLAB, Open3D and ost.txt give that camera, each from its own first pixel") {
+  const auto sample = [](const char* name) {
+    return app::format_calibration(
+        app::read_calibration(std::string(ORRERY_FUZZ_INPUTS "/calibration/sample-") + name, {640, 480}));
+  };
+  Camera camera = read(kRos);
+  for (const char* name : {"orbslam2.yaml", "orbslam3.yaml", "nerfstudio.json", "matlab.json", "ost.txt"})
+    CHECK_MESSAGE(sample(name) == app::format_calibration(camera), std::string(name));
+  camera.lens.k3 = 0;
+  CHECK(sample("vins.yaml") == app::format_calibration(camera));
+  camera.lens = {};
+  CHECK(sample("open3d.json") == app::format_calibration(camera));
+}
+
+TEST_CASE("the fisheyes of Gyroflow, ORB-SLAM, VINS and nerfstudio") {
+  const std::string own = app::format_calibration(
+      {640, 480, 300, 301, 319.5F, 230, 0, Lens::of(FisheyeLens{0.1F, 0.02F, -0.003F, 0.0004F})});
+  CHECK(app::format_calibration(
+            app::read_calibration(ORRERY_FUZZ_INPUTS "/calibration/sample-gyroflow.json", {640, 480})) == own);
+  for (const char* text :
+       {"%YAML:1.0\nCamera.type: \"KannalaBrandt8\"\nCamera1.fx: 300\nCamera1.fy: 301\nCamera1.cx: 319.5\nCamera1.cy: "
+        "230\n"
+        "Camera1.k1: 0.1\nCamera1.k2: 0.02\nCamera1.k3: -0.003\nCamera1.k4: 0.0004\nCamera.width: 640\nCamera.height: "
+        "480\n",
+        R"({model_type: KANNALA_BRANDT, image_width: 640, image_height: 480,
+            projection_parameters: {k2: 0.1, k3: 0.02, k4: -0.003, k5: 0.0004, mu: 300, mv: 301, u0: 319.5, v0: 230}})",
+        R"({"camera_model": "OPENCV_FISHEYE", "frames": [{"w": 640, "h": 480, "fl_x": 300, "fl_y": 301, "cx": 320,
+            "cy": 230.5, "k1": 0.1, "k2": 0.02, "k3": -0.003, "k4": 0.0004}]})"}) {
+    CAPTURE(std::string(text));
+    CHECK(app::format_calibration(read(text)) == own);
+  }
+  CHECK_THROWS_WITH(read("{model_type: MEI, projection_parameters: {fx: 300, fy: 300, cx: 320, cy: 240}}"),
+                    doctest::Contains("the camera model 'MEI' is not supported"));
+  CHECK_THROWS_WITH(read("{fx: 300, fy: 300, cx: 320, cy: 240, k1: 0.1, k2: 0, k3: 0, k4: 0.01}"),
+                    doctest::Contains("If it is a fisheye"));
+}
+
+TEST_CASE("other spellings of those tools give that camera too") {
+  const std::string own = app::format_calibration(read(kRos));
+  for (const char* text : {
+           R"({"w": 1280, "h": 960, "fl_x": 1000, "fl_y": 1020, "cx": 640, "cy": 461, "note": "\ud83d\ude00",
+        "distortion_params": [-0.2, 0.05, 0.01, 0, 0.001, 0.002]})",
+           R"({"FocalLength": [500, 510], "PrincipalPoint": [320.5, 231], "ImageSize": [480, 640],
+        "RadialDistortion": [-0.2, 0.05, 0.01], "TangentialDistortion": [0.001, 0.002]})",
+           R"(Camera: {model: perspective, cols: 1280, rows: 960, fx: 1000, fy: 1020, cx: 639.5, cy: 460.5,
+        k1: -0.2, k2: 0.05, p1: 0.001, p2: 0.002, k3: 0.01})",
+           R"({model_type: PINHOLE_FULL, projection_parameters: {fx: 500, fy: 510, cx: 319.5, cy: 230},
+        distortion_parameters: {k1: -0.2, k2: 0.05, k3: 0.01, k4: 0, k5: 0, k6: 0, p1: 0.001, p2: 0.002}})",
+           R"({width: 800, height: 600, K: [500, 0, 419.5, 0, 510, 250, 0, 0, 1], kc: [-0.2, 0.05, 0.001, 0.002, 0.01],
+        roi: {xOffset: 100, yOffset: 20, width: 640, height: 480}})"}) {
+    CAPTURE(std::string(text));
+    CHECK(app::format_calibration(read(text)) == own);
+  }
+  CHECK(read(R"({"parameters": [{"intrinsic": {"width": 640, "height": 480,
+                 "intrinsic_matrix": [500, 0, 0, 0, 510, 0, 319.5, 230, 1]}}]})")
+            .fy == 510);
+}
+
+TEST_CASE("distortion under keys that are not known is never dropped") {
+  for (const std::string more :
+       {"radial: [0.1, 0]", "lens: {a: 0.1}", "d0: 0.1", "xi: 0.9", "k0: 0.1, k1: 0.2", "k1: 0.1, t1: 0.01"}) {
+    CAPTURE(more);
+    CHECK_THROWS_WITH(read("{fx: 300, fy: 300, cx: 320, cy: 240, " + more + "}"),
+                      doctest::Contains(more.substr(more.starts_with("k1") ? 9 : 0, 2).c_str()));
+  }
+  CHECK(read("{model: fisheye, K: [300, 0, 320, 0, 300, 240, 0, 0, 1], D: [0.1, 0.02, 0.01, 0]}").lens.is_fisheye);
+}
+
+TEST_CASE("whatever cv::FileStorage writes or reads, with all 14 coefficients") {
+  const Sandbox sandbox;
+  Calibration calibration = to_calibration(read(kRos));
+  const std::string plain = app::format_calibration(to_camera(calibration));
+  calibration.prism_and_tilt = {0.004F, -0.001F, -0.003F, 0.002F, 0.06F, -0.11F};
+  const std::string own = app::format_calibration(to_camera(calibration));
+  CHECK(to_calibration(read(own)).prism_and_tilt == calibration.prism_and_tilt);
+  for (const std::string name : {"a.yml", "a.xml", "a.json", "a.yml.gz", "a.xml.gz"}) {
+    for (const bool base64 : {false, true}) {
+      CAPTURE(name);
+      opencv::write_calibration(sandbox / name, calibration, base64);
+      CHECK(app::format_calibration(app::read_calibration(sandbox / name, {640, 480})) == own);
+    }
+  }
+  CHECK(app::format_calibration(read("%YAML:1.0\nimage_width:640\nimage_height:480\ncamera_matrix: !!opencv-matrix\n"
+                                     "  rows:3\n  cols:3\n  dt:d\n  data:[500,0,319.5,0,510,230,0,0,1]\n...\n---\n"
+                                     "distortion_coefficients:[-0.2,0.05,0.001,0.002,0.01]\n")) == plain);
+}
+
+TEST_CASE("ROS's roi and binning say which pixels the images have") {
+  const auto numbers = [](const std::string& more, int width, int height) {
+    const Camera camera = read(kRos + more, width, height);
+    return std::array{camera.fx, camera.fy, camera.cx, camera.cy};
+  };
+  const std::string roi = "roi: {x_offset: 100, y_offset: 20, width: 320, height: 240}\n";
+  CHECK(numbers(roi, 320, 240) == std::array{500.0F, 510.0F, 219.5F, 210.0F});
+  CHECK(numbers("binning_x: 2\nbinning_y: 1\n", 320, 480) == std::array{250.0F, 510.0F, 159.5F, 230.0F});
+  CHECK(numbers(roi + "binning_x: 2\nbinning_y: 2\n", 160, 120) == std::array{250.0F, 255.0F, 109.5F, 104.75F});
+  CHECK(numbers("binning_x: 0\nbinning_y: 0\nroi: {x_offset: 0, y_offset: 0, width: 0, height: 0}\n", 640, 480) ==
+        std::array{500.0F, 510.0F, 319.5F, 230.0F});
+}
+
+TEST_CASE("a calibration that states no size is refused for frames of another size or shape") {
+  const std::string sizeless = std::string(kRos).substr(std::string(kRos).find("camera_matrix"));
+  CHECK(read(sizeless, 640, 480).cy == 230);
+  for (const auto& size : {std::pair{640, 360}, {854, 480}, {800, 600}, {1920, 1080}})
+    CHECK_THROWS_WITH(read(sizeless, size.first, size.second), doctest::Contains("it seems made for other frames"));
 }
 
 TEST_CASE("of several cameras, the first that fits is taken, with a word on how to choose") {
@@ -153,11 +267,9 @@ TEST_CASE("a calibration that would give wrong poses is refused") {
   CHECK(refusal("319.5", "319,5").starts_with("camera_matrix is not"));
   CHECK(refusal("319.5", "900").starts_with("its principal point"));
   CHECK(refusal("0.05", ".nan") == "line 5: distortion_coefficients holds something that is not a finite number");
-  CHECK(refusal("0.05", "0.05, 0") == "distortion_coefficients has 6 numbers, not 4, 5 or 8");
+  CHECK(refusal("0.05", "0.05, 0") == "distortion_coefficients has 6 numbers, not 4, 5, 8, 12 or 14");
   CHECK(refusal("distortion_coefficients", "lens") == "it has no distortion_coefficients");
   CHECK(refusal("500", "4.5") == "its focal length of 4.5 would see 178.4 degrees; it must be in pixels");
-  CHECK_THROWS_AS(read(std::string(kRos).substr(std::string(kRos).find("camera_matrix")), 1920, 1080),
-                  std::runtime_error);
 }
 
 TEST_SUITE_END();

@@ -32,6 +32,38 @@ double degrees_off(const Json& line, const Mat3d& truth) {
 
 TEST_SUITE_BEGIN("program");
 
+TEST_CASE("orrery pnp refuses the pixels of a larger or a smaller picture than the calibration's") {
+  const Sandbox sandbox;
+  const app::SceneRecipe recipe{.matches = 300, .noise_px = 0.5};
+  sandbox.write("camera.yml", app::format_calibration(Arguments("test").camera(recipe.calibration)));
+  const auto solve_at = [&](float scale) {
+    app::MatchList matches = app::make_scene(recipe, 1).matches;
+    for (Vec2& pixel : matches.pixels) pixel = rescale_pixel(pixel, scale);
+    sandbox.write("matches.csv", app::format_matches(matches));
+    return Json::parse(sandbox.shell("orrery pnp matches.csv --camera camera.yml --backend $BACKEND").out);
+  };
+  CHECK(solve_at(1).at("state") == "ok");
+  for (const float scale : {0.5F, 2.0F / 3, 1.5F, 2.0F}) {
+    const Json line = solve_at(scale);
+    INFO(line.dump());
+    CHECK(has(line.value("reason", ""), "give a calibration of the picture's own size"));
+  }
+}
+
+TEST_CASE("orrery pnp refuses the pixels of another shape of picture, but not wrong matches outside the frame") {
+  const Sandbox sandbox;
+  const app::SceneRecipe recipe{.matches = 300, .noise_px = 0.5};
+  app::PoseScene scene = app::make_scene(recipe, 1);
+  const auto solve_with = [&](const Calibration& calibration) {
+    sandbox.write("camera.yml", app::format_calibration(Arguments("test").camera(calibration)));
+    sandbox.write("matches.csv", app::format_matches(scene.matches));
+    return Json::parse(sandbox.shell("orrery pnp matches.csv --camera camera.yml --backend $BACKEND").out);
+  };
+  CHECK(has(solve_with({1920, 1440, 1400, 1400, 959.5F, 719.5F}).value("reason", ""), "about 1920x1080"));
+  for (std::size_t i = 0; i < scene.right.size(); ++i) scene.matches.pixels[i].x += scene.right[i] == 0 ? 2000 : 0;
+  CHECK(solve_with(recipe.calibration).at("state") == "ok");
+}
+
 TEST_CASE("orrery pnp prints a line for each file, in order, and goes on after a failure") {
   const Sandbox sandbox;
   const app::SceneRecipe recipe{.matches = 300, .noise_px = 0.5, .offset = {5e5, 4.9e6, 300}, .calibration = kWideLens};

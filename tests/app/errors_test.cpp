@@ -22,10 +22,10 @@ TEST_SUITE_BEGIN("errors");
 TEST_CASE("a missing, empty or undecodable input gives one line with its name and the cause") {
   const Sandbox sandbox;
   for (const auto& [option, name, cause] : {std::tuple{"", "clip.mp4", "not a video or an image"},
-                                            {"", "photo.jpg", "no frame of it could be decoded"},
+                                            {"", "photo.jpg", "not an image"},
                                             {"", "notes.txt", "not a video or an image"},
-                                            {"--target ", "poster.png", "no frame of it could be decoded"},
-                                            {"--model ", "thing.glb", "not a readable glTF file"},
+                                            {"--target ", "poster.png", "not an image"},
+                                            {"--model ", "thing.glb", "not a model"},
                                             {"--camera ", "lens.yml", "not a calibration"}}) {
     const std::string arguments = std::string("--log log.jsonl ") + option + name;
     check_refusal(sandbox.orrery(arguments), 1, name + std::string(": No such file or directory"));
@@ -50,7 +50,7 @@ TEST_CASE("inputs that open, and are of no use") {
   check_refusal(sandbox.orrery("sound.wav"), 1, "sound.wav: it holds no video");
   sandbox.write("whole.jpg", mosaic(1));
   sandbox.write("half.jpg", sandbox.read("whole.jpg").substr(0, 20000));
-  check_refusal(sandbox.orrery("--target half.jpg"), 1, "half.jpg: no frame of it could be decoded");
+  check_refusal(sandbox.orrery("--target half.jpg"), 1, "half.jpg: it is damaged or cut short");
   sandbox.write("tiny.png", mosaic(1, 40, 30));
   check_refusal(sandbox.orrery("tiny.png"), 1, "tiny.png: it is 40x30");
   sandbox.write("plain.png", app::Picture{100, 100, std::vector<Rgba>(10000, kBlue)});
@@ -108,7 +108,7 @@ TEST_CASE("a failure on the way keeps what was done") {
   sandbox.write("in/3.png", "These are only words.");
   const Outcome outcome = sandbox.orrery("in --trajectory path.tum --panorama panorama.jpg");
   CHECK(outcome.status == 1);
-  CHECK(outcome.err.ends_with("in/3.png: no frame of it could be decoded\n"));
+  CHECK(outcome.err.ends_with("in/3.png: not an image\n"));
   CHECK(std::ranges::count(sandbox.read("path.tum"), '\n') == 2);
   CHECK(sandbox.read_image("panorama.jpg").width > 500);
 }

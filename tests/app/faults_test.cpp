@@ -22,15 +22,13 @@ bool leaves_drafts(const Sandbox& sandbox) {
 
 /// Put before a command.
 std::string vulkan_failing(int after_drawings, int result) {
-  return fmt::format(
-      "mkdir -p lib; ln -sf {} lib/libvulkan.so; LD_LIBRARY_PATH=$PWD/lib:$LD_LIBRARY_PATH FAILING_VULKAN_AFTER={} "
-      "FAILING_VULKAN_RESULT={} ",
-      test_library("failing_vulkan"), after_drawings, result);
+  return with_failing_vulkan() +
+         fmt::format("FAILING_VULKAN_AFTER={} FAILING_VULKAN_RESULT={} ", after_drawings, result);
 }
 
 constexpr const char* kRunWithOutputs =
     "orrery in --headless --backend $BACKEND --record view.mp4 --log log.jsonl --trajectory path.tum --panorama "
-    "panorama.jpg --panorama-width 1024";
+    "panorama.jpg --panorama-width 1024 --overwrite";
 
 }  // namespace
 
@@ -42,7 +40,7 @@ TEST_CASE("Ctrl-C, SIGTERM and a hang-up end the run with its outputs whole, and
     const Sandbox sandbox;
     sandbox.write("view.mp4", "old");
     const Outcome outcome = sandbox.shell(fmt::format(R"(
-      env --default-signal=HUP orrery --headless --backend $BACKEND --log log.jsonl --record view.mp4 \
+      env --default-signal=HUP orrery --headless --backend $BACKEND --log log.jsonl --record view.mp4 --overwrite \
         --panorama panorama.jpg --panorama-width 1024 --trajectory path.tum &
       until [ -s log.jsonl ] || ! kill -0 $!; do sleep 0.02; done
       cat view.mp4
@@ -72,7 +70,7 @@ TEST_CASE("a file that does not fit is an error, the old one stays, and the othe
     // The limit is 1 KiB. The messages go through a pipe, which it does not apply to.
     const Outcome outcome = sandbox.shell(fmt::format(
         "set -o pipefail; rm -f path.tum; (ulimit -f 1; MESA_SHADER_CACHE_DISABLE=true orrery in --headless --backend "
-        "$BACKEND --trajectory path.tum {} {} {}) 2>&1 | cat",
+        "$BACKEND --overwrite --trajectory path.tum {} {} {}) 2>&1 | cat",
         option, name, kPosterOptions));
     INFO(outcome.out);
     CHECK(outcome.status == 1);
@@ -140,6 +138,7 @@ TEST_CASE("black, frozen and noisy video gives no NaN and no made-up pose") {
   const Sandbox sandbox;
   const auto play = [&](const std::string& filter) {
     sandbox.ffmpeg("-f lavfi -i \"" + filter + "\" -frames:v 12 -c:v ffv1 -pix_fmt yuv420p clip.mkv");
+    std::filesystem::remove(sandbox / "camera.yml");
     sandbox.succeed("clip.mkv --log log.jsonl --trajectory path.tum --save-camera camera.yml");
     for (const char* name : {"log.jsonl", "path.tum", "camera.yml"})
       CHECK_FALSE((has(sandbox.read(name), "nan") || has(sandbox.read(name), "inf")));

@@ -26,7 +26,7 @@ TEST_CASE_FIXTURE(Footage, "when CUDA fails, the run still writes what the host 
   CHECK_THROWS_WITH(loop.finish(), doctest::Contains("path.tum: it was saved as tracked"));
   CHECK(std::ranges::count(sandbox.read("path.tum"), '\n') == 4);
   CHECK(sandbox.read("saved.yml") == sandbox.read("camera.yml"));
-  CHECK(sandbox.read_image("view.mp4").width == 640);
+  CHECK(sandbox.read_first_frame("view.mp4").width == 640);
 }
 
 TEST_SUITE_END();

@@ -82,7 +82,7 @@ TEST_CASE("the demo needs no files, and its tracker finds the true path") {
 TEST_CASE("a log replaces an old file, even in /dev/shm, and adds to standard output") {
   const Outcome outcome = Sandbox().shell(R"(
     old=$(mktemp -p /dev/shm) && echo old | tee "$old" >kept
-    orrery --headless --backend $BACKEND --max-frames 1 --log "$old" --trajectory - >>kept
+    orrery --headless --backend $BACKEND --max-frames 1 --log "$old" --overwrite --trajectory - >>kept
     wc -l <"$old"; wc -l <kept; rm "$old")");
   CHECK(outcome.out == "1\n2\n");
 }

@@ -16,11 +16,6 @@ void take_photos(const Sandbox& sandbox, const std::vector<float>& yaws) {
     sandbox.write("in/" + std::to_string(i + 1) + ".jpg", photograph(film, small_camera(), {turned(yaws[i]), {}}));
 }
 
-void exiftool(const Sandbox& sandbox, const std::string& arguments) {
-  const Outcome outcome = sandbox.shell("exiftool -q -overwrite_original " + arguments);
-  REQUIRE_MESSAGE(outcome.status == 0, outcome.err);
-}
-
 float first_focal(const Sandbox& sandbox, const std::string& source) {
   return nlohmann::json::parse(sandbox.succeed(source + " --track rotation --max-frames 1 --log -").out)["focal"];
 }
@@ -66,13 +61,13 @@ TEST_CASE("a photo's EXIF tags give the first focal length") {
   const Sandbox sandbox;
   take_photos(sandbox, {0});
   const float guess = first_focal(sandbox, "in");
-  exiftool(sandbox,
-           "-FocalLength=6 -FocalPlaneXResolution=2500 -FocalPlaneResolutionUnit=cm -ExifImageWidth=1280 "
-           "-ExifImageHeight=720 in");
+  sandbox.exiftool(
+      "-FocalLength=6 -FocalPlaneXResolution=2500 -FocalPlaneResolutionUnit=cm -ExifImageWidth=1280 "
+      "-ExifImageHeight=720 in");
   CHECK(first_focal(sandbox, "in") == doctest::Approx(750));
-  exiftool(sandbox, "-FocalLengthIn35mmFormat=27 in");
+  sandbox.exiftool("-FocalLengthIn35mmFormat=27 in");
   for (const char* source : {"in", "in/1.jpg"}) CHECK(first_focal(sandbox, source) == doctest::Approx(458.23));
-  exiftool(sandbox, "-FocalLengthIn35mmFormat=60000 in");
+  sandbox.exiftool("-FocalLengthIn35mmFormat=60000 in");
   CHECK(first_focal(sandbox, "in") == guess);
 }
 
@@ -84,7 +79,7 @@ TEST_CASE("photos are turned by their EXIF orientation, even if one is tagged th
   for (const char* name : {"1", "2", "3", "4"})
     sandbox.ffmpeg(std::string("-i in/") + name + ".jpg -vf transpose=cclock -q:v 2 turned" + name + ".jpg");
   REQUIRE(sandbox.shell("for i in 1 2 3 4; do mv turned$i.jpg in/$i.jpg; done").status == 0);
-  exiftool(sandbox, "-n -Orientation=6 in/1.jpg in/2.jpg in/4.jpg");
+  sandbox.exiftool("-n -Orientation=6 in/1.jpg in/2.jpg in/4.jpg");
   CHECK(has(sandbox.succeed(run + "tagged.png").err,
             "in/3.jpg: it is 360x640, and the other images are 640x360, so it is turned"));
   CHECK(mean_difference(sandbox.read_image("tagged.png"), sandbox.read_image("plain.png")) < 2);

@@ -47,6 +47,30 @@ TEST_CASE("settings that make no sense, cannot be read or are from a later versi
   CHECK(sandbox.read("settings.json") == later);
 }
 
+TEST_CASE("two windows keep each other's settings") {
+  const Sandbox sandbox;
+  const std::filesystem::path path = sandbox / "settings.json";
+  app::SettingsFile(path).store({.calibrations = {{"Old", "/old.yml"}, {"Kept", "/kept.yml"}}});
+  app::SettingsFile first(path);
+  app::SettingsFile second(path);
+  app::Settings of_first = first.stored();
+  app::Settings of_second = second.stored();
+  of_first.mirror = true;
+  of_first.calibrations["First"] = "/1.yml";
+  of_first.calibrations.erase("Old");
+  first.store(of_first);
+  of_second.panel = false;
+  of_second.calibrations["Second"] = "/2.yml";
+  second.store(of_second);
+  of_first.zoom = 2;
+  first.store(of_first);
+  CHECK(app::SettingsFile(path).stored() ==
+        app::Settings{.zoom = 2,
+                      .panel = false,
+                      .mirror = true,
+                      .calibrations = {{"First", "/1.yml"}, {"Kept", "/kept.yml"}, {"Second", "/2.yml"}}});
+}
+
 TEST_SUITE_END();
 
 }  // namespace orrery::test

@@ -1,4 +1,4 @@
-// Videos and images as cameras and editors write them must give the pictures and the poses of the clean ones.
+// Videos as cameras and editors write them must give the pictures and the poses of the clean ones.
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -34,8 +34,8 @@ std::vector<double> first_numbers(const std::string& text) {
   return numbers;
 }
 
-/// When the sound first gets loud, against the first frame.
-double onset_of(const Sandbox& sandbox, const std::string& video) {
+/// When the sound first gets loud after so many `seconds`, against the first frame.
+double onset_of(const Sandbox& sandbox, const std::string& video, std::ptrdiff_t seconds = 0) {
   const auto start = [&](const char* stream) {
     return std::stod(
         sandbox
@@ -43,9 +43,11 @@ double onset_of(const Sandbox& sandbox, const std::string& video) {
                                stream, video))
             .out);
   };
-  sandbox.ffmpeg("-i " + video + " -ac 1 -ar 8000 -f u8 sound.raw");
+  sandbox.ffmpeg("-i " + video + " -af aresample=8000:async=1:min_hard_comp=0.001 -ac 1 -f u8 sound.raw");
   const std::string samples = sandbox.read("sound.raw");
-  const auto loud = std::ranges::find_if(samples, [](unsigned char level) { return std::abs(level - 128) > 30; });
+  REQUIRE(std::ssize(samples) > 8000 * seconds);
+  const auto loud = std::find_if(samples.begin() + 8000 * seconds, samples.end(),
+                                 [](unsigned char level) { return std::abs(level - 128) > 30; });
   REQUIRE(loud != samples.end());
   return static_cast<double>(loud - samples.begin()) / 8000 + start("a") - start("v");
 }
@@ -215,35 +217,76 @@ TEST_CASE_FIXTURE(Footage, "a recording keeps the sound, in step with the pictur
   CHECK(has(messages, "so the recording is silent"));
 }
 
-TEST_CASE_FIXTURE(ShortFootage, "images of every kind") {
-  for (const auto& [name, options] :
-       {std::pair{"deep.png", "-pix_fmt rgb48be"},
-        {"alpha.PNG", "-pix_fmt rgba"},
-        {"deep.TIF", "-pix_fmt rgba64le"},
-        {"lossless.webp", "-lossless 1"},
-        {"palette.png", "-vf 'split[a][b];[a]palettegen[p];[b][p]paletteuse=dither=none'"},
-        {"plain.JPG", "-q:v 1 -pix_fmt yuvj444p"}}) {
-    sandbox.ffmpeg(std::string("-i in/1.png ") + options + " " + name);
-    CHECK(check(name).size() == 1);
+TEST_CASE_FIXTURE(Footage, "a recording of clips that were joined end to end keeps the sound of each, in step") {
+  // Each clip has its own clock, a second of pictures, a little less of sound, and a beep after 0.2 s.
+  sandbox.ffmpeg(
+      "-r 25 -loop 1 -t 1 -i in/1.png -f lavfi -i 'aevalsrc=0.8*sin(3000*t)*between(t\\,0.2\\,0.4):d=0.9:s=48000' "
+      "-c:v libx264 -crf 10 -pix_fmt yuv420p -c:a aac clip.ts");
+  sandbox.prepare("cat clip.ts clip.ts clip.ts >joined.ts");
+  for (const std::string video : {"view.mp4", "view.webm"}) {
+    CAPTURE(video);
+    const std::vector<LogLine> log = track("joined.ts --record " + video, "", false);
+    REQUIRE(log.size() == 75);
+    CHECK(log.back().time == doctest::Approx(74.0 / 25));
+    for (const int second : {0, 1, 2}) CHECK(std::abs(onset_of(sandbox, video, second) - (second + 0.2)) < 0.015);
   }
-  REQUIRE(sandbox.shell("jpegtran -progressive plain.JPG >progressive.jpeg").status == 0);
-  check("progressive.jpeg");
+}
 
-  const std::array filters{"hflip", "hflip,vflip", "vflip", "transpose=0", "transpose=2", "transpose=3", "transpose=1"};
-  for (int orientation = 2; orientation <= 8; ++orientation) {
-    const std::string name = fmt::format("{}.jpg", orientation);
-    sandbox.ffmpeg(fmt::format("-i in/1.png -q:v 1 -pix_fmt yuvj444p -vf {} {}", filters.at(orientation - 2), name));
-    REQUIRE(sandbox.shell(fmt::format("exiftool -n -Orientation={} {}", orientation, name)).status == 0);
-    CHECK(mean_difference(sandbox.read_image(name), frames[0]) < 2);
+TEST_CASE_FIXTURE(ShortFootage, "joined clips may differ in their sound and their numbering, and some may have none") {
+  const auto make = [&](const std::string& name, const std::string& options, const std::string& sound = "d=1:s=48000") {
+    sandbox.ffmpeg(
+        fmt::format("-r 25 -loop 1 -t 1 -i in/1.png -f lavfi -i 'aevalsrc=0.8*sin(3000*t)*between(t\\,0.2\\,0.4):{}' "
+                    "-vf scale=160:90 -c:v libx264 -pix_fmt yuv420p -c:a aac {} {}",
+                    sound, options, name));
+  };
+  make("plain.ts", "");
+  make("silent.ts", "-an");
+  make("short.ts", "", "d=0.45:s=48000");
+  make("long.ts", "", "d=1.15:s=48000");
+  make("slow.ts", "", "d=1:s=22050");
+  make("dolby.ts", "-c:a ac3 -ac 2");
+  make("renumbered.ts", "-mpegts_start_pid 0x400");
+  make("plain.mkv", "-c:a flac");
+  for (const auto& [clips, beeps] : {std::pair<std::string, std::vector<int>>{"short.ts long.ts plain.ts", {0, 1, 2}},
+                                     {"silent.ts silent.ts plain.ts", {2}},
+                                     {"plain.ts silent.ts plain.ts", {0, 2}},
+                                     {"plain.ts slow.ts plain.ts", {0, 1, 2}},
+                                     {"plain.ts renumbered.ts plain.ts", {0, 1, 2}},
+                                     {"plain.mkv plain.mkv", {0, 1}}}) {
+    const std::string joined = "cat " + clips + " >joined";
+    CAPTURE(joined);
+    sandbox.prepare(joined);
+    sandbox.succeed("joined --model none --track rotation --record view.mp4 --log log.jsonl");
+    CHECK(sandbox.read_log("log.jsonl").size() == 25 * (beeps.back() + 1));
+    for (const int second : beeps) CHECK(std::abs(onset_of(sandbox, "view.mp4", second) - (second + 0.2)) < 0.025);
   }
-  check("6.jpg");
+  sandbox.prepare("cat plain.ts plain.ts dolby.ts >joined");
+  CHECK(has(sandbox.succeed("joined --model none --record view.mp4").err,
+            "at 2.0 s the source's sound is damaged or changes its codec"));
+  CHECK_FALSE(has(sandbox.succeed("silent.ts --model none --record view.mp4").err, "the recording is silent"));
+}
 
-  for (Rgba& pixel : frames[0].rgba) pixel = pack_rgba(luma(pixel), luma(pixel), luma(pixel));
-  for (const auto& [name, format] :
-       {std::pair{"grey.png", "gray"}, {"grey16.png", "gray16be"}, {"grey.pgm", "gray"}, {"grey-alpha.png", "ya8"}}) {
-    sandbox.ffmpeg(fmt::format("-i in/1.png -pix_fmt {} {}", format, name));
-    check(name);
-  }
+TEST_CASE_FIXTURE(ShortFootage, "the window shows pixels that are not square at their true shape") {
+  const auto shape_in_window = [&](const std::string& filter) {
+    sandbox.ffmpeg("-f lavfi -i color=0x00c000:640x360:d=0.04 -vf " + filter + " -pix_fmt bgr0 -c:v ffv1 clip.mkv");
+    sandbox.succeed("clip.mkv --view ar --screenshot window.png");
+    const app::Picture window = sandbox.read_image("window.png");
+    const Rgba green = window.rgba.at(window.rgba.size() / 2 + window.width / 2);
+    CHECK(channel(green, 1) > channel(green, 0) + 150);
+    return static_cast<double>(std::ranges::count(window.rgba, green));
+  };
+  const double square = shape_in_window("null");
+  for (const char* filter : {"scale=480:360", "scale=640:480"})
+    CHECK(shape_in_window(filter) == doctest::Approx(square).epsilon(0.01));
+}
+
+TEST_CASE_FIXTURE(Footage, "damage inside a frame is told of, on a machine with few cores too") {
+  sandbox.ffmpeg(kEncode + "-vf scale=1920:1080 -c:v libx264 -preset ultrafast -pix_fmt yuv420p clip.mp4");
+  std::string file = sandbox.read("clip.mp4");
+  sandbox.write("clip.mp4", file.replace(20000, 3000, 3000, '\0'));
+  const Outcome outcome =
+      sandbox.shell("taskset -c $(taskset -cp $$ | grep -o '[0-9]*$') orrery clip.mp4 --headless --backend $BACKEND");
+  CHECK_MESSAGE(has(outcome.err, "warning: clip.mp4: "), outcome.err);
 }
 
 TEST_CASE_FIXTURE(ShortFootage, "paths with spaces, colons, percent signs and other scripts") {
@@ -259,7 +302,8 @@ TEST_CASE_FIXTURE(ShortFootage, "paths with spaces, colons, percent signs and ot
                   "--panorama {0}.jpg --export-gltf {0}.glb --screenshot {0}-window.png",
                   stem));
   CHECK(norm(sandbox.read_log(path + ".jsonl").at(1).world_from_camera.translation - poses[1].translation) < 0.005F);
-  for (const char* end : {".mkv", "/000001.png", ".jpg"}) CHECK(sandbox.read_image(path + end).width > 600);
+  for (const char* end : {"/000001.png", ".jpg"}) CHECK(sandbox.read_image(path + end).width > 600);
+  CHECK(sandbox.read_first_frame(path + ".mkv").width > 600);
 }
 
 TEST_SUITE_END();

@@ -121,6 +121,30 @@ TEST_CASE_FIXTURE(WebcamFootage, "capture resumes when the camera returns, even 
   CHECK(log.back().time > 0.6);
 }
 
+TEST_CASE_FIXTURE(WebcamFootage, "a camera that sends only useless buffers is given up, at the start or later") {
+  // Each takes ten seconds, so they run together.
+  sandbox.shell("for frames in 0 3; do for fault in flagged padded garbled; do (" + webcam_showing("frame.yuyv") +
+                R"( FAKE_WEBCAM_FAULT=$fault FAKE_WEBCAM_FRAMES=$frames \
+    env $([ $fault = garbled ] && echo FAKE_WEBCAM=frame.jpg) orrery 77 --headless --backend cpu --reconnect 0
+    echo status $?) >$fault$frames 2>&1 & done; done; wait)");
+  for (const char* name : {"flagged0", "flagged3", "padded0", "padded3", "garbled0", "garbled3"}) {
+    const std::string said = sandbox.read(name);
+    INFO(std::string(name), ": ", said);
+    CHECK(has(said, "orrery: /dev/video77: it has sent no frame that can be decoded for 10 s"));
+    CHECK(said.ends_with("status 1\n"));
+  }
+}
+
+TEST_CASE_FIXTURE(WebcamFootage, "a node that a media controller must set up is not offered, and says so if named") {
+  CHECK_FALSE(has(run("FAKE_WEBCAM_FAULT=controlled", "doctor --backend cpu").out, "/dev/video77"));
+  CHECK(has(run("FAKE_WEBCAM_FAULT=controlled", "77 --headless").err, "a camera that libcamera must set up"));
+}
+
+TEST_CASE_FIXTURE(WebcamFootage, "automatic exposure may not lower the frame rate, until the camera is given back") {
+  CHECK(run("FAKE_WEBCAM_PRIORITY=priority", "77 --headless --max-frames 1").status == 0);
+  CHECK(sandbox.read("priority") == "01");
+}
+
 TEST_CASE_FIXTURE(WebcamFootage, "doctor lists devices and modes, makes a round trip, and says what to fix") {
   const Outcome well = run(kOffers, "doctor --backend $BACKEND");
   INFO(well.out, well.err);

@@ -173,7 +173,7 @@ TEST_CASE_FIXTURE(
 
   key("1");
   open("broken.glb");
-  CHECK(says("broken.glb: not a readable glTF file"));
+  CHECK(says("broken.glb: not a model"));
   CHECK(eventually([&] { return area(kNotices, kBad) > 100; }));
   key("Escape");
   open("tile.gltf");
@@ -301,6 +301,24 @@ TEST_CASE_FIXTURE(Desktop,
   click(206, 23);  // Demo.
   CHECK(eventually([&] { return last().state == "target"; }));
   quit();
+}
+
+TEST_CASE_FIXTURE(Desktop, "tracking and recording go on while nothing can be presented") {
+  ffmpeg(
+      "-f lavfi -i color=gray:320x180:r=120:d=0.2 -f lavfi -i color=0x00c000:320x180:r=120:d=0.05 -lavfi concat "
+      "clip.mp4");
+  write("hidden", "");
+  start("clip.mp4 --view ar --record view.mp4", with_failing_vulkan() + "FAILING_VULKAN_HIDDEN=hidden");
+  CHECK(eventually([&] { return frames() == 30; }));
+  const auto shows_last_frame = [&] {
+    const Rgba colour = look("2:2:780:400").rgba.at(0);
+    return channel(colour, 1) > channel(colour, 0) + 150;
+  };
+  CHECK_FALSE(shows_last_frame());
+  std::filesystem::remove(*this / "hidden");
+  CHECK(eventually(shows_last_frame));
+  quit();
+  CHECK(shell("ffprobe -v error -show_entries stream=nb_frames -of csv=p=0 view.mp4").out == "30\n");
 }
 
 TEST_CASE_FIXTURE(Desktop, "the window has the same colours on an sRGB swapchain, and doubles on a desktop at 200%") {

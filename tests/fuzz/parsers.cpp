@@ -7,7 +7,7 @@
 #include "formats/calibration.hpp"
 #include "formats/json.hpp"
 #include "formats/matches.hpp"
-#include "model/gltf.hpp"
+#include "media/model_file.hpp"
 #include "model/pose.hpp"
 #include "report.hpp"
 #include "target/target_file.hpp"
@@ -39,7 +39,7 @@ void feed_calibration(const std::string& bytes) {
 void feed_gltf(const std::string& bytes) {
   render::Model model;
   try {
-    model = render::parse_gltf(std::as_bytes(std::span(bytes)), scratch_folder() / "");
+    model = app::parse_model(std::as_bytes(std::span(bytes)), scratch_folder() / "");
   } catch (const std::runtime_error& error) {
     throw app::FileError("file", error.what());
   }

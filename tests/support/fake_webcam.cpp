@@ -5,8 +5,10 @@
 //   OFFERS   Its modes, as in "YUYV 640 480 30 MJPG 1280 720 30". If empty, it will not list them.
 //   ASKED    A file for the mode that it was set to, in the same form.
 //   MODES    A file for the states of its automatic exposure and focus.
-//   FAULT    busy or forbidden.
-//   FRAMES   It is unplugged after so many,
+//   PRIORITY A file for each value that its "exposure before frame rate" is set to. That starts as 1.
+//   FAULT    busy, forbidden or controlled (by a media controller); or, after FRAMES, buffers that are flagged, padded
+//            or garbled.
+//   FRAMES   Without a FAULT it is unplugged after so many,
 //   AWAY_MS  and after so long comes back as /dev/video78.
 #include <linux/videodev2.h>
 #include <sys/mman.h>
@@ -53,7 +55,9 @@ struct Webcam {
   std::optional<Clock::time_point> unplugged;
   long sent = 0;
   std::string frames;
-  std::map<unsigned, int> controls{{V4L2_CID_EXPOSURE_AUTO, V4L2_EXPOSURE_APERTURE_PRIORITY}, {V4L2_CID_FOCUS_AUTO, 1}};
+  std::map<unsigned, int> controls{{V4L2_CID_EXPOSURE_AUTO, V4L2_EXPOSURE_APERTURE_PRIORITY},
+                                   {V4L2_CID_FOCUS_AUTO, 1},
+                                   {V4L2_CID_EXPOSURE_AUTO_PRIORITY, 1}};
 };
 
 std::mutex webcam_mutex;
@@ -95,7 +99,9 @@ int open_webcam() {
 /// Returns an errno, or zero.
 int dequeue(v4l2_buffer& buffer) {
   Webcam& camera = webcam();
-  if (!camera.unplugged && camera.sent == std::stol(variable("FAKE_WEBCAM_FRAMES", "-1"))) {
+  const long sound = std::stol(variable("FAKE_WEBCAM_FRAMES", "1000000"));
+  const std::string fault = camera.sent >= sound ? variable("FAKE_WEBCAM_FAULT", "unplugged") : "";
+  if (!camera.unplugged && fault == "unplugged") {
     camera.unplugged = Clock::now();
     camera.queued.clear();
     return ENODEV;
@@ -105,11 +111,12 @@ int dequeue(v4l2_buffer& buffer) {
   const std::size_t bytes =
       camera.mode.format == "MJPG" ? camera.frames.size() : 2 * camera.mode.width * camera.mode.height;
   std::string frame = camera.frames.substr(camera.sent++ * bytes % camera.frames.size(), bytes);
-  if (frame.size() < bytes) frame.assign(bytes, '\x80');
+  if (frame.size() < bytes || fault == "garbled") frame.assign(bytes, '\x80');
+  buffer.flags = fault == "flagged" ? V4L2_BUF_FLAG_ERROR : 0;
   buffer.index = camera.queued.front();
   camera.queued.pop_front();
   if (pwrite(camera.descriptor, frame.data(), bytes, buffer.index * kBufferBytes) < 0) return errno;
-  buffer.bytesused = static_cast<unsigned>(bytes);
+  buffer.bytesused = static_cast<unsigned>(bytes) + (fault == "padded" ? 4096 : 0);
   const long now = std::chrono::duration_cast<std::chrono::microseconds>(Clock::now().time_since_epoch()).count();
   buffer.timestamp = {now / 1000000, now % 1000000};
   return 0;
@@ -176,6 +183,8 @@ int access_control(v4l2_control& control, bool set) {
   if (!controls.contains(control.id)) return EINVAL;
   if (!set) control.value = controls[control.id];
   controls[control.id] = control.value;
+  if (set && control.id == V4L2_CID_EXPOSURE_AUTO_PRIORITY)
+    std::ofstream(variable("FAKE_WEBCAM_PRIORITY"), std::ios::app) << control.value;
   std::ofstream(variable("FAKE_WEBCAM_MODES"))
       << controls[V4L2_CID_EXPOSURE_AUTO] << ' ' << controls[V4L2_CID_FOCUS_AUTO];
   return 0;
@@ -186,6 +195,8 @@ int control(unsigned request, void* argument) {
   switch (request) {
     case VIDIOC_QUERYCAP:
       static_cast<v4l2_capability*>(argument)->capabilities = V4L2_CAP_VIDEO_CAPTURE | V4L2_CAP_STREAMING;
+      static_cast<v4l2_capability*>(argument)->device_caps =
+          variable("FAKE_WEBCAM_FAULT") == "controlled" ? V4L2_CAP_IO_MC : 0;
       std::memcpy(static_cast<v4l2_capability*>(argument)->card, "Fake", 5);
       return 0;
     case VIDIOC_ENUM_FMT:
@@ -220,8 +231,9 @@ int control(unsigned request, void* argument) {
     case VIDIOC_STREAMOFF:
       webcam().queued.clear();
       return 0;
-    case VIDIOC_ENUMINPUT:
     case VIDIOC_STREAMON:
+      return variable("FAKE_WEBCAM_FAULT") == "controlled" ? ENOLINK : 0;
+    case VIDIOC_ENUMINPUT:
       return 0;
     default:
       return ENOTTY;

@@ -10,6 +10,7 @@
 
 #include "files/files.hpp"
 #include "formats/calibration.hpp"
+#include "media/photo.hpp"
 #include "support/environment.hpp"
 
 namespace orrery::test {
@@ -51,10 +52,13 @@ Outcome Sandbox::succeed(const std::string& arguments) const {
   return outcome;
 }
 
-void Sandbox::ffmpeg(const std::string& arguments) const {
-  const Outcome outcome = shell("ffmpeg -v error -y " + arguments);
+void Sandbox::prepare(const std::string& command) const {
+  const Outcome outcome = shell("set -e\n" + command);
   REQUIRE_MESSAGE(outcome.status == 0, outcome.err);
 }
+
+void Sandbox::ffmpeg(const std::string& arguments) const { prepare("ffmpeg -v error -y " + arguments); }
+void Sandbox::exiftool(const std::string& arguments) const { prepare("exiftool -q -overwrite_original " + arguments); }
 
 void Sandbox::write(const std::string& name, const std::string& text) const {
   fs::create_directories((folder_ / name).parent_path());
@@ -72,6 +76,11 @@ std::string Sandbox::read(const std::string& name) const {
 }
 
 app::Picture Sandbox::read_image(const std::string& name) const { return app::read_image(folder_ / name); }
+
+app::Picture Sandbox::read_first_frame(const std::string& video) const {
+  ffmpeg("-i " + app::shell_word(video) + " -frames:v 1 .first.png");
+  return read_image(".first.png");
+}
 
 std::vector<LogLine> Sandbox::read_log(const std::string& name) const {
   std::vector<LogLine> lines;

@@ -44,12 +44,16 @@ class Sandbox {
   Outcome orrery(const std::string& arguments) const;
   /// The same, and the test stops unless it succeeds.
   Outcome succeed(const std::string& arguments) const;
+  /// As `shell`, and the test stops unless every command succeeds.
+  void prepare(const std::string& command) const;
   void ffmpeg(const std::string& arguments) const;
+  void exiftool(const std::string& arguments) const;
 
   void write(const std::string& name, const std::string& text) const;
   void write(const std::string& name, const app::Picture& picture) const;
   std::string read(const std::string& name) const;
   app::Picture read_image(const std::string& name) const;
+  app::Picture read_first_frame(const std::string& video) const;
   std::vector<LogLine> read_log(const std::string& name) const;
 
  private:
@@ -68,6 +72,12 @@ inline std::string test_library(const std::string& name) {
 /// Put before a command, this gives it a camera 77 that shows `file`.
 inline std::string webcam_showing(const std::string& file) {
   return "LD_PRELOAD=" + test_library("fake_webcam") + " FAKE_WEBCAM=" + file;
+}
+
+/// Put before a command and the variables of failing_vulkan.cpp, this makes the program draw through that.
+inline std::string with_failing_vulkan() {
+  return "mkdir -p lib; ln -sf " + test_library("failing_vulkan") +
+         " lib/libvulkan.so; LD_LIBRARY_PATH=$PWD/lib:$LD_LIBRARY_PATH ";
 }
 
 constexpr const char* kPosterOptions = " --camera camera.yml --target target.png:0.3 ";
