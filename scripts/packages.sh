@@ -19,7 +19,7 @@ need_packages() {
     as_root=(sudo)
   fi
   echo "Installing${as_root:+ with sudo}: ${missing[*]}" >&2
-  "${as_root[@]}" apt-get update -qq >&2 </dev/null
-  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${missing[@]}" \
-    >&2 </dev/null
+  local apt=(flock /var/lib/dpkg "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get -qq) # Scripts take turns.
+  "${apt[@]}" update >&2 </dev/null
+  "${apt[@]}" install -y --no-install-recommends "${missing[@]}" >&2 </dev/null
 }
