@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "formats/intrinsics.hpp"
+
 namespace orrery::app {
 namespace {
 
@@ -23,8 +25,7 @@ std::vector<float> scales_needed(const Calibration& calibration, const MatchList
 }
 
 Calibration rescaled(Calibration calibration, float scale) {
-  for (float* length : {&calibration.fx, &calibration.fy, &calibration.skew}) *length *= scale;
-  for (float* centre : {&calibration.cx, &calibration.cy}) *centre = scale * (*centre + 0.5F) - 0.5F;
+  rescale_intrinsics(calibration, {scale, scale});
   for (int* side : {&calibration.width, &calibration.height})
     *side = static_cast<int>(std::lround(scale * static_cast<float>(*side)));
   return calibration;

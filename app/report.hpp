@@ -19,11 +19,14 @@ std::string without_secrets(std::string message, const std::vector<std::string>&
 class FileError : public std::runtime_error {
  public:
   FileError(const std::string& file, const std::string& cause)
-      : std::runtime_error(display_name(file) + ": " + cause), cause_at_(display_name(file).size() + 2) {}
+      : FileError(display_name(file) + ": " + cause, cause.size()) {}
 
   const char* cause() const { return what() + cause_at_; }
 
  private:
+  FileError(const std::string& message, std::size_t cause_size)
+      : std::runtime_error(message), cause_at_(message.size() - cause_size) {}
+
   std::size_t cause_at_;
 };
 

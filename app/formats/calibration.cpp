@@ -8,6 +8,7 @@
 
 #include "files/files.hpp"
 #include "formats/camera_entries.hpp"
+#include "formats/intrinsics.hpp"
 #include "library/calibrations.hpp"
 #include "math/image.hpp"
 #include "report.hpp"
@@ -88,10 +89,11 @@ Camera fit_to_frames(const Calibration& stored, const FrameShape& frames) {
     }
     own = made_upright(own, frames.turn);
   }
-  const Vec2 factor{size.x / static_cast<float>(own.width), size.y / static_cast<float>(own.height)};
-  const Vec2 centre{rescale_pixel({own.cx, own.cy}, factor.x).x, rescale_pixel({own.cx, own.cy}, factor.y).y};
-  const Camera camera{frames.width, frames.height, factor.x * own.fx,   factor.y * own.fy,
-                      centre.x,     centre.y,      factor.x * own.skew, own.lens};
+  Camera camera = own;
+  camera.width = frames.width;
+  camera.height = frames.height;
+  rescale_intrinsics(camera, {size.x / static_cast<float>(own.width), size.y / static_cast<float>(own.height)});
+  const Vec2 centre{camera.cx, camera.cy};
   if (!camera.shows(centre))
     throw std::runtime_error(fmt::format("its principal point ({}, {}) is outside the source's {}x{} frames", centre.x,
                                          centre.y, frames.width, frames.height));

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <set>
 
+#include "formats/intrinsics.hpp"
 #include "formats/keyed_lens.hpp"
 
 namespace orrery::app {
@@ -101,15 +102,13 @@ void take_roi_and_binning(const CameraKeys& keys, Calibration& camera) {
     if (count(roi, "width") > 0) camera.width = to_side(count(roi, "width"), "the roi's width");
     if (count(roi, "height") > 0) camera.height = to_side(count(roi, "height"), "the roi's height");
   }
-  const auto bin = [](int binning, int& side, float& focal, float& centre) {
-    if (binning < 2) return;
+  const auto bin = [&](const char* key, int& side) {
+    const int binning = std::max(count(keys, key), 1);
     if (side > 0) side = to_side(std::floor(static_cast<double>(side) / binning), "a binned side");
-    focal /= static_cast<float>(binning);
-    centre = (centre + 0.5F) / static_cast<float>(binning) - 0.5F;
+    return 1 / static_cast<float>(binning);
   };
-  bin(count(keys, "binningx"), camera.width, camera.fx, camera.cx);
-  bin(count(keys, "binningy"), camera.height, camera.fy, camera.cy);
-  camera.skew /= static_cast<float>(std::max(count(keys, "binningx"), 1));
+  const Vec2 factor{bin("binningx", camera.width), bin("binningy", camera.height)};
+  if (factor.x < 1 || factor.y < 1) rescale_intrinsics(camera, factor);
 }
 
 /// From its `matrix`, or else from a key for each value.

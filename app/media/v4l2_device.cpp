@@ -32,10 +32,16 @@ constexpr std::array<CaptureFormat, 10> kCaptureFormats{{{V4L2_PIX_FMT_NV12, "nv
 
 constexpr std::uint32_t kMostListed = 256;  // Some drivers never end a list.
 
-template <class Field>
-std::string ask_text(int descriptor, Field v4l2_capability::*field) {
+/// All zero if it does not answer.
+v4l2_capability ask_capability(int descriptor) {
   v4l2_capability facts{};
   ioctl(descriptor, VIDIOC_QUERYCAP, &facts);
+  return facts;
+}
+
+template <class Field>
+std::string ask_text(int descriptor, Field v4l2_capability::*field) {
+  const v4l2_capability facts = ask_capability(descriptor);
   const auto* text = reinterpret_cast<const char*>(facts.*field);
   return {text, strnlen(text, sizeof(Field))};
 }
@@ -65,8 +71,7 @@ V4l2Device::~V4l2Device() {
 bool V4l2Device::captures() const { return !list_formats(descriptor_).empty(); }
 
 bool V4l2Device::needs_media_controller() const {
-  v4l2_capability facts{};
-  return ioctl(descriptor_, VIDIOC_QUERYCAP, &facts) == 0 && (facts.device_caps & V4L2_CAP_IO_MC) != 0;
+  return (ask_capability(descriptor_).device_caps & V4L2_CAP_IO_MC) != 0;
 }
 
 std::string V4l2Device::name() const { return ask_text(descriptor_, &v4l2_capability::card); }
