@@ -82,12 +82,14 @@ add_library(orrery_app STATIC
   outputs/outputs.cpp
   outputs/panorama_sink.cpp
   outputs/solution_sinks.cpp
+  outputs/solve_summary.cpp
   outputs/video_sink.cpp
   session/contents.cpp
   session/engine.cpp
   session/feed.cpp
   session/frame_loop.cpp
   session/inputs.cpp
+  session/mask.cpp
   session/timings.cpp
   target/chessboard.cpp
   target/cut.cpp
@@ -126,15 +128,20 @@ target_link_libraries(orrery_app
     PkgConfig::vips pugixml::pugixml TIFF::CXX TIFF::TIFF Vulkan::Headers ZLIB::ZLIB ${HPDF} app::opencv)
 
 # It times the kernels on arrays in the device's own memory, so it alone sees behind a Context.
+find_package(Ceres REQUIRED)
 add_library(orrery_bench STATIC
   bench/bench.cpp
+  bench/bundle_bench.cpp
+  bench/bundle_problems.cpp
+  bench/ceres_bundle.cpp
   bench/frame_bench.cpp
   bench/kernel_bench.cpp
   bench/pnp_bench.cpp
   bench/problems.cpp
   bench/replayed_demo.cpp)
+set_source_files_properties(bench/ceres_bundle.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 join_sources(orrery_bench)
-target_link_libraries(orrery_bench PUBLIC orrery_app room::library PRIVATE nlohmann_json::nlohmann_json)
+target_link_libraries(orrery_bench PUBLIC orrery_app room::bundle room::library PRIVATE Ceres::ceres nlohmann_json::nlohmann_json)
 
 add_executable(orrery cli/main.cpp)
 target_link_libraries(orrery PRIVATE orrery_bench)

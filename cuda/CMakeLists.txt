@@ -59,7 +59,11 @@ if(NOT PROJECT_IS_TOP_LEVEL)
 endif()
 target_link_libraries(orrery_tracker PUBLIC orrery_vision PRIVATE Ceres::ceres orrery::opencv)
 add_room(orrery_tracker features USES math SOURCES distances.cpp matching.cpp KERNELS kernels.cpp)
-add_room(orrery_tracker targets USES features library LINKS orrery::opencv
+add_room(orrery_tracker bundle USES camera optim SOURCES bundle_adjuster.cpp layout.cpp resect.cpp KERNELS kernels.cpp)
+add_room(orrery_tracker reconstruction USES bundle features LINKS orrery::opencv
+  SOURCES choose_model.cpp fitting.cpp grow.cpp image_motion.cpp join.cpp localise.cpp recognise.cpp reconstruction.cpp
+    relative_poses.cpp seed.cpp shots.cpp solve_clip.cpp target_map.cpp track_store.cpp)
+add_room(orrery_tracker targets USES library reconstruction LINKS orrery::opencv
   SOURCES target_detection.cpp target_tracker.cpp planar/measure_detail.cpp planar/target_model.cpp
     fiducial/chessboard.cpp fiducial/fiducial_detector.cpp fiducial/find_chessboard.cpp
   KERNELS planar/kernels.cpp)
@@ -67,19 +71,20 @@ add_room(orrery_tracker rotation USES targets LINKS Ceres::ceres
   SOURCES adjust_rotations.cpp pair_matcher.cpp pair_misses.cpp rotation_map.cpp rotation_mapper.cpp rotation_tracker.cpp
     view_graph.cpp viewpoints.cpp
   KERNELS kernels.cpp)
-add_room(orrery_tracker slam/map USES features pose
+add_room(orrery_tracker slam/map USES features pose reconstruction
   SOURCES atlas.cpp cloud.cpp sparse_map.cpp submap_alignments.cpp target_alignment.cpp)
 add_room(orrery_tracker slam/loop USES slam/map LINKS Ceres::ceres
   SOURCES close_loop.cpp place_recogniser.cpp pose_graph.cpp)
-add_room(orrery_tracker slam/mapping USES slam/loop LINKS Ceres::ceres orrery::opencv
-  SOURCES adjust_bundle.cpp initialise_map.cpp local_mapper.cpp relative_poses.cpp relocalise_landmarks.cpp
+add_room(orrery_tracker slam/mapping USES slam/loop
+  SOURCES adjust_bundle.cpp initialise_map.cpp local_mapper.cpp relocalise_landmarks.cpp
     triangulate.cpp two_views.cpp)
 add_room(orrery_tracker slam/frontend USES slam/map targets
   SOURCES find_anchor.cpp frontend.cpp frontend_mirror.cpp update_tracks.cpp KERNELS pose_kernels.cpp track_kernels.cpp)
 add_room(orrery_tracker slam USES slam/frontend slam/mapping SOURCES keyframe_selector.cpp mapper.cpp)
 add_room(orrery_tracker tracker USES rotation slam/frontend
   SOURCES frame_explainer.cpp tracking_stages.cpp KERNELS kernels.cpp)
-add_room(orrery_tracker solve USES tracker SOURCES export_map.cpp map_path.cpp trajectory.cpp)
+add_room(orrery_tracker solve USES tracker
+  SOURCES export_map.cpp final_solution.cpp map_path.cpp standing_target.cpp trajectory.cpp)
 add_room(orrery_tracker panorama USES rotation LINKS Eigen3::Eigen orrery::opencv
   SOURCES exposure.cpp layers.cpp panorama_builder.cpp plan.cpp seams.cpp stitcher.cpp KERNELS kernels.cpp)
 add_room(orrery_tracker interop USES math LINKS ${cuda_runtime} SOURCES copy_link.cpp display_link.cpp ${cuda_link})

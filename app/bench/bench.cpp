@@ -41,6 +41,7 @@ void run(const BenchOptions& options) {
   if (wanted(BenchPart::kWarp)) bench_warp_maps(backend, report);
   if (wanted(BenchPart::kSvd)) bench_svd(backend, report);
   if (wanted(BenchPart::kPoints)) bench_points(backend, report);
+  if (wanted(BenchPart::kBundle)) bench_bundle(backend, report);
   if (wanted(BenchPart::kFrame)) bench_frame(options.backend, report);
 }
 

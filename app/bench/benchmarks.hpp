@@ -23,6 +23,7 @@ void bench_pnp(const BackendChoice& backend, const std::vector<Peer>& peers, con
 void bench_warp_maps(const BackendChoice& backend, const Report& report);
 void bench_svd(const BackendChoice& backend, const Report& report);
 void bench_points(const BackendChoice& backend, const Report& report);
+void bench_bundle(const BackendChoice& backend, const Report& report);
 void bench_frame(BackendKind backend, const Report& report);
 
 }  // namespace orrery::app

@@ -19,12 +19,12 @@ enum class View { kAr, kPanorama, kOutside, kSideBySide };
 
 /// Empty for an output that is not wanted.
 struct OutputPaths {
-  std::string frames, record, log, trajectory, camera, panorama, screenshot, gltf, colmap, sheet, board_calibration;
+  std::string frames, record, log, final_log, trajectory, camera, panorama, screenshot, gltf, colmap, sheet, board_calibration;
 };
 
 struct RunOptions {
   std::string source = "demo";
-  std::string camera;
+  std::string camera, mask;
   std::optional<float> fov_degrees;
   std::vector<std::string> targets, models;
   std::optional<float> model_scale;
@@ -55,7 +55,7 @@ struct PnpOptions {
   bool mask = false;
 };
 
-enum class BenchPart { kPnp, kWarp, kSvd, kPoints, kFrame };
+enum class BenchPart { kPnp, kWarp, kSvd, kPoints, kBundle, kFrame };
 
 /// Another solver, as a shell command that takes the files and options of `orrery pnp`.
 struct Peer {

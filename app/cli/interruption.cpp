@@ -9,6 +9,8 @@ namespace orrery::app {
 namespace {
 
 std::atomic<long> signalled_at_ms = -1;
+std::atomic<int> requests = 0;
+std::atomic<int> borne = 1;  ///< One more ends the program.
 
 /// One request often comes twice: timeout(1) signals both its child and its group.
 void note_signal(int signal) {
@@ -16,9 +18,12 @@ void note_signal(int signal) {
   timespec now{};
   clock_gettime(CLOCK_MONOTONIC, &now);
   const long now_ms = now.tv_sec * 1000 + now.tv_nsec / 1'000'000;
-  long first_ms = -1;
-  if (signalled_at_ms.compare_exchange_strong(first_ms, now_ms)) return;
-  if (signal == SIGHUP || now_ms - first_ms < kSameRequestMs) return;
+  long last_ms = -1;
+  if (!signalled_at_ms.compare_exchange_strong(last_ms, now_ms)) {
+    if (signal == SIGHUP || now_ms - last_ms < kSameRequestMs) return;
+    signalled_at_ms = now_ms;
+  }
+  if (++requests <= borne) return;
   std::signal(signal, SIG_DFL);
   std::raise(signal);
 }
@@ -36,5 +41,9 @@ void catch_signals() {
 }
 
 bool interrupted() { return signalled_at_ms >= 0; }
+
+NextInterruption::NextInterruption() : before_(requests) { borne = before_ + 1; }
+NextInterruption::~NextInterruption() { borne = 1; }
+bool NextInterruption::came() const { return requests > before_; }
 
 }  // namespace orrery::app

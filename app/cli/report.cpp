@@ -20,6 +20,12 @@ std::function<void(const std::string&)> warning_listener;
 
 bool on_terminal() { return isatty(STDERR_FILENO) == 1; }
 
+std::string bar(double share) {
+  constexpr int kWidth = 30;
+  const int filled = std::min(kWidth, static_cast<int>(kWidth * share));
+  return fmt::format("[{}{}]", std::string(filled, '#'), std::string(kWidth - filled, '-'));
+}
+
 }  // namespace
 
 std::string display_name(const std::string& name) {
@@ -85,15 +91,15 @@ void listen_to_warnings(std::function<void(const std::string&)> listener) {
 }
 
 void show_progress(long done, long total, double seconds) {
-  constexpr long kWidth = 30;
   if (!on_terminal()) return;
   std::string line = fmt::format("{} frames", done);
-  if (total > 0) {
-    const long filled = std::min(kWidth, kWidth * done / total);
-    line = fmt::format("[{}{}] {}/{} frames", std::string(filled, '#'), std::string(kWidth - filled, '-'), done,
-                       std::max(done, total));
-  }
+  if (total > 0)
+    line = fmt::format("{} {}/{} frames", bar(static_cast<double>(done) / static_cast<double>(total)), done, std::max(done, total));
   std::fprintf(stderr, "%s%s, %.0f a second", kClearLine, line.c_str(), static_cast<double>(done) / seconds);
+}
+
+void show_solve_progress(float share) {
+  if (on_terminal()) std::fprintf(stderr, "%s%s solving; Ctrl-C keeps the best so far", kClearLine, bar(static_cast<double>(share)).c_str());
 }
 
 }  // namespace orrery::app

@@ -54,5 +54,7 @@ void listen_to_warnings(std::function<void(const std::string&)> listener);
 
 /// Redraws the progress bar, if stderr is a terminal. `total` is zero if it is not known.
 void show_progress(long done, long total, double seconds);
+/// The same, for the final solve.
+void show_solve_progress(float share);
 
 }  // namespace orrery::app

@@ -44,19 +44,21 @@ void run_headless(FrameLoop& loop, Panels& panels) {
     show_progress(tally.frames, total, seconds_since(start));
   }
   say_pace(tally, start);
+  if (options.benchmark) print(timings.table());
+  // These are faults of the live poses, which the final solution may not share.
+  const OutputPaths& paths = options.outputs;
+  if (Outputs::want_solution(paths) && paths.log.empty() && paths.panorama.empty() && !Outputs::want_view(paths) && options.track != TrackMode::kRotation) return;
   if (const long lost = tally.frames - tally.with_pose; 10 * lost > tally.frames)
     warn(fmt::format("{} frames were lost. {}", lost, describe(tally.last_loss)));
   if (const long moved = tally.with_parallax; 10 * moved > tally.frames)
     warn(fmt::format("{} frames show much parallax, so their rotation is in doubt. {}", moved, kParallaxAdvice));
-  if (options.benchmark) print(timings.table());
 }
 
-void say_what_was_learned(const TrackingResult& result, bool tagged, bool wants_panorama) {
-  if (result.focal_source != FocalSource::kGiven) {
-    const char* unmeasured = tagged ? "read from EXIF" : "only guessed";
-    say(fmt::format("the focal length was {} as {:.0f} px; --camera or --fov gives the true one",
-                    result.focal_source == FocalSource::kGuess ? unmeasured : "estimated", result.camera.fx));
-  }
+void say_what_was_learned(const FrameLoop& loop, bool wants_panorama) {
+  const TrackingResult& result = loop.result();
+  const std::optional<SolveSummary>& summary = loop.summary();
+  if (!summary && result.focal_source != FocalSource::kGiven)
+    say(describe_focal(result.focal_source, result.camera.fx, loop.source().focal_px > 0) + "; --camera or --fov gives the true one");
   if (result.panorama.closed) say("the panorama closes a full turn");
   if (const float degrees = result.panorama.turn_gap * 180 / kPi; degrees > 1) {
     warn(
@@ -64,11 +66,13 @@ void say_what_was_learned(const TrackingResult& result, bool tagged, bool wants_
                     "without --camera and --fov it is estimated",
                     degrees, degrees / 3.6F));
   }
-  if (result.map.has_depth)
+  if (!summary && result.map.has_depth)
     say(fmt::format("the map has {} keyframes and {} landmarks", result.map.keyframes, result.map.landmarks));
-  if (result.map.full) warn("the map filled up, so its oldest part was dropped; the trajectory is whole");
   if (result.panorama.full && wants_panorama)
     warn("the store of keyframes filled up, so a saved panorama lacks the last views");
+  if (!summary) return;
+  for (const std::string& warning : summary->warnings) warn(warning);
+  say(summary->text);
 }
 
 void save_screenshot(FrameLoop& loop, Panels& panels, const std::optional<Window>& window) {
@@ -132,8 +136,7 @@ void run_with(const RunOptions& options, std::atomic<int>* validation_messages) 
     if (!options.outputs.screenshot.empty()) save_screenshot(loop, panels, window);
   };
   run_both([&] { run_both(work, [&] { desk.finish(); }); }, [&] { loop.finish(); });
-  say_what_was_learned(loop.result(), loop.source().focal_px > 0,
-                       !options.headless || !options.outputs.panorama.empty());
+  say_what_was_learned(loop, !options.headless || !options.outputs.panorama.empty());
 }
 
 }  // namespace

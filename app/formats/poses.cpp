@@ -31,6 +31,23 @@ std::string json_target(int index, const TargetResult& target) {
                      fmt::join(corners, ", "));
 }
 
+/// Each of `more` members starts with a comma.
+std::string format_line(long number, const std::string& backend, const FrameSolution& frame, const std::string& more) {
+  std::vector<std::string> targets;
+  for (int i = 0; i < std::ssize(frame.targets); ++i) {
+    if (frame.targets[i].seen) targets.push_back(json_target(i, frame.targets[i]));
+  }
+  std::string pose = frame.state == TrackingState::kLost
+                         ? fmt::format(R"("reason": "{}")", describe(frame.reason))
+                         : fmt::format(R"({}, "map": {})", json_pose(frame.world_from_camera), frame.map);
+  pose += more;
+  if (frame.state == TrackingState::kWorld) pose += fmt::format(R"(, "metric": {})", frame.metric);
+  return fmt::format(
+      R"({{"frame": {}, "time": {:.6f}, "state": "{}", "backend": "{}", "focal": {:.3f}, "inliers": {}, {}, "targets": [{}]}})"
+      "\n",
+      number, frame.time, name_of(frame.state), backend, frame.focal_px, frame.inliers, pose, fmt::join(targets, ", "));
+}
+
 }  // namespace
 
 template <class T>
@@ -48,18 +65,17 @@ const char* name_of(TrackingState state) {
 }
 
 std::string format_log_line(long frame, double time, const std::string& backend, const TrackingResult& result) {
-  std::vector<std::string> targets;
-  for (int i = 0; i < std::ssize(result.targets); ++i) {
-    if (result.targets[i].seen) targets.push_back(json_target(i, result.targets[i]));
-  }
-  std::string pose = result.state == TrackingState::kLost ? fmt::format(R"("reason": "{}")", describe(result.reason))
-                                                          : json_pose(result.world_from_camera);
-  if (result.parallax) pose += R"(, "parallax": true)";
-  if (result.state == TrackingState::kWorld) pose += fmt::format(R"(, "metric": {})", result.metric);
-  return fmt::format(
-      R"({{"frame": {}, "time": {:.6f}, "state": "{}", "backend": "{}", "focal": {:.3f}, "inliers": {}, {}, "targets": [{}]}})"
-      "\n",
-      frame, time, name_of(result.state), backend, result.camera.fx, result.inliers, pose, fmt::join(targets, ", "));
+  const FrameSolution known{time, result.state, result.reason, 0, result.world_from_camera, result.camera.fx,
+                            result.inliers, std::nullopt, result.metric, result.targets};
+  return format_line(frame, backend, known, result.parallax ? R"(, "parallax": true)" : "");
+}
+
+std::string format_log_line(long frame, const std::string& backend, const FrameSolution& solved, Vec2 readout) {
+  std::string more;
+  if (solved.error_px) more += fmt::format(R"(, "error_px": {:.3f})", *solved.error_px);
+  if (solved.state != TrackingState::kLost && norm(readout) > 0)
+    more += fmt::format(R"(, "readout": [{:.6f}, {:.6f}])", readout.x, readout.y);
+  return format_line(frame, backend, solved, more);
 }
 
 std::string format_tum(const std::vector<TimedPose>& poses) {

@@ -14,6 +14,7 @@ const char* name_of(TrackingState state);
 
 /// With its newline.
 std::string format_log_line(long frame, double time, const std::string& backend, const TrackingResult& result);
+std::string format_log_line(long frame, const std::string& backend, const FrameSolution& solved, Vec2 readout);
 
 std::string format_tum(const std::vector<TimedPose>& poses);
 

@@ -188,6 +188,14 @@ double Decoder::pixel_aspect() const {
   return av_q2d(uprighting_.transposed ? av_inv_q(aspect) : aspect);
 }
 
+double Decoder::equivalent_focal_mm() const {
+  for (const AVDictionary* tags : {stream_->metadata, format_->metadata}) {
+    if (const AVDictionaryEntry* tag = av_dict_get(tags, "com.apple.quicktime.camera.focal_length.35mm_equivalent", nullptr, 0))
+      return std::fmax(std::strtod(tag->value, nullptr), 0);
+  }
+  return 0;
+}
+
 bool Decoder::has_sound() const {
   return av_find_best_stream(format_.get(), AVMEDIA_TYPE_AUDIO, -1, -1, nullptr, 0) >= 0;
 }

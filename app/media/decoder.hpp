@@ -48,6 +48,8 @@ class Decoder {
   bool live() const { return input_.live; }
   /// The width of an upright pixel over its height.
   double pixel_aspect() const;
+  /// As it would be on 35 mm film, by the tag that iPhones write. Zero without one.
+  double equivalent_focal_mm() const;
   double frame_rate() const { return frame_rate_; }
   bool has_sound() const;
   /// Its format lets clips be joined end to end. A later one may have sound though the first has none.

@@ -24,9 +24,8 @@ double read_tag(ExifData& data, ExifIfd directory, ExifTag tag) {
 
 double tagged_focal_px(ExifData& data, int width, int height) {
   const auto tag = [&](ExifTag name) { return read_tag(data, EXIF_IFD_EXIF, name); };
-  const double film_diagonal_mm = std::hypot(36, 24);
   if (const double equivalent = tag(EXIF_TAG_FOCAL_LENGTH_IN_35MM_FILM); equivalent > 0)
-    return equivalent * std::hypot(width, height) / film_diagonal_mm;
+    return equivalent_focal_px(equivalent, width, height);
 
   // The sensor's resolution is for the size that the camera wrote, which may have been scaled since.
   const double unit = tag(EXIF_TAG_FOCAL_PLANE_RESOLUTION_UNIT);
@@ -37,6 +36,10 @@ double tagged_focal_px(ExifData& data, int width, int height) {
 }
 
 }  // namespace
+
+double equivalent_focal_px(double millimetres, int width, int height) {
+  return millimetres * std::hypot(width, height) / std::hypot(36, 24);
+}
 
 ExifTags read_exif(std::string_view block, int width, int height) {
   std::string bytes(block);

@@ -11,6 +11,9 @@ struct ExifTags {
   float focal_px = 0;  ///< Zero if they do not tell.
 };
 
+/// From a focal length as it would be on 35 mm film.
+double equivalent_focal_px(double millimetres, int width, int height);
+
 /// From the EXIF block of a photo of this size.
 ExifTags read_exif(std::string_view block, int width, int height);
 

@@ -28,7 +28,7 @@ struct SourceInfo {
   long frames = 0;                  ///< An estimate, or zero.
   bool live = false;                ///< It does not wait for its reader.
   double pixel_aspect = 1;          ///< A pixel's width over its height.
-  float focal_px = 0;               ///< By the EXIF tags of a photo, or zero.
+  float focal_px = 0;               ///< By the file's tags, or zero.
   std::vector<std::string> images;  ///< Of a folder.
   double duration = 0;              ///< In seconds, if it can seek. Otherwise zero.
   bool endless = false;             ///< It repeats after its duration, and its time runs on.

@@ -13,12 +13,14 @@ Journal::Journal(const std::vector<Target>& targets, bool keeps_pictures)
     : targets_(std::make_shared<const std::vector<Target>>(targets)), keeps_pictures_(keeps_pictures) {}
 
 void Journal::add(const FrameTime& time, const TrackingResult& result, Tracker& tracker) {
+  if (!first_frame_) first_frame_ = time.number;
   last_clock_ = std::max(last_clock_, time.clock);
   if (time.clock != time.seconds) source_seconds_.emplace(time.clock, time.seconds);
   if (keeps_pictures_) keep_picture(time.number, result, tracker);
 }
 
 void Journal::restart() {
+  first_frame_.reset();
   source_seconds_.clear();
   pictures_.clear();
   submap_ = newest_ = last_with_depth_ = -1;
@@ -38,6 +40,13 @@ std::vector<TimedPose> Journal::poses(const Solution& solution) const {
   poses.clear();
   for (const auto& [seconds, pose] : latest) poses.push_back({seconds, pose});
   return poses;
+}
+
+std::vector<FrameSolution> Journal::frames(const Solution& solution) const {
+  std::vector<FrameSolution> frames = solution.frames;
+  std::erase_if(frames, [&](const FrameSolution& frame) { return frame.time > last_clock_; });
+  for (FrameSolution& frame : frames) frame.time = source_seconds(frame.time);
+  return frames;
 }
 
 void Journal::keep_picture(long frame, const TrackingResult& result, Tracker& tracker) {

@@ -31,6 +31,10 @@ class Journal {
   /// In the source's time. A frame that was played twice has its later pose, and one that was tracked but never added
   /// has none.
   std::vector<TimedPose> poses(const Solution& solution) const;
+  /// In the order in which they were added, and in the source's time.
+  std::vector<FrameSolution> frames(const Solution& solution) const;
+  /// The `FrameTime::number` of the first.
+  long first_frame() const { return first_frame_.value_or(0); }
 
   const std::vector<Target>& targets() const { return *targets_; }
   /// Of the map's keyframes, by id.
@@ -43,6 +47,7 @@ class Journal {
   bool keeps_pictures_;
   std::map<double, double> source_seconds_;  ///< By the clock, where the two differ.
   double last_clock_ = 0;
+  std::optional<long> first_frame_;
   std::map<int, Picture> pictures_;
   int submap_ = -1;           ///< Of the last frame.
   int newest_ = -1;           ///< Keyframe,

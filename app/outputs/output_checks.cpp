@@ -39,12 +39,13 @@ bool is_own_colmap_file(std::string_view start) { return is_own_colmap_text(star
 bool is_own_saved_camera(std::string_view start) { return is_own_calibration(start) && start.ends_with(" ]\n"); }
 
 /// Folders come first, since the others may be named in them.
-constexpr std::array<OutputKind, 11> kOutputKinds{
+constexpr std::array<OutputKind, 12> kOutputKinds{
     {{&OutputPaths::frames, "a frame", by_start<is_own_view>, frame_files_in},
      {&OutputPaths::colmap, "part of a model", by_start<is_own_colmap_file>, colmap_files_in},
      {&OutputPaths::gltf, "a scene", by_start<is_own_gltf>},
      {&OutputPaths::record, "a video", is_own_video},
      {&OutputPaths::log, "a log", by_start<is_own_log>},
+     {&OutputPaths::final_log, "a log", by_start<is_own_log>},
      {&OutputPaths::trajectory, "a trajectory", by_start<is_own_tum>},
      {&OutputPaths::camera, "a run's camera", by_start<is_own_saved_camera>},
      {&OutputPaths::board_calibration, "a calibration", by_start<is_own_calibration>},

@@ -13,6 +13,7 @@ Outputs::Outputs(const OutputPaths& paths, const SourceInfo& source, const std::
   };
   open(frames_sink, paths.frames);
   open(video_sink, paths.record, source);
+  open(final_log_sink, paths.final_log, backend);
   open(trajectory_sink, paths.trajectory);
   open(camera_sink, paths.camera);
   open(gltf_sink, paths.gltf);

@@ -16,9 +16,10 @@ class Outputs {
   /// Of those that are not finished.
   const OutputPaths& paths() const { return paths_; }
   static bool want_view(const OutputPaths& paths) { return !paths.frames.empty() || !paths.record.empty(); }
-  static bool want_journal(const OutputPaths& paths) {
-    return !(paths.trajectory.empty() && paths.gltf.empty() && paths.colmap.empty() && paths.panorama.empty());
+  static bool want_solution(const OutputPaths& paths) {
+    return !(paths.final_log + paths.trajectory + paths.camera + paths.gltf + paths.colmap).empty();
   }
+  static bool want_journal(const OutputPaths& paths) { return want_solution(paths) || !paths.panorama.empty(); }
   bool want_view() const;
 
   // These serve every sink that they can, and then throw the first failure.

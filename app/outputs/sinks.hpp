@@ -12,6 +12,7 @@ std::unique_ptr<Sink> frames_sink(const std::string& folder);
 std::unique_ptr<Sink> video_sink(const std::string& path, const SourceInfo& source);
 
 // Written from the solution.
+std::unique_ptr<Sink> final_log_sink(const std::string& path, const std::string& backend);
 std::unique_ptr<Sink> trajectory_sink(const std::string& path);
 std::unique_ptr<Sink> camera_sink(const std::string& path);
 std::unique_ptr<Sink> gltf_sink(const std::string& path);

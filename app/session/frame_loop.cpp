@@ -82,6 +82,10 @@ FrameLoop::FrameLoop(RunOptions options, Setup setup, std::unique_ptr<Source> so
 Plan FrameLoop::make_plan(const Setup& setup, const SourceInfo& source) const {
   Plan plan = plan_run(options_, setup, source);
   plan.tracker.keep_history = keeps_journal(options_);
+  plan.tracker.on_progress = [this](float share) {
+    show_solve_progress(share);
+    return !hurry_ || !hurry_->came();
+  };
   if (options_.verbose) {
     plan.tracker.on_decision = [first = tally_.frames](const Decision& decision) {
       say(fmt::format("frame {}: {}: {}", first + decision.frame, decision.stage, decision.text));
@@ -209,12 +213,24 @@ void FrameLoop::reset() {
 }
 
 void FrameLoop::settle(bool view) {
-  tracker().solve(SolveFor::kCamera);
+  tracker().settle();
   if (view) display()->catch_up();
   if (has_frame()) take_result(tracker().wait());
 }
 
+void FrameLoop::solve() {
+  hurry_.emplace();
+  try {
+    summary_ = summarise(tracker().solve(SolveFor::kPoses), source().focal_px > 0);
+  } catch (const std::exception&) {
+    // Each output that needs the solution meets this failure too, and saves what it can.
+  }
+  hurry_.reset();
+}
+
 void FrameLoop::finish_outputs(Outputs::Ending ending) {
+  summary_.reset();
+  if (Outputs::want_solution(outputs_->paths())) solve();
   outputs_->finish({tracker(), journal(), settings.projection, options_.panorama_width}, ending);
 }
 

@@ -2,7 +2,9 @@
 #pragma once
 
 #include "camera/calibrations.hpp"
+#include "cli/interruption.hpp"
 #include "outputs/outputs.hpp"
+#include "outputs/solve_summary.hpp"
 #include "session/contents.hpp"
 #include "session/engine.hpp"
 #include "session/feed.hpp"
@@ -76,11 +78,13 @@ class FrameLoop {
   PictureView view_picture();
   PictureView window_picture();
 
-  /// Refines the map as far as it can, and with `view` waits for the live panorama to show it.
+  /// Finishes the mapping that is under way, and with `view` waits for the live panorama to show it.
   void settle(bool view);
   void reset();
   /// Throws the first failure of an output, even if that was finished earlier.
   void finish();
+  /// Of the solution that the outputs were last written from, if they needed one.
+  const std::optional<SolveSummary>& summary() const { return summary_; }
 
   DisplaySettings settings;
   float max_error_px;
@@ -100,6 +104,7 @@ class FrameLoop {
 
   Plan make_plan(const Setup& setup, const SourceInfo& source) const;
   void take_result(TrackingResult result);
+  void solve();
   void finish_outputs(Outputs::Ending ending);
   void advance_clock(const SourceFrame& frame);
   render::Drawing drawing(const std::optional<render::WindowDrawing>& window) const;
@@ -115,6 +120,8 @@ class FrameLoop {
   double clock_lead_ = 0;
   bool started_ = false;
   Tally tally_;
+  std::optional<NextInterruption> hurry_;  ///< During a solve.
+  std::optional<SolveSummary> summary_;
   std::exception_ptr failure_;
 };
 

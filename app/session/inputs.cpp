@@ -6,6 +6,7 @@
 #include "demo/demo.hpp"
 #include "files/files.hpp"
 #include "media/model_file.hpp"
+#include "session/mask.hpp"
 #include "target/target_file.hpp"
 
 namespace orrery::app {
@@ -13,6 +14,7 @@ namespace {
 
 /// Of a focal length, relative. A photo's tags are rounded, and know nothing of its focus or of a slight crop.
 constexpr float kTagDeviation = 0.05F;
+constexpr float kVideoTagDeviation = 0.15F;  ///< A video is cropped further, to its shape and for its stabiliser.
 constexpr std::size_t kMaxModelBytes = std::size_t{1} << 30;
 
 Target read_target(const std::string& text) {
@@ -65,7 +67,7 @@ CameraPrior choose_camera(const Setup& setup, const SourceInfo& source) {
     prior = {to_calibration(demo_camera(width, height))};
   } else if (source.focal_px > 0 && field_of_view(tagged) > kMinFieldOfView &&
              field_of_view(tagged) < kMaxFieldOfView) {
-    prior = {to_calibration(tagged), kTagDeviation, true};
+    prior = {to_calibration(tagged), source.images.empty() && source.duration > 0 ? kVideoTagDeviation : kTagDeviation, true};
   }
   prior.calibration.fy *= static_cast<float>(source.pixel_aspect);
   return prior;
@@ -131,12 +133,13 @@ Plan plan_run(const RunOptions& options, const Setup& setup, const SourceInfo& s
             .camera = to_camera(camera.calibration),
             .targets = setup.targets,
             .display = {options.panorama_width}};
+  if (!options.mask.empty() && setup.source == options.source) plan.tracker.mask = read_mask(options.mask, source.format);
   if (!source.images.empty()) plan.tracker.photos = source.images.size();
   if (setup.targets.empty())
     plan.targets.push_back(built_in_target(setup.source == kDemoName ? kDemoPosterWidthM : kDefaultTargetWidthM));
 
   plan.files = source.images;
-  plan.files.insert(plan.files.end(), {file_named(setup.source), calibration_file(setup.camera)});
+  plan.files.insert(plan.files.end(), {file_named(setup.source), calibration_file(setup.camera), options.mask});
   for (const ModelChoice& choice : setup.models) {
     plan.files.push_back(choice.name);
     if (choice.model) plan.files.insert(plan.files.end(), choice.model->files.begin(), choice.model->files.end());

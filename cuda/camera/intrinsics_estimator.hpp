@@ -55,7 +55,6 @@ struct CameraFreedom {
   float focal_guess = 0;
   float focal_deviation = 0;  ///< Relative, about the guess. Zero holds the focal length.
   bool radial = false;        ///< k1.
-  bool readout = false;       ///< Of a rolling shutter.
 
   bool calibrates() const { return focal_deviation > 0 || radial; }
 };

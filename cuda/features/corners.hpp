@@ -2,6 +2,7 @@
 #pragma once
 
 #include "features/feature.hpp"
+#include "features/mask.hpp"
 #include "features/pyramid.hpp"
 
 namespace orrery {
@@ -43,6 +44,7 @@ struct DetectCorners {
   Pyramid smoothed;
   std::array<int, Pyramid::kMaxLevels + 1> first_tile;  ///< Of each level. A level that is skipped has no tiles.
   TileCorners* tiles;
+  Mask mask;
 
   template <class Team>
   ORRERY_TEAM void operator()(Team& team, Scratch& s) const {
@@ -72,6 +74,7 @@ struct DetectCorners {
       const float* peak = &response[(y + 1) * kSide + x + 1];
       const Vec2 pixel = to_vec2(left + x, top + y) + Vec2{vertex(peak, 1), vertex(peak, kSide)};
       tile.corners[rank] = {rescale_pixel(pixel, Pyramid::scale(level)), Pyramid::scale(level)};
+      if (!mask.allows(tile.corners[rank].pixel, Pyramid::scale(level))) return;
       // Each further corner of a tile must be much stronger, so that faint parts of the image get some too.
       const float priority = std::log2(*peak / static_cast<float>(square(rank + 1)));
       tile.priorities[rank] = static_cast<std::uint8_t>(clamp(round_to_int(12 * (priority + 6)), 1, kPriorities - 1));

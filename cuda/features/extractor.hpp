@@ -7,8 +7,8 @@ namespace orrery {
 /// Finds and describes the features of a pyramid.
 class FeatureExtractor {
  public:
-  FeatureExtractor(Arena& arena, const Pyramid& pyramid, int limit = kMaxFeatures)
-      : detect_{pyramid, pyramid, {}, nullptr},
+  FeatureExtractor(Arena& arena, const Pyramid& pyramid, int limit = kMaxFeatures, Mask mask = {})
+      : detect_{pyramid, pyramid, {}, nullptr, mask},
         limit_(limit),
         pattern_(arena.upload(descriptor_pattern())),
         features_(arena.make<FeatureSet>()) {

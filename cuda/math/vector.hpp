@@ -58,6 +58,21 @@ ORRERY_HD float least_eigenvalue(float xx, float xy, float yy) {
   return 0.5F * (xx + yy) - std::sqrt(square(0.5F * (xx - yy)) + xy * xy);
 }
 
+/// A covariance as a deviation in every direction, and a further one along an axis.
+struct Spread {
+  float round;
+  Vec2 along;
+
+  /// Over all directions.
+  ORRERY_HD float rms() const { return std::sqrt(round * round + 0.5F * squared_norm(along)); }
+
+  ORRERY_HD static Spread of(const Mat2& covariance) {
+    const float least = least_eigenvalue(covariance.x.x, covariance.x.y, covariance.y.y);
+    const auto root = [](float variance) { return std::sqrt(greater(variance, 0.0F)); };
+    return {root(least), {root(covariance.x.x - least), std::copysign(root(covariance.y.y - least), covariance.x.y)}};
+  }
+};
+
 template <class T>
 ORRERY_HD T squared_norm(Vector3<T> a) {
   return dot(a, a);

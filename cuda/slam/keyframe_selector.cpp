@@ -13,9 +13,7 @@ const char* describe(KeyframeCause cause) {
                                "landmarks of known depth have come into view, or left it",
                                "the view is far from all keyframes",
                                "many of its tracks are in no keyframe",
-                               "the first depths are still rough, and the mapper is idle",
-                               "the pose is about to jump",
-                               "it is the last frame"};
+                               "the first depths are still rough, and the mapper is idle"};
   return kCauses.at(static_cast<std::size_t>(cause));
 }
 

@@ -41,9 +41,6 @@ enum class KeyframeCause {
   kNewView,
   kNewTracks,
   kSettling,
-  // The mapper takes these two by itself.
-  kBeforeJump,
-  kLastFrame,
 };
 
 const char* describe(KeyframeCause cause);

@@ -30,7 +30,6 @@ void Mapper::reset() {
   status_ = {};
   noise_ = 1;
   nearest_at_start_ = frames_until_standby_ = 0;
-  finished_ = true;
   device_.clear(cloud_, sizeof(Cloud));
 }
 
@@ -39,19 +38,17 @@ void Mapper::before_frame() {
   const int frames = stands_by() ? options_.frames_per_standby_job : options_.frames_per_job;
   if (!(live_ ? is_done(job_) : ++frames_waited_ >= frames)) return;
   join();
-  if (!waiting_.empty() && !paused_) start(false);
+  if (!waiting_.empty() && !paused_) start();
 }
 
-std::optional<RelativePose> Mapper::after_frame(const FrameSummary& frame) {
+void Mapper::after_frame(const FrameSummary& frame) {
   frame_ = frame;
   status_.new_keyframe.reset();
   frames_until_standby_ = frame.pose_from_map ? options_.frames_before_standby : std::max(frames_until_standby_ - 1, 0);
-  if (frame.skipped) return std::nullopt;
-  tracked_seconds_ = frame.seconds;
+  if (frame.skipped) return;
   atlas_.alignments.take_world(frame.world_target);
   const FrontendState& state = frontend_.state();
-  if (!state.tracked) return std::nullopt;
-  finished_ = false;
+  if (!state.tracked) return;
 
   const MapperLoad load{stands_by(), waiting_.size() >= options_.max_waiting_keyframes, !busy() && !paused_};
   if (const auto cause = selector_.judge(state, atlas_.keyframe_poses, load))
@@ -66,24 +63,12 @@ std::optional<RelativePose> Mapper::after_frame(const FrameSummary& frame) {
   // Near another keyframe, a job has other landmarks to relocalise.
   if (!busy() && !paused_ && (!waiting_.empty() || selector_.nearest() != nearest_at_start_)) {
     if (!status_.new_keyframe) frontend_.fetch_tracks();
-    start(false);
+    start();
   }
-  return relative;
 }
 
-void Mapper::finish() {
+void Mapper::finish_job() {
   if (busy()) join();
-  if (std::exchange(finished_, true)) return;
-  if (frontend_.state().tracked && atlas_.keyframe_poses.back().seconds != tracked_seconds_)
-    add_keyframe(KeyframeCause::kLastFrame);
-  frontend_.fetch_tracks();
-  start(true);
-  join();
-}
-
-void Mapper::finish_camera() {
-  if (busy()) join();
-  if (intrinsics_.map_leads() && intrinsics_.map_request().freedom.calibrates()) finish();
 }
 
 void Mapper::pause() {
@@ -99,19 +84,6 @@ Atlas Mapper::copy_atlas() const {
   return copy;
 }
 
-std::function<Atlas(IntrinsicsEstimator&)> Mapper::finish_copy() const {
-  const auto copy = std::make_shared<Atlas>(atlas_);
-  return [copy, mapper = std::make_shared<LocalMapper>(*local_mapper_, copy->sparse), task = next_task(true),
-          finished = finished_](IntrinsicsEstimator& intrinsics) {
-    if (!finished) {
-      MapUpdate update = mapper->run(task);
-      copy->take(update);
-      intrinsics.take(update.calibration, update.log);
-    }
-    return std::move(*copy);
-  };
-}
-
 bool Mapper::stands_by() const {
   const FrontendState& state = frontend_.state();
   return frame_.target && frames_until_standby_ == 0 && state.has_position && !state.many_outliers &&
@@ -123,38 +95,33 @@ int Mapper::add_keyframe(KeyframeCause cause) {
   // Submaps without depth are of no use once they end, and a source of noise would make one in every frame.
   if (waiting_.size() >= options_.max_waiting_keyframes && waiting_.back().keyframe.pose.submap != state.submap)
     waiting_.pop_back();
-  const int id = atlas_.add_keyframe(state.map_from_camera, tracked_seconds_, state.submap, state.inverse_depth);
+  const int id = atlas_.add_keyframe(state.map_from_camera, frame_.seconds, state.submap, state.inverse_depth);
   selector_.note_keyframe(id, state);
   waiting_.push_back({id,
                       {atlas_.keyframe_poses.back(), frame_.target},
                       state.has_position,
-                      state.turn_rate,
-                      state.velocity,
                       frontend_.take_observations()});
-  auto features = std::make_shared<FeatureSet>(frontend_.features());
-  if (frame_.skipped) features->count = 0;  // They may be a later frame's than the tracks.
-  features_ = std::move(features);
+  features_ = std::make_shared<FeatureSet>(frontend_.features());
   log_.add("keyframe", "took keyframe ", id, ", with ", waiting_.back().observations.size(),
            " tracks: ", describe(cause));
   return id;
 }
 
-MappingTask Mapper::next_task(bool global) const {
+MappingTask Mapper::next_task() const {
   MappingTask task{waiting_, features_, intrinsics_.camera(), intrinsics_.map_request()};
   if (const MapSnapshot map = snapshot(); map.metric) task.scale = map.world_from_map.scale;
   for (const Track& track : frontend_.tracks()) {
     if (track.agrees()) task.followed.push_back(track.id);
   }
   task.map_from_camera = frontend_.state().map_from_camera;
-  task.global = global;
   task.logs = log_.enabled();
   return task;
 }
 
-void Mapper::start(bool global) {
+void Mapper::start() {
   frames_waited_ = 0;
   nearest_at_start_ = selector_.nearest();
-  job_ = std::async(std::launch::async, [this, task = next_task(global)] { return local_mapper_->run(task); });
+  job_ = std::async(std::launch::async, [this, task = next_task()] { return local_mapper_->run(task); });
   waiting_.clear();
 }
 
@@ -163,10 +130,6 @@ void Mapper::join() {
   const MapUpdate& update = job.get();
   log_.append(update.log);
   const FrontendState& state = frontend_.state();
-  // With a keyframe on each side of a jump, the final path can be put right.
-  if (update.jumps() && state.tracked && state.submap == update.submap &&
-      atlas_.keyframe_poses.back().seconds != tracked_seconds_)
-    add_keyframe(KeyframeCause::kBeforeJump);
 
   const SparseMap& map = atlas_.sparse;
   atlas_.take(update);

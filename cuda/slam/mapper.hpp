@@ -41,12 +41,10 @@ class Mapper {
 
   /// Takes a result that is due.
   void before_frame();
-  /// Makes the frame a keyframe if it should be one. Returns its pose against a keyframe, if the front end tracked it.
-  std::optional<RelativePose> after_frame(const FrameSummary& frame);
-  /// Does all that is left, and adjusts every submap as a whole.
-  void finish();
-  /// The same, but only if it would change the camera.
-  void finish_camera();
+  /// Makes the frame a keyframe if it should be one.
+  void after_frame(const FrameSummary& frame);
+  /// Waits for the job, and takes its result.
+  void finish_job();
   /// Takes a result that is ready, and starts no job until `resume`.
   void pause();
   void resume() { paused_ = false; }
@@ -64,20 +62,15 @@ class Mapper {
   MapStatus status() const;
   /// In device memory.
   const Cloud* cloud() const { return cloud_; }
-  /// Only unless `busy`: a job has the sparse map to itself.
-  const Atlas& atlas() const { return atlas_; }
   /// It waits for the job. Its result is in the copy, but is not taken.
   Atlas copy_atlas() const;
-  /// Only unless `busy`. The result finishes a copy, on any thread, and offers its camera to the estimator that it is
-  /// given.
-  std::function<Atlas(IntrinsicsEstimator&)> finish_copy() const;
 
  private:
   /// Whether the map is sound, and is only kept for when the target goes.
   bool stands_by() const;
   int add_keyframe(KeyframeCause cause);
-  MappingTask next_task(bool global) const;
-  void start(bool global);
+  MappingTask next_task() const;
+  void start();
   void join();
   void correct_waiting(const MapUpdate& update);
   bool anchor_at(std::optional<Vec2> pixel);
@@ -95,7 +88,6 @@ class Mapper {
   std::unique_ptr<LocalMapper> local_mapper_;  ///< The job's, while there is one, and with it `atlas_.sparse`.
   KeyframeSelector selector_;
   FrameSummary frame_;          ///< The last.
-  double tracked_seconds_ = 0;  ///< Of the last that was not skipped.
   std::vector<NewKeyframe> waiting_;
   std::shared_ptr<const FeatureSet> features_;  ///< Of the last that waits.
   // Of the sparse map, as the last job left it.
@@ -106,7 +98,7 @@ class Mapper {
 
   int nearest_at_start_ = 0;  ///< The keyframe that was nearest the camera when the last job started.
   int frames_waited_ = 0, frames_until_standby_ = 0;
-  bool finished_ = true, paused_ = false;
+  bool paused_ = false;
   std::shared_future<MapUpdate> job_;  ///< Last, so that it ends before what it uses.
 };
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "camera/calibrations.hpp"
+#include "reconstruction/localise.hpp"
 
 namespace orrery {
 
@@ -24,6 +25,34 @@ Map export_map(const SparseMap& sparse, int submap, const Sim3& world_from_map) 
     }
   }
   return map;
+}
+
+Map export_map(const Reconstruction& map, Frames frames, const std::vector<ExportedView>& views, const Sim3& world_from_map) {
+  constexpr float kLeastTrust = 0.5F;
+  constexpr std::size_t kLeastViews = 3;
+  Map exported{to_calibration(map.lens.camera)};
+  if (!map.model.travels) return exported;
+  std::vector<std::vector<Map::Observation>> observations(map.points.size());
+  for (const auto& [id, frame, solved] : views) {
+    const BundleView view{solved.map_from_camera, solved.zoom};
+    std::vector<int> points;
+    const std::vector<Correspondence> matches = match_frame(map, frames, frame, points);
+    for (std::size_t k = 0; k < matches.size(); ++k) {
+      const auto& [place, seen] = matches[k];
+      const ScenePoint& point = map.points[points[k]];
+      if (point.has_depth && point.trust > kLeastTrust &&
+          seen.weight * norm(Reprojection(map.lens, view, place, seen).miss()) < Reconstruction::kOutlier)
+        observations[points[k]].push_back({exported.keyframes.size(), seen.pixel});
+    }
+    exported.keyframes.push_back({id, frames[frame].seconds, world_from_map * solved.map_from_camera, solved.zoom});
+  }
+  for (std::size_t i = 0; i < map.points.size(); ++i) {
+    const BundlePoint& place = map.points[i].place;
+    if (observations[i].size() < kLeastViews) continue;
+    exported.landmarks.push_back({world_from_map * (place.origin + (1 / place.inverse_depth) * place.direction),
+                                  map.points[i].look.colour, std::move(observations[i])});
+  }
+  return exported;
 }
 
 }  // namespace orrery

@@ -1,76 +1,93 @@
 #include "solve/map_path.hpp"
 
 #include <map>
-#include <utility>
 
 #include "math/samples.hpp"
+#include "solve/standing_target.hpp"
 
 namespace orrery {
 namespace {
 
-using Poses = std::vector<std::optional<Rigid>>;
-
-/// A frame on a submap.
+/// A frame of a map.
 struct Visit {
   std::size_t frame;
-  Rigid map_from_camera;
-  const KeyframePose* pose;
+  SolvedFrame solved;
+  int scale_group;  ///< As in a KeyframePose.
 };
 
-/// A frame also takes its share of the correction that the next keyframe got, so that the path has no step there.
-Rigid resolve(std::span<const KeyframePose> keyframe_poses, const RelativePose& relative, double seconds) {
-  const KeyframePose& own = keyframe_poses[relative.keyframe];
-  const Rigid pose = own.map_from_camera * relative.keyframe_from_camera;
-  if (relative.keyframe + 1 == std::ssize(keyframe_poses)) return pose;
-  const KeyframePose& next = keyframe_poses[relative.keyframe + 1];
-  if (!next.follows_last || !(next.seconds > own.seconds)) return pose;
-  const auto share = static_cast<float>(clamp((seconds - own.seconds) / (next.seconds - own.seconds), 0.0, 1.0));
-  const Rigid tracked = own.map_from_camera * next.last_from_camera;
-  const Vec3 turn = rotation_to_vector(next.rigid().rotation * transpose(tracked.rotation));
-  return {rotation_from_vector(share * turn) * pose.rotation,
-          pose.translation + share * (next.centre() - tracked.translation)};
-}
-
-/// The alignments of one submap with the world.
-class SubmapPath {
+/// One map against the target.
+class TargetPath {
  public:
-  SubmapPath(const std::vector<PathFrame>& frames, const Poses& poses, const std::vector<Visit>& visits,
-             bool has_target, const AlignmentOptions& options)
+  /// `frames` of the target's second place are given in its first's frame from now on.
+  TargetPath(std::vector<PathFrame>& frames, const std::vector<Visit>& visits, Vec2 half_size, const AlignmentOptions& options)
       : options_(options) {
     for (const Visit& visit : visits) {
       const PathFrame& frame = frames[visit.frame];
-      const std::optional<Rigid>& pose = poses[visit.frame];
-      if (!pose) continue;
-      const TargetView target{*pose, {}, frame.patches};
-      if (!first_)
-        first_ = alignment_through(visit.map_from_camera, *pose,
-                                   has_target ? guess_scale(target, visit.pose->inverse_depth) : 1);
-      if (frame.patches == 0) continue;
-      if (pairs_.empty()) scale_ = guess_scale(target, visit.pose->inverse_depth);
-      pairs_.push_back({visit.map_from_camera, target, visit.pose->scale_group});
+      if (frame.patches == 0 || !frame.world_from_camera) continue;
+      pairs_.push_back({visit.solved.map_from_camera, {*frame.world_from_camera, half_size, frame.patches}, visit.scale_group});
+      pair_frames_.push_back(visit.frame);
+      if (pairs_.size() == 1) scale_ = guess_scale(pairs_.front().target, visit.solved.inverse_depth);
     }
+    if ((weak_ = align_by_weak_target(pairs_))) return;
     // The widest travel before a target at rest gives the scale wherever a shorter one does not.
     float travel = 0;
     const float guess = scale_;
     for (std::size_t end = pairs_.size(); end > 0; end -= std::min(end, kMostFrames / 4)) {
       const AlignmentFit fit = fit_alignment(pairs_before(end), guess, options_);
+      if (fit.travel > 0) metric_groups_.push_back(pairs_[end - 1].scale_group);
       if (fit.travel > travel) scale_ = fit.world_from_map.scale;
       travel = std::max(travel, fit.travel);
     }
+    if (travel > 0) ignore_leaps(frames);
   }
 
-  /// After so many frames on the target.
-  std::optional<Sim3> after(std::size_t count) const {
-    if (pairs_.empty()) return first_;
-    if (count > 0) return fit_alignment(pairs_before(count), scale_, options_).world_from_map;
-    const auto end = static_cast<std::ptrdiff_t>(std::min(pairs_.size(), kMostFrames));
-    return fit_alignment(thinned(std::vector(pairs_.begin(), pairs_.begin() + end), kMostPairs), scale_, options_)
-        .world_from_map;
+  bool empty() const { return pairs_.empty(); }
+
+  /// Returns the alignment with the target where it last stood.
+  Sim3 place(const std::vector<PathFrame>& frames, const std::vector<Visit>& visits, MapPath& path) const {
+    const auto put = [&](const Visit& visit, const Rigid& pose) {
+      path.frames[visit.frame] = {pose, 0, true, weak_ || std::ranges::count(metric_groups_, visit.scale_group) > 0};
+    };
+    if (weak_) {
+      for (const Visit& visit : visits) put(visit, *weak_ * visit.solved.map_from_camera);
+      return *weak_;
+    }
+    std::size_t seen = 0;  // Frames on the target.
+    for (auto visit = visits.begin(); visit != visits.end();) {
+      const auto on_target = [&](const Visit& own) { return frames[own.frame].patches > 0; };
+      const auto back = std::find_if(visit, visits.end(), on_target);
+      if (back != visit) {
+        // What the two ends of an absence disagree by is drift, which is spread over the way.
+        const Sim3 leaving = seen > 0 ? after(seen) : before(0);
+        const Sim3 returning = seen > 0 && back != visits.end() ? before(seen) : leaving;
+        std::vector<float> way{0};
+        for (auto own = visit; own != back; ++own) way.push_back(way.back() + step_between(own[seen > 0 ? -1 : 0], *own));
+        const Rigid& last = back[-1].solved.map_from_camera;
+        const bool drifted = way.back() > kMinWay &&
+                             norm(returning * last.translation - leaving * last.translation) * visit->solved.inverse_depth <
+                                 kMaxDrift * way.back() * leaving.scale;
+        for (std::size_t k = 1; visit != back; ++visit, ++k) {
+          const Rigid& own = visit->solved.map_from_camera;
+          put(*visit, between(leaving * own, returning * own, drifted ? way[k] / way.back() : 0));
+        }
+      }
+      for (; visit != visits.end() && on_target(*visit); ++visit) ++seen;
+    }
+    return after(pairs_.size());
   }
 
  private:
   static constexpr std::size_t kMostFrames = 120;
   static constexpr std::size_t kMostPairs = 40;
+  // A way is in radians and typical depths.
+  static constexpr float kMinWay = 0.2F;
+  static constexpr float kMaxDrift = 0.1F;  ///< Of the way. More means that the target was moved.
+
+  static float step_between(const Visit& a, const Visit& b) {
+    const Rigid& from = a.solved.map_from_camera;
+    const Rigid& to = b.solved.map_from_camera;
+    return norm(to.translation - from.translation) * a.solved.inverse_depth + angle_between(from.rotation, to.rotation);
+  }
 
   /// The newest first.
   std::vector<PosePair> pairs_before(std::size_t end) const {
@@ -78,93 +95,116 @@ class SubmapPath {
     return thinned(std::vector(newest, newest + static_cast<std::ptrdiff_t>(std::min(end, kMostFrames))), kMostPairs);
   }
 
+  /// After so many frames on the target, and before the next.
+  Sim3 after(std::size_t count) const { return fit_alignment(pairs_before(count), scale_, options_).world_from_map; }
+  Sim3 before(std::size_t count) const {
+    const auto first = pairs_.begin() + static_cast<std::ptrdiff_t>(count);
+    const auto end = first + static_cast<std::ptrdiff_t>(std::min(pairs_.size() - count, kMostFrames));
+    return fit_alignment(thinned(std::vector(first, end), kMostPairs), scale_, options_).world_from_map;
+  }
+
+  /// The world goes with a target that is seen to be carried. One that turns up elsewhere while the camera travels
+  /// through a map may be a second copy, and the camera has not leapt.
+  void ignore_leaps(std::vector<PathFrame>& frames) {
+    constexpr float kLeap = 0.3F;  // Of the target's distance, besides the drift.
+    Rigid world_from_target{Mat3::identity(), {}};
+    bool displaced = false;
+    for (std::size_t k = 1; k < pairs_.size(); ++k) {
+      const PosePair& last = pairs_[k - 1];
+      PosePair& pair = pairs_[k];
+      const Rigid own = pair.target.target_from_camera;
+      const Rigid expected = alignment_through(last.map_from_camera, last.target.target_from_camera, scale_) * pair.map_from_camera;
+      const float slack = kLeap * norm(own.translation) + kMaxDrift * norm(expected.translation - last.target.target_from_camera.translation);
+      const bool same_scale = pair.scale_group >= 0 && pair.scale_group == last.scale_group;
+      if (same_scale && norm(world_from_target * own.translation - expected.translation) > slack) {
+        displaced = norm(own.translation - expected.translation) > slack;
+        world_from_target = displaced ? expected * inverse(own) : Rigid{Mat3::identity(), {}};
+      }
+      if (!displaced) continue;
+      pair.target.target_from_camera = world_from_target * own;
+      const std::size_t end = k + 1 < pairs_.size() ? pair_frames_[k + 1] : frames.size();
+      for (std::size_t i = pair_frames_[k]; i < end; ++i) {
+        if (std::optional<Rigid>& pose = frames[i].world_from_camera) pose = world_from_target * *pose;
+      }
+    }
+  }
+
   AlignmentOptions options_;
   std::vector<PosePair> pairs_;
-  std::optional<Sim3> first_;
+  std::vector<std::size_t> pair_frames_;
+  std::optional<Sim3> weak_;
+  std::vector<int> metric_groups_;
   float scale_ = 1;
 };
 
-/// Frames that the map did not place keep their live pose against the last that it did. So do those without a pose,
-/// against any.
-void follow_on(const std::vector<PathFrame>& frames, const std::vector<bool>& by_map, Poses& poses) {
-  std::optional<Rigid> final_from_live;
-  bool after_map = false;
-  for (std::size_t i = 0; i < frames.size(); ++i) {
-    const PathFrame& frame = frames[i];
-    std::optional<Rigid>& pose = poses[i];
-    if (frame.patches > 0) {
-      final_from_live = Rigid{Mat3::identity(), {}};
-      after_map = false;
+/// Rotation tracking takes a move for a turn, so its poses hold only until a map shows travel.
+void drop_rotations_after_travel(std::vector<PathFrame>& frames) {
+  const auto drop = [](auto first, auto end) {
+    for (bool travelled = false; first != end; ++first) {
+      if (travelled && !first->on_target) first->world_from_camera.reset();
+      travelled = !first->on_target && (travelled || (first->solved && first->solved->has_position));
     }
-    if (!frame.live) continue;
-    after_map = after_map || by_map[i];
-    if (by_map[i] || (!after_map && frame.world_from_camera)) {
-      if (pose) final_from_live = *pose * inverse(*frame.live);
-    } else if (final_from_live) {
-      pose = *final_from_live * *frame.live;
-    }
-  }
+  };
+  const auto anchor = std::ranges::find_if(frames, &PathFrame::on_target);
+  if (anchor == frames.end()) return drop(frames.begin(), frames.end());
+  drop(anchor, frames.end());
+  drop(std::make_reverse_iterator(anchor), frames.rend());
 }
 
-/// Returns the submap's alignment with the target where it last stood, if it has one.
-std::optional<Sim3> place_submap(const std::vector<PathFrame>& frames, const std::vector<Visit>& visits,
-                                 bool has_target, const AlignmentOptions& options, Poses& poses) {
-  const SubmapPath alignments(frames, poses, visits, has_target, options);
-  const std::optional<Sim3> first = alignments.after(0);
-  if (!first) return std::nullopt;
-  Sim3 world_from_map = *first;
-  std::size_t on_target = 0;
-  std::size_t fitted_at = 0;
-  for (const Visit& visit : visits) {
-    if (frames[visit.frame].patches > 0) {
-      ++on_target;
-      continue;
-    }
-    if (std::exchange(fitted_at, on_target) != on_target) world_from_map = alignments.after(on_target).value_or(*first);
-    poses[visit.frame] = world_from_map * visit.map_from_camera;
+std::map<int, std::vector<Visit>> visits_by_map(const std::vector<PathFrame>& frames) {
+  std::map<int, std::vector<Visit>> maps;
+  int groups = 0;
+  for (std::size_t i = 0; i < frames.size(); ++i) {
+    const std::optional<SolvedFrame>& solved = frames[i].solved;
+    if (!solved) continue;
+    std::vector<Visit>& visits = maps[solved->map];
+    const int last = visits.empty() ? -1 : visits.back().scale_group;
+    visits.push_back({i, *solved, !solved->has_position ? -1 : (last >= 0 ? last : groups++)});
   }
-  return alignments.after(on_target);
+  return maps;
 }
 
 }  // namespace
 
-MapPath place_in_world(const std::vector<PathFrame>& frames, std::span<const KeyframePose> keyframe_poses,
-                       bool has_target, const AlignmentOptions& options) {
-  std::map<int, std::vector<Visit>> submaps;
-  for (const KeyframePose& keyframe_pose : keyframe_poses) {
-    if (keyframe_pose.has_position()) submaps[keyframe_pose.submap];
-  }
-  MapPath path;
-  for (std::size_t i = 0; i < frames.size(); ++i) {
-    path.poses.push_back(frames[i].world_from_camera);
-    const std::optional<RelativePose>& relative = frames[i].relative;
-    if (!relative) continue;
-    const KeyframePose& keyframe_pose = keyframe_poses[relative->keyframe];
-    if (const auto found = submaps.find(keyframe_pose.submap); found != submaps.end())
-      found->second.push_back({i, resolve(keyframe_poses, *relative, frames[i].seconds), &keyframe_pose});
-  }
-
-  std::vector<bool> by_map(frames.size());
-  follow_on(frames, by_map, path.poses);
+MapPath place_in_world(std::vector<PathFrame> frames, std::optional<Vec2> half_size, const AlignmentOptions& options) {
+  drop_rotations_after_travel(frames);
+  MapPath path{std::vector<std::optional<PlacedFrame>>(frames.size())};
+  std::vector<std::size_t> counts{0};  // Of frames, by the map that they are placed in.
+  std::vector<std::optional<AlignedMap>> main_maps(1);
   std::size_t most = 0;
-  for (const auto& [submap, visits] : submaps) {
-    const std::optional<Sim3> alignment = place_submap(frames, visits, has_target, options, path.poses);
-    if (!alignment) continue;
-    for (const Visit& visit : visits) by_map[visit.frame] = true;
-    follow_on(frames, by_map, path.poses);
-    if (visits.size() <= most) continue;
-    most = visits.size();
-    path.main_submap = {submap, *alignment};
+  for (const auto& [map, visits] : visits_by_map(frames)) {
+    const TargetPath target(frames, visits, half_size.value_or(Vec2{}), options);
+    const auto known = std::ranges::find_if(visits, [&](const Visit& visit) { return frames[visit.frame].world_from_camera.has_value(); });
+    const bool in_world = known != visits.end();
+    Sim3 world_from_map;
+    if (target.empty()) {
+      const Visit& first = in_world ? *known : visits.front();
+      const Rigid pose = frames[first.frame].world_from_camera.value_or(Rigid{Mat3::identity(), {}});
+      const float scale = half_size && in_world ? guess_scale({pose, *half_size, 0}, first.solved.inverse_depth) : 1;
+      world_from_map = alignment_through(first.solved.map_from_camera, pose, scale);
+      for (const Visit& visit : visits)
+        path.frames[visit.frame] = {world_from_map * visit.solved.map_from_camera, in_world ? 0 : static_cast<int>(counts.size()), true, false};
+    } else {
+      world_from_map = target.place(frames, visits, path);
+    }
+    if (!in_world) {
+      counts.push_back(visits.size());
+      main_maps.emplace_back(AlignedMap{map, world_from_map});
+    } else if (visits.size() > most) {
+      most = visits.size();
+      main_maps.front() = {map, world_from_map};
+    }
   }
-  if (path.main_submap || has_target || submaps.empty()) return path;
-
-  const auto& [submap, visits] =
-      *std::ranges::max_element(submaps, {}, [](const auto& entry) { return entry.second.size(); });
-  if (std::ssize(visits) <= std::ranges::count_if(path.poses, &std::optional<Rigid>::has_value)) return path;
-  path.poses.assign(frames.size(), std::nullopt);
-  path.poses[visits.front().frame] = Rigid{Mat3::identity(), {}};
-  if (const std::optional<Sim3> alignment = place_submap(frames, visits, false, options, path.poses))
-    path.main_submap = {submap, *alignment};
+  for (std::size_t i = 0; i < frames.size(); ++i) {
+    const std::optional<Rigid>& own = frames[i].world_from_camera;
+    if (own && !path.frames[i]) path.frames[i] = {*own, 0, false, frames[i].on_target};
+    if (const std::optional<PlacedFrame>& placed = path.frames[i]; placed && placed->map == 0) ++counts.front();
+  }
+  const int world = half_size ? 0 : static_cast<int>(std::ranges::max_element(counts) - counts.begin());
+  for (std::optional<PlacedFrame>& placed : path.frames) {
+    if (placed && (placed->map == 0 || placed->map == world)) placed->map = world - placed->map;
+  }
+  path.main_map = main_maps[world];
   return path;
 }
 

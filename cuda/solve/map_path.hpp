@@ -1,37 +1,42 @@
-// Every frame's pose in the world, once the map is final.
+// Puts the final solve's maps, each of which has a frame of its own, into the world.
 #pragma once
 
 #include <optional>
-#include <span>
 #include <vector>
+
+#include "reconstruction/clip_solution.hpp"
 #include "slam/map/target_alignment.hpp"
 
 namespace orrery {
 
 struct PathFrame {
-  double seconds;
-  std::optional<RelativePose> relative;
-  std::optional<Rigid> world_from_camera;  ///< As the target or the scene tell it.
-  int patches;                             ///< More than zero if the target does.
-  std::optional<Rigid> live;               ///< As it was reported, unless that was by a target.
+  std::optional<SolvedFrame> solved;
+  /// As the world's target tells it, or else rotation tracking, which takes the camera to stay where it last was.
+  std::optional<Rigid> world_from_camera;
+  bool on_target = false;
+  int patches = 0;  ///< Of the target, unless it was only partly seen.
 };
 
-struct AlignedSubmap {
-  int submap;
+struct PlacedFrame {
+  Rigid world_from_camera;
+  int map;  ///< As in a FrameSolution.
+  bool by_map, metric;
+};
+
+struct AlignedMap {
+  int map;              ///< Of the solve.
   Sim3 world_from_map;  ///< With the target where it last stood.
 };
 
 struct MapPath {
-  std::vector<std::optional<Rigid>> poses;   ///< For each frame.
-  std::optional<AlignedSubmap> main_submap;  ///< Of most frames.
+  std::vector<std::optional<PlacedFrame>> frames;
+  std::optional<AlignedMap> main_map;  ///< Of most frames, among those of the world.
 };
 
-/// A frame on the target keeps its pose. One on a submap with depth gets the map's, with the target where it was last
-/// seen from that submap, or else first seen. Frames that follow a submap go on from it as they did live. A submap
-/// that never saw the target is aligned by its first frame that has a pose. If there is no target and none can be
-/// aligned, the longest becomes the world, unless that would cost more frames than it brings: a title must not waste a
-/// whole video.
-MapPath place_in_world(const std::vector<PathFrame>& frames, std::span<const KeyframePose> keyframe_poses,
-                       bool has_target, const AlignmentOptions& options);
+/// A frame on the target keeps its pose, unless the target stands still and tells it only roughly. Any other gets its
+/// map's, with the target where it was last seen from that map, or else first seen. A map that never saw the target is
+/// aligned by its first frame that has a pose. Without a target, the world is what holds most frames: a title must not
+/// waste a whole video. `half_size` is the target's, if there is one.
+MapPath place_in_world(std::vector<PathFrame> frames, std::optional<Vec2> half_size, const AlignmentOptions& options);
 
 }  // namespace orrery

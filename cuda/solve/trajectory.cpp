@@ -3,9 +3,6 @@
 #include <algorithm>
 #include <utility>
 
-#include "camera/calibrations.hpp"
-#include "solve/export_map.hpp"
-
 namespace orrery {
 
 Rigid Trajectory::Fix::at(float other_focal_scale) const {
@@ -13,36 +10,45 @@ Rigid Trajectory::Fix::at(float other_focal_scale) const {
   return inverse(refocused(inverse(world_from_camera), focal_scale / other_focal_scale));
 }
 
-void Trajectory::add(double time, const FrameState& state, const std::optional<RelativePose>& in_map, int targets) {
+void Trajectory::add(const FrameState& state, const FrameMeasurements& measured, int targets) {
   const RotationState& rotation = state.rotation;
   const WorldLink& link = state.world.link();
   const FramePose& pose = state.pose;
-  sightings_.resize(targets);
-  if (rotation.stored == StoreCause::kOtherStart && !state.plan.skipped) second_start_time_ = time;
+  if (rotation.stored == StoreCause::kOtherStart && !state.plan.skipped) second_start_time_ = measured.seconds;
   if (rotation.restarted && !std::exchange(restarted_, true)) restart_scene();
-  const bool lost = pose.state == TrackingState::kLost;
   const bool on_target = pose.state == TrackingState::kTarget;
-  if (lost && !state.slam.tracked && !rotation.tracked) return;
+  target_count_ = targets;
   world_target_ = state.world.target();
   if (on_target) last_fix_ = {pose.world_from_camera, state.intrinsics.focal_scale()};
-  entries_.push_back({last_fix_, time, on_target, !target_seen(), rotation.relative_rotation, link.relative_rotation,
-                      link.world_from_camera, rotation.tracked && !state.plan.skipped,
-                      pose.state == TrackingState::kRotation && rotation.tracked && link.known,
-                      on_target && !pose.partly_seen ? pose.inliers : 0, in_map,
-                      lost || on_target ? std::nullopt : std::optional(pose.world_from_camera)});
-  if (!first_link_ && on_target && link.known) first_link_ = entries_.back();
-  note_targets(state);
-}
-
-void Trajectory::note_targets(const FrameState& state) {
-  if (state.pose.state != TrackingState::kTarget && state.pose.state != TrackingState::kWorld) return;
-  for (int i = 0; i < std::ssize(sightings_); ++i) {
-    if (!state.targets[i].seen) continue;
-    const Rigid& camera_from_target = state.targets[i].camera_from_target;
-    sightings_[i] = {entries_.size() - 1,
-                     {inverse(camera_from_target), state.intrinsics.focal_scale()},
-                     state.pose.world_from_camera * camera_from_target};
+  Entry& entry = entries_.emplace_back(
+      Entry{.time = measured.seconds,
+            .state = pose.state,
+            .reason = pose.reason,
+            .inliers = pose.inliers,
+            .focal_scale = state.intrinsics.focal_scale(),
+            .keyframe = measured.keyframe,
+            .last_fix = last_fix_,
+            .before_target = world_target_ < 0,
+            .patches = on_target && !pose.partly_seen ? pose.inliers : 0,
+            .relative_rotation = rotation.relative_rotation,
+            .link = link.relative_rotation,
+            .world_from_link = link.world_from_camera,
+            .in_scene = rotation.tracked && !state.plan.skipped,
+            .by_scene = pose.state == TrackingState::kRotation && rotation.tracked && link.known});
+  if (pose.state != TrackingState::kLost && !on_target) entry.live = pose.world_from_camera;
+  for (int i = 0; i < targets && state.targets.first_seen() >= 0; ++i)
+    entry.targets.push_back(static_cast<const TargetResult&>(state.reported_target(i)));
+  if (measured.tracked) {
+    entry.tracked = static_cast<int>(tracks_.frames().size());
+    tracks_.add(entry.time, state.slam.tracked ? std::optional(state.slam.map_from_camera) : std::nullopt, measured.found, measured.born);
   }
+  if (!on_target) return;
+  half_size_ = pose.target.half_size;
+  std::vector<TrackPoint> samples;
+  std::ranges::copy_if(measured.samples, std::back_inserter(samples), [](const TrackPoint& point) { return point.track != 0; });
+  entry.sampled = static_cast<int>(target_tracks_.frames().size());
+  target_tracks_.add(entry.time, std::nullopt, samples, {});
+  if (!first_link_ && link.known) first_link_ = entry;
 }
 
 void Trajectory::restart_scene() {
@@ -51,16 +57,19 @@ void Trajectory::restart_scene() {
     entry.live.reset();
   }
   first_link_.reset();
-  if (target_seen()) return;
-  Entry first{last_fix_, second_start_time_, false, true, {kSecondStart}, {kSecondStart}, Mat3::identity(), true, true};
-  const auto own = std::ranges::find(entries_, second_start_time_, &Entry::time);
-  if (own == entries_.end()) return entries_.push_back(first);
-  first.relative = own->relative;
-  *own = first;
+  const auto first = std::ranges::find(entries_, second_start_time_, &Entry::time);
+  if (world_target_ >= 0 || first == entries_.end()) return;
+  first->relative_rotation = first->link = {kSecondStart};
+  first->world_from_link = Mat3::identity();
+  first->in_scene = first->by_scene = true;
 }
 
-bool Trajectory::needs_atlas() const {
-  return std::ranges::any_of(entries_, [](const Entry& entry) { return entry.patches == 0; });
+std::vector<TrackStore::Frame> Trajectory::target_tracks(float focal_scale) const {
+  std::vector<TrackStore::Frame> frames = target_tracks_.frames();
+  for (const Entry& entry : entries_) {
+    if (entry.sampled >= 0) frames[entry.sampled].live = entry.last_fix.at(focal_scale);
+  }
+  return frames;
 }
 
 std::vector<double> Trajectory::times_in_scene() const {
@@ -72,43 +81,14 @@ std::vector<double> Trajectory::times_in_scene() const {
 }
 
 std::optional<Rigid> Trajectory::pose_without_map(const RotationMap& map, const Entry& entry) const {
-  if (entry.on_target) return entry.last_fix.at(map.focal_scale);
-  const bool moves_world = entry.before_target && target_seen();
+  if (entry.on_target()) return entry.last_fix.at(map.focal_scale);
+  const bool moves_world = entry.before_target && world_target_ >= 0;
   if (map.keyframes.empty()) return moves_world ? std::nullopt : entry.live;
   if (!entry.by_scene || (moves_world && !first_link_)) return std::nullopt;
   const Entry& linked = moves_world ? *first_link_ : entry;
   const Mat3 rotation = linked.world_from_link * transpose(map.resolve_smoothly(linked.link)) *
                         map.resolve_smoothly(entry.relative_rotation);
   return Rigid{rotation, linked.last_fix.at(map.focal_scale).translation};
-}
-
-Solution Trajectory::solve(const RotationMap& rotations, FocalSource source, const Atlas* atlas) const {
-  const Atlas none;
-  const Atlas& mapped = atlas != nullptr ? *atlas : none;
-  std::vector<PathFrame> frames;
-  frames.reserve(entries_.size());
-  for (const Entry& entry : entries_) {
-    frames.push_back({entry.time, atlas != nullptr ? entry.relative : std::nullopt, pose_without_map(rotations, entry),
-                      entry.patches, entry.live});
-  }
-  const MapPath path = place_in_world(frames, mapped.keyframe_poses, target_seen(), mapped.alignments.options());
-
-  Solution solution{.camera = to_calibration(rotations.camera), .focal_source = source};
-  for (std::size_t i = 0; i < entries_.size(); ++i) {
-    if (const std::optional<Rigid>& pose = path.poses[i]) solution.poses.push_back({entries_[i].time, *pose});
-  }
-  std::ranges::stable_sort(solution.poses, {}, &TimedPose::time);
-  for (const std::optional<Sighting>& seen : sightings_) {
-    const bool is_world = std::ssize(solution.world_from_targets) == world_target_;
-    std::optional<Rigid>& world_from_target = solution.world_from_targets.emplace_back();
-    if (!seen) continue;
-    const std::optional<Rigid>& pose = path.poses[seen->entry];
-    world_from_target = pose ? *pose * inverse(seen->fix.at(rotations.focal_scale)) : seen->live;
-    if (is_world) world_from_target = {Mat3::identity(), {}};
-  }
-  if (path.main_submap)
-    solution.map = export_map(mapped.sparse, path.main_submap->submap, path.main_submap->world_from_map);
-  return solution;
 }
 
 }  // namespace orrery

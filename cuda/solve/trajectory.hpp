@@ -4,30 +4,27 @@
 #include <vector>
 
 #include "orrery/solution.hpp"
+#include "reconstruction/target_grid.hpp"
+#include "reconstruction/track_store.hpp"
 #include "rotation/rotation_map.hpp"
-#include "slam/map/atlas.hpp"
-#include "solve/map_path.hpp"
 #include "tracker/frame_state.hpp"
 
 namespace orrery {
 
-/// Every frame's live estimate, relative to keyframes, from which the final solution is made.
+/// What the stages measured in one frame, besides its state.
+struct FrameMeasurements {
+  double seconds;
+  bool tracked;  ///< The front end saw it,
+  std::span<const TrackPoint> found;
+  std::span<const TrackLook> born;
+  std::optional<int> keyframe;
+  const TargetSamples& samples;  ///< Of the world's target, if the state has seen it.
+};
+
+/// Every frame's measurements and its live estimate, from which the final solution is made.
 class Trajectory {
  public:
-  /// `in_map` is the frame's pose against a keyframe of the map, if it has one.
-  void add(double time, const FrameState& state, const std::optional<RelativePose>& in_map, int targets);
-
-  /// Corrects the frames to these keyframes and to the camera of `rotations`. With no keyframes and a null `atlas`,
-  /// they are as they were tracked.
-  Solution solve(const RotationMap& rotations, FocalSource source, const Atlas* atlas) const;
-
-  /// If every frame was on the target, the poses need no atlas.
-  bool needs_atlas() const;
-  /// Of the frames whose rotation was tracked.
-  std::vector<double> times_in_scene() const;
-
- private:
-  /// A pose against the world's target, and the focal length that it was measured with.
+  /// A pose against a target, and the focal length that it was measured with.
   struct Fix {
     Rigid world_from_camera{Mat3::identity(), {}};
     float focal_scale = 1;
@@ -35,40 +32,54 @@ class Trajectory {
     Rigid at(float other_focal_scale) const;
   };
 
-  /// The last frame of known position that showed a target.
-  struct Sighting {
-    std::size_t entry;
-    Fix fix;     ///< With that target as the world.
-    Rigid live;  ///< `world_from_target`, as it was tracked.
-  };
-
   struct Entry {
-    Fix last_fix;
     double time;
-    bool on_target;
+    TrackingState state;
+    LostReason reason;
+    int inliers;
+    std::vector<TargetResult> targets;  ///< Empty if none was seen.
+    float focal_scale;
+    int tracked = -1;  ///< Its frame in `tracks`,
+    int sampled = -1;  ///< and in `target_tracks`.
+    std::optional<int> keyframe;
+    Fix last_fix;  ///< Against the world's target.
     bool before_target;
+    int patches;  ///< Of the target, unless it was only partly seen.
     RelativeRotation relative_rotation;
     RelativeRotation link;  ///< Of the camera of the `WorldLink`.
     Mat3 world_from_link;
-    bool in_scene;  ///< It was tracked against the scene,
-    bool by_scene;  ///< and that gave its rotation.
-    int patches;    ///< Of the target, unless it was only partly seen.
-    std::optional<RelativePose> relative;
-    std::optional<Rigid> live;  ///< As in a PathFrame.
+    bool in_scene;              ///< It was tracked against the scene,
+    bool by_scene;              ///< and that gave its rotation.
+    std::optional<Rigid> live;  ///< As it was reported, unless that was by a target.
+
+    bool on_target() const { return state == TrackingState::kTarget; }
   };
 
-  bool target_seen() const { return world_target_ >= 0; }
-  /// Of the newest entry.
-  void note_targets(const FrameState& state);
+  void add(const FrameState& state, const FrameMeasurements& measured, int targets);
+
+  const std::vector<Entry>& entries() const { return entries_; }
+  const TrackStore& tracks() const { return tracks_; }
+  /// Those of the world's target, with live poses for a camera of this focal scale.
+  std::vector<TrackStore::Frame> target_tracks(float focal_scale) const;
+  int target_count() const { return target_count_; }
+  int world_target() const { return world_target_; }
+  /// Of the world's target.
+  std::optional<Vec2> half_size() const { return half_size_; }
+
+  /// As the target or rotation tracking tell it. With no keyframes, as it was tracked.
+  std::optional<Rigid> pose_without_map(const RotationMap& map, const Entry& entry) const;
+  /// Of the frames whose rotation was tracked.
+  std::vector<double> times_in_scene() const;
+
+ private:
   /// From its second start. Earlier rotations no longer relate to later ones.
   void restart_scene();
-  /// As the target or the scene tell it.
-  std::optional<Rigid> pose_without_map(const RotationMap& map, const Entry& entry) const;
 
   std::vector<Entry> entries_;
-  std::optional<Entry> first_link_;                 ///< The first frame that showed both the target and the scene.
-  std::vector<std::optional<Sighting>> sightings_;  ///< By target.
-  int world_target_ = -1;
+  TrackStore tracks_, target_tracks_;
+  std::optional<Entry> first_link_;  ///< The first frame that showed both the target and the scene.
+  int target_count_ = 0, world_target_ = -1;
+  std::optional<Vec2> half_size_;
   Fix last_fix_;
   bool restarted_ = false;
   double second_start_time_ = 0;

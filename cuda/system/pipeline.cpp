@@ -12,6 +12,7 @@ Pipeline::Pipeline(const TrackerOptions& options, MakeDevice make_device, const 
     : options_(options),
       tuning_(tuning),
       log_(options.on_decision != nullptr),
+      make_device_(make_device),
       device_(make_device()),
       tracking_(*device_, options, first_intrinsics().estimated(), tuning.tracking, &on_device_->frame,
                 &on_device_->output.state, &on_device_->output.spans) {
@@ -47,6 +48,7 @@ void Pipeline::reset() {
   tracking_.reset();
   host_->output = {{first_intrinsics()}};
   trajectory_ = {};
+  solution_.reset();
   turn_gap_ = 0;
   frames_ = 0;
 }
@@ -55,6 +57,7 @@ void Pipeline::add_target(const Target& target) {
   wait();
   tracking_.targets().add(target);
   fiducials_.add(target);
+  solution_.reset();
   device_->forget_replays();
 }
 
@@ -139,14 +142,25 @@ void Pipeline::conclude_frame() {
   ++frames_ever_;
   if (log_.enabled()) explainer_.after_frame(state_, target_count(), log_);
   const FrameSummary frame = summarise();
-  const std::optional<RelativePose> in_map = mapper_ ? mapper_->after_frame(frame) : std::nullopt;
-  if (options_.keep_history) trajectory_.add(frame.seconds, state_, in_map, target_count());
+  if (mapper_) mapper_->after_frame(frame);
+  if (options_.keep_history) record(frame.seconds);
+  solution_.reset();
   stage_ms_ = {device_->milliseconds_between(0, 1)};
   for (int part = 0; part < kParts; ++part) {
     const auto* stage = std::ranges::find(kStageNames, std::string_view(kStageOfPart.at(part)));
     stage_ms_.at(stage - kStageNames.begin()) += host_->output.spans.at(part).milliseconds();
   }
   tell_decisions();
+}
+
+void Pipeline::record(double seconds) {
+  FrameMeasurements measured{.seconds = seconds, .tracked = mapper_ && !state_.plan.skipped, .samples = tracking_.targets().samples()};
+  if (measured.tracked) {
+    measured.found = tracking_.frontend()->found();
+    measured.born = tracking_.frontend()->born();
+    measured.keyframe = mapper_->status().new_keyframe;
+  }
+  trajectory_.add(state_, measured, target_count());
 }
 
 FrameSummary Pipeline::summarise() const {

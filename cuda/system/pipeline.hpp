@@ -4,7 +4,7 @@
 
 #include "display/display_stages.hpp"
 #include "orrery/tracker.hpp"
-#include "solve/trajectory.hpp"
+#include "solve/final_solution.hpp"
 #include "system/tuning.hpp"
 #include "tracker/frame_explainer.hpp"
 
@@ -36,7 +36,7 @@ class Pipeline {
   void reset();
 
   Atlas copy_atlas() const { return mapper_ ? mapper_->copy_atlas() : Atlas{}; }
-  /// Finishes the rotation's keyframes, and the map if that would change the camera.
+  /// Finishes the map's job, and the rotation's keyframes.
   RotationMap finish_camera();
   Solution solve(SolveFor wanted);
   Solution unrefined();
@@ -85,11 +85,14 @@ class Pipeline {
   void keep_up_view(bool wait);
   /// Whether the last frame adds to a panorama of the map's keyframes: the end of a pan is seldom a keyframe.
   bool last_frame_adds(const RotationMap& map) const;
+  void record(double seconds);
+  SolveInput solve_input(RotationMap rotations) const;
   void tell_decisions();
 
   TrackerOptions options_;
   Tuning tuning_;
   DecisionLog log_;
+  MakeDevice make_device_;
   std::unique_ptr<Device> device_;
   Arena arena_{*device_};
   Exchange* host_ = arena_.make_pinned<Exchange>();
@@ -107,6 +110,7 @@ class Pipeline {
   std::unique_ptr<PanoramaBuilder> panorama_;
   std::unique_ptr<Mapper> mapper_;
   Trajectory trajectory_;
+  std::optional<Solution> solution_;  ///< Of that trajectory, once it has been asked for.
 
   Handover handover_;
   std::array<float, kStageNames.size()> stage_ms_{};

@@ -1,7 +1,6 @@
 // The pipeline's part in what is made of all frames: the solution and the panorama.
 #include <stdexcept>
 
-#include "camera/calibrations.hpp"
 #include "system/pipeline.hpp"
 
 namespace orrery {
@@ -13,21 +12,35 @@ RotationMap bare_map(const IntrinsicsEstimator& intrinsics) { return {intrinsics
 
 RotationMap Pipeline::finish_camera() {
   wait();
-  if (mapper_) mapper_->finish_camera();
+  if (mapper_) mapper_->finish_job();
   if (rotation_mapper_) follow(rotation_mapper_->finish(state_.plan.skipped));
   tell_decisions();
   return rotation_mapper_ ? rotation_mapper_->read_map() : bare_map(state_.intrinsics);
 }
 
+SolveInput Pipeline::solve_input(RotationMap rotations) const {
+  const IntrinsicsEstimator first = first_intrinsics();
+  return {trajectory_,
+          {first.camera(), first.unknowns(), rotations.camera},
+          std::move(rotations),
+          state_.intrinsics.source(),
+          tuning_.reconstruction,
+          tuning_.mapper.mapping.alignment};
+}
+
 Solution Pipeline::solve(SolveFor wanted) {
-  RotationMap rotations = finish_camera();
-  if (wanted == SolveFor::kCamera) return {to_calibration(rotations.camera), state_.intrinsics.source()};
-  const bool with_map = mapper_ && (wanted == SolveFor::kMap || trajectory_.needs_atlas());
-  if (with_map) {
-    mapper_->finish();
-    rotations = finish_camera();  // The map may have changed it.
-  }
-  return trajectory_.solve(rotations, state_.intrinsics.source(), with_map ? &mapper_->atlas() : nullptr);
+  wait();
+  if (const char* path = getenv("DUMP")) {  // LAB
+    FILE* f = fopen(path, "wb"); const IntrinsicsEstimator first = first_intrinsics();
+    fwrite(&first.camera(), sizeof(Camera), 1, f); fwrite(&first.unknowns(), sizeof(CameraUnknowns), 1, f); fwrite(&state_.camera(), sizeof(Camera), 1, f);
+    for (const auto& fr : trajectory_.tracks().frames()) { int n = fr.points->size(); fwrite(&fr.seconds, 8, 1, f); fwrite(&fr.live, sizeof(fr.live), 1, f); fwrite(&n, 4, 1, f); fwrite(fr.points->data(), sizeof(TrackPoint), n, f); n = fr.born->size(); fwrite(&n,4,1,f); fwrite(fr.born->data(), sizeof(TrackLook), n, f); }
+    fclose(f); return {};
+  }  // LAB END
+  if (!solution_) solution_ = solve_all(solve_input(finish_camera()), *device_, log_, options_.on_progress);
+  tell_decisions();
+  Solution solution = *solution_;
+  if (wanted != SolveFor::kMap) solution.map = {};
+  return solution;
 }
 
 Solution Pipeline::unrefined() {
@@ -36,7 +49,7 @@ Solution Pipeline::unrefined() {
   } catch (const std::runtime_error&) {
     // CUDA has failed, and the frame under way is lost.
   }
-  return trajectory_.solve(bare_map(state_.intrinsics), state_.intrinsics.source(), nullptr);
+  return solution_as_tracked(solve_input(bare_map(state_.intrinsics)));
 }
 
 std::optional<Panorama> Pipeline::stitch(Projection projection, int turn_width) {
@@ -81,16 +94,14 @@ std::future<Solution> Pipeline::solve_async() {
   await_mapping();
   pause_mapping();
   std::function<RotationMap()> rotations = [bare = bare_map(state_.intrinsics)] { return bare; };
-  std::function<Atlas(IntrinsicsEstimator&)> atlas = [](IntrinsicsEstimator&) { return Atlas{}; };
   if (rotation_mapper_) rotations = rotation_mapper_->copy_map();
-  if (mapper_) atlas = mapper_->finish_copy();
   resume_mapping();
   return std::async(std::launch::async,
-                    [rotations, atlas, trajectory = trajectory_, intrinsics = state_.intrinsics]() mutable {
-                      const Atlas finished = atlas(intrinsics);
-                      RotationMap map = rotations();
-                      if (intrinsics.map_leads()) map.set_camera(intrinsics);
-                      return trajectory.solve(map, intrinsics.source(), &finished);
+                    [rotations, input = solve_input(bare_map(state_.intrinsics)), device = make_device_()]() mutable {
+                      input.rotations = rotations();
+                      input.prior.live = input.rotations.camera;
+                      DecisionLog unheard;
+                      return solve_all(input, *device, unheard, nullptr);
                     });
 }
 

@@ -87,6 +87,7 @@ Map Tracker::map() {
   return world_from_map ? export_map(atlas.sparse, submap, *world_from_map) : Map{};
 }
 
+void Tracker::settle() { pipeline_->finish_camera(); }
 Solution Tracker::solve(SolveFor wanted) { return pipeline_->solve(wanted); }
 Solution Tracker::unrefined() { return pipeline_->unrefined(); }
 

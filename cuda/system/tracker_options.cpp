@@ -27,6 +27,8 @@ void TrackerOptions::validate() const {
   arguments.require(within(mode, TrackingMode::kSlam, TrackingMode::kTargets), "the mode is unknown");
   arguments.require(within(backend, BackendKind::kAuto, BackendKind::kCpu), "the back end is unknown");
   arguments.threshold(max_error_px);
+  arguments.require(mask.empty() || mask.size() == static_cast<std::size_t>(format.width) * format.height,
+                    "the mask must have a byte for each pixel of the format");
   if (!camera) return;
   const Lens lens = arguments.camera(camera->calibration).lens;
   arguments.require(camera->calibration.width == format.width && camera->calibration.height == format.height,

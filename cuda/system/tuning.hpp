@@ -3,6 +3,7 @@
 // They are no part of the public interface, since they change as the stages do.
 #pragma once
 
+#include "reconstruction/options.hpp"
 #include "slam/mapper.hpp"
 #include "tracker/tracking_options.hpp"
 
@@ -20,6 +21,7 @@ struct Tuning {
   LazySearchOptions lazy_search;
   ViewGraphOptions view_graph;
   MapperOptions mapper;
+  ReconstructionOptions reconstruction;
 };
 
 }  // namespace orrery

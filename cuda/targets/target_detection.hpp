@@ -26,6 +26,10 @@ enum class TargetRefusal : std::uint8_t {
 
 const char* describe(TargetRefusal refusal);
 
+/// Half of a target's diagonal, over its distance. A smaller one tells where it is in the frame, but the camera's
+/// position only roughly.
+constexpr float kSmallTarget = 0.15F;
+
 struct TargetDetection : TargetResult {
   TargetRefusal refusal = TargetRefusal::kNotDetected;
   Vec2 half_size{};  ///< In metres.

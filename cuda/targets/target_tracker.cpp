@@ -4,6 +4,7 @@
 
 #include "targets/planar/conclude_target.hpp"
 #include "targets/planar/record_target.hpp"
+#include "targets/planar/sample_target.hpp"
 #include "targets/planar/target_focal.hpp"
 
 namespace orrery {
@@ -71,6 +72,10 @@ void TargetTracker::enqueue_detected_poses() const {
 void TargetTracker::enqueue_report() const {
   if (count_ > 1) device_.launch(count_, SettleRivalry{views_});
   device_.launch(count_, RecordTarget{views_});
+}
+
+void TargetTracker::enqueue_samples(const int* target) const {
+  device_.launch(count_ > 0 ? TargetGrid::kCells : 0, SampleTarget{views_, target, samples_});
 }
 
 /// Takes every alignment that has begun to `kSettled`, or to `kIdle` if the target is not there.

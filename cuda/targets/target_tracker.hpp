@@ -6,6 +6,7 @@
 #pragma once
 
 #include "pose/pnp_ransac.hpp"
+#include "reconstruction/target_grid.hpp"
 #include "targets/fiducial/fiducial_detector.hpp"
 #include "targets/planar/cluster_seed.hpp"
 #include "targets/planar/target_memory.hpp"
@@ -34,6 +35,10 @@ class TargetTracker {
   void enqueue_detection() const;
   void enqueue_detected_poses() const;
   void enqueue_report() const;
+  /// `target` is in device memory.
+  void enqueue_samples(const int* target) const;
+  /// Of that target, once the device is done, if it was seen.
+  const TargetSamples& samples() const { return *samples_; }
 
  private:
   void enqueue_alignment(const AlignmentViews& views) const;
@@ -48,6 +53,7 @@ class TargetTracker {
   MatchShapes* shapes_ = arena_.make<MatchShapes>(kMaxTargets);
   Votes* votes_ = arena_.make<Votes>(kMaxTargets);
   std::array<Vec2, kMaxFeatures>* corners_ = arena_.make_pinned<std::array<Vec2, kMaxFeatures>>(kMaxTargets);
+  TargetSamples* samples_ = arena_.make_pinned<TargetSamples>();
   PnpRansac detection_;
   TargetViews views_;
   TargetViews detected_;  ///< With alignments of its own, so that a detection can be held against what was followed.

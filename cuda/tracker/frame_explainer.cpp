@@ -106,6 +106,8 @@ const char* describe(LostReason reason) {
       return "This view is not recognised. Turn back slowly to something seen before, or start again.";
     case LostReason::kNoLink:
       return "The target was never seen against this scene. Show it with some of the background around it.";
+    case LostReason::kNoFit:
+      return "Too little of this frame fits the others: it is blurred, nearly blank, or filled by things that move.";
     default:
       return "";
   }

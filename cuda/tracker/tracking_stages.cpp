@@ -19,13 +19,15 @@ TrackingStages::TrackingStages(Device& device, const TrackerOptions& tracker, bo
       options_(options),
       may_skip_(tracker.mode != TrackingMode::kTargets && !tracker.photos),
       estimates_focal_(estimates_focal),
+      keeps_history_(tracker.keep_history),
       input_(input),
       state_(state),
       timed_{device, spans},
       picture_(arena_.make<std::uint8_t>(KeyframeStore::stride_for(format_))),
       pyramid_(Pyramid::allocate(arena_, format_.width, format_.height, kSmallestLevel)),
       colour_{arena_.make<Rgba>(pyramid_.levels[0].size()), format_.width, format_.height},
-      extractor_(arena_, pyramid_),
+      mask_{{tracker.mask.empty() ? nullptr : arena_.upload(tracker.mask), format_.width, format_.height}},
+      extractor_(arena_, pyramid_, kMaxFeatures, mask_),
       targets_(device, {{options.targets, pyramid_, &state->camera()},
                         &input->ransac,
                         &input->targets,
@@ -54,6 +56,7 @@ TrackingStages::TrackingStages(Device& device, const TrackerOptions& tracker, bo
                                                                .frame = extractor_.features(),
                                                                .colour = colour_,
                                                                .pyramid = pyramid_,
+ .mask = mask_,
                                                                .seconds = seconds,
                                                                .ransac = &input->ransac,
                                                                .state = &state->slam});
@@ -94,6 +97,7 @@ void TrackingStages::enqueue(const Enqueue& show_colour) const {
   if (previews) rotation_->enqueue_preview(&plan->skipped);
   device_.launch(1, ChoosePose{options_.pose, state_, targets_.fits(), &input_->map, extractor_.features(),
                                pyramid_.levels[0], tracks_scene, &state_->intrinsics, &state_->world, &state_->pose});
+  if (keeps_history_) targets_.enqueue_samples(&state_->world.target());
 }
 
 void TrackingStages::enqueue_search() const {

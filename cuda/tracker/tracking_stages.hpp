@@ -51,13 +51,14 @@ class TrackingStages {
   FrameFormat format_;
   TrackingOptions options_;
   bool may_skip_;  ///< Not between photos, of which each may show anything.
-  bool estimates_focal_;
+  bool estimates_focal_, keeps_history_;
   const FrameInput* input_;
   FrameState* state_;
   StageTimer timed_;
   std::uint8_t* picture_;
   Pyramid pyramid_;
   ColourImage colour_;
+  Mask mask_;
   FeatureExtractor extractor_;
   TargetTracker targets_;
   std::unique_ptr<RotationTracker> rotation_;

@@ -1,4 +1,4 @@
-// One submap's keyframes and 3D points, in the world's frame.
+// One map's keyframes and 3D points, in the world's frame.
 #pragma once
 
 #include <cstdint>
@@ -17,6 +17,7 @@ struct Map {
     int id;
     double seconds;
     Rigid world_from_camera;
+    float zoom = 1;  ///< Its focal length over the camera's.
   };
 
   struct Observation {

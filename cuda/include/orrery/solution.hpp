@@ -17,16 +17,40 @@ struct TimedPose {
 /// How much of a solution is wanted. Each includes those before it, and may take longer.
 enum class SolveFor { kCamera, kPoses, kMap };
 
+/// One frame, as it is known at the end. The members are as a TrackingResult's.
+struct FrameSolution {
+  double time = 0;
+  TrackingState state = TrackingState::kLost;
+  LostReason reason = LostReason::kNone;
+  /// The frame of reference of the pose: 0 is the world. A shot that never meets the world has its own, which begins at
+  /// its first camera.
+  int map = 0;
+  Rigid world_from_camera{Mat3::identity(), {}};  ///< As the frame's centre was exposed.
+  float focal_px = 0;                             ///< `fx`. It differs from the camera's if the lens zooms.
+  int inliers = 0;
+  std::optional<float> error_px;  ///< RMS, of the inliers. Nothing if only rotation tracking gave the pose.
+  bool metric = false;
+  std::vector<TargetResult> targets;  ///< Empty if none was seen.
+};
+
 /// All in the last world: if a target was seen, earlier frames are in its frame too.
 struct Solution {
   Calibration camera;
   FocalSource focal_source = FocalSource::kGiven;
-  /// In the order of time, for the frames that have one. A frame that was lost has one if its place was recognised
-  /// later, and one from before the first target has none if nothing relates the two.
+  /// In the order of time, for the frames that have one in the world. Without a target, that is the longest shot with
+  /// those that meet it.
   std::vector<TimedPose> poses;
   /// For each target, where it was last seen from a camera of known position.
   std::vector<std::optional<Rigid>> world_from_targets;
-  Map map;  ///< The submap that most poses lie in.
+  Map map;  ///< The part of the world that most poses lie in.
+
+  std::vector<FrameSolution> frames;  ///< Every frame, in order.
+  /// Of a rolling shutter: the seconds by which the right edge is exposed after the left, and the bottom after the top.
+  /// Zero unless the footage shows one.
+  Vec2 readout{};
+  /// What the footage says, if that is plainly not the focal length that was given. The given one is still used.
+  std::optional<float> contradicting_focal_px;
+  bool hurried = false;  ///< `TrackerOptions::on_progress` stopped the refinement.
 };
 
 }  // namespace orrery

@@ -51,7 +51,9 @@ class Tracker {
   /// mapping that is under way, and changes no result.
   Map map();
 
-  /// Refines all that was tracked, which may take seconds. Tracking can go on afterwards, from the refined map.
+  /// Takes the results of all mapping that is under way, and refines the panorama's keyframes.
+  void settle();
+  /// Solves all frames anew from their tracks, which may take seconds. The result is kept until the next frame.
   Solution solve(SolveFor wanted = SolveFor::kMap);
   /// The poses and the camera as they were tracked, with no map. It works even after CUDA has failed.
   Solution unrefined();

@@ -4,6 +4,7 @@
 #include <functional>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "orrery/calibration.hpp"
 #include "orrery/frame.hpp"
@@ -37,7 +38,7 @@ enum class BackendKind {
 /// Something that the tracker decided, and why. The words are for people, and may change.
 struct Decision {
   long frame;         ///< The last that was tracked, counted from zero.
-  std::string stage;  ///< `pose`, `target`, `camera`, `rotation`, `slam`, `keyframe`, `mapping` or `loop`.
+  std::string stage;  ///< `pose`, `target`, `camera`, `rotation`, `slam`, `keyframe`, `mapping`, `loop` or `solve`.
   std::string text;
 };
 
@@ -57,10 +58,15 @@ struct TrackerOptions {
   /// without any, or once they have been gone for 30 frames while the camera is tracked. A search costs more than all
   /// of SLAM.
   bool search_lazily = false;
-  /// Keeps about 400 bytes of each frame. Without them, a `Solution` has only its camera.
+  /// Keeps each frame's tracks: about 10 kB, and less and less once they come to 256 MiB. Without them, a `Solution` has
+  /// only the live camera.
   bool keep_history = true;
   /// Called on the thread that calls the tracker, which it must not call itself. It changes no result.
   std::function<void(const Decision&)> on_decision;
+  /// Hears, in the same way, what share of a `solve` is done. Once it returns false, all that only refines is left out.
+  std::function<bool(float)> on_progress;
+  /// Empty, or a byte for each pixel, row by row. No corner is found, and no track followed, where that is zero.
+  std::vector<std::uint8_t> mask;
 
   /// Throws std::invalid_argument, naming the cause. A tracker calls it.
   void validate() const;

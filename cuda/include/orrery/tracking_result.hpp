@@ -18,7 +18,7 @@ enum class TrackingState {
   kTarget,    ///< The world's target.
 };
 
-enum class LostReason { kNone, kNoDetail, kNoTarget, kOtherTarget, kUnknownView, kNoLink };
+enum class LostReason { kNone, kNoDetail, kNoTarget, kOtherTarget, kUnknownView, kNoLink, kNoFit };
 
 /// What happened, and what a person can do about it.
 const char* describe(LostReason reason);

@@ -75,7 +75,7 @@ struct PatchMatch {
   bool found;
   Vec2 pixel;
   Mat2 d_pixel_d_patch;
-  float noise_px;
+  Spread noise_px;
 };
 
 /// Whose pixels are nearest in size to the patch's.
@@ -158,7 +158,7 @@ ORRERY_TEAM PatchMatch align_patch(Team& team, PatchScratch& s, const LandmarkPa
     s.seen[i] = 0;
   });
 
-  PatchMatch match{false, pixel, expected, 0};
+  PatchMatch match{false, pixel, expected};
   float gain = 1;
   for (int step = 0; step < kSteps; ++step) {
     const Mat2 warp{shrink * match.d_pixel_d_patch.x, shrink * match.d_pixel_d_patch.y};
@@ -181,10 +181,13 @@ ORRERY_TEAM PatchMatch align_patch(Team& team, PatchScratch& s, const LandmarkPa
     if (!(norm(patch_from_pixel * (match.pixel - pixel)) < options.max_patch_shift)) return {};
     if (squared_norm(move) > square(step < kSteps - 1 ? 0.04F : 0.15F)) continue;
 
-    const float spread = 0.5F * (factors.inverse_column(0)[0] + factors.inverse_column(1)[1]);
     // Neighbouring pixels share their errors, so four count as one.
-    const float error2 = 4 * spread * greater(variance - explained, 0.0F) / (LandmarkPatch::kPixels * square(gain));
-    match.noise_px = std::sqrt(std::abs(determinant(match.d_pixel_d_patch)) * (square(kLeastNoise) + error2));
+    const float error2 = 4 * greater(variance - explained, 0.0F) / (LandmarkPatch::kPixels * square(gain));
+    const auto across = factors.inverse_column(0);
+    const Mat2 in_patch{{error2 * across[0] + square(kLeastNoise), error2 * across[1]},
+                        {error2 * across[1], error2 * factors.inverse_column(1)[1] + square(kLeastNoise)}};
+    const Mat2& d = match.d_pixel_d_patch;
+    match.noise_px = Spread::of(d * in_patch * Mat2{{d.x.x, d.y.x}, {d.x.y, d.y.y}});
     match.found = right[kGain] > 0 && explained > options.min_explained * variance;
     break;
   }

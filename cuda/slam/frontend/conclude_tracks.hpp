@@ -44,7 +44,7 @@ struct ConcludeTracks {
     FrontendState& state = *views.state;
     const auto totals = sum<Tally>(team, kMaxTracks, [&](int i, Tally& own) {
       const Track& track = views.tracks[i];
-      if (!track.found) return;
+      if (!track.found || (track.orphan && track.outlier_frames <= 1)) return;
       own.found += 1;
       own.flow += track.flows ? norm(track.flow) : 0;
       own.unmapped += !track.mapped && (track.age > Track::kProvenAge || !has_position) ? 1.0F : 0.0F;
@@ -130,8 +130,8 @@ struct ConcludeTracks {
   ORRERY_TEAM void lose(Team& team, FrontendLoss cause) const {
     team.for_each(kMaxTracks, [&](int i) {
       Track& track = views.tracks[i];
-      track.found = false;
-      track.misses = greater(track.misses, 1);
+      track.misses = track.found ? 0 : greater(track.misses, 1);
+      if (track.orphan && !track.found) track = {};
     });
     team.once([&] {
       FrontendState& state = *views.state;
@@ -149,7 +149,7 @@ struct ConcludeTracks {
 
   ORRERY_HD void update(Track& track, const Rigid& map_from_camera, bool has_position) const {
     if (track.id == 0) return;
-    if (track.found) {
+    if (track.found && !track.orphan) {
       const Vec3 ray = map_from_camera.rotation * normalized(to_ray(views.camera->from_pixel(track.pixel)));
       if (track.stale_ray) track.take_ray(*views.camera, map_from_camera);
       const InverseDepthPoint before = track.point;
@@ -160,11 +160,12 @@ struct ConcludeTracks {
       track.age += agrees ? 1 : 0;
       track.outlier_frames = agrees ? 0 : track.outlier_frames + 1;
       // Without depth, it is the misses that will show the parallax.
-      if (has_position && track.outlier_frames > 1) track.found = false;
+      if (has_position && track.outlier_frames > 1) track.orphan = true;
     }
     track.misses = track.found ? 0 : track.misses + 1;
-    if (track.misses > (track.mapped && track.age >= Track::kProvenAge ? views.options.frames_of_patience_when_mapped
-                                                                       : views.options.frames_of_patience))
+    const bool valued = track.mapped && track.age >= Track::kProvenAge;
+    if (track.misses > (valued ? views.options.frames_of_patience_when_mapped : views.options.frames_of_patience) ||
+        (track.orphan && !track.found))
       track = {};
   }
 

@@ -6,7 +6,7 @@
 
 namespace orrery {
 
-/// One team. If the pose has been lost for a while, it drops all tracks and begins another submap.
+/// One team. If the pose has been lost for a while, it begins another submap with the tracks that it still follows.
 struct DetectTracks {
   static constexpr int kThreads = 1024;
   static constexpr int kIndexBits = 11;
@@ -25,7 +25,8 @@ struct DetectTracks {
     const TrackGrid grid = TrackGrid::of(*views.camera);
     const int features = views.frame->count;
     team.for_each(features, [&](int i) { s.keys[i] = key_of(grid, i); });
-    if (!views.state->tracked && !begin_submap(team, s)) return;
+    if (!views.state->tracked) begin_submap(team, s);
+    if (views.state->tracked) adopt_orphans(team);
 
     team.for_each(grid.count(), [&](int cell) { s.occupancy[cell] = s.best[cell] = 0; });
     team.for_each(kMaxTracks, [&](int i) {
@@ -72,20 +73,37 @@ struct DetectTracks {
   }
 
   template <class Team>
-  ORRERY_TEAM bool begin_submap(Team& team, const Scratch& s) const {
+  ORRERY_TEAM void begin_submap(Team& team, const Scratch& s) const {
     FrontendMemory& memory = *views.memory;
     const int corners = sum<int>(team, views.frame->count, [&](int i, int& total) { total += s.keys[i] > 0 ? 1 : 0; });
     team.once(
         [&] { memory.frames_lost = greater(memory.frames_lost + (corners >= views.options.min_corners ? 1 : 0), 1); });
     if (corners < views.options.min_corners ||
         (views.state->has_depth && memory.frames_lost < views.options.frames_before_new_submap))
-      return false;
-    team.for_each(kMaxTracks, [&](int i) { views.tracks[i] = {}; });
+      return;
+    team.for_each(kMaxTracks, [&](int i) {
+      views.tracks[i].orphan = true;
+      if (!views.tracks[i].found) views.tracks[i] = {};
+    });
     team.once([&] {
       *views.state = {.tracked = true, .submap = views.map->next_submap};
       memory.frames_lost = 0;
     });
-    return true;
+  }
+
+  template <class Team>
+  ORRERY_TEAM void adopt_orphans(Team& team) const {
+    const int count = team.scan(
+        kMaxTracks, [&](int i) { return views.tracks[i].orphan && views.tracks[i].found ? 1 : 0; },
+        [&](int i, int rank) {
+          const Track old = views.tracks[i];
+          Track& track = views.tracks[i] = new_landmark(old.pixel, old.shape, rank);
+          track.noise_px = old.noise_px;
+          track.spread_px = old.spread_px;
+          track.flow = old.flow;
+          track.flows = old.flows;
+        });
+    team.once([&] { views.memory->last_id += static_cast<LandmarkId>(count); });
   }
 
   /// Its centre is where four pixels meet, so that its patch needs no resampling.
@@ -94,6 +112,15 @@ struct DetectTracks {
     const float size = Pyramid::scale(level_of_patch(views, feature));
     const Vec2 near = rescale_pixel(feature.pixel, 1 / size);
     const Vec2 pixel = rescale_pixel({std::floor(near.x) + 0.5F, std::floor(near.y) + 0.5F}, size);
+    Track track = new_landmark(pixel, {{size, 0}, {0, size}}, rank);
+    track.noise_px = 0.1F * size;
+    track.spread_px = {track.noise_px};
+    track.corner = corner;
+    track.orphan = !views.state->tracked;
+    return track;
+  }
+
+  ORRERY_HD Track new_landmark(Vec2 pixel, const Mat2& shape, int rank) const {
     const FrontendState& state = *views.state;
     const auto ray = [&](Vec2 offset) {
       return state.map_from_camera.rotation * to_ray(views.camera->from_pixel(pixel + offset));
@@ -101,13 +128,12 @@ struct DetectTracks {
     const Vec3 middle = ray({});
     const float shrink = 1 / norm(middle);
     return {.id = greater<LandmarkId>(views.memory->last_id + static_cast<LandmarkId>(rank) + 1, 1),
-            .point = {state.map_from_camera.translation, shrink * middle, shrink * (ray({size, 0}) - middle),
-                      shrink * (ray({0, size}) - middle), state.inverse_depth, 0, false},
+            .point = {state.map_from_camera.translation, shrink * middle, shrink * (ray(shape * Vec2{1, 0}) - middle),
+                      shrink * (ray(shape * Vec2{0, 1}) - middle), state.inverse_depth, 0, false},
             .pixel = pixel,
-            .noise_px = 0.1F * size,
-            .shape = {{size, 0}, {0, size}},
+            .shape = shape,
             .bend = {{1, 0}, {0, 1}},
-            .corner = corner,
+            .corner = -1,
             .found = true};
   }
 };
@@ -142,9 +168,10 @@ struct CutPatches {
     });
     team.once([&] {
       patch.equations = equations;
+      patch.track = track.id;
       patch.descriptor = views.frame->descriptors[track.corner];
       patch.colour = sample(views.colour, track.pixel);
-      if (has_depth(nearest))
+      if (has_depth(nearest) && !track.orphan)
         track.point.inverse_depth = views.tracks[nearest].point.inverse_depth_to(track.point.origin);
     });
   }

@@ -4,6 +4,7 @@
 #include "slam/frontend/detect_tracks.hpp"
 #include "slam/frontend/follow_tracks.hpp"
 #include "slam/frontend/locate.hpp"
+#include "slam/frontend/record_tracks.hpp"
 
 namespace orrery {
 
@@ -29,7 +30,12 @@ void Frontend::enqueue() const {
   constexpr int kFollowedSamples = 96;
   constexpr int kSearchedSamples = 2048;
   device_.launch(1, PredictInMap{views_});
-  device_.launch(kMaxTracks, FollowTracks{views_, false});
+  device_.launch(kMaxTracks, FollowTracks{views_, FollowTracks::Pass::kPredicted});
+  device_.launch(1, JudgeStep{views_});
+  enqueue_matching(device_, views_.frame, &memory_->reference, 1, matches_);
+  device_.launch(1, KeepCoherentMatches{views_, matches_});
+  device_.launch(kMaxTracks, FollowTracks{views_, FollowTracks::Pass::kBridged});
+
   device_.launch(1, GatherFollowed{views_, followed_.tables()});
   followed_.enqueue(device_, kFollowedSamples);
   device_.launch(1, JudgeFollowed{views_, followed_.tables(), followed_.fits()});
@@ -39,11 +45,12 @@ void Frontend::enqueue() const {
   searched_.enqueue(device_, kSearchedSamples);
   device_.launch(1, JudgeSearched{views_, searched_.fits()});
 
-  device_.launch(kMaxTracks, FollowTracks{views_, true});
+  device_.launch(kMaxTracks, FollowTracks{views_, FollowTracks::Pass::kLocated});
   device_.launch(1, ConcludeTracks{views_});
   device_.launch(1, DetectTracks{views_});
   device_.launch(kMaxTracks, CutPatches{views_});
-  device_.launch(KeepPyramid::kTeams, KeepPyramid{views_.pyramid, views_.previous});
+  device_.launch(1, RecordTracks{views_, found_});
+  device_.launch(KeepFrame::kTeams, KeepFrame{views_.pyramid, views_.previous, views_.frame, &memory_->last_features});
 }
 
 }  // namespace orrery

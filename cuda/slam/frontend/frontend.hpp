@@ -1,9 +1,11 @@
 // SLAM's front end: the camera's pose against the map's landmarks, in every frame.
 //
-// Tracks are followed from the last frame, and PnP-RANSAC finds the pose that most agree with. If few are left, they
+// Tracks are followed from the last frame, by matching if the step is long, and PnP-RANSAC finds the pose that most agree with. If few are left, they
 // are also searched for by their descriptors. The tracks that are still missing then get a second try, and the pose is
 // fitted to all.
 #pragma once
+
+#include <span>
 
 #include "pose/pnp_ransac.hpp"
 #include "slam/frontend/frontend_views.hpp"
@@ -16,6 +18,9 @@ class Frontend {
   Frontend(Device& device, const FrontendViews& views);
 
   const FrontendViews& views() const { return views_; }
+  /// Of the last frame that it saw, once the device is done.
+  std::span<const TrackPoint> found() const { return std::span(found_->points).first(found_->count); }
+  std::span<const TrackLook> born() const { return std::span(found_->looks).first(found_->born); }
 
   void reset() const;
   void enqueue() const;
@@ -26,6 +31,7 @@ class Frontend {
   FrontendViews views_;
   FrontendMemory* memory_ = arena_.make<FrontendMemory>();
   Matches* matches_ = arena_.make<Matches>();
+  FoundTracks* found_ = arena_.make_pinned<FoundTracks>();
   PnpRansac followed_, searched_;
 };
 

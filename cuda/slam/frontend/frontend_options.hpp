@@ -25,6 +25,8 @@ struct FrontendOptions {
   float min_explained = 0.6F;
   float max_patch_shift = 3;  ///< within so many of its pixels of the start. Further off, it is another corner.
   float max_track_error = 8;  ///< In units of its noise. It is kept between 0.3 and 1 times RANSAC's threshold.
+  /// Of the last frame's tracks. If fewer are found, the step is bridged by matching the two frames' features.
+  float min_followed_without_bridge = 0.75F;
   // Frames for which a track that is not found is kept.
   int frames_of_patience = 3;
   int frames_of_patience_when_mapped = 40;  ///< It may be hidden for a moment, or just outside the frame.

@@ -1,6 +1,7 @@
 // What the front end's kernels share.
 #pragma once
 
+#include "features/mask.hpp"
 #include "features/matching.hpp"
 #include "features/pyramid.hpp"
 #include "orrery/pnp.hpp"
@@ -13,6 +14,11 @@
 
 namespace orrery {
 
+/// A feature of the last frame, and how far it has moved.
+struct FeatureStep {
+  Vec2 from, flow;
+};
+
 /// All zero before the first frame.
 struct FrontendMemory {
   // Of this frame.
@@ -24,13 +30,16 @@ struct FrontendMemory {
   RansacOptions ransac;   ///< For the followed tracks.
   float step, last_step;  ///< Seconds since the last frame, and before that.
 
+  Reference reference;  ///< What the frame's features are matched with: first the last frame's, and then the tracks.
+  std::array<FeatureStep, kMaxFeatures> steps;
+  int step_count;
   // The tracks that are searched for by their descriptors.
-  Reference reference;
   std::array<Descriptor, kMaxTracks> descriptors;
   std::array<Feature, kMaxTracks> features;
   std::array<int, kMaxTracks> slots;
 
   // Of earlier frames.
+  FeatureSet last_features;
   double seconds;
   float focal;  ///< That the tracks' rays were taken with.
   int frames, frames_lost;
@@ -47,6 +56,7 @@ struct FrontendViews {
   const FeatureSet* frame;
   ColourImage colour;
   Pyramid pyramid;
+  Mask mask;
   const double* seconds;
   const RansacOptions* ransac;
   // Written.
@@ -89,7 +99,7 @@ struct FrontendViews {
   template <class Team, class Keep>
   ORRERY_TEAM int gather(Team& team, const MatchTable table, Keep keep) const {
     const int count = team.scan(
-        kMaxTracks, [&](int i) { return tracks[i].found && !tracks[i].stale_ray && keep(tracks[i]) ? 1 : 0; },
+        kMaxTracks, [&](int i) { return tracks[i].found && tracks[i].has_ray() && keep(tracks[i]) ? 1 : 0; },
         [&](int i, int row) {
           table.set(row, point_about(tracks[i], memory->centre), tracks[i].pixel,
                     deviation_px(tracks[i], memory->map_from_camera.translation), *camera);

@@ -14,8 +14,11 @@ struct PredictInMap {
   template <class Team>
   ORRERY_TEAM void operator()(Team& team) const {
     team.for_each(kMaxTracks, [&](int i) {
-      views.tracks[i].found = false;
-      views.tracks[i].corner = -1;
+      Track& track = views.tracks[i];
+      track.found = false;
+      track.corner = -1;
+      track.last_pixel = track.pixel;
+      track.last_shape = track.shape;
     });
     follow_focal(team);
     team.once([&] {
@@ -64,9 +67,10 @@ struct GatherFollowed {
 
   template <class Team>
   ORRERY_TEAM void operator()(Team& team) const {
-    const auto sure = [](const Track& track) { return track.point.known && track.outlier_frames == 0; };
+    const bool trusted = views.state->tracked;  // Through a loss, a track may have gone on with something else.
+    const auto sure = [&](const Track& track) { return trusted && track.point.known && track.outlier_frames == 0; };
     if (views.gather(team, *table, sure) < 2 * views.options.min_for_position)
-      views.gather(team, *table, [](const Track&) { return true; });
+      views.gather(team, *table, [&](const Track&) { return trusted; });
   }
 };
 
@@ -104,7 +108,10 @@ struct JudgeFollowed {
                               counts[3] >= static_cast<float>(options.ample_landmarks);
     const int listed = team.scan(
         weak || misses_depth ? kMaxTracks : 0,
-        [&](int i) { return views.tracks[i].id != 0 && (weak || views.tracks[i].point.known) ? 1 : 0; },
+        [&](int i) { 
+          const Track& track = views.tracks[i];
+          return track.id != 0 && !track.orphan && (weak || track.point.known) ? 1 : 0;
+        },
         [&](int i, int row) {
           memory.descriptors[row] = views.patches[i].descriptor;
           memory.features[row] = {views.expected_pixel(views.tracks[i], memory.map_from_camera), 2};

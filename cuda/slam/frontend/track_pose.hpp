@@ -15,7 +15,7 @@ struct TrackProblem {
   bool only_turns;  ///< About the pivot, which is then the camera's centre.
 
   ORRERY_HD bool takes(const Track& track) const {
-    return track.found && !track.stale_ray && (!only_proven || track.proven());
+    return track.found && track.has_ray() && (!only_proven || track.proven());
   }
 
   /// The standard deviation of a track's inverse depth. One that the map has not adjusted shares the errors of the last

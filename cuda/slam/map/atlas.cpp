@@ -9,10 +9,7 @@ RelativePose Atlas::relative(const Rigid& map_from_camera) const {
 }
 
 int Atlas::add_keyframe(const Rigid& map_from_camera, double seconds, int submap, float inverse_depth) {
-  KeyframePose pose{Sim3::of(map_from_camera), seconds, submap, -1, inverse_depth};
-  pose.follows_last = !keyframe_poses.empty() && keyframe_poses.back().submap == submap;
-  if (pose.follows_last) pose.last_from_camera = relative(map_from_camera).keyframe_from_camera;
-  keyframe_poses.push_back(pose);
+  keyframe_poses.push_back({Sim3::of(map_from_camera), seconds, submap, -1, inverse_depth});
   submaps = std::max(submaps, submap + 1);
   return newest();
 }

@@ -15,7 +15,7 @@ struct Anchor {
 struct Atlas {
   SparseMap sparse;
   /// Of every keyframe that there ever was, by id: also those that `sparse` has dropped, or has not been given yet.
-  /// Frames, alignments and the anchor are relative to these.
+  /// Alignments and the anchor are relative to these.
   std::vector<KeyframePose> keyframe_poses;
   SubmapAlignments alignments;
   std::optional<Anchor> anchor;

@@ -22,8 +22,6 @@ struct KeyframePose {
   /// depth.
   int scale_group = -1;
   float inverse_depth = 1;                       ///< Of a typical landmark.
-  Rigid last_from_camera{Mat3::identity(), {}};  ///< Against the keyframe before, as it was tracked,
-  bool follows_last = false;                     ///< if that was on its submap.
 
   Rigid rigid() const { return map_from_camera.rigid(); }
   Vec3 centre() const { return map_from_camera.translation; }

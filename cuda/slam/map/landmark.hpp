@@ -5,6 +5,7 @@
 #include "math/image.hpp"
 #include "math/sim3.hpp"
 #include "optim/least_squares.hpp"
+#include "reconstruction/track_point.hpp"
 
 namespace orrery {
 
@@ -74,6 +75,7 @@ struct LandmarkPatch {
   std::array<std::uint8_t, std::size_t{kSide} * kSide + 4> grey;  ///< Loops over whole rows read just past the last.
   float mean;
   Rgba colour;
+  TrackId track;
   NormalEquations<kParameters> equations;  ///< Of `basis`, with no right side.
 
   /// Of an inner pixel, from the centre.

@@ -4,17 +4,6 @@
 #include <utility>
 
 namespace orrery {
-namespace {
-
-Vec2 readout_flow_of(const NewObservation& seen, const NewKeyframe& fresh, const Camera& camera) {
-  const Rigid pose = fresh.keyframe.pose.rigid();
-  const Vec3 ray = to_ray(camera.from_pixel(seen.pixel));
-  const Vec3 motion =
-      cross(ray, fresh.turn_rate) - (norm(ray) * seen.point.inverse_depth_to(pose.translation)) * fresh.velocity;
-  return (seen.pixel.y / static_cast<float>(camera.height) - 0.5F) * (d_pixel_d_point(camera, ray) * motion);
-}
-
-}  // namespace
 
 const Observation* Landmark::observed_in(int keyframe) const {
   const auto found = std::ranges::lower_bound(observations, keyframe, {}, &Observation::keyframe);
@@ -49,7 +38,7 @@ std::vector<LandmarkId> SparseMap::landmarks_of(const std::vector<int>& ids) con
 
 Vec2 SparseMap::miss(const Landmark& landmark, const Observation& observation) const {
   return project_or(camera, landmark.point.in_camera(pose(observation.keyframe).rigid()), kNoPixel) -
-         pixel_of(observation);
+         observation.pixel;
 }
 
 void SparseMap::insert(const NewKeyframe& fresh) {
@@ -67,7 +56,7 @@ void SparseMap::insert(const NewKeyframe& fresh) {
     Landmark& landmark = entry->second;
     if (is_new) landmark.patch = seen.patch;
     if (is_new || (!landmark.point.known && !seen.stale_ray)) landmark.point = seen.point;
-    observe(seen.id, {fresh.id, seen.pixel, seen.noise_px, readout_flow_of(seen, fresh, camera)});
+    observe(seen.id, {fresh.id, seen.pixel, seen.noise_px});
   }
   link_to_covisible(fresh.id, fresh.has_position || fresh.stale_pose);
   if (const auto older = keyframes.find(fresh.id - kProbation); older != keyframes.end()) {

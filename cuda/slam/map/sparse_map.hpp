@@ -16,8 +16,6 @@ struct Observation {
   int keyframe;
   Vec2 pixel;
   float noise_px;
-  Vec2 readout_flow{};  ///< How far it moves in a second, times how far down the frame it is from the middle, in
-                        ///< heights.
 };
 
 using Observations = std::vector<std::pair<LandmarkId, Observation>>;
@@ -53,7 +51,6 @@ struct NewKeyframe {
   int id;
   MapKeyframe keyframe;  ///< Without landmarks.
   bool has_position;
-  Vec3 turn_rate, velocity;  ///< Along the camera's axes, per second.
   std::vector<NewObservation> observations;
   bool stale_pose = false;  ///< The map has changed shape since it was tracked.
 };
@@ -72,7 +69,6 @@ struct SparseMap {
   /// better one if it finds one.
   Camera camera;
   float noise = 1;    ///< As in MapSnapshot.
-  float readout = 0;  ///< Seconds from the first row's exposure to the last's.
   std::map<int, MapKeyframe> keyframes;
   std::unordered_map<LandmarkId, Landmark> landmarks;
 
@@ -85,8 +81,6 @@ struct SparseMap {
   std::map<int, int> observers_of(const std::vector<LandmarkId>& ids) const;
   /// Those that any of the keyframes saw, in order.
   std::vector<LandmarkId> landmarks_of(const std::vector<int>& ids) const;
-  /// Where it would be if all rows were exposed at once.
-  Vec2 pixel_of(const Observation& observation) const { return observation.pixel - readout * observation.readout_flow; }
   /// Projected less seen.
   Vec2 miss(const Landmark& landmark, const Observation& observation) const;
 

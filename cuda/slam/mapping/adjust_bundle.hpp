@@ -1,4 +1,4 @@
-// Bundle adjustment of keyframes and landmarks, with Ceres.
+// Bundle adjustment of a part of the live map.
 #pragma once
 
 #include "camera/intrinsics_estimator.hpp"
@@ -15,8 +15,6 @@ struct BundleOptions {
   int iterations = 4;
   CameraFreedom camera;
   bool only_turns = false;  ///< Every landmark counts as infinitely far.
-  /// For a map that is nearly right: a third of the noise, so that priors, and landmarks that slide, pull less.
-  bool sharp = false;
 };
 
 /// Landmarks that it does not use stay where they are.

@@ -1,6 +1,5 @@
 #include "slam/mapping/local_mapper.hpp"
 
-#include <set>
 #include <utility>
 
 #include "math/samples.hpp"
@@ -49,14 +48,6 @@ bool insert_as_turn(SparseMap& map, NewKeyframe fresh) {
 LocalMapper::LocalMapper(SparseMap& map, const MappingOptions& options, std::uint64_t seed)
     : map_(map), options_(options), recogniser_(options.loop, seed) {}
 
-LocalMapper::LocalMapper(const LocalMapper& other, SparseMap& copy)
-    : map_(copy),
-      options_(other.options_),
-      recogniser_(other.recogniser_),
-      progress_(other.progress_),
-      rival_(other.rival_),
-      rival_until_(other.rival_until_) {}
-
 MapUpdate LocalMapper::run(const MappingTask& task) {
   map_.camera = task.camera;
   for (const NewKeyframe& fresh : task.keyframes) {
@@ -69,7 +60,6 @@ MapUpdate LocalMapper::run(const MappingTask& task) {
   const KeyframePose before = map_.pose(map_.newest());  // The frames since a stale one have found their own way.
   MapUpdate update{.keyframe = map_.newest(), .submap = before.submap, .log = DecisionLog(task.logs)};
   if (!task.keyframes.empty()) map_newest(task, update);
-  if (task.global) update.calibrated = adjust_submaps(task) || update.calibrated;
   const KeyframePose& after = map_.pose(update.keyframe);
   update.correction = after.map_from_camera * inverse(before.map_from_camera);
 
@@ -191,27 +181,6 @@ void LocalMapper::adjust(const BundleOptions& options) {
   if (const std::optional<float> noise = measure_noise(map_, options.keyframes.back()))
     map_.noise += 0.3F * (*noise - map_.noise);
   refine_landmarks(map_, map_.landmarks_of(options.keyframes));
-}
-
-bool LocalMapper::adjust_submaps(const MappingTask& task) {
-  constexpr int kObservations = 120'000;
-  std::set<int> submaps;
-  for (const auto& [id, keyframe] : map_.keyframes) {
-    if (keyframe.pose.has_position()) submaps.insert(keyframe.pose.submap);
-  }
-  std::vector<std::vector<int>> parts;
-  parts.reserve(submaps.size());
-  for (const int submap : submaps) parts.push_back(map_.keyframes_of(submap));
-  std::ranges::stable_sort(parts, std::greater{}, &std::vector<int>::size);
-  const bool calibrates = task.request.map_leads(progress_.travel) && !parts.empty() &&
-                          parts.front().size() >= options_.min_calibrating_keyframes;
-  for (const std::vector<int>& part : parts) {
-    const int each = kObservations / static_cast<int>(map_.keyframes.size());
-    CameraFreedom own = calibrates && &part == &parts.front() ? task.request.freedom : CameraFreedom{};
-    own.readout = &part == &parts.front();
-    for (const bool sharp : {false, true}) adjust({part, each, 10, own, false, sharp});
-  }
-  return calibrates && task.request.freedom.calibrates();
 }
 
 }  // namespace orrery

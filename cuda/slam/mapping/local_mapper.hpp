@@ -1,4 +1,4 @@
-// The local mapper: what is done to the sparse map when keyframes arrive, and at the end of a file. It runs as a job,
+// The local mapper: what is done to the sparse map when keyframes arrive. It runs as a job,
 // on a thread of its own, and speaks to the rest only by a MappingTask and a MapUpdate.
 #pragma once
 
@@ -16,15 +16,12 @@ struct MappingTask {
   float scale = 0;                   ///< Metres per unit of the newest keyframe's scale group, if that was measured.
   std::vector<LandmarkId> followed;  ///< In the last frame,
   Rigid map_from_camera;             ///< and its pose.
-  bool global = false;               ///< Afterwards, every submap is adjusted as a whole.
   bool logs = false;
 };
 
 class LocalMapper {
  public:
   LocalMapper(SparseMap& map, const MappingOptions& options, std::uint64_t seed);
-  /// Goes on from `other`, on a copy of its map.
-  LocalMapper(const LocalMapper& other, SparseMap& copy);
 
   MapUpdate run(const MappingTask& task);
 
@@ -39,7 +36,6 @@ class LocalMapper {
   void map_newest(const MappingTask& task, MapUpdate& update);
   bool grow(const MappingTask& task, const std::optional<TwoViews>& views);
   bool try_rival(const MappingTask& task, SparseMap other, DecisionLog& log);
-  bool adjust_submaps(const MappingTask& task);
   void adjust(const BundleOptions& options);
   void adjust_window(int iterations);
   std::vector<int> window() const;

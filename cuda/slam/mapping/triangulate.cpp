@@ -22,7 +22,7 @@ void fit(const SparseMap& map, Landmark& landmark) {
       const Rigid pose = map.pose(observation.keyframe).rigid();
       const Vec3 ray = point.in_camera(pose);
       if (!map.camera.faces(ray)) continue;
-      const Vec2 residual = map.pixel_of(observation) - project_or(map.camera, ray, 0);
+      const Vec2 residual = observation.pixel - project_or(map.camera, ray, 0);
       const PixelGradients d = d_pixel_d_point(map.camera, ray);
       const Vec2 a = d * (axes.first * pose.rotation);
       const Vec2 b = d * (axes.second * pose.rotation);

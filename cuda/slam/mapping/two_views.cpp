@@ -1,7 +1,7 @@
 #include "slam/mapping/two_views.hpp"
 
 #include "math/samples.hpp"
-#include "slam/mapping/relative_poses.hpp"
+#include "reconstruction/relative_poses.hpp"
 #include "slam/mapping/triangulate.hpp"
 
 namespace orrery {

@@ -1,6 +1,7 @@
 #include "exec/compile_kernels.hpp"
 #include "targets/planar/conclude_target.hpp"
 #include "targets/planar/record_target.hpp"
+#include "targets/planar/sample_target.hpp"
 #include "targets/planar/seeds.hpp"
 #include "targets/planar/target_focal.hpp"
 
@@ -18,5 +19,6 @@ ORRERY_COMPILE_KERNEL(Refocus);
 ORRERY_COMPILE_KERNEL(ConcludeTarget);
 ORRERY_COMPILE_KERNEL(SettleRivalry);
 ORRERY_COMPILE_KERNEL(RecordTarget);
+ORRERY_COMPILE_KERNEL(SampleTarget);
 
 }  // namespace orrery

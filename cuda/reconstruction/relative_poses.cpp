@@ -1,4 +1,4 @@
-#include "slam/mapping/relative_poses.hpp"
+#include "reconstruction/relative_poses.hpp"
 
 #include <opencv2/calib3d.hpp>
 

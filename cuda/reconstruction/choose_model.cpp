@@ -1,0 +1,202 @@
+#include "reconstruction/choose_model.hpp"
+
+#include <utility>
+
+#include "math/samples.hpp"
+#include "optim/least_squares.hpp"
+#include "reconstruction/fitting.hpp"
+
+namespace orrery {
+namespace {
+
+constexpr int kRounds = 2;
+
+/// Refines the rival, and takes it if the misfit falls by more than `least_gain`, which may be below one.
+bool take_if_better(Reconstruction& map, Reconstruction rival, float least_gain, const char* name, Workshop& workshop) {
+  workshop.report(0);
+  if (workshop.hurried()) return false;
+  const float misfit = map.misfit();
+  refine(rival, workshop.whole, 1);
+  // One that is still far from its mark seldom reaches it.
+  if (misfit / rival.misfit() > (least_gain > 1 ? std::cbrt(least_gain) : 0.9F * least_gain)) converge(rival, workshop.whole);
+  const Camera& camera = rival.lens.camera;
+  const float gain = misfit / rival.misfit();
+  const bool sound = !rival.model.radial || !folds_before(camera, {0, 0}, 1e-3F * camera.fx) ||
+                     folds_before(map.lens.camera, {0, 0}, 1e-3F * camera.fx);
+  const bool taken = gain > least_gain && sound;
+  workshop.log.add("solve", taken ? "took " : "refused ", name, ", with a focal length of ", camera.fx,
+                   " px: the misfit goes from ", misfit, " to ", misfit / gain);
+  if (taken) map = std::move(rival);
+  return taken;
+}
+
+/// The fisheye that is nearest this lens, as far out as both make sense.
+Lens as_fisheye(const Camera& camera) {
+  constexpr int kSamples = 16;
+  const float reach = 0.4F * diagonal(camera) / camera.fx;
+  NormalEquations<2> equations{};
+  for (int i = 1; i <= kSamples; ++i) {
+    const float radius = reach * static_cast<float>(i) / kSamples;
+    const float angle = std::atan(norm(camera.lens.undistort({radius, 0})));
+    equations.add({angle * square(angle), angle * square(square(angle))}, radius - angle, 1);
+  }
+  equations.add({0, 1}, 0, 1e-3F);
+  const std::array<float, 2> terms = Factorisation<2>(equations).solve(equations.right);
+  return Lens::of(FisheyeLens{terms[0], terms[1], 0, 0});
+}
+
+void try_readout(Reconstruction& map, Workshop& workshop) {
+  Reconstruction rival = map;
+  rival.model.readout_x = rival.model.readout_y = true;
+  adjust(rival, workshop.whole, {.views = rival.registered_views(), .max_steps = 3});
+  // Rows or columns, as the phone was held.
+  Vec2& readout = rival.lens.readout;
+  rival.model.readout_x = std::abs(readout.x) > std::abs(readout.y);
+  rival.model.readout_y = !rival.model.readout_x;
+  (rival.model.readout_x ? readout.y : readout.x) = 0;
+  take_if_better(map, std::move(rival), workshop.options.models.readout, "a rolling shutter", workshop);
+}
+
+/// Holds the focal length at the guess, if one that is far from the fitted one fits as well. The covariance does not show
+/// that: a slide tells no focal length, but the drift of its tracks seems to.
+void try_guessed_focal(Reconstruction& map, Workshop& workshop) {
+  constexpr float kFar = 0.25F;  // Of the logarithm.
+  constexpr float kTight = 1e-3F;
+  const float guess = map.model.focal_guess;
+  if (map.model.focal_deviation == 0 || map.model.zooms) return;
+  const auto pulled_to = [&](float focal) {
+    Reconstruction rival = map;
+    rival.model.focal_guess = focal;
+    rival.model.focal_deviation = kTight;
+    return rival;
+  };
+  const float least_gain = 1 / workshop.options.models.focal;
+  const float offset = std::log(guess / map.lens.camera.fx);
+  if (std::abs(offset) < kFar) {
+    Reconstruction probe = map;
+    if (!take_if_better(probe, pulled_to(map.lens.camera.fx * std::exp(std::copysign(kFar, offset))), least_gain,
+                        "a far focal length, as a test", workshop))
+      return;
+  }
+  if (!take_if_better(map, pulled_to(guess), least_gain, "the guessed focal length", workshop)) return;
+  map.lens.camera = map.lens.zoomed(guess / map.lens.camera.fx);
+  map.model.focal_deviation = 0;
+}
+
+void try_zoom(Reconstruction& map, Workshop& workshop) {
+  if (map.model.focal_deviation == 0 || map.model.zooms) return;
+  Reconstruction rival = map;
+  rival.model.zooms = true;
+  take_if_better(map, std::move(rival), workshop.options.models.zoom, "a zoom", workshop);
+}
+
+}  // namespace
+
+void try_plainer_lenses(Reconstruction& map, Workshop& workshop) {
+  const ModelOptions& options = workshop.options.models;
+  if (map.model.zooms && map.model.focal_deviation > 0) {
+    Reconstruction rival = map;
+    std::vector<float> zooms;
+    for (SceneView& view : rival.views) zooms.push_back(std::exchange(view.zoom, 1.0F));
+    rival.lens.camera = rival.lens.zoomed(median(std::move(zooms)));
+    rival.model.zooms = false;
+    take_if_better(map, std::move(rival), 1 / options.zoom, "a fixed focal length", workshop);
+  }
+  if (map.model.readout_x || map.model.readout_y) {
+    Reconstruction rival = map;
+    rival.model.readout_x = rival.model.readout_y = false;
+    rival.lens.readout = {};
+    take_if_better(map, std::move(rival), 1 / options.readout, "a global shutter", workshop);
+  }
+  if (map.model.radial && !map.lens.camera.lens.is_fisheye) {
+    Reconstruction rival = map;
+    rival.model.radial = false;
+    rival.lens.camera.lens = {};
+    take_if_better(map, std::move(rival), 1 / options.distortion, "a lens without distortion", workshop);
+  }
+  try_guessed_focal(map, workshop);
+}
+
+void try_richer_lenses(Reconstruction& map, Workshop& workshop) {
+  constexpr float kBarrel = -0.02F;  // The share by which the lens draws the frame's edge in.
+  if (workshop.hurried()) return;
+  if (!map.model.readout_x && !map.model.readout_y) try_readout(map, workshop);
+  const Camera& camera = map.lens.camera;
+  const float edge = 0.4F * diagonal(camera) / camera.fx;
+  if (map.model.radial && !camera.lens.is_fisheye && camera.lens.distort({edge, 0}).x < (1 + kBarrel) * edge) {
+    Reconstruction rival = map;
+    rival.lens.camera.lens = as_fisheye(camera);
+    take_if_better(map, std::move(rival), workshop.options.models.fisheye, "a fisheye", workshop);
+  }
+  try_zoom(map, workshop);
+}
+
+void try_pan(Reconstruction& map, Workshop& workshop) {
+  // A slide along a far wall looks much like a pan through a very long lens, so that must fit all the better.
+  constexpr float kLongLens = 2.5F;
+  if (!map.model.travels) return;
+  Reconstruction rival = map;
+  rival.model.travels = false;
+  for (ScenePoint& point : rival.points) point.placed = false;
+  for (SceneView& view : rival.views) view.world_from_camera.translation = {};
+  // Each view is turned to suit the one before, since its travel may have stood in for a turn.
+  for (SceneView& view : rival.views) view.registered = false;
+  for (int id = 0; id < std::ssize(rival.views); ++id) {
+    SceneView& view = rival.views[id];
+    if (id > 0) {
+      view.world_from_camera.rotation = rival.views[id - 1].world_from_camera.rotation *
+                                        transpose(map.views[id - 1].world_from_camera.rotation) *
+                                        view.world_from_camera.rotation;
+      static_cast<BundleView&>(view) = resect(rival.lens, view, correspondences(rival, id), {.positions = false}, 4);
+    }
+    view.registered = true;
+    std::vector<int> fresh = rival.points_of({id}, true);
+    std::erase_if(fresh, [&](int i) { return rival.points[i].placed; });
+    triangulate(rival, fresh);
+  }
+  refine(rival, workshop.whole, 1);
+  const float least_gain = rival.lens.camera.fx > kLongLens * map.model.focal_guess ? 0.98F : 1 / workshop.options.models.travel;
+  if (map.misfit() / rival.misfit() < 0.6F * least_gain)
+    return workshop.log.add("solve", "refused a pan: the misfit goes from ", map.misfit(), " to ", rival.misfit());
+  take_if_better(map, std::move(rival), least_gain, "a pan", workshop);
+}
+
+void adopt_lens(Reconstruction& map, const BundleLens& lens, bool focal_may_differ, Workshop& workshop) {
+  constexpr float kOtherCamera = 0.3F;  // The deviation of its focal length.
+  // The views' own focal lengths, as zooms of that lens.
+  const auto fold = [&](Reconstruction& own) {
+    for (SceneView& view : own.views) view.zoom *= own.lens.camera.fx / lens.camera.fx;
+    own.lens = lens;
+    own.model = {lens.camera.fx, 0, false, false, false, own.model.zooms, own.model.zoom_at_rest, own.model.travels};
+  };
+  fold(map);
+  Reconstruction own = map;
+  own.model.focal_deviation = kOtherCamera;
+  if (map.model.zooms) {
+    converge(own, workshop.whole);
+    if (focal_may_differ) try_plainer_lenses(own, workshop);
+    fold(map = std::move(own));
+    if (map.model.zooms) return;
+    own = map;
+    own.model.focal_deviation = kOtherCamera;
+  }
+  const float first_zoom = map.views.front().zoom;
+  for (SceneView& view : map.views) view.zoom /= first_zoom;
+  converge(map, workshop.whole);
+  if (focal_may_differ && take_if_better(map, std::move(own), workshop.options.models.own_focal, "another lens for a shot", workshop))
+    fold(map);
+}
+
+std::optional<float> contradicting_focal(const Reconstruction& map, const ModelOptions& options, Workshop& workshop) {
+  constexpr float kOpenMind = 0.5F;
+  Reconstruction rival = map;
+  rival.model.focal_deviation = kOpenMind;
+  refine(rival, workshop.whole, kRounds);
+  const float miss = std::abs(std::log(rival.lens.camera.fx / map.lens.camera.fx));
+  workshop.log.add("solve", "a free focal length would be ", rival.lens.camera.fx, " px: the misfit goes from ",
+                   map.misfit(), " to ", rival.misfit());
+  if (miss < options.max_focal_miss || map.misfit() < options.contradiction * rival.misfit()) return std::nullopt;
+  return rival.lens.camera.fx;
+}
+
+}  // namespace orrery

@@ -1,0 +1,59 @@
+// The thresholds of the final solve. Lengths in the picture are shares of its diagonal.
+#pragma once
+
+namespace orrery {
+
+/// A frame becomes a view of the bundle once any of these holds against the last view.
+struct ViewOptions {
+  float min_shared = 0.75F;     ///< Fewer of that view's tracks are left.
+  float max_flow = 0.06F;       ///< The median track has moved further,
+  float max_parallax = 0.002F;  ///< or misses the best homography by more.
+  int max_frames = 10;          ///< So many frames have passed,
+  float min_flow = 0.002F;      ///< unless it has not even moved so far.
+
+  int min_tracks = 8;       ///< That two frames of one shot share. Five give a pose, and the rest confirm it.
+  int max_skipped = 12;     ///< Frames that share fewer, such as those of a flash, within a shot.
+  int max_gap = 3;          ///< Views that a point may be missing from. After more, drift may lie between.
+  int max_sightings = 120;  ///< Of one point. The time of an adjustment grows with their square.
+  int key_points = 130;     ///< That join two views while the map grows. The rest wait for the last adjustments.
+
+  // A caption or a logo stays in its place while the picture moves.
+  float max_overlay_flow = 0.0015F;
+  float min_flow_behind_overlay = 0.05F;
+};
+
+struct GrowthOptions {
+  int max_seed_views = 30;       ///< From the first view of the seed to its last.
+  float min_seed_shared = 0.4F;  ///< Of the first view's points, in the last.
+  int window = 5;                ///< The newest views, which are adjusted with each new one.
+  float growth = 1.4F;           ///< All are adjusted, with the lens, whenever they have grown by this factor.
+  // A view belongs to the map if so many of the points that it shares with it fit, and such a share.
+  int min_inliers = 8;
+  float min_inlier_share = 0.25F;
+};
+
+/// A richer model is taken if the misfit falls by more than this factor. More unknowns always fit a little better.
+struct ModelOptions {
+  float travel = 1.3F;  ///< A depth for each point takes up much of a track's drift.
+  float focal = 1.01F;
+  float distortion = 1.01F;
+  float fisheye = 1.01F;
+  float readout = 1.02F;
+  float zoom = 1.15F;
+  float own_focal = 1.05F;      ///< For a shot other than the longest.
+  float contradiction = 1.1F;   ///< For a focal length other than the given one, which is only reported,
+  float max_focal_miss = 0.05F; ///< and only if it differs by more than this share.
+  float regrowth = 1.25F;       ///< After such a gain the map is also grown anew, since the poorer model may have bent it.
+  /// Closing a loop may raise the misfit by this factor. More means that the place only looks like the other.
+  float loop = 1.1F;
+};
+
+struct ReconstructionOptions {
+  ViewOptions views;
+  GrowthOptions growth;
+  ModelOptions models;
+  /// A print is never quite flat, nor quite the shape of its picture, and a richer lens would take that up.
+  ModelOptions target_models{.focal = 1.1F, .distortion = 1.2F, .fisheye = 1.1F, .readout = 1.2F, .zoom = 2, .contradiction = 2};
+};
+
+}  // namespace orrery

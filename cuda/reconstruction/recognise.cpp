@@ -1,0 +1,167 @@
+#include "reconstruction/recognise.hpp"
+
+#include <numeric>
+
+#include "bundle/resect.hpp"
+#include "exec/thread_pool.hpp"
+#include "features/matching.hpp"
+#include "math/random.hpp"
+#include "math/samples.hpp"
+
+namespace orrery {
+namespace {
+
+constexpr int kLeastLinks = 15;  // That agree on a pose. Chance gives fewer.
+
+/// Multi-index hashing (Norouzi et al., 2012): descriptors that are near each other agree in some short run of bits.
+class DescriptorIndex {
+ public:
+  explicit DescriptorIndex(const std::vector<ScenePoint>& points) : begins_(std::size_t{kTables} * kBuckets + 1) {
+    const auto for_each_entry = [&](auto visit) {
+      for (int i = 0; i < std::ssize(points); ++i) {
+        for (int table = 0; table < kTables; ++table) visit(i, bucket_of(points[i].look.descriptor, table));
+      }
+    };
+    for_each_entry([&](int /*i*/, int bucket) { ++begins_[bucket + 1]; });
+    std::partial_sum(begins_.begin(), begins_.end(), begins_.begin());
+    entries_.resize(begins_.back());
+    std::vector<int> next = begins_;
+    for_each_entry([&](int i, int bucket) { entries_[next[bucket]++] = {points[i].look.descriptor, i}; });
+  }
+
+  /// Calls `visit(point, distance)` for most of those that are so near, some more than once.
+  template <class Visit>
+  void search(const Descriptor& query, int max_distance, Visit visit) const {
+    constexpr int kMostRead = 32;  // Of a bucket.
+    for (int table = 0; table < kTables; ++table) {
+      const int bucket = bucket_of(query, table);
+      const int step = 1 + (begins_[bucket + 1] - begins_[bucket]) / kMostRead;
+      for (int k = begins_[bucket]; k < begins_[bucket + 1]; k += step) {
+        if (const int distance = hamming_distance(query, entries_[k].first); distance <= max_distance)
+          visit(entries_[k].second, distance);
+      }
+    }
+  }
+
+ private:
+  static constexpr int kBits = 12;
+  static constexpr int kBuckets = 1 << kBits;
+  static constexpr int kPerWord = 64 / kBits;
+  static constexpr int kTables = 4 * kPerWord;
+
+  static int bucket_of(const Descriptor& descriptor, int table) {
+    return table * kBuckets + static_cast<int>(descriptor.words.at(table / kPerWord) >> (table % kPerWord * kBits) & (kBuckets - 1));
+  }
+
+  std::vector<int> begins_;
+  std::vector<std::pair<Descriptor, int>> entries_;
+};
+
+/// For each point, the one that it links to, or -1. A part of the same track has the same descriptor.
+std::vector<int> link_points(const Reconstruction& map, const MayLink& may_link) {
+  constexpr int kMaxDistance = 64;
+  const DescriptorIndex index(map.points);
+  std::vector<int> known(map.points.size(), -1);
+  ThreadPool(0).run(static_cast<int>(known.size()), [&](int begin, int end) {
+    for (int i = begin; i < end; ++i) {
+      int least = kMaxDistance + 1;
+      int rival = least;
+      index.search(map.points[i].look.descriptor, kMaxDistance, [&](int other, int distance) {
+        if (distance >= rival || other == known[i] || !may_link(map.points[other], map.points[i])) return;
+        if (known[i] < 0 || map.points[other].look.track != map.points[known[i]].look.track) rival = std::max(least, distance);
+        if (distance < least) known[i] = other;
+        least = std::min(least, distance);
+      });
+      if (static_cast<float>(least) > kMaxMatchRatio * static_cast<float>(rival)) known[i] = -1;
+    }
+  });
+  return known;
+}
+
+float inverse_distance(const ScenePoint& point, Vec3 centre) {
+  return point.place.inverse_depth / norm(point.place.seen_from(centre));
+}
+
+}  // namespace
+
+std::vector<Revisit> find_revisits(const Reconstruction& map, const MayLink& may_link) {
+  constexpr int kNeighbours = 2;  // Views on either side of the known one, whose points count too.
+  const std::vector<int> known = link_points(map, may_link);
+  std::vector<Revisit> revisits;
+  std::vector<int> votes(map.views.size());
+  for (int view = 0; view < std::ssize(map.views); ++view) {
+    std::ranges::fill(votes, 0);
+    for (const int i : map.views[view].points) {
+      if (known[i] < 0) continue;
+      for (const Sighting& sighting : map.points[known[i]].sightings) ++votes[sighting.view];
+    }
+    Revisit revisit{view, static_cast<int>(std::ranges::max_element(votes) - votes.begin())};
+    for (const int i : map.views[view].points) {
+      const auto is_near = [&](const Sighting& sighting) { return std::abs(sighting.view - revisit.known_view) <= kNeighbours; };
+      if (known[i] >= 0 && std::ranges::any_of(map.points[known[i]].sightings, is_near)) revisit.links.push_back({known[i], i});
+    }
+    if (std::ssize(revisit.links) >= kLeastLinks) revisits.push_back(std::move(revisit));
+  }
+  std::ranges::stable_sort(revisits, std::greater{}, [](const Revisit& revisit) { return revisit.links.size(); });
+  return revisits;
+}
+
+Sighting linked_sighting(const Reconstruction& map, Link link, int view) {
+  constexpr float kCornerNoise = 0.001F;  // Of the diagonal: how far apart two tracks of one corner begin.
+  Sighting sighting = *map.points[link.returned].seen_in(view);
+  if (map.points[link.known].look.track != map.points[link.returned].look.track)
+    sighting.noise_px = std::hypot(sighting.noise_px, kCornerNoise * diagonal(map.lens.camera) / map.noise);
+  return sighting;
+}
+
+std::optional<Recognition> recognise(const Reconstruction& map, const Revisit& revisit) {
+  constexpr int kSamples = 200;
+  constexpr float kTolerance = 0.005F;  // Of the diagonal. A point is seen from a new side.
+  constexpr float kLeastShare = 0.2F;
+  const SceneView& view = map.views[revisit.view];
+  const SceneView& known_view = map.views[revisit.known_view];
+  std::vector<Correspondence> matches;
+  for (const Link& link : revisit.links)
+    matches.push_back({map.points[link.known].place, map.observe(linked_sighting(map, link, revisit.view))});
+  const auto inliers_of = [&](const BundleView& pose) {
+    std::vector<int> inliers;
+    for (int k = 0; k < std::ssize(matches); ++k) {
+      const Vec2 miss = Reprojection(map.lens, pose, matches[k].point, matches[k].seen).miss();
+      if (norm(miss) < kTolerance * diagonal(map.lens.camera)) inliers.push_back(k);
+    }
+    return inliers;
+  };
+  const auto fitted = [&](const BundleView& start, const auto& chosen) {
+    std::vector<Correspondence> own;
+    own.reserve(chosen.size());
+    for (const int k : chosen) own.push_back(matches[k]);
+    return resect(map.lens, resect(map.lens, start, own, {.positions = false}, 2), own, {map.model.travels}, 6);
+  };
+  // The two views show the same things, so the known one is near enough to start each sample's fit from.
+  BundleView best{known_view.world_from_camera, view.zoom};
+  std::vector<int> inliers;
+  const auto share = [&] { return static_cast<float>(inliers.size()) / static_cast<float>(matches.size()); };
+  for (int sample = 0; sample < kSamples && static_cast<float>(sample) * std::pow(share(), 3.0F) < 5; ++sample) {
+    const BundleView pose = fitted({known_view.world_from_camera, view.zoom}, Random(0, sample).three_below(static_cast<int>(matches.size())));
+    if (const std::vector<int> own = inliers_of(pose); own.size() > inliers.size()) {
+      best = fitted(pose, own);
+      inliers = inliers_of(best);
+    }
+  }
+  if (std::ssize(inliers) < kLeastLinks || share() < kLeastShare) return std::nullopt;
+
+  Recognition found{{revisit.view, revisit.known_view}};
+  std::vector<float> scales;
+  for (const int k : inliers) {
+    const Link link = found.links.emplace_back(revisit.links[k]);
+    const ScenePoint& known = map.points[link.known];
+    const ScenePoint& returned = map.points[link.returned];
+    if (known.has_depth && returned.has_depth)
+      scales.push_back(inverse_distance(returned, view.centre()) / inverse_distance(known, best.world_from_camera.translation));
+  }
+  const float scale = scales.size() >= 3 ? median(scales) : view.inverse_depth / known_view.inverse_depth;
+  found.correction = Sim3::of(best.world_from_camera, scale) * inverse(Sim3::of(view.world_from_camera));
+  return found;
+}
+
+}  // namespace orrery

@@ -1,0 +1,93 @@
+#include "reconstruction/reconstruction.hpp"
+
+#include <algorithm>
+
+namespace orrery {
+
+const Sighting* ScenePoint::seen_in(int view) const {
+  const auto found = std::ranges::lower_bound(sightings, view, {}, &Sighting::view);
+  return found != sightings.end() && found->view == view ? &*found : nullptr;
+}
+
+BundleObservation Reconstruction::observe(const Sighting& sighting) const {
+  // The bundle follows the track along its tangent to the frame's own moment. This is the rest of the parabola.
+  const float delay = dot(lens.readout, lens.place_of(sighting.pixel));
+  return {.view = sighting.view,
+          .pixel = sighting.pixel + (0.5F * square(delay)) * sighting.acceleration,
+          .flow = sighting.flow,
+          .weight = 1 / (noise * sighting.noise_px),
+          .edge = sighting.edge};
+}
+
+float Reconstruction::miss(const ScenePoint& point, const Sighting& sighting) const {
+  return Reprojection(lens, views[sighting.view], point.place, observe(sighting)).error();
+}
+
+Vec3 Reconstruction::ray_of(const Sighting& sighting) const {
+  const SceneView& view = views[sighting.view];
+  return view.world_from_camera.rotation * normalized(to_ray(lens.zoomed(view.zoom).from_pixel(sighting.pixel)));
+}
+
+std::vector<int> Reconstruction::registered_views() const {
+  std::vector<int> ids;
+  for (int i = 0; i < std::ssize(views); ++i) {
+    if (views[i].registered) ids.push_back(i);
+  }
+  return ids;
+}
+
+std::vector<int> Reconstruction::points_of(const std::vector<int>& ids, bool only_key) const {
+  std::vector<int> all;
+  for (const int id : ids)
+    std::ranges::copy_if(views[id].points, std::back_inserter(all), [&](int i) { return points[i].key || !only_key; });
+  if (all.empty()) return all;
+  const auto [least, most] = std::ranges::minmax(all);
+  std::vector<bool> seen(most - least + 1);
+  for (const int i : all) seen[i - least] = true;
+  all.clear();
+  for (int i = least; i <= most; ++i) {
+    if (seen[i - least]) all.push_back(i);
+  }
+  return all;
+}
+
+float Reconstruction::misfit() const {
+  constexpr float kFloor = 0.5F;  // Smaller misses are chance.
+  constexpr float kWorst = 100;
+  double total = 0;
+  int count = 0;
+  for (const ScenePoint& point : points) {
+    if (!point.key || !point.placed) continue;
+    for (const Sighting& sighting : point.sightings) {
+      if (!views[sighting.view].registered) continue;
+      total += static_cast<double>(std::log(square(kFloor) + square(lesser(kWorst, noise * miss(point, sighting)))));
+      ++count;
+    }
+  }
+  return count == 0 ? kWorst : static_cast<float>(std::exp(0.5 * total / count));
+}
+
+void Reconstruction::index_points() {
+  std::erase_if(points, [](const ScenePoint& point) { return point.sightings.empty(); });
+  for (SceneView& view : views) view.points.clear();
+  for (int i = 0; i < std::ssize(points); ++i) {
+    for (const Sighting& sighting : points[i].sightings) views[sighting.view].points.push_back(i);
+  }
+}
+
+void Reconstruction::transform(const std::vector<std::optional<Sim3>>& new_from_old) {
+  for (std::size_t i = 0; i < views.size(); ++i) {
+    const std::optional<Sim3>& s = new_from_old[i];
+    if (!s) continue;
+    const Rigid moved = *s * views[i].world_from_camera;
+    views[i].world_from_camera = {frame_from(moved.rotation.x, moved.rotation.y), moved.translation};
+    views[i].inverse_depth /= s->scale;
+  }
+  for (ScenePoint& point : points) {
+    const std::optional<Sim3>& s = new_from_old[point.sightings.front().view];
+    BundlePoint& place = point.place;
+    if (s) place = {*s * place.origin, s->rotation * place.direction, place.inverse_depth / s->scale};
+  }
+}
+
+}  // namespace orrery

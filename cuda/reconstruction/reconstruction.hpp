@@ -1,0 +1,81 @@
+// One map of the final solve: some of a shot's frames as views, and its tracks as points. It is a plain value, so a rival
+// is a copy.
+#pragma once
+
+#include "bundle/reprojection.hpp"
+#include "math/sim3.hpp"
+#include "reconstruction/image_motion.hpp"
+
+namespace orrery {
+
+struct Sighting {
+  int view;
+  Vec2 pixel, flow, acceleration;
+  float noise_px;
+  Vec2 edge;  ///< As in a BundleObservation.
+};
+
+struct ScenePoint {
+  TrackLook look;  ///< Several points may be parts of one track.
+  std::vector<Sighting> sightings;  ///< By view.
+  bool key = false;                 ///< It is one of the few that the map grows by.
+  bool placed = false;
+  BundlePoint place;
+  float trust = 1;        ///< The factor on its weights. What moves or slides misses in many views, and gets little.
+  bool has_depth = false;  ///< Its views lie far enough apart to tell that.
+
+  const Sighting* seen_in(int view) const;
+};
+
+struct SceneView : BundleView {
+  int frame = 0;
+  bool registered = false;  ///< It has a pose. The others have no part in anything.
+  float inverse_depth = 1;  ///< Of a typical point.
+  std::vector<int> points;
+
+  Vec3 centre() const { return world_from_camera.translation; }
+};
+
+/// Which of its unknowns a reconstruction fits.
+struct CameraModel {
+  float focal_guess = 0;
+  float focal_deviation = 0;  ///< Relative, about the guess. Zero holds the focal length.
+  bool radial = false;        ///< k1 and k2.
+  bool readout_x = false, readout_y = false;
+  bool zooms = false;
+  /// A zoom rests or moves. Steps of its logarithm from view to view that are below this are smoothed away.
+  float zoom_at_rest = 0.05F;
+  bool travels = true;
+};
+
+struct Reconstruction {
+  /// A sighting that misses by more, in units of its noise, is an outlier.
+  static constexpr float kOutlier = 6;
+
+  CameraModel model;
+  BundleLens lens;
+  std::vector<SceneView> views;
+  std::vector<ScenePoint> points;
+  float noise = 2;  ///< The factor on the sightings' own.
+
+  /// With the weight that `noise` gives it, before any trust.
+  BundleObservation observe(const Sighting& sighting) const;
+  /// In units of the noise.
+  float miss(const ScenePoint& point, const Sighting& sighting) const;
+  /// The ray through a sighting, in the world's axes.
+  Vec3 ray_of(const Sighting& sighting) const;
+
+  std::vector<int> registered_views() const;
+  /// Those that any of these views saw, in order.
+  std::vector<int> points_of(const std::vector<int>& ids, bool only_key) const;
+  /// What rivals are judged by: the geometric mean of what the key points miss by, in units of their own noise. So it
+  /// prefers an exact fit of most points to a loose fit of all.
+  float misfit() const;
+
+  /// Makes the views' lists agree with the points' sightings, and drops the points that have none.
+  void index_points();
+  /// Takes the views and points that these views saw to another frame. A point goes with the first view that saw it.
+  void transform(const std::vector<std::optional<Sim3>>& new_from_old);
+};
+
+}  // namespace orrery

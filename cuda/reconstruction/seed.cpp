@@ -1,0 +1,175 @@
+#include "reconstruction/seed.hpp"
+
+#include <numeric>
+
+#include "exec/cpu_executor.hpp"
+#include "math/samples.hpp"
+#include "reconstruction/relative_poses.hpp"
+
+namespace orrery {
+namespace {
+
+constexpr std::size_t kSeedViews = 6;
+
+/// These views alone, with the key points that two of them saw.
+Reconstruction extract(const Reconstruction& shot, const std::vector<int>& ids) {
+  Reconstruction part{shot.model, shot.lens};
+  for (const int id : ids) part.views.emplace_back().frame = shot.views[id].frame;
+  for (const int i : shot.points_of(ids, true)) {
+    ScenePoint point{.key = true};
+    for (int k = 0; k < std::ssize(ids); ++k) {
+      if (const Sighting* seen = shot.points[i].seen_in(ids[k])) point.sightings.emplace_back(*seen).view = k;
+    }
+    if (point.sightings.size() >= 2) part.points.push_back(std::move(point));
+  }
+  part.index_points();
+  return part;
+}
+
+/// The turn that suits a move, if all points were equally far.
+Rigid with_best_turn(Reconstruction part, Vec3 move) {
+  part.views.front().registered = true;
+  triangulate(part, part.views.front().points);
+  const int last = static_cast<int>(part.views.size()) - 1;
+  return resect(part.lens, {{Mat3::identity(), move}}, correspondences(part, last), {.positions = false}, 10)
+      .world_from_camera;
+}
+
+/// To the unit of a typical point's distance.
+void normalise(Reconstruction& part) {
+  std::vector<float> inverse_depths;
+  for (const int i : part.views.front().points) {
+    const ScenePoint& point = part.points[i];
+    if (point.seen_in(static_cast<int>(part.views.size()) - 1) != nullptr) inverse_depths.push_back(point.place.inverse_depth);
+  }
+  const float scale = inverse_depths.empty() ? 1 : clamp(quantile(inverse_depths, 0.6), 0.02F, 50.0F);
+  part.transform(std::vector<std::optional<Sim3>>(part.views.size(), Sim3{.scale = scale}));
+  for (SceneView& view : part.views) view.inverse_depth = 1;
+}
+
+Reconstruction solve_from(Reconstruction part, const Rigid& first_from_last) {
+  const int last = static_cast<int>(part.views.size()) - 1;
+  part.views.front().registered = part.views.back().registered = true;
+  part.views.back().world_from_camera = first_from_last;
+  part.noise = 8;  // A start is rough.
+  const std::vector<int> outer = part.points_of({0, last}, true);
+  triangulate(part, outer);
+  normalise(part);
+  reweigh(part, {}, outer, false);
+  for (int i = 1; i < last; ++i) {
+    const float share = static_cast<float>(i) / static_cast<float>(last);
+    const Rigid start = between(part.views.front().world_from_camera, part.views.back().world_from_camera, share);
+    static_cast<BundleView&>(part.views[i]) = resect(part.lens, {start}, correspondences(part, i), {part.model.travels}, 5);
+  }
+  for (SceneView& view : part.views) view.registered = true;
+  CpuExecutor own_thread(1);
+  BundleAdjuster adjuster(own_thread);
+  refine(part, adjuster, 3);
+  normalise(part);
+  return part;
+}
+
+bool alike(const Seed& a, const Seed& b) {
+  constexpr float kSameHeading = 0.97F;  // The cosine of 14 degrees.
+  constexpr float kSameFocal = 0.25F;
+  const auto heading = [](const Seed& seed) { return normalized(seed.views.back().second.world_from_camera.translation); };
+  return !(dot(heading(a), heading(b)) < kSameHeading) && std::abs(std::log(a.lens.camera.fx / b.lens.camera.fx)) < kSameFocal;
+}
+
+}  // namespace
+
+std::vector<ViewSpan> choose_seeds(Frames frames, const Reconstruction& shot, const GrowthOptions& options) {
+  constexpr std::size_t kMostSpans = 4;
+  constexpr float kLeastMerit = 0.2F;  // Of the best.
+  constexpr float kFlowAsParallax = 0.01F;  // A plane shows none, and its seed should still be wide.
+  const auto count = static_cast<int>(shot.views.size());
+  std::vector<std::pair<float, ViewSpan>> merits;
+  for (int first = 0; first + 1 < count; ++first) {
+    const std::vector<int>& points = shot.views[first].points;
+    const auto shared_with = [&](int view) {
+      return static_cast<float>(std::ranges::count_if(points, [&](int i) { return shot.points[i].sightings.back().view >= view; }));
+    };
+    int last = first + 1;
+    while (last + 1 < count && last - first < options.max_seed_views &&
+           shared_with(last + 1) >= options.min_seed_shared * static_cast<float>(points.size()))
+      ++last;
+    const ImageMotion motion = motion_between(frames[shot.views[first].frame], frames[shot.views[last].frame]);
+    // Few tracks, or few views, may show what only passes for parallax.
+    const float merit = std::sqrt(motion.parallax_px + kFlowAsParallax * motion.flow_px) * shared_with(last) *
+                        static_cast<float>(std::min(last - first, 4));
+    merits.push_back({merit, {first, last}});
+  }
+  std::ranges::stable_sort(merits, std::greater{}, &std::pair<float, ViewSpan>::first);
+  std::vector<ViewSpan> spans;
+  for (const auto& [merit, span] : merits) {
+    const auto overlaps = [own = span](ViewSpan other) { return other.first < own.last && own.first < other.last; };
+    if (spans.size() < kMostSpans && merit >= kLeastMerit * merits.front().first && std::ranges::none_of(spans, overlaps))
+      spans.push_back(span);
+  }
+  return spans;
+}
+
+std::vector<Rigid> two_view_motions(const Reconstruction& map, int first, int second) {
+  constexpr float kTolerance = 0.001F;  // Of the diagonal.
+  constexpr std::size_t kLeast = 8;
+  const Camera camera = map.lens.zoomed(map.views[first].zoom);
+  std::vector<Vec2> from;
+  std::vector<Vec2> to;
+  for (const int i : map.views[first].points) {
+    const Sighting* other = map.points[i].seen_in(second);
+    if (other == nullptr || !map.points[i].key) continue;
+    from.push_back(camera.from_pixel(map.points[i].seen_in(first)->pixel));
+    to.push_back(camera.from_pixel(other->pixel));
+  }
+  return from.size() < kLeast ? std::vector<Rigid>{} : relative_poses(from, to, kTolerance * diagonal(camera) / camera.fx);
+}
+
+std::vector<Seed> solve_seeds(Frames frames, const Reconstruction& shot, ViewSpan span,
+                              const std::vector<BundleLens>& lenses) {
+  constexpr float kMove = 0.1F;  // Of a start, in typical depths.
+  std::vector<int> ids(span.last - span.first + 1);
+  std::iota(ids.begin(), ids.end(), span.first);
+  ids = thinned(std::move(ids), kSeedViews);
+  std::vector<Reconstruction> parts(lenses.size(), extract(shot, ids));
+  const int last = static_cast<int>(ids.size()) - 1;
+  ThreadPool pool(0);
+  std::vector<std::vector<Rigid>> motions(lenses.size());
+  pool.run(static_cast<int>(lenses.size()), [&](int begin, int end) {
+    for (int i = begin; i < end; ++i) {
+      parts[i].lens = lenses[i];
+      if (shot.model.travels) motions[i] = two_view_motions(parts[i], 0, last);
+    }
+  });
+  const std::optional<Rigid>& from = frames[shot.views[span.first].frame].live;
+  const std::optional<Rigid>& to = frames[shot.views[span.last].frame].live;
+  if (from && to && shot.model.travels) motions.back().push_back(inverse(*from) * *to);
+  std::vector<std::pair<std::size_t, Rigid>> starts;
+  for (std::size_t i = 0; i < lenses.size(); ++i) {
+    for (Rigid motion : motions[i]) {
+      if (!(norm(motion.translation) > 0)) continue;
+      motion.translation = kMove * normalized(motion.translation);
+      starts.emplace_back(i, motion);
+    }
+  }
+  for (int k = 0; k < (shot.model.travels ? 6 : 1); ++k) {
+    const float way = shot.model.travels ? (k % 2 == 0 ? kMove : -kMove) : 0;
+    starts.emplace_back(0, with_best_turn(parts.front(), way * Mat3::identity().row(k / 2)));
+  }
+
+  std::vector<Seed> seeds(starts.size());
+  pool.run(static_cast<int>(starts.size()), [&](int begin, int end) {
+    for (int i = begin; i < end; ++i) {
+      const Reconstruction part = solve_from(parts[starts[i].first], starts[i].second);
+      seeds[i] = {part.lens, {}, part.misfit()};
+      for (std::size_t k = 0; k < ids.size(); ++k) seeds[i].views.emplace_back(ids[k], part.views[k]);
+    }
+  });
+  std::ranges::stable_sort(seeds, {}, &Seed::misfit);
+  std::vector<Seed> distinct;
+  for (const Seed& seed : seeds) {
+    if (std::ranges::none_of(distinct, [&](const Seed& better) { return alike(seed, better); })) distinct.push_back(seed);
+  }
+  return distinct;
+}
+
+}  // namespace orrery

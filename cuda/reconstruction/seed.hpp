@@ -1,0 +1,32 @@
+// The first views of a map.
+#pragma once
+
+#include "reconstruction/fitting.hpp"
+#include "reconstruction/shots.hpp"
+
+namespace orrery {
+
+struct ViewSpan {
+  int first, last;
+};
+
+/// A few runs of views that do not overlap, and at least one: those whose tracks show most parallax first.
+std::vector<ViewSpan> choose_seeds(Frames frames, const Reconstruction& shot, const GrowthOptions& options);
+
+/// Some of those views, solved from one start.
+struct Seed {
+  BundleLens lens;
+  std::vector<std::pair<int, BundleView>> views;
+  float misfit;
+};
+
+/// Tries every start that the footage may allow: each of the lenses with the motions of the essential matrix, of a
+/// plane and of the live estimate, and with moves along each axis, which include those with reversed depths. Returns
+/// the results that differ, the best first.
+std::vector<Seed> solve_seeds(Frames frames, const Reconstruction& shot, ViewSpan span,
+                              const std::vector<BundleLens>& lenses);
+
+/// The motions from one view to another that their shared points allow, as `first_from_second`.
+std::vector<Rigid> two_view_motions(const Reconstruction& map, int first, int second);
+
+}  // namespace orrery

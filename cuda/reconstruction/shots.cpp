@@ -1,0 +1,109 @@
+#include "reconstruction/shots.hpp"
+
+#include <numeric>
+#include <unordered_map>
+
+#include "math/random.hpp"
+
+namespace orrery {
+namespace {
+
+bool is_new_view(Frames frames, int view, int frame, const ImageMotion& motion, float size, const ViewOptions& options) {
+  return static_cast<float>(motion.shared) < options.min_shared * static_cast<float>(frames[view].points->size()) ||
+         motion.flow_px > options.max_flow * size || motion.parallax_px > options.max_parallax * size ||
+         (frame - view >= options.max_frames && motion.flow_px > options.min_flow * size);
+}
+
+void drop_overlays(Frames frames, Reconstruction& shot, const ViewOptions& options) {
+  std::vector<float> way_px{0};  // That the picture has gone by each view.
+  for (std::size_t i = 1; i < shot.views.size(); ++i)
+    way_px.push_back(way_px.back() + motion_between(frames[shot.views[i - 1].frame], frames[shot.views[i].frame]).flow_px);
+  const float size = diagonal(shot.lens.camera);
+  std::erase_if(shot.points, [&](const ScenePoint& point) {
+    const Sighting& first = point.sightings.front();
+    return way_px[point.sightings.back().view] - way_px[first.view] > options.min_flow_behind_overlay * size &&
+           std::ranges::all_of(point.sightings, [&](const Sighting& other) {
+             return norm(other.pixel - first.pixel) < options.max_overlay_flow * size;
+           });
+  });
+}
+
+/// By lot. The longest tracks would be those of what moves along with the camera.
+void choose_key_points(Reconstruction& shot, int wanted) {
+  for (int view = 0; view + 1 < std::ssize(shot.views); ++view) {
+    std::vector<std::pair<std::uint64_t, int>> others;
+    int missing = wanted;
+    for (const int i : shot.views[view].points) {
+      const ScenePoint& point = shot.points[i];
+      if (point.seen_in(view + 1) == nullptr) continue;
+      const std::uint64_t short_lived = point.sightings.size() < 3 ? 1 : 0;
+      if (point.key) --missing;
+      if (!point.key) others.emplace_back(short_lived << 63 | Random(0, point.look.track).bits() >> 1, i);
+    }
+    std::ranges::sort(others);
+    for (int k = 0; k < std::min<int>(missing, static_cast<int>(others.size())); ++k) shot.points[others[k].second].key = true;
+  }
+}
+
+}  // namespace
+
+std::vector<std::vector<int>> select_views(Frames frames, const Camera& camera, const ViewOptions& options) {
+  std::vector<std::vector<int>> shots;
+  const auto count = static_cast<int>(frames.size());
+  for (int first = 0; first < count; ++first) {
+    if (std::ssize(*frames[first].points) < options.min_tracks) continue;
+    std::vector<int> views{first};
+    int last = first;  // That is joined to the newest view.
+    for (int frame = first + 1; frame < count && frame - last <= options.max_skipped; ++frame) {
+      ImageMotion motion = motion_between(frames[views.back()], frames[frame]);
+      // Where many tracks end at once, both sides of that step are views.
+      if (last != views.back() && 2 * motion.shared < std::ssize(*frames[views.back()].points)) {
+        views.push_back(last);
+        motion = motion_between(frames[last], frames[frame]);
+      }
+      if (motion.shared < options.min_tracks) continue;
+      last = frame;
+      if (is_new_view(frames, views.back(), frame, motion, diagonal(camera), options)) views.push_back(frame);
+    }
+    if (last != views.back()) views.push_back(last);
+    shots.push_back(std::move(views));
+    first = last;
+  }
+  return shots;
+}
+
+Sighting sighting_of(const MovingPoint& point, int view, const Camera& camera) {
+  constexpr float kDrift = 1e-4F;  // Of the diagonal. A patch that fits perfectly may still have slid.
+  static const float kEdge = getenv("G") ? atof(getenv("G")) : 2;  // LAB
+  const float across = std::sqrt(square(point.noise_px.round) + square(kDrift * diagonal(camera)));
+  const float along = std::sqrt(square(across) + square(kEdge) * squared_norm(point.noise_px.along));
+  const Vec2 edge = std::sqrt((1 - across / along) / (squared_norm(point.noise_px.along) + 1e-12F)) * point.noise_px.along;
+  return {view, point.pixel, point.flow, point.acceleration, across, edge};
+}
+
+Reconstruction gather_shot(Frames frames, const std::vector<int>& view_frames, const BundleLens& lens,
+                           const ViewOptions& options) {
+  Reconstruction shot{.lens = lens};
+  std::unordered_map<TrackId, std::size_t> newest;  // Point.
+  for (const int frame : view_frames) {
+    const auto view = static_cast<int>(shot.views.size());
+    shot.views.emplace_back().frame = frame;
+    for (const MovingPoint& seen : moving_points(frames, frame)) {
+      const auto [entry, is_new] = newest.try_emplace(seen.track);
+      const ScenePoint* known = is_new ? nullptr : &shot.points[entry->second];
+      if (is_new || view - known->sightings.back().view > options.max_gap + 1 ||
+          std::ssize(known->sightings) == options.max_sightings) {
+        entry->second = shot.points.size();
+        shot.points.push_back({TrackStore::look_of(frames, seen.track)});
+      }
+      shot.points[entry->second].sightings.push_back(sighting_of(seen, view, lens.camera));
+    }
+  }
+  std::erase_if(shot.points, [](const ScenePoint& point) { return point.sightings.size() < 2; });
+  drop_overlays(frames, shot, options);
+  shot.index_points();
+  choose_key_points(shot, options.key_points);
+  return shot;
+}
+
+}  // namespace orrery

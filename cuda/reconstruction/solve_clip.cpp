@@ -1,0 +1,248 @@
+#include "reconstruction/solve_clip.hpp"
+
+#include "reconstruction/choose_model.hpp"
+#include "reconstruction/grow.hpp"
+#include "reconstruction/join.hpp"
+#include "reconstruction/localise.hpp"
+
+namespace orrery {
+namespace {
+
+using ViewFrames = std::vector<int>;
+
+int frames_of(const ViewFrames& shot) { return shot.back() + 1 - shot.front(); }
+
+std::vector<BundleLens> lenses_to_try(const ClipPrior& prior) {
+  constexpr std::array kFactors{0.55F, 1.8F};  // An action camera, and a phone's long lens.
+  std::vector<BundleLens> lenses{{prior.camera}};
+  if (prior.unknowns.focal_deviation == 0) return lenses;
+  for (const float factor : kFactors) {
+    if (std::abs(std::log(factor)) < 3 * prior.unknowns.focal_deviation) lenses.push_back({lenses.front().zoomed(factor)});
+  }
+  lenses.push_back({prior.live});
+  return lenses;
+}
+
+/// The window of most parallax may owe that to things that move. So if it fits badly, others are tried.
+std::vector<Seed> find_seeds(const Reconstruction& shot, const std::vector<BundleLens>& lenses, Workshop& workshop) {
+  constexpr float kSoundMisfit = 1.5F;
+  constexpr float kPlainGain = 1.5F;
+  std::vector<Seed> seeds;
+  for (const ViewSpan span : choose_seeds(workshop.frames, shot, workshop.options.growth)) {
+    std::vector<Seed> own = solve_seeds(workshop.frames, shot, span, lenses);
+    if (seeds.empty() || kPlainGain * own.front().misfit < seeds.front().misfit) seeds = std::move(own);
+    if (seeds.front().misfit < kSoundMisfit || workshop.hurried()) break;
+  }
+  return seeds;
+}
+
+/// Grows the best seeds a little, and the best of those as far as it goes.
+Reconstruction grow_best(const Reconstruction& shot, const std::vector<BundleLens>& lenses, Workshop& workshop) {
+  constexpr std::size_t kMostRivals = 3;
+  constexpr float kRivalMisfit = 1.3F;
+  std::vector<Seed> seeds = find_seeds(shot, lenses, workshop);
+  const ViewSpan span{seeds.front().views.front().first, seeds.front().views.back().first};
+  std::erase_if(seeds, [worst = kRivalMisfit * seeds.front().misfit](const Seed& seed) { return seed.misfit > worst; });
+  seeds.resize(std::min(seeds.size(), workshop.hurried() ? 1 : kMostRivals));
+  const int last = static_cast<int>(shot.views.size()) - 1;
+  const int reach = std::max(span.last - span.first, 8);
+  std::optional<Reconstruction> best;
+  for (const Seed& seed : seeds) {
+    Reconstruction rival = plant(shot, seed, workshop);
+    if (seeds.size() > 1) grow(rival, {std::max(span.first - reach, 0), std::min(span.last + reach, last)}, workshop);
+    // A view that did not fit counts as one that missed by thrice as much.
+    const auto cost = [&](const Reconstruction& map) {
+      const auto views = static_cast<float>(map.registered_views().size());
+      return map.misfit() * std::pow(3.0F, -views / static_cast<float>(span.last - span.first + 2 * reach));
+    };
+    workshop.log.add("solve", "a start from frames ", shot.views[span.first].frame, " to ", shot.views[span.last].frame,
+                     " has a misfit of ", seed.misfit, ", and then ", rival.misfit(), " in ", rival.registered_views().size(),
+                     " views, with a focal length of ", rival.lens.camera.fx, " px");
+    if (!best || cost(rival) < cost(*best)) best = std::move(rival);
+  }
+  grow(*best, {0, last}, workshop);
+  if (!workshop.hurried()) converge(*best, workshop.whole);
+  return std::move(*best);
+}
+
+/// Keeps the longest run of views that fit, and returns the frames of those on either side.
+std::array<ViewFrames, 2> crop(Reconstruction& map, const GrowthOptions& options) {
+  ViewSpan kept{0, -1};
+  for (int first = 0, id = 0; id < std::ssize(map.views); ++id) {
+    if (!map.views[id].registered || !view_fits(map, id, options)) first = id + 1;
+    if (id - first > kept.last - kept.first) kept = {first, id};
+  }
+  if (kept.last <= kept.first) {
+    const std::vector<int> tried = map.registered_views();
+    kept.first = tried[tried.size() / 2];
+    kept.last = kept.first - 1;
+  }
+  std::array<ViewFrames, 2> rest;
+  for (int id = 0; id < std::ssize(map.views); ++id) {
+    if (id < kept.first || id > kept.last) rest.at(id < kept.first ? 0 : 1).push_back(map.views[id].frame);
+  }
+  map.views = {map.views.begin() + kept.first, map.views.begin() + kept.last + 1};
+  for (ScenePoint& point : map.points) {
+    std::erase_if(point.sightings, [&](const Sighting& seen) { return seen.view < kept.first || seen.view > kept.last; });
+    for (Sighting& seen : point.sightings) seen.view -= kept.first;
+    if (point.sightings.size() < 2) point.sightings.clear();
+  }
+  map.index_points();
+  return rest;
+}
+
+/// Grows the shot anew with another model, and takes that if it holds more views or fits better.
+void regrow(Reconstruction& map, Reconstruction shot, const CameraModel& model, Workshop& workshop) {
+  shot.model = model;
+  Reconstruction anew = grow_best(shot, {map.lens}, workshop);
+  const std::size_t views = map.registered_views().size();
+  const std::size_t new_views = anew.registered_views().size();
+  const bool better = new_views != views ? new_views > views && anew.misfit() < 2 * map.misfit() : anew.misfit() < map.misfit();
+  workshop.log.add("solve", better ? "took" : "refused", " a map that was grown anew", model.zooms ? " with a zoom" : "",
+                   ": it has ", new_views, " views for ", views, ", and the misfit goes from ", map.misfit(), " to ", anew.misfit());
+  if (better) map = std::move(anew);
+}
+
+/// A map that grew with too poor a model may be bent, or may have stopped where the lens began to zoom.
+Reconstruction grow_with_its_lens(const Reconstruction& shot, const std::vector<BundleLens>& lenses, Workshop& workshop) {
+  constexpr float kPoorMisfit = 3;
+  Reconstruction map = grow_best(shot, lenses, workshop);
+  const float before = map.misfit();
+  try_richer_lenses(map, workshop);
+  CameraModel model = map.model;
+  const bool in_doubt = map.registered_views().size() < map.views.size() || map.misfit() > kPoorMisfit;
+  model.zooms = model.zooms || (in_doubt && model.focal_deviation > 0);
+  if (workshop.hurried() || (before < workshop.options.models.regrowth * map.misfit() && model.zooms == map.model.zooms)) return map;
+  regrow(map, shot, model, workshop);
+  try_richer_lenses(map, workshop);
+  return map;
+}
+
+std::vector<Reconstruction> grow_maps(const ClipPrior& prior, Workshop& workshop, float share_of_work) {
+  const ViewOptions& options = workshop.options.views;
+  std::vector<ViewFrames> shots = select_views(workshop.frames, prior.camera, options);
+  std::vector<Reconstruction> maps;
+  while (!shots.empty()) {
+    const auto longest = std::ranges::max_element(shots, {}, frames_of);
+    const ViewFrames views = std::move(*longest);
+    shots.erase(longest);
+    if (views.size() < 2) continue;
+    workshop.begin_task(share_of_work * static_cast<float>(frames_of(views)) / static_cast<float>(workshop.frames.size()));
+    Reconstruction map = gather_shot(workshop.frames, views, {prior.camera}, options);
+    map.model = prior.model();
+    if (maps.empty()) {
+      map = grow_with_its_lens(map, lenses_to_try(prior), workshop);
+    } else {
+      map.model.radial = false;
+      map.model.focal_guess = maps.front().lens.camera.fx;
+      map.model.readout_x = maps.front().model.readout_x;
+      map.model.readout_y = maps.front().model.readout_y;
+      map = grow_with_its_lens(map, {maps.front().lens}, workshop);
+    }
+    for (ViewFrames& rest : crop(map, workshop.options.growth)) {
+      if (!rest.empty()) shots.push_back(std::move(rest));
+    }
+    if (map.views.empty()) continue;
+    workshop.log.add("solve", "frames ", map.views.front().frame, " to ", map.views.back().frame, " are a map of ",
+                     map.views.size(), " views, with a misfit of ", map.misfit());
+    if (!maps.empty()) adopt_lens(map, maps.front().lens, prior.unknowns.focal_deviation > 0, workshop);
+    maps.push_back(std::move(map));
+  }
+  return maps;
+}
+
+void merge_all(std::vector<Reconstruction>& maps, Workshop& workshop) {
+  constexpr std::size_t kMostHosts = 8;  // The longest maps, which the others may join. That keeps the time linear.
+  for (std::size_t i = 0; i < std::min(maps.size(), kMostHosts); ++i) {
+    for (std::size_t k = i + 1; k < maps.size() && !workshop.hurried(); ++k) {
+      if (!merge_maps(maps[i], maps[k], workshop)) continue;
+      maps.erase(maps.begin() + static_cast<std::ptrdiff_t>(k));
+      k = i;
+    }
+  }
+}
+
+/// The first camera is the origin, and its typical point is one unit away.
+void normalise_frame(Reconstruction& map) {
+  const SceneView& first = map.views.front();
+  const Sim3 new_from_old = inverse(Sim3::of(first.world_from_camera, 1 / first.inverse_depth));
+  map.transform(std::vector<std::optional<Sim3>>(map.views.size(), new_from_old));
+}
+
+/// Returns whether the target's lens is kept.
+bool share_lens(Reconstruction& scene, Reconstruction& target, Workshop& workshop) {
+  Reconstruction scene_follows = scene;
+  Reconstruction target_follows = target;
+  adopt_lens(scene_follows, target.lens, false, workshop);
+  adopt_lens(target_follows, scene.lens, false, workshop);
+  const float scene_loses = scene_follows.misfit() / scene.misfit();
+  const float target_loses = target_follows.misfit() / target.misfit();
+  const bool target_tells = target.model.focal_deviation > 0;
+  const bool leads = target_tells != (scene.model.focal_deviation > 0) ? target_tells : scene_loses < target_loses;
+  workshop.log.add("solve", "kept the lens of the ", leads ? "target" : "scene", ": the other's would raise the misfit of the scene by a factor of ",
+                   scene_loses, ", or the target's by ", target_loses);
+  (leads ? scene : target) = std::move(leads ? scene_follows : target_follows);
+  return leads;
+}
+
+/// With all points.
+void polish(Reconstruction& map, Workshop& workshop) {
+  constexpr float kSettledZoom = 1e-3F;
+  constexpr float kTolerance = 2e-4F;
+  const std::vector<int> views = map.registered_views();
+  const std::vector<int> points = map.points_of(views, false);
+  map.model.zoom_at_rest = kSettledZoom;
+  if (!workshop.hurried()) {
+    refine(map, workshop.whole, 2, false);
+    adjust(map, workshop.whole, {.views = views, .only_key = false, .tolerance = kTolerance});
+  }
+  triangulate(map, points);
+  reweigh(map, views, points, true);
+}
+
+/// By the longest map, and by the target.
+void settle_lens(ClipSolution& solution, const ClipPrior& prior, Workshop& workshop) {
+  Reconstruction* scene = solution.maps.empty() ? nullptr : &solution.maps.front();
+  if (scene != nullptr) try_plainer_lenses(*scene, workshop);
+  solution.target_leads = solution.target && (scene == nullptr || share_lens(*scene, *solution.target, workshop));
+  if (scene != nullptr) polish(*scene, workshop);
+  const Reconstruction* leader = solution.target_leads && solution.target ? &*solution.target : scene;
+  if (leader == nullptr) return;
+  solution.has_lens = true;
+  solution.lens = leader->lens;
+  solution.focal_told = leader->model.focal_deviation > 0;
+  if (solution.target) solution.target->lens = solution.lens;
+  if (prior.unknowns.focal_deviation > 0 || workshop.hurried()) return;
+  if (scene != nullptr) solution.contradicting_focal = contradicting_focal(*scene, workshop.options.models, workshop);
+  if (solution.target && !solution.contradicting_focal)
+    solution.contradicting_focal = contradicting_focal(*solution.target, workshop.options.target_models, workshop);
+}
+
+}  // namespace
+
+ClipSolution solve_clip(const ClipPrior& prior, std::optional<Reconstruction> target, Workshop& workshop) {
+  constexpr float kGrowing = 0.6F;  // Of the work.
+  ClipSolution solution{.target = std::move(target), .maps = grow_maps(prior, workshop, kGrowing)};
+  solution.frames.resize(workshop.frames.size());
+  std::vector<Reconstruction>& maps = solution.maps;
+  merge_all(maps, workshop);
+  if (maps.empty()) settle_lens(solution, prior, workshop);
+  for (int index = 0; index < std::ssize(maps); ++index) {
+    Reconstruction& map = maps[index];
+    workshop.begin_task((1 - kGrowing) / static_cast<float>(maps.size()));
+    if (index > 0) adopt_lens(map, solution.lens, prior.unknowns.focal_deviation > 0, workshop);
+    join_tracks(map, workshop);
+    workshop.report(0.3F);
+    try_pan(map, workshop);
+    workshop.report(0.5F);
+    index == 0 ? settle_lens(solution, prior, workshop) : polish(map, workshop);
+    workshop.report(0.9F);
+    normalise_frame(map);
+    localise_frames(map, index, workshop, solution.frames);
+    workshop.report(1);
+  }
+  solution.hurried = workshop.hurried();
+  return solution;
+}
+
+}  // namespace orrery
