@@ -43,13 +43,13 @@ add_room(orrery_vision library USES pose warp
 
 # A program that wants only orrery::vision need not have these, and does not wait for the tracker to compile.
 if(ORRERY_APP)
-  find_package(Ceres REQUIRED)
+  find_package(Eigen3 REQUIRED)
 else()
-  find_package(Ceres QUIET)
+  find_package(Eigen3 QUIET)
 endif()
 orrery_find_opencv(orrery::opencv core imgproc calib3d)
-if(NOT Ceres_FOUND OR NOT TARGET orrery::opencv)
-  message(STATUS "orrery::tracker is left out: it needs Ceres, and OpenCV's core, imgproc and calib3d.")
+if(NOT Eigen3_FOUND OR NOT TARGET orrery::opencv)
+  message(STATUS "orrery::tracker is left out: it needs Eigen, and OpenCV's core, imgproc and calib3d.")
   return()
 endif()
 
@@ -57,7 +57,7 @@ add_public_library(tracker)
 if(NOT PROJECT_IS_TOP_LEVEL)
   set_target_properties(orrery_tracker PROPERTIES EXCLUDE_FROM_ALL ON)
 endif()
-target_link_libraries(orrery_tracker PUBLIC orrery_vision PRIVATE Ceres::ceres orrery::opencv)
+target_link_libraries(orrery_tracker PUBLIC orrery_vision PRIVATE orrery::opencv)
 add_room(orrery_tracker features USES math SOURCES distances.cpp matching.cpp KERNELS kernels.cpp)
 add_room(orrery_tracker bundle USES camera optim SOURCES bundle_adjuster.cpp layout.cpp resect.cpp KERNELS kernels.cpp)
 add_room(orrery_tracker reconstruction USES bundle features LINKS orrery::opencv
@@ -67,13 +67,13 @@ add_room(orrery_tracker targets USES library reconstruction LINKS orrery::opencv
   SOURCES target_detection.cpp target_tracker.cpp planar/measure_detail.cpp planar/target_model.cpp
     fiducial/chessboard.cpp fiducial/fiducial_detector.cpp fiducial/find_chessboard.cpp
   KERNELS planar/kernels.cpp)
-add_room(orrery_tracker rotation USES targets LINKS Ceres::ceres
+add_room(orrery_tracker rotation USES targets
   SOURCES adjust_rotations.cpp pair_matcher.cpp pair_misses.cpp rotation_map.cpp rotation_mapper.cpp rotation_tracker.cpp
     view_graph.cpp viewpoints.cpp
   KERNELS kernels.cpp)
 add_room(orrery_tracker slam/map USES features pose reconstruction
   SOURCES atlas.cpp cloud.cpp sparse_map.cpp submap_alignments.cpp target_alignment.cpp)
-add_room(orrery_tracker slam/loop USES slam/map LINKS Ceres::ceres
+add_room(orrery_tracker slam/loop USES slam/map LINKS $<BUILD_INTERFACE:Eigen3::Eigen>
   SOURCES close_loop.cpp place_recogniser.cpp pose_graph.cpp)
 add_room(orrery_tracker slam/mapping USES slam/loop
   SOURCES adjust_bundle.cpp initialise_map.cpp local_mapper.cpp relocalise_landmarks.cpp
@@ -85,7 +85,7 @@ add_room(orrery_tracker tracker USES rotation slam/frontend
   SOURCES frame_explainer.cpp tracking_stages.cpp KERNELS kernels.cpp)
 add_room(orrery_tracker solve USES tracker
   SOURCES export_map.cpp final_solution.cpp map_path.cpp standing_target.cpp trajectory.cpp)
-add_room(orrery_tracker panorama USES rotation LINKS Eigen3::Eigen orrery::opencv
+add_room(orrery_tracker panorama USES rotation LINKS $<BUILD_INTERFACE:Eigen3::Eigen> orrery::opencv
   SOURCES exposure.cpp layers.cpp panorama_builder.cpp plan.cpp seams.cpp stitcher.cpp KERNELS kernels.cpp)
 add_room(orrery_tracker interop USES math LINKS ${cuda_runtime} SOURCES copy_link.cpp display_link.cpp ${cuda_link})
 target_link_libraries(orrery_room_interop INTERFACE orrery_layout)

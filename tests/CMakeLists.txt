@@ -27,6 +27,7 @@ add_executable(orrery_tests
   app/errors_test.cpp
   app/exports_test.cpp
   app/faults_test.cpp
+  app/final_test.cpp
   app/footage_test.cpp
   app/frames_test.cpp
   app/matches_test.cpp
@@ -43,6 +44,7 @@ add_executable(orrery_tests
   app/videos_test.cpp
   app/webcam_test.cpp
   app/window_test.cpp
+  cuda/bundle/bundle_test.cpp
   cuda/camera/focal_test.cpp
   cuda/camera/intrinsics_test.cpp
   cuda/camera/lens_test.cpp
@@ -57,11 +59,13 @@ add_executable(orrery_tests
   cuda/library/warp_test.cpp
   cuda/math_test.cpp
   cuda/panorama/stitching_test.cpp
+  cuda/reconstruction/solve_test.cpp
   cuda/rotation/rotation_map_test.cpp
   cuda/rotation/rotation_test.cpp
   cuda/slam/keyframe_selector_test.cpp
   cuda/slam/map_test.cpp
   cuda/slam/slam_test.cpp
+  cuda/solve/map_path_test.cpp
   cuda/system/tracker_test.cpp
   cuda/targets/board_tracking_test.cpp
   cuda/targets/following_test.cpp
@@ -72,6 +76,7 @@ add_executable(orrery_tests
   render/validation_test.cpp
   support/backends.cpp
   support/chessboards.cpp
+  support/clips.cpp
   support/library.cpp
   support/main.cpp
   support/opencv.cpp
@@ -144,12 +149,14 @@ endforeach()
 foreach(backend cpu shuffled cuda)
   add_suite(${backend}-kernels ${backend})
   add_suite(library ${backend})
+  add_suite(bundle ${backend})
   add_suite(tracking ${backend})
   add_suite(panorama ${backend})
 endforeach()
 foreach(backend cpu cuda)
   add_suite(tracker ${backend})
   add_suite(world ${backend})
+  add_suite(solve ${backend})
   add_suite(program ${backend})
   add_suite(inputs ${backend})
   add_suite(webcam ${backend})

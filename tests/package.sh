@@ -22,7 +22,7 @@ build_example() {
 # check_examples CMAKE_ARGUMENT...
 check_examples() {
   # As on a machine that lacks what only the tracker needs.
-  build_example pose 'vulkan|libav|opencv|ceres' -DCMAKE_DISABLE_FIND_PACKAGE_Ceres=ON "$@"
+  build_example pose 'vulkan|libav|opencv|ceres' -DCMAKE_DISABLE_FIND_PACKAGE_Eigen3=ON "$@"
   pose/pose | grep -x '16 inliers; the camera is at 0.500 -0.250 -8.000'
 
   # Two layers of blots slide to the left, the lower much faster: a camera that moves to the right.

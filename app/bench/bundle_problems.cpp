@@ -26,7 +26,8 @@ Bundle make_walk(const WalkRecipe& recipe, std::uint64_t seed) {
   }
   const Camera& camera = bundle.lens.camera;
   const auto random_pixel = [&] {
-    return Vec2{random.uniform(0, static_cast<float>(camera.width)), random.uniform(0, static_cast<float>(camera.height))};
+    return Vec2{random.uniform(0, static_cast<float>(camera.width)),
+                random.uniform(0, static_cast<float>(camera.height))};
   };
   for (int first = 1 - kLongest / 2; first + 1 < recipe.views; ++first) {
     for (int k = 0; k < recipe.points_per_view / (kLongest / 2); ++k) {
@@ -34,12 +35,18 @@ Bundle make_walk(const WalkRecipe& recipe, std::uint64_t seed) {
       const BundleView& middle = bundle.views[std::clamp((first + end) / 2, 0, recipe.views - 1)];
       const Vec3 ray = normalized(to_ray(bundle.lens.zoomed(middle.zoom).from_pixel(random_pixel())));
       const float inverse_depth = recipe.travels ? random.uniform(0.05F, 0.4F) : 0;
-      const BundlePoint point{middle.world_from_camera.translation, middle.world_from_camera.rotation * ray, inverse_depth, inverse_depth, 1};
+      const BundlePoint point{middle.world_from_camera.translation, middle.world_from_camera.rotation * ray,
+                              inverse_depth, inverse_depth, 1};
       std::vector<BundleObservation> own;
       for (int view = std::max(first, 0); view < end; ++view) {
-        BundleObservation seen{view, static_cast<int>(bundle.points.size()), {camera.cx, camera.cy},
-                               {400 * std::sin(static_cast<float>(2 * view)), 300 * std::cos(static_cast<float>(3 * view))}, 1 / recipe.noise_px};
-        for (int round = 0; round < 4; ++round) seen.pixel = seen.pixel - Reprojection(bundle.lens, bundle.views[view], point, seen).miss();
+        BundleObservation seen{
+            view,
+            static_cast<int>(bundle.points.size()),
+            {camera.cx, camera.cy},
+            {400 * std::sin(static_cast<float>(2 * view)), 300 * std::cos(static_cast<float>(3 * view))},
+            1 / recipe.noise_px};
+        for (int round = 0; round < 4; ++round)
+          seen.pixel = seen.pixel - Reprojection(bundle.lens, bundle.views[view], point, seen).miss();
         const float deviation = recipe.noise_px * (random.uniform() < recipe.outlier_share ? 20.0F : 1.0F);
         seen.pixel = seen.pixel + Vec2{noise(random, deviation), noise(random, deviation)};
         if (camera.shows(seen.pixel)) own.push_back(seen);

@@ -27,7 +27,8 @@ struct Miss {
   template <class T>
   bool operator()(const T* view, const T* point, const T* lens, T* errors) const {
     using Vector = Eigen::Matrix<T, 3, 1>;
-    const Vector sight = direction + first * point[0] + second * point[1] + (origin - Eigen::Map<const Vector>(view + 3)) * point[2];
+    const Vector sight =
+        direction + first * point[0] + second * point[1] + (origin - Eigen::Map<const Vector>(view + 3)) * point[2];
     Vector ray;
     ceres::AngleAxisRotatePoint(view, sight.data(), ray.data());
     const T x = ray.x() / ray.z();
@@ -70,8 +71,12 @@ CeresRun adjust_by_ceres(const Bundle& bundle, const AdjustmentOptions& options,
     const BundlePoint& point = bundle.points[seen.point];
     const Eigen::Vector3d direction = to_eigen(point.direction);
     const Eigen::Vector3d first = direction.unitOrthogonal();
-    auto* miss = new Miss{to_eigen(point.origin), direction, first, direction.cross(first),
-                          to_eigen({seen.pixel.x - camera.cx, seen.pixel.y - camera.cy, 0}).head<2>(), static_cast<double>(seen.weight)};
+    auto* miss = new Miss{to_eigen(point.origin),
+                          direction,
+                          first,
+                          direction.cross(first),
+                          to_eigen({seen.pixel.x - camera.cx, seen.pixel.y - camera.cy, 0}).head<2>(),
+                          static_cast<double>(seen.weight)};
     problem.AddResidualBlock(new ceres::AutoDiffCostFunction<Miss, 2, 6, 3, 3>(miss), loss, views[seen.view].data(),
                              points[seen.point].data(), lens.data());
   }
@@ -80,7 +85,8 @@ CeresRun adjust_by_ceres(const Bundle& bundle, const AdjustmentOptions& options,
   for (std::size_t i = 0; i < points.size(); ++i) {
     const BundlePoint& point = bundle.points[i];
     points[i] = to_eigen({0, 0, point.inverse_depth});
-    auto* prior = new DepthPrior{static_cast<double>(point.likely_inverse_depth), static_cast<double>(point.depth_weight)};
+    auto* prior =
+        new DepthPrior{static_cast<double>(point.likely_inverse_depth), static_cast<double>(point.depth_weight)};
     problem.AddResidualBlock(new ceres::AutoDiffCostFunction<DepthPrior, 2, 3>(prior), nullptr, points[i].data());
     settings.linear_solver_ordering->AddElementToGroup(points[i].data(), 0);
   }
@@ -89,9 +95,11 @@ CeresRun adjust_by_ceres(const Bundle& bundle, const AdjustmentOptions& options,
     settings.linear_solver_ordering->AddElementToGroup(views[i].data(), 1);
   }
   const auto& priors = options.freedom.lens;
-  problem.AddResidualBlock(new ceres::NormalPrior(ceres::Matrix(to_eigen({priors[0].weight, priors[1].weight, priors[2].weight}).asDiagonal()),
-                                                  to_eigen({priors[0].mean, priors[1].mean, priors[2].mean})),
-                           nullptr, lens.data());
+  problem.AddResidualBlock(
+      new ceres::NormalPrior(
+          ceres::Matrix(to_eigen({priors[0].weight, priors[1].weight, priors[2].weight}).asDiagonal()),
+          to_eigen({priors[0].mean, priors[1].mean, priors[2].mean})),
+      nullptr, lens.data());
   settings.linear_solver_ordering->AddElementToGroup(lens.data(), 1);
   settings.linear_solver_type = views.size() <= kMostDense ? ceres::DENSE_SCHUR : ceres::SPARSE_SCHUR;
   settings.initial_trust_region_radius = 1e5;  // As ours begins.
@@ -103,7 +111,9 @@ CeresRun adjust_by_ceres(const Bundle& bundle, const AdjustmentOptions& options,
   const double ms = milliseconds_of([&] { ceres::Solve(settings, &problem, &summary); });
   if (!summary.IsSolutionUsable()) throw std::runtime_error("Ceres failed: " + summary.message);
   // Ceres halves its sum of squares.
-  return {{2 * summary.initial_cost, 2 * summary.final_cost, summary.num_linear_solves, summary.termination_type == ceres::CONVERGENCE}, ms};
+  return {{2 * summary.initial_cost, 2 * summary.final_cost, summary.num_linear_solves,
+           summary.termination_type == ceres::CONVERGENCE},
+          ms};
 }
 
 }  // namespace orrery::app

@@ -2,6 +2,8 @@
 
 #include <CLI/CLI.hpp>
 
+#include <algorithm>
+
 #include "cli/report.hpp"
 #include "files/files.hpp"
 #include "formats/calibration.hpp"
@@ -88,7 +90,8 @@ void add_inputs(CLI::App& app, RunOptions& o) {
       ->type_name("DEG")
       ->check(between(kMinFieldOfView, kMaxFieldOfView))
       ->excludes(camera);
-  app.add_option("--mask", o.mask, "A picture of the frames' shape. What is black in it is not tracked")->type_name("IMAGE");
+  app.add_option("--mask", o.mask, "A picture of the frames' shape. What is black in it is not tracked")
+      ->type_name("IMAGE");
   app.add_option("--target", o.targets,
                  "A picture to track and its width in metres (0.2), or chessboard:9x6:0.025. Repeatable")
       ->type_name("IMAGE[:WIDTH]")
@@ -120,7 +123,8 @@ void add_outputs(CLI::App& app, RunOptions& o) {
   app.add_option("--frames", o.outputs.frames, "Write the AR view as 000000.png, ...")->type_name("DIR");
   app.add_option("--record", o.outputs.record, "Write the AR view as a video")->type_name("FILE");
   app.add_option("--log", o.outputs.log, "Write one JSON line per frame")->type_name("FILE");
-  app.add_option("--final-log", o.outputs.final_log, "Write the same lines as they are known at the end")->type_name("FILE");
+  app.add_option("--final-log", o.outputs.final_log, "Write the same lines as they are known at the end")
+      ->type_name("FILE");
   app.add_option("--trajectory", o.outputs.trajectory, "Write the camera's path in TUM format")->type_name("FILE");
   app.add_option("--save-camera", o.outputs.camera, "Write the calibration of the final solution")->type_name("FILE");
   app.add_option("--export-gltf", o.outputs.gltf, "Write the animated camera, the targets and the map as .glb or .gltf")
@@ -220,7 +224,8 @@ Command parse_run(const std::vector<std::string>& arguments) {
   add_window(app, options);
   add_devices(app, options);
   if (!parse(app, arguments)) return {};
-  for (std::string* text : {&options.outputs.log, &options.outputs.final_log, &options.outputs.trajectory, &options.outputs.camera}) {
+  for (std::string* text :
+       {&options.outputs.log, &options.outputs.final_log, &options.outputs.trajectory, &options.outputs.camera}) {
     if (*text == "-") *text = "/dev/stdout";
   }
   check_together(options);

@@ -19,7 +19,8 @@ enum class View { kAr, kPanorama, kOutside, kSideBySide };
 
 /// Empty for an output that is not wanted.
 struct OutputPaths {
-  std::string frames, record, log, final_log, trajectory, camera, panorama, screenshot, gltf, colmap, sheet, board_calibration;
+  std::string frames, record, log, final_log, trajectory, camera, panorama, screenshot, gltf, colmap, sheet,
+      board_calibration;
 };
 
 struct RunOptions {

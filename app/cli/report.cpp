@@ -94,12 +94,15 @@ void show_progress(long done, long total, double seconds) {
   if (!on_terminal()) return;
   std::string line = fmt::format("{} frames", done);
   if (total > 0)
-    line = fmt::format("{} {}/{} frames", bar(static_cast<double>(done) / static_cast<double>(total)), done, std::max(done, total));
+    line = fmt::format("{} {}/{} frames", bar(static_cast<double>(done) / static_cast<double>(total)), done,
+                       std::max(done, total));
   std::fprintf(stderr, "%s%s, %.0f a second", kClearLine, line.c_str(), static_cast<double>(done) / seconds);
 }
 
 void show_solve_progress(float share) {
-  if (on_terminal()) std::fprintf(stderr, "%s%s solving; Ctrl-C keeps the best so far", kClearLine, bar(static_cast<double>(share)).c_str());
+  if (on_terminal())
+    std::fprintf(stderr, "%s%s solving; Ctrl-C keeps the best so far", kClearLine,
+                 bar(static_cast<double>(share)).c_str());
 }
 
 }  // namespace orrery::app

@@ -47,7 +47,9 @@ void run_headless(FrameLoop& loop, Panels& panels) {
   if (options.benchmark) print(timings.table());
   // These are faults of the live poses, which the final solution may not share.
   const OutputPaths& paths = options.outputs;
-  if (Outputs::want_solution(paths) && paths.log.empty() && paths.panorama.empty() && !Outputs::want_view(paths) && options.track != TrackMode::kRotation) return;
+  if (Outputs::want_solution(paths) && paths.log.empty() && paths.panorama.empty() && !Outputs::want_view(paths) &&
+      options.track != TrackMode::kRotation)
+    return;
   if (const long lost = tally.frames - tally.with_pose; 10 * lost > tally.frames)
     warn(fmt::format("{} frames were lost. {}", lost, describe(tally.last_loss)));
   if (const long moved = tally.with_parallax; 10 * moved > tally.frames)
@@ -58,7 +60,8 @@ void say_what_was_learned(const FrameLoop& loop, bool wants_panorama) {
   const TrackingResult& result = loop.result();
   const std::optional<SolveSummary>& summary = loop.summary();
   if (!summary && result.focal_source != FocalSource::kGiven)
-    say(describe_focal(result.focal_source, result.camera.fx, loop.source().focal_px > 0) + "; --camera or --fov gives the true one");
+    say(describe_focal(result.focal_source, result.camera.fx, loop.source().focal_px > 0) +
+        "; --camera or --fov gives the true one");
   if (result.panorama.closed) say("the panorama closes a full turn");
   if (const float degrees = result.panorama.turn_gap * 180 / kPi; degrees > 1) {
     warn(

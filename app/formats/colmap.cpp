@@ -28,8 +28,7 @@ std::string format_camera(std::size_t id, const Camera& camera) {
     model = "OPENCV";
     numbers.insert(numbers.end(), {k.k1, k.k2, k.p1, k.p2});
   }
-  return fmt::format("{} {} {} {} {}\n", id, model, camera.width, camera.height,
-                     fmt::join(numbers, " "));
+  return fmt::format("{} {} {} {} {}\n", id, model, camera.width, camera.height, fmt::join(numbers, " "));
 }
 
 }  // namespace

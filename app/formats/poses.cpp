@@ -65,8 +65,9 @@ const char* name_of(TrackingState state) {
 }
 
 std::string format_log_line(long frame, double time, const std::string& backend, const TrackingResult& result) {
-  const FrameSolution known{time, result.state, result.reason, 0, result.world_from_camera, result.camera.fx,
-                            result.inliers, std::nullopt, result.metric, result.targets};
+  const FrameSolution known{
+      time,         result.state,  result.reason, 0, result.world_from_camera, result.camera.fx, result.inliers,
+      std::nullopt, result.metric, result.targets};
   return format_line(frame, backend, known, result.parallax ? R"(, "parallax": true)" : "");
 }
 

@@ -17,7 +17,8 @@ DecodedSource::DecodedSource(const MakeInput& make_input) {
   decoder_ = std::make_unique<Decoder>(std::move(input));
   info_ = {natural_format(*decoder_), decoder_->frame_rate(), decoder_->expected_frames(), decoder_->live(),
            decoder_->pixel_aspect()};
-  info_.focal_px = static_cast<float>(equivalent_focal_px(decoder_->equivalent_focal_mm(), info_.format.width, info_.format.height));
+  info_.focal_px =
+      static_cast<float>(equivalent_focal_px(decoder_->equivalent_focal_mm(), info_.format.width, info_.format.height));
   info_.duration = decoder_->seekable_seconds();
   info_.turn = decoder_->uprighting();
   if (decoder_->has_sound() || (is_file_ && decoder_->may_be_joined()))

@@ -190,7 +190,8 @@ double Decoder::pixel_aspect() const {
 
 double Decoder::equivalent_focal_mm() const {
   for (const AVDictionary* tags : {stream_->metadata, format_->metadata}) {
-    if (const AVDictionaryEntry* tag = av_dict_get(tags, "com.apple.quicktime.camera.focal_length.35mm_equivalent", nullptr, 0))
+    if (const AVDictionaryEntry* tag =
+            av_dict_get(tags, "com.apple.quicktime.camera.focal_length.35mm_equivalent", nullptr, 0))
       return std::fmax(std::strtod(tag->value, nullptr), 0);
   }
   return 0;

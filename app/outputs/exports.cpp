@@ -40,7 +40,9 @@ std::string export_gltf(const std::string& path, const Journal& journal, const S
   const Map& map = solution.map;
   GltfScene scene{map.landmarks.empty() ? solution.camera : map.camera, journal.poses(solution), {}, map.landmarks};
   if (scene.path.empty()) throw FileError(path, "there is nothing to export: no frame has a pose");
-  if (std::ranges::any_of(solution.frames, [&](const FrameSolution& frame) { return frame.map == 0 && std::abs(frame.focal_px / scene.camera.fx - 1) > 0.01F; }))
+  if (std::ranges::any_of(solution.frames, [&](const FrameSolution& frame) {
+        return frame.map == 0 && std::abs(frame.focal_px / scene.camera.fx - 1) > 0.01F;
+      }))
     warn(path + ": the lens zooms, and a glTF camera has one focal length; --final-log has each frame's");
   for (int i = 0; i < std::ssize(solution.world_from_targets); ++i) {
     if (const std::optional<Rigid>& pose = solution.world_from_targets[i])

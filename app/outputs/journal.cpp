@@ -65,7 +65,14 @@ void Journal::keep_picture(long frame, const TrackingResult& result, Tracker& tr
   pictures_[newest_] = {fmt::format("{:06}.jpg", frame),
                         std::async(std::launch::async, encode,
                                    app::Picture{result.camera.width, result.camera.height, tracker.read_frame()})};
-  if (pictures_.size() > Map::kMaxKeyframes) pictures_.erase(pictures_.begin());
+  if (pictures_.size() <= Map::kMaxKeyframes) return;
+  // The one whose neighbours are nearest each other goes, so that the rest cover the whole run.
+  const auto gap = [](auto own) { return std::next(own)->first - std::prev(own)->first; };
+  auto least = std::next(pictures_.begin());
+  for (auto own = least; std::next(own) != pictures_.end(); ++own) {
+    if (gap(own) < gap(least)) least = own;
+  }
+  pictures_.erase(least);
 }
 
 }  // namespace orrery::app

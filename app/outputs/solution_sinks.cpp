@@ -14,7 +14,8 @@ class SolutionSink final : public Sink {
  public:
   using Write = std::function<void(const std::string& path, const FinishedRun& run, const Solution& solution)>;
 
-  SolutionSink(const std::string& path, SolveFor wanted, Write write) : Sink(path), wanted_(wanted), write_(std::move(write)) {}
+  SolutionSink(const std::string& path, SolveFor wanted, Write write)
+      : Sink(path), wanted_(wanted), write_(std::move(write)) {}
 
   void finish(const FinishedRun& run) override {
     Solution solution;
@@ -64,12 +65,14 @@ void write_gltf(const std::string& path, const FinishedRun& run, const Solution&
 }  // namespace
 
 std::unique_ptr<Sink> final_log_sink(const std::string& path, const std::string& backend) {
-  return std::make_unique<SolutionSink>(path, SolveFor::kPoses, [backend](const std::string& file, const FinishedRun& run, const Solution& solution) {
-    std::string text;
-    long number = run.journal.first_frame();
-    for (const FrameSolution& frame : run.journal.frames(solution)) text += format_log_line(number++, backend, frame, solution.readout);
-    write_result(file, text, text.empty(), "no frame was tracked");
-  });
+  return std::make_unique<SolutionSink>(
+      path, SolveFor::kPoses, [backend](const std::string& file, const FinishedRun& run, const Solution& solution) {
+        std::string text;
+        long number = run.journal.first_frame();
+        for (const FrameSolution& frame : run.journal.frames(solution))
+          text += format_log_line(number++, backend, frame, solution.readout);
+        write_result(file, text, text.empty(), "no frame was tracked");
+      });
 }
 
 std::unique_ptr<Sink> trajectory_sink(const std::string& path) {

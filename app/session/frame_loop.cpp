@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "cli/interruption.hpp"
 #include "cli/report.hpp"
 #include "formats/calibration.hpp"

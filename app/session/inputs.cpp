@@ -67,7 +67,8 @@ CameraPrior choose_camera(const Setup& setup, const SourceInfo& source) {
     prior = {to_calibration(demo_camera(width, height))};
   } else if (source.focal_px > 0 && field_of_view(tagged) > kMinFieldOfView &&
              field_of_view(tagged) < kMaxFieldOfView) {
-    prior = {to_calibration(tagged), source.images.empty() && source.duration > 0 ? kVideoTagDeviation : kTagDeviation, true};
+    prior = {to_calibration(tagged), source.images.empty() && source.duration > 0 ? kVideoTagDeviation : kTagDeviation,
+             true};
   }
   prior.calibration.fy *= static_cast<float>(source.pixel_aspect);
   return prior;
@@ -133,7 +134,8 @@ Plan plan_run(const RunOptions& options, const Setup& setup, const SourceInfo& s
             .camera = to_camera(camera.calibration),
             .targets = setup.targets,
             .display = {options.panorama_width}};
-  if (!options.mask.empty() && setup.source == options.source) plan.tracker.mask = read_mask(options.mask, source.format);
+  if (!options.mask.empty() && setup.source == options.source)
+    plan.tracker.mask = read_mask(options.mask, source.format);
   if (!source.images.empty()) plan.tracker.photos = source.images.size();
   if (setup.targets.empty())
     plan.targets.push_back(built_in_target(setup.source == kDemoName ? kDemoPosterWidthM : kDefaultTargetWidthM));

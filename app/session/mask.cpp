@@ -30,7 +30,8 @@ std::vector<std::uint8_t> read_mask(const std::string& path, const FrameFormat& 
       mask.push_back(luma(colour) >= kHalf && channel(colour, 3) >= kHalf ? 255 : 0);
     }
   }
-  if (std::ranges::max(mask) == 0) throw FileError(path, "the mask leaves nothing: only what is white in it is tracked");
+  if (std::ranges::max(mask) == 0)
+    throw FileError(path, "the mask leaves nothing: only what is white in it is tracked");
   return mask;
 }
 

@@ -1,4 +1,6 @@
 // What lies on the AR view: moving the model, a target's corners, and a chessboard's coverage.
+#include <algorithm>
+
 #include "demo/demo.hpp"
 #include "ui/parts.hpp"
 #include "ui/widgets.hpp"

@@ -1,5 +1,6 @@
 #include "ui/file_dialog.hpp"
 
+#include <algorithm>
 #include <set>
 
 #include "files/files.hpp"

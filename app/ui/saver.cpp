@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "cli/report.hpp"
 #include "exec/job.hpp"
 #include "files/files.hpp"

@@ -1,5 +1,7 @@
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "ui/parts.hpp"
 #include "ui/widgets.hpp"
 

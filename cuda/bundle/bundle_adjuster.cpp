@@ -71,8 +71,8 @@ class Problem {
                    memory.upload(layout.pair_begin),
                    memory.upload(layout.pairs)},
         best_{memory.upload(&bundle.lens, 1), memory.upload(bundle.views), memory.upload(bundle.points)},
-        trial_{memory.make<BundleLens>(1), memory.make<BundleView>(bundle.views.size()),
-               memory.make<BundlePoint>(bundle.points.size())},
+        trial_(make_estimate(memory, bundle)),
+        spare_(make_estimate(memory, bundle)),
         rows_(memory.make<RowPair>(bundle.observations.size())),
         products_(memory.make<ViewProducts>(bundle.views.size())),
         slabs_(memory.make<Slab>(layout.slab_band.size())),
@@ -86,25 +86,13 @@ class Problem {
   }
 
   double cost() { return cost_of(best_); }
-  void linearise() { device_.launch(structure_.views, LineariseViews{structure_, best_, rows_, products_}); }
 
-  /// Returns the cost after the step.
-  double try_step(float damping) {
-    const TilePattern& pattern = structure_.pattern;
-    device_.launch(divide_up(structure_.points, EliminatePoints::kThreads),
-                   EliminatePoints{structure_, best_.points, rows_, damping, slabs_, inverse_factors_});
-    device_.launch(layout_.column_begin.back(), FillTiles{structure_, best_, products_, slabs_, damping, tiles_});
-    for (int column = 0; column < pattern.bands; ++column) {
-      const int below = layout_.column_begin[column + 1] - layout_.column_begin[column] - 1;
-      device_.launch(below + 1, FactorColumn{pattern, column, tiles_, inverses_});
-      device_.launch(below * (below + 1) / 2, UpdateTiles{pattern, column, tiles_});
-    }
-    device_.launch(1, SubstituteBack{pattern, tiles_, inverses_, solution_, rounded_});
-    const TakeStep step{structure_, rounded_, slabs_, inverse_factors_, best_, trial_};
-    device_.launch(teams_for(step), step);
-    return cost_of(trial_);
+  /// Both return the cost after the step. The second goes on from where the first ended.
+  double try_step(float damping) { return step(best_, trial_, damping); }
+  double correct_step(float damping) {
+    std::swap(trial_, spare_);
+    return step(spare_, trial_, damping);
   }
-
   void accept_step() { std::swap(best_, trial_); }
 
   void read(Bundle& bundle) {
@@ -120,6 +108,28 @@ class Problem {
     return divide_up(kernel.items(), Kernel::kThreads);
   }
 
+  static BundleEstimate make_estimate(Carver& memory, const Bundle& bundle) {
+    return {memory.make<BundleLens>(1), memory.make<BundleView>(bundle.views.size()),
+            memory.make<BundlePoint>(bundle.points.size())};
+  }
+
+  double step(const BundleEstimate& from, const BundleEstimate& to, float damping) {
+    const TilePattern& pattern = structure_.pattern;
+    device_.launch(structure_.views, LineariseViews{structure_, from, rows_, products_});
+    device_.launch(divide_up(structure_.points, EliminatePoints::kThreads),
+                   EliminatePoints{structure_, from.points, rows_, damping, slabs_, inverse_factors_});
+    device_.launch(layout_.column_begin.back(), FillTiles{structure_, from, products_, slabs_, damping, tiles_});
+    for (int column = 0; column < pattern.bands; ++column) {
+      const int below = layout_.column_begin[column + 1] - layout_.column_begin[column] - 1;
+      device_.launch(below + 1, FactorColumn{pattern, column, tiles_, inverses_});
+      device_.launch(below * (below + 1) / 2, UpdateTiles{pattern, column, tiles_});
+    }
+    device_.launch(1, SubstituteBack{pattern, tiles_, inverses_, solution_, rounded_});
+    const TakeStep take{structure_, rounded_, slabs_, inverse_factors_, from, to};
+    device_.launch(teams_for(take), take);
+    return cost_of(to);
+  }
+
   double cost_of(const BundleEstimate& estimate) {
     const MeasureCost measure{structure_, estimate, cost_parts_};
     device_.launch(teams_for(measure), measure);
@@ -131,7 +141,7 @@ class Problem {
   Device& device_;
   const BundleLayout& layout_;
   BundleStructure structure_;
-  BundleEstimate best_, trial_;
+  BundleEstimate best_, trial_, spare_;
   RowPair* rows_;
   ViewProducts* products_;
   Slab* slabs_;
@@ -147,6 +157,8 @@ AdjustmentSummary BundleAdjuster::adjust(Bundle& bundle, const AdjustmentOptions
   constexpr float kFirstDamping = 1e-5F;
   constexpr float kLeastDamping = 1e-8F;  // About the rounding error of the reduced system.
   constexpr float kMostDamping = 10;
+  constexpr float kCorrection = 100;  // The factor on the damping of a correcting step.
+  constexpr float kLeastCorrection = 1e-4F;
   if (bundle.observations.empty()) return {};
   const BundleLayout layout(bundle, options.freedom);
   Carver counter(device_, nullptr);
@@ -161,18 +173,19 @@ AdjustmentSummary BundleAdjuster::adjust(Bundle& bundle, const AdjustmentOptions
 
   AdjustmentSummary summary{.initial_cost = problem.cost()};
   summary.final_cost = summary.initial_cost;
-  bool moved = true;
   for (float damping = kFirstDamping; summary.steps < options.max_steps && !summary.converged; ++summary.steps) {
-    if (moved) problem.linearise();
-    const double gain = summary.final_cost - problem.try_step(damping);
-    summary.converged = std::abs(gain) <= static_cast<double>(options.tolerance) * summary.final_cost;
-    moved = gain > 0;
-    if (moved) {
+    const double tolerance = static_cast<double>(options.tolerance) * summary.final_cost;
+    double gain = summary.final_cost - problem.try_step(damping);
+    // The cost has long, curved valleys, as of the focal length against the path's bend. A step along one ends up its
+    // side, and a damped step from there falls back to its floor.
+    const bool overshot = gain < -tolerance && std::isfinite(gain);
+    if (overshot) gain = summary.final_cost - problem.correct_step(std::max(kCorrection * damping, kLeastCorrection));
+    if (gain > 0) {
       problem.accept_step();
       summary.final_cost -= gain;
     }
-    damping = moved ? std::max(0.1F * damping, kLeastDamping) : 30 * damping;
-    summary.converged = summary.converged || damping > kMostDamping;
+    damping = gain > 0 ? std::max((overshot ? 1 : 0.1F) * damping, kLeastDamping) : 10 * damping;
+    summary.converged = (std::abs(gain) <= tolerance && (gain > 0 || !overshot)) || damping > kMostDamping;
   }
   problem.read(bundle);
   Lens& lens = bundle.lens.camera.lens;

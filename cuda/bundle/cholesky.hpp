@@ -14,7 +14,8 @@ struct FactorColumn {
   static constexpr int kThreads = 256;
 
   struct Scratch {
-    std::array<std::array<double, std::size_t{2} * kBand>, kBand> columns;  ///< Of the diagonal tile, above the own one.
+    std::array<std::array<double, std::size_t{2} * kBand>, kBand>
+        columns;  ///< Of the diagonal tile, above the own one.
   };
 
   TilePattern pattern;
@@ -33,11 +34,13 @@ struct FactorColumn {
     for (int k = 0; k + 1 < kBand; ++k) {
       const double inverse_pivot = 1 / s.columns[k][k];
       const double* known = s.columns[k].data();
-      team.for_each(2 * kBand, kBand - 1 - k,
-                    [&](int row, int j) { s.columns[k + 1 + j][row] -= known[row] * (known[k + 1 + j] * inverse_pivot); });
+      team.for_each(2 * kBand, kBand - 1 - k, [&](int row, int j) {
+        s.columns[k + 1 + j][row] -= known[row] * (known[k + 1 + j] * inverse_pivot);
+      });
     }
     team.for_each(kBand, [&](int j) { s.columns[j][0] = 1 / std::sqrt(s.columns[j][j]); });
-    team.for_each(kBand, kBand, [&](int row, int j) { own[j * kBand + row] = s.columns[j][kBand + row] * s.columns[j][0]; });
+    team.for_each(kBand, kBand,
+                  [&](int row, int j) { own[j * kBand + row] = s.columns[j][kBand + row] * s.columns[j][0]; });
   }
 };
 

@@ -74,7 +74,8 @@ class Reprojection {
   ORRERY_HD float error() const { return seen_.weight * norm(seen_.counted(miss_)); }
   ORRERY_HD float cost() const { return square(seen_.reach) * std::log(1 + error2()); }
 
-  /// For iteratively reweighted least squares. What is not free has a gradient of zero, as long as its view is not held.
+  /// For iteratively reweighted least squares. What is not free has a gradient of zero, as long as its view is not
+  /// held.
   ORRERY_HD std::array<GradientRow, 2> linearise(const BundleFreedom& freedom) const {
     std::array<GradientRow, 2> rows{};
     if (!in_front_) return rows;

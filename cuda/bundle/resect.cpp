@@ -66,7 +66,8 @@ float intersect(const BundleLens& lens, BundlePoint& point, std::span<const Sigh
     NormalEquations<3> equations{};
     for (const auto& [view, seen] : sights)
       add_rows(Reprojection(lens, *view, point, seen).linearise({}), GradientRow::kPoint, equations);
-    equations.add({0, 0, point.depth_weight}, point.depth_weight * (point.likely_inverse_depth - point.inverse_depth), 1);
+    equations.add({0, 0, point.depth_weight}, point.depth_weight * (point.likely_inverse_depth - point.inverse_depth),
+                  1);
     std::optional<std::array<float, 3>> step = damped_step(equations);
     if (step && point.inverse_depth + step->at(2) < 0) {
       equations.add({0, 0, BundlePoint::kHoldingWeight}, -BundlePoint::kHoldingWeight * point.inverse_depth, 1);

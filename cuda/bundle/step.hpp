@@ -26,10 +26,12 @@ struct TakeStep {
       if (view < 0) {
         step_point(first + i);
       } else if (view == structure.views) {
-        *to.lens = stepped(*from.lens, solution + structure.pattern.border() * kBand + kBorderShift + GradientRow::kLens);
+        *to.lens =
+            stepped(*from.lens, solution + structure.pattern.border() * kBand + kBorderShift + GradientRow::kLens);
       } else {
         const int column = structure.view_column[view];
-        to.views[view] = column < 0 ? from.views[view] : stepped(from.views[view], solution + column, structure.freedom);
+        to.views[view] =
+            column < 0 ? from.views[view] : stepped(from.views[view], solution + column, structure.freedom);
       }
     });
   }
@@ -88,7 +90,8 @@ struct MeasureCost {
     item -= structure.points;
     if (item < structure.views) {
       const BundleView* view = estimate.views + item;
-      return item > 0 && structure.freedom.zooms ? square(view->zoom_stiffness * std::log(view->zoom / view[-1].zoom)) : 0;
+      return item > 0 && structure.freedom.zooms ? square(view->zoom_stiffness * std::log(view->zoom / view[-1].zoom))
+                                                 : 0;
     }
     const LensPrior prior = structure.freedom.lens[item - structure.views];
     return square(prior.weight * (lens.terms()[item - structure.views] - prior.mean));

@@ -12,6 +12,8 @@
 #endif
 // clang-format on
 
+#include <algorithm>
+
 #include "panorama/layers.hpp"
 #include "panorama/plan.hpp"
 

@@ -9,8 +9,6 @@
 namespace orrery {
 namespace {
 
-constexpr int kRounds = 2;
-
 /// Refines the rival, and takes it if the misfit falls by more than `least_gain`, which may be below one.
 bool take_if_better(Reconstruction& map, Reconstruction rival, float least_gain, const char* name, Workshop& workshop) {
   workshop.report(0);
@@ -18,7 +16,8 @@ bool take_if_better(Reconstruction& map, Reconstruction rival, float least_gain,
   const float misfit = map.misfit();
   refine(rival, workshop.whole, 1);
   // One that is still far from its mark seldom reaches it.
-  if (misfit / rival.misfit() > (least_gain > 1 ? std::cbrt(least_gain) : 0.9F * least_gain)) converge(rival, workshop.whole);
+  if (misfit / rival.misfit() > (least_gain > 1 ? std::cbrt(least_gain) : 0.9F * least_gain))
+    converge(rival, workshop.whole);
   const Camera& camera = rival.lens.camera;
   const float gain = misfit / rival.misfit();
   const bool sound = !rival.model.radial || !folds_before(camera, {0, 0}, 1e-3F * camera.fx) ||
@@ -57,8 +56,8 @@ void try_readout(Reconstruction& map, Workshop& workshop) {
   take_if_better(map, std::move(rival), workshop.options.models.readout, "a rolling shutter", workshop);
 }
 
-/// Holds the focal length at the guess, if one that is far from the fitted one fits as well. The covariance does not show
-/// that: a slide tells no focal length, but the drift of its tracks seems to.
+/// Holds the focal length at the guess, if one that is far from the fitted one fits as well. The covariance does not
+/// show that: a slide tells no focal length, but the drift of its tracks seems to.
 void try_guessed_focal(Reconstruction& map, Workshop& workshop) {
   constexpr float kFar = 0.25F;  // Of the logarithm.
   constexpr float kTight = 1e-3F;
@@ -155,7 +154,8 @@ void try_pan(Reconstruction& map, Workshop& workshop) {
     triangulate(rival, fresh);
   }
   refine(rival, workshop.whole, 1);
-  const float least_gain = rival.lens.camera.fx > kLongLens * map.model.focal_guess ? 0.98F : 1 / workshop.options.models.travel;
+  const float least_gain =
+      rival.lens.camera.fx > kLongLens * map.model.focal_guess ? 0.98F : 1 / workshop.options.models.travel;
   if (map.misfit() / rival.misfit() < 0.6F * least_gain)
     return workshop.log.add("solve", "refused a pan: the misfit goes from ", map.misfit(), " to ", rival.misfit());
   take_if_better(map, std::move(rival), least_gain, "a pan", workshop);
@@ -183,7 +183,8 @@ void adopt_lens(Reconstruction& map, const BundleLens& lens, bool focal_may_diff
   const float first_zoom = map.views.front().zoom;
   for (SceneView& view : map.views) view.zoom /= first_zoom;
   converge(map, workshop.whole);
-  if (focal_may_differ && take_if_better(map, std::move(own), workshop.options.models.own_focal, "another lens for a shot", workshop))
+  if (focal_may_differ &&
+      take_if_better(map, std::move(own), workshop.options.models.own_focal, "another lens for a shot", workshop))
     fold(map);
 }
 
@@ -191,7 +192,7 @@ std::optional<float> contradicting_focal(const Reconstruction& map, const ModelO
   constexpr float kOpenMind = 0.5F;
   Reconstruction rival = map;
   rival.model.focal_deviation = kOpenMind;
-  refine(rival, workshop.whole, kRounds);
+  converge(rival, workshop.whole);
   const float miss = std::abs(std::log(rival.lens.camera.fx / map.lens.camera.fx));
   workshop.log.add("solve", "a free focal length would be ", rival.lens.camera.fx, " px: the misfit goes from ",
                    map.misfit(), " to ", rival.misfit());

@@ -11,11 +11,12 @@ void try_richer_lenses(Reconstruction& map, Workshop& workshop);
 /// A camera that only turns.
 void try_pan(Reconstruction& map, Workshop& workshop);
 
-/// Drops each part of the lens's model that the map fits as well without. If the focal length is such a part, it is held
-/// at the guess.
+/// Drops each part of the lens's model that the map fits as well without. If the focal length is such a part, it is
+/// held at the guess.
 void try_plainer_lenses(Reconstruction& map, Workshop& workshop);
 
-/// Gives the map this lens, and holds it. If its focal length may differ and the tracks say so, the views' zoom tells it.
+/// Gives the map this lens, and holds it. If its focal length may differ and the tracks say so, the views' zoom tells
+/// it.
 void adopt_lens(Reconstruction& map, const BundleLens& lens, bool focal_may_differ, Workshop& workshop);
 
 /// For a map whose focal length is held: another, if the tracks plainly ask for it.

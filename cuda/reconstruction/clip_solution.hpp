@@ -18,8 +18,8 @@ struct SolvedFrame {
 struct ClipSolution {
   bool has_lens = false;  ///< There was a map or a target to tell it.
   BundleLens lens;
-  bool focal_told = false;    ///< Otherwise it is the guess, or the given one.
-  bool target_leads = false;  ///< The lens is the target's.
+  bool focal_told = false;               ///< Otherwise it is the guess, or the given one.
+  bool target_leads = false;             ///< The lens is the target's.
   std::optional<Reconstruction> target;  ///< With that lens.
   /// Of shots that never meet, those of more frames first. Each begins at its first camera, and its unit is the
   /// distance of a typical point from there.

@@ -1,5 +1,6 @@
 #include "reconstruction/fitting.hpp"
 
+#include <algorithm>
 #include <utility>
 
 #include "math/samples.hpp"
@@ -35,7 +36,8 @@ BundlePoint anchored(const BundlePoint& point, const SceneView& view) {
 }
 
 BundleFreedom freedom_of(const Reconstruction& map, float weight) {
-  constexpr std::array kCornerDeviations{0.1F, 0.05F};  // Of how far k1 and k2 move the frame's corner, over its radius.
+  constexpr std::array kCornerDeviations{0.1F,
+                                         0.05F};  // Of how far k1 and k2 move the frame's corner, over its radius.
   constexpr float kReadoutDeviation = 0.03F;
   const CameraModel& model = map.model;
   const float corner2 = square(0.5F * diagonal(map.lens.camera) / map.lens.camera.fx);
@@ -172,11 +174,14 @@ void adjust(Reconstruction& map, BundleAdjuster& adjuster, const Adjustment& adj
     slots[id] = static_cast<int>(bundle.views.size());
     BundleView view = map.views[id];
     view.held = !is_free(id);
-    if (slots[id] > 0) view.zoom_stiffness = kZoomWeight / std::hypot(map.model.zoom_at_rest, std::log(view.zoom / bundle.views.back().zoom));
+    if (slots[id] > 0)
+      view.zoom_stiffness =
+          kZoomWeight / std::hypot(map.model.zoom_at_rest, std::log(view.zoom / bundle.views.back().zoom));
     bundle.views.push_back(view);
   }
   for (BundleObservation& seen : bundle.observations) seen.view = slots[seen.view];
-  if (std::ranges::none_of(bundle.views, &BundleView::held) && !bundle.points.front().held) bundle.views.front().held = true;
+  if (std::ranges::none_of(bundle.views, &BundleView::held) && !bundle.points.front().held)
+    bundle.views.front().held = true;
 
   const float prior_weight = std::sqrt(greater(1.0F, static_cast<float>(bundle.observations.size()) / kIndependent));
   const BundleFreedom freedom = adjustment.lens ? freedom_of(map, prior_weight) : view_freedom(map);

@@ -1,5 +1,6 @@
 #include "reconstruction/grow.hpp"
 
+#include <algorithm>
 #include <numeric>
 
 #include "math/samples.hpp"
@@ -9,6 +10,9 @@ namespace {
 
 struct Support {
   int shared = 0, inliers = 0;
+
+  /// With fewer inliers, other starts are tried.
+  bool sound() const { return 4 * inliers >= 3 * shared; }
 };
 
 Support support_of(const Reconstruction& map, int view) {
@@ -34,7 +38,8 @@ class Registration {
   /// `side` is 1 if the view comes after the map's, and otherwise -1.
   Registration(Reconstruction& map, int view, int side, Workshop& workshop)
       : map_(map), view_(view), side_(side), workshop_(workshop) {
-    for (int id = view; std::ssize(window_) < workshop.options.growth.window && (id == view || is_registered(id)); id -= side)
+    for (int id = view; std::ssize(window_) < workshop.options.growth.window && (id == view || is_registered(id));
+         id -= side)
       window_.push_back(id);
     std::ranges::sort(window_);
     points_ = map.points_of(window_, true);
@@ -43,7 +48,6 @@ class Registration {
 
   /// Whether it fits. If not, the map is as it was.
   bool run() {
-    constexpr float kSound = 0.75F;  // With this share of inliers no other start is tried.
     const SceneView last = map_.views[view_ - side_];
     const std::vector<Correspondence> matches = correspondences(map_, view_);
     const auto resected = [&](const Rigid& start) {
@@ -51,7 +55,7 @@ class Registration {
       return resect(map_.lens, turned, matches, view_freedom(map_), 10);
     };
     const Support first = attempt(resected(last.world_from_camera));
-    if (static_cast<float>(first.inliers) < kSound * static_cast<float>(first.shared) && map_.model.travels && !workshop_.hurried()) {
+    if (!first.sound() && map_.model.travels && !workshop_.hurried()) {
       int most = first.inliers;
       State best = save();
       restore(before_);
@@ -110,7 +114,8 @@ class Registration {
       const Vec3 ray = motion.rotation * normalized(to_ray(map_.lens.camera.from_pixel(seen.pixel)));
       const Vec3 lever = point.inverse_depth * cross(ray, motion.translation);
       if (squared_norm(lever) > 0)
-        lengths.push_back(dot(lever, cross(ray, point.seen_from(last.translation) * last.rotation)) / squared_norm(lever));
+        lengths.push_back(dot(lever, cross(ray, point.seen_from(last.translation) * last.rotation)) /
+                          squared_norm(lever));
     }
     motion.translation = (lengths.empty() ? 0 : median(std::move(lengths))) * motion.translation;
     return motion;
@@ -136,6 +141,103 @@ class Registration {
   State before_;
 };
 
+/// Registers the seed's views, and those between them, and places their points afresh.
+void register_seed(Reconstruction& map, const Seed& seed, const Sim3& map_from_seed, float zoom, bool measures_noise) {
+  std::vector<int> ids(seed.views.back().first + 1 - seed.views.front().first);
+  std::iota(ids.begin(), ids.end(), seed.views.front().first);
+  for (const int id : ids) map.views[id].registered = false;
+  for (const auto& [id, view] : seed.views) {
+    static_cast<BundleView&>(map.views[id]) = {map_from_seed * view.world_from_camera, zoom * view.zoom};
+    map.views[id].registered = true;
+    map.views[id].inverse_depth = 1 / map_from_seed.scale;
+  }
+  const std::vector<int> points = map.points_of(ids, true);
+  for (const int i : points) map.points[i].placed = false;
+  triangulate(map, points);
+  reweigh(map, ids, points, measures_noise);
+  for (const int id : ids) {
+    SceneView& view = map.views[id];
+    if (view.registered) continue;
+    static_cast<BundleView&>(view) =
+        resect(map.lens, map.views[id - 1], correspondences(map, id), view_freedom(map), 10);
+    view.registered = true;
+    view.inverse_depth = map.views[id - 1].inverse_depth;
+  }
+  triangulate(map, points);
+}
+
+/// Where the camera only turned for a while, the map may go on with its depths reversed. So if the newest view fits
+/// badly, the last few are solved afresh as a seed. Returns whether that was plainly better, and was taken.
+bool reseed(Reconstruction& map, int newest, int side, Workshop& workshop) {
+  constexpr int kMostViews = 12;
+  constexpr float kLeastShared = 0.2F;
+  constexpr float kPlainGain = 1.15F;
+  const auto is_registered = [&](int id) { return id >= 0 && id < std::ssize(map.views) && map.views[id].registered; };
+  const std::vector<int>& own = map.views[newest].points;
+  const auto shares_enough = [&](int id) {
+    const auto shared = std::ranges::count_if(own, [&](int i) { return map.points[i].seen_in(id) != nullptr; });
+    return static_cast<float>(shared) >= kLeastShared * static_cast<float>(own.size());
+  };
+  int oldest = newest;
+  while (std::abs(newest - oldest) < kMostViews && is_registered(oldest - side) && shares_enough(oldest - side))
+    oldest -= side;
+  if (std::abs(newest - oldest) < 2) return false;
+  const ViewSpan span{std::min(oldest, newest), std::max(oldest, newest)};
+  const SceneView anchor = map.views[oldest];
+  const BundleLens lens{map.lens.zoomed(anchor.zoom), map.lens.readout};
+  const Seed seed = solve_seeds(workshop.frames, map, span, {lens}, false).front();
+  const float misfit = misfit_as_seed(map, span);
+  if (misfit < kPlainGain * seed.misfit) return false;
+  workshop.log.add("solve", "solved frames ", map.views[span.first].frame, " to ", map.views[span.last].frame,
+                   " afresh: their misfit goes from ", misfit, " to ", seed.misfit);
+  const BundleView& same = (side > 0 ? seed.views.front() : seed.views.back()).second;
+  register_seed(
+      map, seed,
+      Sim3::of(anchor.world_from_camera, 1 / anchor.inverse_depth) * inverse(Sim3::of(same.world_from_camera)),
+      anchor.zoom / same.zoom, false);
+  std::vector<int> window;
+  for (int id = newest; is_registered(id) && side * (oldest - id) < workshop.options.growth.window; id -= side)
+    window.push_back(id);
+  std::ranges::sort(window);
+  const std::vector<int> points = map.points_of(window, true);
+  for (int round = 0; round < 2; ++round) {
+    adjust(map, workshop.local, {.views = window, .lens = false});
+    triangulate(map, points);
+    reweigh(map, window, points, false);
+  }
+  return true;
+}
+
+/// One end of a map that grows.
+class Front {
+ public:
+  Front(int view, int limit) : view_(view), limit_(limit), open_(view != limit) {}
+
+  int view() const { return view_; }
+  bool open() const { return open_; }
+
+  void advance(Reconstruction& map, Workshop& workshop) {
+    const int side = limit_ > view_ ? 1 : -1;
+    open_ = Registration(map, view_ + side, side, workshop).run();
+    if (open_) view_ += side;
+    // Where much moves, views go on fitting badly whatever is tried, so the tries become ever rarer.
+    if (++since_try_ >= patience_ && (!open_ || !support_of(map, view_).sound()) && !workshop.hurried()) {
+      const bool taken = reseed(map, view_, side, workshop);
+      open_ = open_ || taken;
+      patience_ = taken || since_try_ > 3 * patience_ ? kLeastPatience : 2 * patience_;
+      since_try_ = 0;
+    }
+    open_ = open_ && view_ != limit_;
+  }
+
+ private:
+  static constexpr int kLeastPatience = 2;  // Views.
+
+  int view_, limit_;
+  bool open_;
+  int patience_ = kLeastPatience, since_try_ = 0;
+};
+
 }  // namespace
 
 bool view_fits(const Reconstruction& map, int view, const GrowthOptions& options) {
@@ -146,19 +248,7 @@ bool view_fits(const Reconstruction& map, int view, const GrowthOptions& options
 
 Reconstruction plant(Reconstruction shot, const Seed& seed, Workshop& workshop) {
   shot.lens = seed.lens;
-  for (const auto& [id, view] : seed.views) {
-    static_cast<BundleView&>(shot.views[id]) = view;
-    shot.views[id].registered = true;
-  }
-  const std::vector<int> points = shot.points_of(shot.registered_views(), true);
-  triangulate(shot, points);
-  reweigh(shot, shot.registered_views(), points, true);
-  for (int id = seed.views.front().first; id < seed.views.back().first; ++id) {
-    SceneView& view = shot.views[id];
-    if (view.registered) continue;
-    static_cast<BundleView&>(view) = resect(shot.lens, shot.views[id - 1], correspondences(shot, id), view_freedom(shot), 10);
-    view.registered = true;
-  }
+  register_seed(shot, seed, {}, 1, true);
   refine(shot, workshop.whole, 1);
   return shot;
 }
@@ -166,21 +256,16 @@ Reconstruction plant(Reconstruction shot, const Seed& seed, Workshop& workshop) 
 void grow(Reconstruction& map, ViewSpan limits, Workshop& workshop) {
   const GrowthOptions& options = workshop.options.growth;
   const std::vector<int> start = map.registered_views();
-  std::array ends{start.front(), start.back()};
-  std::array open{ends[0] > limits.first, ends[1] < limits.last};
-  const auto count = [&] { return static_cast<float>(ends[1] - ends[0] + 1); };
+  std::array fronts{Front(start.front(), limits.first), Front(start.back(), limits.last)};
+  const auto count = [&] { return static_cast<float>(fronts[1].view() - fronts[0].view() + 1); };
+  const auto open = [&] { return std::ranges::any_of(fronts, &Front::open); };
   float refined_at = count();
-  while (open[0] || open[1]) {
-    for (const int end : {0, 1}) {
-      if (!open.at(end)) continue;
-      const int side = 2 * end - 1;
-      const int view = ends.at(end) + side;
-      open.at(end) = Registration(map, view, side, workshop).run();
-      if (open.at(end)) ends.at(end) = view;
-      open.at(end) = open.at(end) && view != (end == 0 ? limits.first : limits.last);
+  while (open()) {
+    for (Front& front : fronts) {
+      if (front.open()) front.advance(map, workshop);
     }
     workshop.report(0.5F * count() / static_cast<float>(map.views.size()));
-    if (workshop.hurried() || (count() < options.growth * refined_at && (open[0] || open[1]))) continue;
+    if (workshop.hurried() || (count() < options.growth * refined_at && open())) continue;
     refine(map, workshop.whole, 1);
     refined_at = count();
   }

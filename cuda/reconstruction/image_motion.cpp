@@ -71,8 +71,9 @@ Vec2 median_of(const std::vector<Vec2>& values) {
 ImageMotion motion_between(const TrackStore::Frame& first, const TrackStore::Frame& second) {
   constexpr std::size_t kSample = 100;
   std::vector<Match> matches;
-  for_each_shared(first, second,
-                  [&](std::size_t i, const TrackPoint& to) { matches.emplace_back((*first.points)[i].pixel, to.pixel); });
+  for_each_shared(first, second, [&](std::size_t i, const TrackPoint& to) {
+    matches.emplace_back((*first.points)[i].pixel, to.pixel);
+  });
   if (matches.empty()) return {};
   const auto shared = static_cast<int>(matches.size());
   matches = thinned(std::move(matches), kSample);

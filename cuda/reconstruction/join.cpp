@@ -1,5 +1,6 @@
 #include "reconstruction/join.hpp"
 
+#include <algorithm>
 #include <numeric>
 #include <utility>
 
@@ -33,16 +34,39 @@ bool ties_hold(const Reconstruction& map, const Recognition& found) {
   return median(std::move(misses)) < Reconstruction::kOutlier;
 }
 
-/// The views between the loop's ends each take their share of the correction.
+/// How loosely a view hangs on the one before: it takes points of known depth on both sides to carry the scale.
+float looseness(const Reconstruction& map, int view) {
+  constexpr int kReach = 2;
+  float firm = 1;
+  for (const int i : map.views[view].points) {
+    const ScenePoint& point = map.points[i];
+    if (point.key && point.has_depth && point.sightings.front().view < view - kReach &&
+        point.sightings.back().view >= view + kReach)
+      firm += point.trust;
+  }
+  return 1 / square(firm);
+}
+
+/// The steps between the loop's ends each take a share of the correction, and the loosest take most.
 void spread(Reconstruction& map, const Recognition& found) {
-  const Vec3 centre = map.views[found.view].centre();
-  const Sim3& whole = found.correction;
-  std::vector<std::optional<Sim3>> corrections(map.views.size());
-  for (int id = found.known_view + 1; id < std::ssize(map.views); ++id) {
-    const float share = lesser(1.0F, static_cast<float>(id - found.known_view) / static_cast<float>(found.view - found.known_view));
-    Sim3 own{rotation_from_vector(share * rotation_to_vector(whole.rotation)), {}, std::pow(whole.scale, share)};
-    own.translation = centre + share * (whole * centre - centre) - own * centre;
-    corrections[id] = own;
+  std::vector<float> shares{0};
+  for (int id = found.known_view + 1; id <= found.view; ++id) shares.push_back(shares.back() + looseness(map, id));
+  const Vec3 turn = rotation_to_vector(found.correction.rotation);
+  std::vector<Sim3> steps(shares.size());
+  std::vector<Vec3> centres{map.views[found.known_view].centre()};
+  for (std::size_t k = 1; k < shares.size(); ++k) {
+    const float share = shares[k] / shares.back();
+    const SceneView* view = &map.views[found.known_view + k];
+    steps[k] = {rotation_from_vector(share * turn), {}, std::pow(found.correction.scale, share)};
+    centres.push_back(centres.back() + steps[k] * (view->centre() - view[-1].centre()));
+  }
+  const Vec3 rest = found.correction * map.views[found.view].centre() - centres.back();
+  std::vector<std::optional<Sim3>> corrections(map.views.size(), found.correction);
+  std::fill_n(corrections.begin(), found.known_view + 1, std::nullopt);
+  for (std::size_t k = 1; k < shares.size(); ++k) {
+    steps[k].translation =
+        centres[k] + (shares[k] / shares.back()) * rest - steps[k] * map.views[found.known_view + k].centre();
+    corrections[found.known_view + k] = steps[k];
   }
   map.transform(corrections);
 }
@@ -52,7 +76,9 @@ void fuse_parts(Reconstruction& map, int max_sightings) {
   constexpr int kNear = 30;  // Views.
   std::vector<int> order(map.points.size());
   std::iota(order.begin(), order.end(), 0);
-  std::ranges::sort(order, std::greater{}, [&](int i) { return std::pair{map.points[i].look.track, map.points[i].sightings.front().view}; });
+  std::ranges::sort(order, std::greater{}, [&](int i) {
+    return std::pair{map.points[i].look.track, map.points[i].sightings.front().view};
+  });
   for (std::size_t k = 1; k < order.size(); ++k) {
     ScenePoint& earlier = map.points[order[k]];
     ScenePoint& later = map.points[order[k - 1]];
@@ -82,23 +108,41 @@ void update_known(Reconstruction& map, const Revisit& revisit) {
   reweigh(map, {}, points, false);
 }
 
+/// The factor by which the misfit of a few views in a row has grown most. A long map would hide that in its mean.
+float worst_strain(const Reconstruction& before, const Reconstruction& after) {
+  constexpr std::size_t kRun = 10;
+  const std::vector<float> from = before.view_misfits();
+  const std::vector<float> to = after.view_misfits();
+  float worst = 0;
+  for (std::size_t first = 0; first == 0 || first + kRun <= from.size(); ++first) {
+    const auto total = [&](const std::vector<float>& all) {
+      const auto run = std::span(all).subspan(first, std::min(kRun, all.size()));
+      return std::accumulate(run.begin(), run.end(), 0.0F);
+    };
+    worst = greater(worst, total(to) / total(from));
+  }
+  return worst;
+}
+
 void close_loop(Reconstruction& map, const Recognition& found, Workshop& workshop) {
   Reconstruction closed = map;
   spread(closed, found);
   tie(closed, found);
   closed.noise *= 4;  // Until the views have taken up their shares, all of them miss.
   adjust(closed, workshop.whole, {closed.registered_views()});
-  refine(closed, workshop.whole, 2);
-  const float before = map.misfit();
-  const bool agrees = closed.misfit() < workshop.options.models.loop * before && ties_hold(closed, found);
-  workshop.log.add("solve", agrees ? "closed" : "refused", " a loop from frame ", map.views[found.known_view].frame, " to ",
-                   map.views[found.view].frame, " by ", found.links.size(), " points: the misfit goes from ", before, " to ",
-                   closed.misfit());
+  refine(closed, workshop.whole, 1);
+  converge(closed, workshop.whole);
+  const float strain = worst_strain(map, closed);
+  const bool agrees = strain < workshop.options.models.loop && ties_hold(closed, found);
+  workshop.log.add("solve", agrees ? "closed" : "refused", " a loop from frame ", map.views[found.known_view].frame,
+                   " to ", map.views[found.view].frame, " by ", found.links.size(),
+                   " points: it raises the misfit by a factor of up to ", strain);
   if (agrees) map = std::move(closed);
 }
 
 /// `tied` has the views that were tried with success.
-void tie_revisits(Reconstruction& map, const std::vector<Revisit>& revisits, std::vector<int>& tied, Workshop& workshop) {
+void tie_revisits(Reconstruction& map, const std::vector<Revisit>& revisits, std::vector<int>& tied,
+                  Workshop& workshop) {
   // These bound the time.
   constexpr std::size_t kMostTies = 24;
   constexpr std::size_t kMostFailures = 30;
@@ -115,7 +159,6 @@ void tie_revisits(Reconstruction& map, const std::vector<Revisit>& revisits, std
     if (shared > std::ssize(revisit.links) || near_any(tied, kApart) || near_any(failed, kApart / 2)) continue;
     update_known(map, revisit);
     const std::optional<Recognition> found = recognise(map, revisit);
-    if (getenv("V")) fprintf(stderr,"  revisit %d %d links %zu inl %zu\n", map.views[revisit.view].frame, map.views[revisit.known_view].frame, revisit.links.size(), found? found->links.size():0); // LAB
     const bool sound = found && found->known_view < found->view;
     (sound ? tied : failed).push_back(revisit.view);
     if (!sound) continue;
@@ -141,7 +184,8 @@ std::vector<int> append(Reconstruction& map, const Reconstruction& other) {
   const std::size_t own_points = map.points.size();
   map.points.insert(map.points.end(), other.points.begin(), other.points.end());
   for (std::size_t i = 0; i < map.points.size(); ++i) {
-    for (Sighting& sighting : map.points[i].sightings) sighting.view = (i < own_points ? own_places : places)[sighting.view];
+    for (Sighting& sighting : map.points[i].sightings)
+      sighting.view = (i < own_points ? own_places : places)[sighting.view];
   }
   map.model.zooms = map.model.zooms || other.model.zooms;
   map.index_points();
@@ -176,7 +220,9 @@ bool merge_maps(Reconstruction& map, const Reconstruction& other, Workshop& work
   constexpr std::size_t kMostTries = 6;
   Reconstruction both = map;
   const std::vector<int> places = append(both, other);
-  const auto is_other = [&](const ScenePoint& point) { return std::ranges::binary_search(places, point.sightings.front().view); };
+  const auto is_other = [&](const ScenePoint& point) {
+    return std::ranges::binary_search(places, point.sightings.front().view);
+  };
   std::vector<Revisit> revisits = find_revisits(both, [&](const ScenePoint& known, const ScenePoint& returned) {
     return is_other(returned) && !is_other(known);
   });

@@ -5,8 +5,8 @@
 
 namespace orrery {
 
-/// Joins the points that are parts of one track, and ties the views that show a known place to it. If they do not agree,
-/// the path between them has drifted, and that loop is closed if the rest of the map allows it.
+/// Joins the points that are parts of one track, and ties the views that show a known place to it. If they do not
+/// agree, the path between them has drifted, and that loop is closed if the rest of the map allows it.
 void join_tracks(Reconstruction& map, Workshop& workshop);
 
 /// Adds the other map's views and points, if the two share a place and agree on it. They must have one lens.

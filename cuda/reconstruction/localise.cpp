@@ -1,5 +1,7 @@
 #include "reconstruction/localise.hpp"
 
+#include <algorithm>
+
 #include "reconstruction/fitting.hpp"
 
 namespace orrery {
@@ -9,7 +11,8 @@ constexpr int kLeastForPosition = 12;  // Points of known depth.
 
 /// The same twice, if the frame is a view.
 std::pair<int, int> views_about(const Reconstruction& map, int frame) {
-  const auto next = static_cast<int>(std::ranges::lower_bound(map.views, frame, {}, &SceneView::frame) - map.views.begin());
+  const auto next =
+      static_cast<int>(std::ranges::lower_bound(map.views, frame, {}, &SceneView::frame) - map.views.begin());
   return {map.views[next].frame == frame ? next : next - 1, next};
 }
 
@@ -20,7 +23,8 @@ class FrameFit {
     const SceneView& before = map.views[first];
     const SceneView& after = map.views[second];
     matches_ = match_frame(map, frames, frame, points_);
-    const float share = static_cast<float>(frame - before.frame) / static_cast<float>(std::max(after.frame - before.frame, 1));
+    const float share =
+        static_cast<float>(frame - before.frame) / static_cast<float>(std::max(after.frame - before.frame, 1));
     view_ = {between(before.world_from_camera, after.world_from_camera, share),
              before.zoom * std::pow(after.zoom / before.zoom, share), after.zoom_stiffness};
     inverse_depth_ = before.inverse_depth;
@@ -71,7 +75,8 @@ std::vector<Correspondence> match_frame(const Reconstruction& map, Frames frames
   const auto [before, after] = views_about(map, frame);
   std::vector<std::pair<TrackId, int>> known;
   for (const int i : map.points_of({before, after}, false)) {
-    if (map.points[i].placed) known.emplace_back(map.points[i].look.track, -i);  // The latest part of a track comes first.
+    if (map.points[i].placed)
+      known.emplace_back(map.points[i].look.track, -i);  // The latest part of a track comes first.
   }
   std::ranges::sort(known);
   std::vector<Correspondence> matches;

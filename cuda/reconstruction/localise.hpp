@@ -7,8 +7,8 @@
 
 namespace orrery {
 
-/// A frame's tracks that are points of the views on either side of it, with their trust. `points` gets the index of each.
-/// The frame must lie between the map's first view and its last.
+/// A frame's tracks that are points of the views on either side of it, with their trust. `points` gets the index of
+/// each. The frame must lie between the map's first view and its last.
 std::vector<Correspondence> match_frame(const Reconstruction& map, Frames frames, int frame, std::vector<int>& points);
 
 /// Resects the frames from the map's first view to its last that have no pose yet.

@@ -15,7 +15,7 @@ struct ViewOptions {
   int max_skipped = 12;     ///< Frames that share fewer, such as those of a flash, within a shot.
   int max_gap = 3;          ///< Views that a point may be missing from. After more, drift may lie between.
   int max_sightings = 120;  ///< Of one point. The time of an adjustment grows with their square.
-  int key_points = 130;     ///< That join two views while the map grows. The rest wait for the last adjustments.
+  int key_points = 90;      ///< That join two views while the map grows. The rest wait for the last adjustments.
 
   // A caption or a logo stays in its place while the picture moves.
   float max_overlay_flow = 0.0015F;
@@ -40,12 +40,13 @@ struct ModelOptions {
   float fisheye = 1.01F;
   float readout = 1.02F;
   float zoom = 1.15F;
-  float own_focal = 1.05F;      ///< For a shot other than the longest.
-  float contradiction = 1.1F;   ///< For a focal length other than the given one, which is only reported,
-  float max_focal_miss = 0.05F; ///< and only if it differs by more than this share.
-  float regrowth = 1.25F;       ///< After such a gain the map is also grown anew, since the poorer model may have bent it.
-  /// Closing a loop may raise the misfit by this factor. More means that the place only looks like the other.
-  float loop = 1.1F;
+  float own_focal = 1.05F;       ///< For a shot other than the longest.
+  float contradiction = 1.1F;    ///< For a focal length other than the given one, which is only reported,
+  float max_focal_miss = 0.05F;  ///< and only if it differs by more than this share.
+  float regrowth = 1.25F;  ///< After such a gain the map is also grown anew, since the poorer model may have bent it.
+  /// Closing a loop may raise the misfit of some views by this factor. More means that the place only looks like the
+  /// other.
+  float loop = 1.15F;
 };
 
 struct ReconstructionOptions {
@@ -53,7 +54,8 @@ struct ReconstructionOptions {
   GrowthOptions growth;
   ModelOptions models;
   /// A print is never quite flat, nor quite the shape of its picture, and a richer lens would take that up.
-  ModelOptions target_models{.focal = 1.1F, .distortion = 1.2F, .fisheye = 1.1F, .readout = 1.2F, .zoom = 2, .contradiction = 2};
+  ModelOptions target_models{
+      .focal = 1.1F, .distortion = 1.2F, .fisheye = 1.1F, .readout = 1.2F, .zoom = 2, .contradiction = 2};
 };
 
 }  // namespace orrery

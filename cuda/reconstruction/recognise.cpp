@@ -1,5 +1,6 @@
 #include "reconstruction/recognise.hpp"
 
+#include <algorithm>
 #include <numeric>
 
 #include "bundle/resect.hpp"
@@ -50,7 +51,8 @@ class DescriptorIndex {
   static constexpr int kTables = 4 * kPerWord;
 
   static int bucket_of(const Descriptor& descriptor, int table) {
-    return table * kBuckets + static_cast<int>(descriptor.words.at(table / kPerWord) >> (table % kPerWord * kBits) & (kBuckets - 1));
+    return table * kBuckets +
+           static_cast<int>(descriptor.words.at(table / kPerWord) >> (table % kPerWord * kBits) & (kBuckets - 1));
   }
 
   std::vector<int> begins_;
@@ -68,7 +70,8 @@ std::vector<int> link_points(const Reconstruction& map, const MayLink& may_link)
       int rival = least;
       index.search(map.points[i].look.descriptor, kMaxDistance, [&](int other, int distance) {
         if (distance >= rival || other == known[i] || !may_link(map.points[other], map.points[i])) return;
-        if (known[i] < 0 || map.points[other].look.track != map.points[known[i]].look.track) rival = std::max(least, distance);
+        if (known[i] < 0 || map.points[other].look.track != map.points[known[i]].look.track)
+          rival = std::max(least, distance);
         if (distance < least) known[i] = other;
         least = std::min(least, distance);
       });
@@ -97,8 +100,11 @@ std::vector<Revisit> find_revisits(const Reconstruction& map, const MayLink& may
     }
     Revisit revisit{view, static_cast<int>(std::ranges::max_element(votes) - votes.begin())};
     for (const int i : map.views[view].points) {
-      const auto is_near = [&](const Sighting& sighting) { return std::abs(sighting.view - revisit.known_view) <= kNeighbours; };
-      if (known[i] >= 0 && std::ranges::any_of(map.points[known[i]].sightings, is_near)) revisit.links.push_back({known[i], i});
+      const auto is_near = [&](const Sighting& sighting) {
+        return std::abs(sighting.view - revisit.known_view) <= kNeighbours;
+      };
+      if (known[i] >= 0 && std::ranges::any_of(map.points[known[i]].sightings, is_near))
+        revisit.links.push_back({known[i], i});
     }
     if (std::ssize(revisit.links) >= kLeastLinks) revisits.push_back(std::move(revisit));
   }
@@ -142,7 +148,8 @@ std::optional<Recognition> recognise(const Reconstruction& map, const Revisit& r
   std::vector<int> inliers;
   const auto share = [&] { return static_cast<float>(inliers.size()) / static_cast<float>(matches.size()); };
   for (int sample = 0; sample < kSamples && static_cast<float>(sample) * std::pow(share(), 3.0F) < 5; ++sample) {
-    const BundleView pose = fitted({known_view.world_from_camera, view.zoom}, Random(0, sample).three_below(static_cast<int>(matches.size())));
+    const BundleView pose = fitted({known_view.world_from_camera, view.zoom},
+                                   Random(0, sample).three_below(static_cast<int>(matches.size())));
     if (const std::vector<int> own = inliers_of(pose); own.size() > inliers.size()) {
       best = fitted(pose, own);
       inliers = inliers_of(best);
@@ -157,7 +164,8 @@ std::optional<Recognition> recognise(const Reconstruction& map, const Revisit& r
     const ScenePoint& known = map.points[link.known];
     const ScenePoint& returned = map.points[link.returned];
     if (known.has_depth && returned.has_depth)
-      scales.push_back(inverse_distance(returned, view.centre()) / inverse_distance(known, best.world_from_camera.translation));
+      scales.push_back(inverse_distance(returned, view.centre()) /
+                       inverse_distance(known, best.world_from_camera.translation));
   }
   const float scale = scales.size() >= 3 ? median(scales) : view.inverse_depth / known_view.inverse_depth;
   found.correction = Sim3::of(best.world_from_camera, scale) * inverse(Sim3::of(view.world_from_camera));

@@ -3,6 +3,34 @@
 #include <algorithm>
 
 namespace orrery {
+namespace {
+
+struct LogMean {
+  static constexpr float kFloor = 0.5F;  // Smaller misses are chance.
+  static constexpr float kWorst = 100;
+
+  double total = 0;
+  int count = 0;
+
+  void add(float miss) {
+    total += static_cast<double>(std::log(square(kFloor) + square(lesser(kWorst, miss))));
+    ++count;
+  }
+  float value() const { return static_cast<float>(std::exp(0.5 * total / count)); }
+};
+
+/// Of the key points, in units of each sighting's own noise.
+template <class Visit>
+void for_each_miss(const Reconstruction& map, Visit visit) {
+  for (const ScenePoint& point : map.points) {
+    if (!point.key || !point.placed) continue;
+    for (const Sighting& sighting : point.sightings) {
+      if (map.views[sighting.view].registered) visit(sighting.view, map.noise * map.miss(point, sighting));
+    }
+  }
+}
+
+}  // namespace
 
 const Sighting* ScenePoint::seen_in(int view) const {
   const auto found = std::ranges::lower_bound(sightings, view, {}, &Sighting::view);
@@ -52,19 +80,18 @@ std::vector<int> Reconstruction::points_of(const std::vector<int>& ids, bool onl
 }
 
 float Reconstruction::misfit() const {
-  constexpr float kFloor = 0.5F;  // Smaller misses are chance.
-  constexpr float kWorst = 100;
-  double total = 0;
-  int count = 0;
-  for (const ScenePoint& point : points) {
-    if (!point.key || !point.placed) continue;
-    for (const Sighting& sighting : point.sightings) {
-      if (!views[sighting.view].registered) continue;
-      total += static_cast<double>(std::log(square(kFloor) + square(lesser(kWorst, noise * miss(point, sighting)))));
-      ++count;
-    }
-  }
-  return count == 0 ? kWorst : static_cast<float>(std::exp(0.5 * total / count));
+  LogMean all;
+  for_each_miss(*this, [&](int /*view*/, float miss) { all.add(miss); });
+  return all.count == 0 ? LogMean::kWorst : all.value();
+}
+
+std::vector<float> Reconstruction::view_misfits() const {
+  std::vector<LogMean> means(views.size());
+  for_each_miss(*this, [&](int view, float miss) { means[view].add(miss); });
+  std::vector<float> misfits;
+  misfits.reserve(means.size());
+  for (const LogMean& mean : means) misfits.push_back(mean.count == 0 ? 0 : mean.value());
+  return misfits;
 }
 
 void Reconstruction::index_points() {

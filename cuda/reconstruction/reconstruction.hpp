@@ -1,5 +1,5 @@
-// One map of the final solve: some of a shot's frames as views, and its tracks as points. It is a plain value, so a rival
-// is a copy.
+// One map of the final solve: some of a shot's frames as views, and its tracks as points. It is a plain value, so a
+// rival is a copy.
 #pragma once
 
 #include "bundle/reprojection.hpp"
@@ -16,12 +16,12 @@ struct Sighting {
 };
 
 struct ScenePoint {
-  TrackLook look;  ///< Several points may be parts of one track.
+  TrackLook look;                   ///< Several points may be parts of one track.
   std::vector<Sighting> sightings;  ///< By view.
   bool key = false;                 ///< It is one of the few that the map grows by.
   bool placed = false;
   BundlePoint place;
-  float trust = 1;        ///< The factor on its weights. What moves or slides misses in many views, and gets little.
+  float trust = 1;         ///< The factor on its weights. What moves or slides misses in many views, and gets little.
   bool has_depth = false;  ///< Its views lie far enough apart to tell that.
 
   const Sighting* seen_in(int view) const;
@@ -71,6 +71,8 @@ struct Reconstruction {
   /// What rivals are judged by: the geometric mean of what the key points miss by, in units of their own noise. So it
   /// prefers an exact fit of most points to a loose fit of all.
   float misfit() const;
+  /// The same, for each view by itself. One that is not registered has zero.
+  std::vector<float> view_misfits() const;
 
   /// Makes the views' lists agree with the points' sightings, and drops the points that have none.
   void index_points();

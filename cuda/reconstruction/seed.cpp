@@ -1,5 +1,6 @@
 #include "reconstruction/seed.hpp"
 
+#include <algorithm>
 #include <numeric>
 
 #include "exec/cpu_executor.hpp"
@@ -10,10 +11,18 @@ namespace orrery {
 namespace {
 
 constexpr std::size_t kSeedViews = 6;
+constexpr int kSeedRounds = 3;
+
+std::vector<int> views_of(ViewSpan span) {
+  std::vector<int> ids(span.last - span.first + 1);
+  std::iota(ids.begin(), ids.end(), span.first);
+  return thinned(std::move(ids), kSeedViews);
+}
 
 /// These views alone, with the key points that two of them saw.
-Reconstruction extract(const Reconstruction& shot, const std::vector<int>& ids) {
-  Reconstruction part{shot.model, shot.lens};
+Reconstruction extract(const Reconstruction& shot, const std::vector<int>& ids, bool lens_free) {
+  Reconstruction part{lens_free ? shot.model : CameraModel{.zooms = shot.model.zooms, .travels = shot.model.travels},
+                      shot.lens};
   for (const int id : ids) part.views.emplace_back().frame = shot.views[id].frame;
   for (const int i : shot.points_of(ids, true)) {
     ScenePoint point{.key = true};
@@ -40,7 +49,8 @@ void normalise(Reconstruction& part) {
   std::vector<float> inverse_depths;
   for (const int i : part.views.front().points) {
     const ScenePoint& point = part.points[i];
-    if (point.seen_in(static_cast<int>(part.views.size()) - 1) != nullptr) inverse_depths.push_back(point.place.inverse_depth);
+    if (point.seen_in(static_cast<int>(part.views.size()) - 1) != nullptr)
+      inverse_depths.push_back(point.place.inverse_depth);
   }
   const float scale = inverse_depths.empty() ? 1 : clamp(quantile(inverse_depths, 0.6), 0.02F, 50.0F);
   part.transform(std::vector<std::optional<Sim3>>(part.views.size(), Sim3{.scale = scale}));
@@ -59,12 +69,13 @@ Reconstruction solve_from(Reconstruction part, const Rigid& first_from_last) {
   for (int i = 1; i < last; ++i) {
     const float share = static_cast<float>(i) / static_cast<float>(last);
     const Rigid start = between(part.views.front().world_from_camera, part.views.back().world_from_camera, share);
-    static_cast<BundleView&>(part.views[i]) = resect(part.lens, {start}, correspondences(part, i), {part.model.travels}, 5);
+    static_cast<BundleView&>(part.views[i]) =
+        resect(part.lens, {start}, correspondences(part, i), {part.model.travels}, 5);
   }
   for (SceneView& view : part.views) view.registered = true;
   CpuExecutor own_thread(1);
   BundleAdjuster adjuster(own_thread);
-  refine(part, adjuster, 3);
+  refine(part, adjuster, kSeedRounds);
   normalise(part);
   return part;
 }
@@ -72,22 +83,26 @@ Reconstruction solve_from(Reconstruction part, const Rigid& first_from_last) {
 bool alike(const Seed& a, const Seed& b) {
   constexpr float kSameHeading = 0.97F;  // The cosine of 14 degrees.
   constexpr float kSameFocal = 0.25F;
-  const auto heading = [](const Seed& seed) { return normalized(seed.views.back().second.world_from_camera.translation); };
-  return !(dot(heading(a), heading(b)) < kSameHeading) && std::abs(std::log(a.lens.camera.fx / b.lens.camera.fx)) < kSameFocal;
+  const auto heading = [](const Seed& seed) {
+    return normalized(seed.views.back().second.world_from_camera.translation);
+  };
+  return !(dot(heading(a), heading(b)) < kSameHeading) &&
+         std::abs(std::log(a.lens.camera.fx / b.lens.camera.fx)) < kSameFocal;
 }
 
 }  // namespace
 
 std::vector<ViewSpan> choose_seeds(Frames frames, const Reconstruction& shot, const GrowthOptions& options) {
   constexpr std::size_t kMostSpans = 4;
-  constexpr float kLeastMerit = 0.2F;  // Of the best.
+  constexpr float kLeastMerit = 0.2F;       // Of the best.
   constexpr float kFlowAsParallax = 0.01F;  // A plane shows none, and its seed should still be wide.
   const auto count = static_cast<int>(shot.views.size());
   std::vector<std::pair<float, ViewSpan>> merits;
   for (int first = 0; first + 1 < count; ++first) {
     const std::vector<int>& points = shot.views[first].points;
     const auto shared_with = [&](int view) {
-      return static_cast<float>(std::ranges::count_if(points, [&](int i) { return shot.points[i].sightings.back().view >= view; }));
+      return static_cast<float>(
+          std::ranges::count_if(points, [&](int i) { return shot.points[i].sightings.back().view >= view; }));
     };
     int last = first + 1;
     while (last + 1 < count && last - first < options.max_seed_views &&
@@ -103,7 +118,8 @@ std::vector<ViewSpan> choose_seeds(Frames frames, const Reconstruction& shot, co
   std::vector<ViewSpan> spans;
   for (const auto& [merit, span] : merits) {
     const auto overlaps = [own = span](ViewSpan other) { return other.first < own.last && own.first < other.last; };
-    if (spans.size() < kMostSpans && merit >= kLeastMerit * merits.front().first && std::ranges::none_of(spans, overlaps))
+    if (spans.size() < kMostSpans && merit >= kLeastMerit * merits.front().first &&
+        std::ranges::none_of(spans, overlaps))
       spans.push_back(span);
   }
   return spans;
@@ -121,16 +137,26 @@ std::vector<Rigid> two_view_motions(const Reconstruction& map, int first, int se
     from.push_back(camera.from_pixel(map.points[i].seen_in(first)->pixel));
     to.push_back(camera.from_pixel(other->pixel));
   }
-  return from.size() < kLeast ? std::vector<Rigid>{} : relative_poses(from, to, kTolerance * diagonal(camera) / camera.fx);
+  return from.size() < kLeast ? std::vector<Rigid>{}
+                              : relative_poses(from, to, kTolerance * diagonal(camera) / camera.fx);
+}
+
+float misfit_as_seed(const Reconstruction& map, ViewSpan span) {
+  const std::vector<int> ids = views_of(span);
+  Reconstruction part = extract(map, ids, false);
+  for (std::size_t k = 0; k < ids.size(); ++k) part.views[k] = map.views[ids[k]];
+  part.index_points();
+  CpuExecutor own_thread(1);
+  BundleAdjuster adjuster(own_thread);
+  refine(part, adjuster, kSeedRounds);
+  return part.misfit();
 }
 
 std::vector<Seed> solve_seeds(Frames frames, const Reconstruction& shot, ViewSpan span,
-                              const std::vector<BundleLens>& lenses) {
+                              const std::vector<BundleLens>& lenses, bool lens_free) {
   constexpr float kMove = 0.1F;  // Of a start, in typical depths.
-  std::vector<int> ids(span.last - span.first + 1);
-  std::iota(ids.begin(), ids.end(), span.first);
-  ids = thinned(std::move(ids), kSeedViews);
-  std::vector<Reconstruction> parts(lenses.size(), extract(shot, ids));
+  const std::vector<int> ids = views_of(span);
+  std::vector<Reconstruction> parts(lenses.size(), extract(shot, ids, lens_free));
   const int last = static_cast<int>(ids.size()) - 1;
   ThreadPool pool(0);
   std::vector<std::vector<Rigid>> motions(lenses.size());
@@ -167,7 +193,8 @@ std::vector<Seed> solve_seeds(Frames frames, const Reconstruction& shot, ViewSpa
   std::ranges::stable_sort(seeds, {}, &Seed::misfit);
   std::vector<Seed> distinct;
   for (const Seed& seed : seeds) {
-    if (std::ranges::none_of(distinct, [&](const Seed& better) { return alike(seed, better); })) distinct.push_back(seed);
+    if (std::ranges::none_of(distinct, [&](const Seed& better) { return alike(seed, better); }))
+      distinct.push_back(seed);
   }
   return distinct;
 }

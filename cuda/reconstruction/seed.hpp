@@ -24,7 +24,10 @@ struct Seed {
 /// plane and of the live estimate, and with moves along each axis, which include those with reversed depths. Returns
 /// the results that differ, the best first.
 std::vector<Seed> solve_seeds(Frames frames, const Reconstruction& shot, ViewSpan span,
-                              const std::vector<BundleLens>& lenses);
+                              const std::vector<BundleLens>& lenses, bool lens_free);
+
+/// The misfit that those views would reach from the poses that they have, to hold against a seed's.
+float misfit_as_seed(const Reconstruction& map, ViewSpan span);
 
 /// The motions from one view to another that their shared points allow, as `first_from_second`.
 std::vector<Rigid> two_view_motions(const Reconstruction& map, int first, int second);

@@ -1,5 +1,6 @@
 #include "reconstruction/shots.hpp"
 
+#include <algorithm>
 #include <numeric>
 #include <unordered_map>
 
@@ -8,7 +9,8 @@
 namespace orrery {
 namespace {
 
-bool is_new_view(Frames frames, int view, int frame, const ImageMotion& motion, float size, const ViewOptions& options) {
+bool is_new_view(Frames frames, int view, int frame, const ImageMotion& motion, float size,
+                 const ViewOptions& options) {
   return static_cast<float>(motion.shared) < options.min_shared * static_cast<float>(frames[view].points->size()) ||
          motion.flow_px > options.max_flow * size || motion.parallax_px > options.max_parallax * size ||
          (frame - view >= options.max_frames && motion.flow_px > options.min_flow * size);
@@ -17,7 +19,8 @@ bool is_new_view(Frames frames, int view, int frame, const ImageMotion& motion, 
 void drop_overlays(Frames frames, Reconstruction& shot, const ViewOptions& options) {
   std::vector<float> way_px{0};  // That the picture has gone by each view.
   for (std::size_t i = 1; i < shot.views.size(); ++i)
-    way_px.push_back(way_px.back() + motion_between(frames[shot.views[i - 1].frame], frames[shot.views[i].frame]).flow_px);
+    way_px.push_back(way_px.back() +
+                     motion_between(frames[shot.views[i - 1].frame], frames[shot.views[i].frame]).flow_px);
   const float size = diagonal(shot.lens.camera);
   std::erase_if(shot.points, [&](const ScenePoint& point) {
     const Sighting& first = point.sightings.front();
@@ -28,20 +31,27 @@ void drop_overlays(Frames frames, Reconstruction& shot, const ViewOptions& optio
   });
 }
 
-/// By lot. The longest tracks would be those of what moves along with the camera.
+/// By lot. The longest tracks would be those of what moves along with the camera. Two views are joined by the points
+/// that they share, but it takes three to carry the scale on.
 void choose_key_points(Reconstruction& shot, int wanted) {
-  for (int view = 0; view + 1 < std::ssize(shot.views); ++view) {
-    std::vector<std::pair<std::uint64_t, int>> others;
-    int missing = wanted;
-    for (const int i : shot.views[view].points) {
-      const ScenePoint& point = shot.points[i];
-      if (point.seen_in(view + 1) == nullptr) continue;
-      const std::uint64_t short_lived = point.sightings.size() < 3 ? 1 : 0;
-      if (point.key) --missing;
-      if (!point.key) others.emplace_back(short_lived << 63 | Random(0, point.look.track).bits() >> 1, i);
+  for (const int reach : {2, 1}) {
+    for (int view = 0; view + reach < std::ssize(shot.views); ++view) {
+      std::vector<std::pair<std::uint64_t, int>> others;
+      auto missing = static_cast<float>(wanted);
+      // A point on an edge tells little.
+      const auto worth = [&](int i) { return 1 - 0.8F * squared_norm(shot.points[i].seen_in(view)->edge); };
+      for (const int i : shot.views[view].points) {
+        const ScenePoint& point = shot.points[i];
+        if (point.seen_in(view + reach) == nullptr) continue;
+        if (point.key) missing -= worth(i);
+        if (!point.key) others.emplace_back(Random(0, point.look.track).bits(), i);
+      }
+      std::ranges::sort(others);
+      for (auto other = others.begin(); other != others.end() && missing > 0; ++other) {
+        shot.points[other->second].key = true;
+        missing -= worth(other->second);
+      }
     }
-    std::ranges::sort(others);
-    for (int k = 0; k < std::min<int>(missing, static_cast<int>(others.size())); ++k) shot.points[others[k].second].key = true;
   }
 }
 
@@ -74,10 +84,10 @@ std::vector<std::vector<int>> select_views(Frames frames, const Camera& camera, 
 
 Sighting sighting_of(const MovingPoint& point, int view, const Camera& camera) {
   constexpr float kDrift = 1e-4F;  // Of the diagonal. A patch that fits perfectly may still have slid.
-  static const float kEdge = getenv("G") ? atof(getenv("G")) : 2;  // LAB
   const float across = std::sqrt(square(point.noise_px.round) + square(kDrift * diagonal(camera)));
-  const float along = std::sqrt(square(across) + square(kEdge) * squared_norm(point.noise_px.along));
-  const Vec2 edge = std::sqrt((1 - across / along) / (squared_norm(point.noise_px.along) + 1e-12F)) * point.noise_px.along;
+  const float along = std::sqrt(square(across) + squared_norm(point.noise_px.along));
+  const Vec2 edge =
+      std::sqrt((1 - across / along) / (squared_norm(point.noise_px.along) + 1e-12F)) * point.noise_px.along;
   return {view, point.pixel, point.flow, point.acceleration, across, edge};
 }
 

@@ -1,5 +1,7 @@
 #include "reconstruction/solve_clip.hpp"
 
+#include <algorithm>
+
 #include "reconstruction/choose_model.hpp"
 #include "reconstruction/grow.hpp"
 #include "reconstruction/join.hpp"
@@ -17,7 +19,8 @@ std::vector<BundleLens> lenses_to_try(const ClipPrior& prior) {
   std::vector<BundleLens> lenses{{prior.camera}};
   if (prior.unknowns.focal_deviation == 0) return lenses;
   for (const float factor : kFactors) {
-    if (std::abs(std::log(factor)) < 3 * prior.unknowns.focal_deviation) lenses.push_back({lenses.front().zoomed(factor)});
+    if (std::abs(std::log(factor)) < 3 * prior.unknowns.focal_deviation)
+      lenses.push_back({lenses.front().zoomed(factor)});
   }
   lenses.push_back({prior.live});
   return lenses;
@@ -29,7 +32,7 @@ std::vector<Seed> find_seeds(const Reconstruction& shot, const std::vector<Bundl
   constexpr float kPlainGain = 1.5F;
   std::vector<Seed> seeds;
   for (const ViewSpan span : choose_seeds(workshop.frames, shot, workshop.options.growth)) {
-    std::vector<Seed> own = solve_seeds(workshop.frames, shot, span, lenses);
+    std::vector<Seed> own = solve_seeds(workshop.frames, shot, span, lenses, true);
     if (seeds.empty() || kPlainGain * own.front().misfit < seeds.front().misfit) seeds = std::move(own);
     if (seeds.front().misfit < kSoundMisfit || workshop.hurried()) break;
   }
@@ -56,8 +59,8 @@ Reconstruction grow_best(const Reconstruction& shot, const std::vector<BundleLen
       return map.misfit() * std::pow(3.0F, -views / static_cast<float>(span.last - span.first + 2 * reach));
     };
     workshop.log.add("solve", "a start from frames ", shot.views[span.first].frame, " to ", shot.views[span.last].frame,
-                     " has a misfit of ", seed.misfit, ", and then ", rival.misfit(), " in ", rival.registered_views().size(),
-                     " views, with a focal length of ", rival.lens.camera.fx, " px");
+                     " has a misfit of ", seed.misfit, ", and then ", rival.misfit(), " in ",
+                     rival.registered_views().size(), " views, with a focal length of ", rival.lens.camera.fx, " px");
     if (!best || cost(rival) < cost(*best)) best = std::move(rival);
   }
   grow(*best, {0, last}, workshop);
@@ -83,7 +86,8 @@ std::array<ViewFrames, 2> crop(Reconstruction& map, const GrowthOptions& options
   }
   map.views = {map.views.begin() + kept.first, map.views.begin() + kept.last + 1};
   for (ScenePoint& point : map.points) {
-    std::erase_if(point.sightings, [&](const Sighting& seen) { return seen.view < kept.first || seen.view > kept.last; });
+    std::erase_if(point.sightings,
+                  [&](const Sighting& seen) { return seen.view < kept.first || seen.view > kept.last; });
     for (Sighting& seen : point.sightings) seen.view -= kept.first;
     if (point.sightings.size() < 2) point.sightings.clear();
   }
@@ -97,14 +101,17 @@ void regrow(Reconstruction& map, Reconstruction shot, const CameraModel& model, 
   Reconstruction anew = grow_best(shot, {map.lens}, workshop);
   const std::size_t views = map.registered_views().size();
   const std::size_t new_views = anew.registered_views().size();
-  const bool better = new_views != views ? new_views > views && anew.misfit() < 2 * map.misfit() : anew.misfit() < map.misfit();
-  workshop.log.add("solve", better ? "took" : "refused", " a map that was grown anew", model.zooms ? " with a zoom" : "",
-                   ": it has ", new_views, " views for ", views, ", and the misfit goes from ", map.misfit(), " to ", anew.misfit());
+  const bool better =
+      new_views != views ? new_views > views && anew.misfit() < 2 * map.misfit() : anew.misfit() < map.misfit();
+  workshop.log.add("solve", better ? "took" : "refused", " a map that was grown anew",
+                   model.zooms ? " with a zoom" : "", ": it has ", new_views, " views for ", views,
+                   ", and the misfit goes from ", map.misfit(), " to ", anew.misfit());
   if (better) map = std::move(anew);
 }
 
 /// A map that grew with too poor a model may be bent, or may have stopped where the lens began to zoom.
-Reconstruction grow_with_its_lens(const Reconstruction& shot, const std::vector<BundleLens>& lenses, Workshop& workshop) {
+Reconstruction grow_with_its_lens(const Reconstruction& shot, const std::vector<BundleLens>& lenses,
+                                  Workshop& workshop) {
   constexpr float kPoorMisfit = 3;
   Reconstruction map = grow_best(shot, lenses, workshop);
   const float before = map.misfit();
@@ -112,7 +119,9 @@ Reconstruction grow_with_its_lens(const Reconstruction& shot, const std::vector<
   CameraModel model = map.model;
   const bool in_doubt = map.registered_views().size() < map.views.size() || map.misfit() > kPoorMisfit;
   model.zooms = model.zooms || (in_doubt && model.focal_deviation > 0);
-  if (workshop.hurried() || (before < workshop.options.models.regrowth * map.misfit() && model.zooms == map.model.zooms)) return map;
+  if (workshop.hurried() ||
+      (before < workshop.options.models.regrowth * map.misfit() && model.zooms == map.model.zooms))
+    return map;
   regrow(map, shot, model, workshop);
   try_richer_lenses(map, workshop);
   return map;
@@ -127,7 +136,8 @@ std::vector<Reconstruction> grow_maps(const ClipPrior& prior, Workshop& workshop
     const ViewFrames views = std::move(*longest);
     shots.erase(longest);
     if (views.size() < 2) continue;
-    workshop.begin_task(share_of_work * static_cast<float>(frames_of(views)) / static_cast<float>(workshop.frames.size()));
+    workshop.begin_task(share_of_work * static_cast<float>(frames_of(views)) /
+                        static_cast<float>(workshop.frames.size()));
     Reconstruction map = gather_shot(workshop.frames, views, {prior.camera}, options);
     map.model = prior.model();
     if (maps.empty()) {
@@ -179,8 +189,9 @@ bool share_lens(Reconstruction& scene, Reconstruction& target, Workshop& worksho
   const float target_loses = target_follows.misfit() / target.misfit();
   const bool target_tells = target.model.focal_deviation > 0;
   const bool leads = target_tells != (scene.model.focal_deviation > 0) ? target_tells : scene_loses < target_loses;
-  workshop.log.add("solve", "kept the lens of the ", leads ? "target" : "scene", ": the other's would raise the misfit of the scene by a factor of ",
-                   scene_loses, ", or the target's by ", target_loses);
+  workshop.log.add("solve", "kept the lens of the ", leads ? "target" : "scene",
+                   ": the other's would raise the misfit of the scene by a factor of ", scene_loses,
+                   ", or the target's by ", target_loses);
   (leads ? scene : target) = std::move(leads ? scene_follows : target_follows);
   return leads;
 }

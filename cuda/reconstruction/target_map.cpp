@@ -1,5 +1,6 @@
 #include "reconstruction/target_map.hpp"
 
+#include <algorithm>
 #include <numeric>
 
 #include "camera/focal_scale.hpp"
@@ -24,10 +25,11 @@ Reconstruction solve_target(TargetGrid grid, const CameraModel& model, const Cam
   Reconstruction map{model, {live}};
   for (int cell = 0; cell < TargetGrid::kCells; ++cell) {
     const float size = norm(grid.half_size);
-    map.points.push_back({.look = {.track = static_cast<TrackId>(cell + 1)},
-                          .key = true,
-                          .placed = true,
-                          .place = {.origin = grid.centre(cell) - Vec3{0, 0, size}, .inverse_depth = 1 / size, .held = true}});
+    map.points.push_back(
+        {.look = {.track = static_cast<TrackId>(cell + 1)},
+         .key = true,
+         .placed = true,
+         .place = {.origin = grid.centre(cell) - Vec3{0, 0, size}, .inverse_depth = 1 / size, .held = true}});
   }
   for (const int frame : thinned(std::move(chosen), kMostViews)) {
     for (const MovingPoint& seen : moving_points(workshop.frames, frame))
@@ -43,17 +45,21 @@ Reconstruction solve_target(TargetGrid grid, const CameraModel& model, const Cam
   return map;
 }
 
-TargetFit localise_on_target(const Reconstruction& map, Frames frames, int frame, const Camera& live, std::optional<float> zoom) {
+TargetFit localise_on_target(const Reconstruction& map, Frames frames, int frame, const Camera& live,
+                             std::optional<float> zoom) {
   constexpr int kSteps = 10;
   const auto after = std::ranges::lower_bound(map.views.begin(), map.views.end() - 1, frame, {}, &SceneView::frame);
   const SceneView& before = after->frame > frame && after != map.views.begin() ? after[-1] : *after;
-  const float share = static_cast<float>(frame - before.frame) / static_cast<float>(std::max(after->frame - before.frame, 1));
+  const float share =
+      static_cast<float>(frame - before.frame) / static_cast<float>(std::max(after->frame - before.frame, 1));
   const float own_zoom = before.zoom * std::pow(after->zoom / before.zoom, clamp(share, 0.0F, 1.0F));
   BundleView view{{}, map.model.zooms ? own_zoom : zoom.value_or(own_zoom), after->zoom_stiffness};
-  view.world_from_camera = inverse(refocused(inverse(live_pose(frames[frame])), view.zoom * map.lens.camera.fx / live.fx));
+  view.world_from_camera =
+      inverse(refocused(inverse(live_pose(frames[frame])), view.zoom * map.lens.camera.fx / live.fx));
   std::vector<Correspondence> matches;
   for (const MovingPoint& seen : moving_points(frames, frame)) {
-    const auto point = std::ranges::lower_bound(map.points, seen.track, {}, [](const ScenePoint& own) { return own.look.track; });
+    const auto point =
+        std::ranges::lower_bound(map.points, seen.track, {}, [](const ScenePoint& own) { return own.look.track; });
     if (point != map.points.end() && point->look.track == seen.track)
       matches.push_back({point->place, map.observe(sighting_of(seen, 0, live))});
   }
@@ -67,7 +73,8 @@ float target_error_px(TargetGrid grid, const TrackStore::Frame& frame, const Cam
   const Rigid camera_from_target = inverse(live_pose(frame));
   float total = 0;
   for (const TrackPoint& seen : *frame.points)
-    total += squared_norm(project_anyway(camera, camera_from_target * grid.centre(static_cast<int>(seen.track) - 1)) - seen.pixel);
+    total += squared_norm(project_anyway(camera, camera_from_target * grid.centre(static_cast<int>(seen.track) - 1)) -
+                          seen.pixel);
   return std::sqrt(total / static_cast<float>(std::max<std::size_t>(frame.points->size(), 1)));
 }
 

@@ -16,7 +16,8 @@ struct TargetFit {
 };
 
 /// One frame's pose through the map's lens. `zoom` serves if the map has none of its own.
-TargetFit localise_on_target(const Reconstruction& map, Frames frames, int frame, const Camera& live, std::optional<float> zoom);
+TargetFit localise_on_target(const Reconstruction& map, Frames frames, int frame, const Camera& live,
+                             std::optional<float> zoom);
 
 /// What the frame's own pose misses by, through that camera.
 float target_error_px(TargetGrid grid, const TrackStore::Frame& frame, const Camera& camera);

@@ -11,7 +11,8 @@ std::shared_ptr<const std::vector<T>> TrackStore::keep(std::span<const T> all) {
   std::ranges::copy_if(all, std::back_inserter(kept), [&](const T& own) { return own.track % one_in_ == 0; });
   // The map may have sent a track's landmark back while the track was still followed.
   std::ranges::stable_sort(kept, {}, &T::track);
-  kept.erase(std::unique(kept.begin(), kept.end(), [](const T& a, const T& b) { return a.track == b.track; }), kept.end());
+  kept.erase(std::unique(kept.begin(), kept.end(), [](const T& a, const T& b) { return a.track == b.track; }),
+             kept.end());
   kept.shrink_to_fit();
   bytes_ += kept.size() * sizeof(T);
   return std::make_shared<const std::vector<T>>(std::move(kept));
@@ -32,7 +33,8 @@ void TrackStore::add(double seconds, const std::optional<Rigid>& live, std::span
 }
 
 const TrackLook& TrackStore::look_of(std::span<const Frame> frames, TrackId track) {
-  return *std::ranges::lower_bound(*std::ranges::lower_bound(frames, track, {}, &Frame::newest)->born, track, {}, &TrackLook::track);
+  return *std::ranges::lower_bound(*std::ranges::lower_bound(frames, track, {}, &Frame::newest)->born, track, {},
+                                   &TrackLook::track);
 }
 
 }  // namespace orrery

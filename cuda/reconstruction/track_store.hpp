@@ -26,7 +26,7 @@ class TrackStore {
   explicit TrackStore(std::size_t capacity = kCapacity) : capacity_(capacity) {}
 
   void add(double seconds, const std::optional<Rigid>& live, std::span<const TrackPoint> found,
- std::span<const TrackLook> born);
+           std::span<const TrackLook> born);
 
   /// Of a track that it holds.
   static const TrackLook& look_of(std::span<const Frame> frames, TrackId track);

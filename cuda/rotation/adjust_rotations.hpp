@@ -19,7 +19,7 @@ struct AdjustOptions {
 };
 
 /// Fits the keyframes' rotations and the camera to the pairs. Of each group of keyframes that pairs join, the first
-/// stays at its relative rotation. Leaves the map as it is if the fit fails, or gives a lens that folds within the
+/// stays at its relative rotation. Leaves the map as it is if the fit gives a lens that folds within the
 /// frame.
 void adjust_rotations(RotationMap& map, const Pairs& pairs, const AdjustOptions& options);
 

@@ -35,6 +35,8 @@ struct ViewGraphOptions {
   /// swung: parallax lengthens the open pan's focal length, so there the true one strains too.
   float max_closing_strain = 1.2F;
   float swing_strain = 0.3F;
+  /// The same for the misses across the travel. Slight parallax spares those, and a wrong focal length does not.
+  float max_closing_strain_across = 1.06F;
   /// And by so many pixels more if the focal length is given. That is never quite right, and its error is better spread
   /// out than left at one seam.
   float given_focal_slack_px = 2.5F;

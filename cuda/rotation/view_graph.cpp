@@ -99,9 +99,11 @@ bool ViewGraph::close_turn(RotationMap& map, const ViewPair& pair, DecisionLog& 
   RotationMap open = map;
   fit(open, others, Effort::kLive, true);
   const Vec2 before = median_miss(open, others);
-  const float bearable_px = (options_.max_closing_strain + options_.swing_strain * swing(before)) * norm(before) +
-                            (given ? options_.given_focal_slack_px : 0.02F);
-  if (norm(median_miss(trial, others)) > bearable_px ||
+  const Vec2 after = median_miss(trial, others);
+  const float swung = options_.swing_strain * swing(before);
+  const float slack_px = given ? options_.given_focal_slack_px : 0.005F;
+  if (norm(after) > (options_.max_closing_strain + swung) * norm(before) + slack_px ||
+      after.y > (options_.max_closing_strain_across + swung) * before.y + slack_px ||
       norm(median_miss(trial, {&pair})) > ParallaxTally::kClose * diagonal(map.camera))
     return refuse("the pairs would miss by too much");
   if (given && !map.closed) turn_gap_ = norm(gap);  // Whatever missed before was a lookalike.

@@ -24,11 +24,13 @@ std::optional<KeyframeCause> KeyframeSelector::judge(const FrontendState& frame,
   frames_to_settle_ -= settling ? 1 : 0;
   if (keyframes.empty() || keyframes.back().submap != frame.submap) return KeyframeCause::kNewSubmap;
   float least = std::numeric_limits<float>::infinity();
-  for (int id = oldest_; id < std::ssize(keyframes); ++id) {
+  const auto compare = [&](int id) {
     const float distance = keyframes[id].submap == frame.submap ? novelty(keyframes[id], frame) : least;
     if (distance < least) nearest_ = id;
     least = std::min(least, distance);
-  }
+  };
+  std::ranges::for_each(kept_, compare);
+  for (int id = kept_.empty() ? 0 : kept_.back() + 1; id < std::ssize(keyframes); ++id) compare(id);
   if (load.full) return std::nullopt;
   if (!frame.has_position && frame.many_outliers && flow_px_ > options_.max_unexplained_flow * diagonal_px_)
     return KeyframeCause::kUnexplainedFlow;
@@ -36,7 +38,7 @@ std::optional<KeyframeCause> KeyframeSelector::judge(const FrontendState& frame,
   if (frame.has_position != had_position_) return KeyframeCause::kDepthChanged;
   const float spacing = load.standby ? options_.standby_spacing : 1;
   if (least > spacing) return KeyframeCause::kNewView;
-  const bool halfway = novelty(keyframes.back(), frame) > 0.5F * spacing;
+  const bool halfway = least > 0.5F * spacing;
   if (frame.unmapped > (halfway ? options_.max_unmapped_when_moving : options_.max_unmapped))
     return KeyframeCause::kNewTracks;
   if (settling && load.idle) return KeyframeCause::kSettling;

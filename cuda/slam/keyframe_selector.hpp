@@ -3,6 +3,7 @@
 
 #include <optional>
 #include <span>
+#include <vector>
 
 #include "slam/frontend/frontend_state.hpp"
 #include "slam/map/keyframe_pose.hpp"
@@ -22,8 +23,8 @@ struct KeyframeOptions {
   float max_unmapped_when_moving = 0.2F;  ///< The same, once the view is halfway new.
   /// In the frame's diagonals. After so much flow that no rotation explains, the cause may be parallax.
   float max_unexplained_flow = 0.012F;
-  /// The first depths are rough, and so are the poses that rest on them. Only a keyframe's pose is ever solved again,
-  /// so this many frames after them are keyframes too, if the mapper has time.
+  /// The first depths are rough, and so are the poses that rest on them. So this many frames after them are keyframes
+  /// too, if the mapper has time.
   int settling_frames = 3;
 };
 
@@ -56,8 +57,8 @@ class KeyframeSelector {
   void note_keyframe(int id, const FrontendState& frame);
   /// The pose `jumped`, or was only corrected.
   void note_correction(bool jumped) { jumped_ = jumped; }
-  /// Older keyframes no longer count.
-  void set_oldest(int id) { oldest_ = id; }
+  /// Of the keyframes up to the last of these, only these still count.
+  void set_kept(std::vector<int> ids) { kept_ = std::move(ids); }
 
   /// The keyframe that was nearest the last frame.
   int nearest() const { return nearest_; }
@@ -68,7 +69,8 @@ class KeyframeSelector {
 
   KeyframeOptions options_;
   float diagonal_px_;
-  int oldest_ = 0, nearest_ = 0;
+  std::vector<int> kept_;
+  int nearest_ = 0;
   float flow_px_ = 0;          ///< Since the last keyframe,
   bool had_position_ = false;  ///< and whether that had one.
   bool jumped_ = false;

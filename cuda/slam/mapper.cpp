@@ -97,10 +97,8 @@ int Mapper::add_keyframe(KeyframeCause cause) {
     waiting_.pop_back();
   const int id = atlas_.add_keyframe(state.map_from_camera, frame_.seconds, state.submap, state.inverse_depth);
   selector_.note_keyframe(id, state);
-  waiting_.push_back({id,
-                      {atlas_.keyframe_poses.back(), frame_.target},
-                      state.has_position,
-                      frontend_.take_observations()});
+  waiting_.push_back(
+      {id, {atlas_.keyframe_poses.back(), frame_.target}, state.has_position, frontend_.take_observations()});
   features_ = std::make_shared<FeatureSet>(frontend_.features());
   log_.add("keyframe", "took keyframe ", id, ", with ", waiting_.back().observations.size(),
            " tracks: ", describe(cause));
@@ -135,8 +133,9 @@ void Mapper::join() {
   atlas_.take(update);
   correct_waiting(update);
   intrinsics_.take(update.calibration, log_);
-  selector_.set_oldest(
-      std::max(map.keyframes.begin()->first, map.newest() - 2 * static_cast<int>(options_.mapping.capacity.keyframes)));
+  std::vector<int> kept;
+  for (const auto& [id, keyframe] : map.keyframes) kept.push_back(id);
+  selector_.set_kept(std::move(kept));
   if (frontend_.take(map, update)) {
     selector_.note_correction(update.jumps());
     if (!atlas_.anchor && frame_.world_target < 0 && state.has_position) anchor_at(std::nullopt);

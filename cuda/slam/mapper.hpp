@@ -87,7 +87,7 @@ class Mapper {
   std::uint64_t seed_;
   std::unique_ptr<LocalMapper> local_mapper_;  ///< The job's, while there is one, and with it `atlas_.sparse`.
   KeyframeSelector selector_;
-  FrameSummary frame_;          ///< The last.
+  FrameSummary frame_;  ///< The last.
   std::vector<NewKeyframe> waiting_;
   std::shared_ptr<const FeatureSet> features_;  ///< Of the last that waits.
   // Of the sparse map, as the last job left it.

@@ -27,7 +27,8 @@ Map export_map(const SparseMap& sparse, int submap, const Sim3& world_from_map) 
   return map;
 }
 
-Map export_map(const Reconstruction& map, Frames frames, const std::vector<ExportedView>& views, const Sim3& world_from_map) {
+Map export_map(const Reconstruction& map, Frames frames, const std::vector<ExportedView>& views,
+               const Sim3& world_from_map) {
   constexpr float kLeastTrust = 0.5F;
   constexpr std::size_t kLeastViews = 3;
   Map exported{to_calibration(map.lens.camera)};

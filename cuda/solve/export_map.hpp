@@ -18,6 +18,7 @@ struct ExportedView {
 };
 
 /// Of the final solve, seen from those views, which are in order.
-Map export_map(const Reconstruction& map, Frames frames, const std::vector<ExportedView>& views, const Sim3& world_from_map);
+Map export_map(const Reconstruction& map, Frames frames, const std::vector<ExportedView>& views,
+               const Sim3& world_from_map);
 
 }  // namespace orrery

@@ -1,5 +1,7 @@
 #include "solve/final_solution.hpp"
 
+#include <algorithm>
+
 #include "camera/calibrations.hpp"
 #include "reconstruction/target_map.hpp"
 #include "solve/export_map.hpp"
@@ -54,7 +56,8 @@ class Assembly {
       const std::optional<int>& id = entries_[i].keyframe;
       if (id && solved && solved->map == path.main_map->map) views.push_back({*id, entries_[i].tracked, *solved});
     }
-    solution_.map = export_map(clip_.maps[path.main_map->map], input_.trajectory.tracks().frames(), views, path.main_map->world_from_map);
+    solution_.map = export_map(clip_.maps[path.main_map->map], input_.trajectory.tracks().frames(), views,
+                               path.main_map->world_from_map);
     return std::move(solution_);
   }
 
@@ -65,23 +68,27 @@ class Assembly {
     if (entry.tracked >= 0 && !clip_.frames.empty()) frame.solved = clip_.frames[entry.tracked];
     if (frame.solved && clip_.maps[frame.solved->map].model.zooms) scene_zoom_ = frame.solved->zoom;
     const bool was_lost = entry.state == TrackingState::kLost && entry.reason != LostReason::kUnknownView;
-    FrameSolution& own = solution_.frames.emplace_back(FrameSolution{.time = entry.time,
-                                                                     .reason = was_lost ? entry.reason : LostReason::kNoFit,
-                                                                     .focal_px = solution_.camera.fx,
-                                                                     .targets = entry.targets});
+    FrameSolution& own =
+        solution_.frames.emplace_back(FrameSolution{.time = entry.time,
+                                                    .reason = was_lost ? entry.reason : LostReason::kNoFit,
+                                                    .focal_px = solution_.camera.fx,
+                                                    .targets = entry.targets});
     const float ratio = solution_.camera.fx * entry.focal_scale / input_.prior.camera.fx;
     for (TargetResult& target : own.targets) {
-      if (target.seen && std::abs(ratio - 1) > 1e-6F) target.camera_from_target = refocused(target.camera_from_target, ratio);
+      if (target.seen && std::abs(ratio - 1) > 1e-6F)
+        target.camera_from_target = refocused(target.camera_from_target, ratio);
     }
     if (!entry.on_target() || target_frames_.empty()) return;
     if (relocalises_ && clip_.target) {
-      const TargetFit fit = localise_on_target(*clip_.target, target_frames_, entry.sampled, input_.rotations.camera, scene_zoom_);
+      const TargetFit fit =
+          localise_on_target(*clip_.target, target_frames_, entry.sampled, input_.rotations.camera, scene_zoom_);
       frame.world_from_camera = fit.view.world_from_camera;
       own.targets[input_.trajectory.world_target()].camera_from_target = inverse(fit.view.world_from_camera);
       own.focal_px *= fit.view.zoom;
       own.error_px = fit.error_px;
     } else {
-      own.error_px = target_error_px({input_.trajectory.half_size().value_or(Vec2{})}, target_frames_[entry.sampled], input_.rotations.camera);
+      own.error_px = target_error_px({input_.trajectory.half_size().value_or(Vec2{})}, target_frames_[entry.sampled],
+                                     input_.rotations.camera);
     }
   }
 

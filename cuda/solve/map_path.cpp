@@ -1,5 +1,6 @@
 #include "solve/map_path.hpp"
 
+#include <algorithm>
 #include <map>
 
 #include "math/samples.hpp"
@@ -19,12 +20,14 @@ struct Visit {
 class TargetPath {
  public:
   /// `frames` of the target's second place are given in its first's frame from now on.
-  TargetPath(std::vector<PathFrame>& frames, const std::vector<Visit>& visits, Vec2 half_size, const AlignmentOptions& options)
+  TargetPath(std::vector<PathFrame>& frames, const std::vector<Visit>& visits, Vec2 half_size,
+             const AlignmentOptions& options)
       : options_(options) {
     for (const Visit& visit : visits) {
       const PathFrame& frame = frames[visit.frame];
       if (frame.patches == 0 || !frame.world_from_camera) continue;
-      pairs_.push_back({visit.solved.map_from_camera, {*frame.world_from_camera, half_size, frame.patches}, visit.scale_group});
+      pairs_.push_back(
+          {visit.solved.map_from_camera, {*frame.world_from_camera, half_size, frame.patches}, visit.scale_group});
       pair_frames_.push_back(visit.frame);
       if (pairs_.size() == 1) scale_ = guess_scale(pairs_.front().target, visit.solved.inverse_depth);
     }
@@ -50,6 +53,14 @@ class TargetPath {
     };
     if (weak_) {
       for (const Visit& visit : visits) put(visit, *weak_ * visit.solved.map_from_camera);
+      // A frame that the front end skipped has moved against the last as the target says.
+      for (std::size_t i = visits.front().frame + 1; i < frames.size(); ++i) {
+        const std::optional<Rigid>& own = frames[i].world_from_camera;
+        const std::optional<Rigid>& last = frames[i - 1].world_from_camera;
+        const std::optional<PlacedFrame>& placed = path.frames[i - 1];
+        if (!frames[i].solved && frames[i].on_target && frames[i - 1].on_target && own && last && placed)
+          path.frames[i] = {placed->world_from_camera * inverse(*last) * *own, 0, false, true};
+      }
       return *weak_;
     }
     std::size_t seen = 0;  // Frames on the target.
@@ -61,11 +72,12 @@ class TargetPath {
         const Sim3 leaving = seen > 0 ? after(seen) : before(0);
         const Sim3 returning = seen > 0 && back != visits.end() ? before(seen) : leaving;
         std::vector<float> way{0};
-        for (auto own = visit; own != back; ++own) way.push_back(way.back() + step_between(own[seen > 0 ? -1 : 0], *own));
+        for (auto own = visit; own != back; ++own)
+          way.push_back(way.back() + step_between(own[seen > 0 ? -1 : 0], *own));
         const Rigid& last = back[-1].solved.map_from_camera;
-        const bool drifted = way.back() > kMinWay &&
-                             norm(returning * last.translation - leaving * last.translation) * visit->solved.inverse_depth <
-                                 kMaxDrift * way.back() * leaving.scale;
+        const bool drifted = way.back() > kMinWay && norm(returning * last.translation - leaving * last.translation) *
+                                                             visit->solved.inverse_depth <
+                                                         kMaxDrift * way.back() * leaving.scale;
         for (std::size_t k = 1; visit != back; ++visit, ++k) {
           const Rigid& own = visit->solved.map_from_camera;
           put(*visit, between(leaving * own, returning * own, drifted ? way[k] / way.back() : 0));
@@ -113,8 +125,10 @@ class TargetPath {
       const PosePair& last = pairs_[k - 1];
       PosePair& pair = pairs_[k];
       const Rigid own = pair.target.target_from_camera;
-      const Rigid expected = alignment_through(last.map_from_camera, last.target.target_from_camera, scale_) * pair.map_from_camera;
-      const float slack = kLeap * norm(own.translation) + kMaxDrift * norm(expected.translation - last.target.target_from_camera.translation);
+      const Rigid expected =
+          alignment_through(last.map_from_camera, last.target.target_from_camera, scale_) * pair.map_from_camera;
+      const float slack = kLeap * norm(own.translation) +
+                          kMaxDrift * norm(expected.translation - last.target.target_from_camera.translation);
       const bool same_scale = pair.scale_group >= 0 && pair.scale_group == last.scale_group;
       if (same_scale && norm(world_from_target * own.translation - expected.translation) > slack) {
         displaced = norm(own.translation - expected.translation) > slack;
@@ -174,7 +188,8 @@ MapPath place_in_world(std::vector<PathFrame> frames, std::optional<Vec2> half_s
   std::size_t most = 0;
   for (const auto& [map, visits] : visits_by_map(frames)) {
     const TargetPath target(frames, visits, half_size.value_or(Vec2{}), options);
-    const auto known = std::ranges::find_if(visits, [&](const Visit& visit) { return frames[visit.frame].world_from_camera.has_value(); });
+    const auto known = std::ranges::find_if(
+        visits, [&](const Visit& visit) { return frames[visit.frame].world_from_camera.has_value(); });
     const bool in_world = known != visits.end();
     Sim3 world_from_map;
     if (target.empty()) {
@@ -183,7 +198,8 @@ MapPath place_in_world(std::vector<PathFrame> frames, std::optional<Vec2> half_s
       const float scale = half_size && in_world ? guess_scale({pose, *half_size, 0}, first.solved.inverse_depth) : 1;
       world_from_map = alignment_through(first.solved.map_from_camera, pose, scale);
       for (const Visit& visit : visits)
-        path.frames[visit.frame] = {world_from_map * visit.solved.map_from_camera, in_world ? 0 : static_cast<int>(counts.size()), true, false};
+        path.frames[visit.frame] = {world_from_map * visit.solved.map_from_camera,
+                                    in_world ? 0 : static_cast<int>(counts.size()), true, false};
     } else {
       world_from_map = target.place(frames, visits, path);
     }

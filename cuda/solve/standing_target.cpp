@@ -1,6 +1,9 @@
 #include "solve/standing_target.hpp"
 
+#include <algorithm>
+
 #include "math/samples.hpp"
+#include "targets/target_detection.hpp"
 
 namespace orrery {
 namespace {
@@ -40,10 +43,9 @@ std::optional<Sim3> align_by_weak_target(const std::vector<PosePair>& pairs) {
   constexpr std::size_t kLeastPairs = 5;
   constexpr float kRough = 0.02F;  // Of the target's distance: by so much its own positions differ from the map's.
   if (pairs.size() < kLeastPairs) return std::nullopt;
-  std::vector<float> sizes;
-  sizes.reserve(pairs.size());
-  for (const PosePair& pair : pairs) sizes.push_back(norm(pair.target.half_size) / norm(pair.target.target_from_camera.translation));
-  if (median(sizes) > kSmallTarget) return std::nullopt;
+  const auto ample =
+      std::ranges::count_if(pairs, [](const PosePair& pair) { return pair.target.patches >= kAmplePatches; });
+  if (2 * ample > std::ssize(pairs)) return std::nullopt;
 
   const std::array<Vec3, 4> corners = corners_of(pairs.front().target);
   std::array<Vec3, 4> in_map{};

@@ -2,7 +2,6 @@
 #pragma once
 
 #include "slam/map/target_alignment.hpp"
-#include "targets/target_detection.hpp"
 
 namespace orrery {
 

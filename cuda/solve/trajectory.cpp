@@ -40,12 +40,14 @@ void Trajectory::add(const FrameState& state, const FrameMeasurements& measured,
     entry.targets.push_back(static_cast<const TargetResult&>(state.reported_target(i)));
   if (measured.tracked) {
     entry.tracked = static_cast<int>(tracks_.frames().size());
-    tracks_.add(entry.time, state.slam.tracked ? std::optional(state.slam.map_from_camera) : std::nullopt, measured.found, measured.born);
+    tracks_.add(entry.time, state.slam.tracked ? std::optional(state.slam.map_from_camera) : std::nullopt,
+                measured.found, measured.born);
   }
   if (!on_target) return;
   half_size_ = pose.target.half_size;
   std::vector<TrackPoint> samples;
-  std::ranges::copy_if(measured.samples, std::back_inserter(samples), [](const TrackPoint& point) { return point.track != 0; });
+  std::ranges::copy_if(measured.samples, std::back_inserter(samples),
+                       [](const TrackPoint& point) { return point.track != 0; });
   entry.sampled = static_cast<int>(target_tracks_.frames().size());
   target_tracks_.add(entry.time, std::nullopt, samples, {});
   if (!first_link_ && link.known) first_link_ = entry;

@@ -154,7 +154,8 @@ void Pipeline::conclude_frame() {
 }
 
 void Pipeline::record(double seconds) {
-  FrameMeasurements measured{.seconds = seconds, .tracked = mapper_ && !state_.plan.skipped, .samples = tracking_.targets().samples()};
+  FrameMeasurements measured{
+      .seconds = seconds, .tracked = mapper_ && !state_.plan.skipped, .samples = tracking_.targets().samples()};
   if (measured.tracked) {
     measured.found = tracking_.frontend()->found();
     measured.born = tracking_.frontend()->born();

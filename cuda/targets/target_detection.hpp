@@ -26,9 +26,8 @@ enum class TargetRefusal : std::uint8_t {
 
 const char* describe(TargetRefusal refusal);
 
-/// Half of a target's diagonal, over its distance. A smaller one tells where it is in the frame, but the camera's
-/// position only roughly.
-constexpr float kSmallTarget = 0.15F;
+/// With fewer patches, a target tells where it is in the frame, but the camera's position only roughly.
+constexpr int kAmplePatches = 60;
 
 struct TargetDetection : TargetResult {
   TargetRefusal refusal = TargetRefusal::kNotDetected;

@@ -72,7 +72,7 @@ struct PlanFrame {
         targets.has_rival(target))
       return RunCause::kTargetInDoubt;
     const Rigid& now = memory.measured.camera_from_world;
-    if (norm(state->targets[target].half_size) < kSmallTarget * norm(now.translation)) return RunCause::kTargetInDoubt;
+    if (state->slam.has_position && state->targets[target].inliers < kAmplePatches) return RunCause::kTargetInDoubt;
     const Rigid& then = plan->camera_from_target;
     const Camera& camera = state->camera();
     if (!camera.shows(project_or(camera, now.translation, kNoPixel))) return RunCause::kTargetOutside;

@@ -56,7 +56,7 @@ TrackingStages::TrackingStages(Device& device, const TrackerOptions& tracker, bo
                                                                .frame = extractor_.features(),
                                                                .colour = colour_,
                                                                .pyramid = pyramid_,
- .mask = mask_,
+                                                               .mask = mask_,
                                                                .seconds = seconds,
                                                                .ransac = &input->ransac,
                                                                .state = &state->slam});

@@ -1,6 +1,7 @@
 // What the window's commands do, with its content drawn offscreen. So this also runs on cards that cannot present.
 #include <doctest/doctest.h>
 
+#include <algorithm>
 #include <sstream>
 
 #include "formats/calibration.hpp"

@@ -1,6 +1,8 @@
 // What is drawn, against where geometry says that it must be.
 #include <doctest/doctest.h>
 
+#include <algorithm>
+
 #include "formats/calibration.hpp"
 #include "support/environment.hpp"
 #include "support/models.hpp"

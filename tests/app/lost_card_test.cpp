@@ -1,4 +1,6 @@
 // A failed kernel leaves CUDA useless for the whole process, so this suite has one to itself.
+#include <algorithm>
+
 #include "session/frame_loop.hpp"
 #include "support/footage.hpp"
 

@@ -11,7 +11,7 @@ namespace orrery {
 
 /// Empty until the camera has moved far enough to give landmarks their depth.
 struct Map {
-  static constexpr std::size_t kMaxKeyframes = 512;  ///< Of all submaps. Beyond that, the oldest are dropped.
+  static constexpr std::size_t kMaxKeyframes = 512;  ///< Of the live map. Beyond that, it is thinned.
 
   struct Keyframe {
     int id;

@@ -58,8 +58,8 @@ struct TrackerOptions {
   /// without any, or once they have been gone for 30 frames while the camera is tracked. A search costs more than all
   /// of SLAM.
   bool search_lazily = false;
-  /// Keeps each frame's tracks: about 10 kB, and less and less once they come to 256 MiB. Without them, a `Solution` has
-  /// only the live camera.
+  /// Keeps each frame's tracks: about 10 kB, and less and less once they come to 256 MiB. Without them, a `Solution`
+  /// has only the live camera.
   bool keep_history = true;
   /// Called on the thread that calls the tracker, which it must not call itself. It changes no result.
   std::function<void(const Decision&)> on_decision;

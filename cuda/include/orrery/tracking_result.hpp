@@ -58,7 +58,7 @@ struct MapStatus {
   std::optional<int> new_keyframe;  ///< The `Map::Keyframe::id` that this frame got.
   int keyframes = 0, landmarks = 0;
   int loops = 0;      ///< Times that a known place was recognised.
-  bool full = false;  ///< The oldest keyframes had to be dropped.
+  bool full = false;  ///< It had to be thinned.
 };
 
 constexpr std::array kStageNames{"upload",  "features", "following", "matching", "PnP-RANSAC",

@@ -55,7 +55,8 @@ struct KeepCoherentMatches {
       int support = 0;
       for (int j = 0; j < count; ++j) {
         const float apart2 = squared_norm(s.steps[j].from - s.steps[i].from);
-        const bool alike = squared_norm(s.steps[j].flow - s.steps[i].flow) < square(kSlackPx) + square(kStrain) * apart2;
+        const bool alike =
+            squared_norm(s.steps[j].flow - s.steps[i].flow) < square(kSlackPx) + square(kStrain) * apart2;
         support += alike && apart2 < reach2 && apart2 > square(kSameSpot) ? 1 : 0;
       }
       s.coherent[i] = support >= kLeastSupport;

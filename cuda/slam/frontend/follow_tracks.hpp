@@ -39,7 +39,8 @@ struct FollowTracks {
     const Mat2 facing = d_pixel_d_patch(camera, track.point, memory.map_from_camera);
     Guess guess{};
     if (pass == Pass::kBridged) {
-      constexpr float kDoubt = 0.015F;  // Of the diagonal. A track that was found further from the flow gets a second try.
+      constexpr float kDoubt =
+          0.015F;  // Of the diagonal. A track that was found further from the flow gets a second try.
       const LocalFlow local = flow_about(team, memory, track.last_pixel, diagonal(camera));
       if (track.found && norm(track.flow - local.flow) < kDoubt * diagonal(camera)) return;
       guess = {track.last_pixel + local.flow, local.d_pixel_d_last * track.last_shape, 2};
@@ -80,7 +81,8 @@ struct FollowTracks {
     const Vec2 by_flow = track.pixel + (track.flows ? memory.step / memory.last_step : 0) * track.flow;
     if (!last.tracked) return {by_flow, track.shape, Pyramid::kMaxLevels};
     // Only the change counts, so it may be off the pose, or have a wrong depth.
-    const Mat2 shape = facing * inverse(d_pixel_d_patch(*views.camera, track.point, last.map_from_camera)) * track.shape;
+    const Mat2 shape =
+        facing * inverse(d_pixel_d_patch(*views.camera, track.point, last.map_from_camera)) * track.shape;
     const Vec2 by_change = expected + track.pixel - views.expected_pixel(track, last.map_from_camera);
     if (located) return track.point.known ? Guess{expected, shape, 0} : Guess{by_change, shape, 2};
     return {!last.has_position && track.flows ? by_flow : by_change, shape, Pyramid::kMaxLevels};

@@ -1,8 +1,8 @@
 // SLAM's front end: the camera's pose against the map's landmarks, in every frame.
 //
-// Tracks are followed from the last frame, by matching if the step is long, and PnP-RANSAC finds the pose that most agree with. If few are left, they
-// are also searched for by their descriptors. The tracks that are still missing then get a second try, and the pose is
-// fitted to all.
+// Tracks are followed from the last frame, by matching if the step is long, and PnP-RANSAC finds the pose that most
+// agree with. If few are left, they are also searched for by their descriptors. The tracks that are still missing then
+// get a second try, and the pose is fitted to all.
 #pragma once
 
 #include <span>

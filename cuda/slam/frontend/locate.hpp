@@ -108,7 +108,7 @@ struct JudgeFollowed {
                               counts[3] >= static_cast<float>(options.ample_landmarks);
     const int listed = team.scan(
         weak || misses_depth ? kMaxTracks : 0,
-        [&](int i) { 
+        [&](int i) {
           const Track& track = views.tracks[i];
           return track.id != 0 && !track.orphan && (weak || track.point.known) ? 1 : 0;
         },

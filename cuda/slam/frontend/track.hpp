@@ -13,12 +13,12 @@ struct Track {
 
   LandmarkId id;
   InverseDepthPoint point;
-  Vec2 pixel;          ///< Where it was last found.
-  float noise_px;      ///< Of `pixel`, as the patch's fit suggests.
-  Spread spread_px;    ///< The same, by direction.
-  Vec2 flow;           ///< From the frame before, if it was found in both.
-  Mat2 shape;          ///< Of the patch, in pixels of that frame.
-  Vec2 last_pixel;     ///< `pixel` and `shape`, as they were before this frame.
+  Vec2 pixel;        ///< Where it was last found.
+  float noise_px;    ///< Of `pixel`, as the patch's fit suggests.
+  Spread spread_px;  ///< The same, by direction.
+  Vec2 flow;         ///< From the frame before, if it was found in both.
+  Mat2 shape;        ///< Of the patch, in pixels of that frame.
+  Vec2 last_pixel;   ///< `pixel` and `shape`, as they were before this frame.
   Mat2 last_shape;
   Mat2 bend;           ///< `shape`, over that of a surface that faced the first camera.
   int age;             ///< Frames in which it agreed with the pose.

@@ -1,5 +1,6 @@
 #include "slam/loop/place_recogniser.hpp"
 
+#include <algorithm>
 #include <bitset>
 #include <span>
 

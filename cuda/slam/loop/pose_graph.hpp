@@ -1,4 +1,4 @@
-// Spreads a loop's correction over its keyframes, with Ceres.
+// Spreads a loop's correction over its keyframes.
 #pragma once
 
 #include "slam/map/sparse_map.hpp"

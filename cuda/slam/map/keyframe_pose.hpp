@@ -21,7 +21,7 @@ struct KeyframePose {
   /// Keyframes of one scale group share their scale. A new one begins where all depth was out of view. -1 without
   /// depth.
   int scale_group = -1;
-  float inverse_depth = 1;                       ///< Of a typical landmark.
+  float inverse_depth = 1;  ///< Of a typical landmark.
 
   Rigid rigid() const { return map_from_camera.rigid(); }
   Vec3 centre() const { return map_from_camera.translation; }

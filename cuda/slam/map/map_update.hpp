@@ -18,7 +18,7 @@ struct MapUpdate {
   bool restructured = false;  ///< Its landmarks got their depth, so the rays of other tracks are stale.
   bool calibrated = false;    ///< The map's camera was fitted.
   bool closed_loop = false;
-  bool full = false;  ///< The oldest keyframes had to be dropped.
+  bool full = false;  ///< Keyframes had to be dropped.
   MapCalibration calibration;
   std::vector<LandmarkId> relocalised;  ///< For the front end to look for.
   std::unique_ptr<Cloud> cloud;

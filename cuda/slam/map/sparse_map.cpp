@@ -37,8 +37,7 @@ std::vector<LandmarkId> SparseMap::landmarks_of(const std::vector<int>& ids) con
 }
 
 Vec2 SparseMap::miss(const Landmark& landmark, const Observation& observation) const {
-  return project_or(camera, landmark.point.in_camera(pose(observation.keyframe).rigid()), kNoPixel) -
-         observation.pixel;
+  return project_or(camera, landmark.point.in_camera(pose(observation.keyframe).rigid()), kNoPixel) - observation.pixel;
 }
 
 void SparseMap::insert(const NewKeyframe& fresh) {
@@ -107,10 +106,32 @@ void SparseMap::transform(const std::map<int, Sim3>& corrections) {
   for (const auto& [id, correction] : corrections) pose(id).transform(correction);
 }
 
+std::optional<int> SparseMap::most_redundant() const {
+  constexpr std::ptrdiff_t kNewest = 6;  // They are still being adjusted.
+  std::optional<int> found;
+  float least = 0;
+  for (auto own = keyframes.begin(); std::ssize(keyframes) > kNewest && own != std::prev(keyframes.end(), kNewest);
+       ++own) {
+    if (own == keyframes.begin()) continue;
+    const KeyframePose& before = std::prev(own)->second.pose;
+    const KeyframePose& after = std::next(own)->second.pose;
+    float gap = norm(after.centre() - before.centre()) * before.inverse_depth +
+                angle_between(before.rigid().rotation, after.rigid().rotation);
+    if (before.submap != after.submap) gap = kPi;
+    if (found && gap >= least) continue;
+    found = own->first;
+    least = gap;
+  }
+  return found;
+}
+
 bool SparseMap::keep_within(const MapCapacity& capacity) {
   const std::size_t before = keyframes.size();
-  while (keyframes.size() > 1 && (keyframes.size() > capacity.keyframes || landmarks.size() > capacity.landmarks))
-    forget(keyframes.begin()->first);
+  while (keyframes.size() > capacity.keyframes || landmarks.size() > capacity.landmarks) {
+    const std::optional<int> id = most_redundant();
+    if (!id) break;
+    forget(*id);
+  }
   return keyframes.size() < before;
 }
 

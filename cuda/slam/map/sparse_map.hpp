@@ -55,7 +55,7 @@ struct NewKeyframe {
   bool stale_pose = false;  ///< The map has changed shape since it was tracked.
 };
 
-/// Beyond either, the oldest keyframes are dropped, with the landmarks that only they saw.
+/// Beyond either, the map is thinned: keyframes are dropped, with the landmarks that only they saw.
 struct MapCapacity {
   std::size_t keyframes = Map::kMaxKeyframes;
   std::size_t landmarks = 65536;
@@ -68,7 +68,7 @@ struct SparseMap {
   /// That the points and poses hold for. Each job of the local mapper starts from the estimator's, and offers it a
   /// better one if it finds one.
   Camera camera;
-  float noise = 1;    ///< As in MapSnapshot.
+  float noise = 1;  ///< As in MapSnapshot.
   std::map<int, MapKeyframe> keyframes;
   std::unordered_map<LandmarkId, Landmark> landmarks;
 
@@ -91,10 +91,12 @@ struct SparseMap {
   void unobserve(LandmarkId id, int keyframe);
   /// Transforms each of these keyframes by its correction, and each landmark with the last keyframe that saw it.
   void transform(const std::map<int, Sim3>& corrections);
-  /// Drops the oldest keyframes until the rest fit, and says whether it had to.
+  /// Drops keyframes until the rest fit, and says whether it had to.
   bool keep_within(const MapCapacity& capacity);
 
  private:
+  /// The keyframe whose neighbours are nearest each other, but never the first, nor one of the newest.
+  std::optional<int> most_redundant() const;
   void forget(int keyframe);
   void link_to_covisible(int keyframe, bool has_position);
 };

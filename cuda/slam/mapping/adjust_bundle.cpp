@@ -1,5 +1,6 @@
 #include "slam/mapping/adjust_bundle.hpp"
 
+#include <algorithm>
 #include <set>
 
 #include "bundle/bundle_adjuster.hpp"
@@ -54,8 +55,12 @@ Bundle gather(const SparseMap& map, const BundleOptions& options, const std::vec
     const InverseDepthPoint& point = landmark.point;
     for (const Observation& seen : choose_observations(landmark, options.keyframes)) {
       keyframes.push_back(seen.keyframe);
-      bundle.observations.push_back({seen.keyframe, static_cast<int>(bundle.points.size()), seen.pixel, {},
-                                     1 / (map.noise * seen.noise_px), kLossScale});
+      bundle.observations.push_back({seen.keyframe,
+                                     static_cast<int>(bundle.points.size()),
+                                     seen.pixel,
+                                     {},
+                                     1 / (map.noise * seen.noise_px),
+                                     kLossScale});
     }
     const float inverse_depth = options.only_turns ? 0 : std::max(point.inverse_depth, 0.0F);
     const float typical = map.pose(landmark.observations.front().keyframe).inverse_depth;
@@ -67,7 +72,8 @@ Bundle gather(const SparseMap& map, const BundleOptions& options, const std::vec
   for (BundleObservation& seen : bundle.observations)
     seen.view = static_cast<int>(std::ranges::lower_bound(keyframes, seen.view) - keyframes.begin());
   for (const int id : keyframes)
-    bundle.views.push_back({.world_from_camera = map.pose(id).rigid(), .held = !std::ranges::binary_search(options.keyframes, id)});
+    bundle.views.push_back(
+        {.world_from_camera = map.pose(id).rigid(), .held = !std::ranges::binary_search(options.keyframes, id)});
   if (std::ranges::none_of(bundle.views, &BundleView::held)) bundle.views.front().held = true;
   return bundle;
 }

@@ -1,5 +1,6 @@
 #include "slam/mapping/local_mapper.hpp"
 
+#include <algorithm>
 #include <utility>
 
 #include "math/samples.hpp"
@@ -95,8 +96,7 @@ void LocalMapper::map_newest(const MappingTask& task, MapUpdate& update) {
   }
   if (update.closed_loop) adjust_window(5);
   update.full = map_.keep_within(options_.capacity);
-  if (update.full)
-    log.add("mapping", "dropped the keyframes before ", map_.keyframes.begin()->first, ": the map is full");
+  if (update.full) log.add("mapping", "thinned the map to ", map_.keyframes.size(), " keyframes: it is full");
 }
 
 /// Returns whether it fitted the camera.

@@ -1,5 +1,7 @@
 #include "slam/mapping/relocalise_landmarks.hpp"
 
+#include <algorithm>
+
 #include "math/samples.hpp"
 #include "slam/map/track_grid.hpp"
 

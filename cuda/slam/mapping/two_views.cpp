@@ -1,5 +1,7 @@
 #include "slam/mapping/two_views.hpp"
 
+#include <algorithm>
+
 #include "math/samples.hpp"
 #include "reconstruction/relative_poses.hpp"
 #include "slam/mapping/triangulate.hpp"

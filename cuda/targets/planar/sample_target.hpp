@@ -39,7 +39,8 @@ struct SampleTarget {
       const Sums<3>& information = equations.lower;
       const float unit = 1 / square(camera.fx);
       sample = {static_cast<TrackId>(team.index() + 1), camera.to_pixel(to_plane(centre) + Vec2{miss[0], miss[1]}),
-                Spread::of(inverse(Mat2{unit * Vec2{information[0], information[1]}, unit * Vec2{information[1], information[2]}}))};
+                Spread::of(inverse(
+                    Mat2{unit * Vec2{information[0], information[1]}, unit * Vec2{information[1], information[2]}}))};
     });
   }
 };

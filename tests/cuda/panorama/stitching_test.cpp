@@ -1,4 +1,5 @@
 // The saved panorama: its light, its seams, and its horizon.
+#include <algorithm>
 #include <functional>
 
 #include "support/pans.hpp"

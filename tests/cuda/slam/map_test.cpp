@@ -7,7 +7,6 @@
 #include "slam/map/target_alignment.hpp"
 #include "slam/mapping/adjust_bundle.hpp"
 #include "slam/mapping/initialise_map.hpp"
-#include "solve/map_path.hpp"
 #include "support/scenes.hpp"
 
 namespace orrery::test {
@@ -23,7 +22,7 @@ Rigid on_circle(int keyframe) {
 }
 
 /// Each keyframe brings landmarks, which the next three see too. `stated` is the camera that the map is told of.
-SparseMap circle_map(const Camera& stated, float readout = 0) {
+SparseMap circle_map(const Camera& stated) {
   const Camera camera = small_camera();
   SparseMap map{stated};
   Random random(1, 0);
@@ -43,8 +42,7 @@ SparseMap circle_map(const Camera& stated, float readout = 0) {
       map.landmarks[next].point = place;
       for (int other = id; other < std::min(id + 4, kKeyframes); ++other) {
         const Vec2 pixel = project_anyway(camera, place.in_camera(on_circle(other)));
-        const Vec2 readout_flow = (pixel.y / 360 - 0.5F) * Vec2{300 * std::sin(static_cast<float>(3 * other)), 0};
-        map.observe(next, {other, pixel + readout * readout_flow, 0.2F, readout_flow});
+        map.observe(next, {other, pixel, 0.2F});
       }
     }
   }
@@ -76,17 +74,15 @@ TargetView fix_from(const Rigid& world_from_camera, Vec3 target) {
 
 TEST_SUITE_BEGIN("math");
 
-TEST_CASE("a bundle adjustment finds the poses, the focal length, the lens and the shutter's readout") {
+TEST_CASE("a bundle adjustment finds the poses, the focal length and the lens") {
   Camera stated = small_camera();
   stated.fx = stated.fy = 1.02F * stated.fx;
   stated.lens = Lens{.k1 = 0.01F}.with_fold();
-  SparseMap map = circle_map(stated, 0.02F);
+  SparseMap map = circle_map(stated);
   add_drift(map);
-  for (int round = 0; round < 2; ++round)
-    adjust_bundle(map, {map.keyframes_of(0), 200, 20, {stated.fx, 0.3F, true, true}});
+  for (int round = 0; round < 2; ++round) adjust_bundle(map, {map.keyframes_of(0), 200, 20, {stated.fx, 0.3F, true}});
   CHECK(std::abs(map.camera.fx / small_camera().fx - 1) < 0.002F);
   CHECK(std::abs(map.camera.lens.k1) < 0.002F);
-  CHECK(std::abs(map.readout - 0.02F) < 0.001F);
   CHECK(norm(map.pose(kKeyframes - 1).centre() - on_circle(kKeyframes - 1).translation) < 0.02F);
 }
 
@@ -151,32 +147,15 @@ TEST_CASE("a submap's scale is measured only by a camera that moves before a tar
   }
 }
 
-TEST_CASE("the final path goes on from a submap as it did live, and a title does not waste the video") {
-  const Rigid origin{Mat3::identity(), {}};
-  const auto at = [](float degrees, float x) { return Rigid{turned(degrees), {x, 0, 0}}; };
-  const std::vector<KeyframePose> keyframe_poses{{Sim3::of(origin), 0, 0, 0}, {Sim3::of(origin), 1, 1, 1}};
-  const auto on = [](int keyframe, const Rigid& pose) { return RelativePose{keyframe, pose}; };
-  // Live, the first submap was a tenth too large and a degree off. The scene then bridged a loss.
-  std::vector<PathFrame> frames{
-      {0, on(0, origin), origin, 0, origin},     {0, on(0, at(10, 1)), {}, 0, at(11, 1.1F)},
-      {0, {}, at(50, 0), 0, at(31, 1.1F)},       {1, on(1, origin), at(60, 0), 0, at(91, 1.1F)},
-      {1, on(1, at(0, 1)), {}, 0, at(91, 1.1F)}, {1, on(1, at(0, 2)), {}, 0, {}}};
-  const auto is_at = [](const std::optional<Rigid>& pose, const Rigid& truth) {
-    return pose &&
-           norm(pose->translation - truth.translation) + degrees_between(pose->rotation, truth.rotation) < 0.05F;
-  };
-  MapPath path = place_in_world(frames, keyframe_poses, false, {});
-  CHECK(is_at(path.poses[2], at(30, 1)));
-  CHECK(is_at(path.poses[5], at(90, 1) * at(0, 2)));
-
-  frames.erase(frames.begin() + 1, frames.begin() + 3);
-  frames[0].relative.reset();
-  for (std::size_t i = 1; i < frames.size(); ++i) frames[i].world_from_camera = frames[i].live = std::nullopt;
-  path = place_in_world(frames, keyframe_poses, false, {});
-  CHECK_FALSE(path.poses[0]);
-  CHECK(is_at(path.poses[3], at(0, 2)));
-  CHECK(path.main_submap);
-  CHECK_FALSE(place_in_world(frames, keyframe_poses, true, {}).poses[3]);
+TEST_CASE("a full map is thinned evenly, and keeps its start") {
+  SparseMap map = circle_map(small_camera());
+  CHECK_FALSE(map.keep_within({kKeyframes}));
+  REQUIRE(map.keep_within({20}));
+  const std::vector<int> ids = map.keyframes_of(0);
+  REQUIRE(ids.size() == 20);
+  CHECK(ids.front() == 0);
+  CHECK(ids.back() == kKeyframes - 1);
+  for (std::size_t i = 1; i < ids.size(); ++i) CHECK(ids[i] - ids[i - 1] <= 4);
 }
 
 TEST_SUITE_END();

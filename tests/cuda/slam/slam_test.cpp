@@ -1,6 +1,8 @@
 // The map, before a simulated camera that is carried about.
 #include <doctest/doctest.h>
 
+#include <algorithm>
+
 #include "support/targets.hpp"
 #include "support/walks.hpp"
 
@@ -228,7 +230,8 @@ TEST_CASE("a target that is half out of view, and spun about what shows of it, i
                         (inverse(room_from_poster) * aside(42)).rotation) < 5);
 }
 
-TEST_CASE("a pan that is swung round the body has its camera measured by its panorama") {
+TEST_CASE(
+    "a pan that is swung round the body has its live camera measured by its panorama, and its final one is true") {
   app::Film film(cube_room(2));
   RigConfig config = mapping_config();
   config.estimate_camera();
@@ -241,7 +244,8 @@ TEST_CASE("a pan that is swung round the body has its camera measured by its pan
   config.mode = TrackingMode::kRotation;
   Walk pan(config);
   pan.go(film, 40, swung);
-  CHECK(walk.rig.final_camera().fx == doctest::Approx(pan.rig.final_camera().fx).epsilon(1e-3));
+  CHECK(walk.rig.pipeline().finish_camera().camera.fx == doctest::Approx(pan.rig.final_camera().fx).epsilon(1e-3));
+  CHECK(walk.rig.final_camera().fx == doctest::Approx(small_camera().fx).epsilon(0.01));
 }
 
 TEST_CASE("after a step aside, a swung pan takes the focal length back from the map by closing its turn") {
@@ -410,16 +414,36 @@ TEST_CASE("keyframes that wait for a slow mapper are mapped in the end") {
   CHECK(walk.error_of(poses) < 0.01F);
 }
 
-TEST_CASE("a full map drops its oldest keyframes, and the path stays whole") {
+TEST_CASE("a full map thins out, and the path stays whole") {
   app::Film film(cube_room(2));
   RigConfig config = mapping_config();
   config.tuning.mapper.mapping.capacity.keyframes = 12;
   Walk walk(config);
   CHECK(walk.go(film, 75, sideways).map.full);
   for (const Tracked& state : walk.states) CHECK(state.map.keyframes <= 12);
+  CHECK(walk.rig.tracker().map().keyframes.at(0).id == 0);
   const std::vector<TimedPose> poses = walk.rig.final_poses();
   CHECK(poses.size() == 75);
   CHECK(walk.error_of(poses) < 0.006F);
+}
+
+TEST_CASE("a known place adds no keyframes") {
+  app::Film film(cube_room(2));
+  Walk walk(mapping_config());
+  const auto to_and_fro = [](int i) { return sideways(20 - std::abs(i % 40 - 20)); };
+  const int known = walk.go(film, 40, to_and_fro).map.keyframes;
+  CHECK(walk.go(film, 80, to_and_fro).map.keyframes <= known + 1);
+}
+
+TEST_CASE("steps that are too long to follow are bridged by matching") {
+  app::Film film(cube_room(2));
+  Walk walk(mapping_config());
+  walk.go(film, 12, [](int i) {
+    return sideways(4 * i) * Rigid{turned(static_cast<float>(i % 3 * 9), static_cast<float>(i % 2 * 8)), {}};
+  });
+  const std::vector<TimedPose> poses = walk.rig.final_poses();
+  REQUIRE(poses.size() == 12);
+  CHECK(walk.error_of(poses) < 0.003F);
 }
 
 TEST_CASE("content stands on the dominant plane, and a click puts it on another") {

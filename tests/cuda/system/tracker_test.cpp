@@ -1,6 +1,8 @@
 // orrery::Tracker, as a program that links it sees it.
 #include <doctest/doctest.h>
 
+#include <algorithm>
+
 #include "math/samples.hpp"
 #include "support/chessboards.hpp"
 #include "support/targets.hpp"
