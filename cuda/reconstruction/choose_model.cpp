@@ -44,6 +44,31 @@ Lens as_fisheye(const Camera& camera) {
   return Lens::of(FisheyeLens{terms[0], terms[1], 0, 0});
 }
 
+/// Each view is turned to suit those before it, since its travel may have stood in for a turn.
+Reconstruction as_pan(const Reconstruction& map, const BundleLens& lens, bool zooms) {
+  Reconstruction pan = map;
+  pan.lens = lens;
+  pan.model.travels = false;
+  pan.model.zooms = zooms;
+  for (ScenePoint& point : pan.points) point.placed = false;
+  for (SceneView& view : pan.views) view.registered = false;
+  for (int id = 0; id < std::ssize(pan.views); ++id) {
+    SceneView& view = pan.views[id];
+    view.world_from_camera.translation = {};
+    if (id > 0) {
+      const Mat3 rotation = pan.views[id - 1].world_from_camera.rotation *
+                            transpose(map.views[id - 1].world_from_camera.rotation) * view.world_from_camera.rotation;
+      static_cast<BundleView&>(view) = resect(lens, {{rotation, {}}, zooms ? pan.views[id - 1].zoom : view.zoom},
+                                              correspondences(pan, id), view_freedom(pan), 4);
+    }
+    view.registered = true;
+    std::vector<int> fresh = pan.points_of({id}, true);
+    std::erase_if(fresh, [&](int i) { return pan.points[i].placed; });
+    triangulate(pan, fresh);
+  }
+  return pan;
+}
+
 void try_readout(Reconstruction& map, Workshop& workshop) {
   Reconstruction rival = map;
   rival.model.readout_x = rival.model.readout_y = true;
@@ -133,32 +158,22 @@ void try_richer_lenses(Reconstruction& map, Workshop& workshop) {
 void try_pan(Reconstruction& map, Workshop& workshop) {
   // A slide along a far wall looks much like a pan through a very long lens, so that must fit all the better.
   constexpr float kLongLens = 2.5F;
-  if (!map.model.travels) return;
-  Reconstruction rival = map;
-  rival.model.travels = false;
-  for (ScenePoint& point : rival.points) point.placed = false;
-  for (SceneView& view : rival.views) view.world_from_camera.translation = {};
-  // Each view is turned to suit the one before, since its travel may have stood in for a turn.
-  for (SceneView& view : rival.views) view.registered = false;
-  for (int id = 0; id < std::ssize(rival.views); ++id) {
-    SceneView& view = rival.views[id];
-    if (id > 0) {
-      view.world_from_camera.rotation = rival.views[id - 1].world_from_camera.rotation *
-                                        transpose(map.views[id - 1].world_from_camera.rotation) *
-                                        view.world_from_camera.rotation;
-      static_cast<BundleView&>(view) = resect(rival.lens, view, correspondences(rival, id), {.positions = false}, 4);
-    }
-    view.registered = true;
-    std::vector<int> fresh = rival.points_of({id}, true);
-    std::erase_if(fresh, [&](int i) { return rival.points[i].placed; });
-    triangulate(rival, fresh);
-  }
-  refine(rival, workshop.whole, 1);
-  const float least_gain =
-      rival.lens.camera.fx > kLongLens * map.model.focal_guess ? 0.98F : 1 / workshop.options.models.travel;
-  if (map.misfit() / rival.misfit() < 0.6F * least_gain)
-    return workshop.log.add("solve", "refused a pan: the misfit goes from ", map.misfit(), " to ", rival.misfit());
-  take_if_better(map, std::move(rival), least_gain, "a pan", workshop);
+  const auto take = [&](const BundleLens& lens, bool zooms, const char* name) {
+    if (!map.model.travels || workshop.hurried()) return false;
+    Reconstruction rival = as_pan(map, lens, zooms);
+    refine(rival, workshop.whole, 1);
+    const float least_gain =
+        rival.lens.camera.fx > kLongLens * map.model.focal_guess ? 0.98F : 1 / workshop.options.models.travel;
+    if (map.misfit() / rival.misfit() > 0.6F * least_gain)
+      return take_if_better(map, std::move(rival), least_gain, name, workshop);
+    workshop.log.add("solve", "refused ", name, ": the misfit goes from ", map.misfit(), " to ", rival.misfit());
+    return false;
+  };
+  if (take(map.lens, map.model.zooms, "a pan") || map.model.focal_deviation == 0) return;
+  // A zoom passes for a move ahead, through a lens that is bent to suit.
+  BundleLens guess{map.lens.zoomed(map.model.focal_guess / map.lens.camera.fx), map.lens.readout};
+  if (map.model.radial) guess.camera.lens = {};
+  if (take(guess, true, "a pan that zooms")) try_richer_lenses(map, workshop);
 }
 
 void adopt_lens(Reconstruction& map, const BundleLens& lens, bool focal_may_differ, Workshop& workshop) {

@@ -85,10 +85,11 @@ void triangulate(Reconstruction& map, const std::vector<int>& points) {
 }
 
 void reweigh(Reconstruction& map, const std::vector<int>& views, const std::vector<int>& points, bool measures_noise) {
-  constexpr float kUsual = 1.5F;       // A point that misses by no more, in each coordinate, keeps its whole weight.
-  constexpr float kLeastNoise = 0.3F;  // Only footage that a computer drew is so exact.
-  constexpr float kMostNoise = 8;      // With more, tracks that follow nothing would seem to fit.
-  constexpr float kParallax = 20;      // In units of the noise: it gives a depth to about a tenth.
+  constexpr float kUsual = 1.5F;         // A point that misses by no more, in each coordinate, keeps its whole weight.
+  constexpr float kLeastNoise = 0.3F;    // Only footage that a computer drew is so exact.
+  constexpr float kMostNoise = 8;        // With more, tracks that follow nothing would seem to fit.
+  constexpr float kParallax = 20;        // In units of the noise: it gives a depth to about a tenth.
+  constexpr float kOverQuartile = 1.3F;  // The noise is taken from the best points, since the rest may be moving.
   std::vector<float> deviations(points.size());
   std::vector<float> telling;
   for (std::size_t k = 0; k < points.size(); ++k) {
@@ -111,7 +112,7 @@ void reweigh(Reconstruction& map, const std::vector<int>& views, const std::vect
   }
   const float before = map.noise;
   if (measures_noise && telling.size() >= 10)
-    map.noise = clamp(map.noise * median(std::move(telling)), kLeastNoise, kMostNoise);
+    map.noise = clamp(map.noise * kOverQuartile * quantile(std::move(telling), 0.25), kLeastNoise, kMostNoise);
   for (std::size_t k = 0; k < points.size(); ++k)
     map.points[points[k]].trust = 1 / greater(1.0F, square(deviations[k] * before / (map.noise * kUsual)));
 

@@ -41,7 +41,7 @@ struct ModelOptions {
   float readout = 1.02F;
   float zoom = 1.15F;
   float own_focal = 1.05F;       ///< For a shot other than the longest.
-  float contradiction = 1.1F;    ///< For a focal length other than the given one, which is only reported,
+  float contradiction = 1.02F;   ///< For a focal length other than the given one, which is only reported,
   float max_focal_miss = 0.05F;  ///< and only if it differs by more than this share.
   float regrowth = 1.25F;  ///< After such a gain the map is also grown anew, since the poorer model may have bent it.
   /// Closing a loop may raise the misfit of some views by this factor. More means that the place only looks like the

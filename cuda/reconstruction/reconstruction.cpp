@@ -7,7 +7,7 @@ namespace {
 
 struct LogMean {
   static constexpr float kFloor = 0.5F;  // Smaller misses are chance.
-  static constexpr float kWorst = 100;
+  static constexpr float kWorst = 20;    // Larger ones are all alike wrong.
 
   double total = 0;
   int count = 0;

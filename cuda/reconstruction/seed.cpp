@@ -12,6 +12,7 @@ namespace {
 
 constexpr std::size_t kSeedViews = 6;
 constexpr int kSeedRounds = 3;
+constexpr float kMove = 0.1F;  // Of a start, in typical depths.
 
 std::vector<int> views_of(ViewSpan span) {
   std::vector<int> ids(span.last - span.first + 1);
@@ -49,7 +50,7 @@ void normalise(Reconstruction& part) {
   std::vector<float> inverse_depths;
   for (const int i : part.views.front().points) {
     const ScenePoint& point = part.points[i];
-    if (point.seen_in(static_cast<int>(part.views.size()) - 1) != nullptr)
+    if (point.key && point.seen_in(static_cast<int>(part.views.size()) - 1) != nullptr)
       inverse_depths.push_back(point.place.inverse_depth);
   }
   const float scale = inverse_depths.empty() ? 1 : clamp(quantile(inverse_depths, 0.6), 0.02F, 50.0F);
@@ -61,7 +62,7 @@ Reconstruction solve_from(Reconstruction part, const Rigid& first_from_last) {
   const int last = static_cast<int>(part.views.size()) - 1;
   part.views.front().registered = part.views.back().registered = true;
   part.views.back().world_from_camera = first_from_last;
-  part.noise = 8;  // A start is rough.
+  part.noise = 4;  // A start is rough.
   const std::vector<int> outer = part.points_of({0, last}, true);
   triangulate(part, outer);
   normalise(part);
@@ -88,6 +89,51 @@ bool alike(const Seed& a, const Seed& b) {
   };
   return !(dot(heading(a), heading(b)) < kSameHeading) &&
          std::abs(std::log(a.lens.camera.fx / b.lens.camera.fx)) < kSameFocal;
+}
+
+/// The best first.
+std::vector<Seed> distinct(std::vector<Seed> seeds) {
+  std::ranges::stable_sort(seeds, {}, &Seed::misfit);
+  std::vector<Seed> kept;
+  for (const Seed& seed : seeds) {
+    if (std::ranges::none_of(kept, [&](const Seed& better) { return alike(seed, better); })) kept.push_back(seed);
+  }
+  return kept;
+}
+
+Seed seed_of(const Reconstruction& part, const std::vector<int>& ids) {
+  Seed seed{part.lens, {}, part.misfit()};
+  for (std::size_t k = 0; k < ids.size(); ++k) seed.views.emplace_back(ids[k], part.views[k]);
+  return seed;
+}
+
+/// Each point's misses in all views, along their principal component, by the power method.
+std::vector<float> principal_misses(const Reconstruction& part) {
+  constexpr int kRounds = 12;
+  using Misses = std::array<Vec2, kSeedViews>;
+  std::vector<Misses> misses(part.points.size());
+  for (std::size_t i = 0; i < misses.size(); ++i) {
+    const ScenePoint& point = part.points[i];
+    for (const Sighting& sighting : point.sightings) {
+      const Vec2 miss = Reprojection(part.lens, part.views[sighting.view], point.place, part.observe(sighting)).miss();
+      misses[i].at(sighting.view) = (1 / std::sqrt(1 + norm(miss))) * miss;  // A few wild ones must not decide.
+    }
+  }
+  std::vector<float> scores(misses.size(), 0.0F);
+  std::iota(scores.begin(), scores.end(), 1.0F);
+  for (int round = 0; round < kRounds; ++round) {
+    Misses axis{};
+    for (std::size_t i = 0; i < misses.size(); ++i) {
+      for (std::size_t k = 0; k < kSeedViews; ++k) axis.at(k) = axis.at(k) + scores[i] * misses[i].at(k);
+    }
+    float length = 1e-20F;
+    for (const Vec2 own : axis) length += norm(own);
+    for (std::size_t i = 0; i < misses.size(); ++i) {
+      scores[i] = 0;
+      for (std::size_t k = 0; k < kSeedViews; ++k) scores[i] += dot(axis.at(k), misses[i].at(k)) / length;
+    }
+  }
+  return scores;
 }
 
 }  // namespace
@@ -154,7 +200,6 @@ float misfit_as_seed(const Reconstruction& map, ViewSpan span) {
 
 std::vector<Seed> solve_seeds(Frames frames, const Reconstruction& shot, ViewSpan span,
                               const std::vector<BundleLens>& lenses, bool lens_free) {
-  constexpr float kMove = 0.1F;  // Of a start, in typical depths.
   const std::vector<int> ids = views_of(span);
   std::vector<Reconstruction> parts(lenses.size(), extract(shot, ids, lens_free));
   const int last = static_cast<int>(ids.size()) - 1;
@@ -184,19 +229,48 @@ std::vector<Seed> solve_seeds(Frames frames, const Reconstruction& shot, ViewSpa
 
   std::vector<Seed> seeds(starts.size());
   pool.run(static_cast<int>(starts.size()), [&](int begin, int end) {
-    for (int i = begin; i < end; ++i) {
-      const Reconstruction part = solve_from(parts[starts[i].first], starts[i].second);
-      seeds[i] = {part.lens, {}, part.misfit()};
-      for (std::size_t k = 0; k < ids.size(); ++k) seeds[i].views.emplace_back(ids[k], part.views[k]);
+    for (int i = begin; i < end; ++i) seeds[i] = seed_of(solve_from(parts[starts[i].first], starts[i].second), ids);
+  });
+  return distinct(std::move(seeds));
+}
+
+std::vector<Seed> split_seed(const Reconstruction& shot, const Seed& seed) {
+  constexpr double kShare = 0.4;  // Of the points, at either end.
+  const std::vector<int> ids = views_of({seed.views.front().first, seed.views.back().first});
+  const Reconstruction all = extract(shot, ids, true);
+  Reconstruction solved = all;
+  solved.lens = seed.lens;
+  for (std::size_t k = 0; k < ids.size(); ++k) {
+    static_cast<BundleView&>(solved.views[k]) = seed.views[k].second;
+    solved.views[k].registered = true;
+  }
+  const std::vector<int> points = solved.points_of(solved.registered_views(), true);
+  if (points.empty()) return {seed};
+  triangulate(solved, points);
+  const std::vector<float> scores = principal_misses(solved);
+
+  std::array<std::vector<Seed>, 2> seeds;
+  ThreadPool(0).run(2, [&](int begin, int end) {
+    for (int side = begin; side < end; ++side) {
+      Reconstruction half = all;
+      const float limit = quantile(scores, side == 0 ? kShare : 1 - kShare);
+      for (const int i : points) half.points[i].key = side == 0 ? scores[i] <= limit : scores[i] >= limit;
+      std::vector<Rigid> motions = two_view_motions(half, 0, static_cast<int>(ids.size()) - 1);
+      motions.push_back(seed.views.back().second.world_from_camera);
+      for (const Rigid& motion : motions) {
+        if (!(norm(motion.translation) > 0)) continue;
+        Reconstruction part = solve_from(half, {motion.rotation, kMove * normalized(motion.translation)});
+        for (ScenePoint& point : part.points) point.key = true;
+        CpuExecutor own_thread(1);
+        BundleAdjuster adjuster(own_thread);
+        refine(part, adjuster, kSeedRounds);
+        seeds.at(side).push_back(seed_of(part, ids));
+      }
     }
   });
-  std::ranges::stable_sort(seeds, {}, &Seed::misfit);
-  std::vector<Seed> distinct;
-  for (const Seed& seed : seeds) {
-    if (std::ranges::none_of(distinct, [&](const Seed& better) { return alike(seed, better); }))
-      distinct.push_back(seed);
-  }
-  return distinct;
+  seeds[0].insert(seeds[0].end(), seeds[1].begin(), seeds[1].end());
+  seeds[0].push_back(seed);
+  return distinct(std::move(seeds[0]));
 }
 
 }  // namespace orrery

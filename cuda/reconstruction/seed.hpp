@@ -26,6 +26,10 @@ struct Seed {
 std::vector<Seed> solve_seeds(Frames frames, const Reconstruction& shot, ViewSpan span,
                               const std::vector<BundleLens>& lenses, bool lens_free);
 
+/// For a seed that fits badly, as one does that has settled between the scene and something that moves. The points that
+/// it misses one way, and those that it misses the other, are each solved by themselves, and judged by all.
+std::vector<Seed> split_seed(const Reconstruction& shot, const Seed& seed);
+
 /// The misfit that those views would reach from the poses that they have, to hold against a seed's.
 float misfit_as_seed(const Reconstruction& map, ViewSpan span);
 

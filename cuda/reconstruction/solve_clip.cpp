@@ -28,12 +28,18 @@ std::vector<BundleLens> lenses_to_try(const ClipPrior& prior) {
 
 /// The window of most parallax may owe that to things that move. So if it fits badly, others are tried.
 std::vector<Seed> find_seeds(const Reconstruction& shot, const std::vector<BundleLens>& lenses, Workshop& workshop) {
-  constexpr float kSoundMisfit = 1.5F;
-  constexpr float kPlainGain = 1.5F;
+  constexpr float kSoundMisfit = 1.8F;
+  constexpr float kPlainGain = 1.2F;
+  const auto gains = [](const std::vector<Seed>& own, const std::vector<Seed>& before) {
+    return kPlainGain * own.front().misfit < before.front().misfit;
+  };
   std::vector<Seed> seeds;
   for (const ViewSpan span : choose_seeds(workshop.frames, shot, workshop.options.growth)) {
     std::vector<Seed> own = solve_seeds(workshop.frames, shot, span, lenses, true);
-    if (seeds.empty() || kPlainGain * own.front().misfit < seeds.front().misfit) seeds = std::move(own);
+    if (own.front().misfit > kSoundMisfit && !workshop.hurried()) {
+      if (std::vector<Seed> halves = split_seed(shot, own.front()); gains(halves, own)) own = std::move(halves);
+    }
+    if (seeds.empty() || gains(own, seeds)) seeds = std::move(own);
     if (seeds.front().misfit < kSoundMisfit || workshop.hurried()) break;
   }
   return seeds;

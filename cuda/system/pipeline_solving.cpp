@@ -53,6 +53,7 @@ Solution Pipeline::solve(SolveFor wanted) {
   tell_decisions();
   Solution solution = *solution_;
   if (wanted != SolveFor::kMap) solution.map = {};
+  if (wanted == SolveFor::kCamera) solution.poses.clear();
   return solution;
 }
 

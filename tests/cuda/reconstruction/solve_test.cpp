@@ -159,7 +159,7 @@ TEST_CASE("a solve tells its progress, and one that is stopped still has every f
 }
 
 TEST_CASE("a full store keeps fewer tracks of every frame") {
-  const SolvedClip clip = solve_made_up({.path = shaky_stroll, .capacity = 300'000});
+  const SolvedClip clip = solve_made_up({.path = shaky_stroll, .capacity = 150'000});
   check_true_path(clip, 0.002F);
   const int all = solve_made_up({.frames = 20, .path = shaky_stroll}).frame(0).inliers;
   CHECK(clip.frame(0).inliers < 0.6 * all);
