@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "math/samples.hpp"
+#include "reconstruction/parallel.hpp"
 
 namespace orrery {
 namespace {
@@ -58,16 +59,16 @@ BundleFreedom freedom_of(const Reconstruction& map, float weight) {
 void triangulate(Reconstruction& map, const std::vector<int>& points) {
   constexpr std::size_t kMostSightings = 10;
   constexpr float kNearest = 30;  // Times a typical inverse depth.
-  std::vector<const Sighting*> sightings;
-  std::vector<Sight> sights;
-  for (const int i : points) {
-    ScenePoint& point = map.points[i];
-    if (point.place.held) continue;
-    sightings.clear();
+  in_parallel(points.size(), kWorthwhilePoints, [&](int k) {
+    ScenePoint& point = map.points[points[k]];
+    if (point.place.held) return;
+    std::vector<const Sighting*> sightings;
+    sightings.reserve(point.sightings.size());
     append_sightings(
         point, kMostSightings, [&](int view) { return map.views[view].registered; }, sightings);
-    if (sightings.empty()) continue;
-    sights.clear();
+    if (sightings.empty()) return;
+    std::vector<Sight> sights;
+    sights.reserve(sightings.size());
     for (const Sighting* sighting : sightings) sights.push_back({&map.views[sighting->view], map.observe(*sighting)});
 
     const SceneView& first = map.views[sightings.front()->view];
@@ -81,7 +82,7 @@ void triangulate(Reconstruction& map, const std::vector<int>& points) {
     const float cost = intersect(map.lens, fresh, sights, sights.size() > 1 ? 2 : 0);
     if (!point.placed || !(intersect(map.lens, point.place, sights, 0) <= cost)) point.place = fresh;
     point.placed = true;
-  }
+  });
 }
 
 void reweigh(Reconstruction& map, const std::vector<int>& views, const std::vector<int>& points, bool measures_noise) {
@@ -91,10 +92,10 @@ void reweigh(Reconstruction& map, const std::vector<int>& views, const std::vect
   constexpr float kParallax = 20;        // In units of the noise: it gives a depth to about a tenth.
   constexpr float kOverQuartile = 1.3F;  // The noise is taken from the best points, since the rest may be moving.
   std::vector<float> deviations(points.size());
-  std::vector<float> telling;
-  for (std::size_t k = 0; k < points.size(); ++k) {
+  std::vector<float> telling(points.size());  // Those of three views or more.
+  in_parallel(points.size(), kWorthwhilePoints, [&](int k) {
     ScenePoint& point = map.points[points[k]];
-    if (!point.placed) continue;
+    if (!point.placed) return;
     float total = 0;
     float parallax = 0;
     int count = 0;
@@ -108,8 +109,9 @@ void reweigh(Reconstruction& map, const std::vector<int>& views, const std::vect
     }
     point.has_depth = parallax > kParallax;
     if (count > 1) deviations[k] = std::sqrt(total / static_cast<float>(2 * count - 3));
-    if (count > 2) telling.push_back(deviations[k]);
-  }
+    if (count > 2) telling[k] = deviations[k];
+  });
+  std::erase(telling, 0.0F);
   const float before = map.noise;
   if (measures_noise && telling.size() >= 10)
     map.noise = clamp(map.noise * kOverQuartile * quantile(std::move(telling), 0.25), kLeastNoise, kMostNoise);

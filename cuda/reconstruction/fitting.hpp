@@ -1,4 +1,5 @@
-// The steps by which a reconstruction is fitted to its sightings. Each uses only the views that are registered.
+// The steps by which a reconstruction is fitted to its sightings. Each uses only the views that are registered. A list
+// of points holds none twice.
 #pragma once
 
 #include "bundle/bundle_adjuster.hpp"

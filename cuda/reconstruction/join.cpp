@@ -104,6 +104,8 @@ void fuse_parts(Reconstruction& map, int max_sightings) {
 void update_known(Reconstruction& map, const Revisit& revisit) {
   std::vector<int> points;
   for (const Link& link : revisit.links) points.insert(points.end(), {link.known, link.returned});
+  std::ranges::sort(points);
+  points.erase(std::unique(points.begin(), points.end()), points.end());
   triangulate(map, points);
   reweigh(map, {}, points, false);
 }

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "reconstruction/fitting.hpp"
+#include "reconstruction/parallel.hpp"
 
 namespace orrery {
 namespace {
@@ -98,13 +99,12 @@ void localise_frames(const Reconstruction& map, int index, Workshop& workshop,
   const GrowthOptions& options = workshop.options.growth;
   const int first = map.views.front().frame;
   const int last = map.views.back().frame;
-  ThreadPool(0).run(last + 1 - first, [&](int begin, int end) {
-    for (int frame = first + begin; frame < first + end; ++frame) {
-      if (solved[frame]) continue;
-      FrameFit fit(map, workshop.frames, frame);
-      fit.fit();
-      solved[frame] = fit.result(index, options);
-    }
+  in_parallel(last + 1 - first, 2, [&](int i) {
+    const int frame = first + i;
+    if (solved[frame]) return;
+    FrameFit fit(map, workshop.frames, frame);
+    fit.fit();
+    solved[frame] = fit.result(index, options);
   });
   if (!map.model.travels) return;
 

@@ -4,10 +4,10 @@
 #include <numeric>
 
 #include "bundle/resect.hpp"
-#include "exec/thread_pool.hpp"
 #include "features/matching.hpp"
 #include "math/random.hpp"
 #include "math/samples.hpp"
+#include "reconstruction/parallel.hpp"
 
 namespace orrery {
 namespace {
@@ -64,19 +64,17 @@ std::vector<int> link_points(const Reconstruction& map, const MayLink& may_link)
   constexpr int kMaxDistance = 64;
   const DescriptorIndex index(map.points);
   std::vector<int> known(map.points.size(), -1);
-  ThreadPool(0).run(static_cast<int>(known.size()), [&](int begin, int end) {
-    for (int i = begin; i < end; ++i) {
-      int least = kMaxDistance + 1;
-      int rival = least;
-      index.search(map.points[i].look.descriptor, kMaxDistance, [&](int other, int distance) {
-        if (distance >= rival || other == known[i] || !may_link(map.points[other], map.points[i])) return;
-        if (known[i] < 0 || map.points[other].look.track != map.points[known[i]].look.track)
-          rival = std::max(least, distance);
-        if (distance < least) known[i] = other;
-        least = std::min(least, distance);
-      });
-      if (static_cast<float>(least) > kMaxMatchRatio * static_cast<float>(rival)) known[i] = -1;
-    }
+  in_parallel(known.size(), kWorthwhilePoints, [&](int i) {
+    int least = kMaxDistance + 1;
+    int rival = least;
+    index.search(map.points[i].look.descriptor, kMaxDistance, [&](int other, int distance) {
+      if (distance >= rival || other == known[i] || !may_link(map.points[other], map.points[i])) return;
+      if (known[i] < 0 || map.points[other].look.track != map.points[known[i]].look.track)
+        rival = std::max(least, distance);
+      if (distance < least) known[i] = other;
+      least = std::min(least, distance);
+    });
+    if (static_cast<float>(least) > kMaxMatchRatio * static_cast<float>(rival)) known[i] = -1;
   });
   return known;
 }

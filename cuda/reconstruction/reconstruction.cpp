@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "reconstruction/parallel.hpp"
+
 namespace orrery {
 namespace {
 
@@ -19,14 +21,12 @@ struct LogMean {
   float value() const { return static_cast<float>(std::exp(0.5 * total / count)); }
 };
 
-/// Of the key points, in units of each sighting's own noise.
+/// If it is a key point: in units of each sighting's own noise.
 template <class Visit>
-void for_each_miss(const Reconstruction& map, Visit visit) {
-  for (const ScenePoint& point : map.points) {
-    if (!point.key || !point.placed) continue;
-    for (const Sighting& sighting : point.sightings) {
-      if (map.views[sighting.view].registered) visit(sighting.view, map.noise * map.miss(point, sighting));
-    }
+void for_each_miss(const Reconstruction& map, const ScenePoint& point, Visit visit) {
+  if (!point.key || !point.placed) return;
+  for (const Sighting& sighting : point.sightings) {
+    if (map.views[sighting.view].registered) visit(sighting.view, map.noise * map.miss(point, sighting));
   }
 }
 
@@ -80,14 +80,18 @@ std::vector<int> Reconstruction::points_of(const std::vector<int>& ids, bool onl
 }
 
 float Reconstruction::misfit() const {
+  std::vector<LogMean> means(points.size());
+  in_parallel(points.size(), 4 * kWorthwhilePoints,
+              [&](int i) { for_each_miss(*this, points[i], [&](int /*view*/, float miss) { means[i].add(miss); }); });
   LogMean all;
-  for_each_miss(*this, [&](int /*view*/, float miss) { all.add(miss); });
+  for (const LogMean& mean : means) all = {all.total + mean.total, all.count + mean.count};
   return all.count == 0 ? LogMean::kWorst : all.value();
 }
 
 std::vector<float> Reconstruction::view_misfits() const {
   std::vector<LogMean> means(views.size());
-  for_each_miss(*this, [&](int view, float miss) { means[view].add(miss); });
+  for (const ScenePoint& point : points)
+    for_each_miss(*this, point, [&](int view, float miss) { means[view].add(miss); });
   std::vector<float> misfits;
   misfits.reserve(means.size());
   for (const LogMean& mean : means) misfits.push_back(mean.count == 0 ? 0 : mean.value());

@@ -5,6 +5,7 @@
 
 #include "exec/cpu_executor.hpp"
 #include "math/samples.hpp"
+#include "reconstruction/parallel.hpp"
 #include "reconstruction/relative_poses.hpp"
 
 namespace orrery {
@@ -203,13 +204,10 @@ std::vector<Seed> solve_seeds(Frames frames, const Reconstruction& shot, ViewSpa
   const std::vector<int> ids = views_of(span);
   std::vector<Reconstruction> parts(lenses.size(), extract(shot, ids, lens_free));
   const int last = static_cast<int>(ids.size()) - 1;
-  ThreadPool pool(0);
   std::vector<std::vector<Rigid>> motions(lenses.size());
-  pool.run(static_cast<int>(lenses.size()), [&](int begin, int end) {
-    for (int i = begin; i < end; ++i) {
-      parts[i].lens = lenses[i];
-      if (shot.model.travels) motions[i] = two_view_motions(parts[i], 0, last);
-    }
+  in_parallel(lenses.size(), 2, [&](int i) {
+    parts[i].lens = lenses[i];
+    if (shot.model.travels) motions[i] = two_view_motions(parts[i], 0, last);
   });
   const std::optional<Rigid>& from = frames[shot.views[span.first].frame].live;
   const std::optional<Rigid>& to = frames[shot.views[span.last].frame].live;
@@ -228,9 +226,8 @@ std::vector<Seed> solve_seeds(Frames frames, const Reconstruction& shot, ViewSpa
   }
 
   std::vector<Seed> seeds(starts.size());
-  pool.run(static_cast<int>(starts.size()), [&](int begin, int end) {
-    for (int i = begin; i < end; ++i) seeds[i] = seed_of(solve_from(parts[starts[i].first], starts[i].second), ids);
-  });
+  in_parallel(starts.size(), 2,
+              [&](int i) { seeds[i] = seed_of(solve_from(parts[starts[i].first], starts[i].second), ids); });
   return distinct(std::move(seeds));
 }
 
@@ -250,22 +247,20 @@ std::vector<Seed> split_seed(const Reconstruction& shot, const Seed& seed) {
   const std::vector<float> scores = principal_misses(solved);
 
   std::array<std::vector<Seed>, 2> seeds;
-  ThreadPool(0).run(2, [&](int begin, int end) {
-    for (int side = begin; side < end; ++side) {
-      Reconstruction half = all;
-      const float limit = quantile(scores, side == 0 ? kShare : 1 - kShare);
-      for (const int i : points) half.points[i].key = side == 0 ? scores[i] <= limit : scores[i] >= limit;
-      std::vector<Rigid> motions = two_view_motions(half, 0, static_cast<int>(ids.size()) - 1);
-      motions.push_back(seed.views.back().second.world_from_camera);
-      for (const Rigid& motion : motions) {
-        if (!(norm(motion.translation) > 0)) continue;
-        Reconstruction part = solve_from(half, {motion.rotation, kMove * normalized(motion.translation)});
-        for (ScenePoint& point : part.points) point.key = true;
-        CpuExecutor own_thread(1);
-        BundleAdjuster adjuster(own_thread);
-        refine(part, adjuster, kSeedRounds);
-        seeds.at(side).push_back(seed_of(part, ids));
-      }
+  in_parallel(2, 2, [&](int side) {
+    Reconstruction half = all;
+    const float limit = quantile(scores, side == 0 ? kShare : 1 - kShare);
+    for (const int i : points) half.points[i].key = side == 0 ? scores[i] <= limit : scores[i] >= limit;
+    std::vector<Rigid> motions = two_view_motions(half, 0, static_cast<int>(ids.size()) - 1);
+    motions.push_back(seed.views.back().second.world_from_camera);
+    for (const Rigid& motion : motions) {
+      if (!(norm(motion.translation) > 0)) continue;
+      Reconstruction part = solve_from(half, {motion.rotation, kMove * normalized(motion.translation)});
+      for (ScenePoint& point : part.points) point.key = true;
+      CpuExecutor own_thread(1);
+      BundleAdjuster adjuster(own_thread);
+      refine(part, adjuster, kSeedRounds);
+      seeds.at(side).push_back(seed_of(part, ids));
     }
   });
   seeds[0].insert(seeds[0].end(), seeds[1].begin(), seeds[1].end());

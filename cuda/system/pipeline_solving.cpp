@@ -30,25 +30,6 @@ SolveInput Pipeline::solve_input(RotationMap rotations) const {
 
 Solution Pipeline::solve(SolveFor wanted) {
   wait();
-  if (const char* path = getenv("DUMP")) {  // LAB
-    FILE* f = fopen(path, "wb");
-    const IntrinsicsEstimator first = first_intrinsics();
-    fwrite(&first.camera(), sizeof(Camera), 1, f);
-    fwrite(&first.unknowns(), sizeof(CameraUnknowns), 1, f);
-    fwrite(&state_.camera(), sizeof(Camera), 1, f);
-    for (const auto& fr : trajectory_.tracks().frames()) {
-      int n = fr.points->size();
-      fwrite(&fr.seconds, 8, 1, f);
-      fwrite(&fr.live, sizeof(fr.live), 1, f);
-      fwrite(&n, 4, 1, f);
-      fwrite(fr.points->data(), sizeof(TrackPoint), n, f);
-      n = fr.born->size();
-      fwrite(&n, 4, 1, f);
-      fwrite(fr.born->data(), sizeof(TrackLook), n, f);
-    }
-    fclose(f);
-    return {};
-  }  // LAB END
   if (!solution_) solution_ = solve_all(solve_input(finish_camera()), *device_, log_, options_.on_progress);
   tell_decisions();
   Solution solution = *solution_;

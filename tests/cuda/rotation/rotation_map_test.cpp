@@ -82,8 +82,8 @@ TEST_CASE("nor does it where noise hides most of the strain") {
   for (const int steps : {10, 11}) {
     RotationMap map{small_camera()};
     ViewGraph graph({0.3F, true}, {});
-    turn_to(steps, map, graph, 2);
-    add_pair(graph, map, pair_of(small_camera(), 0, steps, turned(30), 2));
+    turn_to(steps, map, graph, 1);
+    add_pair(graph, map, pair_of(small_camera(), 0, steps, turned(30), 1));
     CHECK(map.closed == (steps == 11));
   }
 }
