@@ -26,16 +26,21 @@ std::vector<BundleLens> lenses_to_try(const ClipPrior& prior) {
   return lenses;
 }
 
+struct Starts {
+  std::vector<ViewSpan> spans;  ///< The most promising first.
+  std::vector<BundleLens> lenses;
+};
+
 /// The window of most parallax may owe that to things that move. So if it fits badly, others are tried.
-std::vector<Seed> find_seeds(const Reconstruction& shot, const std::vector<BundleLens>& lenses, Workshop& workshop) {
+std::vector<Seed> find_seeds(const Reconstruction& shot, const Starts& starts, Workshop& workshop) {
   constexpr float kSoundMisfit = 1.8F;
   constexpr float kPlainGain = 1.2F;
   const auto gains = [](const std::vector<Seed>& own, const std::vector<Seed>& before) {
     return kPlainGain * own.front().misfit < before.front().misfit;
   };
   std::vector<Seed> seeds;
-  for (const ViewSpan span : choose_seeds(workshop.frames, shot, workshop.options.growth)) {
-    std::vector<Seed> own = solve_seeds(workshop.frames, shot, span, lenses, true);
+  for (const ViewSpan span : starts.spans) {
+    std::vector<Seed> own = solve_seeds(workshop.frames, shot, span, starts.lenses, true);
     if (own.front().misfit > kSoundMisfit && !workshop.hurried()) {
       if (std::vector<Seed> halves = split_seed(shot, own.front()); gains(halves, own)) own = std::move(halves);
     }
@@ -45,12 +50,13 @@ std::vector<Seed> find_seeds(const Reconstruction& shot, const std::vector<Bundl
   return seeds;
 }
 
-/// Grows the best seeds a little, and the best of those as far as it goes.
-Reconstruction grow_best(const Reconstruction& shot, const std::vector<BundleLens>& lenses, Workshop& workshop) {
+/// Grows the best seeds a little, and the best of those as far as it goes. Their span leaves `starts`.
+Reconstruction grow_best(const Reconstruction& shot, Starts& starts, Workshop& workshop) {
   constexpr std::size_t kMostRivals = 3;
   constexpr float kRivalMisfit = 1.3F;
-  std::vector<Seed> seeds = find_seeds(shot, lenses, workshop);
+  std::vector<Seed> seeds = find_seeds(shot, starts, workshop);
   const ViewSpan span{seeds.front().views.front().first, seeds.front().views.back().first};
+  std::erase_if(starts.spans, [&](ViewSpan other) { return other.first == span.first; });
   std::erase_if(seeds, [worst = kRivalMisfit * seeds.front().misfit](const Seed& seed) { return seed.misfit > worst; });
   seeds.resize(std::min(seeds.size(), workshop.hurried() ? 1 : kMostRivals));
   const int last = static_cast<int>(shot.views.size()) - 1;
@@ -101,35 +107,43 @@ std::array<ViewFrames, 2> crop(Reconstruction& map, const GrowthOptions& options
   return rest;
 }
 
-/// Grows the shot anew with another model, and takes that if it holds more views or fits better.
-void regrow(Reconstruction& map, Reconstruction shot, const CameraModel& model, Workshop& workshop) {
-  shot.model = model;
-  Reconstruction anew = grow_best(shot, {map.lens}, workshop);
+/// Grows the shot anew, and takes that if it holds more views or fits better.
+void regrow(Reconstruction& map, const Reconstruction& shot, Starts& starts, Workshop& workshop) {
+  Reconstruction anew = grow_best(shot, starts, workshop);
   const std::size_t views = map.registered_views().size();
   const std::size_t new_views = anew.registered_views().size();
   const bool better =
       new_views != views ? new_views > views && anew.misfit() < 2 * map.misfit() : anew.misfit() < map.misfit();
   workshop.log.add("solve", better ? "took" : "refused", " a map that was grown anew",
-                   model.zooms ? " with a zoom" : "", ": it has ", new_views, " views for ", views,
+                   shot.model.zooms ? " with a zoom" : "", ": it has ", new_views, " views for ", views,
                    ", and the misfit goes from ", map.misfit(), " to ", anew.misfit());
-  if (better) map = std::move(anew);
+  if (!better) return;
+  map = std::move(anew);
+  try_richer_lenses(map, workshop);
 }
 
-/// A map that grew with too poor a model may be bent, or may have stopped where the lens began to zoom.
+/// A map that grew with too poor a model may be bent, or may have stopped where the lens began to zoom. One that still
+/// fits badly may have begun halfway between the scene and something that moves, so it is begun elsewhere.
 Reconstruction grow_with_its_lens(const Reconstruction& shot, const std::vector<BundleLens>& lenses,
                                   Workshop& workshop) {
   constexpr float kPoorMisfit = 3;
-  Reconstruction map = grow_best(shot, lenses, workshop);
+  const std::vector<ViewSpan> spans = choose_seeds(workshop.frames, shot, workshop.options.growth);
+  Starts untried{spans, lenses};
+  Reconstruction map = grow_best(shot, untried, workshop);
   const float before = map.misfit();
   try_richer_lenses(map, workshop);
-  CameraModel model = map.model;
+
   const bool in_doubt = map.registered_views().size() < map.views.size() || map.misfit() > kPoorMisfit;
-  model.zooms = model.zooms || (in_doubt && model.focal_deviation > 0);
-  if (workshop.hurried() ||
-      (before < workshop.options.models.regrowth * map.misfit() && model.zooms == map.model.zooms))
-    return map;
-  regrow(map, shot, model, workshop);
-  try_richer_lenses(map, workshop);
+  const bool may_zoom = !map.model.zooms && in_doubt && map.model.focal_deviation > 0;
+  if ((may_zoom || before >= workshop.options.models.regrowth * map.misfit()) && !workshop.hurried()) {
+    Reconstruction richer = shot;
+    richer.model = map.model;
+    richer.model.zooms = map.model.zooms || may_zoom;
+    Starts starts{spans, {map.lens}};
+    regrow(map, richer, starts, workshop);
+  }
+  while (map.misfit() > kPoorMisfit && !untried.spans.empty() && !workshop.hurried())
+    regrow(map, shot, untried, workshop);
   return map;
 }
 
