@@ -31,7 +31,7 @@ endfunction()
 
 add_public_library(vision)
 add_room(orrery_vision exec LINKS ${cuda_runtime}
-  SOURCES cpu_executor.cpp decision_log.cpp host_device.cpp thread_pool.cpp ${cuda_executor})
+  SOURCES cpu_executor.cpp decision_log.cpp host_device.cpp parallel.cpp thread_pool.cpp ${cuda_executor})
 add_room(orrery_vision math USES exec SOURCES grey_frame.cpp)
 add_room(orrery_vision optim USES math)
 add_room(orrery_vision camera USES math SOURCES intrinsics_estimator.cpp)
@@ -61,9 +61,8 @@ target_link_libraries(orrery_tracker PUBLIC orrery_vision PRIVATE orrery::opencv
 add_room(orrery_tracker features USES math SOURCES distances.cpp matching.cpp KERNELS kernels.cpp)
 add_room(orrery_tracker bundle USES camera optim SOURCES bundle_adjuster.cpp layout.cpp resect.cpp KERNELS kernels.cpp)
 add_room(orrery_tracker reconstruction USES bundle features LINKS orrery::opencv
-  SOURCES choose_model.cpp fitting.cpp grow.cpp image_motion.cpp join.cpp localise.cpp parallel.cpp
-    recognise.cpp reconstruction.cpp
-    relative_poses.cpp seed.cpp shots.cpp solve_clip.cpp target_map.cpp track_store.cpp)
+  SOURCES choose_model.cpp fitting.cpp grow.cpp image_motion.cpp join.cpp localise.cpp recognise.cpp
+    reconstruction.cpp relative_poses.cpp seed.cpp shots.cpp solve_clip.cpp target_map.cpp track_store.cpp)
 add_room(orrery_tracker targets USES library reconstruction LINKS orrery::opencv
   SOURCES target_detection.cpp target_tracker.cpp planar/measure_detail.cpp planar/target_model.cpp
     fiducial/chessboard.cpp fiducial/fiducial_detector.cpp fiducial/find_chessboard.cpp

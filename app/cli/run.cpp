@@ -4,6 +4,7 @@
 
 #include <thread>
 
+#include "cli/backend_choice.hpp"
 #include "cli/report.hpp"
 #include "session/advice.hpp"
 #include "session/frame_loop.hpp"
@@ -107,6 +108,10 @@ void run_both(const std::function<void()>& first, const std::function<void()>& s
 }
 
 void run_with(const RunOptions& options, std::atomic<int>* validation_messages) {
+  // CUDA takes some tenths of a second to start, in which the files are read.
+  const std::jthread warm_up([&] {
+    if (options.backend != BackendKind::kCpu) probe_cuda();
+  });
   Notices notices;
   SettingsFile file(options.headless ? "" : SettingsFile::usual_path());
   Settings settings = file.stored();

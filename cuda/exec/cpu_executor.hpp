@@ -113,7 +113,8 @@ class CpuTeam {
 class CpuExecutor final : public HostDevice {
  public:
   /// As for a ThreadPool.
-  explicit CpuExecutor(int threads = 0) : pool_(threads) {}
+  explicit CpuExecutor(int threads = 0) : own_pool_(threads), pool_(own_pool_) {}
+  explicit CpuExecutor(ThreadPool& shared) : own_pool_(1), pool_(shared) {}
 
   ExecutorKind kind() const override { return ExecutorKind::kCpu; }
 
@@ -147,7 +148,8 @@ class CpuExecutor final : public HostDevice {
   }
 #endif
 
-  ThreadPool pool_;
+  ThreadPool own_pool_;
+  ThreadPool& pool_;
 };
 
 }  // namespace orrery

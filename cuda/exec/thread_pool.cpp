@@ -3,6 +3,7 @@
 #include <sched.h>
 
 #include <algorithm>
+#include <chrono>
 
 namespace orrery {
 namespace {
@@ -23,40 +24,49 @@ ThreadPool::ThreadPool(int threads) {
 }
 
 ThreadPool::~ThreadPool() {
-  const std::lock_guard lock(mutex_);
   stopping_ = true;
-  posted_.notify_all();
+  wake(posted_);
+}
+
+/// Jobs come in bursts, and many are shorter than it takes to wake a thread. So it first polls for a moment.
+template <class Condition>
+void ThreadPool::await(std::condition_variable& signal, Condition condition) {
+  constexpr std::chrono::microseconds kPolling{200};
+  for (const auto end = std::chrono::steady_clock::now() + kPolling; std::chrono::steady_clock::now() < end;) {
+    if (condition()) return;
+    std::this_thread::yield();
+  }
+  std::unique_lock lock(mutex_);
+  signal.wait(lock, condition);
+}
+
+void ThreadPool::wake(std::condition_variable& signal) {
+  { const std::lock_guard lock(mutex_); }  // Whoever saw the old state is asleep by now.
+  signal.notify_all();
 }
 
 void ThreadPool::run(int count, const Job& job) {
-  if (count <= 1 || workers_.empty()) return job(0, count);
-  std::unique_lock lock(mutex_);
-  job_ = &job;
+  if (count <= 1 || workers_.empty() || taken_.exchange(true)) return job(0, count);
   count_ = count;
   step_ = std::max(1, count / (kRangesPerThread * static_cast<int>(workers_.size() + 1)));
   next_ = 0;
+  job_ = &job;
   ++generation_;
-  lock.unlock();
-  posted_.notify_all();
+  wake(posted_);
   take_ranges(job);
-  lock.lock();
   job_ = nullptr;
-  idle_.wait(lock, [this] { return busy_ == 0; });
+  await(idle_, [this] { return busy_ == 0; });
+  taken_ = false;
 }
 
 void ThreadPool::serve() {
-  unsigned served = 0;
-  std::unique_lock lock(mutex_);
-  while (true) {
-    posted_.wait(lock, [&] { return stopping_ || (job_ != nullptr && generation_ != served); });
+  for (unsigned served = 0;;) {
+    await(posted_, [&] { return stopping_ || generation_ != served; });
     if (stopping_) return;
     served = generation_;
-    const Job& job = *job_;
     ++busy_;
-    lock.unlock();
-    take_ranges(job);
-    lock.lock();
-    if (--busy_ == 0) idle_.notify_one();
+    if (const Job* job = job_) take_ranges(*job);
+    if (--busy_ == 0 && job_ == nullptr) wake(idle_);
   }
 }
 

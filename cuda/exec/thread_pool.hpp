@@ -23,21 +23,27 @@ class ThreadPool {
   ~ThreadPool();
 
   /// Calls `job` on ranges that together cover [0, count), and returns when all are done. `job` must not throw.
+  /// While the pool runs another job, as when one calls this, the caller does all.
   void run(int count, const Job& job);
 
  private:
   void serve();
   void take_ranges(const Job& job);
 
-  std::mutex mutex_;
+  template <class Condition>
+  void await(std::condition_variable& signal, Condition condition);
+  void wake(std::condition_variable& signal);
+
+  std::mutex mutex_;  ///< Only for those who sleep.
   std::condition_variable posted_;
   std::condition_variable idle_;
-  const Job* job_ = nullptr;  ///< Null once no further worker may join.
+  std::atomic<bool> taken_ = false;
+  std::atomic<const Job*> job_ = nullptr;  ///< Null once no further worker may join.
   int count_ = 0;
   int step_ = 1;
-  int busy_ = 0;
-  unsigned generation_ = 0;
-  bool stopping_ = false;
+  std::atomic<int> busy_ = 0;
+  std::atomic<unsigned> generation_ = 0;
+  std::atomic<bool> stopping_ = false;
   std::atomic<int> next_ = 0;
   std::vector<std::jthread> workers_;
 };

@@ -20,7 +20,7 @@ bool take_if_better(Reconstruction& map, Reconstruction rival, float least_gain,
     converge(rival, workshop.whole);
   const Camera& camera = rival.lens.camera;
   const float gain = misfit / rival.misfit();
-  const bool sound = !rival.model.radial || !folds_before(camera, {0, 0}, 1e-3F * camera.fx) ||
+  const bool sound = rival.model.radial_terms == 0 || !folds_before(camera, {0, 0}, 1e-3F * camera.fx) ||
                      folds_before(map.lens.camera, {0, 0}, 1e-3F * camera.fx);
   const bool taken = gain > least_gain && sound;
   workshop.log.add("solve", taken ? "took " : "refused ", name, ", with a focal length of ", camera.fx,
@@ -132,11 +132,12 @@ void try_plainer_lenses(Reconstruction& map, Workshop& workshop) {
     rival.lens.readout = {};
     take_if_better(map, std::move(rival), 1 / options.readout, "a global shutter", workshop);
   }
-  if (map.model.radial && !map.lens.camera.lens.is_fisheye) {
+  for (int terms = 0; terms < map.model.radial_terms && !map.lens.camera.lens.is_fisheye; ++terms) {
     Reconstruction rival = map;
-    rival.model.radial = false;
-    rival.lens.camera.lens = {};
-    take_if_better(map, std::move(rival), 1 / options.distortion, "a lens without distortion", workshop);
+    rival.model.radial_terms = terms;
+    rival.lens.camera.lens = terms == 0 ? Lens{} : Lens{.k1 = map.lens.camera.lens.k1}.with_fold();
+    take_if_better(map, std::move(rival), 1 / options.distortion,
+                   terms == 0 ? "a lens without distortion" : "a lens with k1 alone", workshop);
   }
   try_guessed_focal(map, workshop);
 }
@@ -147,7 +148,8 @@ void try_richer_lenses(Reconstruction& map, Workshop& workshop) {
   if (!map.model.readout_x && !map.model.readout_y) try_readout(map, workshop);
   const Camera& camera = map.lens.camera;
   const float edge = 0.4F * diagonal(camera) / camera.fx;
-  if (map.model.radial && !camera.lens.is_fisheye && camera.lens.distort({edge, 0}).x < (1 + kBarrel) * edge) {
+  if (map.model.radial_terms > 0 && !camera.lens.is_fisheye &&
+      camera.lens.distort({edge, 0}).x < (1 + kBarrel) * edge) {
     Reconstruction rival = map;
     rival.lens.camera.lens = as_fisheye(camera);
     take_if_better(map, std::move(rival), workshop.options.models.fisheye, "a fisheye", workshop);
@@ -172,7 +174,7 @@ void try_pan(Reconstruction& map, Workshop& workshop) {
   if (take(map.lens, map.model.zooms, "a pan") || map.model.focal_deviation == 0) return;
   // A zoom passes for a move ahead, through a lens that is bent to suit.
   BundleLens guess{map.lens.zoomed(map.model.focal_guess / map.lens.camera.fx), map.lens.readout};
-  if (map.model.radial) guess.camera.lens = {};
+  if (map.model.radial_terms > 0) guess.camera.lens = {};
   if (take(guess, true, "a pan that zooms")) try_richer_lenses(map, workshop);
 }
 
@@ -182,7 +184,7 @@ void adopt_lens(Reconstruction& map, const BundleLens& lens, bool focal_may_diff
   const auto fold = [&](Reconstruction& own) {
     for (SceneView& view : own.views) view.zoom *= own.lens.camera.fx / lens.camera.fx;
     own.lens = lens;
-    own.model = {lens.camera.fx, 0, false, false, false, own.model.zooms, own.model.zoom_at_rest, own.model.travels};
+    own.model = {lens.camera.fx, 0, 0, false, false, own.model.zooms, own.model.zoom_at_rest, own.model.travels};
   };
   fold(map);
   Reconstruction own = map;
@@ -203,10 +205,9 @@ void adopt_lens(Reconstruction& map, const BundleLens& lens, bool focal_may_diff
     fold(map);
 }
 
-std::optional<float> contradicting_focal(const Reconstruction& map, const ModelOptions& options, Workshop& workshop) {
-  constexpr float kOpenMind = 0.5F;
-  Reconstruction rival = map;
-  rival.model.focal_deviation = kOpenMind;
+std::optional<float> contradicting_focal(const Reconstruction& map, Reconstruction rival, const ModelOptions& options,
+                                         Workshop& workshop) {
+  rival.model.focal_deviation = CameraModel::kOpenMind;
   converge(rival, workshop.whole);
   const float miss = std::abs(std::log(rival.lens.camera.fx / map.lens.camera.fx));
   workshop.log.add("solve", "a free focal length would be ", rival.lens.camera.fx, " px: the misfit goes from ",

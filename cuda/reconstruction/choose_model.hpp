@@ -19,7 +19,8 @@ void try_plainer_lenses(Reconstruction& map, Workshop& workshop);
 /// it.
 void adopt_lens(Reconstruction& map, const BundleLens& lens, bool focal_may_differ, Workshop& workshop);
 
-/// For a map whose focal length is held: another, if the tracks plainly ask for it.
-std::optional<float> contradicting_focal(const Reconstruction& map, const ModelOptions& options, Workshop& workshop);
+/// For a map whose focal length is held: another, if the tracks plainly ask for it. The search starts at `rival`.
+std::optional<float> contradicting_focal(const Reconstruction& map, Reconstruction rival, const ModelOptions& options,
+                                         Workshop& workshop);
 
 }  // namespace orrery

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "exec/parallel.hpp"
 #include "math/samples.hpp"
-#include "reconstruction/parallel.hpp"
 
 namespace orrery {
 namespace {
@@ -37,18 +37,16 @@ BundlePoint anchored(const BundlePoint& point, const SceneView& view) {
 }
 
 BundleFreedom freedom_of(const Reconstruction& map, float weight) {
-  constexpr std::array kCornerDeviations{0.1F,
-                                         0.05F};  // Of how far k1 and k2 move the frame's corner, over its radius.
+  // Of how far k1 and k2 move the frame's corner, over its radius.
+  constexpr std::array kCornerDeviations{0.1F, 0.05F};
   constexpr float kReadoutDeviation = 0.03F;
   const CameraModel& model = map.model;
   const float corner2 = square(0.5F * diagonal(map.lens.camera) / map.lens.camera.fx);
   BundleFreedom freedom = view_freedom(map);
   if (model.focal_deviation > 0)
     freedom.lens[BundleLens::kFocal] = {std::log(model.focal_guess), weight / model.focal_deviation};
-  if (model.radial) {
-    freedom.lens[BundleLens::kK1] = {0, weight * corner2 / kCornerDeviations[0]};
-    freedom.lens[BundleLens::kK2] = {0, weight * square(corner2) / kCornerDeviations[1]};
-  }
+  if (model.radial_terms > 0) freedom.lens[BundleLens::kK1] = {0, weight * corner2 / kCornerDeviations[0]};
+  if (model.radial_terms > 1) freedom.lens[BundleLens::kK2] = {0, weight * square(corner2) / kCornerDeviations[1]};
   if (model.readout_x) freedom.lens[BundleLens::kReadoutX] = {0, weight / kReadoutDeviation};
   if (model.readout_y) freedom.lens[BundleLens::kReadoutY] = {0, weight / kReadoutDeviation};
   return freedom;
@@ -166,6 +164,7 @@ void adjust(Reconstruction& map, BundleAdjuster& adjuster, const Adjustment& adj
       BundleObservation& seen = bundle.observations.emplace_back(map.observe(*sighting));
       seen.point = static_cast<int>(points.size());
       seen.weight *= point.trust;
+      seen.reach *= point.trust;  // It counts less, but its outliers stay outliers.
       slots[sighting->view] = 0;
     }
     points.push_back(i);

@@ -220,8 +220,12 @@ class Front {
     const int side = limit_ > view_ ? 1 : -1;
     open_ = Registration(map, view_ + side, side, workshop).run();
     if (open_) view_ += side;
+    const float misfit = map.view_misfit(view_);
+    const bool jumped = misfit > kJump * usual_misfit_.value_or(misfit);
+    usual_misfit_ = std::lerp(usual_misfit_.value_or(misfit), misfit, kForgetting);
     // Where much moves, views go on fitting badly whatever is tried, so the tries become ever rarer.
-    if (++since_try_ >= patience_ && (!open_ || !support_of(map, view_).sound()) && !workshop.hurried()) {
+    const bool due = ++since_try_ >= patience_ && (!open_ || !support_of(map, view_).sound());
+    if ((jumped || due) && !workshop.hurried()) {
       const bool taken = reseed(map, view_, side, workshop);
       open_ = open_ || taken;
       patience_ = taken || since_try_ > 3 * patience_ ? kLeastPatience : 2 * patience_;
@@ -232,8 +236,11 @@ class Front {
 
  private:
   static constexpr int kLeastPatience = 2;  // Views.
+  static constexpr float kJump = 1.4F;      // Over the usual misfit of the last ten views or so.
+  static constexpr float kForgetting = 0.1F;
 
   int view_, limit_;
+  std::optional<float> usual_misfit_;
   bool open_;
   int patience_ = kLeastPatience, since_try_ = 0;
 };

@@ -4,6 +4,7 @@
 #include <numeric>
 #include <utility>
 
+#include "exec/parallel.hpp"
 #include "math/samples.hpp"
 #include "reconstruction/fitting.hpp"
 #include "reconstruction/recognise.hpp"
@@ -102,10 +103,9 @@ void fuse_parts(Reconstruction& map, int max_sightings) {
 
 /// The points that are not key have not followed the map's changes.
 void update_known(Reconstruction& map, const Revisit& revisit) {
-  std::vector<int> points;
-  for (const Link& link : revisit.links) points.insert(points.end(), {link.known, link.returned});
-  std::ranges::sort(points);
-  points.erase(std::unique(points.begin(), points.end()), points.end());
+  std::vector<int> views = revisit.known_views(map);
+  views.push_back(revisit.view);
+  const std::vector<int> points = map.points_of(views, false);
   triangulate(map, points);
   reweigh(map, {}, points, false);
 }
@@ -113,8 +113,12 @@ void update_known(Reconstruction& map, const Revisit& revisit) {
 /// The factor by which the misfit of a few views in a row has grown most. A long map would hide that in its mean.
 float worst_strain(const Reconstruction& before, const Reconstruction& after) {
   constexpr std::size_t kRun = 10;
-  const std::vector<float> from = before.view_misfits();
-  const std::vector<float> to = after.view_misfits();
+  std::vector<float> from(before.views.size());
+  std::vector<float> to(from.size());
+  in_parallel(from.size(), 2, [&](int view) {
+    from[view] = before.view_misfit(view);
+    to[view] = after.view_misfit(view);
+  });
   float worst = 0;
   for (std::size_t first = 0; first == 0 || first + kRun <= from.size(); ++first) {
     const auto total = [&](const std::vector<float>& all) {
@@ -143,7 +147,7 @@ void close_loop(Reconstruction& map, const Recognition& found, Workshop& worksho
 }
 
 /// `tied` has the views that were tried with success.
-void tie_revisits(Reconstruction& map, const std::vector<Revisit>& revisits, std::vector<int>& tied,
+void tie_revisits(Reconstruction& map, const MayLink& may_link, const Evidence& evidence, std::vector<int>& tied,
                   Workshop& workshop) {
   // These bound the time.
   constexpr std::size_t kMostTies = 24;
@@ -151,7 +155,7 @@ void tie_revisits(Reconstruction& map, const std::vector<Revisit>& revisits, std
   constexpr int kMostLoops = 6;
   std::vector<int> failed;
   int loops = 0;
-  for (const Revisit& revisit : revisits) {
+  for (const Revisit& revisit : find_revisits(map, may_link, evidence)) {
     if (failed.size() == kMostFailures || tied.size() == kMostTies || workshop.hurried()) break;
     const auto near_any = [&](const std::vector<int>& views, int reach) {
       return std::ranges::any_of(views, [&](int view) { return std::abs(view - revisit.view) < reach; });
@@ -160,7 +164,7 @@ void tie_revisits(Reconstruction& map, const std::vector<Revisit>& revisits, std
                                               [&](int i) { return map.points[i].seen_in(revisit.view) != nullptr; });
     if (shared > std::ssize(revisit.links) || near_any(tied, kApart) || near_any(failed, kApart / 2)) continue;
     update_known(map, revisit);
-    const std::optional<Recognition> found = recognise(map, revisit);
+    const std::optional<Recognition> found = recognise(map, revisit, evidence);
     const bool sound = found && found->known_view < found->view;
     (sound ? tied : failed).push_back(revisit.view);
     if (!sound) continue;
@@ -171,6 +175,20 @@ void tie_revisits(Reconstruction& map, const std::vector<Revisit>& revisits, std
       workshop.report(0);
     }
   }
+}
+
+/// Whether the point should be about there, and should look as it did at first.
+bool is_expected(const Reconstruction& map, const ScenePoint& point, const Sighting& sighting) {
+  constexpr float kDrift = 0.2F;  // Of the diagonal.
+  constexpr float kLeastCosine = 0.85F;
+  constexpr float kMostGrowth = 1.6F;
+  const SceneView& view = map.views[sighting.view];
+  const Vec3 then = point.place.seen_from(map.views[point.sightings.front().view].centre());
+  const Vec3 now = point.place.seen_from(view.centre());
+  return dot(then, now) > kLeastCosine * norm(then) * norm(now) && norm(now) < kMostGrowth * norm(then) &&
+         norm(then) < kMostGrowth * norm(now) &&
+         norm(Reprojection(map.lens, view, point.place, map.observe(sighting)).miss()) <
+             kDrift * diagonal(map.lens.camera);
 }
 
 /// The views of both, in the order of their frames. Returns the places of the other's.
@@ -205,16 +223,12 @@ void join_tracks(Reconstruction& map, Workshop& workshop) {
   // First by their looks alone, since the drift may be of any size. What is left is small, so the map then says where
   // a point should be, and fewer lookalikes stand in its way.
   std::vector<int> tied;
-  tie_revisits(map, find_revisits(map, apart), tied, workshop);
+  tie_revisits(map, apart, workshop.options.anywhere, tied, workshop);
   triangulate(map, map.points_of(map.registered_views(), false));
   const auto expected = [&](const ScenePoint& known, const ScenePoint& returned) {
-    constexpr float kDrift = 0.2F;  // Of the diagonal.
-    const Sighting& sighting = returned.sightings.front();
-    return apart(known, returned) &&
-           norm(Reprojection(map.lens, map.views[sighting.view], known.place, map.observe(sighting)).miss()) <
-               kDrift * diagonal(map.lens.camera);
+    return apart(known, returned) && is_expected(map, known, returned.sightings.front());
   };
-  tie_revisits(map, find_revisits(map, expected), tied, workshop);
+  tie_revisits(map, expected, workshop.options.where_expected, tied, workshop);
   refine(map, workshop.whole, 1);
 }
 
@@ -225,13 +239,15 @@ bool merge_maps(Reconstruction& map, const Reconstruction& other, Workshop& work
   const auto is_other = [&](const ScenePoint& point) {
     return std::ranges::binary_search(places, point.sightings.front().view);
   };
-  std::vector<Revisit> revisits = find_revisits(both, [&](const ScenePoint& known, const ScenePoint& returned) {
+  const auto across = [&](const ScenePoint& known, const ScenePoint& returned) {
     return is_other(returned) && !is_other(known);
-  });
+  };
+  const Evidence& evidence = workshop.options.anywhere;
+  std::vector<Revisit> revisits = find_revisits(both, across, evidence);
   revisits.resize(std::min(revisits.size(), kMostTries));
   for (const Revisit& revisit : revisits) {
     update_known(both, revisit);
-    const std::optional<Recognition> found = recognise(both, revisit);
+    const std::optional<Recognition> found = recognise(both, revisit, evidence);
     if (!found) continue;
     std::vector<std::optional<Sim3>> corrections(both.views.size());
     for (const int id : places) corrections[id] = found->correction;

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
+#include "exec/parallel.hpp"
 #include "reconstruction/fitting.hpp"
-#include "reconstruction/parallel.hpp"
 
 namespace orrery {
 namespace {

@@ -4,15 +4,16 @@
 #include <numeric>
 
 #include "bundle/resect.hpp"
+#include "exec/parallel.hpp"
 #include "features/matching.hpp"
 #include "math/random.hpp"
 #include "math/samples.hpp"
-#include "reconstruction/parallel.hpp"
 
 namespace orrery {
 namespace {
 
-constexpr int kLeastLinks = 15;  // That agree on a pose. Chance gives fewer.
+constexpr int kNeighbours = 4;        // Views on either side of the known one, whose points count too.
+constexpr float kTolerance = 0.005F;  // Of the diagonal. A point is seen from a new side.
 
 /// Multi-index hashing (Norouzi et al., 2012): descriptors that are near each other agree in some short run of bits.
 class DescriptorIndex {
@@ -83,10 +84,68 @@ float inverse_distance(const ScenePoint& point, Vec3 centre) {
   return point.place.inverse_depth / norm(point.place.seen_from(centre));
 }
 
+/// The pose of a view among the known points of its links.
+class LinkFit {
+ public:
+  LinkFit(const Reconstruction& map, int view, const std::vector<Link>& links) : map_(map) {
+    for (const Link& link : links)
+      matches_.push_back({map.points[link.known].place, map.observe(linked_sighting(map, link, view))});
+  }
+
+  std::vector<int> inliers_of(const BundleView& pose) const {
+    std::vector<int> inliers;
+    for (int k = 0; k < std::ssize(matches_); ++k) {
+      const Vec2 miss = Reprojection(map_.lens, pose, matches_[k].point, matches_[k].seen).miss();
+      if (norm(miss) < kTolerance * diagonal(map_.lens.camera)) inliers.push_back(k);
+    }
+    return inliers;
+  }
+
+  template <class Indices>
+  BundleView fit(const BundleView& start, const Indices& chosen) const {
+    std::vector<Correspondence> own;
+    own.reserve(chosen.size());
+    for (const int k : chosen) own.push_back(matches_[k]);
+    return resect(map_.lens, resect(map_.lens, start, own, {.positions = false}, 2), own, {map_.model.travels}, 6);
+  }
+
+ private:
+  const Reconstruction& map_;
+  std::vector<Correspondence> matches_;
+};
+
+/// Each point of the view, with the known one that looks most like it, of those that this pose puts near it. Few
+/// lookalikes are that near, so this finds several times as many as the search of the whole map.
+std::vector<Link> link_by_projection(const Reconstruction& map, const Revisit& revisit, const BundleView& pose) {
+  constexpr int kTooFar = 71;  // Bits.
+  const float reach = 2.5F * kTolerance * diagonal(map.lens.camera);
+  const std::vector<int>& own = map.views[revisit.view].points;
+  std::vector<Vec2> pixels;
+  pixels.reserve(own.size());
+  for (const int i : own) pixels.push_back(map.points[i].seen_in(revisit.view)->pixel);
+  std::vector<std::pair<int, int>> nearest(own.size(), {kTooFar, -1});  // A distance, and a known point.
+  const BundleObservation at_origin{};
+  for (const int i : map.points_of(revisit.known_views(map), false)) {
+    const ScenePoint& known = map.points[i];
+    if (!known.placed || known.seen_in(revisit.view) != nullptr) continue;
+    const Vec2 pixel = Vec2{} - Reprojection(map.lens, pose, known.place, at_origin).miss();
+    std::pair<int, std::size_t> best{kTooFar, 0};
+    for (std::size_t k = 0; k < own.size(); ++k) {
+      if (squared_norm(pixels[k] - pixel) < square(reach))
+        best = std::min(best, {hamming_distance(known.look.descriptor, map.points[own[k]].look.descriptor), k});
+    }
+    nearest[best.second] = std::min(nearest[best.second], {best.first, i});
+  }
+  std::vector<Link> links;
+  for (std::size_t k = 0; k < own.size(); ++k) {
+    if (nearest[k].second >= 0) links.push_back({nearest[k].second, own[k]});
+  }
+  return links;
+}
+
 }  // namespace
 
-std::vector<Revisit> find_revisits(const Reconstruction& map, const MayLink& may_link) {
-  constexpr int kNeighbours = 2;  // Views on either side of the known one, whose points count too.
+std::vector<Revisit> find_revisits(const Reconstruction& map, const MayLink& may_link, const Evidence& evidence) {
   const std::vector<int> known = link_points(map, may_link);
   std::vector<Revisit> revisits;
   std::vector<int> votes(map.views.size());
@@ -104,7 +163,7 @@ std::vector<Revisit> find_revisits(const Reconstruction& map, const MayLink& may
       if (known[i] >= 0 && std::ranges::any_of(map.points[known[i]].sightings, is_near))
         revisit.links.push_back({known[i], i});
     }
-    if (std::ssize(revisit.links) >= kLeastLinks) revisits.push_back(std::move(revisit));
+    if (std::ssize(revisit.links) >= evidence.min_votes) revisits.push_back(std::move(revisit));
   }
   std::ranges::stable_sort(revisits, std::greater{}, [](const Revisit& revisit) { return revisit.links.size(); });
   return revisits;
@@ -118,47 +177,50 @@ Sighting linked_sighting(const Reconstruction& map, Link link, int view) {
   return sighting;
 }
 
-std::optional<Recognition> recognise(const Reconstruction& map, const Revisit& revisit) {
+std::vector<int> Revisit::known_views(const Reconstruction& map) const {
+  std::vector<int> views;
+  for (int id = std::max(known_view - kNeighbours, 0); id <= known_view + kNeighbours && id < std::ssize(map.views);
+       ++id)
+    views.push_back(id);
+  return views;
+}
+
+std::optional<Recognition> recognise(const Reconstruction& map, const Revisit& revisit, const Evidence& evidence) {
   constexpr int kSamples = 200;
-  constexpr float kTolerance = 0.005F;  // Of the diagonal. A point is seen from a new side.
-  constexpr float kLeastShare = 0.2F;
+  constexpr int kProjections = 2;
   const SceneView& view = map.views[revisit.view];
   const SceneView& known_view = map.views[revisit.known_view];
-  std::vector<Correspondence> matches;
-  for (const Link& link : revisit.links)
-    matches.push_back({map.points[link.known].place, map.observe(linked_sighting(map, link, revisit.view))});
-  const auto inliers_of = [&](const BundleView& pose) {
-    std::vector<int> inliers;
-    for (int k = 0; k < std::ssize(matches); ++k) {
-      const Vec2 miss = Reprojection(map.lens, pose, matches[k].point, matches[k].seen).miss();
-      if (norm(miss) < kTolerance * diagonal(map.lens.camera)) inliers.push_back(k);
-    }
-    return inliers;
-  };
-  const auto fitted = [&](const BundleView& start, const auto& chosen) {
-    std::vector<Correspondence> own;
-    own.reserve(chosen.size());
-    for (const int k : chosen) own.push_back(matches[k]);
-    return resect(map.lens, resect(map.lens, start, own, {.positions = false}, 2), own, {map.model.travels}, 6);
-  };
+  const LinkFit voters(map, revisit.view, revisit.links);
   // The two views show the same things, so the known one is near enough to start each sample's fit from.
-  BundleView best{known_view.world_from_camera, view.zoom};
+  const BundleView start{known_view.world_from_camera, view.zoom};
+  BundleView best = start;
   std::vector<int> inliers;
-  const auto share = [&] { return static_cast<float>(inliers.size()) / static_cast<float>(matches.size()); };
+  const auto share = [&] { return static_cast<float>(inliers.size()) / static_cast<float>(revisit.links.size()); };
   for (int sample = 0; sample < kSamples && static_cast<float>(sample) * std::pow(share(), 3.0F) < 5; ++sample) {
-    const BundleView pose = fitted({known_view.world_from_camera, view.zoom},
-                                   Random(0, sample).three_below(static_cast<int>(matches.size())));
-    if (const std::vector<int> own = inliers_of(pose); own.size() > inliers.size()) {
-      best = fitted(pose, own);
-      inliers = inliers_of(best);
+    const BundleView pose = voters.fit(start, Random(0, sample).three_below(static_cast<int>(revisit.links.size())));
+    if (const std::vector<int> own = voters.inliers_of(pose); own.size() > inliers.size()) {
+      best = voters.fit(pose, own);
+      inliers = voters.inliers_of(best);
     }
   }
-  if (std::ssize(inliers) < kLeastLinks || share() < kLeastShare) return std::nullopt;
+  if (std::ssize(inliers) < evidence.min_agreeing) return std::nullopt;
+
+  std::vector<Link> links;
+  for (int round = 0; round < kProjections; ++round) {
+    links = link_by_projection(map, revisit, best);
+    const LinkFit projected(map, revisit.view, links);
+    inliers.resize(links.size());
+    std::iota(inliers.begin(), inliers.end(), 0);
+    best = projected.fit(best, inliers);
+    inliers = projected.inliers_of(best);
+  }
+  // By chance a sixth of those within the search's reach would agree.
+  if (std::ssize(inliers) < evidence.min_confirmed || 3 * inliers.size() < links.size()) return std::nullopt;
 
   Recognition found{{revisit.view, revisit.known_view}};
   std::vector<float> scales;
   for (const int k : inliers) {
-    const Link link = found.links.emplace_back(revisit.links[k]);
+    const Link link = found.links.emplace_back(links[k]);
     const ScenePoint& known = map.points[link.known];
     const ScenePoint& returned = map.points[link.returned];
     if (known.has_depth && returned.has_depth)

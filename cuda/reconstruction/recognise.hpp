@@ -3,6 +3,7 @@
 
 #include <functional>
 
+#include "reconstruction/options.hpp"
 #include "reconstruction/reconstruction.hpp"
 
 namespace orrery {
@@ -16,6 +17,9 @@ struct Link {
 struct Revisit {
   int view, known_view;
   std::vector<Link> links;
+
+  /// The known view and its neighbours.
+  std::vector<int> known_views(const Reconstruction& map) const;
 };
 
 /// Where a view is by the points that it saw again.
@@ -27,10 +31,10 @@ struct Recognition : Revisit {
 using MayLink = std::function<bool(const ScenePoint&, const ScenePoint&)>;
 
 /// For the views that have enough links to one other, those with most first. The time is linear in the points.
-std::vector<Revisit> find_revisits(const Reconstruction& map, const MayLink& may_link);
+std::vector<Revisit> find_revisits(const Reconstruction& map, const MayLink& may_link, const Evidence& evidence);
 
 /// By RANSAC. The known points must be placed.
-std::optional<Recognition> recognise(const Reconstruction& map, const Revisit& revisit);
+std::optional<Recognition> recognise(const Reconstruction& map, const Revisit& revisit, const Evidence& evidence);
 
 /// The returned point's, as a sighting of the known one.
 Sighting linked_sighting(const Reconstruction& map, Link link, int view);

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "reconstruction/parallel.hpp"
+#include "exec/parallel.hpp"
 
 namespace orrery {
 namespace {
@@ -20,15 +20,6 @@ struct LogMean {
   }
   float value() const { return static_cast<float>(std::exp(0.5 * total / count)); }
 };
-
-/// If it is a key point: in units of each sighting's own noise.
-template <class Visit>
-void for_each_miss(const Reconstruction& map, const ScenePoint& point, Visit visit) {
-  if (!point.key || !point.placed) return;
-  for (const Sighting& sighting : point.sightings) {
-    if (map.views[sighting.view].registered) visit(sighting.view, map.noise * map.miss(point, sighting));
-  }
-}
 
 }  // namespace
 
@@ -81,21 +72,23 @@ std::vector<int> Reconstruction::points_of(const std::vector<int>& ids, bool onl
 
 float Reconstruction::misfit() const {
   std::vector<LogMean> means(points.size());
-  in_parallel(points.size(), 4 * kWorthwhilePoints,
-              [&](int i) { for_each_miss(*this, points[i], [&](int /*view*/, float miss) { means[i].add(miss); }); });
+  in_parallel(points.size(), 4 * kWorthwhilePoints, [&](int i) {
+    if (!points[i].key || !points[i].placed) return;
+    for (const Sighting& sighting : points[i].sightings) {
+      if (views[sighting.view].registered) means[i].add(noise * miss(points[i], sighting));
+    }
+  });
   LogMean all;
   for (const LogMean& mean : means) all = {all.total + mean.total, all.count + mean.count};
   return all.count == 0 ? LogMean::kWorst : all.value();
 }
 
-std::vector<float> Reconstruction::view_misfits() const {
-  std::vector<LogMean> means(views.size());
-  for (const ScenePoint& point : points)
-    for_each_miss(*this, point, [&](int view, float miss) { means[view].add(miss); });
-  std::vector<float> misfits;
-  misfits.reserve(means.size());
-  for (const LogMean& mean : means) misfits.push_back(mean.count == 0 ? 0 : mean.value());
-  return misfits;
+float Reconstruction::view_misfit(int view) const {
+  LogMean mean;
+  for (const int i : views[view].points) {
+    if (points[i].key && points[i].placed) mean.add(noise * miss(points[i], *points[i].seen_in(view)));
+  }
+  return mean.count > 0 ? mean.value() : LogMean::kWorst;
 }
 
 void Reconstruction::index_points() {

@@ -38,9 +38,11 @@ struct SceneView : BundleView {
 
 /// Which of its unknowns a reconstruction fits.
 struct CameraModel {
+  static constexpr float kOpenMind = 0.5F;  ///< The deviation with which a given focal length is doubted.
+
   float focal_guess = 0;
   float focal_deviation = 0;  ///< Relative, about the guess. Zero holds the focal length.
-  bool radial = false;        ///< k1 and k2.
+  int radial_terms = 0;       ///< Of k1 and k2.
   bool readout_x = false, readout_y = false;
   bool zooms = false;
   /// A zoom rests or moves. Steps of its logarithm from view to view that are below this are smoothed away.
@@ -71,8 +73,8 @@ struct Reconstruction {
   /// What rivals are judged by: the geometric mean of what the key points miss by, in units of their own noise. So it
   /// prefers an exact fit of most points to a loose fit of all.
   float misfit() const;
-  /// The same, for each view by itself. One that is not registered has zero.
-  std::vector<float> view_misfits() const;
+  /// The same, for one view.
+  float view_misfit(int view) const;
 
   /// Makes the views' lists agree with the points' sightings, and drops the points that have none.
   void index_points();

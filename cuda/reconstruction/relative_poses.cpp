@@ -2,6 +2,8 @@
 
 #include <opencv2/calib3d.hpp>
 
+#include "exec/parallel.hpp"
+
 namespace orrery {
 namespace {
 
@@ -27,8 +29,13 @@ std::vector<Rigid> relative_poses(const std::vector<Vec2>& first, const std::vec
   };
 
   cv::Mat inliers;
-  const cv::Mat essential =
-      cv::findEssentialMat(from, to, ideal, cv::RANSAC, 0.999, static_cast<double>(tolerance), kSamples, inliers);
+  cv::Mat essential;
+  cv::Mat homography;
+  const auto reach = static_cast<double>(tolerance);
+  in_parallel(2, 2, [&](int model) {
+    if (model == 0) essential = cv::findEssentialMat(from, to, ideal, cv::RANSAC, 0.999, reach, kSamples, inliers);
+    if (model == 1) homography = cv::findHomography(from, to, cv::RANSAC, 2 * reach, cv::noArray(), kSamples);
+  });
   if (essential.rows >= 3) {
     cv::Mat rotation;
     cv::Mat translation;
@@ -37,8 +44,6 @@ std::vector<Rigid> relative_poses(const std::vector<Vec2>& first, const std::vec
     add(rotation, translation);
   }
 
-  const cv::Mat homography =
-      cv::findHomography(from, to, cv::RANSAC, 2 * static_cast<double>(tolerance), cv::noArray(), kSamples);
   if (homography.empty()) return poses;
   std::vector<cv::Mat> rotations;
   std::vector<cv::Mat> translations;

@@ -4,8 +4,8 @@
 #include <numeric>
 
 #include "exec/cpu_executor.hpp"
+#include "exec/parallel.hpp"
 #include "math/samples.hpp"
-#include "reconstruction/parallel.hpp"
 #include "reconstruction/relative_poses.hpp"
 
 namespace orrery {
@@ -144,8 +144,8 @@ std::vector<ViewSpan> choose_seeds(Frames frames, const Reconstruction& shot, co
   constexpr float kLeastMerit = 0.2F;       // Of the best.
   constexpr float kFlowAsParallax = 0.01F;  // A plane shows none, and its seed should still be wide.
   const auto count = static_cast<int>(shot.views.size());
-  std::vector<std::pair<float, ViewSpan>> merits;
-  for (int first = 0; first + 1 < count; ++first) {
+  std::vector<std::pair<float, ViewSpan>> merits(count - 1);
+  in_parallel(merits.size(), 2, [&](int first) {
     const std::vector<int>& points = shot.views[first].points;
     const auto shared_with = [&](int view) {
       return static_cast<float>(
@@ -159,8 +159,8 @@ std::vector<ViewSpan> choose_seeds(Frames frames, const Reconstruction& shot, co
     // Few tracks, or few views, may show what only passes for parallax.
     const float merit = std::sqrt(motion.parallax_px + kFlowAsParallax * motion.flow_px) * shared_with(last) *
                         static_cast<float>(std::min(last - first, 4));
-    merits.push_back({merit, {first, last}});
-  }
+    merits[first] = {merit, {first, last}};
+  });
   std::ranges::stable_sort(merits, std::greater{}, &std::pair<float, ViewSpan>::first);
   std::vector<ViewSpan> spans;
   for (const auto& [merit, span] : merits) {

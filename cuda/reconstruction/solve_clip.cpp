@@ -12,6 +12,11 @@ namespace {
 
 using ViewFrames = std::vector<int>;
 
+// Sharp footage is sound, and a phone's in a room may be poor. A bad misfit is seldom the footage's fault.
+constexpr float kSoundMisfit = 1.8F;
+constexpr float kPoorMisfit = 3;
+constexpr float kBadMisfit = 5;
+
 int frames_of(const ViewFrames& shot) { return shot.back() + 1 - shot.front(); }
 
 std::vector<BundleLens> lenses_to_try(const ClipPrior& prior) {
@@ -33,7 +38,7 @@ struct Starts {
 
 /// The window of most parallax may owe that to things that move. So if it fits badly, others are tried.
 std::vector<Seed> find_seeds(const Reconstruction& shot, const Starts& starts, Workshop& workshop) {
-  constexpr float kSoundMisfit = 1.8F;
+  constexpr std::size_t kMostSplits = 4;
   constexpr float kPlainGain = 1.2F;
   const auto gains = [](const std::vector<Seed>& own, const std::vector<Seed>& before) {
     return kPlainGain * own.front().misfit < before.front().misfit;
@@ -41,8 +46,10 @@ std::vector<Seed> find_seeds(const Reconstruction& shot, const Starts& starts, W
   std::vector<Seed> seeds;
   for (const ViewSpan span : starts.spans) {
     std::vector<Seed> own = solve_seeds(workshop.frames, shot, span, starts.lenses, true);
-    if (own.front().misfit > kSoundMisfit && !workshop.hurried()) {
-      if (std::vector<Seed> halves = split_seed(shot, own.front()); gains(halves, own)) own = std::move(halves);
+    const std::vector<Seed> whole = own;
+    for (std::size_t i = 0; i < std::min(whole.size(), kMostSplits) && !workshop.hurried(); ++i) {
+      if (own.front().misfit < (i == 0 ? kSoundMisfit : kPoorMisfit)) break;
+      if (std::vector<Seed> halves = split_seed(shot, whole[i]); gains(halves, own)) own = std::move(halves);
     }
     if (seeds.empty() || gains(own, seeds)) seeds = std::move(own);
     if (seeds.front().misfit < kSoundMisfit || workshop.hurried()) break;
@@ -107,15 +114,14 @@ std::array<ViewFrames, 2> crop(Reconstruction& map, const GrowthOptions& options
   return rest;
 }
 
-/// Grows the shot anew, and takes that if it holds more views or fits better.
-void regrow(Reconstruction& map, const Reconstruction& shot, Starts& starts, Workshop& workshop) {
-  Reconstruction anew = grow_best(shot, starts, workshop);
+/// Takes a map of the same shot, if it holds more views or fits better.
+void take_regrown(Reconstruction& map, Reconstruction anew, Workshop& workshop) {
   const std::size_t views = map.registered_views().size();
   const std::size_t new_views = anew.registered_views().size();
   const bool better =
       new_views != views ? new_views > views && anew.misfit() < 2 * map.misfit() : anew.misfit() < map.misfit();
   workshop.log.add("solve", better ? "took" : "refused", " a map that was grown anew",
-                   shot.model.zooms ? " with a zoom" : "", ": it has ", new_views, " views for ", views,
+                   anew.model.zooms ? " with a zoom" : "", ": it has ", new_views, " views for ", views,
                    ", and the misfit goes from ", map.misfit(), " to ", anew.misfit());
   if (!better) return;
   map = std::move(anew);
@@ -126,7 +132,6 @@ void regrow(Reconstruction& map, const Reconstruction& shot, Starts& starts, Wor
 /// fits badly may have begun halfway between the scene and something that moves, so it is begun elsewhere.
 Reconstruction grow_with_its_lens(const Reconstruction& shot, const std::vector<BundleLens>& lenses,
                                   Workshop& workshop) {
-  constexpr float kPoorMisfit = 3;
   const std::vector<ViewSpan> spans = choose_seeds(workshop.frames, shot, workshop.options.growth);
   Starts untried{spans, lenses};
   Reconstruction map = grow_best(shot, untried, workshop);
@@ -140,10 +145,13 @@ Reconstruction grow_with_its_lens(const Reconstruction& shot, const std::vector<
     richer.model = map.model;
     richer.model.zooms = map.model.zooms || may_zoom;
     Starts starts{spans, {map.lens}};
-    regrow(map, richer, starts, workshop);
+    take_regrown(map, grow_best(richer, starts, workshop), workshop);
   }
-  while (map.misfit() > kPoorMisfit && !untried.spans.empty() && !workshop.hurried())
-    regrow(map, shot, untried, workshop);
+  const auto is_suspect = [&] {
+    return map.misfit() > (map.registered_views().size() < map.views.size() ? kPoorMisfit : kBadMisfit);
+  };
+  while (is_suspect() && !untried.spans.empty() && !workshop.hurried())
+    take_regrown(map, grow_best(shot, untried, workshop), workshop);
   return map;
 }
 
@@ -163,7 +171,7 @@ std::vector<Reconstruction> grow_maps(const ClipPrior& prior, Workshop& workshop
     if (maps.empty()) {
       map = grow_with_its_lens(map, lenses_to_try(prior), workshop);
     } else {
-      map.model.radial = false;
+      map.model.radial_terms = 0;
       map.model.focal_guess = maps.front().lens.camera.fx;
       map.model.readout_x = maps.front().model.readout_x;
       map.model.readout_y = maps.front().model.readout_y;
@@ -231,6 +239,19 @@ void polish(Reconstruction& map, Workshop& workshop) {
   reweigh(map, views, points, true);
 }
 
+/// A wrong focal length may have bent the map, or reversed its depths, beyond what an adjustment undoes.
+Reconstruction with_free_focal(const Reconstruction& map, Workshop& workshop) {
+  if (map.misfit() < kPoorMisfit) return map;
+  ViewFrames frames;
+  for (const SceneView& view : map.views) frames.push_back(view.frame);
+  Reconstruction shot = gather_shot(workshop.frames, frames, map.lens, workshop.options.views);
+  shot.model = map.model;
+  shot.model.focal_deviation = CameraModel::kOpenMind;
+  Starts starts{choose_seeds(workshop.frames, shot, workshop.options.growth), {map.lens}};
+  Reconstruction anew = grow_best(shot, starts, workshop);
+  return anew.registered_views().size() == frames.size() && anew.misfit() < map.misfit() ? anew : map;
+}
+
 /// By the longest map, and by the target.
 void settle_lens(ClipSolution& solution, const ClipPrior& prior, Workshop& workshop) {
   Reconstruction* scene = solution.maps.empty() ? nullptr : &solution.maps.front();
@@ -244,9 +265,12 @@ void settle_lens(ClipSolution& solution, const ClipPrior& prior, Workshop& works
   solution.focal_told = leader->model.focal_deviation > 0;
   if (solution.target) solution.target->lens = solution.lens;
   if (prior.unknowns.focal_deviation > 0 || workshop.hurried()) return;
-  if (scene != nullptr) solution.contradicting_focal = contradicting_focal(*scene, workshop.options.models, workshop);
+  if (scene != nullptr)
+    solution.contradicting_focal =
+        contradicting_focal(*scene, with_free_focal(*scene, workshop), workshop.options.models, workshop);
   if (solution.target && !solution.contradicting_focal)
-    solution.contradicting_focal = contradicting_focal(*solution.target, workshop.options.target_models, workshop);
+    solution.contradicting_focal =
+        contradicting_focal(*solution.target, *solution.target, workshop.options.target_models, workshop);
 }
 
 }  // namespace

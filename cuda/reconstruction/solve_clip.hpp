@@ -12,7 +12,7 @@ struct ClipPrior {
   CameraUnknowns unknowns;
   Camera live;  ///< As the live estimate ended. It is one start among several.
 
-  CameraModel model() const { return {camera.fx, unknowns.focal_deviation, unknowns.radial}; }
+  CameraModel model() const { return {camera.fx, unknowns.focal_deviation, unknowns.radial ? 2 : 0}; }
 };
 
 /// A `target` has been fitted with a lens of its own. Of that and the scene's, the one that suits both better is kept.

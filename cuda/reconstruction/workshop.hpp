@@ -4,6 +4,7 @@
 #include "bundle/bundle_adjuster.hpp"
 #include "exec/cpu_executor.hpp"
 #include "exec/decision_log.hpp"
+#include "exec/parallel.hpp"
 #include "reconstruction/shots.hpp"
 
 namespace orrery {
@@ -32,11 +33,11 @@ class Workshop {
   const ReconstructionOptions options;
   DecisionLog& log;
   BundleAdjuster whole;  ///< For all of a map's views.
-  /// For a few, whose adjustment is shorter than the way to a card or to other threads.
-  BundleAdjuster local{own_thread_};
+  /// For a few, whose adjustment is shorter than the way to a card.
+  BundleAdjuster local{host_};
 
  private:
-  CpuExecutor own_thread_{1};
+  CpuExecutor host_{host_pool()};
   SolveProgress progress_;
   float done_ = 0, task_ = 0, reported_ = 0;
   bool hurried_ = false;

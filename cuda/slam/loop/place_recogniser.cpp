@@ -5,6 +5,7 @@
 #include <span>
 
 #include "exec/cpu_executor.hpp"
+#include "exec/parallel.hpp"
 #include "features/matching.hpp"
 #include "math/samples.hpp"
 #include "pose/pnp_ransac.hpp"
@@ -136,7 +137,7 @@ struct PlaceRecogniser::Parts {
   std::size_t next_part = 0;
   Camera camera;
   RansacOptions options;
-  CpuExecutor executor{1};
+  CpuExecutor executor{host_pool()};
   Arena arena{executor};
   FeatureSet* voters = arena.make<FeatureSet>();
   PnpRansac ransac{arena, 1, kMaxFeatures, &camera, &options, Refinement::kSharp};

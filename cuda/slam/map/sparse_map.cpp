@@ -19,18 +19,28 @@ std::vector<int> SparseMap::keyframes_of(int submap) const {
 }
 
 std::map<int, int> SparseMap::observers_of(const std::vector<LandmarkId>& ids) const {
-  std::map<int, int> counts;
+  std::vector<int> counts(keyframes.empty() ? 0 : newest() + 1);
   for (const LandmarkId id : ids) {
     const auto found = landmarks.find(id);
     if (found == landmarks.end()) continue;
     for (const Observation& observation : found->second.observations) ++counts[observation.keyframe];
   }
-  return counts;
+  std::map<int, int> observers;
+  for (const auto& [id, keyframe] : keyframes) {
+    if (counts[id] > 0) observers.emplace_hint(observers.end(), id, counts[id]);
+  }
+  return observers;
 }
 
 std::vector<LandmarkId> SparseMap::landmarks_of(const std::vector<int>& ids) const {
   std::vector<LandmarkId> all;
-  for (const int id : ids) all.insert(all.end(), keyframes.at(id).landmarks.begin(), keyframes.at(id).landmarks.end());
+  constexpr std::size_t kSlots = 4096;
+  std::vector<std::optional<LandmarkId>> recent(kSlots);  // Keeps most of those that repeat from the sort.
+  for (const int keyframe : ids) {
+    for (const LandmarkId id : keyframes.at(keyframe).landmarks) {
+      if (std::exchange(recent[id % kSlots], id) != id) all.push_back(id);
+    }
+  }
   std::ranges::sort(all);
   all.erase(std::unique(all.begin(), all.end()), all.end());
   return all;

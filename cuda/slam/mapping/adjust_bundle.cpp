@@ -1,35 +1,38 @@
 #include "slam/mapping/adjust_bundle.hpp"
 
 #include <algorithm>
-#include <set>
+#include <unordered_set>
 
 #include "bundle/bundle_adjuster.hpp"
 #include "exec/cpu_executor.hpp"
+#include "exec/parallel.hpp"
 #include "math/samples.hpp"
 
 namespace orrery {
 namespace {
 
 std::vector<LandmarkId> choose_landmarks(const SparseMap& map, const BundleOptions& options) {
-  std::set<LandmarkId> chosen;
-  for (auto keyframe = options.keyframes.rbegin(); keyframe != options.keyframes.rend(); ++keyframe) {
-    std::vector<std::pair<int, LandmarkId>> others;
-    int wanted = options.landmarks_each;
-    for (const LandmarkId id : map.keyframes.at(*keyframe).landmarks) {
-      const Landmark& landmark = map.landmarks.at(id);
-      if (chosen.contains(id)) {
-        --wanted;
-      } else if (landmark.span() > 0) {
-        // A few keyframes are as good as many: the new ones at the frame's edge must get their turn.
-        constexpr int kAmpleSpan = 4;
-        const int merit = landmark.span() > 8 * kAmpleSpan ? kAmpleSpan + 1 : std::min(landmark.span(), kAmpleSpan);
-        others.emplace_back(-merit * 1024 - static_cast<int>(id * 2654435761U >> 22), id);
-      }
+  std::vector<std::vector<std::pair<int, LandmarkId>>> ranked(options.keyframes.size());
+  in_parallel(ranked.size(), 2, [&](int k) {
+    for (const LandmarkId id : map.keyframes.at(options.keyframes[k]).landmarks) {
+      const int span = map.landmarks.at(id).span();
+      // A few keyframes are as good as many: the new ones at the frame's edge must get their turn.
+      constexpr int kAmpleSpan = 4;
+      const int merit = span > 8 * kAmpleSpan ? kAmpleSpan + 1 : std::min(span, kAmpleSpan);
+      if (span > 0) ranked[k].emplace_back(-merit * 1024 - static_cast<int>(id * 2654435761U >> 22), id);
     }
-    std::ranges::sort(others);
-    for (int i = 0; i < std::min(wanted, static_cast<int>(others.size())); ++i) chosen.insert(others[i].second);
+    std::ranges::sort(ranked[k]);
+  });
+  std::unordered_set<LandmarkId> chosen;
+  for (auto own = ranked.rbegin(); own != ranked.rend(); ++own) {
+    const auto had =
+        static_cast<int>(std::erase_if(*own, [&](const auto& entry) { return chosen.contains(entry.second); }));
+    for (int i = 0; i < std::min(options.landmarks_each - had, static_cast<int>(own->size())); ++i)
+      chosen.insert((*own)[i].second);
   }
-  return {chosen.begin(), chosen.end()};
+  std::vector<LandmarkId> ids(chosen.begin(), chosen.end());
+  std::ranges::sort(ids);
+  return ids;
 }
 
 /// A few of those whose keyframes may move, and fewer of the rest, in the order of the keyframes.
@@ -50,27 +53,31 @@ std::vector<Observation> choose_observations(const Landmark& landmark, const std
 Bundle gather(const SparseMap& map, const BundleOptions& options, const std::vector<LandmarkId>& ids,
               std::vector<int>& keyframes) {
   Bundle bundle{{map.camera}};
-  for (const LandmarkId id : ids) {
-    const Landmark& landmark = map.landmarks.at(id);
+  bundle.points.resize(ids.size());
+  std::vector<std::vector<Observation>> chosen(ids.size());
+  in_parallel(ids.size(), kWorthwhilePoints, [&](int i) {
+    const Landmark& landmark = map.landmarks.at(ids[i]);
     const InverseDepthPoint& point = landmark.point;
-    for (const Observation& seen : choose_observations(landmark, options.keyframes)) {
-      keyframes.push_back(seen.keyframe);
-      bundle.observations.push_back({seen.keyframe,
-                                     static_cast<int>(bundle.points.size()),
-                                     seen.pixel,
-                                     {},
-                                     1 / (map.noise * seen.noise_px),
-                                     kLossScale});
-    }
+    chosen[i] = choose_observations(landmark, options.keyframes);
     const float inverse_depth = options.only_turns ? 0 : std::max(point.inverse_depth, 0.0F);
     const float typical = map.pose(landmark.observations.front().keyframe).inverse_depth;
-    bundle.points.push_back({point.origin, point.direction, inverse_depth, inverse_depth,
-                             options.only_turns ? BundlePoint::kHoldingWeight : 1 / typical});
+    bundle.points[i] = {point.origin, point.direction, inverse_depth, inverse_depth,
+                        options.only_turns ? BundlePoint::kHoldingWeight : 1 / typical};
+  });
+  std::vector<int> views(map.newest() + 1, -1);  // By keyframe.
+  for (const std::vector<Observation>& observations : chosen) {
+    for (const Observation& seen : observations) views[seen.keyframe] = 0;
   }
-  std::ranges::sort(keyframes);
-  keyframes.erase(std::unique(keyframes.begin(), keyframes.end()), keyframes.end());
-  for (BundleObservation& seen : bundle.observations)
-    seen.view = static_cast<int>(std::ranges::lower_bound(keyframes, seen.view) - keyframes.begin());
+  for (int id = 0; id < std::ssize(views); ++id) {
+    if (views[id] < 0) continue;
+    views[id] = static_cast<int>(keyframes.size());
+    keyframes.push_back(id);
+  }
+  for (int i = 0; i < std::ssize(chosen); ++i) {
+    for (const Observation& seen : chosen[i])
+      bundle.observations.push_back(
+          {views[seen.keyframe], i, seen.pixel, {}, 1 / (map.noise * seen.noise_px), kLossScale});
+  }
   for (const int id : keyframes)
     bundle.views.push_back(
         {.world_from_camera = map.pose(id).rigid(), .held = !std::ranges::binary_search(options.keyframes, id)});
@@ -99,8 +106,8 @@ void adjust_bundle(SparseMap& map, const BundleOptions& options) {
   if (ids.empty()) return;
   std::vector<int> keyframes;
   Bundle bundle = gather(map, options, ids, keyframes);
-  CpuExecutor own_thread(1);  // The job runs beside the frames, which have the card and the other cores.
-  BundleAdjuster(own_thread).adjust(bundle, {freedom_of(bundle, options), options.iterations, kTolerance});
+  CpuExecutor host(host_pool());  // The job runs beside the frames, which have the card.
+  BundleAdjuster(host).adjust(bundle, {freedom_of(bundle, options), options.iterations, kTolerance});
   for (std::size_t i = 0; i < keyframes.size(); ++i) {
     if (!bundle.views[i].held) map.pose(keyframes[i]).move_to(bundle.views[i].world_from_camera);
   }

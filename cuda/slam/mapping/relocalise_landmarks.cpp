@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "exec/parallel.hpp"
 #include "math/samples.hpp"
 #include "slam/map/track_grid.hpp"
 
@@ -35,18 +36,21 @@ std::vector<LandmarkId> landmarks_to_relocalise(const SparseMap& map, const std:
   const TrackGrid grid = TrackGrid::of(map.camera);
   const TrackGrid wide{grid.side, grid.columns + 2 * kMargin, grid.rows + 2 * kMargin};
   const Vec2 offset = grid.side * to_vec2(kMargin, kMargin);
-  std::vector<std::pair<std::size_t, LandmarkId>> best(wide.count());
-  for (const LandmarkId id : map.landmarks_of(neighbours(map, followed))) {
-    const Landmark& landmark = map.landmarks.at(id);
+  const std::vector<LandmarkId> near = map.landmarks_of(neighbours(map, followed));
+  std::vector<std::pair<int, std::size_t>> claims(near.size());  // A cell, and the observations that speak for it.
+  in_parallel(near.size(), kWorthwhilePoints, [&](int i) {
+    const Landmark& landmark = map.landmarks.at(near[i]);
     if (!landmark.patch || landmark.observations.size() < 2 ||
         !looks_alike(landmark.point, map_from_camera.translation))
-      continue;
+      return;
     const Vec2 pixel = project_or(map.camera, landmark.point.in_camera(map_from_camera), kNoPixel) + offset;
     const Vec2 end = wide.side * to_vec2(wide.columns, wide.rows);
-    if (!(pixel.x >= 0 && pixel.y >= 0 && pixel.x < end.x && pixel.y < end.y)) continue;
-    auto& holder = best[wide.cell(pixel)];
-    holder = std::max(holder, {landmark.observations.size(), id});
-  }
+    if (pixel.x >= 0 && pixel.y >= 0 && pixel.x < end.x && pixel.y < end.y)
+      claims[i] = {wide.cell(pixel), landmark.observations.size()};
+  });
+  std::vector<std::pair<std::size_t, LandmarkId>> best(wide.count());
+  for (std::size_t i = 0; i < near.size(); ++i)
+    best[claims[i].first] = std::max(best[claims[i].first], {claims[i].second, near[i]});
   std::ranges::sort(best, std::greater{});
   std::vector<LandmarkId> ids;
   for (const auto& [observations, id] : best) {

@@ -1,5 +1,6 @@
 #include "slam/mapping/triangulate.hpp"
 
+#include "exec/parallel.hpp"
 #include "math/samples.hpp"
 
 namespace orrery {
@@ -61,26 +62,28 @@ void triangulate_afresh(const SparseMap& map, Landmark& landmark) {
 }
 
 void refine_landmarks(SparseMap& map, const std::vector<LandmarkId>& ids) {
-  for (const LandmarkId id : ids) {
-    Landmark& landmark = map.landmarks.at(id);
+  std::vector<std::vector<int>> wrong(ids.size());  // Keyframes.
+  in_parallel(ids.size(), kWorthwhilePoints, [&](int i) {
+    Landmark& landmark = map.landmarks.at(ids[i]);
     fit(map, landmark);
     InverseDepthPoint& point = landmark.point;
     point.inverse_depth =
         clamp(point.inverse_depth, 0.0F, 30 * map.pose(landmark.observations.front().keyframe).inverse_depth);
     point.baseline = 0;
     int has_position = 0;
-    std::vector<int> wrong;
     for (const Observation& observation : landmark.observations) {
       const KeyframePose& keyframe_pose = map.pose(observation.keyframe);
       if (agrees(map, landmark, observation)) {
         point.baseline = std::max(point.baseline, point.baseline_to(keyframe_pose.centre()));
         has_position += keyframe_pose.has_position() ? 1 : 0;
       } else {
-        wrong.push_back(observation.keyframe);
+        wrong[i].push_back(observation.keyframe);
       }
     }
-    point.known = has_position > 0 && landmark.observations.size() >= wrong.size() + 2 && point.has_parallax();
-    for (const int keyframe : wrong) map.unobserve(id, keyframe);
+    point.known = has_position > 0 && landmark.observations.size() >= wrong[i].size() + 2 && point.has_parallax();
+  });
+  for (std::size_t i = 0; i < ids.size(); ++i) {
+    for (const int keyframe : wrong[i]) map.unobserve(ids[i], keyframe);
   }
 }
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "exec/parallel.hpp"
 #include "math/samples.hpp"
 #include "reconstruction/relative_poses.hpp"
 #include "slam/mapping/triangulate.hpp"
@@ -168,10 +169,12 @@ std::optional<TwoViews> solve_two_views(const SparseMap& map, const CameraFreedo
 
   const std::vector<int> few = thinned(keyframes, kTrialKeyframes);
   const SparseMap part = extract(map, few);
+  const std::vector<Rigid> motions = motions_to_try(map, part, first, last);
+  std::vector<std::optional<Trial>> tried(motions.size());
+  in_parallel(motions.size(), 2, [&](int i) { tried[i] = try_motion(part, few, motions[i]); });
   std::vector<Trial> trials;
-  for (const Rigid& motion : motions_to_try(map, part, first, last)) {
-    if (const std::optional<Trial> trial = try_motion(part, few, motion); trial && std::isfinite(trial->cost))
-      trials.push_back(*trial);
+  for (const std::optional<Trial>& trial : tried) {
+    if (trial && std::isfinite(trial->cost)) trials.push_back(*trial);
   }
   if (trials.empty()) return refuse("no motion fits");
   const Trial best = std::ranges::min(trials, {}, &Trial::cost);

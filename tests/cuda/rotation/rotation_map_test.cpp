@@ -6,15 +6,17 @@
 namespace orrery::test {
 namespace {
 
-/// Exact matches of two views.
-ViewPair pair_of(const Camera& camera, int first, int second, const Mat3& second_from_first, float noise = 0.3F) {
+constexpr Vec2 kNoise{0.3F, 0.3F};  // Pixels, at most.
+
+ViewPair pair_of(const Camera& camera, int first, int second, const Mat3& second_from_first, Vec2 noise = kNoise) {
   ViewPair pair{first, second, second_from_first, 1, 0, {}};
   Random random(first, second);
   while (pair.matches.size() < 80) {
     const Vec2 pixel{random.uniform(0, 639), random.uniform(0, 359)};
     const Vec2 seen = project_anyway(camera, second_from_first * to_ray(camera.from_pixel(pixel)));
     if (camera.shows(seen))
-      pair.matches.push_back({pixel, seen + Vec2{random.uniform(-noise, noise), random.uniform(-noise, noise)}, 1});
+      pair.matches.push_back(
+          {pixel, seen + Vec2{random.uniform(-noise.x, noise.x), random.uniform(-noise.y, noise.y)}, 1});
   }
   pair.inliers = 80;
   return pair;
@@ -26,7 +28,7 @@ void add_pair(ViewGraph& graph, RotationMap& map, const ViewPair& pair) {
 }
 
 /// Adds a keyframe every 30 degrees, up to the one numbered `last`.
-void turn_to(int last, RotationMap& map, ViewGraph& graph, float noise = 0.3F) {
+void turn_to(int last, RotationMap& map, ViewGraph& graph, Vec2 noise = kNoise) {
   for (int i = static_cast<int>(map.keyframes.size()); i <= last; ++i) {
     const float yaw = 30 * static_cast<float>(i);
     map.keyframes.push_back({{turned(yaw), {0, yaw * kDegree, 0}, 1}, {std::max(i - 1, 0), {turned(i > 0 ? 30 : 0)}}});
@@ -78,12 +80,13 @@ TEST_CASE("a view that only looks like the first does not close the turn") {
   }
 }
 
-TEST_CASE("nor does it where noise hides most of the strain") {
+TEST_CASE("nor does it where noise along the travel hides most of the strain") {
+  constexpr Vec2 kAlong{1.5F, 0.05F};
   for (const int steps : {10, 11}) {
     RotationMap map{small_camera()};
     ViewGraph graph({0.3F, true}, {});
-    turn_to(steps, map, graph, 1);
-    add_pair(graph, map, pair_of(small_camera(), 0, steps, turned(30), 1));
+    turn_to(steps, map, graph, kAlong);
+    add_pair(graph, map, pair_of(small_camera(), 0, steps, turned(30), kAlong));
     CHECK(map.closed == (steps == 11));
   }
 }

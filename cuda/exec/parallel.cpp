@@ -1,29 +1,30 @@
-#include "reconstruction/parallel.hpp"
+#include "exec/parallel.hpp"
 
+#include <algorithm>
 #include <exception>
-
-#include "exec/thread_pool.hpp"
 
 namespace orrery {
 
+ThreadPool& host_pool() {
+  constexpr int kMostThreads = 12;  // The rest of a large machine decodes and tracks.
+  static ThreadPool pool(std::min(usable_cores(), kMostThreads));
+  return pool;
+}
+
 void in_parallel(std::size_t count, std::size_t worthwhile, const std::function<void(int)>& visit) {
-  thread_local bool within = false;
-  if (count < worthwhile || within) {
+  if (count < worthwhile) {
     for (int i = 0; i < static_cast<int>(count); ++i) visit(i);
     return;
   }
-  thread_local ThreadPool pool(0);
   std::mutex mutex;
   std::exception_ptr failure;
-  pool.run(static_cast<int>(count), [&](int begin, int end) {
-    within = true;
+  host_pool().run(static_cast<int>(count), [&](int begin, int end) {
     try {
       for (int i = begin; i < end; ++i) visit(i);
     } catch (...) {
       const std::lock_guard lock(mutex);
       failure = std::current_exception();
     }
-    within = false;
   });
   if (failure) std::rethrow_exception(failure);
 }
