@@ -118,8 +118,10 @@ std::array<ViewFrames, 2> crop(Reconstruction& map, const GrowthOptions& options
 void take_regrown(Reconstruction& map, Reconstruction anew, Workshop& workshop) {
   const std::size_t views = map.registered_views().size();
   const std::size_t new_views = anew.registered_views().size();
-  const bool better =
-      new_views != views ? new_views > views && anew.misfit() < 2 * map.misfit() : anew.misfit() < map.misfit();
+  // Where tracks are wrong, as on a road's repeating marks, a zoom that undoes the travel explains some of them.
+  const float zoom_gain = anew.misfit() > kPoorMisfit ? 2 : workshop.options.models.zoom;
+  const float least_gain = new_views > views ? 0.5F : (anew.model.zooms && !map.model.zooms ? zoom_gain : 1);
+  const bool better = new_views >= views && least_gain * anew.misfit() < map.misfit();
   workshop.log.add("solve", better ? "took" : "refused", " a map that was grown anew",
                    anew.model.zooms ? " with a zoom" : "", ": it has ", new_views, " views for ", views,
                    ", and the misfit goes from ", map.misfit(), " to ", anew.misfit());
