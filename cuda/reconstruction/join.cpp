@@ -147,15 +147,15 @@ void close_loop(Reconstruction& map, const Recognition& found, Workshop& worksho
 }
 
 /// `tied` has the views that were tried with success.
-void tie_revisits(Reconstruction& map, const MayLink& may_link, const Evidence& evidence, std::vector<int>& tied,
-                  Workshop& workshop) {
+void tie_revisits(Reconstruction& map, const MayLink& may_link, const RecognitionOptions& needed,
+                  std::vector<int>& tied, Workshop& workshop) {
   // These bound the time.
   constexpr std::size_t kMostTies = 24;
   constexpr std::size_t kMostFailures = 30;
   constexpr int kMostLoops = 6;
   std::vector<int> failed;
   int loops = 0;
-  for (const Revisit& revisit : find_revisits(map, may_link, evidence)) {
+  for (const Revisit& revisit : find_revisits(map, may_link, needed)) {
     if (failed.size() == kMostFailures || tied.size() == kMostTies || workshop.hurried()) break;
     const auto near_any = [&](const std::vector<int>& views, int reach) {
       return std::ranges::any_of(views, [&](int view) { return std::abs(view - revisit.view) < reach; });
@@ -164,7 +164,7 @@ void tie_revisits(Reconstruction& map, const MayLink& may_link, const Evidence& 
                                               [&](int i) { return map.points[i].seen_in(revisit.view) != nullptr; });
     if (shared > std::ssize(revisit.links) || near_any(tied, kApart) || near_any(failed, kApart / 2)) continue;
     update_known(map, revisit);
-    const std::optional<Recognition> found = recognise(map, revisit, evidence);
+    const std::optional<Recognition> found = recognise(map, revisit, needed);
     const bool sound = found && found->known_view < found->view;
     (sound ? tied : failed).push_back(revisit.view);
     if (!sound) continue;
@@ -242,12 +242,12 @@ bool merge_maps(Reconstruction& map, const Reconstruction& other, Workshop& work
   const auto across = [&](const ScenePoint& known, const ScenePoint& returned) {
     return is_other(returned) && !is_other(known);
   };
-  const Evidence& evidence = workshop.options.anywhere;
-  std::vector<Revisit> revisits = find_revisits(both, across, evidence);
+  const RecognitionOptions& needed = workshop.options.anywhere;
+  std::vector<Revisit> revisits = find_revisits(both, across, needed);
   revisits.resize(std::min(revisits.size(), kMostTries));
   for (const Revisit& revisit : revisits) {
     update_known(both, revisit);
-    const std::optional<Recognition> found = recognise(both, revisit, evidence);
+    const std::optional<Recognition> found = recognise(both, revisit, needed);
     if (!found) continue;
     std::vector<std::optional<Sim3>> corrections(both.views.size());
     for (const int id : places) corrections[id] = found->correction;

@@ -50,7 +50,7 @@ struct ModelOptions {
 };
 
 /// What it takes to recognise a place, in links between its points.
-struct Evidence {
+struct RecognitionOptions {
   int min_votes;      ///< By their looks.
   int min_agreeing;   ///< Of those, on one pose.
   int min_confirmed;  ///< Once that pose has said where to look.
@@ -60,8 +60,8 @@ struct ReconstructionOptions {
   ViewOptions views;
   GrowthOptions growth;
   ModelOptions models;
-  Evidence anywhere{15, 8, 30};
-  Evidence where_expected{8, 5, 16};  ///< A wrong link could there do little harm.
+  RecognitionOptions anywhere{15, 8, 30};
+  RecognitionOptions where_expected{8, 5, 16};  ///< A wrong link could there do little harm.
   /// A print is never quite flat, nor quite the shape of its picture, and a richer lens would take that up.
   ModelOptions target_models{
       .focal = 1.1F, .distortion = 1.2F, .fisheye = 1.1F, .readout = 1.2F, .zoom = 2, .contradiction = 2};

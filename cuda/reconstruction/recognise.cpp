@@ -145,7 +145,8 @@ std::vector<Link> link_by_projection(const Reconstruction& map, const Revisit& r
 
 }  // namespace
 
-std::vector<Revisit> find_revisits(const Reconstruction& map, const MayLink& may_link, const Evidence& evidence) {
+std::vector<Revisit> find_revisits(const Reconstruction& map, const MayLink& may_link,
+                                   const RecognitionOptions& needed) {
   const std::vector<int> known = link_points(map, may_link);
   std::vector<Revisit> revisits;
   std::vector<int> votes(map.views.size());
@@ -163,7 +164,7 @@ std::vector<Revisit> find_revisits(const Reconstruction& map, const MayLink& may
       if (known[i] >= 0 && std::ranges::any_of(map.points[known[i]].sightings, is_near))
         revisit.links.push_back({known[i], i});
     }
-    if (std::ssize(revisit.links) >= evidence.min_votes) revisits.push_back(std::move(revisit));
+    if (std::ssize(revisit.links) >= needed.min_votes) revisits.push_back(std::move(revisit));
   }
   std::ranges::stable_sort(revisits, std::greater{}, [](const Revisit& revisit) { return revisit.links.size(); });
   return revisits;
@@ -185,7 +186,8 @@ std::vector<int> Revisit::known_views(const Reconstruction& map) const {
   return views;
 }
 
-std::optional<Recognition> recognise(const Reconstruction& map, const Revisit& revisit, const Evidence& evidence) {
+std::optional<Recognition> recognise(const Reconstruction& map, const Revisit& revisit,
+                                     const RecognitionOptions& needed) {
   constexpr int kSamples = 200;
   constexpr int kProjections = 2;
   const SceneView& view = map.views[revisit.view];
@@ -203,7 +205,7 @@ std::optional<Recognition> recognise(const Reconstruction& map, const Revisit& r
       inliers = voters.inliers_of(best);
     }
   }
-  if (std::ssize(inliers) < evidence.min_agreeing) return std::nullopt;
+  if (std::ssize(inliers) < needed.min_agreeing) return std::nullopt;
 
   std::vector<Link> links;
   for (int round = 0; round < kProjections; ++round) {
@@ -215,7 +217,7 @@ std::optional<Recognition> recognise(const Reconstruction& map, const Revisit& r
     inliers = projected.inliers_of(best);
   }
   // By chance a sixth of those within the search's reach would agree.
-  if (std::ssize(inliers) < evidence.min_confirmed || 3 * inliers.size() < links.size()) return std::nullopt;
+  if (std::ssize(inliers) < needed.min_confirmed || 3 * inliers.size() < links.size()) return std::nullopt;
 
   Recognition found{{revisit.view, revisit.known_view}};
   std::vector<float> scales;

@@ -31,10 +31,12 @@ struct Recognition : Revisit {
 using MayLink = std::function<bool(const ScenePoint&, const ScenePoint&)>;
 
 /// For the views that have enough links to one other, those with most first. The time is linear in the points.
-std::vector<Revisit> find_revisits(const Reconstruction& map, const MayLink& may_link, const Evidence& evidence);
+std::vector<Revisit> find_revisits(const Reconstruction& map, const MayLink& may_link,
+                                   const RecognitionOptions& needed);
 
 /// By RANSAC. The known points must be placed.
-std::optional<Recognition> recognise(const Reconstruction& map, const Revisit& revisit, const Evidence& evidence);
+std::optional<Recognition> recognise(const Reconstruction& map, const Revisit& revisit,
+                                     const RecognitionOptions& needed);
 
 /// The returned point's, as a sighting of the known one.
 Sighting linked_sighting(const Reconstruction& map, Link link, int view);
