@@ -21,9 +21,9 @@ struct InitialisationOptions {
 
 /// When the camera has moved further than a pan explains. Lengths are in typical depths.
 struct TravelOptions {
-  float min_travel = 0.03F;        ///< Of the pivot that moves least. A hand wobbles that much,
-  float travel_per_radian = 0.1F;  ///< and a body that turns shifts that much more.
-  float min_telling_turn = 0.3F;   ///< Radians. With less, the map cannot tell the focal length.
+  float min_travel = 0.03F;         ///< Of the pivot that moves least. A hand wobbles that much,
+  float travel_per_radian = 0.09F;  ///< and a body that turns shifts that much more.
+  float min_telling_turn = 0.3F;    ///< Radians. With less, the map cannot tell the focal length.
 };
 
 struct MappingOptions {
