@@ -59,6 +59,7 @@ add_executable(orrery_tests
   cuda/library/warp_test.cpp
   cuda/math_test.cpp
   cuda/panorama/stitching_test.cpp
+  cuda/parallel_test.cpp
   cuda/reconstruction/solve_test.cpp
   cuda/rotation/rotation_map_test.cpp
   cuda/rotation/rotation_test.cpp
@@ -126,7 +127,8 @@ if(ORRERY_SANITIZE STREQUAL thread)
       "a target gives the map its origin" "the live panorama takes up a closed turn" "a chessboard's coverage fills"
       "what is saved beside the loop" "a panorama that is saved beside the loop" "every output of one run" "Ctrl-C"
       "a slow reader gets the newest frame" "capture resumes when the camera returns" "a stream skips to its newest"
-      "a live source that drops frames" "a pipe that falls silent" "a stream that drops" "a folder of frames is replaced")
+      "a live source that drops frames" "a pipe that falls silent" "a stream that drops" "a folder of frames is replaced"
+      "the host's loops")
     add_threaded_case(${name})
   endforeach()
   return()

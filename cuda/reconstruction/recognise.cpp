@@ -12,8 +12,8 @@
 namespace orrery {
 namespace {
 
-constexpr int kNeighbours = 4;        // Views on either side of the known one, whose points count too.
-constexpr float kTolerance = 0.005F;  // Of the diagonal. A point is seen from a new side.
+constexpr int kKnownNeighbours = 4;       // Views on either side of the known one, whose points count too.
+constexpr float kLinkTolerance = 0.005F;  // Of the diagonal. A point is seen from a new side.
 
 /// Multi-index hashing (Norouzi et al., 2012): descriptors that are near each other agree in some short run of bits.
 class DescriptorIndex {
@@ -96,7 +96,7 @@ class LinkFit {
     std::vector<int> inliers;
     for (int k = 0; k < std::ssize(matches_); ++k) {
       const Vec2 miss = Reprojection(map_.lens, pose, matches_[k].point, matches_[k].seen).miss();
-      if (norm(miss) < kTolerance * diagonal(map_.lens.camera)) inliers.push_back(k);
+      if (norm(miss) < kLinkTolerance * diagonal(map_.lens.camera)) inliers.push_back(k);
     }
     return inliers;
   }
@@ -118,7 +118,7 @@ class LinkFit {
 /// lookalikes are that near, so this finds several times as many as the search of the whole map.
 std::vector<Link> link_by_projection(const Reconstruction& map, const Revisit& revisit, const BundleView& pose) {
   constexpr int kTooFar = 71;  // Bits.
-  const float reach = 2.5F * kTolerance * diagonal(map.lens.camera);
+  const float reach = 2.5F * kLinkTolerance * diagonal(map.lens.camera);
   const std::vector<int>& own = map.views[revisit.view].points;
   std::vector<Vec2> pixels;
   pixels.reserve(own.size());
@@ -159,7 +159,7 @@ std::vector<Revisit> find_revisits(const Reconstruction& map, const MayLink& may
     Revisit revisit{view, static_cast<int>(std::ranges::max_element(votes) - votes.begin())};
     for (const int i : map.views[view].points) {
       const auto is_near = [&](const Sighting& sighting) {
-        return std::abs(sighting.view - revisit.known_view) <= kNeighbours;
+        return std::abs(sighting.view - revisit.known_view) <= kKnownNeighbours;
       };
       if (known[i] >= 0 && std::ranges::any_of(map.points[known[i]].sightings, is_near))
         revisit.links.push_back({known[i], i});
@@ -180,8 +180,8 @@ Sighting linked_sighting(const Reconstruction& map, Link link, int view) {
 
 std::vector<int> Revisit::known_views(const Reconstruction& map) const {
   std::vector<int> views;
-  for (int id = std::max(known_view - kNeighbours, 0); id <= known_view + kNeighbours && id < std::ssize(map.views);
-       ++id)
+  for (int id = std::max(known_view - kKnownNeighbours, 0);
+       id <= known_view + kKnownNeighbours && id < std::ssize(map.views); ++id)
     views.push_back(id);
   return views;
 }
