@@ -55,6 +55,18 @@ void choose_key_points(Reconstruction& shot, int wanted) {
   }
 }
 
+/// By lot, and never a key point.
+void thin_points(Reconstruction& shot, std::size_t most_sightings) {
+  std::array<std::size_t, 2> counts{};  // Of the other points' sightings, and of the key points'.
+  for (const ScenePoint& point : shot.points) counts.at(point.key ? 1 : 0) += point.sightings.size();
+  if (counts[0] + counts[1] <= most_sightings) return;
+  const float share =
+      (static_cast<float>(most_sightings) - static_cast<float>(counts[1])) / static_cast<float>(counts[0]);
+  std::erase_if(shot.points,
+                [&](const ScenePoint& point) { return !point.key && Random(1, point.look.track).uniform() >= share; });
+  shot.index_points();
+}
+
 }  // namespace
 
 std::vector<std::vector<int>> select_views(Frames frames, const Camera& camera, const ViewOptions& options) {
@@ -113,6 +125,7 @@ Reconstruction gather_shot(Frames frames, const std::vector<int>& view_frames, c
   drop_overlays(frames, shot, options);
   shot.index_points();
   choose_key_points(shot, options.key_points);
+  thin_points(shot, options.max_shot_sightings);
   return shot;
 }
 

@@ -109,7 +109,7 @@ SolvedClip solve_made_up(const ClipRecipe& recipe, const std::optional<ClipPrior
   const Camera guess = Camera::from_field_of_view(640, 360, 60 * kDegree);
   const std::unique_ptr<Device> device = make_device();
   DecisionLog log(true);
-  Workshop workshop(store.frames(), {}, *device, log, progress);
+  Workshop workshop(store.frames(), recipe.options, *device, log, progress);
   SolvedClip solved{recipe, solve_clip(prior.value_or(ClipPrior{guess, {0.3F, true}, guess}), std::nullopt, workshop)};
   if (!variable("ORRERY_TEST_VERBOSE").empty()) {
     for (const DecisionLog::Entry& entry : log.take()) MESSAGE(entry.text);

@@ -19,6 +19,7 @@ struct ClipRecipe {
   float mover_share = 0;                                           ///< Of the points, which sway together.
   int caption_tracks = 0;
   std::size_t capacity = TrackStore::kCapacity;
+  ReconstructionOptions options;
 };
 
 struct SolvedClip {

@@ -24,11 +24,12 @@ std::vector<LandmarkId> choose_landmarks(const SparseMap& map, const BundleOptio
     std::ranges::sort(ranked[k]);
   });
   std::unordered_set<LandmarkId> chosen;
-  for (auto own = ranked.rbegin(); own != ranked.rend(); ++own) {
+  std::ranges::reverse(ranked);  // The newest keyframe chooses first.
+  for (std::vector<std::pair<int, LandmarkId>>& own : ranked) {
     const auto had =
-        static_cast<int>(std::erase_if(*own, [&](const auto& entry) { return chosen.contains(entry.second); }));
-    for (int i = 0; i < std::min(options.landmarks_each - had, static_cast<int>(own->size())); ++i)
-      chosen.insert((*own)[i].second);
+        static_cast<int>(std::erase_if(own, [&](const auto& entry) { return chosen.contains(entry.second); }));
+    for (int i = 0; i < std::min(options.landmarks_each - had, static_cast<int>(own.size())); ++i)
+      chosen.insert(own[i].second);
   }
   std::vector<LandmarkId> ids(chosen.begin(), chosen.end());
   std::ranges::sort(ids);

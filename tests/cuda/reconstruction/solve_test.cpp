@@ -165,6 +165,21 @@ TEST_CASE("a full store keeps fewer tracks of every frame") {
   CHECK(clip.frame(0).inliers < 0.6 * all);
 }
 
+TEST_CASE("a shot with too many sightings is solved from fewer points") {
+  constexpr std::size_t kMost = 2100;
+  const auto sightings = [](const SolvedClip& clip) {
+    std::size_t count = 0;
+    for (const ScenePoint& point : clip.solution.maps.at(0).points) count += point.sightings.size();
+    return count;
+  };
+  ClipRecipe recipe{.path = shaky_stroll};
+  CHECK(sightings(solve_made_up(recipe)) > kMost + kMost / 5);
+  recipe.options.views.max_shot_sightings = kMost;
+  const SolvedClip clip = solve_made_up(recipe);
+  CHECK(sightings(clip) < kMost + kMost / 10);
+  check_true_path(clip);
+}
+
 TEST_SUITE_END();
 
 }  // namespace orrery::test
