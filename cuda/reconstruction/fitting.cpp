@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "exec/parallel.hpp"
+#include "math/random.hpp"
 #include "math/samples.hpp"
 
 namespace orrery {
@@ -50,6 +51,20 @@ BundleFreedom freedom_of(const Reconstruction& map, float weight) {
   if (model.readout_x) freedom.lens[BundleLens::kReadoutX] = {0, weight / kReadoutDeviation};
   if (model.readout_y) freedom.lens[BundleLens::kReadoutY] = {0, weight / kReadoutDeviation};
   return freedom;
+}
+
+/// Takes points out by lot, if there are too many, and returns them. That bounds an adjustment at some 300 MB.
+std::vector<int> leave_out(const Reconstruction& map, std::vector<int>& points) {
+  constexpr float kMostSightings = 7e5F;
+  std::size_t sightings = 0;
+  for (const int i : points) sightings += map.points[i].sightings.size();
+  const float share = kMostSightings / static_cast<float>(sightings + 1);
+  if (share >= 1) return {};
+  const auto is_left_out = [&](int i) { return Random(2, map.points[i].look.track).uniform() >= share; };
+  std::vector<int> rest;
+  std::ranges::copy_if(points, std::back_inserter(rest), is_left_out);
+  std::erase_if(points, is_left_out);
+  return rest;
 }
 
 }  // namespace
@@ -150,7 +165,9 @@ void adjust(Reconstruction& map, BundleAdjuster& adjuster, const Adjustment& adj
   std::vector<int> points;
   std::vector<const Sighting*> sightings;
   std::vector<int> slots(map.views.size(), -1);
-  for (const int i : map.points_of(adjustment.views, adjustment.only_key)) {
+  std::vector<int> candidates = map.points_of(adjustment.views, adjustment.only_key);
+  const std::vector<int> followers = leave_out(map, candidates);
+  for (const int i : candidates) {
     const ScenePoint& point = map.points[i];
     if (!point.placed) continue;
     sightings.clear();
@@ -193,6 +210,7 @@ void adjust(Reconstruction& map, BundleAdjuster& adjuster, const Adjustment& adj
     if (slots[id] >= 0) static_cast<BundleView&>(map.views[id]) = bundle.views[slots[id]];
   }
   for (std::size_t k = 0; k < points.size(); ++k) map.points[points[k]].place = bundle.points[k];
+  triangulate(map, followers);
 }
 
 void refine(Reconstruction& map, BundleAdjuster& adjuster, int rounds, bool only_key) {

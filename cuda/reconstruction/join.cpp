@@ -149,14 +149,15 @@ void close_loop(Reconstruction& map, const Recognition& found, Workshop& worksho
 /// `tied` has the views that were tried with success.
 void tie_revisits(Reconstruction& map, const MayLink& may_link, const RecognitionOptions& needed,
                   std::vector<int>& tied, Workshop& workshop) {
-  // These bound the time.
-  constexpr std::size_t kMostTies = 24;
+  // These bound the time and the memory.
+  constexpr std::size_t kViewsTimesTies = 60'000;  // A tie may fill a row of the reduced system: 2 kB for each view.
+  const std::size_t most_ties = std::clamp<std::size_t>(kViewsTimesTies / map.views.size(), 2, 24);
   constexpr std::size_t kMostFailures = 30;
   constexpr int kMostLoops = 6;
   std::vector<int> failed;
   int loops = 0;
   for (const Revisit& revisit : find_revisits(map, may_link, needed)) {
-    if (failed.size() == kMostFailures || tied.size() == kMostTies || workshop.hurried()) break;
+    if (failed.size() == kMostFailures || tied.size() >= most_ties || workshop.hurried()) break;
     const auto near_any = [&](const std::vector<int>& views, int reach) {
       return std::ranges::any_of(views, [&](int view) { return std::abs(view - revisit.view) < reach; });
     };

@@ -18,7 +18,7 @@ struct ViewOptions {
   int max_gap = 3;          ///< Views that a point may be missing from. After more, drift may lie between.
   int max_sightings = 120;  ///< Of one point. The time of an adjustment grows with their square.
   int key_points = 90;      ///< That join two views while the map grows. The rest wait for the last adjustments.
-  /// Of a shot's points, unless its key points have more. The last adjustments take some 400 bytes for each.
+  /// Of a shot's points, unless its key points have more. Each rival is a copy of them.
   std::size_t max_shot_sightings = 1'500'000;
 
   // A caption or a logo stays in its place while the picture moves.

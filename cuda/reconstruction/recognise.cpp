@@ -60,12 +60,14 @@ class DescriptorIndex {
   std::vector<std::pair<Descriptor, int>> entries_;
 };
 
-/// For each point, the one that it links to, or -1. A part of the same track has the same descriptor.
-std::vector<int> link_points(const Reconstruction& map, const MayLink& may_link) {
+/// For each point of these views, the one that it links to, or -1. A part of the same track has the same descriptor.
+std::vector<int> link_points(const Reconstruction& map, const std::vector<int>& views, const MayLink& may_link) {
   constexpr int kMaxDistance = 64;
   const DescriptorIndex index(map.points);
+  const std::vector<int> asking = map.points_of(views, false);
   std::vector<int> known(map.points.size(), -1);
-  in_parallel(known.size(), kWorthwhilePoints, [&](int i) {
+  in_parallel(asking.size(), kWorthwhilePoints, [&](int k) {
+    const int i = asking[k];
     int least = kMaxDistance + 1;
     int rival = least;
     index.search(map.points[i].look.descriptor, kMaxDistance, [&](int other, int distance) {
@@ -147,10 +149,12 @@ std::vector<Link> link_by_projection(const Reconstruction& map, const Revisit& r
 
 std::vector<Revisit> find_revisits(const Reconstruction& map, const MayLink& may_link,
                                    const RecognitionOptions& needed) {
-  const std::vector<int> known = link_points(map, may_link);
+  constexpr std::size_t kMostViews = 500;  // Only a few of them will be tied.
+  const std::vector<int> views = thinned(map.registered_views(), kMostViews);
+  const std::vector<int> known = link_points(map, views, may_link);
   std::vector<Revisit> revisits;
   std::vector<int> votes(map.views.size());
-  for (int view = 0; view < std::ssize(map.views); ++view) {
+  for (const int view : views) {
     std::ranges::fill(votes, 0);
     for (const int i : map.views[view].points) {
       if (known[i] < 0) continue;

@@ -124,7 +124,9 @@ Reconstruction gather_shot(Frames frames, const std::vector<int>& view_frames, c
   std::erase_if(shot.points, [](const ScenePoint& point) { return point.sightings.size() < 2; });
   drop_overlays(frames, shot, options);
   shot.index_points();
-  choose_key_points(shot, options.key_points);
+  // A view sees over twice as many key points as join it to its neighbours.
+  const auto affordable = static_cast<int>(2 * options.max_shot_sightings / (5 * shot.views.size()));
+  choose_key_points(shot, std::clamp(affordable, options.key_points / 2, options.key_points));
   thin_points(shot, options.max_shot_sightings);
   return shot;
 }
