@@ -12,8 +12,9 @@
 namespace orrery {
 namespace {
 
-constexpr int kKnownNeighbours = 4;       // Views on either side of the known one, whose points count too.
-constexpr float kLinkTolerance = 0.005F;  // Of the diagonal. A point is seen from a new side.
+constexpr int kKnownNeighbours = 4;  // Views on either side of the known one, whose points count too.
+/// Of the diagonal. From a new side, a point shows the error of its depth, and its corner is found in another place.
+constexpr float kLinkTolerance = 0.009F;
 
 /// Multi-index hashing (Norouzi et al., 2012): descriptors that are near each other agree in some short run of bits.
 class DescriptorIndex {
