@@ -11,8 +11,7 @@ namespace {
 struct Support {
   int shared = 0, inliers = 0;
 
-  /// With fewer inliers, other starts are tried.
-  bool sound() const { return 4 * inliers >= 3 * shared; }
+  float share() const { return shared > 0 ? static_cast<float>(inliers) / static_cast<float>(shared) : 0; }
 };
 
 Support support_of(const Reconstruction& map, int view) {
@@ -46,8 +45,8 @@ class Registration {
     before_ = save();
   }
 
-  /// Whether it fits. If not, the map is as it was.
-  bool run() {
+  /// Whether it fits. If not, the map is as it was. With a lower share of inliers, other starts are tried.
+  bool run(float sound_share) {
     const SceneView last = map_.views[view_ - side_];
     const std::vector<Correspondence> matches = correspondences(map_, view_);
     const auto resected = [&](const Rigid& start) {
@@ -55,7 +54,7 @@ class Registration {
       return resect(map_.lens, turned, matches, view_freedom(map_), 10);
     };
     const Support first = attempt(resected(last.world_from_camera));
-    if (!first.sound() && map_.model.travels && !workshop_.hurried()) {
+    if (first.share() < sound_share && map_.model.travels && !workshop_.hurried()) {
       int most = first.inliers;
       State best = save();
       restore(before_);
@@ -211,20 +210,24 @@ bool reseed(Reconstruction& map, int newest, int side, Workshop& workshop) {
 /// One end of a map that grows.
 class Front {
  public:
-  Front(int view, int limit) : view_(view), limit_(limit), open_(view != limit) {}
+  Front(const Reconstruction& map, int view, int limit)
+      : view_(view), limit_(limit), usual_share_(support_of(map, view).share()), open_(view != limit) {}
 
   int view() const { return view_; }
   bool open() const { return open_; }
 
   void advance(Reconstruction& map, Workshop& workshop) {
     const int side = limit_ > view_ ? 1 : -1;
-    open_ = Registration(map, view_ + side, side, workshop).run();
+    const float sound_share = std::min(kSoundShare, kOfUsualShare * usual_share_);
+    open_ = Registration(map, view_ + side, side, workshop).run(sound_share);
     if (open_) view_ += side;
+    const float share = support_of(map, view_).share();
+    usual_share_ = std::lerp(usual_share_, share, 0.25F);
     const float misfit = map.view_misfit(view_);
     const bool jumped = misfit > kJump * usual_misfit_.value_or(misfit);
     usual_misfit_ = std::lerp(usual_misfit_.value_or(misfit), misfit, kForgetting);
     // Where much moves, views go on fitting badly whatever is tried, so the tries become ever rarer.
-    const bool due = ++since_try_ >= patience_ && (!open_ || !support_of(map, view_).sound());
+    const bool due = ++since_try_ >= patience_ && (!open_ || share < sound_share);
     if ((jumped || due) && !workshop.hurried()) {
       const bool taken = reseed(map, view_, side, workshop);
       open_ = open_ || taken;
@@ -238,9 +241,13 @@ class Front {
   static constexpr int kLeastPatience = 2;  // Views.
   static constexpr float kJump = 1.4F;      // Over the usual misfit of the last ten views or so.
   static constexpr float kForgetting = 0.1F;
+  // A view fits badly if its share of inliers is below both. On poor footage the first alone would hold throughout.
+  static constexpr float kSoundShare = 0.75F;
+  static constexpr float kOfUsualShare = 0.9F;
 
   int view_, limit_;
   std::optional<float> usual_misfit_;
+  float usual_share_;
   bool open_;
   int patience_ = kLeastPatience, since_try_ = 0;
 };
@@ -263,7 +270,7 @@ Reconstruction plant(Reconstruction shot, const Seed& seed, Workshop& workshop) 
 void grow(Reconstruction& map, ViewSpan limits, Workshop& workshop) {
   const GrowthOptions& options = workshop.options.growth;
   const std::vector<int> start = map.registered_views();
-  std::array fronts{Front(start.front(), limits.first), Front(start.back(), limits.last)};
+  std::array fronts{Front(map, start.front(), limits.first), Front(map, start.back(), limits.last)};
   const auto count = [&] { return static_cast<float>(fronts[1].view() - fronts[0].view() + 1); };
   const auto open = [&] { return std::ranges::any_of(fronts, &Front::open); };
   float refined_at = count();

@@ -12,7 +12,6 @@ namespace orrery {
 namespace {
 
 constexpr std::size_t kSeedViews = 6;
-constexpr int kSeedRounds = 3;
 constexpr float kMove = 0.1F;  // Of a start, in typical depths.
 
 std::vector<int> views_of(ViewSpan span) {
@@ -59,6 +58,31 @@ void normalise(Reconstruction& part) {
   for (SceneView& view : part.views) view.inverse_depth = 1;
 }
 
+/// On the calling thread, since many starts are solved side by side.
+void refine_alone(Reconstruction& part) {
+  constexpr int kRounds = 3;
+  CpuExecutor own_thread(1);
+  BundleAdjuster adjuster(own_thread);
+  refine(part, adjuster, kRounds);
+}
+
+struct Start {
+  std::size_t part;
+  Rigid first_from_last;
+};
+
+/// From each part's motions, of any length.
+std::vector<Start> starts_of(std::span<const std::vector<Rigid>> motions) {
+  std::vector<Start> starts;
+  for (std::size_t part = 0; part < motions.size(); ++part) {
+    for (const Rigid& motion : motions[part]) {
+      if (norm(motion.translation) > 0)
+        starts.push_back({part, {motion.rotation, kMove * normalized(motion.translation)}});
+    }
+  }
+  return starts;
+}
+
 Reconstruction solve_from(Reconstruction part, const Rigid& first_from_last) {
   const int last = static_cast<int>(part.views.size()) - 1;
   part.views.front().registered = part.views.back().registered = true;
@@ -75,9 +99,7 @@ Reconstruction solve_from(Reconstruction part, const Rigid& first_from_last) {
         resect(part.lens, {start}, correspondences(part, i), {part.model.travels}, 5);
   }
   for (SceneView& view : part.views) view.registered = true;
-  CpuExecutor own_thread(1);
-  BundleAdjuster adjuster(own_thread);
-  refine(part, adjuster, kSeedRounds);
+  refine_alone(part);
   normalise(part);
   return part;
 }
@@ -193,9 +215,7 @@ float misfit_as_seed(const Reconstruction& map, ViewSpan span) {
   Reconstruction part = extract(map, ids, false);
   for (std::size_t k = 0; k < ids.size(); ++k) part.views[k] = map.views[ids[k]];
   part.index_points();
-  CpuExecutor own_thread(1);
-  BundleAdjuster adjuster(own_thread);
-  refine(part, adjuster, kSeedRounds);
+  refine_alone(part);
   return part.misfit();
 }
 
@@ -212,22 +232,15 @@ std::vector<Seed> solve_seeds(Frames frames, const Reconstruction& shot, ViewSpa
   const std::optional<Rigid>& from = frames[shot.views[span.first].frame].live;
   const std::optional<Rigid>& to = frames[shot.views[span.last].frame].live;
   if (from && to && shot.model.travels) motions.back().push_back(inverse(*from) * *to);
-  std::vector<std::pair<std::size_t, Rigid>> starts;
-  for (std::size_t i = 0; i < lenses.size(); ++i) {
-    for (Rigid motion : motions[i]) {
-      if (!(norm(motion.translation) > 0)) continue;
-      motion.translation = kMove * normalized(motion.translation);
-      starts.emplace_back(i, motion);
-    }
-  }
+  std::vector<Start> starts = starts_of(motions);
   for (int k = 0; k < (shot.model.travels ? 6 : 1); ++k) {
     const float way = shot.model.travels ? (k % 2 == 0 ? kMove : -kMove) : 0;
-    starts.emplace_back(0, with_best_turn(parts.front(), way * Mat3::identity().row(k / 2)));
+    starts.push_back({0, with_best_turn(parts.front(), way * Mat3::identity().row(k / 2))});
   }
 
   std::vector<Seed> seeds(starts.size());
   in_parallel(starts.size(), 2,
-              [&](int i) { seeds[i] = seed_of(solve_from(parts[starts[i].first], starts[i].second), ids); });
+              [&](int i) { seeds[i] = seed_of(solve_from(parts[starts[i].part], starts[i].first_from_last), ids); });
   return distinct(std::move(seeds));
 }
 
@@ -246,26 +259,25 @@ std::vector<Seed> split_seed(const Reconstruction& shot, const Seed& seed) {
   triangulate(solved, points);
   const std::vector<float> scores = principal_misses(solved);
 
-  std::array<std::vector<Seed>, 2> seeds;
+  std::array halves{all, all};
+  std::array<std::vector<Rigid>, 2> motions;
   in_parallel(2, 2, [&](int side) {
-    Reconstruction half = all;
+    Reconstruction& half = halves.at(side);
     const float limit = quantile(scores, side == 0 ? kShare : 1 - kShare);
     for (const int i : points) half.points[i].key = side == 0 ? scores[i] <= limit : scores[i] >= limit;
-    std::vector<Rigid> motions = two_view_motions(half, 0, static_cast<int>(ids.size()) - 1);
-    motions.push_back(seed.views.back().second.world_from_camera);
-    for (const Rigid& motion : motions) {
-      if (!(norm(motion.translation) > 0)) continue;
-      Reconstruction part = solve_from(half, {motion.rotation, kMove * normalized(motion.translation)});
-      for (ScenePoint& point : part.points) point.key = true;
-      CpuExecutor own_thread(1);
-      BundleAdjuster adjuster(own_thread);
-      refine(part, adjuster, kSeedRounds);
-      seeds.at(side).push_back(seed_of(part, ids));
-    }
+    motions.at(side) = two_view_motions(half, 0, static_cast<int>(ids.size()) - 1);
+    motions.at(side).push_back(seed.views.back().second.world_from_camera);
   });
-  seeds[0].insert(seeds[0].end(), seeds[1].begin(), seeds[1].end());
-  seeds[0].push_back(seed);
-  return distinct(std::move(seeds[0]));
+  const std::vector<Start> starts = starts_of(motions);
+  std::vector<Seed> seeds(starts.size());
+  in_parallel(starts.size(), 2, [&](int i) {
+    Reconstruction part = solve_from(halves.at(starts[i].part), starts[i].first_from_last);
+    for (ScenePoint& point : part.points) point.key = true;
+    refine_alone(part);
+    seeds[i] = seed_of(part, ids);
+  });
+  seeds.push_back(seed);
+  return distinct(std::move(seeds));
 }
 
 }  // namespace orrery
