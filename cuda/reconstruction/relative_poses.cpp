@@ -1,5 +1,6 @@
 #include "reconstruction/relative_poses.hpp"
 
+#include <algorithm>
 #include <opencv2/calib3d.hpp>
 
 #include "exec/parallel.hpp"
@@ -14,10 +15,29 @@ std::vector<cv::Point2f> to_points(const std::vector<Vec2>& points) {
   return converted;
 }
 
+struct EssentialFit {
+  cv::Mat matrix, inliers;
+  int count = 0;  ///< Of the inliers.
+};
+
+/// OpenCV always draws the same indices, so each part of a search gets the matches from another `first` on.
+EssentialFit fit_essential(std::vector<cv::Point2f> from, std::vector<cv::Point2f> to, double reach, int samples,
+                           std::ptrdiff_t first) {
+  std::ranges::rotate(from, from.begin() + first);
+  std::ranges::rotate(to, to.begin() + first);
+  std::vector<std::uint8_t> inliers;
+  const cv::Mat matrices =
+      cv::findEssentialMat(from, to, cv::Matx33d::eye(), cv::RANSAC, 0.999, reach, samples, inliers);
+  if (matrices.rows < 3) return {};
+  std::ranges::rotate(inliers, inliers.end() - first);
+  return {matrices.rowRange(0, 3), cv::Mat(inliers, true), cv::countNonZero(inliers)};
+}
+
 }  // namespace
 
 std::vector<Rigid> relative_poses(const std::vector<Vec2>& first, const std::vector<Vec2>& second, float tolerance) {
   constexpr int kSamples = 100;
+  constexpr int kParts = 5;  // Of the search for the essential matrix, which is slow. They run side by side.
   const std::vector<cv::Point2f> from = to_points(first);
   const std::vector<cv::Point2f> to = to_points(second);
   const cv::Matx33d ideal = cv::Matx33d::eye();
@@ -28,19 +48,21 @@ std::vector<Rigid> relative_poses(const std::vector<Vec2>& first, const std::vec
       poses.push_back(cast<float>(inverse(Rigidd{rotation, normalized(Vec3d{t[0], t[1], t[2]})})));
   };
 
-  cv::Mat inliers;
-  cv::Mat essential;
+  std::array<EssentialFit, kParts> parts;
   cv::Mat homography;
   const auto reach = static_cast<double>(tolerance);
-  in_parallel(2, 2, [&](int model) {
-    if (model == 0) essential = cv::findEssentialMat(from, to, ideal, cv::RANSAC, 0.999, reach, kSamples, inliers);
-    if (model == 1) homography = cv::findHomography(from, to, cv::RANSAC, 2 * reach, cv::noArray(), kSamples);
+  in_parallel(kParts + 1, 2, [&](int part) {
+    if (part < kParts) {
+      parts.at(part) = fit_essential(from, to, reach, kSamples / kParts, part * std::ssize(from) / kParts);
+    } else {
+      homography = cv::findHomography(from, to, cv::RANSAC, 2 * reach, cv::noArray(), kSamples);
+    }
   });
-  if (essential.rows >= 3) {
+  if (EssentialFit& essential = *std::ranges::max_element(parts, {}, &EssentialFit::count); essential.count > 0) {
     cv::Mat rotation;
     cv::Mat translation;
     constexpr double kFarthest = 1e4;  // Baselines.
-    cv::recoverPose(essential.rowRange(0, 3), from, to, ideal, rotation, translation, kFarthest, inliers);
+    cv::recoverPose(essential.matrix, from, to, ideal, rotation, translation, kFarthest, essential.inliers);
     add(rotation, translation);
   }
 
