@@ -23,13 +23,13 @@ struct EssentialFit {
 /// OpenCV always draws the same indices, so each part of a search gets the matches from another `first` on.
 EssentialFit fit_essential(std::vector<cv::Point2f> from, std::vector<cv::Point2f> to, double reach, int samples,
                            std::ptrdiff_t first) {
-  std::ranges::rotate(from, from.begin() + first);
-  std::ranges::rotate(to, to.begin() + first);
+  std::rotate(from.begin(), from.begin() + first, from.end());
+  std::rotate(to.begin(), to.begin() + first, to.end());
   std::vector<std::uint8_t> inliers;
   const cv::Mat matrices =
       cv::findEssentialMat(from, to, cv::Matx33d::eye(), cv::RANSAC, 0.999, reach, samples, inliers);
   if (matrices.rows < 3) return {};
-  std::ranges::rotate(inliers, inliers.end() - first);
+  std::rotate(inliers.begin(), inliers.end() - first, inliers.end());
   return {matrices.rowRange(0, 3), cv::Mat(inliers, true), cv::countNonZero(inliers)};
 }
 
