@@ -23,3 +23,17 @@ need_packages() {
   "${apt[@]}" update >&2 </dev/null
   "${apt[@]}" install -y --no-install-recommends "${missing[@]}" >&2 </dev/null
 }
+
+need_build_packages() {
+  need_packages ccache cmake fonts-dejavu-core g++ glslc libavcodec-dev libavdevice-dev libavformat-dev libceres-dev \
+    libcli11-dev libdraco-dev libeigen3-dev libexif-dev libfmt-dev libglfw3-dev libglm-dev libhpdf-dev libimgui-dev \
+    libopencv-calib3d-dev libpugixml-dev libstb-dev libswresample-dev libswscale-dev libtiff-dev libtinygltf-dev \
+    libvips-dev libvulkan-dev libyaml-cpp-dev mesa-vulkan-drivers ninja-build nlohmann-json3-dev pkgconf zlib1g-dev
+}
+
+need_test_packages() {
+  need_build_packages
+  need_packages bsdutils doctest-dev ffmpeg libimage-exiftool-perl libjpeg-turbo-progs libopencv-stitching-dev man-db \
+    desktop-file-utils dpkg-dev draco file git libavif-bin libvips-tools openbox poppler-utils \
+    vulkan-validationlayers x11-xserver-utils xauth xdotool xvfb
+}
