@@ -141,11 +141,11 @@ Reconstruction grow_with_its_lens(const Reconstruction& shot, const std::vector<
   try_richer_lenses(map, workshop);
 
   const bool in_doubt = map.registered_views().size() < map.views.size() || map.misfit() > kPoorMisfit;
-  const bool may_zoom = !map.model.zooms && in_doubt && map.model.focal_deviation > 0;
+  const bool may_zoom = map.model.zooms || (in_doubt && map.model.focal_deviation > 0);
   if ((may_zoom || before >= workshop.options.models.regrowth * map.misfit()) && !workshop.hurried()) {
     Reconstruction richer = shot;
     richer.model = map.model;
-    richer.model.zooms = map.model.zooms || may_zoom;
+    richer.model.zooms = may_zoom;
     Starts starts{spans, {map.lens}};
     take_regrown(map, grow_best(richer, starts, workshop), workshop);
   }
