@@ -76,6 +76,16 @@ TEST_CASE("the lens is found") {
   }
 }
 
+TEST_CASE("a map that grew bent through a zoom is grown anew, however little the zoom gains") {
+  ClipRecipe recipe{.frames = 120, .path = [](float t) { return stroll(0.5F * t); }};
+  recipe.zoom = [](int i) {
+    const auto t = static_cast<float>(i);
+    return std::exp2(clamp((t - 15) / 40, 0.0F, 1.0F) - 0.5F * clamp((t - 95) / 15, 0.0F, 1.0F));
+  };
+  recipe.options.models.regrowth = 100;
+  check_true_path(solve_made_up(recipe), 0.003F);
+}
+
 TEST_CASE("a pan has no positions, but its focal length and its zoom") {
   const SolvedClip clip = solve_made_up({.path =
                                              [](float t) {
