@@ -84,12 +84,16 @@ add_library(orrery_app STATIC
   outputs/solution_sinks.cpp
   outputs/solve_summary.cpp
   outputs/video_sink.cpp
+  session/advice.cpp
+  session/clip_rendering.cpp
+  session/clip_solver.cpp
   session/contents.cpp
   session/engine.cpp
   session/feed.cpp
   session/frame_loop.cpp
   session/inputs.cpp
   session/mask.cpp
+  session/solved_clip.cpp
   session/timings.cpp
   target/chessboard.cpp
   target/cut.cpp
@@ -102,6 +106,7 @@ add_library(orrery_app STATIC
   ui/bars.cpp
   ui/calibrator.cpp
   ui/desk.cpp
+  ui/desk_clip.cpp
   ui/desk_drafts.cpp
   ui/dialogs.cpp
   ui/draft_steps.cpp
@@ -116,6 +121,7 @@ add_library(orrery_app STATIC
   ui/side_panel.cpp
   ui/status.cpp
   ui/status_line.cpp
+  ui/timeline.cpp
   ui/tracking_tab.cpp
   ui/widgets.cpp
   ui/window.cpp)

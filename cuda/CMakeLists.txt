@@ -71,24 +71,25 @@ add_room(orrery_tracker rotation USES targets
   SOURCES adjust_rotations.cpp pair_matcher.cpp pair_misses.cpp rotation_map.cpp rotation_mapper.cpp rotation_tracker.cpp
     view_graph.cpp viewpoints.cpp
   KERNELS kernels.cpp)
-add_room(orrery_tracker slam/map USES features pose reconstruction
-  SOURCES atlas.cpp cloud.cpp sparse_map.cpp submap_alignments.cpp target_alignment.cpp)
+add_room(orrery_tracker anchors USES reconstruction SOURCES level.cpp surface.cpp)
+add_room(orrery_tracker slam/map USES anchors features pose
+  SOURCES anchor.cpp atlas.cpp cloud.cpp sparse_map.cpp submap_alignments.cpp target_alignment.cpp)
 add_room(orrery_tracker slam/loop USES slam/map LINKS $<BUILD_INTERFACE:Eigen3::Eigen>
   SOURCES close_loop.cpp place_recogniser.cpp pose_graph.cpp)
 add_room(orrery_tracker slam/mapping USES slam/loop
-  SOURCES adjust_bundle.cpp initialise_map.cpp local_mapper.cpp relocalise_landmarks.cpp
-    triangulate.cpp two_views.cpp)
+  SOURCES excerpt.cpp local_mapper.cpp relocalise_landmarks.cpp revise.cpp travel.cpp)
 add_room(orrery_tracker slam/frontend USES slam/map targets
-  SOURCES find_anchor.cpp frontend.cpp frontend_mirror.cpp update_tracks.cpp KERNELS pose_kernels.cpp track_kernels.cpp)
+  SOURCES frontend.cpp frontend_mirror.cpp update_tracks.cpp KERNELS pose_kernels.cpp track_kernels.cpp)
 add_room(orrery_tracker slam USES slam/frontend slam/mapping SOURCES keyframe_selector.cpp mapper.cpp)
 add_room(orrery_tracker tracker USES rotation slam/frontend
   SOURCES frame_explainer.cpp tracking_stages.cpp KERNELS kernels.cpp)
 add_room(orrery_tracker solve USES tracker
-  SOURCES export_map.cpp final_solution.cpp map_path.cpp standing_target.cpp trajectory.cpp)
+  SOURCES export_map.cpp final_solution.cpp map_path.cpp solved_scene.cpp standing_target.cpp trajectory.cpp)
 add_room(orrery_tracker panorama USES rotation LINKS $<BUILD_INTERFACE:Eigen3::Eigen> orrery::opencv
   SOURCES exposure.cpp layers.cpp panorama_builder.cpp plan.cpp seams.cpp stitcher.cpp KERNELS kernels.cpp)
 add_room(orrery_tracker interop USES math LINKS ${cuda_runtime} SOURCES copy_link.cpp display_link.cpp ${cuda_link})
 target_link_libraries(orrery_room_interop INTERFACE orrery_layout)
-add_room(orrery_tracker display USES interop panorama tracker SOURCES display_stages.cpp KERNELS kernels.cpp)
+add_room(orrery_tracker display USES interop panorama solve
+  SOURCES display_stages.cpp solved_content.cpp KERNELS kernels.cpp)
 add_room(orrery_tracker system USES display slam solve
-  SOURCES display.cpp pipeline.cpp pipeline_solving.cpp tracker.cpp tracker_options.cpp)
+  SOURCES display.cpp pipeline.cpp pipeline_anchors.cpp pipeline_solving.cpp tracker.cpp tracker_options.cpp)

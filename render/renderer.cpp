@@ -1,6 +1,7 @@
 #include "renderer.hpp"
 
 #include <bit>
+#include <map>
 
 #include "gpu/afterwork.hpp"
 #include "gpu/presenter.hpp"
@@ -69,17 +70,21 @@ struct Screen {
     if (options.presentation) presenter.emplace(context, options);
   }
 
+  vk::Format format() const { return presenter ? presenter->source_format() : kColourFormat; }
+
   /// What the window needs that cannot be made in the middle of a recording.
   void prepare(const WindowDrawing& drawing) {
-    const vk::Format format = presenter ? presenter->source_format() : kColourFormat;
-    if (window.image.size != drawing.size) window = Canvas(context, drawing.size, Usage::eColorAttachment, format);
-    if (!passes) passes.emplace(context, format);
+    if (window.image.size != drawing.size) window = Canvas(context, drawing.size, Usage::eColorAttachment, format());
+    if (!drawing.trail.size.empty() && depth.size != drawing.size)
+      depth = Image(context, {.size = drawing.size, .usage = Usage::eDepthStencilAttachment, .format = kDepthFormat});
+    if (!passes) passes.emplace(context, format());
     if (drawing.panels != nullptr) passes->panel.take_font(drawing.font_revision);
   }
 
   Context context;
   std::optional<Presenter> presenter;
   Canvas window;
+  Image depth;                       ///< Of the window, for the view from outside.
   std::optional<Backdrop> backdrop;  ///< If the window shows nothing else.
   std::optional<WindowPasses> passes;
 };
@@ -109,10 +114,10 @@ void paint(const Commands& commands, const Backdrop& backdrop) {
 }
 
 Size layer_size(const RendererConfig& config) {
-  const int step = config.fisheye ? 2 : 1;  // A fisheye's faces must meet between pixels.
-  const float steps_per_pixel = config.lens_margin.value_or(1) / static_cast<float>(step);
-  const auto side = [&](int pixels) {
-    return step * static_cast<int>(std::lround(static_cast<float>(pixels) * steps_per_pixel));
+  if (!config.lens_margin) return config.frame;
+  // It is even, since a pyramid's faces must meet between pixels.
+  const auto side = [margin = *config.lens_margin](int pixels) {
+    return 2 * static_cast<int>(std::lround(0.5F * margin * static_cast<float>(pixels)));
   };
   return {side(config.frame.width), side(config.frame.height)};
 }
@@ -138,12 +143,33 @@ struct Renderer::Parts {
       : screen(std::move(shared)),
         context(screen->context),
         ring(context, config.frame, config.panorama),
-        content(context, config.frame, layer_size(config), config.fisheye, config.contents),
-        compose(context, config.lens_margin.has_value(), config.contents.size()),
+        layer(layer_size(config)),
+        always_bent(config.lens_margin.has_value()),
+        content(std::make_unique<ContentPass>(context, config.frame, layer, config.contents)),
         view(context, config.frame, Usage::eSampled | Usage::eStorage, kColourFormat),
         stopwatch(context),
         commands(context.make_commands()),
         afterwork(context) {}
+
+  void set_contents(std::vector<Content> contents) {
+    if (contents.size() == content->count()) return content->set_contents(std::move(contents));
+    afterwork.wait();
+    content = std::make_unique<ContentPass>(context, view.image.size, layer, std::move(contents));
+    composers.clear();
+  }
+
+  /// In a rendering of their own, since nothing else in the window has depth.
+  void record_models_from_outside(const WindowDrawing& drawing, const Buffer& frame) {
+    commands.endRendering();
+    const vk::RenderingAttachmentInfo depth = attach(commands, screen->depth).setLoadOp(vk::AttachmentLoadOp::eClear);
+    const vk::RenderingAttachmentInfo colour = attach(commands, screen->window.image);
+    commands.beginRendering({{}, to_rect(drawing.trail), 1, 0, colour, &depth});
+    set_area(commands, drawing.trail);
+    const layout::vec2 scale = TrailPass::clip_scale(drawing.trail.size);
+    content->record_from_outside(commands, frame, screen->format(), {scale[0], scale[1]});
+    commands.endRendering();
+    begin_rendering(commands, drawing.size, attach(commands, screen->window.image));
+  }
 
   void record_window(const WindowDrawing& drawing, const Backdrop& backdrop, const Slot* slot, WindowPasses& passes) {
     view.image.transition(commands, vk::ImageLayout::eShaderReadOnlyOptimal);
@@ -154,6 +180,7 @@ struct Renderer::Parts {
       passes.views.record_panorama(commands, slot->panorama.image, slot->panorama.used, drawing.panorama);
       if (drawing.markers) passes.marker.record(commands, slot->frame, view.image.size, drawing);
       passes.trail.record(commands, slot->frame, drawing.trail, drawing.scale);
+      if (!drawing.trail.size.empty()) record_models_from_outside(drawing, slot->frame);
     }
     if (drawing.panels != nullptr) passes.panel.record(commands, *drawing.panels, drawing.size);
     commands.endRendering();
@@ -161,9 +188,9 @@ struct Renderer::Parts {
   }
 
   /// Clearing takes an H100 a third of a drawing's time, and need not make a frame late.
-  void clear_for_next(bool layer, const std::optional<Backdrop>& backdrop) {
+  void clear_for_next(bool clears_layer, const std::optional<Backdrop>& backdrop) {
     afterwork.submit([&](const Commands& later) {
-      if (layer) content.clear(later);
+      if (clears_layer) content->clear(later);
       if (!backdrop) return;
       begin_rendering(later, backdrop->size, attach(later, screen->window.image));
       paint(later, *backdrop);
@@ -175,8 +202,10 @@ struct Renderer::Parts {
   std::shared_ptr<Screen> screen;
   const Context& context;
   SlotRing ring;
-  ContentPass content;
-  ComposePass compose;
+  Size layer;
+  bool always_bent;
+  std::unique_ptr<ContentPass> content;
+  std::map<bool, ComposePass> composers;  ///< By whether they bend. Each is made when it is first needed.
   Canvas view;
   Stopwatch<kPassNames.size()> stopwatch;
   bool timing = false;  ///< The last drawing had a new frame, and its times were not read yet.
@@ -216,7 +245,7 @@ std::string Renderer::swapchain_format() const {
 
 void Renderer::set_contents(std::vector<Content> contents) {
   wait();
-  explained([&] { parts_->content.set_contents(std::move(contents)); });
+  explained([&] { parts_->set_contents(std::move(contents)); });
 }
 
 void Renderer::wait() const {
@@ -246,16 +275,19 @@ void Renderer::record_and_submit(const Drawing& drawing) {
   Screen& screen = *p.screen;
   p.afterwork.wait();
   if (drawing.window) screen.prepare(*drawing.window);
-  if (!drawing.contents.empty()) p.content.set_contents(drawing.contents);
+  if (!drawing.contents.empty()) p.set_contents(drawing.contents);
   if (drawing.frame) p.ring.publish(*drawing.frame, drawing.panorama_used);
   p.commands.begin({vk::CommandBufferUsageFlagBits::eOneTimeSubmit});
   Slot* slot = p.ring.acquire(p.commands);
   p.timing = drawing.frame.has_value();
   p.stopwatch.start(p.commands);
   if (drawing.frame) {
-    const ContentLayer& layer = p.content.record(p.commands, slot->frame, drawing.seconds, drawing.shadows);
+    const ContentLayer& layer =
+        p.content->record(p.commands, slot->frame, drawing.seconds, drawing.shadows, drawing.pyramid);
     p.stopwatch.lap(p.commands);
-    p.compose.record(p.commands, slot->frame, slot->camera.image, layer, p.view.image);
+    const bool bent = drawing.bent || p.always_bent;
+    p.composers.try_emplace(bent, p.context, bent, p.content->count())
+        .first->second.record(p.commands, slot->frame, slot->camera.image, layer, p.view.image);
     p.stopwatch.lap(p.commands);
   }
   if (drawing.read_view) p.view.read_back(p.context, p.commands);

@@ -23,9 +23,8 @@ struct Content {
 struct RendererConfig {
   DeviceOptions device;
   Size frame;
-  /// Only if the lens distorts: how much wider than the frame an ideal pinhole must see to cover what the lens shows.
+  /// Only if the lens may distort: how much larger than the frame the content layer is.
   std::optional<float> lens_margin;
-  bool fisheye = false;           ///< It needs a margin too.
   Size panorama;                  ///< The largest live view. Empty if no window is drawn.
   std::vector<Content> contents;  ///< For each target, and at least one.
 };
@@ -48,6 +47,8 @@ struct Drawing {
   Size panorama_used;  ///< The top left part of its panorama that was written.
   double seconds = 0;  ///< For the models' animations.
   bool shadows = true;
+  bool bent = false;              ///< Content is looked up through the lens's grid. It always is with a `lens_margin`,
+  bool pyramid = false;           ///< which this needs. Both are as the slot was written.
   std::vector<Content> contents;  ///< If not empty, as for `set_contents`.
   bool read_view = false;
   std::optional<WindowDrawing> window;
@@ -78,7 +79,7 @@ class Renderer {
   RingDescription describe_slots() const;
   SlotTicket claim_slot();
 
-  /// As many as before. If it throws, the old ones stay.
+  /// At least one. If it throws, the old ones stay.
   void set_contents(std::vector<Content> contents);
 
   /// Waits for the last drawing, and submits this one.

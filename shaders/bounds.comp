@@ -11,8 +11,8 @@ const vec4 kNothing = vec4(1e30, 1e30, -1e30, -1e30);
 const float kShadowFill = 0.84;  // The rest of its square is for the blur.
 
 // Rectangles are least x and y and then greatest, from 0 to 1 over the layer or the view.
-shared vec4 of_models[kMaxTargets];
-shared vec4 of_shadows[kMaxTargets];
+shared vec4 of_models[kMaxContents];
+shared vec4 of_shadows[kMaxContents];
 shared vec4 touched[gl_WorkGroupSize.x];
 
 vec4 join(vec4 a, vec4 b) { return vec4(min(a.xy, b.xy), max(a.zw, b.zw)); }
@@ -96,9 +96,14 @@ void main() {
     bounds.shadow_squares[thread] = vec4(0);
     bounds.square_from_ray[thread] = mat4(0);
     if (camera_from_target[3].w != 0 && low.x <= high.x) {
-      of_models[thread] = cover(camera_from_target, low, high);
+      // The blur reaches beyond the models. A layer's pixel may be half a frame's.
+      vec2 streak = frame.streaks[thread];
+      vec4 covered = cover(camera_from_target, low, high);
+      of_models[thread] = is_empty(covered) ? kNothing : covered + vec4(-abs(streak), abs(streak)) / bounds.view_size.xyxy;
+      bounds.streaks[thread] = vec4(streak, 0, 0);
       if (bounds.shadows != 0 && low.z < 0) place_shadow(thread, camera_from_target, low, high);
     }
+    bounds.reaches[thread] = of_models[thread] * bounds.layer_size.xyxy + vec4(-1, -1, 1, 1);
   }
   barrier();
   vec4 models = kNothing;
@@ -116,6 +121,7 @@ void main() {
   bounds.pixels = clamp(vec4(floor(models.xy * size.xy), ceil(models.zw * size.zw)) + margin, vec4(0), size);
   bounds.room_from_camera = frame.light.room_from_camera;
   bounds.illuminant = frame.light.illuminant;
+  bounds.grain = frame.grain;
   bounds.seen = frame.view_bounds;
   vec4 view = kNothing;
   for (uint i = 0; i < (kFindsView == 0 ? 1 : gl_WorkGroupSize.x); ++i) view = join(view, touched[i]);

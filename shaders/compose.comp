@@ -1,5 +1,5 @@
 #version 450
-// The video, under the shadows and the content as the lens bends them.
+// The video, under the shadows and the content as the lens bends them. Content gets the video's blur and grain.
 #include "common.glsl"
 
 layout(local_size_x = kGroupWidth, local_size_y = kGroupHeight) in;
@@ -30,7 +30,7 @@ vec4 content_at(vec4 pixels, vec2 pixel) {
 
 // The lens grid's point at `place`, which runs from 0 to 1 over the frame.
 vec2 through_lens(vec2 place) {
-  vec2 node = place * vec2(kLensColumns - 1, kLensRows - 1);
+  vec2 node = clamp(place, 0, 0.99999) * vec2(kLensColumns - 1, kLensRows - 1);
   int first = int(node.y) * kLensColumns + int(node.x);
   vec2 t = fract(node);
   return mix(mix(frame.lens_grid[first], frame.lens_grid[first + 1], t.x),
@@ -49,6 +49,48 @@ float brightness_along(vec3 ray) {
   return brightness;
 }
 
+// Where on the layer a place of the view lies, in its pixels.
+vec2 on_layer(vec2 place, out vec3 ray) {
+  vec2 point = kBent != 0 ? through_lens(place) : mix(facts.seen.xy, facts.seen.zw, place);
+  ray = vec3(point, 1);
+  if (kBent != 0 && facts.lean > 0) {
+    ray = vec3(2 * point, 1 - dot(point, point));
+    point = ray.xy / (max(ray.z, 0) + facts.lean * (abs(ray.x) + abs(ray.y)));
+  }
+  return (kBent != 0 ? within(facts.seen, point) : place) * facts.layer_size;
+}
+
+// The mean of the layer along the way that its content goes during the exposure. `sharp` is the mean at its middle.
+vec4 blurred(vec4 sharp, vec2 place, vec2 middle) {
+  const float kMostTaps = 24;
+  vec2 streak = vec2(0);
+  for (uint i = 0; i < kTargets; ++i) {
+    if (touches(facts.reaches[i], middle, middle)) streak = facts.streaks[i].xy;
+  }
+  float share = smoothstep(1, 2.5, length(streak));
+  if (share == 0) return sharp;
+  vec3 unused;
+  vec2 first = on_layer(place - 0.5 * streak / facts.view_size, unused);
+  vec2 last = on_layer(place + 0.5 * streak / facts.view_size, unused);
+  int taps = int(clamp(2 * length(streak), 2 * kContentSamples, kMostTaps));
+  vec4 total = vec4(0);
+  for (int i = 0; i < taps; ++i) {
+    vec2 tap = mix(first, last, (i + 0.5) / taps);
+    if (touches(facts.pixels, tap, tap)) total += texelFetch(content, ivec2(tap), i % kContentSamples);
+  }
+  return mix(sharp, total / taps, share);
+}
+
+// Nearly normal: the sum of the four bytes of a hash (PCG: O'Neill, 2014).
+float noise_at(ivec2 pixel) {
+  uint state = (pixel.x + 8209 * pixel.y + 67108879 * uint(facts.grain.y)) * 747796405u + 2891336453u;
+  for (int round = 0; round < 2; ++round) {
+    state = (state >> ((state >> 28) + 4) ^ state) * 277803737u;
+    state ^= state >> 22;
+  }
+  return (dot(unpackUnorm4x8(state), vec4(1)) - 2) * sqrt(3.0);
+}
+
 void main() {
   ivec2 pixel = ivec2(kPartial != 0 ? facts.view_corner : vec2(0)) + ivec2(gl_GlobalInvocationID.xy);
   ivec2 size = imageSize(result);
@@ -56,16 +98,10 @@ void main() {
   vec4 pixels = facts.pixels;
   vec4 over = vec4(0);
   vec3 ray;
+  vec2 place = (pixel + 0.5) / size;
+  vec2 middle = on_layer(place, ray);
   if (kBent != 0) {
-    vec2 last = facts.layer_size - 1;
-    vec2 point = through_lens((pixel + 0.5) / size);
-    ray = vec3(point, 1);
-    if (facts.lean > 0) {
-      ray = vec3(2 * point, 1 - dot(point, point));
-      point = ray.xy / (max(ray.z, 0) + facts.lean * (abs(ray.x) + abs(ray.y)));
-    }
-    vec2 place = within(facts.seen, point);
-    vec2 exact = clamp(place * facts.layer_size - 0.5, vec2(0), last);
+    vec2 exact = clamp(middle - 0.5, vec2(0), facts.layer_size - 1);
     vec2 corner = floor(exact);
     if (ray.z > 0 && touches(pixels, corner, corner + 1)) {
       for (int i = 0; i < 4; ++i) {
@@ -75,8 +111,9 @@ void main() {
       }
     }
   } else {
-    ray = vec3(mix(facts.seen.xy, facts.seen.zw, (pixel + 0.5) / size), 1);
     over = content_at(pixels, pixel);
   }
+  if (ray.z > 0 && touches(pixels, middle, middle)) over = blurred(over, place, middle);
+  if (over.a > 0) over.rgb += over.a * facts.grain.x * noise_at(pixel);
   imageStore(result, pixel, vec4(over.rgb + (1 - over.a) * brightness_along(ray) * texelFetch(camera, pixel, 0).rgb, 1));
 }

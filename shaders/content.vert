@@ -1,9 +1,10 @@
 #version 450
-// Draws glTF content through an ideal pinhole, posed on the device, or else flat into its shadow.
+// Draws glTF content through an ideal pinhole, posed on the device, or else flat into its shadow or the view from outside.
 #include "common.glsl"
 
 layout(constant_id = 0) const uint kFeatures = 0;
 CONTENT_FACTS;
+SHARED_FRAME;
 layout(std430, binding = kPoseBinding) readonly buffer Pose { vec4 pose[]; };
 layout(std430, binding = kMorphBinding) readonly buffer Morphs { vec4 morphs[]; };
 layout(push_constant) uniform Push { PrimitiveConstants primitive; };
@@ -25,6 +26,7 @@ layout(location = 4) out vec4 out_colour;
 layout(location = 5) flat out vec3 up;
 layout(location = 6) flat out vec3 to_lamp;
 layout(location = 7) flat out vec3 illuminant;
+layout(location = 8) out vec2 in_shadows;  // Where the lamp sees it, among the squares of all targets.
 
 mat4 joint(uint index) {
   uint first = primitive.first_joint + 4 * index;
@@ -51,10 +53,12 @@ void main() {
   out_colour = colour;
   gl_PointSize = 1;
 
+  vec4 square = facts.shadow_squares[primitive.target];
+  vec2 in_square = square.z * (cast_down(in_target, lamp) - square.xy);
+  float height = -in_target.z * square.z * kShadowSide;
   if ((kFeatures & kCastsShadow) != 0) {
-    vec4 square = facts.shadow_squares[primitive.target];
-    gl_Position = vec4(2 * square.z * (cast_down(in_target, lamp) - square.xy) - 1, 0, 1);
-    out_normal = vec4(-in_target.z * square.z * kShadowSide);
+    gl_Position = vec4(2 * in_square - 1, 0, 1);
+    out_normal = vec4(height);
     return;
   }
 
@@ -70,10 +74,18 @@ void main() {
   mat3 m = room_from_target * mat3(target_from_mesh);
   m /= max(length(m[0] + m[1] + m[2]), 1e-30);  // Or the cube of a small scale would round to zero.
   float handedness = determinant(m) < 0 ? -1 : 1;
-  out_normal = vec4(handedness * unit(mat3(cross(m[1], m[2]), cross(m[2], m[0]), cross(m[0], m[1])) * vertex[1]), 0);
+  out_normal = vec4(handedness * unit(mat3(cross(m[1], m[2]), cross(m[2], m[0]), cross(m[0], m[1])) * vertex[1]), square.z > 0 ? max(height, 0) : 1e4);
+  in_shadows = vec2((primitive.target + in_square.x) / facts.count, in_square.y);
   out_tangent = vec4(unit(m * vertex[2]), handedness * tangent.w);
   to_eye = room_from_camera * -point;
   up = -room_from_target[2];
   to_lamp = room_from_target * lamp;
   illuminant = facts.illuminant.rgb;
+  if ((kFeatures & kFromOutside) == 0 || camera_from_target[3].w == 0) return;
+
+  const float kEyeDistance = 50;  // In the view's units. It has no perspective, but the shading needs an eye.
+  mat4 view_from_target = frame.trail.view_from_target[primitive.target];
+  vec4 in_view = view_from_target * vec4(in_target, 1);
+  gl_Position = vec4(primitive.lean * in_view.xy, 0.5 - in_view.z / (4 * kEyeDistance), in_view.w);
+  to_eye = room_from_target * (vec3(-in_view.xy, -in_view.z - kEyeDistance) * mat3(view_from_target));
 }

@@ -17,7 +17,7 @@ using mat4 = std::array<vec4, 4>;  // Columns.
 #define ORRERY_ARRAY(type, name, count) type name[count]
 #endif
 
-const int kMaxTargets = 16;
+const int kMaxContents = 32;  // Each stands on a target or an anchor, and "target" means either.
 const int kLensColumns = 65;
 const int kLensRows = 37;
 const int kLensNodes = kLensColumns * kLensRows;
@@ -56,9 +56,10 @@ const uint kMaterialBinding = 4;
 const uint kFactsBinding = 5;
 const uint kOutputBinding = 6;
 const uint kImageBinding = 7;  // The first of the sampled images.
-const uint kImageBindings = 6;
+const uint kImageBindings = 7;
 
-// A material's textures, which are also the first sampled images. The room's light comes after them.
+// A material's textures, which are also the first sampled images. The room's light comes after them, and then the
+// heights that the lamp sees.
 const uint kBaseColourTexture = 0;
 const uint kMetallicRoughnessTexture = 1;
 const uint kNormalTexture = 2;
@@ -75,6 +76,7 @@ const uint kTangents = kMasked << 4;
 const uint kSkinned = kMasked << 5;
 const uint kMorphed = kMasked << 6;
 const uint kCastsShadow = kMasked << 7;  // It is drawn into the shadow, and not for the camera.
+const uint kFromOutside = kMasked << 8;  // It is drawn into the window's view from outside.
 
 // A line over the video, between two pixels of the source frame.
 struct Segment {
@@ -103,13 +105,14 @@ struct Trail {
   uint dot_count;
   ORRERY_ARRAY(uint, padding, 3);
   ORRERY_ARRAY(Dot, dots, kTrailDots);
+  ORRERY_ARRAY(mat4, view_from_target, kMaxContents);  // All zero if its content is hidden.
 };
 
 struct RoomLight {
   mat4 room_from_camera;
-  vec4 illuminant;                           // Linear. It lights the directions that the camera has not seen.
-  ORRERY_ARRAY(vec4, to_lamp, kMaxTargets);  // The way to the main light, in each target's frame.
-  ORRERY_ARRAY(uint, texels, kLightTexels);  // RGBA: the root of the light, times alpha, the share that was seen.
+  vec4 illuminant;                            // Linear. It lights the directions that the camera has not seen.
+  ORRERY_ARRAY(vec4, to_lamp, kMaxContents);  // The way to the main light, in each target's frame.
+  ORRERY_ARRAY(uint, texels, kLightTexels);   // RGBA: the root of the light, times alpha, the share that was seen.
 };
 
 struct SharedFrame {
@@ -118,7 +121,9 @@ struct SharedFrame {
   // The part of the plane z = 1, or of a fisheye's pyramid, that the lens sees: least x and y, then greatest x and y.
   vec4 view_bounds;
   // All zero for a target whose content is hidden.
-  ORRERY_ARRAY(mat4, camera_from_target, kMaxTargets);
+  ORRERY_ARRAY(mat4, camera_from_target, kMaxContents);
+  ORRERY_ARRAY(vec2, streaks, kMaxContents);  // How far each moves while the frame is exposed, in its pixels.
+  vec4 grain;                                 // The deviation of the frame's noise, and a seed.
   RoomLight light;
   Trail trail;
   // The point of the plane z = 1 that is seen at each node of an even grid, which spans the frame from edge to edge.
@@ -129,8 +134,8 @@ struct SharedFrame {
 
 // The host writes a box around each target's content, and a shader finds what the boxes and their shadows cover.
 struct ContentBounds {
-  ORRERY_ARRAY(vec4, low, kMaxTargets);
-  ORRERY_ARRAY(vec4, high, kMaxTargets);
+  ORRERY_ARRAY(vec4, low, kMaxContents);
+  ORRERY_ARRAY(vec4, high, kMaxContents);
   vec2 layer_size;
   vec2 view_size;
   uint count;
@@ -145,15 +150,19 @@ struct ContentBounds {
   uvec4 view_groups;  // and a VkDispatchIndirectCommand that covers it.
   vec4 pixels;        // Of the content layer: the first column and row, and those after the last.
   // For each target, the square of its plane that holds the shadow: least x and y, and one over its side.
-  ORRERY_ARRAY(vec4, shadow_squares, kMaxTargets);
+  ORRERY_ARRAY(vec4, shadow_squares, kMaxContents);
   // From a ray of the camera to (x, y, 1) within that square. All zero if there is no shadow to see.
-  ORRERY_ARRAY(mat4, square_from_ray, kMaxTargets);
+  ORRERY_ARRAY(mat4, square_from_ray, kMaxContents);
+  // For each target, what it may cover of the content layer, as `pixels`; and its streak, in xy.
+  ORRERY_ARRAY(vec4, reaches, kMaxContents);
+  ORRERY_ARRAY(vec4, streaks, kMaxContents);
   // Copied from the shared frame, whose buffer is too large for uniforms.
   vec4 seen;
+  vec4 grain;
   mat4 room_from_camera;
   vec4 illuminant;
-  ORRERY_ARRAY(vec4, to_lamp, kMaxTargets);
-  ORRERY_ARRAY(mat4, camera_from_target, kMaxTargets);
+  ORRERY_ARRAY(vec4, to_lamp, kMaxContents);
+  ORRERY_ARRAY(mat4, camera_from_target, kMaxContents);
 };
 
 struct MaterialConstants {
@@ -172,7 +181,8 @@ struct MaterialConstants {
 // The push constants of one glTF primitive.
 struct PrimitiveConstants {
   mat4 target_from_mesh;
-  vec2 lean;  // Of the face that is drawn, with the signs of its x and y. Zero for a flat layer.
+  vec2 lean;  // Of the face that is drawn, with the signs of its x and y. Zero for a flat layer. From outside, the
+              // view's scale.
   uint target;
   // In the pose buffer, a joint is four columns. A weight is an x, with the place of its target's morphs as the y.
   uint first_joint;

@@ -18,6 +18,7 @@ if(ORRERY_SANITIZE MATCHES fuzzer)
 endif()
 
 add_executable(orrery_tests
+  app/anchors_test.cpp
   app/calibrate_test.cpp
   app/calibration_test.cpp
   app/chessboard_test.cpp
@@ -44,6 +45,8 @@ add_executable(orrery_tests
   app/videos_test.cpp
   app/webcam_test.cpp
   app/window_test.cpp
+  cuda/anchors/anchors_test.cpp
+  cuda/anchors/surface_test.cpp
   cuda/bundle/bundle_test.cpp
   cuda/camera/focal_test.cpp
   cuda/camera/intrinsics_test.cpp

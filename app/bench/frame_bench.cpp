@@ -92,7 +92,7 @@ void time_scenario(BackendKind backend, const Scenario& scenario, const Report& 
                  replay_demo(demo_camera(scenario.height * 16 / 9, scenario.height), room, scenario.poster_every));
   Settings settings;
   Notices notices;
-  Desk desk(loop, settings, notices);
+  Desk desk(loop, settings, notices, false);
   Panels panels(desk);
   Timings timings;
   long counted = 0;

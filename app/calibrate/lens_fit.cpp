@@ -15,7 +15,7 @@ struct Problem {
   LensTerms terms;
 };
 
-struct Solution {
+struct LensSolution {
   cv::Matx33d matrix;
   cv::Mat distortion;
   std::vector<cv::Mat> turns, shifts;
@@ -33,17 +33,17 @@ Problem pose_problem(const Shoot& shoot, const std::vector<BoardView>& views, Le
   return problem;
 }
 
-Solution solve_rational(const Problem& problem) {
+LensSolution solve_rational(const Problem& problem) {
   const int count = problem.terms.count;
   const int flags =
       cv::CALIB_USE_LU | (count == 8 ? cv::CALIB_RATIONAL_MODEL : 0) | (count == 4 ? cv::CALIB_FIX_K3 : 0);
-  Solution s;
+  LensSolution s;
   cv::calibrateCamera(problem.points, problem.pixels, problem.size, s.matrix, s.distortion, s.turns, s.shifts, flags,
                       {cv::TermCriteria::COUNT | cv::TermCriteria::EPS, 100, 1e-9});
   return s;
 }
 
-Solution solve_fisheye(const Problem& problem, double focal) {
+LensSolution solve_fisheye(const Problem& problem, double focal) {
 #if CV_VERSION_MAJOR >= 5
   namespace fisheye = cv;
 #else
@@ -52,8 +52,8 @@ Solution solve_fisheye(const Problem& problem, double focal) {
   const int flags = fisheye::CALIB_USE_INTRINSIC_GUESS | fisheye::CALIB_RECOMPUTE_EXTRINSIC | fisheye::CALIB_FIX_SKEW |
                     (problem.terms.count == 2 ? fisheye::CALIB_FIX_K3 | fisheye::CALIB_FIX_K4 : 0);
   const cv::Size size = problem.size;
-  Solution s{{focal, 0, 0.5 * (size.width - 1), 0, focal, 0.5 * (size.height - 1), 0, 0, 1},
-             cv::Mat::zeros(4, 1, CV_64F)};
+  LensSolution s{{focal, 0, 0.5 * (size.width - 1), 0, focal, 0.5 * (size.height - 1), 0, 0, 1},
+                 cv::Mat::zeros(4, 1, CV_64F)};
   cv::fisheye::calibrate(problem.points, problem.pixels, size, s.matrix, s.distortion, s.turns, s.shifts, flags,
                          {cv::TermCriteria::COUNT | cv::TermCriteria::EPS, 60, 1e-8});
   return s;
@@ -66,7 +66,7 @@ struct Prediction {
   cv::Mat d_camera, d_pose;
 };
 
-Prediction predict(const Problem& problem, const Solution& s, std::size_t view) {
+Prediction predict(const Problem& problem, const LensSolution& s, std::size_t view) {
   const int unknowns = 4 + problem.terms.count;
   Prediction p;
   cv::Mat d;
@@ -93,7 +93,7 @@ double largest_deviation(const cv::Mat& information) {
   return std::sqrt(variance);
 }
 
-Camera camera_of(const Problem& problem, const Solution& s) {
+Camera camera_of(const Problem& problem, const LensSolution& s) {
   const cv::Matx33f k = s.matrix;
   Calibration calibration{problem.size.width, problem.size.height, k(0, 0), k(1, 1), k(0, 2), k(1, 2)};
   for (int i = 0; i < problem.terms.count; ++i)
@@ -102,7 +102,7 @@ Camera camera_of(const Problem& problem, const Solution& s) {
   return to_camera(calibration);
 }
 
-LensFit measure(const Problem& problem, const Solution& s) {
+LensFit measure(const Problem& problem, const LensSolution& s) {
   constexpr double kLeastNoisePx = 0.1;  // No real corner is better, however well it fits.
   LensFit fit{camera_of(problem, s), problem.terms};
   cv::Mat information = cv::Mat::zeros(4 + problem.terms.count, 4 + problem.terms.count, CV_64F);

@@ -1,6 +1,7 @@
 #include "cli/command_line.hpp"
 
 #include <CLI/CLI.hpp>
+#include <sstream>
 
 #include <algorithm>
 
@@ -73,6 +74,17 @@ void add_vulkan_device(CLI::App& app, std::string& name) {
   app.add_option("--vulkan-device", name, "Draw on the device whose name contains this")->type_name("NAME");
 }
 
+AnchorChoice parse_anchor(const std::string& text) {
+  std::istringstream parts(text);
+  AnchorChoice anchor{};
+  char colon = 0;
+  char comma = 0;
+  parts >> anchor.frame >> colon >> anchor.pixel.x >> comma >> anchor.pixel.y;
+  if (!parts || !(parts >> std::ws).eof() || colon != ':' || comma != ',' || anchor.frame < 0)
+    throw UsageError("--anchor " + text + ": give a frame, counted from 0, and a pixel, as in 45:320,240");
+  return anchor;
+}
+
 void add_inputs(CLI::App& app, RunOptions& o) {
   app.add_option("SOURCE", o.source,
                  "demo (the default), a camera (0 or /dev/video0), a video, an image, a folder of images, a URL, or - "
@@ -99,6 +111,14 @@ void add_inputs(CLI::App& app, RunOptions& o) {
   app.add_option("--model", o.models, "glTF or GLB, or none. Repeatable: one per target, the last serving the rest")
       ->type_name("FILE")
       ->allow_extra_args(false);
+  app.add_option_function<std::vector<std::string>>(
+         "--anchor",
+         [&o](const std::vector<std::string>& texts) {
+           std::ranges::transform(texts, std::back_inserter(o.anchors), parse_anchor);
+         },
+         "A place for a model, on the surface that this frame shows at this pixel. Repeatable")
+      ->type_name("FRAME:X,Y")
+      ->allow_extra_args(false);
   app.add_option("--model-scale", o.model_scale, "Metres per model unit; turns off fitting and centring")
       ->type_name("S")
       ->check(between(1e-9, 1e9));
@@ -122,6 +142,7 @@ void add_outputs(CLI::App& app, RunOptions& o) {
   app.add_flag("--headless", o.headless, "No window");
   app.add_option("--frames", o.outputs.frames, "Write the AR view as 000000.png, ...")->type_name("DIR");
   app.add_option("--record", o.outputs.record, "Write the AR view as a video")->type_name("FILE");
+  app.add_flag("--one-pass", o.one_pass, "--frames and --record show a file as it was tracked, not as it was solved");
   app.add_option("--log", o.outputs.log, "Write one JSON line per frame")->type_name("FILE");
   app.add_option("--final-log", o.outputs.final_log, "Write the same lines as they are known at the end")
       ->type_name("FILE");
@@ -176,8 +197,11 @@ void add_devices(CLI::App& app, RunOptions& o) {
 void check_together(const RunOptions& o) {
   if (o.targets.size() > kMaxTargets)
     throw UsageError("--target: at most " + std::to_string(kMaxTargets) + " can be tracked");
-  if (o.models.size() > std::max<std::size_t>(o.targets.size(), 1))
-    throw UsageError("--model: there are more models than targets");
+  if (o.anchors.size() > kMaxAnchors) throw UsageError("--anchor: there can be at most " + std::to_string(kMaxAnchors));
+  if (o.track == TrackMode::kTarget && !o.anchors.empty())
+    throw UsageError("--anchor needs the scene, which --track target does not follow");
+  if (o.models.size() > std::max<std::size_t>(o.targets.size() + o.anchors.size(), 1))
+    throw UsageError("--model: there are more models than targets and anchors");
   if (o.track == TrackMode::kRotation && !o.targets.empty()) warn("--track rotation does not look for the target");
   if (o.track == TrackMode::kTarget && !o.outputs.panorama.empty())
     throw UsageError("--panorama needs the rotation, which --track target turns off");

@@ -23,11 +23,17 @@ struct OutputPaths {
       board_calibration;
 };
 
+struct AnchorChoice {
+  long frame;
+  Vec2 pixel;
+};
+
 struct RunOptions {
   std::string source = "demo";
   std::string camera, mask;
   std::optional<float> fov_degrees;
   std::vector<std::string> targets, models;
+  std::vector<AnchorChoice> anchors;
   std::optional<float> model_scale;
   std::string animation;  ///< A name, a number or `none`. Empty for the first.
   TrackMode track = TrackMode::kAuto;
@@ -39,7 +45,7 @@ struct RunOptions {
   std::optional<View> view;
   std::optional<float> ui_scale;
   OutputPaths outputs;
-  bool overwrite = false;
+  bool overwrite = false, one_pass = false;
   std::optional<long> max_frames;
   std::uint64_t seed = 0;
   std::string vulkan_device;

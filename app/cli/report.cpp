@@ -9,12 +9,14 @@
 #include <filesystem>
 #include <mutex>
 #include <system_error>
+#include <utility>
 
 namespace orrery::app {
 namespace {
 
 constexpr const char* kClearLine = "\r\033[K";
 
+thread_local bool unwarned = false;
 std::mutex listener_mutex;
 std::function<void(const std::string&)> warning_listener;
 
@@ -69,6 +71,20 @@ std::string describe_failure(const std::exception& error) {
   return error.what();
 }
 
+void run_both(const std::function<void()>& first, const std::function<void()>& second) {
+  try {
+    first();
+  } catch (const std::exception&) {
+    try {
+      second();
+    } catch (const std::exception& later) {
+      warn(describe_failure(later));
+    }
+    throw;
+  }
+  second();
+}
+
 std::string one_line(std::string text) {
   std::ranges::replace_if(
       text, [](unsigned char c) { return c < ' '; }, ' ');
@@ -79,7 +95,11 @@ void say(const std::string& message) {
   std::fprintf(stderr, "%sorrery: %s\n", on_terminal() ? kClearLine : "", one_line(message).c_str());
 }
 
+Unwarned::Unwarned() : before_(std::exchange(unwarned, true)) {}
+Unwarned::~Unwarned() { unwarned = before_; }
+
 void warn(const std::string& message) {
+  if (unwarned) return;
   say("warning: " + message);
   const std::lock_guard lock(listener_mutex);
   if (warning_listener) warning_listener(message);
@@ -97,6 +117,12 @@ void show_progress(long done, long total, double seconds) {
     line = fmt::format("{} {}/{} frames", bar(static_cast<double>(done) / static_cast<double>(total)), done,
                        std::max(done, total));
   std::fprintf(stderr, "%s%s, %.0f a second", kClearLine, line.c_str(), static_cast<double>(done) / seconds);
+}
+
+void show_render_progress(float share) {
+  if (on_terminal())
+    std::fprintf(stderr, "%s%s drawing; Ctrl-C keeps the frames so far", kClearLine,
+                 bar(static_cast<double>(share)).c_str());
 }
 
 void show_solve_progress(float share) {

@@ -56,5 +56,21 @@ void listen_to_warnings(std::function<void(const std::string&)> listener);
 void show_progress(long done, long total, double seconds);
 /// The same, for the final solve.
 void show_solve_progress(float share);
+void show_render_progress(float share);
+
+/// Runs both, and throws the first failure. A second is a warning.
+void run_both(const std::function<void()>& first, const std::function<void()>& second);
+
+/// While it lives, this thread's warnings are dropped. It is for a file that is read a second time.
+class Unwarned {
+ public:
+  Unwarned();
+  Unwarned(const Unwarned&) = delete;
+  Unwarned& operator=(const Unwarned&) = delete;
+  ~Unwarned();
+
+ private:
+  bool before_;
+};
 
 }  // namespace orrery::app

@@ -48,13 +48,14 @@ void run_headless(FrameLoop& loop, Panels& panels) {
   if (options.benchmark) print(timings.table());
   // These are faults of the live poses, which the final solution may not share.
   const OutputPaths& paths = options.outputs;
-  if (Outputs::want_solution(paths) && paths.log.empty() && paths.panorama.empty() && !Outputs::want_view(paths) &&
+  if (loop.solves() && paths.log.empty() && paths.panorama.empty() && !loop.records_live() &&
       options.track != TrackMode::kRotation)
     return;
   if (const long lost = tally.frames - tally.with_pose; 10 * lost > tally.frames)
-    warn(fmt::format("{} frames were lost. {}", lost, describe(tally.last_loss)));
+    warn(fmt::format("{} frames were lost. {}", lost, advice_on_loss(tally.last_loss, loop.footage())));
   if (const long moved = tally.with_parallax; 10 * moved > tally.frames)
-    warn(fmt::format("{} frames show much parallax, so their rotation is in doubt. {}", moved, kParallaxAdvice));
+    warn(fmt::format("{} frames show much parallax, so their rotation is in doubt. {}", moved,
+                     advice_on_parallax(loop.footage())));
 }
 
 void say_what_was_learned(const FrameLoop& loop, bool wants_panorama) {
@@ -92,21 +93,6 @@ void save_screenshot(FrameLoop& loop, Panels& panels, const std::optional<Window
   write_image(loop.options().outputs.screenshot, loop.window_picture());
 }
 
-/// Runs both, and throws the first failure.
-void run_both(const std::function<void()>& first, const std::function<void()>& second) {
-  try {
-    first();
-  } catch (const std::exception&) {
-    try {
-      second();
-    } catch (const std::exception& later) {
-      warn(describe_failure(later));
-    }
-    throw;
-  }
-  second();
-}
-
 void run_with(const RunOptions& options, std::atomic<int>* validation_messages) {
   // CUDA takes some tenths of a second to start, in which the files are read.
   const std::jthread warm_up([&] {
@@ -128,7 +114,7 @@ void run_with(const RunOptions& options, std::atomic<int>* validation_messages) 
   Setup setup = read_setup(options);
   FrameLoop loop(options, std::move(setup), open_run_source(options.source, options), reach_device);
   say(loop.description());
-  Desk desk(loop, settings, notices);
+  Desk desk(loop, settings, notices, !options.headless);
   Panels panels(desk);
   const auto work = [&] {
     if (window) {

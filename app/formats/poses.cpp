@@ -31,6 +31,22 @@ std::string json_target(int index, const TargetResult& target) {
                      fmt::join(corners, ", "));
 }
 
+std::string json_anchors(const std::vector<AnchorResult>& anchors) {
+  std::vector<std::string> known;
+  for (std::size_t i = 0; i < anchors.size(); ++i) {
+    const AnchorResult& anchor = anchors[i];
+    if (!anchor.known) continue;
+    const std::optional<Vec2>& pixel = anchor.pixel;
+    known.push_back(fmt::format(R"({{"index": {}, {}{}}})", i, json_pose(anchor.world_from_anchor),
+                                pixel ? fmt::format(R"(, "pixel": [{:.3f}, {:.3f}])", pixel->x, pixel->y) : ""));
+  }
+  return fmt::format(R"("anchors": [{}])", fmt::join(known, ", "));
+}
+
+std::string json_readout(Vec2 readout) {
+  return norm(readout) > 0 ? fmt::format(R"(, "readout": [{:.6f}, {:.6f}])", readout.x, readout.y) : "";
+}
+
 /// Each of `more` members starts with a comma.
 std::string format_line(long number, const std::string& backend, const FrameSolution& frame, const std::string& more) {
   std::vector<std::string> targets;
@@ -43,9 +59,10 @@ std::string format_line(long number, const std::string& backend, const FrameSolu
   pose += more;
   if (frame.state == TrackingState::kWorld) pose += fmt::format(R"(, "metric": {})", frame.metric);
   return fmt::format(
-      R"({{"frame": {}, "time": {:.6f}, "state": "{}", "backend": "{}", "focal": {:.3f}, "inliers": {}, {}, "targets": [{}]}})"
+      R"({{"frame": {}, "time": {:.6f}, "state": "{}", "backend": "{}", "focal": {:.3f}, "inliers": {}, {}, "targets": [{}], {}}})"
       "\n",
-      number, frame.time, name_of(frame.state), backend, frame.focal_px, frame.inliers, pose, fmt::join(targets, ", "));
+      number, frame.time, name_of(frame.state), backend, frame.focal_px, frame.inliers, pose, fmt::join(targets, ", "),
+      json_anchors(frame.anchors));
 }
 
 }  // namespace
@@ -65,17 +82,25 @@ const char* name_of(TrackingState state) {
 }
 
 std::string format_log_line(long frame, double time, const std::string& backend, const TrackingResult& result) {
-  const FrameSolution known{
-      time,         result.state,  result.reason, 0, result.world_from_camera, result.camera.fx, result.inliers,
-      std::nullopt, result.metric, result.targets};
-  return format_line(frame, backend, known, result.parallax ? R"(, "parallax": true)" : "");
+  const FrameSolution known{time,
+                            result.state,
+                            result.reason,
+                            result.frame_of_reference,
+                            result.world_from_camera,
+                            result.camera.fx,
+                            result.inliers,
+                            std::nullopt,
+                            result.metric,
+                            result.targets,
+                            result.anchors};
+  return format_line(frame, backend, known,
+                     (result.parallax ? R"(, "parallax": true)" : "") + json_readout(result.readout));
 }
 
 std::string format_log_line(long frame, const std::string& backend, const FrameSolution& solved, Vec2 readout) {
   std::string more;
   if (solved.error_px) more += fmt::format(R"(, "error_px": {:.3f})", *solved.error_px);
-  if (solved.state != TrackingState::kLost && norm(readout) > 0)
-    more += fmt::format(R"(, "readout": [{:.6f}, {:.6f}])", readout.x, readout.y);
+  if (solved.state != TrackingState::kLost) more += json_readout(readout);
   return format_line(frame, backend, solved, more);
 }
 

@@ -30,7 +30,7 @@ std::string export_panorama(const std::string& path, const std::optional<Panoram
     warn(path + ": this projection ends 70 degrees from its centre; a sphere would show all that was seen");
   if (panorama->views_left_out > 0) {
     warn(fmt::format("{}: views with much parallax were left out ({}). {}", path, panorama->views_left_out,
-                     kParallaxAdvice));
+                     advice_on_parallax(Footage::kBeingFilmed)));
   }
   write_panorama(path, *panorama);
   return fmt::format("{}: {}x{}", path, panorama->width, panorama->height);

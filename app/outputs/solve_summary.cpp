@@ -8,6 +8,7 @@
 
 #include "math/samples.hpp"
 #include "math/vector.hpp"
+#include "session/advice.hpp"
 
 namespace orrery::app {
 namespace {
@@ -59,7 +60,8 @@ SolveSummary summarise(const Solution& solution, bool tagged) {
   }
   SolveSummary summary;
   if (const std::size_t lost = solution.frames.size() - solved.size(); 10 * lost > solution.frames.size())
-    summary.warnings.push_back(fmt::format("{} frames have no final pose. {}", lost, describe(last_loss)));
+    summary.warnings.push_back(
+        fmt::format("{} frames have no final pose. {}", lost, advice_on_loss(last_loss, Footage::kRecorded)));
   if (const std::size_t apart = solved.size() - solution.poses.size(); apart > 0)
     summary.warnings.push_back(
         fmt::format("{} frames are in shots that never meet the world's, so only --final-log has them", apart));

@@ -1,8 +1,14 @@
 // What to tell a user whose camera is not tracked well.
 #pragma once
 
+#include "orrery/tracking_result.hpp"
+
 namespace orrery::app {
 
-constexpr const char* kParallaxAdvice = "Turn the camera on the spot, without moving it.";
+/// A camera can be told to move. A file can only be filmed again.
+enum class Footage { kBeingFilmed, kRecorded };
+
+const char* advice_on_loss(LostReason reason, Footage footage);
+const char* advice_on_parallax(Footage footage);
 
 }  // namespace orrery::app

@@ -26,4 +26,18 @@ render::Content PlacedModel::content(const ContentPose& pose) const {
   return content;
 }
 
+void extend_models(const Setup& setup, const Plan& plan, std::size_t anchors, std::vector<PlacedModel>& models) {
+  const std::vector<Vec2>& sizes = plan.target_sizes_m;
+  for (std::size_t i = models.size(); i < std::max(sizes.size(), plan.display.first_anchor_content + anchors); ++i) {
+    const ModelChoice choice = i < setup.models.size() ? setup.models[i] : models.back().choice;
+    models.emplace_back(choice, i < sizes.size() ? sizes[i] : plan.anchor_size_m);
+  }
+}
+
+std::vector<render::Content> contents_of(const std::vector<PlacedModel>& models, const DisplayResult& shown) {
+  std::vector<render::Content> contents(models.size());
+  for (std::size_t i = 0; i < models.size(); ++i) contents[i] = models[i].content(shown.contents.at(i));
+  return contents;
+}
+
 }  // namespace orrery::app

@@ -1,4 +1,4 @@
-// The models on the targets, and where the user has put them.
+// The models on the targets and the anchors, and where the user has put them.
 #pragma once
 
 #include "renderer.hpp"
@@ -32,5 +32,10 @@ class PlacedModel {
   Vec2 target_size_m_;
   glm::mat4 target_from_model_{1};
 };
+
+/// Adds models until there is one for each target, and for so many anchors.
+void extend_models(const Setup& setup, const Plan& plan, std::size_t anchors, std::vector<PlacedModel>& models);
+
+std::vector<render::Content> contents_of(const std::vector<PlacedModel>& models, const DisplayResult& shown = {});
 
 }  // namespace orrery::app

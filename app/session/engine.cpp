@@ -1,5 +1,6 @@
 #include "session/engine.hpp"
 
+#include "camera/calibrations.hpp"
 #include "cli/backend_choice.hpp"
 
 namespace orrery::app {
@@ -36,6 +37,13 @@ std::unique_ptr<Tracker> make_tracker(const Plan& plan, bool cuda) {
 
 }  // namespace
 
+bool place_chosen_anchors(const std::vector<AnchorChoice>& anchors, long frame, Tracker& tracker) {
+  for (int i = 0; i < std::ssize(anchors); ++i) {
+    if (anchors[i].frame == frame) tracker.place_anchor(i, anchors[i].pixel);
+  }
+  return std::ranges::count(anchors, frame, &AnchorChoice::frame) > 0;
+}
+
 Engine::Engine(const RunOptions& options, const Plan& plan, std::optional<render::RendererConfig> drawing,
                const Engine* before) {
   const BackendChoice choice(options.backend);
@@ -53,7 +61,8 @@ Engine::Engine(const RunOptions& options, const Plan& plan, std::optional<render
     if (plan.camera.lens.distorts() || plan.camera.skew != 0 || may_distort)
       drawing->lens_margin = lens_margin(plan.camera);
     panorama_ = drawing->panorama;
-    drawing->fisheye = plan.camera.lens.is_fisheye;
+    has_margin_ = drawing->lens_margin.has_value();
+    fisheye_ = plan.camera.lens.is_fisheye;
     drawing->device.name = options.vulkan_device;
     if (cuda.usable && !options.no_sharing) drawing->device.share_with = cuda.uuid;
     renderer_ = std::make_unique<render::Renderer>(*drawing, before == nullptr ? nullptr : before->renderer_.get());
@@ -68,13 +77,34 @@ Engine::Engine(const RunOptions& options, const Plan& plan, std::optional<render
     }
   }
   tracker_ = tracker.get();
-  if (renderer_) display_ = std::make_unique<Display>(*tracker_, hand_over(renderer_->describe_slots()), plan.display);
 }
 
-void Engine::start(const Frame* frame, const DisplaySettings& settings) {
-  ticket_ = renderer_ ? renderer_->claim_slot() : render::SlotTicket{};
+void Engine::attach_display(const DisplayOptions& options) {
+  display_ = std::make_unique<Display>(*tracker_, hand_over(renderer_->describe_slots()), options);
+}
+
+void Engine::prepare(DisplaySettings settings, SolvedFrameRef solved) {
+  if (!display_) return;
+  const Solution* solution = solved.solution;
+  const bool fisheye = solution != nullptr ? solution->camera.lens_model == LensModel::kFisheye : fisheye_;
+  const bool bent =
+      solution != nullptr ? norm(solution->readout) > 0 || to_camera(solution->camera).lens.distorts() : rolls_;
+  layer_ = has_margin_ || bent ? LayerShape::kBent : LayerShape::kFlat;
+  if (has_margin_ && fisheye) layer_ = LayerShape::kPyramid;
+  settings.layer = layer_;
+  ticket_ = renderer_->claim_slot();
   panorama_used_ = {std::min(settings.view_width, panorama_.width), std::min(settings.view_height, panorama_.height)};
-  if (display_) display_->prepare(settings, {ticket_.slot, ticket_.written});
+  display_->prepare(settings, {ticket_.slot, ticket_.written});
+  display_->use_solution(solution, solved.index);
+}
+
+void Engine::start_untracked(const Frame& frame, const DisplaySettings& settings, SolvedFrameRef solved) {
+  prepare(settings, solved);
+  display_->show(frame);
+}
+
+void Engine::start(const Frame* frame, const DisplaySettings& settings, SolvedFrameRef solved) {
+  prepare(settings, solved);
   if (frame != nullptr) {
     tracker_->submit(*frame);
   } else {
@@ -87,9 +117,14 @@ TrackingResult Engine::finish(std::optional<render::Drawing> drawing) {
     if (!renderer_->shares_memory()) tracker_->wait();  // There is no semaphore to wait on.
     drawing->frame = ticket_;
     drawing->panorama_used = panorama_used_;
+    drawing->bent = layer_ != LayerShape::kFlat;
+    drawing->pyramid = layer_ == LayerShape::kPyramid;
     renderer_->draw(*drawing);
   }
-  return tracker_->wait();
+  TrackingResult result = tracker_->wait();
+  fisheye_ = result.camera.lens_model == LensModel::kFisheye;
+  rolls_ = norm(result.readout) > 0;
+  return result;
 }
 
 void Engine::pass_on(const Frame& frame) {

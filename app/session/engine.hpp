@@ -10,6 +10,15 @@ namespace orrery::app {
 /// The live panorama's view is drawn at its size in the window, up to this.
 constexpr render::Size kLargestPanoramaView{2048, 1280};
 
+/// One frame of a solution, which then places the content in the tracker's stead.
+struct SolvedFrameRef {
+  const Solution* solution = nullptr;
+  std::size_t index = 0;
+};
+
+/// Those of the last frame that was tracked, which has this number. Returns whether there were any.
+bool place_chosen_anchors(const std::vector<AnchorChoice>& anchors, long frame, Tracker& tracker);
+
 class Engine {
  public:
   /// Without `drawing`, Vulkan is not touched. Its frame size and lens margin are filled in here. With an
@@ -23,13 +32,17 @@ class Engine {
   const std::string& description() const { return description_; }
 
   Tracker& tracker() { return *tracker_; }
-  /// Null without drawing.
+  /// From now on frames can be drawn. Only with drawing.
+  void attach_display(const DisplayOptions& options);
+  /// Null until then.
   Display* display() const { return display_.get(); }
   /// Only with drawing.
   render::Renderer& renderer() { return *renderer_; }
 
   /// Starts to track `frame`, or with null to show the last one again.
-  void start(const Frame* frame, const DisplaySettings& settings);
+  void start(const Frame* frame, const DisplaySettings& settings, SolvedFrameRef solved = {});
+  /// Starts to show it, without tracking it.
+  void start_untracked(const Frame& frame, const DisplaySettings& settings, SolvedFrameRef solved);
   /// Starts `drawing` that frame, if it is set, and waits for the tracking.
   TrackingResult finish(std::optional<render::Drawing> drawing);
   /// Uploads the frame, hands over to the renderer, and waits for that: the floor under the time of a drawn frame.
@@ -37,6 +50,11 @@ class Engine {
   void pass_on(const Frame& frame);
 
  private:
+  void prepare(DisplaySettings settings, SolvedFrameRef solved);
+
+  bool has_margin_ = false;
+  bool fisheye_ = false, rolls_ = false;  ///< Of the last frame that was tracked.
+  LayerShape layer_ = LayerShape::kFlat;
   std::string backend_, description_;
   render::Size panorama_, panorama_used_;
   render::SlotTicket ticket_;  ///< Of the frame that was started.

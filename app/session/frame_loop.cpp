@@ -6,6 +6,7 @@
 
 #include "cli/interruption.hpp"
 #include "cli/report.hpp"
+#include "demo/demo.hpp"
 #include "formats/calibration.hpp"
 #include "outputs/output_checks.hpp"
 
@@ -14,21 +15,17 @@ namespace {
 
 std::vector<PlacedModel> place_models(const Setup& setup, const Plan& plan) {
   std::vector<PlacedModel> models;
-  models.reserve(plan.target_sizes_m.size());
-  for (const Vec2 size : plan.target_sizes_m)
-    models.emplace_back(setup.models[std::min(models.size(), setup.models.size() - 1)], size);
+  extend_models(setup, plan, plan.anchors.size(), models);
   return models;
 }
 
-std::vector<render::Content> contents_of(const std::vector<PlacedModel>& models, const DisplayResult& shown = {}) {
-  std::vector<render::Content> contents(models.size());
-  for (std::size_t i = 0; i < models.size(); ++i) contents[i] = models[i].content(shown.contents.at(i));
-  return contents;
+bool has_window(const RunOptions& options) {
+  return !options.headless || options.benchmark || !options.outputs.screenshot.empty();
 }
 
 std::optional<render::RendererConfig> plan_drawing(const RunOptions& options, const std::vector<PlacedModel>& models,
                                                    render::DeviceOptions device) {
-  const bool window = !options.headless || options.benchmark || !options.outputs.screenshot.empty();
+  const bool window = has_window(options);
   if (!window && !Outputs::want_view(options.outputs)) return std::nullopt;
   return render::RendererConfig{
       .device = std::move(device),
@@ -53,11 +50,14 @@ void Tally::add(const TrackingResult& result) {
   if (result.state == TrackingState::kWorld) with_parallax = 0;
 }
 
-FrameLoop::Rig::Rig(const RunOptions& options, const Setup& setup, const Plan& plan, render::DeviceOptions device,
+FrameLoop::Rig::Rig(const RunOptions& options, const Setup& setup, Plan own, render::DeviceOptions device, bool draws,
                     const Engine* before)
-    : models(place_models(setup, plan)),
+    : plan(std::move(own)),
+      models(place_models(setup, plan)),
       engine(options, plan, plan_drawing(options, models, std::move(device)), before),
-      journal(plan.targets, !options.headless || !options.outputs.colmap.empty()) {}
+      journal(plan.targets, !options.headless || !options.outputs.colmap.empty()) {
+  if (draws) engine.attach_display(plan.display);
+}
 
 FrameLoop::FrameLoop(RunOptions options, Setup setup, std::unique_ptr<Source> source,
                      const std::function<render::DeviceOptions()>& reach_device)
@@ -66,24 +66,31 @@ FrameLoop::FrameLoop(RunOptions options, Setup setup, std::unique_ptr<Source> so
       shadows(!options.no_shadow),
       options_(std::move(options)),
       setup_(std::move(setup)) {
+  two_passes_ =
+      Outputs::want_view(options_.outputs) && !options_.one_pass && app::is_clip(setup_.source, source->info());
   const Plan plan = make_plan(setup_, source->info());
   check_outputs(options_.outputs, plan.files, options_.overwrite);
   result_.camera = to_calibration(plan.camera);
   source->keep_sensor_orientation(is_off_centre(plan.camera));
-  rig_ =
-      std::make_unique<Rig>(options_, setup_, plan, reach_device ? reach_device() : render::DeviceOptions{}, nullptr);
+  rig_ = std::make_unique<Rig>(options_, setup_, plan, reach_device ? reach_device() : render::DeviceOptions{},
+                               has_window(options_) || (Outputs::want_view(options_.outputs) && !two_passes_), nullptr);
   // The window's tools and the search for chessboards read frames on the host.
   const bool card_may_decode =
       options_.headless && rig_->engine.backend() == "cuda" &&
       std::ranges::none_of(plan.targets, [](const Target& target) { return target.chessboard.has_value(); });
   feed_ = std::make_unique<Feed>(std::move(source), tracker(), options_.decoder, card_may_decode);
-  outputs_ = std::make_unique<Outputs>(options_.outputs, this->source(), rig_->engine.backend());
+  OutputPaths paths = options_.outputs;
+  if (two_passes_) {
+    const OutputPaths views{std::exchange(paths.frames, ""), std::exchange(paths.record, "")};
+    second_pass_ = std::make_unique<Outputs>(views, this->source(), rig_->engine.backend());
+  }
+  outputs_ = std::make_unique<Outputs>(paths, this->source(), rig_->engine.backend());
   catch_signals();
 }
 
 Plan FrameLoop::make_plan(const Setup& setup, const SourceInfo& source) const {
   Plan plan = plan_run(options_, setup, source);
-  plan.tracker.keep_history = keeps_journal(options_);
+  plan.tracker.keep_history = keeps_journal(options_) || two_passes_;
   plan.tracker.on_progress = [this](float share) {
     show_solve_progress(share);
     return !hurry_ || !hurry_->came();
@@ -101,9 +108,13 @@ void FrameLoop::change(Setup setup, std::unique_ptr<Source> source) {
   for (const PlacedModel& model : models()) setup.models.push_back(model.choice);
   const Plan plan = make_plan(setup, source ? source->info() : this->source());
   OutputPaths pending = outputs_->paths();
+  if (second_pass_) {
+    pending.frames = second_pass_->paths().frames;
+    pending.record = second_pass_->paths().record;
+  }
   pending.screenshot = options_.outputs.screenshot;
   check_outputs(pending, plan.files, true);  // Whose files they are was settled at the start.
-  auto rig = std::make_unique<Rig>(options_, setup, plan, render::DeviceOptions{}, &rig_->engine);
+  auto rig = std::make_unique<Rig>(options_, setup, plan, render::DeviceOptions{}, true, &rig_->engine);
   for (std::size_t i = 0; i < std::min(rig->models.size(), models().size()); ++i) {
     if (norm(rig->models[i].target_size_m() - models()[i].target_size_m()) == 0)
       rig->models[i].placement = models()[i].placement;
@@ -118,6 +129,7 @@ void FrameLoop::change(Setup setup, std::unique_ptr<Source> source) {
       failure_ = std::current_exception();
     }
     feed_ = std::move(feed);
+    solved_.reset();
     time_ = {};
     clock_lead_ = 0;
   }
@@ -126,6 +138,7 @@ void FrameLoop::change(Setup setup, std::unique_ptr<Source> source) {
   outputs_->restart();
   result_ = {.camera = to_calibration(plan.camera)};
   shown_ = {};
+  use_solved(solved_);
   if (feed_->last && !must_stop()) process({feed_->last->pixels, feed_->last->seconds, true}, std::nullopt);
 }
 
@@ -143,6 +156,28 @@ std::vector<StageTime> FrameLoop::stage_times() {
   for (std::size_t i = 0; i < kStageNames.size(); ++i) times.push_back({kStageNames[i], result_.stage_ms[i]});
   for (std::size_t i = 0; i < passes.size(); ++i) times.push_back({render::kPassNames[i], passes[i]});
   return times;
+}
+
+Footage FrameLoop::footage() const {
+  return source().live || setup_.source == kDemoName ? Footage::kBeingFilmed : Footage::kRecorded;
+}
+
+void FrameLoop::use_solved(std::shared_ptr<const SolvedClip> clip) {
+  solved_ = std::move(clip);
+  if (solved_ && !solved_->solution.automatic_anchor) expect_anchors(solved_->solution.frames.front().anchors.size());
+}
+
+std::optional<std::size_t> FrameLoop::solved_frame() const {
+  if (!solved_) return std::nullopt;
+  const std::size_t frame = solved_->frame_at(time_.seconds);
+  return std::abs(solved_->seconds[frame] - time_.seconds) < 1e-4 ? std::optional(frame) : std::nullopt;
+}
+
+void FrameLoop::start_engine(const Frame* frame) {
+  tracker().set_max_error_px(max_error_px);
+  settings.contents = static_cast<int>(rig_->models.size());
+  const std::optional<std::size_t> solved = solved_frame();
+  rig_->engine.start(frame, settings, solved ? SolvedFrameRef{&solved_->solution, *solved} : SolvedFrameRef{});
 }
 
 bool FrameLoop::must_stop() const { return interrupted() || tally_.frames == options_.max_frames; }
@@ -172,20 +207,22 @@ render::Drawing FrameLoop::drawing(const std::optional<render::WindowDrawing>& w
 void FrameLoop::start(const SourceFrame& frame) {
   advance_clock(frame);
   const Frame input{frame.pixels, time_.clock};
-  tracker().set_max_error_px(max_error_px);
-  rig_->engine.start(&input, settings);
+  start_engine(&input);
   started_ = true;
 }
 
 void FrameLoop::process(const SourceFrame& frame, const std::optional<render::WindowDrawing>& window) {
   if (!started_) start(frame);
   started_ = false;
+  // An anchor shows in its own frame.
+  if (place_chosen_anchors(rig_->plan.anchors, time_.number, tracker()) && display() != nullptr) start_engine(nullptr);
   const bool writes_view = outputs_->want_view();
   std::optional<render::Drawing> wanted;
   if (window || writes_view || reads_view) (wanted = drawing(window))->read_view |= writes_view;
   take_result(rig_->engine.finish(wanted));
   rig_->has_frame = true;
   tally_.add(result_);
+  if (second_pass_ && options_.headless) seconds_.push_back(time_.seconds);
   if (keeps_journal(options_)) rig_->journal.add(time_, result_, tracker());
   outputs_->add(time_, result_, [this] { return view_picture(); });
 }
@@ -197,8 +234,7 @@ void FrameLoop::take_result(TrackingResult result) {
 
 void FrameLoop::redraw(const render::WindowDrawing& window, bool refresh) {
   if ((refresh || display()->is_behind()) && has_frame()) {
-    tracker().set_max_error_px(max_error_px);
-    rig_->engine.start(nullptr, settings);
+    start_engine(nullptr);
     take_result(rig_->engine.finish(drawing(window)));
   } else {
     renderer().draw({.window = window});
@@ -223,7 +259,12 @@ void FrameLoop::settle(bool view) {
 void FrameLoop::solve() {
   hurry_.emplace();
   try {
-    summary_ = summarise(tracker().solve(SolveFor::kPoses), source().focal_px > 0);
+    const Solution solution = tracker().solve(SolveFor::kPoses);
+    summary_ = summarise(solution, source().focal_px > 0);
+    for (const auto& [frame, pixel] : rig_->plan.anchors) {
+      if (frame < std::ssize(solution.frames) && solution.frames[frame].state == TrackingState::kLost)
+        summary_->warnings.push_back(fmt::format("frame {} has no pose, so its anchor has no place", frame));
+    }
   } catch (const std::exception&) {
     // Each output that needs the solution meets this failure too, and saves what it can.
   }
@@ -232,14 +273,34 @@ void FrameLoop::solve() {
 
 void FrameLoop::finish_outputs(Outputs::Ending ending) {
   summary_.reset();
-  if (Outputs::want_solution(outputs_->paths())) solve();
+  if (solves()) solve();
   outputs_->finish({tracker(), journal(), settings.projection, options_.panorama_width}, ending);
+}
+
+void FrameLoop::draw_second_pass() {
+  if (!second_pass_ || seconds_.empty()) return;
+  const std::unique_ptr<Outputs> outputs = take_second_pass();
+  const NextInterruption stop;
+  const auto goes_on = [&](float share) {
+    show_render_progress(share);
+    return !stop.came();
+  };
+  rendering().run({tracker().solve(SolveFor::kPoses), journal(), seconds_}, *outputs, goes_on, &rig_->engine);
+}
+
+void FrameLoop::check_anchors() const {
+  for (const AnchorChoice& anchor : rig_->plan.anchors) {
+    if (options_.headless && !interrupted() && anchor.frame >= tally_.frames)
+      throw FileError(setup_.source,
+                      fmt::format("--anchor names frame {}, and the last was {}", anchor.frame, tally_.frames - 1));
+  }
 }
 
 void FrameLoop::finish() {
   if (tally_.frames == 0 && !interrupted()) return;  // Empty outputs must not replace those of a run that worked.
-  finish_outputs(Outputs::Ending::kRun);
+  run_both([&] { finish_outputs(Outputs::Ending::kRun); }, [&] { draw_second_pass(); });
   settle(false);
+  check_anchors();
   if (failure_) std::rethrow_exception(failure_);
 }
 

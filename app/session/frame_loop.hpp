@@ -5,8 +5,8 @@
 #include "cli/interruption.hpp"
 #include "outputs/outputs.hpp"
 #include "outputs/solve_summary.hpp"
-#include "session/contents.hpp"
-#include "session/engine.hpp"
+#include "session/advice.hpp"
+#include "session/clip_rendering.hpp"
 #include "session/feed.hpp"
 #include "session/timings.hpp"
 
@@ -47,8 +47,29 @@ class FrameLoop {
   Display* display() const { return rig_->engine.display(); }
   render::Renderer& renderer() { return rig_->engine.renderer(); }
   const Journal& journal() const { return rig_->journal; }
-  /// For each target.
-  std::span<PlacedModel> models() { return rig_->models; }
+  bool is_clip() const { return app::is_clip(setup_.source, source()); }
+  Footage footage() const;
+  /// Whether `finish` will solve, and whether frames are written as they are tracked.
+  bool solves() const { return second_pass_ || Outputs::want_solution(outputs_->paths()); }
+  bool records_live() const { return outputs_->want_view(); }
+
+  /// Content is then placed by this solution of the source, and with null as it is tracked.
+  void use_solved(std::shared_ptr<const SolvedClip> clip);
+  const std::shared_ptr<const SolvedClip>& solved() const { return solved_; }
+  /// Of the last frame, if that solution has it.
+  std::optional<std::size_t> solved_frame() const;
+  /// Of all frames, with the models as they are.
+  ClipRendering rendering() const { return {options_, setup_, rig_->models, shadows}; }
+  /// The outputs that wait for a second pass, if there are any. Whoever takes them must draw it.
+  std::unique_ptr<Outputs> take_second_pass() { return std::move(second_pass_); }
+
+  /// The model of anchor 0, among `models`.
+  std::size_t first_anchor() const { return rig_->plan.display.first_anchor_content; }
+  /// So many have a model from now on.
+  void expect_anchors(std::size_t count) { extend_models(setup_, rig_->plan, count, rig_->models); }
+
+  /// For each target, and then each anchor.
+  std::span<PlacedModel> models() const { return rig_->models; }
   /// If it throws, the old one stays.
   void set_model(std::size_t target, ModelChoice choice);
 
@@ -57,6 +78,11 @@ class FrameLoop {
   const TrackingResult& result() const { return result_; }
   const DisplayResult& shown() const { return shown_; }
   Camera camera() const { return to_camera(result_.camera); }
+  /// That content is drawn through.
+  Camera shown_camera() const {
+    const std::optional<std::size_t> frame = solved_frame();
+    return frame ? to_camera(solved_->solution.camera_of(*frame)) : camera();
+  }
   const FrameTime& time() const { return time_; }
   /// The vision's stages, then the renderer's passes. Only while a window is drawn.
   std::vector<StageTime> stage_times();
@@ -93,9 +119,10 @@ class FrameLoop {
  private:
   /// All that is made for one source, calibration and set of targets.
   struct Rig {
-    Rig(const RunOptions& options, const Setup& setup, const Plan& plan, render::DeviceOptions device,
+    Rig(const RunOptions& options, const Setup& setup, Plan own, render::DeviceOptions device, bool draws,
         const Engine* before);
 
+    Plan plan;
     std::vector<PlacedModel> models;
     Engine engine;
     Journal journal;
@@ -105,14 +132,20 @@ class FrameLoop {
   Plan make_plan(const Setup& setup, const SourceInfo& source) const;
   void take_result(TrackingResult result);
   void solve();
+  void draw_second_pass();
+  void check_anchors() const;
+  void start_engine(const Frame* frame);
   void finish_outputs(Outputs::Ending ending);
   void advance_clock(const SourceFrame& frame);
   render::Drawing drawing(const std::optional<render::WindowDrawing>& window) const;
 
   RunOptions options_;
   Setup setup_;
+  bool two_passes_ = false;
   std::unique_ptr<Rig> rig_;
-  std::unique_ptr<Outputs> outputs_;
+  std::unique_ptr<Outputs> outputs_, second_pass_;
+  std::vector<double> seconds_;  ///< Of each frame, for the second pass.
+  std::shared_ptr<const SolvedClip> solved_;
   std::unique_ptr<Feed> feed_;
   TrackingResult result_;
   DisplayResult shown_;

@@ -1,5 +1,7 @@
 #include "session/inputs.hpp"
 
+#include <fmt/format.h>
+
 #include "assets.hpp"
 #include "camera/calibrations.hpp"
 #include "cli/report.hpp"
@@ -119,6 +121,13 @@ std::unique_ptr<Source> open_run_source(const std::string& name, const RunOption
   return open_demo(!options.headless);
 }
 
+bool is_clip(const std::string& name, const SourceInfo& source) {
+  std::error_code ignored;
+  const std::string file = file_named(name);
+  return name != kDemoName && name != "-" && !source.live &&
+         (std::filesystem::is_regular_file(file, ignored) || std::filesystem::is_directory(file, ignored));
+}
+
 FrameShape shape_of(const SourceInfo& source) {
   return {source.format.width, source.format.height, source.turn, source.pixel_aspect};
 }
@@ -151,8 +160,20 @@ Plan plan_run(const RunOptions& options, const Setup& setup, const SourceInfo& s
     plan.target_sizes_m.push_back({target.width_m, target.height_m()});
   }
 
-  if (setup.targets.empty() || options.track == TrackMode::kRotation)
-    plan.display.loose_content_width_m = plan.targets.front().width_m;
+  const bool loose = setup.targets.empty() || options.track == TrackMode::kRotation;
+  if (loose) plan.target_sizes_m.resize(1);
+  plan.anchor_size_m = loose ? plan.target_sizes_m.front() : Vec2{kDefaultTargetWidthM, kDefaultTargetWidthM};
+  plan.display.first_anchor_content = loose ? 0 : static_cast<int>(plan.targets.size());
+  plan.display.anchor_content_width_m = plan.anchor_size_m.x;
+  plan.display.true_to_scale = options.model_scale.has_value();
+  if (setup.source == options.source) plan.anchors = options.anchors;
+  for (const AnchorChoice& anchor : plan.anchors) {
+    if (!plan.camera.shows(anchor.pixel))
+      throw UsageError(fmt::format("--anchor {}:{},{}: that pixel is outside the frame, which is {}x{}", anchor.frame,
+                                   anchor.pixel.x, anchor.pixel.y, plan.camera.width, plan.camera.height));
+  }
+  plan.tracker.expects_anchors = !plan.anchors.empty();
+  plan.tracker.automatic_anchor = loose && plan.anchors.empty();
   plan.tracker.search_lazily = setup.targets.empty();
   if (options.track == TrackMode::kRotation || (options.track == TrackMode::kWorld && setup.targets.empty()))
     plan.targets.clear();

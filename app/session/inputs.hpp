@@ -21,7 +21,7 @@ struct Setup {
   std::string source, camera;
   std::optional<float> fov_degrees;
   std::vector<Target> targets;      ///< With none, the built-in one is looked for.
-  std::vector<ModelChoice> models;  ///< At least one. The last serves the remaining targets.
+  std::vector<ModelChoice> models;  ///< At least one. For the targets and then the anchors; the last serves the rest.
 };
 
 Setup read_setup(const RunOptions& options);
@@ -31,6 +31,9 @@ ModelChoice built_in_model();
 /// Any source, the demo too, which is endless in a window. Only the source that `options` name gets their mode.
 std::unique_ptr<Source> open_run_source(const std::string& name, const RunOptions& options);
 
+/// Whether it can be read again, from its start.
+bool is_clip(const std::string& name, const SourceInfo& source);
+
 FrameShape shape_of(const SourceInfo& source);
 
 /// What follows from a setup and its source.
@@ -38,8 +41,10 @@ struct Plan {
   TrackerOptions tracker;
   Camera camera;                ///< As it is first taken to be.
   std::vector<Target> targets;  ///< That are looked for.
+  std::vector<AnchorChoice> anchors;
   DisplayOptions display;
   std::vector<Vec2> target_sizes_m;  ///< For each that carries content.
+  Vec2 anchor_size_m;                ///< What a model on an anchor is fitted to.
   std::vector<std::string> files;    ///< What no output may overwrite.
 };
 

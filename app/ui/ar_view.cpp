@@ -36,14 +36,29 @@ std::optional<Vec3> on_plane(const Camera& camera, const ContentPose& pose, Vec2
   return target_from_camera.translation - (target_from_camera.translation.z / ray.z) * ray;
 }
 
-void stand_model(Desk& desk, Vec2 pixel) {
-  if (desk.loop.result().world_target >= 0 || !desk.loop.setup().targets.empty() || !desk.loop.has_frame()) return;
-  if (desk.loop.display()->place_content(pixel)) {
-    desk.model().placement.shift_m = {};
-  } else {
-    desk.notices.tell(
-        "No surface is known there yet. Move the camera sideways, and click on something flat with detail.");
+/// A ring on the surface under the pointer, with a stalk along its normal.
+void mark_surface(Desk& desk, const ViewMap& map) {
+  constexpr int kPieces = 32;
+  constexpr float kRadius = 0.3F;  // Of a model's width.
+  const std::optional<Surface> surface = desk.surface_at(map.to_pixel(pointer()));
+  if (!surface) return;
+  const auto in_window = [&](Vec3 point) {
+    return map.to_window(
+        project_anyway(surface->camera, surface->camera_from_anchor * (kRadius * surface->width * point)));
+  };
+  const Vec2 shift = pointer() - in_window({});  // Of a rolling shutter.
+  std::array<ImVec2, kPieces> ring;
+  for (int i = 0; i < kPieces; ++i) {
+    const float angle = 2 * kPi * static_cast<float>(i) / kPieces;
+    ring.at(i) = to_imgui(shift + in_window({std::cos(angle), std::sin(angle), 0}));
   }
+  ImDrawList& list = *ImGui::GetWindowDrawList();
+  list.PushClipRect(to_imgui(corner_of(map.area)), to_imgui(corner_of(map.area) + size_of(map.area)));
+  for (const auto& [ink, width] : {std::pair{ImU32{IM_COL32(0, 0, 0, 160)}, scaled(5)}, {kPlainColour, scaled(3)}}) {
+    list.AddPolyline(ring.data(), kPieces, ink, ImDrawFlags_Closed, width);
+    list.AddLine(to_imgui(pointer()), to_imgui(shift + in_window({0, 0, -1})), ink, width);
+  }
+  list.PopClipRect();
 }
 
 void handle_model(Desk& desk, const ViewMap& map) {
@@ -53,18 +68,19 @@ void handle_model(Desk& desk, const ViewMap& map) {
   if (ImGui::IsItemHovered())
     placement.size =
         clamp(placement.size * std::pow(kSizePerNotch, io.MouseWheel), Placement::kLeastSize, Placement::kMostSize);
+  if (ImGui::IsItemHovered() && !ImGui::IsItemActive() && desk.places_anchor(io.KeyShift)) mark_surface(desk, map);
   const bool released = ImGui::IsItemDeactivated();
   if ((!ImGui::IsItemActive() && !released) || ImGui::IsItemActivated()) return;
   if (ImGui::IsMouseDown(ImGuiMouseButton_Right) || ImGui::IsMouseReleased(ImGuiMouseButton_Right)) {
     placement.turn = wrap_angle(placement.turn + (map.mirrored ? -1.0F : 1.0F) * io.MouseDelta.x / scaled(100));
   } else if (io.MouseDragMaxDistanceSqr[0] > square(scaled(4))) {
-    const Camera camera = desk.loop.camera();
+    const Camera camera = desk.loop.shown_camera();
     const ContentPose& pose = desk.loop.shown().contents.at(desk.model_index());
     const std::optional<Vec3> from = on_plane(camera, pose, map.to_pixel(pointer() - from_imgui(io.MouseDelta)));
     const std::optional<Vec3> to = on_plane(camera, pose, map.to_pixel(pointer()));
     if (from && to) placement.shift_m = placement.shift_m + (*to - *from);
   } else if (released) {
-    stand_model(desk, map.to_pixel(pointer()));
+    desk.place_anchor(map.to_pixel(pointer()), io.KeyShift);
   }
 }
 

@@ -31,6 +31,43 @@ void show_export_menu(Ui& ui) {
   ImGui::EndPopup();
 }
 
+void show_play_buttons(Ui& ui) {
+  Desk& desk = ui.desk;
+  const bool plays = !desk.playback.paused && !desk.target_draft && !desk.loop.queue().ended();
+  action_button(ui, plays ? "Pause###play" : "Play###play", {' '}, scaled(70));
+  if (desk.loop.source().duration == 0) return;
+  ImGui::SameLine();
+  action_button(ui, "<", {','});
+  ImGui::SameLine();
+  action_button(ui, ">", {'.'});
+}
+
+void show_clip_transport(Ui& ui) {
+  Desk& desk = ui.desk;
+  const float gap = ImGui::GetStyle().ItemSpacing.x;
+  const float render = button_width("Render clip");
+  ImGui::BeginDisabled(desk.target_draft.has_value());
+  ImGui::BeginGroup();
+  ImGui::BeginDisabled(!desk.loop.solved());
+  action_button(ui, "In", {'['}, scaled(70));
+  ImGui::SameLine();
+  action_button(ui, "Out", {']'}, button_width("<") + gap + button_width(">"));
+  ImGui::EndDisabled();
+  show_play_buttons(ui);
+  ImGui::EndGroup();
+  const float height = ImGui::GetItemRectSize().y;
+  ImGui::SameLine();
+  show_timeline(desk, {greater(ImGui::GetContentRegionAvail().x - render - gap, 1.0F), height});
+  ImGui::SameLine();
+  ImGui::BeginGroup();
+  ImGui::BeginDisabled(!desk.loop.solved());
+  action_button(ui, "Render clip", {'f'}, render);
+  ImGui::EndDisabled();
+  action_button(ui, "Loop", {'l'}, render, desk.playback.loops);
+  ImGui::EndGroup();
+  ImGui::EndDisabled();
+}
+
 }  // namespace
 
 void show_toolbar(Ui& ui) {
@@ -65,18 +102,18 @@ void show_toolbar(Ui& ui) {
   add("Help", Key::kF1, apart);
 }
 
+int transport_rows(const Desk& desk) {
+  return (desk.loop.solved() || desk.solving()) && desk.loop.source().duration > 0 ? 2 : 1;
+}
+
 void show_transport(Ui& ui) {
   Desk& desk = ui.desk;
+  if (transport_rows(desk) == 2) return show_clip_transport(ui);
   const SourceInfo& source = desk.loop.source();
   ImGui::BeginDisabled(desk.target_draft.has_value());
-  const bool plays = !desk.playback.paused && !desk.target_draft && !desk.loop.queue().ended();
-  action_button(ui, plays ? "Pause###play" : "Play###play", {' '}, scaled(70));
+  show_play_buttons(ui);
   ImGui::SameLine();
   if (source.duration > 0) {
-    action_button(ui, "<", {','});
-    ImGui::SameLine();
-    action_button(ui, ">", {'.'});
-    ImGui::SameLine();
     auto seconds = static_cast<float>(desk.playback.position(desk.loop));
     const std::string label =
         minutes_and_seconds(static_cast<double>(seconds)) + " / " + minutes_and_seconds(source.duration);

@@ -26,9 +26,10 @@ FileKind kind_of_file(const std::string& path) {
   return names_image(path) ? FileKind::kPicture : FileKind::kSource;
 }
 
-Desk::Desk(FrameLoop& run, Settings& remembered, Notices& news)
-    : loop(run), settings(remembered), notices(news), saver(run, remembered, news) {
+Desk::Desk(FrameLoop& run, Settings& remembered, Notices& news, bool solves_clips)
+    : loop(run), settings(remembered), notices(news), saver(run, remembered, news), solves_clips_(solves_clips) {
   take_source();
+  solve_clip();
 }
 
 void Desk::later(std::string doing, std::function<void()> command) {
@@ -52,7 +53,17 @@ void Desk::open(const std::string& path, FileKind kind) {
 
 void Desk::change(Setup setup, std::unique_ptr<Source> source) {
   saver.flush();
+  const bool another = source != nullptr;
+  const ClipRendering rendering = loop.rendering();
+  const std::shared_ptr<const SolvedClip> solved = loop.solved();
   loop.change(std::move(setup), std::move(source));
+  if (another) {
+    hand_over_second_pass(rendering, solved);
+    clicks_.clear();
+    in_point = 0;
+    out_point = SIZE_MAX;
+  }
+  solve_clip();
   readings.clear();
 }
 
@@ -130,6 +141,7 @@ void Desk::start_again() {
   later("", [this] {
     saver.flush();
     loop.reset();
+    if (!loop.is_clip()) clicks_.clear();
   });
 }
 
@@ -146,7 +158,7 @@ bool Desk::poll() {
   doing_.clear();
   for (const std::function<void()>& command : commands) notices.attempt(command);
   saver.poll();
-  return !commands.empty();
+  return poll_solver() || !commands.empty();
 }
 
 std::optional<SourceFrame> Desk::due_frame() {
@@ -212,6 +224,9 @@ float Desk::frames_per_second() const {
 }
 
 void Desk::finish() {
+  // A signal asks for what there is.
+  if (solver_ && interrupted()) solver_->hurry();
+  if (solves_clips_) hand_over_second_pass(loop.rendering(), loop.solved());
   saver.finish();
   if (failure_) std::rethrow_exception(failure_);
 }

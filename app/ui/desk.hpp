@@ -2,6 +2,7 @@
 #pragma once
 
 #include "media/webcam.hpp"
+#include "session/clip_solver.hpp"
 #include "session/playback.hpp"
 #include "target/cut.hpp"
 #include "ui/calibrator.hpp"
@@ -32,6 +33,13 @@ struct CalibrationDraft {
   Chessboard board() const;
 };
 
+/// As an anchor would stand on it.
+struct Surface {
+  Camera camera;
+  Rigid camera_from_anchor;
+  float width;
+};
+
 /// One frame, for the plots.
 struct Reading {
   float frame_ms, inliers, error_px;
@@ -42,7 +50,8 @@ class Desk {
  public:
   static constexpr std::size_t kReadings = 240;
 
-  Desk(FrameLoop& run, Settings& remembered, Notices& news);
+  /// If it `solves_clips`, each file is also solved in the background.
+  Desk(FrameLoop& run, Settings& remembered, Notices& news, bool solves_clips);
 
   /// As by `kind`. A picture first needs its width, so it only joins `pictures`.
   void open(const std::string& path, FileKind kind = FileKind::kAny);
@@ -54,6 +63,19 @@ class Desk {
   void start_again();
   void set_lock(Lock lock, bool held);
   void print_built_in_target();
+
+  /// The selected anchor, or `another`, goes on the surface at this pixel of the frame that is shown.
+  void place_anchor(Vec2 pixel, bool another);
+  /// Whether that does anything.
+  bool places_anchor(bool another) const;
+  /// What it would find there.
+  std::optional<Surface> surface_at(Vec2 pixel);
+
+  /// The share that is done of the clip's solve, while that runs.
+  std::optional<float> solving() const;
+  /// The frame that is shown becomes the first, or the last, of those to render.
+  void mark(bool last);
+  void render_clip();
 
   void begin_target();
   float draft_height_cm() const;
@@ -84,6 +106,8 @@ class Desk {
 
   std::size_t model_index() const { return std::min(selected_model, loop.models().size() - 1); }
   PlacedModel& model() { return loop.models()[model_index()]; }
+  /// Whether the selected model is a target's.
+  bool on_target() const;
   bool drafting() const { return target_draft || calibration_draft; }
   View view() const { return drafting() ? View::kAr : settings.view; }
   bool mirrored() const { return settings.mirror && loop.source().live; }
@@ -97,7 +121,8 @@ class Desk {
   Saver saver;
   Playback playback;
   std::size_t selected_model = 0;
-  std::deque<std::string> pictures;  ///< That were opened, and wait to be told what they are for.
+  std::size_t in_point = 0, out_point = SIZE_MAX;  ///< The first and the last frame of a solved clip to render.
+  std::deque<std::string> pictures;                ///< That were opened, and wait to be told what they are for.
   std::optional<TargetDraft> target_draft;
   std::optional<CalibrationDraft> calibration_draft;
   std::unique_ptr<WebcamLocks> locks;  ///< Null unless the source is a webcam.
@@ -116,8 +141,28 @@ class Desk {
   void take_source();
   void follow_webcam();
   void poll_calibrator();
+  bool has_target() const;   ///< As the world.
+  bool has_anchors() const;  ///< That were chosen.
+  void solve_clip();
+  /// Returns whether a solution has come.
+  bool poll_solver();
+  /// Starts the command line's second pass, if that still waits.
+  void hand_over_second_pass(const ClipRendering& rendering, const std::shared_ptr<const SolvedClip>& solved);
   void take_reading(std::chrono::duration<float, std::milli> spent);
 
+  /// An anchor that was placed in the window, for each new solution of the clip.
+  struct Click {
+    double seconds;
+    Vec2 pixel;
+  };
+  using Clicks = std::map<int, Click>;  ///< By anchor.
+
+  static std::shared_ptr<const SolvedClip> with_clicks(std::shared_ptr<const SolvedClip> clip, const Clicks& clicks);
+
+  bool solves_clips_;
+  std::shared_ptr<ClipSolver> solver_;  ///< Until its solution is taken.
+  std::list<std::future<void>> ending_solvers_;
+  Clicks clicks_;
   std::vector<std::function<void()>> commands_;
   std::string doing_, webcam_;
   std::deque<Clock::time_point> frame_times_;

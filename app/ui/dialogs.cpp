@@ -71,7 +71,7 @@ void show_help(Ui& ui) {
   ImGui::Separator();
   paragraph(
       "On the video: drag to move the model, drag with the right button to turn it, and scroll to size it. With no "
-      "target, click a surface to stand it there.");
+      "target, click a surface to stand it there. Shift and a click add another.");
   paragraph("On the panorama and the outside view: drag and scroll. A double click undoes both.");
   paragraph("Drop a video, a folder of photos, a picture to track, a model or a calibration anywhere on the window.");
   if (button("Close") || ui.take(Key::kEscape) || ui.take(Key::kF1) || ui.take(Key::kEnter)) ui.help = false;

@@ -82,7 +82,8 @@ void lay_out(Ui& ui, render::WindowDrawing& drawing) {
 
   const int top = whole(ImGui::GetItemRectMax().y) + gap;
   const int status_top = height - whole(2 * ImGui::GetTextLineHeightWithSpacing());
-  const int transport = whole(ImGui::GetFrameHeight());
+  const int transport = whole(ImGui::GetFrameHeight() +
+                              static_cast<float>(transport_rows(ui.desk) - 1) * ImGui::GetFrameHeightWithSpacing());
   const int panel = ui.desk.settings.panel || ui.desk.drafting() ? whole(scaled(kPanelWidth)) : 0;
   const int left = gap + (panel > 0 ? panel + gap : 0);
   const Rect stage{left, top, {width - left - gap, status_top - top - transport - 2 * gap}};

@@ -48,7 +48,11 @@ void run_action(Ui& ui, const Key& key);
 void action_button(Ui& ui, const char* label, const Key& key, float width = 0, bool highlighted = false);
 
 void show_toolbar(Ui& ui);
+/// `transport_rows` high.
 void show_transport(Ui& ui);
+int transport_rows(const Desk& desk);
+/// Of a clip that is solved, or is being solved.
+void show_timeline(Desk& desk, Vec2 size);
 /// Two lines.
 void show_status(Ui& ui);
 

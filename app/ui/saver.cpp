@@ -33,6 +33,19 @@ void Saver::save_picture(const fs::path& example, const PictureView& picture) {
   });
 }
 
+void Saver::render(const fs::path& path, ClipRendering rendering, std::shared_ptr<Outputs> outputs,
+                   std::function<std::shared_ptr<const SolvedClip>()> clip, bool required) {
+  const auto progress = std::make_shared<std::atomic<float>>(0);
+  const auto draw = [=, own = std::move(rendering), files = std::move(outputs), solved = std::move(clip)] {
+    const std::size_t frames = own.run(*solved(), *files, [&](float share) {
+      *progress = share;
+      return true;
+    });
+    return fmt::format("{}: {} frames", path.string(), frames);
+  };
+  jobs_.push_back({path, std::async(std::launch::async, draw), false, required, progress});
+}
+
 void Saver::request(Export kind) {
   if (std::ranges::count(requested_, kind) == 0) requested_.push_back(kind);
 }
@@ -61,29 +74,40 @@ void Saver::start(Export kind) {
     return;
   }
   const char* example = kind == Export::kGltf ? "scene.glb" : (kind == Export::kColmap ? "colmap" : "trajectory.tum");
-  save(example,
-       [kind, solving = loop_.tracker().solve_async().share(), journal = loop_.journal()](const std::string& path) {
-         const Solution& solution = solving.get();
-         if (kind == Export::kGltf) return export_gltf(path, journal, solution);
-         if (kind == Export::kColmap) return export_colmap(path, journal, solution.map);
-         const std::vector<TimedPose> poses = journal.poses(solution);
-         if (poses.empty()) throw FileError(path, "there is nothing to export: no frame has a pose");
-         write_file(path, format_tum(poses));
-         return fmt::format("{}: {} poses", path, poses.size());
-       });
+  // A clip's own solution has all its frames, whichever were played.
+  const std::shared_ptr<const SolvedClip> clip = loop_.solved();
+  std::shared_future<Solution> solving;
+  if (!clip) solving = loop_.tracker().solve_async();
+  save(example, [kind, clip, solving, journal = clip ? clip->journal : loop_.journal()](const std::string& path) {
+    const Solution& solution = clip ? clip->solution : solving.get();
+    if (kind == Export::kGltf) return export_gltf(path, journal, solution);
+    if (kind == Export::kColmap) return export_colmap(path, journal, solution.map);
+    const std::vector<TimedPose> poses = journal.poses(solution);
+    if (poses.empty()) throw FileError(path, "there is nothing to export: no frame has a pose");
+    write_file(path, format_tum(poses));
+    return fmt::format("{}: {} poses", path, poses.size());
+  });
 }
 
 void Saver::poll() {
   if (recorder_ && recorder_->failed()) toggle_recording();
   jobs_.remove_if([&](Job& job) {
     if (!is_done(job.done)) return false;
-    notices_.attempt([&] { notices_.tell("Saved " + job.done.get()); });
+    notices_.attempt([&] {
+      try {
+        notices_.tell("Saved " + job.done.get());
+      } catch (const std::exception&) {
+        if (job.required && !failure_) failure_ = std::current_exception();
+        throw;
+      }
+    });
     return true;
   });
   const auto next =
       std::ranges::find_if(requested_, [&](Export kind) { return kind != Export::kPanorama || !blending(); });
-  if (next == requested_.end() || !loop_.tracker().pause_mapping()) return;
+  if (next == requested_.end()) return;
   const Export kind = *next;
+  if ((kind == Export::kPanorama || !loop_.solved()) && !loop_.tracker().pause_mapping()) return;
   requested_.erase(next);
   notices_.attempt([&] { start(kind); });
 }
@@ -97,11 +121,15 @@ void Saver::finish() {
   flush();
   for (const Job& job : jobs_) job.done.wait();
   poll();
+  if (failure_) std::rethrow_exception(failure_);
 }
 
 std::vector<std::string> Saver::under_way() const {
   std::vector<std::string> names;
-  for (const Job& job : jobs_) names.push_back(job.path.filename());
+  for (const Job& job : jobs_) {
+    names.push_back(job.path.filename());
+    if (job.progress) names.back() += fmt::format(" ({:.0f}%)", 100 * *job.progress);
+  }
   if (!requested_.empty()) names.emplace_back(requested_.front() == Export::kPanorama ? "the panorama" : "the export");
   return names;
 }

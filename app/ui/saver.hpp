@@ -24,6 +24,9 @@ class Saver {
   std::filesystem::path new_name(const std::filesystem::path& example) const;
   void save(const std::filesystem::path& example, Write write);
   void save_picture(const std::filesystem::path& example, const PictureView& picture);
+  /// Into `outputs`, which are named `path`. `clip` may wait for a solve.
+  void render(const std::filesystem::path& path, ClipRendering rendering, std::shared_ptr<Outputs> outputs,
+              std::function<std::shared_ptr<const SolvedClip>()> clip, bool required);
   /// It starts in a later `poll`, once the maps can be copied.
   void request(Export kind);
 
@@ -35,7 +38,7 @@ class Saver {
   void poll();
   /// Before the tracker forgets its maps: starts all that was requested.
   void flush();
-  /// Ends the recording, and waits for every file.
+  /// Ends the recording, and waits for every file. Throws the first failure of one that was required.
   void finish();
 
   /// The names of the files that are being written.
@@ -46,6 +49,8 @@ class Saver {
     std::filesystem::path path;
     std::future<std::string> done;
     bool blends = false;
+    bool required = false;  ///< By the command line, so its failure is the run's.
+    std::shared_ptr<std::atomic<float>> progress;
   };
 
   void start(Export kind);
@@ -58,6 +63,7 @@ class Saver {
   std::shared_ptr<Recorder> recorder_;
   std::filesystem::path recording_;
   std::list<Job> jobs_;
+  std::exception_ptr failure_;
 };
 
 }  // namespace orrery::app

@@ -52,7 +52,7 @@ void show_camera(Ui& ui) {
   const std::string origin = !setup.camera.empty()
                                  ? file_name(setup.camera)
                                  : (state.focal_source != FocalSource::kGiven ? "estimated" : "given");
-  fact(fmt::format("Focal length {:.0f} px, {}", state.camera.fx, origin));
+  fact(fmt::format("Focal length {:.0f} px, {}", desk.loop.shown_camera().fx, origin));
   action_button(ui, "Calibrate...", {'k'}, row_share(2));
   ImGui::SameLine();
   if (button("Open...", row_share(setup.camera.empty() ? 2 : 4))) ui.browse(FileKind::kCalibration);
@@ -107,7 +107,8 @@ void show_animations(ModelChoice& choice) {
   ImGui::EndDisabled();
 }
 
-void show_placement(PlacedModel& model) {
+/// On an anchor, a model is sized by its distance, so its lengths are shares of its width.
+void show_placement(PlacedModel& model, bool in_metres) {
   Placement& placement = model.placement;
   const auto slider = [](const char* label, float& value, float unit, float low, float high, const char* format,
                          ImGuiSliderFlags flags = 0) {
@@ -121,9 +122,11 @@ void show_placement(PlacedModel& model) {
   slider("Turn", placement.turn, 180 / kPi, -kPi, kPi, "%.0f°");
   slider("Tilt", placement.tilt, 180 / kPi, -kPi / 2, kPi / 2, "%.0f°");
   tooltip("At 90°, it is upright before a poster on a wall");
-  slider("Right", placement.shift_m.x, 100, -reach, reach, "%.1f cm");
-  slider("Forward", placement.shift_m.y, 100, -reach, reach, "%.1f cm");
-  slider("Lift", placement.shift_m.z, 100, -reach, reach, "%.1f cm");
+  const float unit = in_metres ? 100 : 100 / model.target_size_m().x;
+  const char* length = in_metres ? "%.1f cm" : "%.0f%% of its width";
+  slider("Right", placement.shift_m.x, unit, -reach, reach, length);
+  slider("Forward", placement.shift_m.y, unit, -reach, reach, length);
+  slider("Lift", placement.shift_m.z, unit, -reach, reach, length);
   if (button("Put it back", row_share(1))) placement = {};
   aside("On the video: drag to move it, drag with the right button to turn it, and scroll to size it.");
 }
@@ -134,7 +137,8 @@ void show_model_tab(Ui& ui) {
   heading("Model");
   if (const int targets = static_cast<int>(desk.loop.models().size()); targets > 1) {
     int number = lesser(static_cast<int>(desk.selected_model) + 1, targets);
-    ImGui::SliderInt("Target", &number, 1, targets, "%d", ImGuiSliderFlags_AlwaysClamp);
+    ImGui::SliderInt(desk.on_target() ? "Target###place" : "Anchor###place", &number, 1, targets, "%d",
+                     ImGuiSliderFlags_AlwaysClamp);
     desk.selected_model = number - 1;
   }
   ModelChoice& choice = desk.model().choice;
@@ -149,7 +153,7 @@ void show_model_tab(Ui& ui) {
     show_animations(choice);
     ImGui::Checkbox("Shadow", &desk.loop.shadows);
     heading("Place");
-    show_placement(desk.model());
+    show_placement(desk.model(), desk.on_target());
   }
   ImGui::PopItemWidth();
 }

@@ -3,11 +3,13 @@
 #include <fmt/format.h>
 
 #include "formats/poses.hpp"
-#include "session/advice.hpp"
 #include "session/error_scale.hpp"
 
 namespace orrery::app {
 namespace {
+
+constexpr const char* kClickAdvice = "Click a surface to stand the model on it. Shift and a click add another.";
+constexpr const char* kPoorFrame = "This frame is blurred, has little detail, or is filled by things that move.";
 
 constexpr int kAmpleInliers = 30;
 constexpr float kGoodErrorPx = 1.5F;  // As for `error_scale`.
@@ -23,28 +25,30 @@ Status graded(const TrackingResult& state, float error_px, const std::string& wh
 
 }  // namespace
 
-Status describe_tracking(const TrackingResult& state, float error_px, const std::string& target_name) {
-  constexpr const char* kSlowDown = "Move more slowly, add light, and aim at things with detail.";
+Status describe_tracking(const TrackingResult& state, float error_px, const std::string& target_name, Footage footage) {
+  const bool filming = footage == Footage::kBeingFilmed;
+  const char* slow_down = filming ? "Move more slowly, add light, and aim at things with detail." : kPoorFrame;
   if (state.state == TrackingState::kLost) {
     if (state.reason == LostReason::kNone) return {Status::Health::kIdle, "Waiting for a frame"};
-    return {Status::Health::kBad, "Lost", "", describe(state.reason)};
+    return {Status::Health::kBad, "Lost", "", advice_on_loss(state.reason, footage)};
   }
   if (state.state == TrackingState::kTarget) {
     return graded(state, error_px, target_name.empty() ? "the built-in target" : target_name, "patches", 1,
-                  "Come closer, keep all of it in view and flat, and avoid glare and fast moves.");
+                  filming ? "Come closer, keep all of it in view and flat, and avoid glare and fast moves."
+                          : "Here it is small, covered, bent or blurred.");
   }
   const bool mapped = state.state == TrackingState::kWorld;
-  Status status = mapped ? graded(state, error_px, "the room", "landmarks", 1, kSlowDown)
-                         : graded(state, error_px, "the camera's turns", "matches", 1.5F, kSlowDown);
+  Status status = mapped ? graded(state, error_px, "the room", "landmarks", 1, slow_down)
+                         : graded(state, error_px, "the camera's turns", "matches", 1.5F, slow_down);
   if (state.parallax) {
     status.health = Status::Health::kDoubtful;
     status.headline = "Tracking the camera's turns: in doubt, since it also moves";
-    status.advice =
-        state.map.tracked ? "Move sideways for a map, or turn on the spot for a panorama." : kParallaxAdvice;
+    status.advice = state.map.tracked && filming ? "Move sideways for a map, or turn on the spot for a panorama."
+                                                 : advice_on_parallax(footage);
   }
   if (!target_name.empty() && state.world_target < 0) {
     status.health = Status::Health::kDoubtful;
-    status.advice = describe(LostReason::kNoTarget);
+    status.advice = advice_on_loss(LostReason::kNoTarget, footage);
   }
   if (!status.advice.empty()) return status;
   if (state.world_target >= 0) {
@@ -52,9 +56,25 @@ Status describe_tracking(const TrackingResult& state, float error_px, const std:
                                             : "The target is out of view. The model stays where it was last seen.";
   } else {
     status.advice =
-        mapped ? "Click a surface to stand the model on it."
-               : "Turn on the spot for a panorama, move sideways for a map, or make a target of a book or a poster.";
+        mapped || !filming
+            ? kClickAdvice
+            : "Turn on the spot for a panorama, move sideways for a map, or make a target of a book or a poster.";
   }
+  return status;
+}
+
+Status describe_solved(const Solution& solution, std::size_t frame) {
+  const FrameSolution& own = solution.frames[frame];
+  if (own.state == TrackingState::kLost)
+    return {Status::Health::kBad, "No pose for this frame", "", advice_on_loss(own.reason, Footage::kRecorded)};
+  const float limit = kGoodErrorPx * error_scale(solution.camera.width, solution.camera.height);
+  const bool good = own.error_px.value_or(0) <= limit;
+  Status status{
+      good ? Status::Health::kGood : Status::Health::kDoubtful,
+      fmt::format("Solved{}: {}", own.state == TrackingState::kRotation ? " as a turn" : "", good ? "good" : "weak"),
+      fmt::format("{} points agree", own.inliers),
+      good ? (solution.world_target < 0 ? kClickAdvice : "Shift and a click add a model on a surface.") : kPoorFrame};
+  if (own.error_px) status.detail += fmt::format(", to {:.2f} px", *own.error_px);
   return status;
 }
 

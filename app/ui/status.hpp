@@ -2,7 +2,9 @@
 #pragma once
 
 #include <string>
+#include "orrery/solution.hpp"
 #include "orrery/tracking_result.hpp"
+#include "session/advice.hpp"
 
 namespace orrery::app {
 
@@ -14,6 +16,9 @@ struct Status {
 };
 
 /// `target_name` is that of the target which is the world, or else of the first that was asked for; empty if none was.
-Status describe_tracking(const TrackingResult& state, float error_px, const std::string& target_name);
+Status describe_tracking(const TrackingResult& state, float error_px, const std::string& target_name, Footage footage);
+
+/// Of one frame of a clip that is solved.
+Status describe_solved(const Solution& solution, std::size_t frame);
 
 }  // namespace orrery::app

@@ -15,19 +15,23 @@ Status status_of(Desk& desk) {
             "Choose the camera again, or open a file."};
   if (desk.awaits_webcam())
     return {Status::Health::kBad, "The camera is gone", "", "Plug it in again, and it will carry on."};
+  if (const std::optional<std::size_t> frame = desk.loop.solved_frame(); frame && desk.loop.has_frame())
+    return describe_solved(desk.loop.solved()->solution, *frame);
   const TrackingResult& state = desk.loop.result();
   const float error_px = desk.loop.shown().error_px;
   const std::vector<Target>& targets = desk.loop.setup().targets;
   if (targets.empty() || desk.loop.options().track == TrackMode::kRotation)
-    return describe_tracking(state, error_px, "");
+    return describe_tracking(state, error_px, "", desk.loop.footage());
   return describe_tracking(state, error_px,
-                           std::filesystem::path(targets.at(greater(state.world_target, 0)).name).filename());
+                           std::filesystem::path(targets.at(greater(state.world_target, 0)).name).filename(),
+                           desk.loop.footage());
 }
 
 std::string pace_of(Desk& desk) {
   if (const std::vector<std::string> names = desk.saver.under_way(); !names.empty())
     return fmt::format("Saving {}...", fmt::join(names, ", "));
   if (desk.target_draft) return "Frozen";
+  if (const std::optional<float> share = desk.solving()) return fmt::format("Solving: {:.0f}%", 100 * *share);
   if (desk.loop.queue().ended()) return "Ended";
   if (desk.playback.paused) return "Paused";
   const float rate = desk.frames_per_second();

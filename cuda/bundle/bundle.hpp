@@ -62,6 +62,9 @@ struct BundleLens {
     return {pixel.x / static_cast<float>(camera.width) - 0.5F, pixel.y / static_cast<float>(camera.height) - 0.5F};
   }
 
+  /// Seconds by which this pixel is exposed after the frame's centre.
+  ORRERY_HD float delay_of(Vec2 pixel) const { return dot(readout, place_of(pixel)); }
+
   /// The camera of a view with this zoom.
   ORRERY_HD Camera zoomed(float zoom) const {
     Camera own = camera;

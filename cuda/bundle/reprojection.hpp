@@ -64,7 +64,7 @@ class Reprojection {
     const Camera& camera = lens.camera;
     plane_ = to_plane(ray_);
     from_centre_ = to_pixels(camera.lens.distorts() ? camera.lens.distort(plane_) : plane_);
-    const float delay = dot(lens.readout, lens.place_of(seen.pixel));
+    const float delay = lens.delay_of(seen.pixel);
     miss_ = (seen.pixel - Vec2{camera.cx, camera.cy}) - delay * seen.flow - from_centre_;
   }
 

@@ -9,7 +9,7 @@ namespace orrery {
 
 IntrinsicsEstimator::IntrinsicsEstimator(const Camera& camera, const CameraUnknowns& unknowns,
                                          const IntrinsicsOptions& options)
-    : options_(options), unknowns_(unknowns), camera_(camera), guess_{camera.fx, camera.fy} {
+    : options_(options), unknowns_(unknowns), camera_(camera), guess_(camera) {
   if (unknowns.focal_deviation == 0) return;
   information_ = 1 / square(unknowns.focal_deviation);
   source_ = FocalSource::kGuess;
@@ -39,8 +39,8 @@ IntrinsicsEstimator::Verdict IntrinsicsEstimator::take(const PanoramaCalibration
 
 MapCalibrationRequest IntrinsicsEstimator::map_request() const {
   // A slanted target tells the focal length better than the map.
-  if (has_seen_target_ && !in_doubt()) return {{}, map_overruled_};
-  return {{guess_.x, unknowns_.focal_deviation, unknowns_.radial && !has_seen_target_}, map_overruled_};
+  if (has_seen_target_ && !in_doubt()) return {{guess_}, map_overruled_, true};
+  return {{guess_, unknowns_.focal_deviation, unknowns_.radial && !has_seen_target_}, map_overruled_, has_seen_target_};
 }
 
 void IntrinsicsEstimator::take(const MapCalibration& map, DecisionLog& log) {
@@ -52,9 +52,9 @@ void IntrinsicsEstimator::take(const MapCalibration& map, DecisionLog& log) {
   }
   map_leads_ = leads;
   camera_travels_ = map.travel.now;
-  if (!map.camera) return;
+  if (!map.camera || !leads) return;
   const Camera& camera = *map.camera;
-  const float scale = guess_.x / camera.fx;
+  const float scale = guess_.fx / camera.fx;
   const auto refuse = [&](const char* cause) {
     log.add("camera", "refused the map's focal length of ", camera.fx, " px: ", cause);
   };

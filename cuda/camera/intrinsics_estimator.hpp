@@ -52,9 +52,9 @@ struct PanoramaCalibration {
 
 /// What a bundle adjustment may change of the camera.
 struct CameraFreedom {
-  float focal_guess = 0;
+  Camera guess;
   float focal_deviation = 0;  ///< Relative, about the guess. Zero holds the focal length.
-  bool radial = false;        ///< k1.
+  bool radial = false;        ///< k1 and k2.
 
   bool calibrates() const { return focal_deviation > 0 || radial; }
 };
@@ -68,6 +68,7 @@ struct CameraTravel {
 struct MapCalibrationRequest {
   CameraFreedom freedom;
   bool overruled = false;  ///< A closed turn has overruled the map.
+  bool shared = false;     ///< A target has been seen, so the map must use the estimator's camera.
 
   /// Whether the map tells the camera better than the panorama. Not while the camera stays: the radius of a swing can
   /// make up for a wrong focal length. But a walk along a curve can pass for a swing, and the panorama's focal length
@@ -79,7 +80,7 @@ struct MapCalibrationRequest {
 struct MapCalibration {
   MapCalibrationRequest request;
   CameraTravel travel;
-  std::optional<Camera> camera;  ///< If it fitted one.
+  std::optional<Camera> camera;  ///< If it has one of its own that the estimator does not know.
 };
 
 /// A plain value. Within a frame it is on the device, and between frames on the host.
@@ -173,8 +174,8 @@ class IntrinsicsEstimator {
   ORRERY_HD void set_scale(float scale) {
     camera_ = with_focal_scale(camera_, clamp_focal_scale(scale) / scale_);
     next_scale_ = scale_ = clamp_focal_scale(scale);
-    camera_.fx = guess_.x / scale_;
-    camera_.fy = guess_.y / scale_;
+    camera_.fx = guess_.fx / scale_;
+    camera_.fy = guess_.fy / scale_;
   }
 
   void set_camera(const Camera& camera, float scale, FocalSource source, DecisionLog& log);
@@ -182,7 +183,7 @@ class IntrinsicsEstimator {
   IntrinsicsOptions options_;
   CameraUnknowns unknowns_;
   Camera camera_;
-  Vec2 guess_{};  ///< fx and fy.
+  Camera guess_;
   float scale_ = 1;
   float next_scale_ = 1;     ///< For the next frame.
   float settled_scale_ = 1;  ///< From the measurements that are complete,

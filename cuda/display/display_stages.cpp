@@ -3,26 +3,15 @@
 #include "display/fit_error.hpp"
 #include "display/markers.hpp"
 #include "display/outside_view.hpp"
+#include "display/place_content.hpp"
+#include "display/solved_content.hpp"
 
 namespace orrery {
-namespace {
-
-/// As on a table just below the camera's axis, at the distance at which it spans about half of the frame's height.
-Rigid hanging_ahead(const Camera& camera, float width) {
-  const float distance = 1.4F * width * camera.fx / static_cast<float>(lesser(camera.width, camera.height));
-  return {rotation_from_vector({-1.15F, 0, 0}), {0, 0.2F * width, distance}};
-}
-
-}  // namespace
 
 DisplayStages::DisplayStages(Device& device, const TrackingStages& tracking, const Memory& memory,
-                             const DisplayRing& ring, const DisplayOptions& options, const Camera& camera)
-    : device_(device),
-      tracking_(tracking),
-      memory_(memory),
-      loose_width_m_(options.loose_content_width_m),
-      world_from_hanging_(hanging_ahead(camera, loose_width_m_)),
-      link_(link_display(device, ring)) {
+                             const DisplayRing& ring, const DisplayOptions& options)
+    : device_(device), tracking_(tracking), memory_(memory), options_(options), link_(link_display(device, ring)) {
+  device_.clear(placed_, sizeof(ContentFrame));
   const DisplayMemory& view = ring.slots.front().panorama;
   const int most = device.kind() == ExecutorKind::kCuda ? LiveSphere::kMaxWidth : LiveSphere::kMaxWidthOnCpu;
   if (view.width > 0 && tracking.rotation() != nullptr)
@@ -31,6 +20,8 @@ DisplayStages::DisplayStages(Device& device, const TrackingStages& tracking, con
 
 void DisplayStages::reset() const {
   light_.clear(device_);
+  device_.clear(placed_, sizeof(ContentFrame));
+  device_.clear(look_, sizeof(FrameLook));
   device_.clear(trail_.count, sizeof(*trail_.count));
   if (panorama_) panorama_->reset(device_);
 }
@@ -40,10 +31,27 @@ void DisplayStages::enqueue_colour(int slot) const {
                  WriteCameraImage{tracking_.colour(), link_->views(slot).camera});
 }
 
-void DisplayStages::enqueue(int slot, bool fresh) const {
+ContentFrame DisplayStages::take_solved(const Solution& solution, std::size_t frame, const DisplaySettings& settings) {
+  if (cloud_scene_.lock() != solution.scene) {
+    const std::unique_ptr<Cloud> cloud = solved_cloud(solution);
+    device_.copy(solved_cloud_, cloud.get(), sizeof(Cloud));
+    device_.wait();
+    cloud_scene_ = solution.scene;
+  }
+  return solved_content(solution, frame, options_, settings.contents);
+}
+
+void DisplayStages::enqueue(int slot, FrameWork work) const {
+  const bool fresh = work == FrameWork::kTrack;
   const SlotViews to = link_->views(slot);
   const StageTimer timed{device_, memory_.spans};
+  const PlaceContent place{options_, memory_.state, memory_.frame, memory_.input, placed_};
+  if (work == FrameWork::kShow) {
+    device_.launch(1, place);
+    return enqueue_content(to.frame, true);
+  }
   const auto overlays = [&] {
+    device_.launch(1, place);
     device_.side_by_side({
         [&] { enqueue_content(to.frame, fresh); },
         [&] { enqueue_outside_view(to.frame, fresh); },
@@ -70,16 +78,27 @@ DisplayViews DisplayStages::views() const {
 }
 
 void DisplayStages::enqueue_content(layout::SharedFrame* shared, bool fresh) const {
-  device_.launch(1, WritePlacement{memory_.state, loose_width_m_, world_from_hanging_, &memory_.frame->map, shared,
-                                   memory_.result->contents.data()});
-  if (fresh) light_.enqueue_paint(device_, memory_.state, tracking_.colour());
-  light_.enqueue_write(device_, memory_.state, greater(tracking_.targets().count(), 1), shared);
+  const auto light = [&] {
+    if (fresh) light_.enqueue_paint(device_, placed_, tracking_.colour());
+    light_.enqueue_write(device_, placed_, shared);
+  };
+  device_.side_by_side({
+      [&] {
+        device_.launch(
+            1, WritePlacement{placed_, &memory_.input->settings.layer, shared, memory_.result->contents.data()});
+      },
+      [&] {
+        device_.launch(1, MeasureLook{placed_, tracking_.grey(), fresh, look_, shared, memory_.result});
+      },
+      light,
+  });
 }
 
 void DisplayStages::enqueue_outside_view(layout::SharedFrame* shared, bool fresh) const {
   if (fresh) device_.launch(1, ExtendTrail{views(), trail_});
-  device_.launch(1, WriteOutsideView{views(), trail_, memory_.cloud, &memory_.input->settings.orbit, &shared->trail,
-                                     &memory_.result->trail_deviations});
+  device_.launch(1,
+                 WriteOutsideView{views(), trail_, memory_.cloud, solved_cloud_, placed_, &memory_.input->solved,
+                                  &memory_.input->settings.orbit, &shared->trail, &memory_.result->trail_deviations});
 }
 
 void DisplayStages::enqueue_markers(layout::SharedFrame* shared) const {

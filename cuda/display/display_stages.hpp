@@ -1,20 +1,16 @@
 // What the device does to show a frame once it is tracked: it writes a slot of the renderer's memory.
 #pragma once
 
-#include "display/live_panorama.hpp"
+#include "display/display_input.hpp"
+#include "display/frame_look.hpp"
 #include "display/room_light.hpp"
 #include "display/trail.hpp"
 #include "interop/display_link.hpp"
+#include "orrery/solution.hpp"
 #include "slam/map/cloud.hpp"
 #include "tracker/tracking_stages.hpp"
 
 namespace orrery {
-
-/// What the host sends with each frame that is shown.
-struct DisplayInput {
-  DisplaySettings settings;
-  LivePanoramaInput panorama;
-};
 
 class DisplayStages {
  public:
@@ -28,9 +24,9 @@ class DisplayStages {
     PartSpans* spans;
   };
 
-  /// `tracking` must outlive it. `camera` is the first guess.
+  /// `tracking` must outlive it.
   DisplayStages(Device& device, const TrackingStages& tracking, const Memory& memory, const DisplayRing& ring,
-                const DisplayOptions& options, const Camera& camera);
+                const DisplayOptions& options);
 
   /// Null if none is shown.
   LivePanorama* panorama() const { return panorama_.get(); }
@@ -38,9 +34,12 @@ class DisplayStages {
 
   /// It needs no pose.
   void enqueue_colour(int slot) const;
-  /// All the rest. Unless the frame is `fresh`, it was shown before, and adds to neither the light, the panorama nor
-  /// the trail.
-  void enqueue(int slot, bool fresh) const;
+  /// All the rest.
+  void enqueue(int slot, FrameWork work) const;
+
+  /// Between frames.
+  ContentFrame take_solved(const Solution& solution, std::size_t frame, const DisplaySettings& settings);
+
   /// Hands the slot to the renderer, with so much of its panorama written.
   void release(const Handover& handover, int view_width, int view_height) const {
     link_->release(handover, view_width, view_height);
@@ -57,8 +56,11 @@ class DisplayStages {
   Arena arena_{device_};
   const TrackingStages& tracking_;
   Memory memory_;
-  float loose_width_m_;
-  Rigid world_from_hanging_;
+  DisplayOptions options_;
+  ContentFrame* placed_ = arena_.make<ContentFrame>();
+  FrameLook* look_ = arena_.make<FrameLook>();
+  Cloud* solved_cloud_ = arena_.make<Cloud>();
+  std::weak_ptr<const SolvedScene> cloud_scene_;  ///< Whose that is.
   RoomLight light_{arena_};
   Trail trail_ = Trail::allocate(arena_);
   std::unique_ptr<LivePanorama> panorama_;

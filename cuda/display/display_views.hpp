@@ -9,7 +9,7 @@
 
 namespace orrery {
 
-static_assert(kMaxTargets == layout::kMaxTargets);
+static_assert(kMaxContents == layout::kMaxContents);
 
 /// The pointers are to device memory.
 struct DisplayViews {

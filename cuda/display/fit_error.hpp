@@ -58,8 +58,9 @@ struct MeasureFitError {
     return sum<Vec2>(team, kMaxTracks, [&](int i, Vec2& total) {
       const Track& track = views.tracks[i];
       if (!track.agrees()) return;
-      const float error2 = squared_norm(
-          project_or(state.camera(), track.point.in_camera(state.slam.map_from_camera), kNoPixel) - track.pixel);
+      const float error2 =
+          squared_norm(project_or(state.slam.lens.camera, track.point.in_camera(state.slam.map_from_camera), kNoPixel) -
+                       track.instant_pixel(state.slam.lens));
       if (error2 < square(views.ransac->max_error_px)) total = total + Vec2{error2, 1};
     });
   }

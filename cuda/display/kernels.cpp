@@ -1,8 +1,10 @@
 #include "display/content.hpp"
 #include "display/fit_error.hpp"
+#include "display/frame_look.hpp"
 #include "display/live_view.hpp"
 #include "display/markers.hpp"
 #include "display/outside_view.hpp"
+#include "display/place_content.hpp"
 #include "display/room_light.hpp"
 #include "display/trail.hpp"
 #include "exec/compile_kernels.hpp"
@@ -10,7 +12,9 @@
 namespace orrery {
 
 ORRERY_COMPILE_KERNEL(WriteCameraImage);
+ORRERY_COMPILE_KERNEL(PlaceContent);
 ORRERY_COMPILE_KERNEL(WritePlacement);
+ORRERY_COMPILE_KERNEL(MeasureLook);
 ORRERY_COMPILE_KERNEL(PaintRoomLight);
 ORRERY_COMPILE_KERNEL(WriteSharpLight);
 ORRERY_COMPILE_KERNEL(WriteRoughLight);

@@ -1,6 +1,7 @@
 // Hands the trail and the map's landmarks to the window, with a view from outside that holds them.
 #pragma once
 
+#include "display/content.hpp"
 #include "display/trail.hpp"
 #include "orrery/display.hpp"
 #include "slam/map/cloud.hpp"
@@ -17,32 +18,45 @@ struct WriteOutsideView {
 
   DisplayViews views;
   Trail trail;
-  const Cloud* cloud;  ///< Null if no map is built.
+  const Cloud* live_cloud;  ///< Null if no map is built.
+  const Cloud* solved_cloud;
+  const ContentFrame* placed;
+  const bool* solved;
   const Orbit* orbit;
   layout::Trail* shared;
   float* deviations;  ///< As in `shared`, for the host.
 
   template <class Team>
   ORRERY_TEAM void operator()(Team& team) const {
-    const std::uint32_t written = trail.count->written;
-    const int dots = written > 0 && cloud != nullptr && cloud->submap == views.map->submap ? cloud->count : 0;
+    // A solution's path is in its cloud, and its trail is the frame's camera alone.
+    const Cloud* cloud = *solved ? solved_cloud : live_cloud;
+    const std::uint32_t written = *solved ? (placed->posed ? 1 : 0) : trail.count->written;
+    const int dots =
+        written > 0 && cloud != nullptr && (*solved || cloud->submap == views.map->submap) ? cloud->count : 0;
+    const Sim3 world_from_map = *solved ? Sim3{} : views.map->world_from_map;
+    const Trail shown{{shared->store.data(), layout::kTrailParameters, layout::kTrailStates}, nullptr};
     team.once([&] {
       shared->written = written;
       shared->dot_count = static_cast<layout::uint>(dots);
     });
     if (written == 0) return;
-    team.for_each(layout::kTrailFloats, [&](int i) { shared->store[i] = trail.store.data[i]; });
+    team.for_each(layout::kTrailFloats, [&](int i) { shared->store[i] = *solved ? 0 : trail.store.data[i]; });
+    team.for_each(*solved ? Trail::kPosition : 0, [&](int k) {
+      shown.store.parameter(0, k) = rotation_to_vector(placed->world_from_camera.rotation)[k];
+      shown.store.parameter(0, Trail::kPosition + k) = placed->world_from_camera.translation[k];
+    });
 
-    const Mat3 view_from_world = dots > 0 ? view_of_map() : view_of_target();
+    const Mat3 view_from_world =
+        dots > 0 ? view_of_map(world_from_map.rotation * cloud->map_from_first) : view_of_target();
     const auto flat = [&](Vec3 point) { return Vec2{dot(view_from_world.x, point), dot(view_from_world.y, point)}; };
-    const auto landmark = [&](int i) { return flat(views.map->world_from_map * cloud->points[i].point); };
-    const int target = views.state->world.target();
+    const auto landmark = [&](int i) { return flat(world_from_map * cloud->points[i].point); };
+    const int target = *solved && !placed->on_target ? -1 : views.state->world.target();
     const int corners = target < 0 ? 0 : 4;
     const auto states = static_cast<int>(lesser<std::uint32_t>(written, layout::kTrailStates));
     Extent box = team.reduce(
         corners + states, Extent::nothing(),
         [&](int i, Extent& all) {
-          const Vec2 point = flat(i < corners ? views.targets.models[target].corner(i) : trail.position(i - corners));
+          const Vec2 point = flat(i < corners ? views.targets.models[target].corner(i) : shown.position(i - corners));
           all = all | Extent{point, point};
         },
         Extent::Unite{});
@@ -56,8 +70,18 @@ struct WriteOutsideView {
       const Vec2 place = scale * (landmark(i) - middle);
       shared->dots[i] = {{place.x, place.y}, cloud->points[i].colour, 0};
     });
+    team.for_each(kMaxContents, [&](int i) {
+      const ContentPose& content = placed->contents[i];
+      const Rigid camera_from_content{content.camera_from_target.rotation,
+                                      content.unit * content.camera_from_target.translation};
+      const Rigid pose =
+          Rigid{view_from_world, {-middle.x, -middle.y, 0}} * placed->world_from_camera * camera_from_content;
+      shared->view_from_target[i] = content.shown && placed->posed
+                                        ? to_columns({(scale * content.unit) * pose.rotation, scale * pose.translation})
+                                        : layout::mat4{};
+    });
     // The geometric mean, since a few first or blurred frames are far less certain than the rest.
-    const auto logs = sum<float>(team, states, [&](int i, float& total) {
+    const auto logs = sum<float>(team, *solved ? 0 : states, [&](int i, float& total) {
       const auto variance = [&](int k) {
         return trail.store.covariance(i, Trail::kPosition + k, Trail::kPosition + k);
       };
@@ -65,7 +89,7 @@ struct WriteOutsideView {
     });
     team.once([&] {
       *deviations = shared->deviations =
-          enlargement((dots > 0 ? kAmongDots : 1) * scale * std::exp(logs / static_cast<float>(states)));
+          *solved ? 0 : enlargement((dots > 0 ? kAmongDots : 1) * scale * std::exp(logs / static_cast<float>(states)));
       shared->right = axis(view_from_world.x, middle.x);
       shared->down = axis(view_from_world.y, middle.y);
       const Vec2 half = target < 0 ? Vec2{} : views.targets.models[target].half_size();
@@ -78,15 +102,9 @@ struct WriteOutsideView {
     return rotation_from_vector({orbit->turn.y - 1.1F, 0, 0}) * rotation_from_vector({0, 0, 1.2F - orbit->turn.x});
   }
 
-  /// From behind the first camera and well above. Down is into the target or the content's plane, unless that is a
-  /// wall.
-  ORRERY_HD Mat3 view_of_map() const {
-    const Mat3 first = views.map->world_from_map.rotation * cloud->map_from_first;
-    const Vec3 into = views.map->has_anchor
-                          ? views.map->world_from_map.rotation * views.map->map_from_anchor.rotation.column(2)
-                          : Vec3{0, 0, 1};
-    const bool level = (views.map->has_anchor || views.state->world.target() >= 0) && dot(into, first.column(1)) > 0.4F;
-    const Mat3 axes = frame_from(level ? into : first.column(1), first.column(0));
+  /// From behind the first camera and well above.
+  ORRERY_HD Mat3 view_of_map(const Mat3& world_from_first) const {
+    const Mat3 axes = frame_from(-placed->up.value_or(world_from_first * kCameraUp), world_from_first.column(0));
     return rotation_from_vector({0.9F + orbit->turn.y, 0, 0}) * rotation_from_vector({0, -orbit->turn.x, 0}) *
            Mat3{axes.y, axes.x, -axes.z};
   }

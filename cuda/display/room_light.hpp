@@ -75,18 +75,18 @@ struct PaintRoomLight {
   static constexpr float kFading = 0.25F;
   static constexpr float kFeather = 0.1F;  // Of the frame's shorter side.
 
-  const FrameState* state;
+  const ContentFrame* placed;
   ColourImage frame;
   SeenLight* sharp;
 
   template <class Team>
   ORRERY_TEAM void operator()(Team& team) const {
-    with_simplest_model(state->camera(), [&](const auto camera) { paint(team, camera); });
+    with_simplest_model(placed->lens.camera, [&](const auto camera) { paint(team, camera); });
   }
 
   template <class Team, class Model>
   ORRERY_TEAM void paint(Team& team, const Model& camera) const {
-    const Mat3 camera_from_room = transpose(state->rotation.shown_rotation());
+    const Mat3 camera_from_room = transpose(placed->room_from_camera);
     team.for_each(kThreads, [&](int i) {
       const int texel = team.index() * kThreads + i;
       const auto pixel = [&](Vec2 offset) {
@@ -145,16 +145,15 @@ struct WriteSharpLight {
   }
 };
 
-/// A team for each texel of the last two levels, then one for each target's lamp, and one for the illuminant.
+/// A team for each texel of the last two levels, then one for each content's lamp, and one for the illuminant.
 struct WriteRoughLight {
   static constexpr int kThreads = 128;
   static constexpr int kBlurred = layout::kLightTexels - CubeLevel{kRoughLevel}.first();
+  static constexpr int kTeams = kBlurred + kMaxContents + 1;
 
-  const FrameState* state;
+  const ContentFrame* placed;
   const RoughLight* rough;
   layout::SharedFrame* shared;
-
-  static int teams(int targets) { return kBlurred + targets + 1; }
 
   template <class Team>
   ORRERY_TEAM void operator()(Team& team) const {
@@ -192,11 +191,9 @@ struct WriteRoughLight {
   ORRERY_TEAM void place_lamp(Team& team, int target) const {
     constexpr float kPull = 60;          // A sixtieth of the sphere that is white counts as much as the guess.
     constexpr float kMostSlant = 0.75F;  // A tangent. Long shadows would leave a poster.
-    const layout::mat4& pose = shared->camera_from_target[target];
-    const auto axis = [&](int i) {
-      return state->rotation.shown_rotation() * Vec3{pose[i][0], pose[i][1], pose[i][2]};
-    };
-    const Mat3 target_from_room{axis(0), axis(1), axis(2)};
+    const ContentPose& pose = placed->contents[target];
+    if (!pose.shown) return;
+    const Mat3 target_from_room = transpose(placed->room_from_camera * pose.camera_from_target.rotation);
     const Vec3 pull = integrate(team, [&](Vec3 direction, const SeenLight& light) {
                         const Vec3 own = target_from_room * direction;
                         const float glare = square(square(brightness(light.light)));
@@ -221,7 +218,7 @@ struct WriteRoughLight {
     const Vec3 illuminant = (level / greater(greater(greater(tint.x, tint.y), tint.z) / 1.1F, 1.0F)) * tint;
     team.once([&] {
       shared->light.illuminant = {illuminant.x, illuminant.y, illuminant.z, 0};
-      shared->light.room_from_camera = to_columns({state->rotation.shown_rotation(), {}});
+      shared->light.room_from_camera = to_columns({placed->room_from_camera, {}});
     });
   }
 };
@@ -234,14 +231,13 @@ class RoomLight {
 
   void clear(Device& device) const { device.clear(sharp_, sizeof(SeenLight) * CubeLevel{0}.texels()); }
 
-  void enqueue_paint(Device& device, const FrameState* state, const ColourImage& frame) const {
-    device.launch(PaintRoomLight::kTeams, PaintRoomLight{state, frame, sharp_});
+  void enqueue_paint(Device& device, const ContentFrame* placed, const ColourImage& frame) const {
+    device.launch(PaintRoomLight::kTeams, PaintRoomLight{placed, frame, sharp_});
   }
 
-  /// After the targets' poses were written.
-  void enqueue_write(Device& device, const FrameState* state, int targets, layout::SharedFrame* shared) const {
+  void enqueue_write(Device& device, const ContentFrame* placed, layout::SharedFrame* shared) const {
     device.launch(WriteSharpLight::kTeams, WriteSharpLight{sharp_, rough_, &shared->light});
-    device.launch(WriteRoughLight::teams(targets), WriteRoughLight{state, rough_, shared});
+    device.launch(WriteRoughLight::kTeams, WriteRoughLight{placed, rough_, shared});
   }
 
  private:

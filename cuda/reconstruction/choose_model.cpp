@@ -116,16 +116,18 @@ void try_zoom(Reconstruction& map, Workshop& workshop) {
 
 }  // namespace
 
+Reconstruction without_zoom(Reconstruction map) {
+  std::vector<float> zooms;
+  for (SceneView& view : map.views) zooms.push_back(std::exchange(view.zoom, 1.0F));
+  map.lens.camera = map.lens.zoomed(median(std::move(zooms)));
+  map.model.zooms = false;
+  return map;
+}
+
 void try_plainer_lenses(Reconstruction& map, Workshop& workshop) {
   const ModelOptions& options = workshop.options.models;
-  if (map.model.zooms && map.model.focal_deviation > 0) {
-    Reconstruction rival = map;
-    std::vector<float> zooms;
-    for (SceneView& view : rival.views) zooms.push_back(std::exchange(view.zoom, 1.0F));
-    rival.lens.camera = rival.lens.zoomed(median(std::move(zooms)));
-    rival.model.zooms = false;
-    take_if_better(map, std::move(rival), 1 / options.zoom, "a fixed focal length", workshop);
-  }
+  if (map.model.zooms && map.model.focal_deviation > 0)
+    take_if_better(map, without_zoom(map), 1 / options.zoom, "a fixed focal length", workshop);
   if (map.model.readout_x || map.model.readout_y) {
     Reconstruction rival = map;
     rival.model.readout_x = rival.model.readout_y = false;
@@ -142,9 +144,8 @@ void try_plainer_lenses(Reconstruction& map, Workshop& workshop) {
   try_guessed_focal(map, workshop);
 }
 
-void try_richer_lenses(Reconstruction& map, Workshop& workshop) {
+void try_shutter_and_fisheye(Reconstruction& map, Workshop& workshop) {
   constexpr float kBarrel = -0.02F;  // The share by which the lens draws the frame's edge in.
-  if (workshop.hurried()) return;
   if (!map.model.readout_x && !map.model.readout_y) try_readout(map, workshop);
   const Camera& camera = map.lens.camera;
   const float edge = 0.4F * diagonal(camera) / camera.fx;
@@ -154,6 +155,11 @@ void try_richer_lenses(Reconstruction& map, Workshop& workshop) {
     rival.lens.camera.lens = as_fisheye(camera);
     take_if_better(map, std::move(rival), workshop.options.models.fisheye, "a fisheye", workshop);
   }
+}
+
+void try_richer_lenses(Reconstruction& map, Workshop& workshop) {
+  if (workshop.hurried()) return;
+  try_shutter_and_fisheye(map, workshop);
   try_zoom(map, workshop);
 }
 

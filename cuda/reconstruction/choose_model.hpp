@@ -5,11 +5,17 @@
 
 namespace orrery {
 
-/// A rolling shutter, and as far as the model frees the focal length and the distortion, a zoom and a fisheye.
+/// A rolling shutter, and a fisheye if the model frees the distortion.
+void try_shutter_and_fisheye(Reconstruction& map, Workshop& workshop);
+
+/// Those, and a zoom if the model frees the focal length.
 void try_richer_lenses(Reconstruction& map, Workshop& workshop);
 
 /// A camera that only turns.
 void try_pan(Reconstruction& map, Workshop& workshop);
+
+/// With its median focal length in every view.
+Reconstruction without_zoom(Reconstruction map);
 
 /// Drops each part of the lens's model that the map fits as well without. If the focal length is such a part, it is
 /// held at the guess.

@@ -165,48 +165,6 @@ void register_seed(Reconstruction& map, const Seed& seed, const Sim3& map_from_s
   triangulate(map, points);
 }
 
-/// Where the camera only turned for a while, the map may go on with its depths reversed. So if the newest view fits
-/// badly, the last few are solved afresh as a seed. Returns whether that was plainly better, and was taken.
-bool reseed(Reconstruction& map, int newest, int side, Workshop& workshop) {
-  constexpr int kMostViews = 12;
-  constexpr float kLeastShared = 0.2F;
-  constexpr float kPlainGain = 1.15F;
-  const auto is_registered = [&](int id) { return id >= 0 && id < std::ssize(map.views) && map.views[id].registered; };
-  const std::vector<int>& own = map.views[newest].points;
-  const auto shares_enough = [&](int id) {
-    const auto shared = std::ranges::count_if(own, [&](int i) { return map.points[i].seen_in(id) != nullptr; });
-    return static_cast<float>(shared) >= kLeastShared * static_cast<float>(own.size());
-  };
-  int oldest = newest;
-  while (std::abs(newest - oldest) < kMostViews && is_registered(oldest - side) && shares_enough(oldest - side))
-    oldest -= side;
-  if (std::abs(newest - oldest) < 2) return false;
-  const ViewSpan span{std::min(oldest, newest), std::max(oldest, newest)};
-  const SceneView anchor = map.views[oldest];
-  const BundleLens lens{map.lens.zoomed(anchor.zoom), map.lens.readout};
-  const Seed seed = solve_seeds(workshop.frames, map, span, {lens}, false).front();
-  const float misfit = misfit_as_seed(map, span);
-  if (misfit < kPlainGain * seed.misfit) return false;
-  workshop.log.add("solve", "solved frames ", map.views[span.first].frame, " to ", map.views[span.last].frame,
-                   " afresh: their misfit goes from ", misfit, " to ", seed.misfit);
-  const BundleView& same = (side > 0 ? seed.views.front() : seed.views.back()).second;
-  register_seed(
-      map, seed,
-      Sim3::of(anchor.world_from_camera, 1 / anchor.inverse_depth) * inverse(Sim3::of(same.world_from_camera)),
-      anchor.zoom / same.zoom, false);
-  std::vector<int> window;
-  for (int id = newest; is_registered(id) && side * (oldest - id) < workshop.options.growth.window; id -= side)
-    window.push_back(id);
-  std::ranges::sort(window);
-  const std::vector<int> points = map.points_of(window, true);
-  for (int round = 0; round < 2; ++round) {
-    adjust(map, workshop.local, {.views = window, .lens = false});
-    triangulate(map, points);
-    reweigh(map, window, points, false);
-  }
-  return true;
-}
-
 /// One end of a map that grows.
 class Front {
  public:
@@ -253,6 +211,46 @@ class Front {
 };
 
 }  // namespace
+
+bool reseed(Reconstruction& map, int newest, int side, Workshop& workshop) {
+  constexpr int kMostViews = 12;
+  constexpr float kLeastShared = 0.2F;
+  constexpr float kPlainGain = 1.15F;
+  const auto is_registered = [&](int id) { return id >= 0 && id < std::ssize(map.views) && map.views[id].registered; };
+  const std::vector<int>& own = map.views[newest].points;
+  const auto shares_enough = [&](int id) {
+    const auto shared = std::ranges::count_if(own, [&](int i) { return map.points[i].seen_in(id) != nullptr; });
+    return static_cast<float>(shared) >= kLeastShared * static_cast<float>(own.size());
+  };
+  int oldest = newest;
+  while (std::abs(newest - oldest) < kMostViews && is_registered(oldest - side) && shares_enough(oldest - side))
+    oldest -= side;
+  if (std::abs(newest - oldest) < 2) return false;
+  const ViewSpan span{std::min(oldest, newest), std::max(oldest, newest)};
+  const SceneView anchor = map.views[oldest];
+  const BundleLens lens{map.lens.zoomed(anchor.zoom), map.lens.readout};
+  const Seed seed = solve_seeds(map, span, {lens}, false).front();
+  const float misfit = misfit_as_seed(map, span);
+  if (misfit < kPlainGain * seed.misfit) return false;
+  workshop.log.add("solve", "solved frames ", map.views[span.first].frame, " to ", map.views[span.last].frame,
+                   " afresh: their misfit goes from ", misfit, " to ", seed.misfit);
+  const BundleView& same = (side > 0 ? seed.views.front() : seed.views.back()).second;
+  register_seed(
+      map, seed,
+      Sim3::of(anchor.world_from_camera, 1 / anchor.inverse_depth) * inverse(Sim3::of(same.world_from_camera)),
+      anchor.zoom / same.zoom, false);
+  std::vector<int> window;
+  for (int id = newest; is_registered(id) && side * (oldest - id) < workshop.options.growth.window; id -= side)
+    window.push_back(id);
+  std::ranges::sort(window);
+  const std::vector<int> points = map.points_of(window, true);
+  for (int round = 0; round < 2; ++round) {
+    adjust(map, workshop.local, {.views = window, .lens = false});
+    triangulate(map, points);
+    reweigh(map, window, points, false);
+  }
+  return true;
+}
 
 bool view_fits(const Reconstruction& map, int view, const GrowthOptions& options) {
   const Support support = support_of(map, view);

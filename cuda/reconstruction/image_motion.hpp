@@ -13,11 +13,6 @@ struct ImageMotion {
 
 ImageMotion motion_between(const TrackStore::Frame& first, const TrackStore::Frame& second);
 
-/// A track in one frame, with the parabola through its places in the frames on either side.
-struct MovingPoint : TrackPoint {
-  Vec2 flow, acceleration;  ///< In pixels and seconds.
-};
-
 /// In the order of the frame's points. What a track's own neighbours do not tell is taken from the other tracks.
 std::vector<MovingPoint> moving_points(std::span<const TrackStore::Frame> frames, int frame);
 

@@ -30,7 +30,7 @@ const Sighting* ScenePoint::seen_in(int view) const {
 
 BundleObservation Reconstruction::observe(const Sighting& sighting) const {
   // The bundle follows the track along its tangent to the frame's own moment. This is the rest of the parabola.
-  const float delay = dot(lens.readout, lens.place_of(sighting.pixel));
+  const float delay = lens.delay_of(sighting.pixel);
   return {.view = sighting.view,
           .pixel = sighting.pixel + (0.5F * square(delay)) * sighting.acceleration,
           .flow = sighting.flow,

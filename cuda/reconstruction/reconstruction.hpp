@@ -32,6 +32,7 @@ struct SceneView : BundleView {
   bool registered = false;  ///< It has a pose. The others have no part in anything.
   float inverse_depth = 1;  ///< Of a typical point.
   std::vector<int> points;
+  std::optional<Rigid> live;  ///< As the front end estimated it, against its submap.
 
   Vec3 centre() const { return world_from_camera.translation; }
 };

@@ -194,6 +194,19 @@ std::vector<ViewSpan> choose_seeds(Frames frames, const Reconstruction& shot, co
   return spans;
 }
 
+std::vector<BundleLens> lenses_to_try(const Camera& guess, float focal_deviation, const Camera& estimate) {
+  constexpr std::array kFactors{0.55F, 1.8F};  // An action camera, and a phone's long lens.
+  std::vector<BundleLens> lenses{{guess}};
+  if (focal_deviation == 0) return lenses;
+  for (const float factor : kFactors) {
+    if (std::abs(std::log(factor)) < 3 * focal_deviation) lenses.push_back({lenses.front().zoomed(factor)});
+  }
+  lenses.push_back({estimate});
+  // A fisheye must prove itself against a plain lens.
+  if (estimate.lens.is_fisheye) lenses.back().camera.lens = guess.lens;
+  return lenses;
+}
+
 std::vector<Rigid> two_view_motions(const Reconstruction& map, int first, int second) {
   constexpr float kTolerance = 0.001F;  // Of the diagonal.
   constexpr std::size_t kLeast = 8;
@@ -219,8 +232,8 @@ float misfit_as_seed(const Reconstruction& map, ViewSpan span) {
   return part.misfit();
 }
 
-std::vector<Seed> solve_seeds(Frames frames, const Reconstruction& shot, ViewSpan span,
-                              const std::vector<BundleLens>& lenses, bool lens_free) {
+std::vector<Seed> solve_seeds(const Reconstruction& shot, ViewSpan span, const std::vector<BundleLens>& lenses,
+                              bool lens_free) {
   const std::vector<int> ids = views_of(span);
   std::vector<Reconstruction> parts(lenses.size(), extract(shot, ids, lens_free));
   const int last = static_cast<int>(ids.size()) - 1;
@@ -229,8 +242,8 @@ std::vector<Seed> solve_seeds(Frames frames, const Reconstruction& shot, ViewSpa
     parts[i].lens = lenses[i];
     if (shot.model.travels) motions[i] = two_view_motions(parts[i], 0, last);
   });
-  const std::optional<Rigid>& from = frames[shot.views[span.first].frame].live;
-  const std::optional<Rigid>& to = frames[shot.views[span.last].frame].live;
+  const std::optional<Rigid>& from = shot.views[span.first].live;
+  const std::optional<Rigid>& to = shot.views[span.last].live;
   if (from && to && shot.model.travels) motions.back().push_back(inverse(*from) * *to);
   std::vector<Start> starts = starts_of(motions);
   for (int k = 0; k < (shot.model.travels ? 6 : 1); ++k) {

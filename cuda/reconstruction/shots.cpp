@@ -31,30 +31,6 @@ void drop_overlays(Frames frames, Reconstruction& shot, const ViewOptions& optio
   });
 }
 
-/// By lot. The longest tracks would be those of what moves along with the camera. Two views are joined by the points
-/// that they share, but it takes three to carry the scale on.
-void choose_key_points(Reconstruction& shot, int wanted) {
-  for (const int reach : {2, 1}) {
-    for (int view = 0; view + reach < std::ssize(shot.views); ++view) {
-      std::vector<std::pair<std::uint64_t, int>> others;
-      auto missing = static_cast<float>(wanted);
-      // A point on an edge tells little.
-      const auto worth = [&](int i) { return 1 - 0.8F * squared_norm(shot.points[i].seen_in(view)->edge); };
-      for (const int i : shot.views[view].points) {
-        const ScenePoint& point = shot.points[i];
-        if (point.seen_in(view + reach) == nullptr) continue;
-        if (point.key) missing -= worth(i);
-        if (!point.key) others.emplace_back(Random(0, point.look.track).bits(), i);
-      }
-      std::ranges::sort(others);
-      for (auto other = others.begin(); other != others.end() && missing > 0; ++other) {
-        shot.points[other->second].key = true;
-        missing -= worth(other->second);
-      }
-    }
-  }
-}
-
 /// By lot, and never a key point.
 void thin_points(Reconstruction& shot, std::size_t most_sightings) {
   std::array<std::size_t, 2> counts{};  // Of the other points' sightings, and of the key points'.
@@ -103,6 +79,28 @@ Sighting sighting_of(const MovingPoint& point, int view, const Camera& camera) {
   return {view, point.pixel, point.flow, point.acceleration, across, edge};
 }
 
+void choose_key_points(Reconstruction& shot, int wanted) {
+  for (const int reach : {2, 1}) {
+    for (int view = 0; view + reach < std::ssize(shot.views); ++view) {
+      std::vector<std::pair<std::uint64_t, int>> others;
+      auto missing = static_cast<float>(wanted);
+      // A point on an edge tells little.
+      const auto worth = [&](int i) { return 1 - 0.8F * squared_norm(shot.points[i].seen_in(view)->edge); };
+      for (const int i : shot.views[view].points) {
+        const ScenePoint& point = shot.points[i];
+        if (point.seen_in(view + reach) == nullptr) continue;
+        if (point.key) missing -= worth(i);
+        if (!point.key) others.emplace_back(Random(0, point.look.track).bits(), i);
+      }
+      std::ranges::sort(others);
+      for (auto other = others.begin(); other != others.end() && missing > 0; ++other) {
+        shot.points[other->second].key = true;
+        missing -= worth(other->second);
+      }
+    }
+  }
+}
+
 Reconstruction gather_shot(Frames frames, const std::vector<int>& view_frames, const BundleLens& lens,
                            const ViewOptions& options) {
   Reconstruction shot{.lens = lens};
@@ -110,6 +108,7 @@ Reconstruction gather_shot(Frames frames, const std::vector<int>& view_frames, c
   for (const int frame : view_frames) {
     const auto view = static_cast<int>(shot.views.size());
     shot.views.emplace_back().frame = frame;
+    shot.views.back().live = frames[frame].live;
     for (const MovingPoint& seen : moving_points(frames, frame)) {
       const auto [entry, is_new] = newest.try_emplace(seen.track);
       const ScenePoint* known = is_new ? nullptr : &shot.points[entry->second];

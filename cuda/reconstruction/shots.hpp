@@ -15,6 +15,10 @@ std::vector<std::vector<int>> select_views(Frames frames, const Camera& camera, 
 Reconstruction gather_shot(Frames frames, const std::vector<int>& view_frames, const BundleLens& lens,
                            const ViewOptions& options);
 
+/// By lot. The longest tracks would be those of what moves along with the camera. Two views are joined by the points
+/// that they share, but it takes three to carry the scale on.
+void choose_key_points(Reconstruction& shot, int wanted);
+
 Sighting sighting_of(const MovingPoint& point, int view, const Camera& camera);
 
 }  // namespace orrery

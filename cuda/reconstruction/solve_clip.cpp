@@ -19,18 +19,6 @@ constexpr float kBadMisfit = 5;
 
 int frames_of(const ViewFrames& shot) { return shot.back() + 1 - shot.front(); }
 
-std::vector<BundleLens> lenses_to_try(const ClipPrior& prior) {
-  constexpr std::array kFactors{0.55F, 1.8F};  // An action camera, and a phone's long lens.
-  std::vector<BundleLens> lenses{{prior.camera}};
-  if (prior.unknowns.focal_deviation == 0) return lenses;
-  for (const float factor : kFactors) {
-    if (std::abs(std::log(factor)) < 3 * prior.unknowns.focal_deviation)
-      lenses.push_back({lenses.front().zoomed(factor)});
-  }
-  lenses.push_back({prior.live});
-  return lenses;
-}
-
 struct Starts {
   std::vector<ViewSpan> spans;  ///< The most promising first.
   std::vector<BundleLens> lenses;
@@ -45,7 +33,7 @@ std::vector<Seed> find_seeds(const Reconstruction& shot, const Starts& starts, W
   };
   std::vector<Seed> seeds;
   for (const ViewSpan span : starts.spans) {
-    std::vector<Seed> own = solve_seeds(workshop.frames, shot, span, starts.lenses, true);
+    std::vector<Seed> own = solve_seeds(shot, span, starts.lenses, true);
     const std::vector<Seed> whole = own;
     for (std::size_t i = 0; i < std::min(whole.size(), kMostSplits) && !workshop.hurried(); ++i) {
       if (own.front().misfit < (i == 0 ? kSoundMisfit : kPoorMisfit)) break;
@@ -171,7 +159,7 @@ std::vector<Reconstruction> grow_maps(const ClipPrior& prior, Workshop& workshop
     Reconstruction map = gather_shot(workshop.frames, views, {prior.camera}, options);
     map.model = prior.model();
     if (maps.empty()) {
-      map = grow_with_its_lens(map, lenses_to_try(prior), workshop);
+      map = grow_with_its_lens(map, lenses_to_try(prior.camera, prior.unknowns.focal_deviation, prior.live), workshop);
     } else {
       map.model.radial_terms = 0;
       map.model.focal_guess = maps.front().lens.camera.fx;

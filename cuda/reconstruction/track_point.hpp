@@ -16,6 +16,14 @@ struct TrackPoint {
   Spread noise_px;  ///< As the fit of its patch suggests.
 };
 
+/// A track in one frame, with the parabola through its places in the nearest three.
+struct MovingPoint : TrackPoint {
+  Vec2 flow, acceleration;  ///< In pixels and seconds.
+
+  /// Where it was so many seconds earlier.
+  ORRERY_HD Vec2 before(float seconds) const { return pixel - seconds * (flow - (0.5F * seconds) * acceleration); }
+};
+
 /// A track as it began.
 struct TrackLook {
   Descriptor descriptor;

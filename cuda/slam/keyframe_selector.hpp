@@ -21,17 +21,17 @@ struct KeyframeOptions {
 
   float max_unmapped = 0.5F;              ///< The share of the tracks that no keyframe holds. They would die unrefined.
   float max_unmapped_when_moving = 0.2F;  ///< The same, once the view is halfway new.
-  /// In the frame's diagonals. After so much flow that no rotation explains, the cause may be parallax.
-  float max_unexplained_flow = 0.012F;
-  /// The first depths are rough, and so are the poses that rest on them. So this many frames after them are keyframes
-  /// too, if the mapper has time.
-  int settling_frames = 3;
+  /// Without depth, the tracks' miss may be parallax once it is so large, in the frame's diagonals,
+  float min_unexplained_miss = 0.0003F;
+  float miss_growth = 1.3F;  ///< and has grown so much since the last keyframe.
+  /// The first depths are rough. So until the camera has gone far, a view is new at this share of the way since then,
+  float young_spacing = 0.3F;
+  float least_parallax = 0.003F;  ///< but no sooner than this.
 };
 
 struct MapperLoad {
   bool standby = false;
   bool full = false;  ///< Only a new submap gets a keyframe.
-  bool idle = false;
 };
 
 enum class KeyframeCause {
@@ -41,7 +41,7 @@ enum class KeyframeCause {
   kDepthChanged,
   kNewView,
   kNewTracks,
-  kSettling,
+  kAnchor,
 };
 
 const char* describe(KeyframeCause cause);
@@ -71,10 +71,11 @@ class KeyframeSelector {
   float diagonal_px_;
   std::vector<int> kept_;
   int nearest_ = 0;
-  float flow_px_ = 0;          ///< Since the last keyframe,
+  float miss_px_ = 0;          ///< Of the last keyframe,
   bool had_position_ = false;  ///< and whether that had one.
   bool jumped_ = false;
-  int frames_to_settle_ = 0;
+  int first_with_depth_ = 0;  ///< The keyframe before positions last began to be measured.
+  float reach_ = 0;           ///< The widest parallax against it.
 };
 
 }  // namespace orrery

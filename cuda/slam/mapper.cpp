@@ -3,7 +3,7 @@
 #include <utility>
 
 #include "exec/job.hpp"
-#include "slam/frontend/find_anchor.hpp"
+#include "math/samples.hpp"
 
 namespace orrery {
 
@@ -29,13 +29,22 @@ void Mapper::reset() {
   waiting_.clear();
   status_ = {};
   noise_ = 1;
+  lens_ = {};
+  spot_.reset();
+  zooms_ = false;
   nearest_at_start_ = frames_until_standby_ = 0;
   device_.clear(cloud_, sizeof(Cloud));
 }
 
 void Mapper::before_frame() {
+  take_job();
+  refit_anchors();
+}
+
+void Mapper::take_job() {
   if (!busy() || frame_.skipped) return;
-  const int frames = stands_by() ? options_.frames_per_standby_job : options_.frames_per_job;
+  int frames = stands_by() ? options_.frames_per_standby_job : options_.frames_per_job;
+  if (!frame_.target && !frontend_.state().has_position) frames = std::min(frames, options_.frames_per_urgent_job);
   if (!(live_ ? is_done(job_) : ++frames_waited_ >= frames)) return;
   join();
   if (!waiting_.empty() && !paused_) start();
@@ -50,14 +59,19 @@ void Mapper::after_frame(const FrameSummary& frame) {
   const FrontendState& state = frontend_.state();
   if (!state.tracked) return;
 
-  const MapperLoad load{stands_by(), waiting_.size() >= options_.max_waiting_keyframes, !busy() && !paused_};
+  const MapperLoad load{stands_by(), waiting_.size() >= options_.max_waiting_keyframes};
   if (const auto cause = selector_.judge(state, atlas_.keyframe_poses, load))
     status_.new_keyframe = add_keyframe(*cause);
   const RelativePose relative = atlas_.relative(state.map_from_camera);
-  if (frame.world_target >= 0) atlas_.anchor.reset();
+  for (int i = 0; i < kMaxAnchors; ++i) {
+    std::optional<Anchor>& anchor = atlas_.anchors.at(i);
+    if (const std::optional<PatchSighting>& patch = frame.anchors.at(i); anchor && patch)
+      anchor->see(*patch, relative, state.zoom / atlas_.keyframe_poses.back().zoom,
+                  !state.has_position && !status_.new_keyframe);
+  }
   atlas_.alignments.note(atlas_.keyframe_poses,
                          {state.submap, state.has_depth, state.inverse_depth, state.map_from_camera, relative,
-                          frame.world_from_camera, frame.target},
+                          frame.world_from_camera, frame.number, frame.target},
                          intrinsics_.camera());
 
   // Near another keyframe, a job has other landmarks to relocalise.
@@ -68,7 +82,9 @@ void Mapper::after_frame(const FrameSummary& frame) {
 }
 
 void Mapper::finish_job() {
-  if (busy()) join();
+  if (!busy()) return;
+  join();
+  refit_anchors();
 }
 
 void Mapper::pause() {
@@ -95,7 +111,8 @@ int Mapper::add_keyframe(KeyframeCause cause) {
   // Submaps without depth are of no use once they end, and a source of noise would make one in every frame.
   if (waiting_.size() >= options_.max_waiting_keyframes && waiting_.back().keyframe.pose.submap != state.submap)
     waiting_.pop_back();
-  const int id = atlas_.add_keyframe(state.map_from_camera, frame_.seconds, state.submap, state.inverse_depth);
+  const int id =
+      atlas_.add_keyframe(state.map_from_camera, frame_.seconds, state.submap, state.inverse_depth, state.zoom);
   selector_.note_keyframe(id, state);
   waiting_.push_back(
       {id, {atlas_.keyframe_poses.back(), frame_.target}, state.has_position, frontend_.take_observations()});
@@ -112,6 +129,7 @@ MappingTask Mapper::next_task() const {
     if (track.agrees()) task.followed.push_back(track.id);
   }
   task.map_from_camera = frontend_.state().map_from_camera;
+  task.wants_spot = wants_spot_;
   task.logs = log_.enabled();
   return task;
 }
@@ -130,7 +148,18 @@ void Mapper::join() {
   const FrontendState& state = frontend_.state();
 
   const SparseMap& map = atlas_.sparse;
+  const MapSnapshot before = snapshot();
+  const Vec3 centre = state.map_from_camera.translation;
+  std::unique_ptr<Tracks> old_tracks;
+  if (update.revised() && frame_.world_target < 0 && state.tracked && before.submap == state.submap &&
+      before.number == frame_.number) {
+    frontend_.fetch_tracks();
+    old_tracks = std::make_unique<Tracks>(frontend_.tracks());
+  }
   atlas_.take(update);
+  noise_ = map.noise;
+  lens_ = map.lens;
+  zooms_ = map.zooms;
   correct_waiting(update);
   intrinsics_.take(update.calibration, log_);
   std::vector<int> kept;
@@ -138,10 +167,10 @@ void Mapper::join() {
   selector_.set_kept(std::move(kept));
   if (frontend_.take(map, update)) {
     selector_.note_correction(update.jumps());
-    if (!atlas_.anchor && frame_.world_target < 0 && state.has_position) anchor_at(std::nullopt);
+    if (old_tracks && !update.closed_loop) keep_view(before.world_from_map, *old_tracks, centre);
+    spot_ = update.spot;
   }
 
-  noise_ = map.noise;
   status_.keyframes = static_cast<int>(map.keyframes.size());
   status_.landmarks = static_cast<int>(map.landmarks.size());
   status_.loops += update.closed_loop ? 1 : 0;
@@ -150,45 +179,102 @@ void Mapper::join() {
   device_.copy(cloud_, pinned_cloud_, sizeof(Cloud));
 }
 
+/// After a revision. The world is put where the last frame's pose and lens, as they were reported, show the new map
+/// best.
+void Mapper::keep_view(const Sim3& world_from_map, const Tracks& before, Vec3 centre) {
+  constexpr std::size_t kLeast = 12;
+  if (!frame_.world_from_camera) return;
+  const FrontendState& state = frontend_.state();
+  const Rigid as_reported = frontend_.resect(frame_.lens, {state.map_from_camera}, false, noise_).world_from_camera;
+  std::vector<float> ratios;
+  for (int i = 0; i < kMaxTracks; ++i) {
+    const Track& old = before.at(i);
+    const Track& now = frontend_.tracks().at(i);
+    if (old.agrees() && old.point.known && now.adjusted && old.point.inverse_depth > 0)
+      ratios.push_back(now.point.inverse_depth_to(as_reported.translation) / old.point.inverse_depth_to(centre));
+  }
+  const float ratio = ratios.size() < kLeast ? 1 : clamp(median(std::move(ratios)), 0.1F, 10.0F);
+  atlas_.alignments.set(atlas_.keyframe_poses, state.submap,
+                        alignment_through(as_reported, *frame_.world_from_camera, ratio * world_from_map.scale));
+}
+
 /// Keyframes that were taken meanwhile follow the job's newest.
 void Mapper::correct_waiting(const MapUpdate& update) {
   for (NewKeyframe& fresh : waiting_) {
     if (fresh.keyframe.pose.submap != update.submap) continue;
     fresh.keyframe.pose = atlas_.keyframe_poses[fresh.id];
-    fresh.stale_pose = update.calibrated || (!fresh.has_position && (update.restructured || update.closed_loop));
+    fresh.stale_pose = update.revised() || (!fresh.has_position && update.closed_loop);
     for (NewObservation& seen : fresh.observations) seen.point = update.correction * seen.point;
   }
 }
 
-bool Mapper::place_anchor(Vec2 pixel) {
-  if (!frontend_.state().has_position || frame_.world_target >= 0) return false;
-  frontend_.fetch_tracks();
-  return anchor_at(pixel);
+BundleLens Mapper::lens() const {
+  const bool own = atlas_.scale_group >= 0 && frame_.world_target < 0;
+  return {own ? lens_.camera : intrinsics_.camera(), lens_.readout};
 }
 
-bool Mapper::anchor_at(std::optional<Vec2> pixel) {
-  const std::optional<Sim3> found =
-      find_anchor(frontend_.tracks(), intrinsics_.camera(), frontend_.state().map_from_camera, pixel);
-  if (!found) return false;
-  atlas_.anchor = {atlas_.newest(), inverse(atlas_.keyframe_poses.back().map_from_camera) * *found};
-  log_.add("slam", "anchored the content on ",
-           pixel ? "the surface that was chosen" : "the plane that most landmarks lie on");
-  return true;
+std::optional<Level> Mapper::level_of(int submap) const {
+  const auto found = atlas_.levels.find(submap);
+  return found == atlas_.levels.end() ? std::nullopt : std::optional(found->second);
+}
+
+std::vector<Anchor::Neighbour> Mapper::neighbours_of(Vec2 pixel) {
+  frontend_.fetch_tracks();
+  std::vector<const Track*> near;
+  for (const Track& track : frontend_.tracks()) {
+    if (track.agrees()) near.push_back(&track);
+  }
+  std::ranges::stable_sort(near, {}, [&](const Track* track) { return squared_norm(track->pixel - pixel); });
+  std::vector<Anchor::Neighbour> neighbours;
+  for (const Track* track : std::span(near).first(std::min(near.size(), kSurfacePoints)))
+    neighbours.push_back({track->id, track->point, noise_ * track->noise_px});
+  return neighbours;
+}
+
+void Mapper::place_anchor(int index, const MovingPoint& chosen, const std::optional<PatchSighting>& patch,
+                          bool upright) {
+  // The mapper keeps a keyframe's pose true, whatever becomes of the map.
+  if (atlas_.keyframe_poses.back().seconds != frame_.seconds)
+    status_.new_keyframe = add_keyframe(KeyframeCause::kAnchor);
+  atlas_.anchors.at(index)
+      .emplace(atlas_.newest(), chosen, patch, neighbours_of(chosen.pixel), upright)
+      .refit(atlas_.keyframe_poses, lens(), level_of(frontend_.state().submap));
+}
+
+Sim3 Mapper::surface_at(const MovingPoint& chosen) {
+  const FrontendState& state = frontend_.state();
+  const std::vector<KeyframePose> own{
+      {Sim3::of(state.map_from_camera), frame_.seconds, state.submap, -1, state.inverse_depth, state.zoom}};
+  Anchor trial(0, chosen, std::nullopt, neighbours_of(chosen.pixel), false);
+  trial.refit(own, lens(), level_of(state.submap));
+  return inverse(own.front().map_from_camera) * trial.in_map(own, lens()).map_from_anchor;
+}
+
+void Mapper::refit_anchors() {
+  for (std::optional<Anchor>& anchor : atlas_.anchors) {
+    if (anchor)
+      anchor->refit(atlas_.keyframe_poses, lens(), level_of(atlas_.keyframe_poses[anchor->keyframe()].submap));
+  }
 }
 
 MapSnapshot Mapper::snapshot() const {
   MapSnapshot map{noise_, atlas_.scale_group >= 0, atlas_.submaps};
+  map.next_number = atlas_.alignments.next_number();
+  map.lens = lens_;
+  map.has_own_camera = map.any_depth && frame_.world_target < 0;
+  map.zooms = zooms_ && map.has_own_camera;
   const std::vector<KeyframePose>& poses = atlas_.keyframe_poses;
   if (poses.empty()) return map;
   const int submap = poses.back().submap;
   if (const std::optional<Sim3> world_from_map = atlas_.alignments.world_from_map(poses, submap)) {
     map.submap = submap;
     map.world_from_map = *world_from_map;
+    map.number = atlas_.alignments.number(poses, submap);
     map.metric = atlas_.alignments.metric(poses, atlas_.scale_group);
   }
-  if (const std::optional<Anchor>& anchor = atlas_.anchor) {
-    map.has_anchor = poses[anchor->keyframe].submap == submap;
-    map.map_from_anchor = poses[anchor->keyframe].map_from_camera * anchor->keyframe_from_anchor;
+  if (const std::optional<Level> level = level_of(submap)) map.up = level->up;
+  for (int i = 0; i < kMaxAnchors; ++i) {
+    if (const std::optional<Anchor>& anchor = atlas_.anchors.at(i)) map.anchors.at(i) = anchor->in_map(poses, lens());
   }
   return map;
 }

@@ -17,6 +17,7 @@ struct MapperOptions {
   MappingOptions mapping;
   // A file's job is taken so many tracked frames after it began, so that runs repeat.
   int frames_per_job = 4;
+  int frames_per_urgent_job = 1;           ///< Without a position, the pose slips further with each frame.
   int frames_per_standby_job = 12;         ///< While a target gives the pose, nothing waits for the result.
   int frames_before_standby = 45;          ///< After the map last gave the pose. A target's return may close a loop.
   std::size_t max_waiting_keyframes = 16;  ///< For the next job, if a live source outruns the jobs.
@@ -28,8 +29,11 @@ struct FrameSummary {
   bool skipped = false;  ///< The front end did not see it.
   int world_target = -1;
   std::optional<Rigid> world_from_camera;  ///< Nothing if it has no pose.
+  int number = 0;                          ///< Of its frame of reference,
+  BundleLens lens;                         ///< and what it holds for.
   bool pose_from_map = false;              ///< Or from a strip of the target, which the map vouches for.
   std::optional<TargetView> target;        ///< The world's, if that gave the pose by itself.
+  AnchorSightings anchors{};
 };
 
 /// Call it only between frames.
@@ -55,8 +59,15 @@ class Mapper {
   }
   /// Forgets the atlas.
   void reset();
-  /// Anchors content on the surface at this pixel of the last frame, if it finds one.
-  bool place_anchor(Vec2 pixel);
+  /// In the last frame, which the front end must have tracked.
+  void place_anchor(int index, const MovingPoint& chosen, const std::optional<PatchSighting>& patch, bool upright);
+  void remove_anchor(int index) { atlas_.anchors.at(index).reset(); }
+  /// The `camera_from_anchor` that one would have at first, in the map's units.
+  Sim3 surface_at(const MovingPoint& chosen);
+  /// Whether jobs should look for a place for a model.
+  void want_spot(bool wanted) { wants_spot_ = wanted; }
+  /// In the map, as the last job found it.
+  const std::optional<Vec3>& spot() const { return spot_; }
 
   MapSnapshot snapshot() const;
   MapStatus status() const;
@@ -72,8 +83,13 @@ class Mapper {
   MappingTask next_task() const;
   void start();
   void join();
+  void keep_view(const Sim3& world_from_map, const Tracks& before, Vec3 centre);
   void correct_waiting(const MapUpdate& update);
-  bool anchor_at(std::optional<Vec2> pixel);
+  void take_job();
+  void refit_anchors();
+  BundleLens lens() const;
+  std::optional<Level> level_of(int submap) const;
+  std::vector<Anchor::Neighbour> neighbours_of(Vec2 pixel);
 
   Device& device_;
   Arena arena_{device_};
@@ -93,12 +109,15 @@ class Mapper {
   // Of the sparse map, as the last job left it.
   MapStatus status_;
   float noise_ = 1;
+  BundleLens lens_;
+  bool zooms_ = false;
   Cloud* pinned_cloud_ = arena_.make_pinned<Cloud>();
   Cloud* cloud_ = arena_.make<Cloud>();
 
   int nearest_at_start_ = 0;  ///< The keyframe that was nearest the camera when the last job started.
   int frames_waited_ = 0, frames_until_standby_ = 0;
-  bool paused_ = false;
+  bool paused_ = false, wants_spot_ = false;
+  std::optional<Vec3> spot_;
   std::shared_future<MapUpdate> job_;  ///< Last, so that it ends before what it uses.
 };
 

@@ -6,6 +6,7 @@
 #include "reconstruction/target_map.hpp"
 #include "solve/export_map.hpp"
 #include "solve/map_path.hpp"
+#include "solve/solved_scene.hpp"
 
 namespace orrery {
 namespace {
@@ -29,14 +30,16 @@ FocalSource source_of(const SolveInput& input, const ClipSolution& clip) {
 /// Builds the solution's frames, in the order of its steps.
 class Assembly {
  public:
-  Assembly(const SolveInput& input, const ClipSolution& clip, Frames target_frames)
-      : input_(input), clip_(clip), target_frames_(target_frames), entries_(input.trajectory.entries()) {
+  Assembly(const SolveInput& input, ClipSolution solved, Frames target_frames)
+      : input_(input), clip_(std::move(solved)), target_frames_(target_frames), entries_(input.trajectory.entries()) {
     const Camera& live = input.rotations.camera;
+    const ClipSolution& clip = clip_;
     solution_ = {.camera = to_calibration(clip.has_lens ? clip.lens.camera : live),
                  .focal_source = source_of(input, clip),
                  .readout = clip.has_lens ? clip.lens.readout : Vec2{},
                  .contradicting_focal_px = clip.contradicting_focal,
-                 .hurried = clip.hurried};
+                 .hurried = clip.hurried,
+                 .world_target = input.trajectory.world_target()};
     solution_.world_from_targets.resize(input.trajectory.target_count());
     // The live poses of a target are filtered, and rest on all its patches. They stand unless the lens has changed.
     relocalises_ = clip.target && clip.has_lens && clip.lens.terms() != BundleLens{live}.terms();
@@ -49,19 +52,41 @@ class Assembly {
       if (const std::optional<PlacedFrame>& placed = path.frames[i]) place(i, *placed);
     }
     std::ranges::stable_sort(solution_.poses, {}, &TimedPose::time);
-    if (!path.main_map) return std::move(solution_);
-    std::vector<ExportedView> views;
-    for (std::size_t i = 0; i < entries_.size(); ++i) {
-      const std::optional<SolvedFrame>& solved = frames_[i].solved;
-      const std::optional<int>& id = entries_[i].keyframe;
-      if (id && solved && solved->map == path.main_map->map) views.push_back({*id, entries_[i].tracked, *solved});
-    }
-    solution_.map = export_map(clip_.maps[path.main_map->map], input_.trajectory.tracks().frames(), views,
-                               path.main_map->world_from_map);
+    if (path.main_map) export_main_map(*path.main_map);
+    place_anchors(path);
     return std::move(solution_);
   }
 
  private:
+  void export_main_map(const AlignedMap& main) {
+    std::vector<ExportedView> views;
+    for (std::size_t i = 0; i < entries_.size(); ++i) {
+      const std::optional<SolvedFrame>& solved = frames_[i].solved;
+      const std::optional<int>& id = entries_[i].keyframe;
+      if (id && solved && solved->map == main.map) views.push_back({*id, entries_[i].tracked, *solved});
+    }
+    solution_.map = export_map(clip_.maps[main.map], input_.trajectory.tracks().frames(), views, main.world_from_map);
+  }
+
+  void place_anchors(const MapPath& path) {
+    std::vector<SolvedScene::Link> links;
+    for (std::size_t i = 0; i < entries_.size(); ++i) {
+      const std::optional<SolvedFrame>& solved = frames_[i].solved;
+      links.push_back({entries_[i].tracked, solved, solved ? path.scales.at(solved->map) : 1});
+    }
+    const auto scene = std::make_shared<const SolvedScene>(std::move(clip_.maps), input_.trajectory.tracks().frames(),
+                                                           std::move(links));
+    solution_.scene = scene;
+    scene->level_world(path.main_map, solution_);
+    const auto& records = input_.trajectory.anchors();
+    for (int i = 0; i < kMaxAnchors; ++i) {
+      if (const std::optional<AnchorRecord>& record = records.at(i)) scene->place(i, *record, solution_);
+    }
+    const bool chosen = std::ranges::any_of(records, [](const auto& record) { return record.has_value(); });
+    if (input_.automatic_anchor && !chosen && input_.trajectory.world_target() < 0)
+      scene->place_automatically(path.main_map, solution_);
+  }
+
   void measure(const Entry& entry) {
     PathFrame& frame = frames_.emplace_back(
         PathFrame{{}, input_.trajectory.pose_without_map(input_.rotations, entry), entry.on_target(), entry.patches});
@@ -118,7 +143,7 @@ class Assembly {
   }
 
   const SolveInput& input_;
-  const ClipSolution& clip_;
+  ClipSolution clip_;
   Frames target_frames_;
   const std::vector<Entry>& entries_;
   bool relocalises_ = false;
@@ -146,7 +171,7 @@ Solution solve_all(const SolveInput& input, Device& device, DecisionLog& log, co
     if (!clip.frames.empty()) log.add("solve", "kept the poses of rotation tracking, which places many more frames");
     clip = {};
   }
-  return Assembly(input, clip, target_frames).finish();
+  return Assembly(input, std::move(clip), target_frames).finish();
 }
 
 Solution solution_as_tracked(const SolveInput& input) { return Assembly(input, {}, {}).finish(); }

@@ -15,6 +15,7 @@ struct SolveInput {
   FocalSource live_source;  ///< and where that came from.
   ReconstructionOptions options;
   AlignmentOptions alignment;
+  bool automatic_anchor;
 };
 
 Solution solve_all(const SolveInput& input, Device& device, DecisionLog& log, const SolveProgress& progress);

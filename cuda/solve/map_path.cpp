@@ -203,6 +203,7 @@ MapPath place_in_world(std::vector<PathFrame> frames, std::optional<Vec2> half_s
     } else {
       world_from_map = target.place(frames, visits, path);
     }
+    path.scales[map] = world_from_map.scale;
     if (!in_world) {
       counts.push_back(visits.size());
       main_maps.emplace_back(AlignedMap{map, world_from_map});

@@ -1,6 +1,7 @@
 // Puts the final solve's maps, each of which has a frame of its own, into the world.
 #pragma once
 
+#include <map>
 #include <optional>
 #include <vector>
 
@@ -30,6 +31,7 @@ struct AlignedMap {
 
 struct MapPath {
   std::vector<std::optional<PlacedFrame>> frames;
+  std::map<int, float> scales;         ///< For each map of the solve, the length of its unit.
   std::optional<AlignedMap> main_map;  ///< Of most frames, among those of the world.
 };
 

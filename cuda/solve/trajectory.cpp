@@ -20,28 +20,35 @@ void Trajectory::add(const FrameState& state, const FrameMeasurements& measured,
   target_count_ = targets;
   world_target_ = state.world.target();
   if (on_target) last_fix_ = {pose.world_from_camera, state.intrinsics.focal_scale()};
-  Entry& entry = entries_.emplace_back(
-      Entry{.time = measured.seconds,
-            .state = pose.state,
-            .reason = pose.reason,
-            .inliers = pose.inliers,
-            .focal_scale = state.intrinsics.focal_scale(),
-            .keyframe = measured.keyframe,
-            .last_fix = last_fix_,
-            .before_target = world_target_ < 0,
-            .patches = on_target && !pose.partly_seen ? pose.inliers : 0,
-            .relative_rotation = rotation.relative_rotation,
-            .link = link.relative_rotation,
-            .world_from_link = link.world_from_camera,
-            .in_scene = rotation.tracked && !state.plan.skipped,
-            .by_scene = pose.state == TrackingState::kRotation && rotation.tracked && link.known});
-  if (pose.state != TrackingState::kLost && !on_target) entry.live = pose.world_from_camera;
+  Entry& entry = entries_.emplace_back(Entry{.time = measured.seconds,
+                                             .state = pose.state,
+                                             .reason = pose.reason,
+                                             .inliers = pose.inliers,
+                                             .focal_scale = state.intrinsics.focal_scale(),
+                                             .keyframe = measured.keyframe,
+                                             .last_fix = last_fix_,
+                                             .before_target = world_target_ < 0,
+                                             .patches = on_target && !pose.partly_seen ? pose.inliers : 0,
+                                             .relative_rotation = rotation.relative_rotation,
+                                             .link = link.relative_rotation,
+                                             .world_from_link = link.world_from_camera,
+                                             .in_scene = rotation.tracked && !state.plan.skipped,
+                                             .by_scene = pose.state == TrackingState::kRotation && rotation.tracked &&
+                                                         link.known && state.world.linked_map() == 0 && pose.map == 0});
+  if (pose.state != TrackingState::kLost && !on_target && pose.map == 0) entry.live = pose.world_from_camera;
   for (int i = 0; i < targets && state.targets.first_seen() >= 0; ++i)
     entry.targets.push_back(static_cast<const TargetResult&>(state.reported_target(i)));
   if (measured.tracked) {
     entry.tracked = static_cast<int>(tracks_.frames().size());
     tracks_.add(entry.time, state.slam.tracked ? std::optional(state.slam.map_from_camera) : std::nullopt,
                 measured.found, measured.born);
+  }
+  for (int i = 0; i < kMaxAnchors; ++i) {
+    constexpr std::size_t kMostSightings = 4096;
+    std::optional<AnchorRecord>& anchor = anchors_.at(i);
+    const std::optional<PatchSighting>& patch = measured.anchors.at(i);
+    if (anchor && patch && anchor->sightings.size() < kMostSightings)
+      anchor->sightings.emplace_back(entries_.size() - 1, *patch);
   }
   if (!on_target) return;
   half_size_ = pose.target.half_size;
@@ -51,6 +58,11 @@ void Trajectory::add(const FrameState& state, const FrameMeasurements& measured,
   entry.sampled = static_cast<int>(target_tracks_.frames().size());
   target_tracks_.add(entry.time, std::nullopt, samples, {});
   if (!first_link_ && link.known) first_link_ = entry;
+}
+
+void Trajectory::place_anchor(int index, Vec2 pixel, const std::optional<PatchSighting>& patch) {
+  AnchorRecord& anchor = anchors_.at(index).emplace(AnchorRecord{entries_.size() - 1, pixel, {}});
+  if (patch) anchor.sightings.emplace_back(anchor.frame, *patch);
 }
 
 void Trajectory::restart_scene() {

@@ -7,6 +7,7 @@
 #include "reconstruction/target_grid.hpp"
 #include "reconstruction/track_store.hpp"
 #include "rotation/rotation_map.hpp"
+#include "slam/frontend/track.hpp"
 #include "tracker/frame_state.hpp"
 
 namespace orrery {
@@ -19,6 +20,14 @@ struct FrameMeasurements {
   std::span<const TrackLook> born;
   std::optional<int> keyframe;
   const TargetSamples& samples;  ///< Of the world's target, if the state has seen it.
+  AnchorSightings anchors{};
+};
+
+/// What was measured of an anchor. Frames are counted as a Trajectory's entries.
+struct AnchorRecord {
+  std::size_t frame;
+  Vec2 pixel;
+  std::vector<std::pair<std::size_t, PatchSighting>> sightings;  ///< None, or that frame's and then later ones.
 };
 
 /// Every frame's measurements and its live estimate, from which the final solution is made.
@@ -57,6 +66,10 @@ class Trajectory {
 
   void add(const FrameState& state, const FrameMeasurements& measured, int targets);
 
+  /// In the last frame.
+  void place_anchor(int index, Vec2 pixel, const std::optional<PatchSighting>& patch);
+
+  const std::array<std::optional<AnchorRecord>, kMaxAnchors>& anchors() const { return anchors_; }
   const std::vector<Entry>& entries() const { return entries_; }
   const TrackStore& tracks() const { return tracks_; }
   /// Those of the world's target, with live poses for a camera of this focal scale.
@@ -77,6 +90,7 @@ class Trajectory {
 
   std::vector<Entry> entries_;
   TrackStore tracks_, target_tracks_;
+  std::array<std::optional<AnchorRecord>, kMaxAnchors> anchors_;
   std::optional<Entry> first_link_;  ///< The first frame that showed both the target and the scene.
   int target_count_ = 0, world_target_ = -1;
   std::optional<Vec2> half_size_;

@@ -21,14 +21,20 @@ void Display::pass_on(const Frame& frame) { pipeline_->pass_on(frame); }
 DisplayResult Display::result() { return pipeline_->display_result(); }
 bool Display::is_behind() { return pipeline_->view_is_behind(); }
 void Display::catch_up() { pipeline_->catch_up_view(); }
-bool Display::place_content(Vec2 pixel) { return pipeline_->place_content(pixel); }
+void Display::show(const Frame& frame) { pipeline_->show(frame); }
+
+void Display::use_solution(const Solution* solution, std::size_t frame) {
+  Arguments("Display::use_solution")
+      .require(solution == nullptr || frame < solution->frames.size(), "the solution has no such frame");
+  pipeline_->use_solution(solution, frame);
+}
 
 void Pipeline::attach(const DisplayRing& ring, const DisplayOptions& options) {
   wait();
   Exchange::Output* output = &on_device_->output;
   const DisplayStages::Memory memory{&on_device_->frame,   &output->state,   mapper_ ? mapper_->cloud() : nullptr,
                                      &on_device_->display, &output->display, &output->spans};
-  display_ = std::make_unique<DisplayStages>(*device_, tracking_, memory, ring, options, first_intrinsics().camera());
+  display_ = std::make_unique<DisplayStages>(*device_, tracking_, memory, ring, options);
   device_->forget_replays();
 }
 
@@ -41,7 +47,7 @@ void Pipeline::prepare(const DisplaySettings& settings, const Handover& handover
 void Pipeline::refresh() {
   wait();
   keep_up_view(false);
-  run(false);
+  run(FrameWork::kRefresh);
 }
 
 void Pipeline::pass_on(const Frame& frame) {
@@ -74,9 +80,16 @@ void Pipeline::catch_up_view() {
   device_->wait();
 }
 
-bool Pipeline::place_content(Vec2 pixel) {
+void Pipeline::show(const Frame& frame) {
   wait();
-  return mapper_ && mapper_->place_anchor(pixel);
+  upload(frame);
+  run(FrameWork::kShow);
+}
+
+void Pipeline::use_solution(const Solution* solution, std::size_t frame) {
+  wait();
+  host_->display.solved = solution != nullptr;
+  if (solution != nullptr) host_->display.content = display_->take_solved(*solution, frame, host_->display.settings);
 }
 
 }  // namespace orrery

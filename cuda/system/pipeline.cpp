@@ -51,6 +51,10 @@ void Pipeline::reset() {
   solution_.reset();
   turn_gap_ = 0;
   frames_ = 0;
+  host_->frame.turned_anchors = {};
+  anchoring_ = Anchoring::kNone;
+  anchors_ = 0;
+  posed_since_.reset();
 }
 
 void Pipeline::add_target(const Target& target) {
@@ -87,7 +91,7 @@ void Pipeline::submit(const Frame& frame, const FiducialCorners& corners) {
   host_->frame.targets = tracking_.targets().make_input(seconds, needs_search(), corners);
   if (log_.enabled()) explainer_.before_frame(state_);
   ++frames_;
-  run(true);
+  run(FrameWork::kTrack);
 }
 
 /// Once for each frame.
@@ -113,19 +117,22 @@ void Pipeline::upload(const Frame& frame) {
   device_->mark(1);
 }
 
-void Pipeline::run(bool fresh) {
+void Pipeline::run(FrameWork work) {
+  const bool fresh = work == FrameWork::kTrack;
   host_->frame.map = mapper_ ? mapper_->snapshot() : MapSnapshot{};
   host_->frame.ransac = {.max_error_px = options_.max_error_px, .seed = Random(options_.seed, frames_).bits()};
   if (display_ && display_->panorama() != nullptr) host_->display.panorama = display_->panorama()->input();
+  host_->display.anchors_chosen = anchoring_ == Anchoring::kChosen;
   host_->output.spans = {};
   under_way_ = fresh ? UnderWay::kFrame : UnderWay::kShowing;
   const int slot = handover_.slot;
-  device_->replay(2 * slot + (fresh ? 0 : 1), [&] {
+  device_->replay(3 * slot + static_cast<int>(work), [&] {
     device_->copy(on_device_, host_, sizeof(Exchange));
     if (!display_) return tracking_.enqueue(nullptr);
     const Enqueue show_colour = [&] { display_->enqueue_colour(slot); };
+    if (work == FrameWork::kShow) tracking_.enqueue_picture();
     fresh ? tracking_.enqueue(show_colour) : show_colour();
-    display_->enqueue(slot, fresh);
+    display_->enqueue(slot, work);
   });
   if (display_) display_->release(handover_, host_->display.settings.view_width, host_->display.settings.view_height);
   // After the release: drawing does not wait for it.
@@ -143,6 +150,7 @@ void Pipeline::conclude_frame() {
   if (log_.enabled()) explainer_.after_frame(state_, target_count(), log_);
   const FrameSummary frame = summarise();
   if (mapper_) mapper_->after_frame(frame);
+  keep_automatic_anchor();
   if (options_.keep_history) record(frame.seconds);
   solution_.reset();
   stage_ms_ = {device_->milliseconds_between(0, 1)};
@@ -159,6 +167,7 @@ void Pipeline::record(double seconds) {
   if (measured.tracked) {
     measured.found = tracking_.frontend()->found();
     measured.born = tracking_.frontend()->born();
+    measured.anchors = tracking_.frontend()->anchor_sightings();
     measured.keyframe = mapper_->status().new_keyframe;
   }
   trajectory_.add(state_, measured, target_count());
@@ -168,6 +177,9 @@ FrameSummary Pipeline::summarise() const {
   const FramePose& pose = state_.pose;
   FrameSummary frame{host_->frame.targets.seconds, state_.plan.skipped, state_.world.target()};
   if (pose.state != TrackingState::kLost) frame.world_from_camera = pose.world_from_camera;
+  if (maps_frame()) frame.anchors = tracking_.frontend()->anchor_sightings();
+  frame.number = pose.map;
+  frame.lens = state_.lens();
   frame.pose_from_map = pose.state == TrackingState::kWorld || pose.partly_seen;
   if (pose.state == TrackingState::kTarget && !pose.partly_seen)
     frame.target = {pose.world_from_camera, pose.target.half_size, pose.inliers};
@@ -177,20 +189,25 @@ FrameSummary Pipeline::summarise() const {
 TrackingResult Pipeline::result() const {
   const FramePose& pose = state_.pose;
   const RotationState& rotation = state_.rotation;
-  TrackingResult result{.state = pose.state,
-                        .reason = pose.reason,
-                        .world_from_camera = pose.world_from_camera,
-                        .world_target = state_.world.target(),
-                        .inliers = pose.inliers,
-                        .metric = pose.metric,
-                        .parallax = pose.state == TrackingState::kRotation &&
-                                    (state_.slam.has_depth ? state_.slam.many_outliers : rotation.parallax),
-                        .camera = to_calibration(state_.camera()),
-                        .focal_source = state_.intrinsics.source(),
-                        .focal_deviation = state_.intrinsics.relative_deviation(),
-                        .panorama = {rotation.keyframes, rotation.full, rotation.closed, turn_gap_},
-                        .map = mapper_ ? mapper_->status() : MapStatus{},
-                        .stage_ms = stage_ms_};
+  const bool own_camera = pose.by_map && host_->frame.map.has_own_camera;
+  TrackingResult result{
+      .state = pose.state,
+      .reason = pose.reason,
+      .world_from_camera = pose.world_from_camera,
+      .world_target = state_.world.target(),
+      .inliers = pose.inliers,
+      .metric = pose.metric,
+      .parallax = pose.state == TrackingState::kRotation &&
+                  (state_.slam.has_depth ? state_.slam.many_outliers : rotation.parallax),
+      .camera = to_calibration(state_.lens().camera),
+      .focal_source = own_camera && state_.intrinsics.estimated() ? FocalSource::kMap : state_.intrinsics.source(),
+      .focal_deviation = state_.intrinsics.relative_deviation(),
+      .panorama = {rotation.keyframes, rotation.full, rotation.closed, turn_gap_},
+      .map = mapper_ ? mapper_->status() : MapStatus{},
+      .stage_ms = stage_ms_,
+      .frame_of_reference = pose.map,
+      .readout = state_.lens().readout,
+      .anchors = anchor_results()};
   for (int i = 0; i < target_count(); ++i)
     result.targets.push_back(static_cast<const TargetResult&>(state_.reported_target(i)));
   return result;
@@ -201,6 +218,9 @@ std::vector<Rgba> Pipeline::read_frame() { return device_->read(tracking_.colour
 void Pipeline::follow(const std::optional<RotationMap>& adjusted) {
   if (!adjusted) return;
   state_.world.follow(*adjusted);
+  for (std::optional<TurnedAnchor>& anchor : host_->frame.turned_anchors) {
+    if (anchor) anchor->in_scene = adjusted->resolve(anchor->relative_rotation);
+  }
   // Parallax too makes a turn miss its start.
   const bool on_the_spot = !state_.intrinsics.camera_travels() && (adjusted->closed || !state_.slam.has_depth);
   turn_gap_ = on_the_spot ? rotation_mapper_->turn_gap() : 0;

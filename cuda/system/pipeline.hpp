@@ -35,6 +35,9 @@ class Pipeline {
   std::vector<Rgba> read_frame();
   void reset();
 
+  bool place_anchor(int index, Vec2 pixel);
+  AnchorResult surface_at(Vec2 pixel);
+
   Atlas copy_atlas() const { return mapper_ ? mapper_->copy_atlas() : Atlas{}; }
   /// Finishes the map's job, and the rotation's keyframes.
   RotationMap finish_camera();
@@ -55,7 +58,8 @@ class Pipeline {
   DisplayResult display_result();
   bool view_is_behind();
   void catch_up_view();
-  bool place_content(Vec2 pixel);
+  void show(const Frame& frame);
+  void use_solution(const Solution* solution, std::size_t frame);
 
  private:
   /// It goes to the device whole at the start of a frame, and its output comes back at the end. So between frames the
@@ -76,8 +80,8 @@ class Pipeline {
   bool needs_search();
   void upload(const Frame& frame);
   void copy_frame(void* to, const Frame& frame) const;
-  /// Tracks the frame if it is `fresh`, and shows it if there is a display.
-  void run(bool fresh);
+  /// It also shows the frame, if there is a display.
+  void run(FrameWork work);
   void conclude_frame();
   FrameSummary summarise() const;
   void follow(const std::optional<RotationMap>& adjusted);
@@ -88,6 +92,14 @@ class Pipeline {
   void record(double seconds);
   SolveInput solve_input(RotationMap rotations) const;
   void tell_decisions();
+
+  /// Whether the last frame has a pose in the map.
+  bool maps_frame() const;
+  bool put_anchor(int index, Vec2 pixel, bool upright);
+  void remove_anchor(int index);
+  /// After each frame.
+  void keep_automatic_anchor();
+  std::vector<AnchorResult> anchor_results() const;
 
   TrackerOptions options_;
   Tuning tuning_;
@@ -113,6 +125,9 @@ class Pipeline {
   std::optional<Solution> solution_;  ///< Of that trajectory, once it has been asked for.
 
   Handover handover_;
+  enum class Anchoring { kNone, kAutomatic, kChosen } anchoring_ = Anchoring::kNone;
+  int anchors_ = 0;                    ///< One more than the last index.
+  std::optional<double> posed_since_;  ///< Seconds.
   std::array<float, kStageNames.size()> stage_ms_{};
   float turn_gap_ = 0;
   std::uint64_t frames_ = 0, frames_without_target_ = 0;  ///< Since the last reset.

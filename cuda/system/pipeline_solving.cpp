@@ -25,7 +25,8 @@ SolveInput Pipeline::solve_input(RotationMap rotations) const {
           std::move(rotations),
           state_.intrinsics.source(),
           tuning_.reconstruction,
-          tuning_.mapper.mapping.alignment};
+          tuning_.mapper.mapping.alignment,
+          options_.automatic_anchor};
 }
 
 Solution Pipeline::solve(SolveFor wanted) {

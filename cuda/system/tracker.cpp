@@ -71,6 +71,17 @@ TrackingResult Tracker::wait() {
   return pipeline_->result();
 }
 
+bool Tracker::place_anchor(int index, Vec2 pixel) {
+  const Arguments arguments("Tracker::place_anchor");
+  arguments.require(index >= 0 && index < kMaxAnchors, "the index must be from 0 to 15");
+  arguments.require(pipeline_->state().camera().shows(pixel), "the pixel is outside the frame");
+  return pipeline_->place_anchor(index, pixel);
+}
+
+AnchorResult Tracker::surface_at(Vec2 pixel) {
+  return pipeline_->state().camera().shows(pixel) ? pipeline_->surface_at(pixel) : AnchorResult{};
+}
+
 std::vector<std::uint32_t> Tracker::read_frame() { return pipeline_->read_frame(); }
 
 std::shared_ptr<std::uint8_t> Tracker::allocate_frame() {

@@ -62,25 +62,25 @@ struct ChoosePose {
     const bool had_target = pose->target.seen;
     pose->reason = LostReason::kNone;
     pose->metric = map->metric;
-    pose->partly_seen = false;
+    pose->partly_seen = pose->by_map = false;
     if (const int target = world->target(); target >= 0 && state->targets[target].seen) {
       pose->state = TrackingState::kTarget;
+      pose->map = 0;
       pose->target = state->targets[target];
       // Until the target's first frame, the map is aligned with another world.
       if (mapped && had_target && !state->plan.skipped) judge_partial_view();
       pose->inliers = pose->target.inliers;
       pose->world_from_camera = inverse(pose->target.camera_from_target);
-      if (rotation.tracked && !state->plan.skipped) world->link_to(rotation, pose->world_from_camera.rotation);
+      if (rotation.tracked && !state->plan.skipped) world->link_to(rotation, pose->world_from_camera.rotation, 0);
     } else if (mapped && (slam.has_depth || !turned)) {
-      const Rigid by_map = map->world_from_map * slam.map_from_camera;
-      pose->state = slam.has_position ? TrackingState::kWorld : TrackingState::kRotation;
-      pose->inliers = slam.inliers;
-      pose->world_from_camera.rotation = by_map.rotation;
-      if (slam.has_position) pose->world_from_camera.translation = by_map.translation;
-      if (slam.has_depth) world->link_to(rotation, by_map.rotation);
+      take_from_map(map->world_from_map, map->number);
+    } else if (slam.tracked && slam.confirmed && !turned && world->target() < 0) {
+      take_from_map({}, map->next_number);
     } else if (turned) {
       pose->state = TrackingState::kRotation;
       pose->inliers = rotation.inliers;
+      if (pose->map != world->linked_map()) pose->world_from_camera.translation = {};
+      pose->map = world->linked_map();
       pose->world_from_camera.rotation =
           world->link().world_from_scene(intrinsics->focal_scale()) * rotation.orientation.scene_from_camera;
     } else {
@@ -90,6 +90,18 @@ struct ChoosePose {
       // Rotation tracking takes a move for a turn. So once the camera has moved, it serves only while it is unbroken.
       if (map->any_depth) world->unlink();
     }
+  }
+
+  ORRERY_HD void take_from_map(const Sim3& world_from_map, int number) const {
+    const FrontendState& slam = state->slam;
+    const Rigid by_map = world_from_map * slam.map_from_camera;
+    pose->state = slam.has_position ? TrackingState::kWorld : TrackingState::kRotation;
+    pose->by_map = true;
+    pose->inliers = slam.inliers;
+    pose->world_from_camera.rotation = by_map.rotation;
+    if (slam.has_position || number != pose->map) pose->world_from_camera.translation = by_map.translation;
+    pose->map = number;
+    if (slam.has_depth) world->link_to(state->rotation, by_map.rotation, number);
   }
 
   /// A strip of a target fixes its own place in the frame, but the camera's only to degrees. So if the strip is where

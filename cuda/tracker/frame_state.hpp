@@ -40,6 +40,8 @@ struct FramePose {
   TrackingState state = TrackingState::kLost;
   LostReason reason = LostReason::kNone;
   Rigid world_from_camera{Mat3::identity(), {}};
+  int map = 0;
+  bool by_map = false;  ///< The front end gave it, through its own lens.
   int inliers = 0;
   bool metric = false;
   bool partly_seen = false;  ///< In the state kTarget: only an edge of it shows, and where the map expects it.
@@ -57,6 +59,8 @@ struct FrameState {
 
   ORRERY_HD const Camera& camera() const { return intrinsics.camera(); }
 
+  /// That the pose holds for.
+  ORRERY_HD BundleLens lens() const { return pose.by_map ? slam.lens : BundleLens{camera()}; }
   ORRERY_HD const TargetDetection& reported_target(int index) const {
     return pose.state == TrackingState::kTarget && index == world.target() ? pose.target : targets[index];
   }

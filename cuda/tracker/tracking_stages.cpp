@@ -17,7 +17,7 @@ TrackingStages::TrackingStages(Device& device, const TrackerOptions& tracker, bo
     : device_(device),
       format_(tracker.format),
       options_(options),
-      may_skip_(tracker.mode != TrackingMode::kTargets && !tracker.photos),
+      may_skip_(tracker.mode != TrackingMode::kTargets && !tracker.photos && !tracker.expects_anchors),
       estimates_focal_(estimates_focal),
       keeps_history_(tracker.keep_history),
       input_(input),
@@ -50,7 +50,8 @@ TrackingStages::TrackingStages(Device& device, const TrackerOptions& tracker, bo
 
   if (tracker.mode == TrackingMode::kRotation) return;
   frontend_ = std::make_unique<Frontend>(device, FrontendViews{.options = options.frontend,
-                                                               .camera = &state->camera(),
+                                                               .estimated_camera = &state->camera(),
+                                                               .camera = &state->slam.lens.camera,
                                                                .targets = &state->targets,
                                                                .map = &input->map,
                                                                .frame = extractor_.features(),
@@ -75,7 +76,7 @@ void TrackingStages::enqueue(const Enqueue& show_colour) const {
   const auto find_features = [&] { timed_(Part::kFeatures, [&] { extractor_.enqueue(device_); }); };
   device_.launch(1, BeginFrame{state_, may_skip_, &state_->intrinsics, plan});
   timed_(Part::kPyramid, [&] {
-    enqueue_colour(device_, format_, picture_, colour_, pyramid_.levels[0]);
+    enqueue_picture();
     enqueue_pyramid(device_, pyramid_);
   });
   device_.side_by_side({
@@ -98,6 +99,10 @@ void TrackingStages::enqueue(const Enqueue& show_colour) const {
   device_.launch(1, ChoosePose{options_.pose, state_, targets_.fits(), &input_->map, extractor_.features(),
                                pyramid_.levels[0], tracks_scene, &state_->intrinsics, &state_->world, &state_->pose});
   if (keeps_history_) targets_.enqueue_samples(&state_->world.target());
+}
+
+void TrackingStages::enqueue_picture() const {
+  enqueue_colour(device_, format_, picture_, colour_, pyramid_.levels[0]);
 }
 
 void TrackingStages::enqueue_search() const {

@@ -8,7 +8,7 @@
 #include "rotation/rotation_tracker.hpp"
 #include "slam/frontend/frontend.hpp"
 #include "targets/target_tracker.hpp"
-#include "tracker/frame_state.hpp"
+#include "tracker/see_anchor.hpp"
 #include "tracker/stage_timer.hpp"
 #include "tracker/tracking_options.hpp"
 
@@ -19,6 +19,7 @@ struct FrameInput {
   RansacOptions ransac;
   TargetInput targets;
   MapSnapshot map;
+  TurnedAnchors turned_anchors;
 };
 
 /// Every pointer is to device memory.
@@ -32,9 +33,13 @@ class TrackingStages {
   /// If there is a way to `show_colour`, the frame is shown, and needs its rotation even if it skips rotation tracking.
   void enqueue(const Enqueue& show_colour) const;
 
+  /// Only converts the frame to colour and grey.
+  void enqueue_picture() const;
+
   /// Where the frame goes, as decoded.
   std::uint8_t* picture() const { return picture_; }
   const ColourImage& colour() const { return colour_; }
+  const GreyImage& grey() const { return pyramid_.levels[0]; }
   float feature_pixel_size() const { return extractor_.pixel_size(); }
   TargetTracker& targets() { return targets_; }
   const TargetTracker& targets() const { return targets_; }

@@ -15,6 +15,8 @@ class WorldFrame {
   ORRERY_HD const int& target() const { return target_; }
   /// From rotation tracking to the world.
   ORRERY_HD const WorldLink& link() const { return link_; }
+  /// The frame of reference that the link leads to, as in a TrackingResult.
+  ORRERY_HD int linked_map() const { return linked_map_; }
 
   /// Before the rest, in each frame.
   ORRERY_HD void take(const RotationState& rotation, const TargetDetections& targets) {
@@ -26,7 +28,8 @@ class WorldFrame {
   }
 
   /// A target or the map has given the camera this rotation.
-  ORRERY_HD void link_to(const RotationState& rotation, const Mat3& world_from_camera) {
+  ORRERY_HD void link_to(const RotationState& rotation, const Mat3& world_from_camera, int map) {
+    linked_map_ = map;
     link_ = {rotation.tracked, rotation.orientation, world_from_camera, rotation.relative_rotation};
   }
 
@@ -38,6 +41,7 @@ class WorldFrame {
  private:
   int target_ = -1;
   WorldLink link_;
+  int linked_map_ = 0;
   bool restarted_ = false;
 };
 

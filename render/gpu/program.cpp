@@ -38,13 +38,16 @@ vk::raii::Pipeline make_graphics(const Context& context, const ProgramOptions& o
   const vk::PipelineColorBlendAttachmentState over(
       options.blend == Blend::kReplace ? VK_FALSE : VK_TRUE, Factor::eOne, Factor::eOneMinusSrcAlpha, operation,
       Factor::eOne, Factor::eOneMinusSrcAlpha, operation, Part::eR | Part::eG | Part::eB | Part::eA);
-  const auto blend = vk::PipelineColorBlendStateCreateInfo().setAttachments(over);
+  std::vector<vk::Format> formats{options.format};
+  if (options.second_format) formats.push_back(*options.second_format);
+  const std::vector overs(formats.size(), over);
+  const auto blend = vk::PipelineColorBlendStateCreateInfo().setAttachments(overs);
 
   using State = vk::DynamicState;
   std::vector<State> states{State::eViewport, State::eScissor};
   if (options.depth_test) states.insert(states.end(), {State::eCullMode, State::eFrontFace, State::eDepthWriteEnable});
   const vk::PipelineDynamicStateCreateInfo dynamic({}, states);
-  const vk::PipelineRenderingCreateInfo rendering(0, options.format,
+  const vk::PipelineRenderingCreateInfo rendering(0, formats,
                                                   options.depth_test ? kDepthFormat : vk::Format::eUndefined);
   vk::GraphicsPipelineCreateInfo info({}, stages, &input, &assembly, nullptr, &viewport, &raster, &multisample, &depth,
                                       &blend, &dynamic, layout);
@@ -127,9 +130,9 @@ vk::RenderingAttachmentInfo attach(const Commands& commands, Image& image) {
   return {*image.view, image.layout};
 }
 
-void begin_rendering(const Commands& commands, Size size, const vk::RenderingAttachmentInfo& colour,
+void begin_rendering(const Commands& commands, Size size, vk::ArrayProxy<const vk::RenderingAttachmentInfo> colours,
                      const vk::RenderingAttachmentInfo* depth) {
-  commands.beginRendering({{}, {{}, to_extent(size)}, 1, 0, colour, depth});
+  commands.beginRendering({{}, {{}, to_extent(size)}, 1, 0, colours.size(), colours.data(), depth});
   set_area(commands, {0, 0, size});
 }
 

@@ -23,6 +23,7 @@ struct ProgramOptions {
   std::vector<vk::VertexInputAttributeDescription> attributes;
   vk::PrimitiveTopology topology = vk::PrimitiveTopology::eTriangleList;
   vk::Format format = kColourFormat;
+  std::optional<vk::Format> second_format;  ///< Of a second output, which is blended alike.
   Blend blend = Blend::kOver;
   /// With a depth test, culling, winding and depth writes are set while drawing. Depth is reversed.
   std::optional<vk::CompareOp> depth_test;
@@ -84,7 +85,7 @@ vk::Rect2D to_rect(const Rect& area);
 /// Readies `image` to be drawn into, keeping what it holds.
 vk::RenderingAttachmentInfo attach(const Commands& commands, Image& image);
 
-void begin_rendering(const Commands& commands, Size size, const vk::RenderingAttachmentInfo& colour,
+void begin_rendering(const Commands& commands, Size size, vk::ArrayProxy<const vk::RenderingAttachmentInfo> colours,
                      const vk::RenderingAttachmentInfo* depth = nullptr);
 
 }  // namespace orrery::render

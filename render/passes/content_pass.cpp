@@ -18,9 +18,8 @@ Image make_shadows(const Context& context, std::size_t targets, int side, vk::Im
 
 }  // namespace
 
-ContentPass::ContentPass(const Context& context, Size view, Size layer, bool fisheye, std::vector<Content> contents)
-    : fisheye_(fisheye),
-      can_skip_(context.can_skip()),
+ContentPass::ContentPass(const Context& context, Size view, Size layer, std::vector<Content> contents)
+    : can_skip_(context.can_skip()),
       view_(view),
       tiles_{(layer.width - 1) / layout::kContentTile + 1, (layer.height - 1) / layout::kContentTile + 1},
       bound_(context, {.compute_shader = shaders::bounds_comp(), .variant = context.is_cpu() ? 1U : 0U}),
@@ -47,6 +46,9 @@ ContentPass::ContentPass(const Context& context, Size view, Size layer, bool fis
                        .cube = true}),
       sharp_shadows_(make_shadows(context, contents.size(), 2 * layout::kShadowSide, Usage::eColorAttachment)),
       streaked_shadows_(make_shadows(context, contents.size(), layout::kShadowSide, Usage::eStorage)),
+      heights_(
+          context,
+          {.size = sharp_shadows_.size, .usage = Usage::eColorAttachment | Usage::eSampled, .format = kHeightFormat}),
       models_(context) {
   for (std::uint32_t level = 0; level < layout::kLightLevels; ++level) {
     light_levels_.push_back(context.device().createImageView(
@@ -58,6 +60,7 @@ ContentPass::ContentPass(const Context& context, Size view, Size layer, bool fis
     commands.updateBuffer<layout::ContentBounds>(*layer_.bounds.handle, 0, known_bounds());
     clear(commands);
     layer_.shadows.transition(commands, kSampled);
+    heights_.transition(commands, kSampled);
   });
   set_contents(std::move(contents));
 }
@@ -67,7 +70,9 @@ void ContentPass::set_contents(std::vector<Content> contents) {
   contents_ = std::move(contents);
 }
 
-const ContentLayer& ContentPass::record(const Commands& commands, const Buffer& frame, double seconds, bool shadows) {
+const ContentLayer& ContentPass::record(const Commands& commands, const Buffer& frame, double seconds, bool shadows,
+                                        bool pyramid) {
+  pyramid_ = pyramid;
   models_.pose(contents_, seconds);
   ++drawing_;
   tell_bounds(commands, shadows);
@@ -77,12 +82,17 @@ const ContentLayer& ContentPass::record(const Commands& commands, const Buffer& 
   take_light(commands, frame);
   memory_barrier(commands);
   light_.transition(commands, kSampled);
-  const Surroundings surroundings{layer_.bounds, light_};
+  const Surroundings surroundings{layer_.bounds, light_, heights_, frame};
   if (shadows) if_in_view(commands, [&] { cast_shadows(commands, surroundings); });
   draw_layer(commands, surroundings);
   memory_barrier(commands);  // The tiles' marks are written next.
   layer_.samples.transition(commands, kSampled);
   return layer_;
+}
+
+void ContentPass::record_from_outside(const Commands& commands, const Buffer& frame, vk::Format format,
+                                      glm::vec2 scale) {
+  models_.draw_from_outside(commands, {layer_.bounds, light_, heights_, frame}, format, scale);
 }
 
 void ContentPass::if_in_view(const Commands& commands, const std::function<void()>& record) const {
@@ -114,7 +124,7 @@ layout::ContentBounds ContentPass::known_bounds() const {
   return {.layer_size = real(depth_.size),
           .view_size = real(view_),
           .count = static_cast<layout::uint>(contents_.size()),
-          .lean = fisheye_ ? layout::kLean : 0,
+          .lean = pyramid_ ? layout::kLean : 0,
           .drawing = drawing_,
           .tiles_across = static_cast<layout::uint>(tiles_.width)};
 }
@@ -139,7 +149,8 @@ void ContentPass::find_bounds(const Commands& commands, const Buffer& frame) con
 
 void ContentPass::cast_shadows(const Commands& commands, const Surroundings& surroundings) {
   begin_rendering(commands, sharp_shadows_.size,
-                  attach(commands, sharp_shadows_).setLoadOp(vk::AttachmentLoadOp::eClear));
+                  {attach(commands, sharp_shadows_).setLoadOp(vk::AttachmentLoadOp::eClear),
+                   attach(commands, heights_).setLoadOp(vk::AttachmentLoadOp::eClear)});
   models_.draw_shadows(commands, surroundings, sharp_shadows_.size.height);
   commands.endRendering();
   const auto soften = [&](const Program& program, Image& from, Image& to) {
@@ -148,6 +159,7 @@ void ContentPass::cast_shadows(const Commands& commands, const Surroundings& sur
     program.bind_image(commands, 0, from);
     program.fill(commands, to);
   };
+  heights_.transition(commands, kSampled);
   soften(soften_across_, sharp_shadows_, streaked_shadows_);
   soften(soften_down_, streaked_shadows_, layer_.shadows);
   layer_.shadows.transition(commands, kSampled);
@@ -174,7 +186,7 @@ void ContentPass::clear(const Commands& commands) {
 void ContentPass::draw_layer(const Commands& commands, const Surroundings& surroundings) {
   begin_layer(commands);
   if_in_view(commands, [&] {
-    if (!fisheye_) return models_.draw(commands, surroundings, glm::vec2(0));
+    if (!pyramid_) return models_.draw(commands, surroundings, glm::vec2(0));
     const Size half{depth_.size.width / 2, depth_.size.height / 2};
     for (const glm::ivec2 face : {glm::ivec2(0, 0), glm::ivec2(1, 0), glm::ivec2(0, 1), glm::ivec2(1, 1)}) {
       commands.setScissor(0, to_rect({face.x * half.width, face.y * half.height, half}));

@@ -16,14 +16,17 @@ struct ContentLayer {
 /// finds that part. And only the tiles in which something was read are cleared, so each layer must be composed.
 class ContentPass {
  public:
-  /// For a `fisheye` the layer is a pyramid, as `layout::kLean` describes.
-  ContentPass(const Context& context, Size view, Size layer, bool fisheye, std::vector<Content> contents);
+  ContentPass(const Context& context, Size view, Size layer, std::vector<Content> contents);
 
   /// As many as before. No drawing may be under way.
   void set_contents(std::vector<Content> contents);
 
-  /// Returns the layer, ready to be read.
-  const ContentLayer& record(const Commands& commands, const Buffer& frame, double seconds, bool shadows);
+  std::size_t count() const { return contents_.size(); }
+
+  /// Returns the layer, ready to be read. It may be a `pyramid`, as `layout::kLean` describes.
+  const ContentLayer& record(const Commands& commands, const Buffer& frame, double seconds, bool shadows, bool pyramid);
+  /// The models as they were last recorded, within a rendering of the window that has depth.
+  void record_from_outside(const Commands& commands, const Buffer& frame, vk::Format format, glm::vec2 scale);
   /// Between the composing of one layer and the recording of the next.
   void clear(const Commands& commands);
 
@@ -40,12 +43,12 @@ class ContentPass {
   /// What `record` draws is skipped on the device if no content is in view.
   void if_in_view(const Commands& commands, const std::function<void()>& record) const;
 
-  bool fisheye_, can_skip_;
+  bool pyramid_ = false, can_skip_;
   Size view_, tiles_;
   std::uint32_t drawing_ = 0;
   Program bound_, clear_, soften_across_, soften_down_, take_light_;
   ContentLayer layer_;
-  Image depth_, light_, sharp_shadows_, streaked_shadows_;
+  Image depth_, light_, sharp_shadows_, streaked_shadows_, heights_;
   std::vector<vk::raii::ImageView> light_levels_;
   ModelDrawer models_;
   std::vector<Content> contents_;

@@ -48,10 +48,15 @@ ProgramOptions program_options(std::uint32_t features, Topology topology) {
                                         {6, 0, Format::eR16G16B16A16Uint, offsetof(Vertex, joints)}},
                          .topology = kTopologies.at(static_cast<std::size_t>(topology)),
                          .blend = Blend::kGreatest};
-  if ((features & layout::kCastsShadow) != 0) return options;
+  if ((features & layout::kCastsShadow) != 0) {
+    options.fragment_shader = shaders::shadow_frag();
+    options.second_format = kHeightFormat;
+    return options;
+  }
   options.blend = (features & layout::kBlended) != 0 ? Blend::kOver : Blend::kReplace;
   options.depth_test = vk::CompareOp::eGreaterOrEqual;
-  options.samples = static_cast<vk::SampleCountFlagBits>(layout::kContentSamples);
+  if ((features & layout::kFromOutside) == 0)
+    options.samples = static_cast<vk::SampleCountFlagBits>(layout::kContentSamples);
   return options;
 }
 
@@ -68,16 +73,17 @@ void draw_primitive(const Commands& commands, const Primitive& primitive) {
 
 ModelDrawer::ModelDrawer(const Context& context) : context_(context), white_(upload(Texture{{1, 1}, {0xFFFFFFFF}})) {}
 
-ModelDrawer::ProgramKey ModelDrawer::key_of(const Model& model, const Primitive& primitive, bool skinned, bool shadow) {
+ModelDrawer::ProgramKey ModelDrawer::key_of(const Model& model, const Primitive& primitive, bool skinned,
+                                            std::uint32_t purpose) {
   const Material& material = model.materials[primitive.material];
   const auto bit = [](bool set, std::uint32_t feature) { return set ? feature : 0; };
   const auto texture = [&](std::uint32_t index) { return bit(material.textures.at(index).texture >= 0, 1U << index); };
-  std::uint32_t features = bit(material.alpha_mode == AlphaMode::kMask, layout::kMasked) |
+  std::uint32_t features = purpose | bit(material.alpha_mode == AlphaMode::kMask, layout::kMasked) |
                            bit(material.alpha_mode == AlphaMode::kBlend, layout::kBlended) |
                            bit(skinned, layout::kSkinned) | bit(!primitive.morph_boxes.empty(), layout::kMorphed);
-  if (shadow) {
+  if (purpose == layout::kCastsShadow) {
     features |= bit(material.alpha_mode != AlphaMode::kOpaque, texture(layout::kBaseColourTexture));
-    return {features | layout::kCastsShadow, primitive.topology};
+    return {features, primitive.topology};
   }
   for (std::uint32_t index = 0; index < layout::kMaterialTextures; ++index) features |= texture(index);
   const bool faceless = primitive.topology != Topology::kTriangles && !primitive.has_normals;
@@ -112,8 +118,8 @@ ModelDrawer::LoadedModel ModelDrawer::upload(const Model& model) const {
 
 void ModelDrawer::make_programs(const Model& model) {
   for (const PosedPrimitive& part : pose_model(model, glm::mat4(1), -1, 0).primitives) {
-    for (const bool shadow : {false, true}) {
-      const ProgramKey key = key_of(model, *part.primitive, part.skin >= 0, shadow);
+    for (const std::uint32_t purpose : {0U, layout::kCastsShadow}) {
+      const ProgramKey key = key_of(model, *part.primitive, part.skin >= 0, purpose);
       programs_.try_emplace(key, context_, program_options(key.first, key.second));
     }
   }
@@ -125,8 +131,9 @@ void ModelDrawer::load(const std::vector<Content>& contents) {
     make_programs(*content.model);
     models_.emplace(content.model, upload(*content.model));
   }
-  std::erase_if(models_,
-                [&](const auto& entry) { return std::ranges::count(contents, entry.first, &Content::model) == 0; });
+  const std::size_t gone = std::erase_if(
+      models_, [&](const auto& entry) { return std::ranges::count(contents, entry.first, &Content::model) == 0; });
+  if (gone > 0) draws_.clear();
 }
 
 void ModelDrawer::pose(const std::vector<Content>& contents, double seconds) {
@@ -176,14 +183,17 @@ void ModelDrawer::add_draws(std::uint32_t target, const Content& content, std::v
   }
 }
 
-void ModelDrawer::prepare(const Commands& commands, const Surroundings& surroundings, const Draw& draw, bool shadow,
-                          glm::vec2 lean, Bound& bound) const {
+void ModelDrawer::prepare(const Commands& commands, const Surroundings& surroundings, const Draw& draw,
+                          std::uint32_t purpose, glm::vec2 lean, Bound& bound) const {
   const Primitive& primitive = *draw.part->primitive;
-  const Program& program = programs_.at(key_of(*draw.model, primitive, draw.part->skin >= 0, shadow));
+  const Program& program = programs_.at(key_of(*draw.model, primitive, draw.part->skin >= 0, purpose));
   if (bound.program == nullptr) {  // All programs have one layout, so these stay bound.
     program.bind_uniforms<layout::ContentBounds>(commands, layout::kFactsBinding, surroundings.bounds);
     program.bind_buffer(commands, layout::kPoseBinding, pose_);
     program.bind_image(commands, layout::kMaterialTextures, surroundings.light, *white_.sampler);
+    program.bind_buffer(commands, kFrameBinding, surroundings.frame);
+    if (purpose != layout::kCastsShadow)
+      program.bind_image(commands, layout::kMaterialTextures + 1, surroundings.heights);
   }
   if (std::exchange(bound.program, &program) != &program) program.bind(commands);
   if (std::exchange(bound.model, draw.loaded) != draw.loaded) {
@@ -207,10 +217,27 @@ void ModelDrawer::prepare(const Commands& commands, const Surroundings& surround
 }
 
 void ModelDrawer::draw(const Commands& commands, const Surroundings& surroundings, glm::vec2 lean) const {
+  draw_all(commands, surroundings, 0, lean);
+}
+
+void ModelDrawer::draw_from_outside(const Commands& commands, const Surroundings& surroundings, vk::Format format,
+                                    glm::vec2 scale) {
+  for (const Draw& draw : draws_) {
+    const ProgramKey key = key_of(*draw.model, *draw.part->primitive, draw.part->skin >= 0, layout::kFromOutside);
+    if (programs_.contains(key)) continue;
+    ProgramOptions options = program_options(key.first, key.second);
+    options.format = format;
+    programs_.try_emplace(key, context_, options);
+  }
+  draw_all(commands, surroundings, layout::kFromOutside, scale);
+}
+
+void ModelDrawer::draw_all(const Commands& commands, const Surroundings& surroundings, std::uint32_t purpose,
+                           glm::vec2 lean) const {
   using Cull = vk::CullModeFlagBits;
   Bound bound;
   for (const Draw& draw : draws_) {
-    prepare(commands, surroundings, draw, false, lean, bound);
+    prepare(commands, surroundings, draw, purpose, lean, bound);
     const bool blended = bound.material->alpha_mode == AlphaMode::kBlend;
     commands.setDepthWriteEnable(blended ? VK_FALSE : VK_TRUE);
     commands.setFrontFace(draw.part->mirrored ? vk::FrontFace::eClockwise : vk::FrontFace::eCounterClockwise);
@@ -230,7 +257,7 @@ void ModelDrawer::draw_shadows(const Commands& commands, const Surroundings& sur
   for (const Draw& draw : draws_) {
     if (const int own = static_cast<int>(draw.constants.target); std::exchange(target, own) != own)
       set_area(commands, {side * target, 0, {side, side}});
-    prepare(commands, surroundings, draw, true, {}, bound);
+    prepare(commands, surroundings, draw, layout::kCastsShadow, {}, bound);
     draw_primitive(commands, *draw.part->primitive);
   }
 }

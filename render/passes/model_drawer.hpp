@@ -9,10 +9,14 @@
 
 namespace orrery::render {
 
+constexpr vk::Format kHeightFormat = vk::Format::eR16Sfloat;
+
 /// What the content's shaders read besides the models.
 struct Surroundings {
   const Buffer& bounds;
   const Image& light;
+  const Image& heights;  ///< Of the highest part that each ray of the lamp meets. Not read while shadows are drawn.
+  const Buffer& frame;
 };
 
 class ModelDrawer {
@@ -29,6 +33,9 @@ class ModelDrawer {
 
   /// Opaque parts first, and then blended ones from the farthest to the nearest.
   void draw(const Commands& commands, const Surroundings& surroundings, glm::vec2 lean) const;
+  /// The same, into a window of this format, which must stay the same. `scale` is from the view to clip space.
+  void draw_from_outside(const Commands& commands, const Surroundings& surroundings, vk::Format format,
+                         glm::vec2 scale);
   /// Each target's goes in a square of its own, side by side.
   void draw_shadows(const Commands& commands, const Surroundings& surroundings, int side) const;
 
@@ -60,12 +67,15 @@ class ModelDrawer {
 
   using ProgramKey = std::pair<std::uint32_t, Topology>;
 
-  static ProgramKey key_of(const Model& model, const Primitive& primitive, bool skinned, bool shadow);
+  /// `purpose` is zero, `layout::kCastsShadow` or `layout::kFromOutside`.
+  static ProgramKey key_of(const Model& model, const Primitive& primitive, bool skinned, std::uint32_t purpose);
   LoadedTexture upload(const Texture& texture) const;
   LoadedModel upload(const Model& model) const;
   void make_programs(const Model& model);
   void add_draws(std::uint32_t target, const Content& content, std::vector<glm::vec4>& pose);
-  void prepare(const Commands& commands, const Surroundings& surroundings, const Draw& draw, bool shadow,
+  void draw_all(const Commands& commands, const Surroundings& surroundings, std::uint32_t purpose,
+                glm::vec2 lean) const;
+  void prepare(const Commands& commands, const Surroundings& surroundings, const Draw& draw, std::uint32_t purpose,
                glm::vec2 lean, Bound& bound) const;
 
   const Context& context_;

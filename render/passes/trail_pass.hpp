@@ -13,16 +13,20 @@ class TrailPass {
                  {.vertex_shader = shaders::trail_vert(), .fragment_shader = shaders::trail_frag(), .format = format}) {
   }
 
-  void record(const Commands& commands, const Buffer& frame, const Rect& area, float scale) const {
+  /// From the units of the view to clip space.
+  static layout::vec2 clip_scale(Size size) {
     constexpr float kFilled = 0.7F;  // The rest is for the ellipsoids.
-    if (area.size.empty()) return;
-    const layout::vec2 pixel = clip_size_of_pixel(area.size);
+    const layout::vec2 pixel = clip_size_of_pixel(size);
     const float radius = kFilled / std::max(2 * pixel[0], pixel[1]);
+    return {radius * pixel[0], radius * pixel[1]};
+  }
+
+  void record(const Commands& commands, const Buffer& frame, const Rect& area, float scale) const {
+    if (area.size.empty()) return;
     set_area(commands, area);
     program_.bind(commands);
     program_.bind_buffer(commands, kFrameBinding, frame);
-    program_.push(commands, layout::FlatConstants{
-                                {radius * pixel[0], radius * pixel[1]}, {}, clip_size_of_pixel(area.size, scale)});
+    program_.push(commands, layout::FlatConstants{clip_scale(area.size), {}, clip_size_of_pixel(area.size, scale)});
     commands.draw(layout::kTrailQuads * layout::kVerticesPerQuad, 1, 0, 0);
   }
 

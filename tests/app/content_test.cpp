@@ -5,6 +5,7 @@
 
 #include "formats/calibration.hpp"
 #include "support/models.hpp"
+#include "support/targets.hpp"
 
 namespace orrery::test {
 namespace {
@@ -290,6 +291,81 @@ TEST_CASE_FIXTURE(Studio,
   CHECK(darkened(0.4F, 0.93F).area < 10);
   draw(tiles_gltf({{{}, 0.06F, kMagenta}}), "");
   CHECK(darkened(0.4F, 0.93F).area < 10);
+}
+
+TEST_CASE_FIXTURE(Studio, "a raised part shades the model's own lower parts, and no part shades itself") {
+  Json model = tiles_gltf({{{0, 0.01F, 0}, 0.2F, kWhite}, {{0, 0.09F, 0}, 0.04F, kWhite}});
+  for (Json& material : model["materials"]) {
+    material.erase("extensions");
+    material["pbrMetallicRoughness"]["metallicFactor"] = 0;
+  }
+  draw(model);
+  const app::Picture plain = drawn;
+  draw(model, "");
+  int shaded = 0;
+  int half_shaded = 0;
+  constexpr int kSide = 36;
+  for (int i = 0; i < kSide * kSide; ++i) {
+    const Vec2 place = 0.005F * to_vec2(i % kSide, i / kSide) - Vec2{0.09F, 0.09F};
+    const Vec3 point{place.x, 0.01F, place.y};
+    const int lost = channel(colour_at(plain, pixel(point)), 1) - channel(at(point), 1);
+    (lost > 30 ? shaded : half_shaded) += lost > 2 ? 1 : 0;
+  }
+  CHECK(shaded > 35);  // Of the 64 places that the small tile's shadow covers.
+  CHECK(shaded + half_shaded < 110);
+}
+
+TEST_CASE_FIXTURE(Studio, "content takes the video's grain") {
+  for (const float deviation : {0.0F, 6.0F}) {
+    for (const int frame : {1, 2})
+      sandbox.write("in/" + std::to_string(frame) + ".png", with_noise(video, deviation, frame));
+    draw(tiles_gltf({{{}, 0.1F, pack_rgba(50, 50, 50)}}), "--no-shadow", 1);
+    Vec2 sums{};
+    constexpr int kSide = 40;
+    for (int i = 0; i < kSide * kSide; ++i) {
+      const auto level =
+          static_cast<float>(channel(colour_at(drawn, pixel({}) + to_vec2(i % kSide - 20, i / kSide - 20)), 1));
+      sums = sums + (1.0F / (kSide * kSide)) * Vec2{level - 122, square(level - 122)};
+    }
+    CHECK(std::abs(std::sqrt(sums.y - square(sums.x) + 1e-3F) - deviation) <= 0.2F * deviation + 0.5F);
+  }
+}
+
+TEST_CASE_FIXTURE(Studio, "content is blurred along its motion as far as the video is") {
+  constexpr int kFrames = 5;
+  constexpr int kMoments = 8;
+  app::Film film = room_with({poster(mosaic(1))});
+  const auto pose_at = [](float frame) { return facing(0.5F, 0, 0) * Rigid{turned(2 * frame - 4), {}}; };
+  const float step_px = small_camera().fx * 2 * kDegree;
+  for (const float shutter : {0.0F, 0.6F}) {
+    for (int i = 0; i < kFrames; ++i) {
+      std::vector<app::Picture> moments;
+      for (int k = 0; k < (shutter > 0 ? kMoments : 1); ++k)
+        moments.push_back(
+            photograph(film, small_camera(),
+                       pose_at(static_cast<float>(i) + shutter * ((static_cast<float>(k) + 0.5F) / kMoments - 0.5F))));
+      sandbox.write("in/" + std::to_string(i + 1) + ".png", retouched(video, [&](Vec2 place, float /*grey*/) {
+                      float total = 0;
+                      for (const app::Picture& moment : moments)
+                        total += static_cast<float>(channel(colour_at(moment, place), 1));
+                      return total / static_cast<float>(moments.size());
+                    }));
+    }
+    draw(tiles_gltf({{{}, 0.1F, kMagenta}}), "--no-shadow", kFrames - 1);
+    pose = pose_at(kFrames - 1);
+    // An edge that is smeared over a length has half of it between a quarter and three quarters of the colour.
+    const auto smear = [&](Vec3 edge, Vec2 across) {
+      int partial = 0;
+      for (int k = -15; k <= 15; ++k) {
+        const Rgba colour = colour_at(drawn, pixel(edge) + static_cast<float>(k) * across);
+        partial += std::abs(channel(colour, 0) - channel(colour, 1) - 128) < 64 ? 1 : 0;
+      }
+      return static_cast<float>(2 * partial);
+    };
+    CAPTURE(shutter);
+    CHECK(std::abs(smear({0.05F, 0, 0}, {1, 0}) - shutter * step_px) <= 3);
+    CHECK(smear({0, 0, 0.05F}, {0, 1}) <= 2);
+  }
 }
 
 TEST_CASE_FIXTURE(Studio, "a red room tints a white model, and a dark one dims it") {

@@ -7,7 +7,7 @@
 #include "formats/calibration.hpp"
 #include "support/chessboards.hpp"
 #include "support/environment.hpp"
-#include "support/program.hpp"
+#include "support/models.hpp"
 #include "support/walks.hpp"
 #include "target/target_file.hpp"
 #include "ui/panels.hpp"
@@ -18,11 +18,11 @@ namespace {
 
 class Offscreen {
  public:
-  Offscreen(const Sandbox& sandbox, const app::RunOptions& options)
+  Offscreen(const Sandbox& sandbox, const app::RunOptions& options, bool solves_clips = false)
       : settings_{.save_folder = sandbox / ""},
         loop_(on_backend(options), app::read_setup(options), app::open_run_source(options.source, options),
               [this] { return render::DeviceOptions{.validation_messages = &messages_}; }),
-        desk(loop_, settings_, notices_),
+        desk(loop_, settings_, notices_, solves_clips),
         panels_(desk) {}
   Offscreen(const Offscreen&) = delete;
   Offscreen& operator=(const Offscreen&) = delete;
@@ -104,16 +104,24 @@ TEST_CASE("the status says what is tracked and how well, or why nothing is and w
           doctest::test_suite("formats")) {
   const Calibration camera = to_calibration(small_camera());
   TrackingResult state{.state = TrackingState::kTarget, .world_target = 0, .inliers = 150, .camera = camera};
-  CHECK(app::describe_tracking(state, 0.2F, "book.png").headline == "Tracking book.png: good");
-  CHECK(app::describe_tracking(state, 0.2F, "book.png").detail == "150 patches agree, to 0.20 px");
+  CHECK(app::describe_tracking(state, 0.2F, "book.png", app::Footage::kBeingFilmed).headline ==
+        "Tracking book.png: good");
+  CHECK(app::describe_tracking(state, 0.2F, "book.png", app::Footage::kBeingFilmed).detail ==
+        "150 patches agree, to 0.20 px");
   state.inliers = 12;
-  CHECK(app::describe_tracking(state, 0.2F, "").headline == "Tracking the built-in target: weak");
-  CHECK(has(app::describe_tracking(state, 0.2F, "").advice, "Come closer"));
+  CHECK(app::describe_tracking(state, 0.2F, "", app::Footage::kBeingFilmed).headline ==
+        "Tracking the built-in target: weak");
+  CHECK(has(app::describe_tracking(state, 0.2F, "", app::Footage::kBeingFilmed).advice, "Come closer"));
   state = {.state = TrackingState::kRotation, .inliers = 150, .camera = camera};
-  CHECK(has(app::describe_tracking(state, 0.2F, "book.png").advice, "The target is not in view"));
+  CHECK(has(app::describe_tracking(state, 0.2F, "book.png", app::Footage::kBeingFilmed).advice,
+            "The target is not in view"));
   state = {.reason = LostReason::kNoDetail};
-  CHECK(app::describe_tracking(state, 0.2F, "").health == app::Status::Health::kBad);
-  CHECK(has(app::describe_tracking(state, 0.2F, "").advice, "Add light"));
+  CHECK(app::describe_tracking(state, 0.2F, "", app::Footage::kBeingFilmed).health == app::Status::Health::kBad);
+  CHECK(has(app::describe_tracking(state, 0.2F, "", app::Footage::kBeingFilmed).advice, "Add light"));
+  CHECK(has(app::describe_tracking(state, 0.2F, "", app::Footage::kRecorded).advice, "it is dark"));
+  state = {.state = TrackingState::kRotation, .inliers = 100, .parallax = true, .map = {.tracked = true}};
+  CHECK(has(app::describe_tracking(state, 0.2F, "", app::Footage::kBeingFilmed).advice, "Move sideways"));
+  CHECK_FALSE(has(app::describe_tracking(state, 0.2F, "", app::Footage::kRecorded).advice, "Move"));
 }
 
 TEST_SUITE_BEGIN("program");
@@ -262,6 +270,58 @@ TEST_CASE("a panorama that is saved beside the loop is the one that the command 
   sandbox.ffmpeg("-i whole.png -q:v 2 -pix_fmt yuvj444p whole.jpg");
   CHECK(mean_difference(sandbox.read_image("panorama-1.jpg"), sandbox.read_image("whole.jpg")) < 3);
   CHECK(window.state().panorama.keyframes == 0);
+}
+
+TEST_CASE(
+    "a clip is solved in the background, keeps that through a new target, and renders the chosen frames with sound") {
+  constexpr int kFrames = 24;
+  const Sandbox sandbox;
+  std::vector<Rigid> poses(kFrames);
+  for (int i = 0; i < kFrames; ++i) poses[i] = {turned(90, -28), {0, 1, 0.02F * static_cast<float>(i)}};
+  film_poster(sandbox, small_camera(), poses);
+  sandbox.ffmpeg("-framerate 30 -i in/%d.png -f lavfi -i sine=d=0.8 -crf 10 -pix_fmt yuv420p in.mp4");
+  write_model(sandbox, "tile.gltf", tiles_gltf({{{}, 0.03F, kMagenta}}));
+  Offscreen window(sandbox, {.source = sandbox / "in.mp4", .models = {sandbox / "tile.gltf"}, .model_scale = 1}, true);
+  app::Desk& desk = window.desk;
+  desk.playback.paused = true;
+  CHECK(desk.solving());
+  window.run_until([&] { return desk.loop.solved() != nullptr; });
+  const auto go_to = [&](std::size_t frame) {
+    desk.playback.seek(desk.loop, static_cast<double>(frame) / 30);
+    window.run_until([&] { return desk.loop.solved_frame() == frame; });
+  };
+  const Vec3 point{1.4F, 2, 0.3F};
+  const auto pixel_in = [&](int frame) { return project_anyway(small_camera(), inverse(poses.at(frame)) * point); };
+
+  go_to(17);
+  const std::optional<app::Surface> surface = desk.surface_at(pixel_in(17));
+  CHECK((poses[17].rotation * surface.value_or(app::Surface{}).camera_from_anchor.rotation.column(2)).y > 0.99F);
+  desk.place_anchor(pixel_in(17), false);
+  desk.place_anchor({500, 60}, true);
+  desk.mark(true);
+  go_to(5);
+  desk.mark(false);
+  REQUIRE(desk.loop.models().size() == 2);
+  desk.model().choice = {};
+  CHECK(norm(project_anyway(desk.loop.shown_camera(), desk.loop.shown().contents[0].camera_from_target.translation) -
+             pixel_in(5)) < 0.5F);
+  desk.render_clip();
+  window.told("render-1.mp4: 13 frames");
+  sandbox.ffmpeg("-i render-1.mp4 -vsync 0 %d.png");
+  for (const int frame : {5, 17})
+    CHECK(norm(find_colour(sandbox.read_image(std::to_string(frame - 4) + ".png").view(), kMagenta).centre -
+               pixel_in(frame)) < 0.7F);
+  CHECK_FALSE(std::filesystem::exists(sandbox / "14.png"));
+  const std::string sound =
+      sandbox.shell("ffprobe -v error -select_streams a -show_entries stream=duration -of csv=p=0 render-1.mp4").out;
+  CHECK(std::abs(std::stod(sound) - 13 / 30.0) < 0.05);
+
+  desk.open_target(sandbox / "target.png", kPosterWidth);
+  window.run_until([&] { return !desk.loop.setup().targets.empty(); });
+  CHECK(desk.loop.solved_frame() == 5);
+  CHECK(desk.loop.shown().contents[1].shown);
+  window.run_until([&] { return !desk.solving(); });
+  CHECK(norm(desk.loop.solved()->solution.frames.at(17).anchors.at(0).pixel.value_or(Vec2{}) - pixel_in(17)) < 0.1F);
 }
 
 TEST_SUITE_END();

@@ -345,21 +345,44 @@ TEST_CASE_FIXTURE(Desktop, "the window has the same colours on an sRGB swapchain
           doctest::Approx(4 * std::ranges::count(plain.rgba, colour)).epsilon(0.15));
 }
 
-TEST_CASE_FIXTURE(Desktop, "without a target, a click moves the model, and the outside view shows the map") {
-  constexpr std::size_t kFrames = 30;
+TEST_CASE_FIXTURE(Desktop, "a clip is opened, a click stands the model in it, and the chosen frames are rendered") {
+  constexpr int kFrames = 30;
   std::vector<Rigid> poses(kFrames);
-  for (std::size_t i = 0; i < kFrames; ++i) poses[i] = {turned(90, -28), {0, 1, 0.02F * static_cast<float>(i)}};
+  for (int i = 0; i < kFrames; ++i) poses[i] = {turned(90, -28), {0, 1, 0.02F * static_cast<float>(i)}};
   film_poster(*this, small_camera(), poses);
-  start("in --camera camera.yml --show-trail");
-  REQUIRE(eventually([&] { return frames() == kFrames; }));
-  CHECK(last().state == "world");
-  const app::Picture outside = look("380:140:888:626");
-  CHECK(std::ranges::count(outside.rgba, outside.rgba.back()) < 380 * 140 - 1000);
+  ffmpeg("-framerate 30 -i in/%d.png -crf 12 -pix_fmt yuv420p walk.mp4");
+  write_model(*this, "tile.gltf", tiles_gltf({{{}, 0.05F, kMagenta}}));
+  start("in/1.png --view ar --model tile.gltf --model-scale 1");
+  open("walk.mp4");
+  REQUIRE(says("solved 30 of 30 frames"));
+  const auto go_to = [&](int frame) {
+    click(440 + 735 * (2 * frame + 1) / (2 * kFrames), 775);
+    return eventually([&] { return std::abs(last().time - frame / 30.0) < 1e-4; }) && rests();
+  };
+  const Vec3 point{1.4F, 2, 0.1F};
+  const auto pixel_in = [&](int frame) { return project_anyway(small_camera(), inverse(poses.at(frame)) * point); };
+  const auto in_view = [&](int frame) { return in_window(pixel_in(frame)) - Vec2{0, 17}; };  // The timeline is higher.
+  const auto model_is_in_place = [&](int frame) {
+    return eventually([&] { return norm(find_colour(look().view(), kMagenta).centre - in_view(frame)) < 3; });
+  };
 
-  const std::string around = "80:80:1090:140";
-  const app::Picture bare = look(around);
-  click(1130, 180);
-  CHECK(eventually([&] { return mean_difference(look(around), bare) > 10; }));
+  REQUIRE(eventually([&] { return last().time > 0.96; }));
+  REQUIRE(go_to(20));
+  xdotool(fmt::format("mousemove --window $W {:.0f} {:.0f}", in_view(20).x, in_view(20).y));
+  CHECK(eventually([&] { return area("978:550:292:115", pack_rgba(110, 200, 255)) > 100; }));  // The marker.
+  xdotool("click 1 sleep 0.3 mousemove --window $W 100 700");
+  CHECK(model_is_in_place(20));
+  key("bracketright");
+  REQUIRE(go_to(8));
+  CHECK(model_is_in_place(8));
+  key("bracketleft f");
+  REQUIRE(says("Saved render-1.mp4: 13 frames"));
+  CHECK(norm(find_colour(read_first_frame("render-1.mp4").view(), kMagenta).centre - pixel_in(8)) < 1.5F);
+
+  key("3");
+  CHECK(eventually([&] { return area("978:600:292:100", pack_rgba(50, 140, 75)) > 20; }));
+  CHECK(find_colour(look().view(), kMagenta).area > 4);
+  quit();
 }
 
 TEST_SUITE_END();

@@ -100,6 +100,9 @@ std::vector<LogLine> Sandbox::read_log(const std::string& name) const {
       const auto q = json.at("orientation").get<std::array<float, 4>>();
       line.world_from_camera = pose_from({p[0], p[1], p[2]}, {{q[0], q[1], q[2]}, q[3]});
     }
+    for (const nlohmann::json& anchor : json.at("anchors")) {
+      if (anchor.contains("pixel")) line.anchor_pixels.push_back({anchor.at("pixel").at(0), anchor.at("pixel").at(1)});
+    }
     if (json.at("targets").empty()) continue;
     for (const nlohmann::json& corner : json.at("targets").at(0).at("corners"))
       line.corners.push_back({corner.at(0), corner.at(1)});

@@ -28,7 +28,8 @@ struct LogLine {
   std::string state, backend, reason;
   bool has_pose;
   Rigid world_from_camera;
-  std::vector<Vec2> corners;  ///< Of the first target, if any.
+  std::vector<Vec2> corners;        ///< Of the first target, if any.
+  std::vector<Vec2> anchor_pixels;  ///< Of those that are in the picture.
 };
 
 Rigid pose_from(Vec3 position, const Quaternion<float>& orientation);

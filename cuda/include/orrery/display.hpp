@@ -8,6 +8,7 @@
 #include <cstdint>
 #include <vector>
 
+#include "orrery/anchor.hpp"
 #include "orrery/frame.hpp"
 #include "orrery/panorama.hpp"
 #include "orrery/target.hpp"
@@ -16,6 +17,10 @@ namespace orrery {
 
 class Pipeline;
 class Tracker;
+struct Solution;
+
+/// The targets' contents come first, and then the anchors'.
+constexpr int kMaxContents = kMaxTargets + kMaxAnchors;
 
 /// One of the renderer's images or buffers. Exactly one of `descriptor` and `mapped` is set.
 struct DisplayMemory {
@@ -45,8 +50,10 @@ struct Handover {
 
 struct DisplayOptions {
   int panorama_width = 4096;  ///< Of a full turn of the live panorama, at most. Even.
-  /// Above zero, the first target's content, which is this wide, is shown even before any target is seen.
-  float loose_content_width_m = 0;
+  /// The content of anchor 0. If it is content 0, target 0 has that in the place of an automatic anchor.
+  int first_anchor_content = kMaxTargets;
+  float anchor_content_width_m = 0.2F;  ///< It is shown at its anchor's width,
+  bool true_to_scale = false;           ///< unless this is set and the world is in metres.
 };
 
 /// How the window looks at the live panorama.
@@ -67,6 +74,13 @@ struct Orbit {
   float zoom = 1;
 };
 
+/// What the renderer draws content on, before it lays that over the frame.
+enum class LayerShape {
+  kFlat,     ///< The frame's own pixels, which serves only an ideal pinhole.
+  kBent,     ///< The plane z = 1.
+  kPyramid,  ///< See `layout::kLean`.
+};
+
 /// What the user may change from frame to frame.
 struct DisplaySettings {
   Projection projection = Projection::kSphere;
@@ -74,6 +88,9 @@ struct DisplaySettings {
   bool show_matches = false;
   int view_width = INT_MAX, view_height = INT_MAX;  ///< No more of the display's panorama is drawn. They may be zero.
   Orbit orbit;
+  // These two are the program's.
+  LayerShape layer = LayerShape::kBent;
+  int contents = 1;
 
   /// The view of the panorama starts afresh.
   void project(Projection to) {
@@ -82,16 +99,20 @@ struct DisplaySettings {
   }
 };
 
-/// Where a target's content is drawn, be it on the target, in the world or hanging ahead of the camera.
+/// Where a content is drawn, as the frame's centre is exposed.
 struct ContentPose {
   bool shown = false;
-  Rigid camera_from_target{};
+  Rigid camera_from_target{};  ///< In its own metres.
+  float unit = 1;              ///< The world's units in one of those.
+  Vec2 velocity{};             ///< Of its origin's pixel, per second.
 };
 
 struct DisplayResult {
-  std::array<ContentPose, kMaxTargets> contents{};
+  std::array<ContentPose, kMaxContents> contents{};
   float error_px = 0;          ///< The RMS reprojection error of the pose's inliers.
   float trail_deviations = 0;  ///< The standard deviations that the trail's ellipsoids show.
+  float grain = 0;             ///< The deviation of the frame's noise, in levels of 255.
+  float exposure = 0;          ///< Seconds, as the frames' motion blur tells it.
   Coverage coverage;           ///< Of the live panorama, if that is shown.
 };
 
@@ -114,9 +135,10 @@ class Display {
   /// Waits until it is not.
   void catch_up();
 
-  /// Anchors loose content on the surface that the last frame shows at this pixel. False if the map knows none there,
-  /// or if a target is the world.
-  bool place_content(Vec2 pixel);
+  /// After `prepare`: content is placed as in this frame of a solution, or with null as it is tracked.
+  void use_solution(const Solution* solution, std::size_t frame);
+  /// Like `Tracker::submit`, but the frame is not tracked, so it needs a solution.
+  void show(const Frame& frame);
 
  private:
   Pipeline* pipeline_;

@@ -1,6 +1,7 @@
 // What is known of all frames, once they have been seen.
 #pragma once
 
+#include <memory>
 #include <optional>
 #include <vector>
 
@@ -8,6 +9,8 @@
 #include "orrery/tracking_result.hpp"
 
 namespace orrery {
+
+class SolvedScene;
 
 struct TimedPose {
   double time;  ///< The frame's `seconds`, as they were counted.
@@ -31,6 +34,7 @@ struct FrameSolution {
   std::optional<float> error_px;  ///< RMS, of the inliers. Nothing if only rotation tracking gave the pose.
   bool metric = false;
   std::vector<TargetResult> targets;  ///< Empty if none was seen.
+  std::vector<AnchorResult> anchors;
 };
 
 /// All in the last world: if a target was seen, earlier frames are in its frame too.
@@ -51,6 +55,19 @@ struct Solution {
   /// What the footage says, if that is plainly not the focal length that was given. The given one is still used.
   std::optional<float> contradicting_focal_px;
   bool hurried = false;  ///< `TrackerOptions::on_progress` stopped the refinement.
+
+  Vec3 up{0, -1, 0};              ///< In the world, by how the camera was held, and by the floor if there is one.
+  std::optional<float> floor;     ///< The height along `up` of the level plane that most points lie on.
+  int world_target = -1;          ///< As in a TrackingResult.
+  bool automatic_anchor = false;  ///< Anchor 0 is the one of `TrackerOptions::automatic_anchor`.
+  std::shared_ptr<const SolvedScene> scene;  ///< For the next two.
+
+  /// With that frame's focal length.
+  Calibration camera_of(std::size_t frame) const;
+
+  /// As the tracker's, in any of the `frames`, which all get the anchor. Only the points around it tell its surface.
+  bool place_anchor(int index, std::size_t frame, Vec2 pixel);
+  AnchorResult surface_at(std::size_t frame, Vec2 pixel) const;
 };
 
 }  // namespace orrery

@@ -42,6 +42,13 @@ class Tracker {
   void submit(const Frame& frame);
   /// With no frame under way, it gives the last result again, with the camera and the counts as they are now.
   TrackingResult wait();
+  /// Puts the anchor of this index, which is below `kMaxAnchors`, on the surface that the last frame shows at this
+  /// pixel. It holds that pixel at once, and finds its depth and its slope as the camera moves. False if the scene was
+  /// not tracked in that frame; the final solution may still place it.
+  bool place_anchor(int index, Vec2 pixel);
+  /// What such an anchor would be at first.
+  AnchorResult surface_at(Vec2 pixel);
+
   /// The last frame, as the tracker converted it to RGBA.
   std::vector<std::uint32_t> read_frame();
   /// Host memory for one frame, which uploads faster than any other. It may outlive the tracker.
@@ -72,7 +79,7 @@ class Tracker {
   /// can ask between frames until it is so.
   bool pause_mapping();
 
-  /// Forgets all frames, and what they told of the camera. The targets stay.
+  /// Forgets all frames, and what they told of the camera. The targets stay, and the anchors go.
   void reset();
 
  private:

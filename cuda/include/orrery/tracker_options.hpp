@@ -68,6 +68,11 @@ struct TrackerOptions {
   /// Empty, or a byte for each pixel, row by row. No corner is found, and no track followed, where that is zero.
   std::vector<std::uint8_t> mask;
 
+  /// Without a target, and until another is placed, anchor 0 is put on the floor, or else on whatever is in view.
+  bool automatic_anchor = false;
+  /// Anchors need the map in every frame, which is otherwise skipped while a target is followed.
+  bool expects_anchors = false;
+
   /// Throws std::invalid_argument, naming the cause. A tracker calls it.
   void validate() const;
 };

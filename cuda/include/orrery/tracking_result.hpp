@@ -5,6 +5,7 @@
 #include <optional>
 #include <vector>
 
+#include "orrery/anchor.hpp"
 #include "orrery/calibration.hpp"
 #include "orrery/geometry.hpp"
 
@@ -83,6 +84,13 @@ struct TrackingResult {
   PanoramaStatus panorama;
   MapStatus map;
   std::array<float, kStageNames.size()> stage_ms{};  ///< On CUDA, stages overlap.
+  /// Of the pose. 0 is the world. Without a target, a view that meets nothing known begins another, which ends when it
+  /// does.
+  int frame_of_reference = 0;
+  /// Of a rolling shutter, as far as the pose allows for one: the seconds by which the right edge is exposed after the
+  /// left, and the bottom after the top.
+  Vec2 readout{};
+  std::vector<AnchorResult> anchors;  ///< By their index, up to the last that was placed.
 };
 
 }  // namespace orrery

@@ -71,6 +71,29 @@ ORRERY_TEAM Vec2 shift_window(Team& team, PatchScratch& s, const Pyramid& before
   return rescale_pixel(p, Pyramid::scale(level));
 }
 
+/// Where four pixels of that size meet, so that a patch there needs no resampling.
+ORRERY_HD Vec2 patch_centre_near(Vec2 pixel, float size) {
+  const Vec2 near = rescale_pixel(pixel, 1 / size);
+  return rescale_pixel({std::floor(near.x) + 0.5F, std::floor(near.y) + 0.5F}, size);
+}
+
+/// About such a centre. It sets what `align_patch` needs.
+template <class Team>
+ORRERY_TEAM void cut_patch(Team& team, const Pyramid& pyramid, int level, Vec2 pixel, LandmarkPatch& patch) {
+  const Vec2 centre = rescale_pixel(pixel, 1 / Pyramid::scale(level));
+  copy_window(team, pyramid.levels[level], floor_to_int(centre.x) + 1 - LandmarkPatch::kSide / 2,
+              floor_to_int(centre.y) + 1 - LandmarkPatch::kSide / 2, LandmarkPatch::kSide, LandmarkPatch::kSide,
+              patch.grey.data());
+  const int total = sum<int>(team, LandmarkPatch::kPixels, [&](int i, int& own) {
+    own += patch.grey[(i / LandmarkPatch::kInner + 1) * LandmarkPatch::kSide + i % LandmarkPatch::kInner + 1];
+  });
+  team.once([&] { patch.mean = static_cast<float>(total) / LandmarkPatch::kPixels; });
+  using Equations = NormalEquations<LandmarkPatch::kParameters>;
+  const auto equations =
+      sum<Equations>(team, LandmarkPatch::kPixels, [&](int i, Equations& own) { own.add(patch.basis(i), 0, 1); });
+  team.once([&] { patch.equations = equations; });
+}
+
 struct PatchMatch {
   bool found;
   Vec2 pixel;

@@ -8,17 +8,10 @@ namespace orrery {
 /// One team.
 struct ConcludeTracks {
   static constexpr int kThreads = 256;
+  static constexpr int kZoomRounds = 3;
+  static constexpr float kZoomInertia = 0.5F;  ///< The share of a surprise that goes into the zoom's rate.
 
-  struct Tally {
-    static constexpr bool kOnlyFloats = true;
-
-    float found, flow, unmapped, agreeing, known, inverse_depth;
-
-    friend ORRERY_HD Tally operator+(const Tally& a, const Tally& b) {
-      return {a.found + b.found,       a.flow + b.flow,   a.unmapped + b.unmapped,
-              a.agreeing + b.agreeing, a.known + b.known, a.inverse_depth + b.inverse_depth};
-    }
-  };
+  enum Total { kFound, kFlow, kVelocityX, kVelocityY, kLogMiss, kUnmapped, kAgreeing, kKnown, kInverseDepth, kTotals };
 
   FrontendViews views;
 
@@ -29,7 +22,12 @@ struct ConcludeTracks {
     bool has_position =
         count_known(team, memory.map_from_camera, greater(memory.ransac.max_error_px, views.ransac->max_error_px)) >=
         views.options.min_for_position;
-    PoseFit fit = has_position ? fit_pose(team) : PoseFit{};
+    PoseFit fit{};
+    const float predicted_zoom = views.state->zoom;
+    for (int round = 0; has_position && round < (views.map->zooms ? kZoomRounds : 1); ++round) {
+      if (fit.found) step_zoom(team, fit, predicted_zoom);
+      fit = fit_pose(team);
+    }
     has_position = fit.found && count_known(team, views.map_from_camera(fit), views.ransac->max_error_px) >=
                                     views.options.min_for_position;
     if (!has_position) fit = fit_turn(team);
@@ -42,17 +40,20 @@ struct ConcludeTracks {
     team.for_each(kMaxTracks, [&](int i) { update(views.tracks[i], pose, has_position); });
 
     FrontendState& state = *views.state;
-    const auto totals = sum<Tally>(team, kMaxTracks, [&](int i, Tally& own) {
+    const auto totals = sum<Sums<kTotals>>(team, kMaxTracks, [&](int i, Sums<kTotals>& own) {
       const Track& track = views.tracks[i];
-      if (!track.found || (track.orphan && track.outlier_frames <= 1)) return;
-      own.found += 1;
-      own.flow += track.flows ? norm(track.flow) : 0;
-      own.unmapped += !track.mapped && (track.age > Track::kProvenAge || !has_position) ? 1.0F : 0.0F;
+      if (!track.found || (track.orphan && track.outlier_frames == 0)) return;
+      own[kFound] += 1;
+      own[kFlow] += track.flows ? norm(track.flow) : 0;
+      own[kVelocityX] += track.velocity.x;
+      own[kVelocityY] += track.velocity.y;
+      own[kLogMiss] += has_position ? 0 : quick_log1p(lesser(views.miss_px(track, pose), 100.0F));
+      own[kUnmapped] += !track.mapped && (track.age > Track::kProvenAge || !has_position) ? 1.0F : 0.0F;
       if (!track.agrees()) return;
-      own.agreeing += 1;
+      own[kAgreeing] += 1;
       if (!track.point.known) return;
-      own.known += 1;
-      own.inverse_depth += lesser(track.point.inverse_depth_to(pose.translation), 4 * state.inverse_depth);
+      own[kKnown] += 1;
+      own[kInverseDepth] += lesser(track.point.inverse_depth_to(pose.translation), 4 * state.inverse_depth);
     });
     team.once([&] {
       if (!state.restructured) {  // Or else the step holds a correction.
@@ -62,15 +63,19 @@ struct ConcludeTracks {
         state.velocity = rate * step.translation;
       }
       state.map_from_camera = pose;
-      state.tracked = true;
+      state.tracked = state.confirmed = true;
       state.loss = FrontendLoss::kNone;
       state.has_position = has_position;
       state.restructured = false;
-      state.inliers = static_cast<int>(totals.agreeing);
-      state.unmapped = totals.unmapped / totals.found;
-      state.many_outliers = totals.agreeing < views.options.min_agreeing_when_sound * totals.found;
-      state.flow_px = totals.flow / totals.found;
-      if (has_position && totals.known > 0) state.inverse_depth = totals.inverse_depth / totals.known;
+      state.inliers = static_cast<int>(totals[kAgreeing]);
+      state.unmapped = totals[kUnmapped] / totals[kFound];
+      state.many_outliers = totals[kAgreeing] < views.options.min_agreeing_when_sound * totals[kFound];
+      state.flow_px = totals[kFlow] / totals[kFound];
+      state.pixel_velocity = (1 / totals[kFound]) * Vec2{totals[kVelocityX], totals[kVelocityY]};
+      state.miss_px = std::exp(totals[kLogMiss] / totals[kFound]) - 1;
+      state.zoom_rate =
+          has_position ? state.zoom_rate + kZoomInertia * std::log(state.zoom / predicted_zoom) / memory.step : 0;
+      if (has_position && totals[kKnown] > 0) state.inverse_depth = totals[kInverseDepth] / totals[kKnown];
       memory.fit = fit;
       memory.frames_lost = 0;
     });
@@ -80,9 +85,7 @@ struct ConcludeTracks {
   ORRERY_TEAM int count_known(Team& team, const Rigid& map_from_camera, float max_error_px) const {
     return sum<int>(team, kMaxTracks, [&](int i, int& total) {
       const Track& track = views.tracks[i];
-      if (track.found && track.point.known &&
-          norm(track.pixel - views.expected_pixel(track, map_from_camera)) < max_error_px)
-        ++total;
+      if (track.found && track.point.known && views.miss_px(track, map_from_camera) < max_error_px) ++total;
     });
   }
 
@@ -101,6 +104,23 @@ struct ConcludeTracks {
     const PoseFit kept = refine_pose(team, problem, about(inverse(memory.predicted), memory.centre), pivot,
                                      {limit, kLossScale * views.map->noise, 1, 0.1F, 4});
     return kept.found && (!found.found || kept.support.cost_above(found.support) < 0) ? kept : found;
+  }
+
+  /// One step of Gauss and Newton, with the pose that goes with it.
+  template <class Team>
+  ORRERY_TEAM void step_zoom(Team& team, const PoseFit& fit, float predicted) const {
+    constexpr float kLongestStep = 0.05F;
+    const PoseEquations& equations = fit.support.equations;
+    const Marginal<6> zoom = marginal_of_last(equations, Factorisation<6>(equations));
+    const float held = square(views.map->noise / views.options.zoom_deviation);
+    const float pull = zoom.pull + held * std::log(predicted / views.state->zoom);
+    const float step = clamp(pull / (zoom.information + held), -kLongestStep, kLongestStep);
+    const Rigid pose = about(stepped(about(fit.camera_from_world, fit.pivot), zoom.d_others, step), -fit.pivot);
+    const float next = views.state->zoom * std::exp(step);
+    team.once([&] {
+      views.memory->map_from_camera = views.map_from_camera({true, pose});
+      views.set_zoom(next);
+    });
   }
 
   /// Without depth, a small move cannot be given from a turn, so the camera is taken to stay where it was.
@@ -144,14 +164,15 @@ struct ConcludeTracks {
   ORRERY_HD bool fits(const Track& track, const Rigid& map_from_camera) const {
     const float most = views.ransac->max_error_px;
     const float limit = clamp(views.options.max_track_error * views.map->noise * track.noise_px, 0.3F * most, most);
-    return norm(track.pixel - views.expected_pixel(track, map_from_camera)) < limit;
+    return views.miss_px(track, map_from_camera) < limit;
   }
 
   ORRERY_HD void update(Track& track, const Rigid& map_from_camera, bool has_position) const {
     if (track.id == 0) return;
     if (track.found && !track.orphan) {
-      const Vec3 ray = map_from_camera.rotation * normalized(to_ray(views.camera->from_pixel(track.pixel)));
-      if (track.stale_ray) track.take_ray(*views.camera, map_from_camera);
+      const BundleLens& lens = views.state->lens;
+      const Vec3 ray = map_from_camera.rotation * normalized(to_ray(lens.camera.from_pixel(track.instant_pixel(lens))));
+      if (track.stale_ray) track.take_ray(lens, map_from_camera);
       const InverseDepthPoint before = track.point;
       if (has_position) triangulate(track, map_from_camera.translation, ray);
       const bool agrees = fits(track, map_from_camera);
@@ -160,7 +181,7 @@ struct ConcludeTracks {
       track.age += agrees ? 1 : 0;
       track.outlier_frames = agrees ? 0 : track.outlier_frames + 1;
       // Without depth, it is the misses that will show the parallax.
-      if (has_position && track.outlier_frames > 1) track.orphan = true;
+      if (has_position && track.outlier_frames > views.options.frames_as_outlier) track.orphan = true;
     }
     track.misses = track.found ? 0 : track.misses + 1;
     const bool valued = track.mapped && track.age >= Track::kProvenAge;

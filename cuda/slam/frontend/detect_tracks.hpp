@@ -1,6 +1,7 @@
 // Starts tracks at the best corners of the cells that have none.
 #pragma once
 
+#include "slam/frontend/align_patch.hpp"
 #include "slam/frontend/frontend_views.hpp"
 #include "slam/map/track_grid.hpp"
 
@@ -85,8 +86,14 @@ struct DetectTracks {
       views.tracks[i].orphan = true;
       if (!views.tracks[i].found) views.tracks[i] = {};
     });
+    const int followed = sum<int>(team, kMaxTracks, [&](int i, int& total) { total += views.tracks[i].found ? 1 : 0; });
     team.once([&] {
-      *views.state = {.tracked = true, .submap = views.map->next_submap};
+      const FrontendState last = *views.state;
+      *views.state = {.tracked = true,
+                      .submap = views.map->next_submap,
+                      .confirmed = 2 * followed >= views.options.min_corners,
+                      .lens = last.lens,
+                      .zoom = last.zoom};
       memory.frames_lost = 0;
     });
   }
@@ -97,31 +104,26 @@ struct DetectTracks {
         kMaxTracks, [&](int i) { return views.tracks[i].orphan && views.tracks[i].found ? 1 : 0; },
         [&](int i, int rank) {
           const Track old = views.tracks[i];
-          Track& track = views.tracks[i] = new_landmark(old.pixel, old.shape, rank);
-          track.noise_px = old.noise_px;
-          track.spread_px = old.spread_px;
+          Track& track = views.tracks[i] = new_landmark(old.seen(), old.shape, rank);
           track.flow = old.flow;
           track.flows = old.flows;
         });
     team.once([&] { views.memory->last_id += static_cast<LandmarkId>(count); });
   }
 
-  /// Its centre is where four pixels meet, so that its patch needs no resampling.
   ORRERY_HD Track born_at(int corner, int rank) const {
     const Feature feature = views.frame->features[corner];
     const float size = Pyramid::scale(level_of_patch(views, feature));
-    const Vec2 near = rescale_pixel(feature.pixel, 1 / size);
-    const Vec2 pixel = rescale_pixel({std::floor(near.x) + 0.5F, std::floor(near.y) + 0.5F}, size);
-    Track track = new_landmark(pixel, {{size, 0}, {0, size}}, rank);
-    track.noise_px = 0.1F * size;
-    track.spread_px = {track.noise_px};
+    const Vec2 pixel = patch_centre_near(feature.pixel, size);
+    Track track = new_landmark({{0, pixel, {0.1F * size}}, views.state->pixel_velocity}, {{size, 0}, {0, size}}, rank);
     track.corner = corner;
     track.orphan = !views.state->tracked;
     return track;
   }
 
-  ORRERY_HD Track new_landmark(Vec2 pixel, const Mat2& shape, int rank) const {
+  ORRERY_HD Track new_landmark(const MovingPoint& seen, const Mat2& shape, int rank) const {
     const FrontendState& state = *views.state;
+    const Vec2 pixel = seen.before(state.lens.delay_of(seen.pixel));
     const auto ray = [&](Vec2 offset) {
       return state.map_from_camera.rotation * to_ray(views.camera->from_pixel(pixel + offset));
     };
@@ -130,7 +132,12 @@ struct DetectTracks {
     return {.id = greater<LandmarkId>(views.memory->last_id + static_cast<LandmarkId>(rank) + 1, 1),
             .point = {state.map_from_camera.translation, shrink * middle, shrink * (ray(shape * Vec2{1, 0}) - middle),
                       shrink * (ray(shape * Vec2{0, 1}) - middle), state.inverse_depth, 0, false},
-            .pixel = pixel,
+            .pixel = seen.pixel,
+            .noise_px = seen.noise_px.rms(),
+            .spread_px = seen.noise_px,
+            .velocity = seen.flow,
+            .acceleration = seen.acceleration,
+            .trust = 1,
             .shape = shape,
             .bend = {{1, 0}, {0, 1}},
             .corner = -1,
@@ -150,24 +157,12 @@ struct CutPatches {
     if (!track.found || track.corner < 0) return;
     LandmarkPatch& patch = views.patches[team.index()];
     const int level = DetectTracks::level_of_patch(views, views.frame->features[track.corner]);
-    const Vec2 centre = rescale_pixel(track.pixel, 1 / Pyramid::scale(level));
-    copy_window(team, views.pyramid.levels[level], floor_to_int(centre.x) + 1 - LandmarkPatch::kSide / 2,
-                floor_to_int(centre.y) + 1 - LandmarkPatch::kSide / 2, LandmarkPatch::kSide, LandmarkPatch::kSide,
-                patch.grey.data());
-    const int total = sum<int>(team, LandmarkPatch::kPixels, [&](int i, int& own) {
-      own += patch.grey[(i / LandmarkPatch::kInner + 1) * LandmarkPatch::kSide + i % LandmarkPatch::kInner + 1];
-    });
-    team.once([&] { patch.mean = static_cast<float>(total) / LandmarkPatch::kPixels; });
-    using Equations = NormalEquations<LandmarkPatch::kParameters>;
-    const auto equations =
-        sum<Equations>(team, LandmarkPatch::kPixels, [&](int i, Equations& own) { own.add(patch.basis(i), 0, 1); });
-
+    cut_patch(team, views.pyramid, level, track.pixel, patch);
     const auto has_depth = [&](int i) { return views.tracks[i].point.known && views.tracks[i].agrees(); };
     const int nearest = cheapest(team, kMaxTracks, [&](int i) {
       return has_depth(i) ? float_bits(squared_norm(views.tracks[i].pixel - track.pixel)) : INT32_MAX;
     });
     team.once([&] {
-      patch.equations = equations;
       patch.track = track.id;
       patch.descriptor = views.frame->descriptors[track.corner];
       patch.colour = sample(views.colour, track.pixel);

@@ -60,11 +60,21 @@ struct FollowTracks {
       own.flows = track.misses == 0;
       own.flow = match.pixel - track.last_pixel;
       own.pixel = match.pixel;
+      measure_motion(own);
       own.shape = match.d_pixel_d_patch;
       own.noise_px = match.noise_px.rms();
       own.spread_px = match.noise_px;
       if (views.state->tracked || pass == Pass::kLocated) own.bend = inverse(facing) * match.d_pixel_d_patch;
     });
+  }
+
+  ORRERY_HD void measure_motion(Track& track) const {
+    const FrontendMemory& memory = *views.memory;
+    const Vec2 slope = track.flows ? (1 / memory.step) * track.flow : views.state->pixel_velocity;
+    track.acceleration = {};
+    if (track.flows && track.last_flow)
+      track.acceleration = (2 / (memory.step + memory.last_step)) * (slope - (1 / memory.last_step) * *track.last_flow);
+    track.velocity = slope + (0.5F * memory.step) * track.acceleration;
   }
 
   ORRERY_HD bool takes(const Track& track) const {

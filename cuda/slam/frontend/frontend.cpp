@@ -2,6 +2,7 @@
 
 #include "slam/frontend/conclude_tracks.hpp"
 #include "slam/frontend/detect_tracks.hpp"
+#include "slam/frontend/follow_anchors.hpp"
 #include "slam/frontend/follow_tracks.hpp"
 #include "slam/frontend/locate.hpp"
 #include "slam/frontend/record_tracks.hpp"
@@ -21,7 +22,21 @@ Frontend::Frontend(Device& device, const FrontendViews& views)
   views_.memory = memory_;
 }
 
+void Frontend::cut_anchor_patch(int index, const MovingPoint& chosen) const {
+  constexpr float kLongestSide = 480;  // Pixels of its level, so that it spans about a thirtieth of the frame.
+  const ColourImage& frame = views_.colour;
+  const int level = views_.pyramid.level_for(static_cast<float>(greater(frame.width, frame.height)) / kLongestSide);
+  const float size = Pyramid::scale(level);
+  const MovingPoint centre{{0, patch_centre_near(chosen.pixel, size), {0.1F * size}}, chosen.flow};
+  std::optional<PatchSighting>& sighting = anchor_sightings_->at(index);
+  sighting.reset();
+  if (!frame.contains(centre.pixel, 0.5F * size * LandmarkPatch::kSide)) return;
+  sighting = {centre, {{size, 0}, {0, size}}};
+  device_.launch(1, CutAnchorPatch{views_.pyramid, level, centre.pixel, anchor_patches_ + index});
+}
+
 void Frontend::reset() const {
+  *anchor_sightings_ = {};
   device_.clear(views_.tracks, sizeof(Tracks));
   device_.clear(memory_, sizeof(FrontendMemory));
 }
@@ -48,9 +63,19 @@ void Frontend::enqueue() const {
   device_.launch(kMaxTracks, FollowTracks{views_, FollowTracks::Pass::kLocated});
   device_.launch(1, ConcludeTracks{views_});
   device_.launch(1, DetectTracks{views_});
-  device_.launch(kMaxTracks, CutPatches{views_});
-  device_.launch(1, RecordTracks{views_, found_});
-  device_.launch(KeepFrame::kTeams, KeepFrame{views_.pyramid, views_.previous, views_.frame, &memory_->last_features});
+  device_.side_by_side({
+      [&] {
+        device_.launch(kMaxTracks, CutPatches{views_});
+        device_.launch(1, RecordTracks{views_, found_});
+      },
+      [&] {
+        device_.launch(kMaxAnchors, FollowAnchors{views_, anchor_patches_, anchor_sightings_});
+      },
+      [&] {
+        device_.launch(KeepFrame::kTeams,
+                       KeepFrame{views_.pyramid, views_.previous, views_.frame, &memory_->last_features});
+      },
+  });
 }
 
 }  // namespace orrery

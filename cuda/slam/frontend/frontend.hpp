@@ -22,6 +22,12 @@ class Frontend {
   std::span<const TrackPoint> found() const { return std::span(found_->points).first(found_->count); }
   std::span<const TrackLook> born() const { return std::span(found_->looks).first(found_->born); }
 
+  const AnchorSightings& anchor_sightings() const { return *anchor_sightings_; }
+
+  /// Between frames: that anchor's patch is now the one about this point of the last frame, unless that is too near
+  /// the edge.
+  void cut_anchor_patch(int index, const MovingPoint& chosen) const;
+
   void reset() const;
   void enqueue() const;
 
@@ -32,6 +38,8 @@ class Frontend {
   FrontendMemory* memory_ = arena_.make<FrontendMemory>();
   Matches* matches_ = arena_.make<Matches>();
   FoundTracks* found_ = arena_.make_pinned<FoundTracks>();
+  LandmarkPatch* anchor_patches_ = arena_.make<LandmarkPatch>(kMaxAnchors);
+  AnchorSightings* anchor_sightings_ = arena_.make_pinned<AnchorSightings>();
   PnpRansac followed_, searched_;
 };
 

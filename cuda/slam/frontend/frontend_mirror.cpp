@@ -1,5 +1,6 @@
 #include "slam/frontend/frontend_mirror.hpp"
 
+#include "bundle/resect.hpp"
 #include "slam/frontend/update_tracks.hpp"
 
 namespace orrery {
@@ -23,12 +24,26 @@ std::vector<NewObservation> FrontendMirror::take_observations() {
   observations.reserve(state_.inliers);
   for (int i = 0; i < kMaxTracks; ++i) {
     Track& track = copy_->tracks.at(i);
-    if (!(state_.has_position ? track.agrees() : track.found)) continue;
+    // One that misses the pose may show that the map is wrong, unless it was only just found again.
+    if (!track.found || track.orphan || !(track.agrees() || track.flows)) continue;
     track.mapped = true;
-    observations.push_back({track.id, track.point, track.pixel, track.noise_px, track.stale_ray, copy_->patches.at(i)});
+    observations.push_back({track.id, track.point, track.seen(), track.stale_ray, copy_->patches.at(i)});
   }
   send_tracks();
   return observations;
+}
+
+BundleView FrontendMirror::resect(const BundleLens& lens, const BundleView& start, bool zooms, float noise) const {
+  constexpr int kSteps = 10;
+  std::vector<Correspondence> matches;
+  for (const Track& track : copy_->tracks) {
+    if (!track.found || track.orphan || !track.adjusted) continue;
+    const InverseDepthPoint& point = track.point;
+    matches.push_back({{point.origin, point.direction, point.inverse_depth},
+                       {.pixel = track.instant_pixel(lens), .weight = track.trust / (noise * track.noise_px)}});
+  }
+  if (std::ssize(matches) < views_.options.min_inliers) return start;
+  return orrery::resect(lens, start, matches, {.zooms = zooms}, kSteps);
 }
 
 bool FrontendMirror::take(const SparseMap& map, const MapUpdate& update) {
@@ -41,8 +56,20 @@ bool FrontendMirror::take(const SparseMap& map, const MapUpdate& update) {
   state_.map_from_camera = update.correction * state_.map_from_camera;
   state_.velocity = update.correction.scale * state_.velocity;
   state_.inverse_depth /= update.correction.scale;
+  state_.zoom = map.zooms ? state_.zoom * update.zoom_correction : 1;
+  if (!map.zooms) state_.zoom_rate = 0;
+  if (update.revised()) {
+    state_.inverse_depth = newest.inverse_depth;
+    state_.lens = {map.lens.zoomed(state_.zoom), map.lens.readout};
+  }
 
   const std::vector<int> filled = update_tracks(copy_->tracks, map, update, views_.options);
+  if (update.revised() && state_.tracked) {
+    const BundleView view = resect(map.lens, {state_.map_from_camera, state_.zoom}, map.zooms, map.noise);
+    state_.map_from_camera = view.world_from_camera;
+    state_.zoom = view.zoom;
+    state_.lens.camera = map.lens.zoomed(view.zoom);
+  }
   if (!filled.empty()) {
     const std::size_t bytes = sizeof(LandmarkPatch) * (filled.back() + 1 - filled.front());
     device_.copy(&copy_->patches.at(filled.front()), views_.patches + filled.front(), bytes);

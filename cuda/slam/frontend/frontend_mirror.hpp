@@ -21,6 +21,9 @@ class FrontendMirror {
   std::vector<NewObservation> take_observations();
   const FeatureSet& features() const { return copy_->features; }
 
+  /// The last frame's pose through this lens, by the tracks whose depth the map has adjusted.
+  BundleView resect(const BundleLens& lens, const BundleView& start, bool zooms, float noise) const;
+
   /// Corrects the pose and the tracks, which it fetches. False if they are in another submap than the update's.
   bool take(const SparseMap& map, const MapUpdate& update);
 

@@ -30,6 +30,12 @@ struct FrontendOptions {
   // Frames for which a track that is not found is kept.
   int frames_of_patience = 3;
   int frames_of_patience_when_mapped = 40;  ///< It may be hidden for a moment, or just outside the frame.
+  /// For which one may miss the pose before it goes on as a new landmark. The mapper must see it, since the map may be
+  /// wrong.
+  int frames_as_outlier = 6;
+
+  float zoom_deviation = 0.003F;  ///< Relative, of a frame's zoom from the predicted one.
+
   /// Relative. Until the map has depth, the focal length is the pan's, which swings widely if the camera moves ahead.
   /// Rays that were taken with one that is further off would fit no pose, and are taken anew.
   float max_focal_change = 0.1F;
@@ -37,7 +43,7 @@ struct FrontendOptions {
   int max_tracks_in_cell = 2;
   int min_corners = 60;  ///< To begin a submap.
   /// Lost frames with that many, before a submap with depth is given up. Until then its tracks are searched for.
-  int frames_before_new_submap = 6;
+  int frames_before_new_submap = 5;
 };
 
 }  // namespace orrery

@@ -50,7 +50,8 @@ struct FrontendMemory {
 struct FrontendViews {
   // Read.
   FrontendOptions options;
-  const Camera* camera;
+  const Camera* estimated_camera;
+  const Camera* camera;  ///< That of `state`.
   const TargetDetections* targets;
   const MapSnapshot* map;
   const FeatureSet* frame;
@@ -74,6 +75,15 @@ struct FrontendViews {
 
   ORRERY_HD Vec2 expected_pixel(const Track& track, const Rigid& map_from_camera) const {
     return project_or(*camera, track.point.in_camera(map_from_camera), kNoPixel);
+  }
+
+  ORRERY_HD float miss_px(const Track& track, const Rigid& map_from_camera) const {
+    return norm(track.instant_pixel(state->lens) - expected_pixel(track, map_from_camera));
+  }
+
+  ORRERY_HD void set_zoom(float zoom) const {
+    state->zoom = zoom;
+    state->lens = {map->has_own_camera ? map->lens.zoomed(zoom) : *estimated_camera, map->lens.readout};
   }
 
   /// By how much a track may miss: its own noise, and what the doubt in its depth makes of the camera's move.
@@ -101,7 +111,7 @@ struct FrontendViews {
     const int count = team.scan(
         kMaxTracks, [&](int i) { return tracks[i].found && tracks[i].has_ray() && keep(tracks[i]) ? 1 : 0; },
         [&](int i, int row) {
-          table.set(row, point_about(tracks[i], memory->centre), tracks[i].pixel,
+          table.set(row, point_about(tracks[i], memory->centre), tracks[i].instant_pixel(state->lens),
                     deviation_px(tracks[i], memory->map_from_camera.translation), *camera);
         });
     team.once([&] { *table.count = count; });

@@ -15,12 +15,12 @@ struct PredictInMap {
   ORRERY_TEAM void operator()(Team& team) const {
     team.for_each(kMaxTracks, [&](int i) {
       Track& track = views.tracks[i];
+      track.last_flow = track.found && track.flows ? std::optional(track.flow) : std::nullopt;
       track.found = false;
       track.corner = -1;
       track.last_pixel = track.pixel;
       track.last_shape = track.shape;
     });
-    follow_focal(team);
     team.once([&] {
       constexpr float kLongestStep = 0.25F;  // Seconds. The last motion tells nothing of a longer gap.
       FrontendMemory& memory = *views.memory;
@@ -30,6 +30,7 @@ struct PredictInMap {
       memory.seconds = *views.seconds;
       ++memory.frames;
       const float ahead = last.tracked ? lesser(memory.step, kLongestStep) : 0;
+      views.set_zoom(last.zoom * std::exp(ahead * last.zoom_rate));
       memory.map_from_camera =
           last.map_from_camera * Rigid{rotation_from_vector(ahead * last.turn_rate), ahead * last.velocity};
       memory.centre = memory.map_from_camera.translation;
@@ -42,17 +43,18 @@ struct PredictInMap {
                                   : greater(limit, views.options.max_error_without_depth * size);
       memory.predicted = memory.map_from_camera;
     });
+    follow_focal(team);
   }
 
   template <class Team>
   ORRERY_TEAM void follow_focal(Team& team) const {
     const Camera& camera = *views.camera;
     const FrontendState& last = *views.state;
-    const bool turning = last.tracked && !last.has_position && !last.restructured;
+    const bool turning = last.tracked && !last.has_position && !last.restructured && !views.map->has_own_camera;
     if (turning && std::abs(camera.fx - views.memory->focal) < views.options.max_focal_change * camera.fx) return;
     team.for_each(turning ? kMaxTracks : 0, [&](int i) {
       Track& track = views.tracks[i];
-      if (track.id != 0 && track.misses == 0 && !track.point.known) track.take_ray(camera, last.map_from_camera);
+      if (track.id != 0 && track.misses == 0 && !track.point.known) track.take_ray(last.lens, last.map_from_camera);
     });
     team.once([&] { views.memory->focal = camera.fx; });
   }

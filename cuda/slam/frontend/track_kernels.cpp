@@ -1,5 +1,6 @@
 #include "exec/compile_kernels.hpp"
 #include "slam/frontend/detect_tracks.hpp"
+#include "slam/frontend/follow_anchors.hpp"
 #include "slam/frontend/follow_tracks.hpp"
 #include "slam/frontend/locate.hpp"
 #include "slam/frontend/record_tracks.hpp"
@@ -18,5 +19,7 @@ ORRERY_COMPILE_KERNEL(DetectTracks);
 ORRERY_COMPILE_KERNEL(CutPatches);
 ORRERY_COMPILE_KERNEL(RecordTracks);
 ORRERY_COMPILE_KERNEL(KeepFrame);
+ORRERY_COMPILE_KERNEL(CutAnchorPatch);
+ORRERY_COMPILE_KERNEL(FollowAnchors);
 
 }  // namespace orrery

@@ -39,7 +39,8 @@ ORRERY_TEAM PoseSupport measure_support(Team& team, const TrackProblem& problem,
     const Vec3 direction = camera_from_pivot.rotation * track.point.direction;
     const Vec3 lever = camera_from_pivot * from;
     const Vec3 ray = direction + track.point.inverse_depth * lever;
-    const Vec2 miss = reprojection_error(camera, ray, track.pixel);
+    const Vec2 pixel = track.instant_pixel(views.state->lens);
+    const Vec2 miss = reprojection_error(camera, ray, pixel);
     const Vec2 epipolar = d_pixel_d_point(camera, ray) * lever;
 
     const float noise2 = square(track.noise_px);
@@ -49,23 +50,23 @@ ORRERY_TEAM PoseSupport measure_support(Team& team, const TrackProblem& problem,
         greater(track.point.inverse_depth + doubt2 * dot(epipolar, miss) / along2, least_inverse_depth);
     const float change = inverse_depth - track.point.inverse_depth;
     const Vec3 point = from + (1 / inverse_depth) * track.point.direction;
-    const Vec2 rest = reprojection_error(camera, camera_from_pivot * point, track.pixel);
+    const Vec2 rest = reprojection_error(camera, camera_from_pivot * point, pixel);
     // A tight limit, or a pose halfway between the scene and someone who walks slowly would suit both.
     const float limit2 = problem.only_turns ? square(max_error_px) / noise2
                                             : lesser(square(max_error_px) / noise2, square(2 * softness));
     const float measured2 = squared_norm(rest) / noise2 + square(change) / doubt2;
     const bool inlier = squared_norm(miss) < 1e12F && measured2 < limit2;
     const float error2 = inlier ? measured2 : limit2;
-    const float cost = square(softness) * quick_log1p(error2 / square(softness));
+    const float cost = square(track.trust * softness) * quick_log1p(error2 / square(softness));
     total.outlier_cost += inlier ? 0 : cost;
     if (!inlier) return;
 
     const PoseGradients d = d_pixel_d_pose(camera, camera_from_pivot, point);
-    const float weight = robust_weight(error2 / square(softness));
+    const float weight = square(track.trust) * robust_weight(error2 / square(softness));
     const Vec2 axis = squared_norm(epipolar) > 1e-12F ? (1 / norm(epipolar)) * epipolar : Vec2{1, 0};
     const auto add_row = [&](Vec2 row, float residual, float variance) {
       std::array<float, 7> gradient{};
-      for (int k = 0; k < 6; ++k) gradient[k] = row.x * d.x[k] + row.y * d.y[k];
+      for (int k = 0; k < 7; ++k) gradient[k] = row.x * d.x[k] + row.y * d.y[k];
       total.equations.add(gradient, residual, weight / variance);
     };
     const Vec2 across{-axis.y, axis.x};
@@ -76,7 +77,7 @@ ORRERY_TEAM PoseSupport measure_support(Team& team, const TrackProblem& problem,
     total.inliers += 1;
     total.error2 += lesser(error2, 4 * square(softness));
     total.weights += weight;
-    total.weights2 += square(weight);
+    total.weights2 += square(weight / track.trust);
     total.inlier_cost += cost;
   };
   auto support = sum<PoseSupport>(team, kMaxTracks, [&](int i, PoseSupport& total) {

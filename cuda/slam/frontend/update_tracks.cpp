@@ -21,15 +21,15 @@ std::vector<int> update_tracks(Tracks& tracks, const SparseMap& map, const MapUp
     const auto found = map.landmarks.find(track.id);
     const Landmark* landmark = found == map.landmarks.end() ? nullptr : &found->second;
     const InverseDepthPoint own = update.correction * track.point;
+    if (landmark != nullptr) track.trust = landmark->trust;
     // The track may have seen more parallax than the keyframes have yet.
-    if (landmark != nullptr && landmark->span() > 0 &&
-        (landmark->point.known || update.restructured || update.calibrated)) {
+    if (landmark != nullptr && landmark->span() > 0 && (landmark->point.known || update.revised())) {
       track.point = landmark->point;
       track.adjusted = landmark->point.known;
-      track.outlier_frames = update.restructured ? 0 : track.outlier_frames;
+      track.outlier_frames = update.revised() ? 0 : track.outlier_frames;
     } else {
       track.point = own;
-      if (update.restructured || update.calibrated) {
+      if (update.revised()) {
         track.stale_ray = true;
         track.adjusted = false;
         track.point.baseline = 0;
@@ -46,7 +46,8 @@ std::vector<int> update_tracks(Tracks& tracks, const SparseMap& map, const MapUp
     free.pop_back();
     tracks.at(filled.back()) = {.id = id,
                                 .point = landmark.point,
-                                .noise_px = landmark.observations.back().noise_px,
+                                .noise_px = landmark.observations.back().seen.noise_px.rms(),
+                                .trust = landmark.trust,
                                 .bend = {{1, 0}, {0, 1}},
                                 .age = Track::kProvenAge,
                                 .misses = 1,

@@ -84,7 +84,7 @@ bool close_loop_by_target(SparseMap& map, float scale, const LoopOptions& option
   for (auto other = visit; other != submap.rend() && sees(*other) && observers.size() < 4; ++other) {
     const MapKeyframe& keyframe = map.keyframes.at(*other);
     if (*other != before && keyframe.target &&
-        explains(inverse(old_from_target), {keyframe.pose.rigid(), *keyframe.target}, map.camera, alignment))
+        explains(inverse(old_from_target), {keyframe.pose.rigid(), *keyframe.target}, map.lens.camera, alignment))
       observers.push_back(*other);
   }
   if (observers.size() < 2) return false;
@@ -92,12 +92,14 @@ bool close_loop_by_target(SparseMap& map, float scale, const LoopOptions& option
   for (const Vec3 corner : corners_of(*old.target)) {
     const auto seen_in = [&](int id) {
       const Rigid target_from_camera = map.keyframes.at(id).target.value_or(TargetView{}).target_from_camera;
-      return Observation{id, project_anyway(map.camera, inverse(target_from_camera) * corner), kCornerNoisePx};
+      return Observation{
+          id, {{0, project_anyway(map.lens.camera, inverse(target_from_camera) * corner), {kCornerNoisePx}}}};
     };
     const LandmarkId id = unused_id(map);
     const Vec3 sight = old_from_target * corner - old.pose.centre();
     const Mat3 axes = transpose(old.pose.rigid().rotation);
-    map.landmarks[id].point = {old.pose.centre(), normalized(sight), axes.x, axes.y, 1 / norm(sight), 0, true};
+    map.landmarks[id].point = {old.pose.centre(), normalized(sight), axes.x, axes.y,
+                               1 / norm(sight),   norm(sight),       true};
     for (const int observer : observers) map.observe(id, seen_in(observer));
     loop.observations.emplace_back(id, seen_in(newest));
   }

@@ -30,7 +30,7 @@ std::vector<LandmarkId> distant_landmarks(const SparseMap& map) {
     near(id) = shared >= SparseMap::kCovisible / 3 || id == newest;
   std::vector<LandmarkId> ids;
   for (const auto& [id, landmark] : map.landmarks) {
-    if (landmark.patch && landmark.point.known &&
+    if (landmark.patch && landmark.sure() &&
         std::ranges::none_of(landmark.observations, [&](const Observation& seen) { return near(seen.keyframe); }))
       ids.push_back(id);
   }
@@ -59,11 +59,11 @@ float relative_scale(const SparseMap& map, const std::vector<Match>& matches, Ve
   for (const Match& match : matches) {
     const float old_inverse_depth = map.landmarks.at(match.id).point.inverse_depth_to(old_centre);
     guesses.push_back(own.inverse_depth / old_inverse_depth);
-    float nearest = 0.02F * diagonal(map.camera);
+    float nearest = 0.02F * diagonal(map.lens.camera);
     std::optional<float> ratio;
     for (const LandmarkId id : map.keyframes.at(newest).landmarks) {
       const Landmark& landmark = map.landmarks.at(id);
-      const float distance = norm(landmark.observations.back().pixel - match.feature.pixel);
+      const float distance = norm(landmark.observations.back().seen.pixel - match.feature.pixel);
       if (!landmark.point.known || distance >= nearest) continue;
       nearest = distance;
       ratio = landmark.point.inverse_depth_to(own.centre()) / old_inverse_depth;
@@ -83,7 +83,7 @@ struct PlaceRecogniser::Parts {
     for (const LandmarkId id : ids) {
       const Landmark& landmark = map.landmarks.at(id);
       if (landmark.patch) descriptors.push_back(landmark.patch->descriptor);
-      spots.push_back({landmark.observations.front().pixel, 1});
+      spots.push_back({landmark.observations.front().seen.pixel, 1});
     }
     const Reference reference{spots.data(), descriptors.data(), static_cast<int>(descriptors.size())};
     Matches found{};
@@ -114,7 +114,7 @@ struct PlaceRecogniser::Parts {
 
   /// The newest keyframe's pose among the matched landmarks. Leaves only the inliers.
   std::optional<Rigid> locate(const SparseMap& map, std::vector<Match>& matches, Vec3 centre) {
-    camera = map.camera;
+    camera = map.lens.zoomed(map.pose(map.newest()).zoom);
     options.max_error_px = loop.max_error * diagonal(camera);
     options.seed = Random(seed, map.newest()).bits();
     const MatchTable& table = *ransac.tables();
@@ -148,21 +148,7 @@ PlaceRecogniser::PlaceRecogniser(const LoopOptions& options, std::uint64_t seed)
   parts_->seed = seed;
 }
 
-PlaceRecogniser::PlaceRecogniser(const PlaceRecogniser& other)
-    : PlaceRecogniser(other.parts_->loop, other.parts_->seed) {}
-
 PlaceRecogniser::~PlaceRecogniser() = default;
-
-std::optional<Rigid> PlaceRecogniser::locate(const SparseMap& map, const Observations& observations) {
-  constexpr std::size_t kLeast = 12;
-  std::vector<Match> matches;
-  for (const auto& [id, observation] : observations) {
-    if (const auto found = map.landmarks.find(id); found != map.landmarks.end() && found->second.point.known)
-      matches.push_back({id, {observation.pixel, 1}});
-  }
-  const std::optional<Rigid> pose = parts_->locate(map, matches, map.pose(map.newest()).centre());
-  return matches.size() >= kLeast ? pose : std::nullopt;
-}
 
 std::optional<Loop> PlaceRecogniser::find_loop(const SparseMap& map, const FeatureSet& features, DecisionLog& log) {
   const LoopOptions& options = parts_->loop;
@@ -186,7 +172,7 @@ std::optional<Loop> PlaceRecogniser::find_loop(const SparseMap& map, const Featu
   };
   if (!pose) return refuse("no pose fits their matches");
   if (matches.size() < options.min_inliers) return refuse("only ", matches.size(), " matches agree");
-  if (count_cells(map.camera, matches) < options.min_cells) return refuse("only in a small part of the frame");
+  if (count_cells(map.lens.camera, matches) < options.min_cells) return refuse("only in a small part of the frame");
 
   const KeyframePose& own = map.pose(map.newest());
   Loop loop{old, Sim3::of(*pose, relative_scale(map, matches, pose->translation)) * inverse(Sim3::of(own.rigid())), {}};
@@ -196,7 +182,7 @@ std::optional<Loop> PlaceRecogniser::find_loop(const SparseMap& map, const Featu
           own.submap == map.pose(old).submap ? " closes a loop with" : " merges its submap with that of", " keyframe ",
           old, ": ", matches.size(), " matches agree");
   for (const Match& match : matches)
-    loop.observations.push_back({match.id, {map.newest(), match.feature.pixel, match.feature.scale}});
+    loop.observations.push_back({match.id, {map.newest(), {{0, match.feature.pixel, {match.feature.scale}}}}});
   return loop;
 }
 

@@ -11,15 +11,10 @@ namespace orrery {
 class PlaceRecogniser {
  public:
   PlaceRecogniser(const LoopOptions& options, std::uint64_t seed);
-  PlaceRecogniser(const PlaceRecogniser& other);
-  PlaceRecogniser& operator=(const PlaceRecogniser&) = delete;
   ~PlaceRecogniser();
 
   /// `features` are those of the newest keyframe's frame.
   std::optional<Loop> find_loop(const SparseMap& map, const FeatureSet& features, DecisionLog& log);
-
-  /// The `map_from_camera` of one keyframe's observations, by those landmarks whose depth is known.
-  std::optional<Rigid> locate(const SparseMap& map, const Observations& observations);
 
  private:
   struct Parts;

@@ -8,8 +8,8 @@ RelativePose Atlas::relative(const Rigid& map_from_camera) const {
   return {newest(), inverse(keyframe_poses.back().map_from_camera) * map_from_camera};
 }
 
-int Atlas::add_keyframe(const Rigid& map_from_camera, double seconds, int submap, float inverse_depth) {
-  keyframe_poses.push_back({Sim3::of(map_from_camera), seconds, submap, -1, inverse_depth});
+int Atlas::add_keyframe(const Rigid& map_from_camera, double seconds, int submap, float inverse_depth, float zoom) {
+  keyframe_poses.push_back({Sim3::of(map_from_camera), seconds, submap, -1, inverse_depth, zoom});
   submaps = std::max(submaps, submap + 1);
   return newest();
 }
@@ -21,9 +21,17 @@ void Atlas::take(const MapUpdate& update) {
     if (keyframe_poses[id].submap != update.submap) continue;
     keyframe_poses[id].transform(update.correction);
     keyframe_poses[id].submap = mapped.submap;
+    if (id > update.keyframe) keyframe_poses[id].zoom *= update.zoom_correction;
   }
   for (const auto& [id, keyframe] : sparse.keyframes) keyframe_poses[id] = keyframe.pose;
   if (mapped.has_position()) scale_group = mapped.scale_group;
+  // A floor that has gone out of view still tells more than the cameras do.
+  const auto known = levels.find(mapped.submap);
+  if (update.level && (known == levels.end() || !known->second.floor || update.level->floor || update.revised()))
+    levels[mapped.submap] = *update.level;
+  for (std::optional<Anchor>& anchor : anchors) {
+    if (anchor) anchor->follow(sparse, update);
+  }
   alignments.refit(keyframe_poses, sparse);
 }
 

@@ -1,33 +1,29 @@
 // All that SLAM has mapped, as one value with no pointers: it can be copied whole. The name is ORB-SLAM3's.
 #pragma once
 
+#include "slam/map/anchor.hpp"
 #include "slam/map/map_update.hpp"
 #include "slam/map/submap_alignments.hpp"
 
 namespace orrery {
 
-/// A place for content, which moves with its keyframe.
-struct Anchor {
-  int keyframe;
-  Sim3 keyframe_from_anchor;
-};
-
 struct Atlas {
   SparseMap sparse;
   /// Of every keyframe that there ever was, by id: also those that `sparse` has dropped, or has not been given yet.
-  /// Alignments and the anchor are relative to these.
+  /// Alignments and anchors are relative to these.
   std::vector<KeyframePose> keyframe_poses;
   SubmapAlignments alignments;
-  std::optional<Anchor> anchor;
-  int submaps = 0;       ///< That were ever begun.
-  int scale_group = -1;  ///< Of the newest keyframe in `sparse` that has one.
+  std::array<std::optional<Anchor>, kMaxAnchors> anchors;
+  std::map<int, Level> levels;  ///< By submap.
+  int submaps = 0;              ///< That were ever begun.
+  int scale_group = -1;         ///< Of the newest keyframe in `sparse` that has one.
 
   int newest() const { return static_cast<int>(keyframe_poses.size()) - 1; }
   /// Against the newest keyframe.
   RelativePose relative(const Rigid& map_from_camera) const;
 
   /// Returns its id.
-  int add_keyframe(const Rigid& map_from_camera, double seconds, int submap, float inverse_depth);
+  int add_keyframe(const Rigid& map_from_camera, double seconds, int submap, float inverse_depth, float zoom);
   /// Brings the rest up to date with `sparse`, which the local mapper has changed.
   void take(const MapUpdate& update);
 };

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <memory>
+#include <vector>
 #include "math/image.hpp"
 
 namespace orrery {
@@ -23,6 +24,7 @@ struct Cloud {
   std::array<CloudPoint, kMaxPoints> points;
 };
 
+std::unique_ptr<Cloud> make_cloud(std::vector<CloudPoint> points, std::vector<Rigid> path, int submap);
 std::unique_ptr<Cloud> make_cloud(const SparseMap& map, int submap);
 
 }  // namespace orrery

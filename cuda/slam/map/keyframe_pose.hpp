@@ -22,6 +22,7 @@ struct KeyframePose {
   /// depth.
   int scale_group = -1;
   float inverse_depth = 1;  ///< Of a typical landmark.
+  float zoom = 1;
 
   Rigid rigid() const { return map_from_camera.rigid(); }
   Vec3 centre() const { return map_from_camera.translation; }

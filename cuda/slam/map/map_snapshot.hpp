@@ -1,9 +1,16 @@
 // What a frame's kernels read of the map. The mapper sends one with each frame.
 #pragma once
 
-#include "math/sim3.hpp"
+#include "anchors/anchor_pose.hpp"
 
 namespace orrery {
+
+struct MappedAnchor {
+  int submap = -1;       ///< -1 if there is none.
+  Sim3 map_from_anchor;  ///< Its scale is the anchor's width.
+  bool has_patch = false;
+  Vec3 patch_centre{}, patch_across{}, patch_down{};  ///< The last two are one pixel of it.
+};
 
 struct MapSnapshot {
   float noise = 1;         ///< What the landmarks really miss by, over their `noise_px`.
@@ -11,9 +18,14 @@ struct MapSnapshot {
   int next_submap = 0;     ///< The number that a new one gets.
   int submap = -1;         ///< The one that `world_from_map` holds for, if any.
   Sim3 world_from_map;
-  bool metric = false;      ///< Its scale was measured against a target.
-  bool has_anchor = false;  ///< Content has a place on a plane,
-  Sim3 map_from_anchor;     ///< with a target's axes.
+  bool metric = false;  ///< Its scale was measured against a target.
+  int number = 0;       ///< Of that frame of reference, as in a TrackingResult,
+  int next_number = 0;  ///< and of one that a submap begins because it has no other.
+  BundleLens lens;
+  bool has_own_camera = false;  ///< Otherwise that of `lens` is the intrinsics estimator's.
+  bool zooms = false;
+  std::optional<Vec3> up;  ///< In that submap.
+  std::array<MappedAnchor, kMaxAnchors> anchors;
 };
 
 }  // namespace orrery

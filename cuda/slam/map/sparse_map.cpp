@@ -47,7 +47,10 @@ std::vector<LandmarkId> SparseMap::landmarks_of(const std::vector<int>& ids) con
 }
 
 Vec2 SparseMap::miss(const Landmark& landmark, const Observation& observation) const {
-  return project_or(camera, landmark.point.in_camera(pose(observation.keyframe).rigid()), kNoPixel) - observation.pixel;
+  const MapKeyframe& keyframe = keyframes.at(observation.keyframe);
+  const MovingPoint& seen = observation.seen;
+  return project_or(lens.zoomed(keyframe.pose.zoom), landmark.point.in_camera(keyframe.pose.rigid()), kNoPixel) -
+         seen.before(lens.delay_of(seen.pixel));
 }
 
 void SparseMap::insert(const NewKeyframe& fresh) {
@@ -60,12 +63,12 @@ void SparseMap::insert(const NewKeyframe& fresh) {
       for (const int id : last) forget(id);
   }
   keyframes[fresh.id] = fresh.keyframe;
-  for (const NewObservation& seen : fresh.observations) {
-    const auto [entry, is_new] = landmarks.try_emplace(seen.id);
+  for (const NewObservation& own : fresh.observations) {
+    const auto [entry, is_new] = landmarks.try_emplace(own.id);
     Landmark& landmark = entry->second;
-    if (is_new) landmark.patch = seen.patch;
-    if (is_new || (!landmark.point.known && !seen.stale_ray)) landmark.point = seen.point;
-    observe(seen.id, {fresh.id, seen.pixel, seen.noise_px});
+    if (is_new) landmark.patch = own.patch;
+    if (is_new || (!landmark.point.known && !own.stale_ray)) landmark.point = own.point;
+    observe(own.id, {fresh.id, own.seen});
   }
   link_to_covisible(fresh.id, fresh.has_position || fresh.stale_pose);
   if (const auto older = keyframes.find(fresh.id - kProbation); older != keyframes.end()) {

@@ -5,7 +5,7 @@
 #include <optional>
 #include <unordered_map>
 #include <vector>
-#include "camera/camera.hpp"
+#include "bundle/bundle.hpp"
 #include "orrery/map.hpp"
 #include "slam/map/keyframe_pose.hpp"
 #include "slam/map/landmark.hpp"
@@ -14,8 +14,7 @@ namespace orrery {
 
 struct Observation {
   int keyframe;
-  Vec2 pixel;
-  float noise_px;
+  MovingPoint seen;
 };
 
 using Observations = std::vector<std::pair<LandmarkId, Observation>>;
@@ -24,9 +23,11 @@ struct Landmark {
   InverseDepthPoint point;                ///< From its first observer.
   std::optional<LandmarkPatch> patch;     ///< A target's corner has none.
   std::vector<Observation> observations;  ///< In the order of the keyframes. Never empty.
+  float trust = 1;                        ///< As in a ScenePoint.
 
   const Observation* observed_in(int keyframe) const;
-  bool well_seen() const { return point.known && observations.size() > 2; }
+  bool sure() const { return point.known && point.has_parallax() && trust > 0.5F; }
+  bool well_seen() const { return sure() && observations.size() > 2; }
   int span() const { return observations.back().keyframe - observations.front().keyframe; }
 };
 
@@ -41,8 +42,7 @@ struct MapKeyframe {
 struct NewObservation {
   LandmarkId id;
   InverseDepthPoint point;
-  Vec2 pixel;
-  float noise_px;
+  MovingPoint seen;
   bool stale_ray;  ///< The map has changed shape under its point.
   LandmarkPatch patch;
 };
@@ -65,10 +65,10 @@ struct SparseMap {
   /// Keyframes that share so many landmarks are covisible.
   static constexpr int kCovisible = 15;
 
-  /// That the points and poses hold for. Each job of the local mapper starts from the estimator's, and offers it a
-  /// better one if it finds one.
-  Camera camera;
-  float noise = 1;  ///< As in MapSnapshot.
+  BundleLens lens;  ///< That the points and poses hold for.
+  bool zooms = false;
+  float noise = 1;           ///< As in a MapSnapshot,
+  float sighting_noise = 2;  ///< and as in a Reconstruction.
   std::map<int, MapKeyframe> keyframes;
   std::unordered_map<LandmarkId, Landmark> landmarks;
 

@@ -39,9 +39,13 @@ void SubmapAlignments::Alignment::follow_target(const std::vector<KeyframePose>&
 }
 
 int SubmapAlignments::find(const std::vector<KeyframePose>& keyframe_poses, int submap) const {
-  int index = static_cast<int>(alignments_.size()) - 1;
-  while (index >= 0 && keyframe_poses[alignments_[index].keyframe].submap != submap) --index;
-  return index;
+  int found = -1;
+  for (int i = 0; i < std::ssize(alignments_); ++i) {
+    const Alignment& own = alignments_[i];
+    if (keyframe_poses[own.keyframe].submap == submap && (found < 0 || own.number <= alignments_[found].number))
+      found = i;
+  }
+  return found;
 }
 
 void SubmapAlignments::take_world(int world_target) {
@@ -58,8 +62,10 @@ void SubmapAlignments::note(const std::vector<KeyframePose>& keyframe_poses, con
     if (alignments_.size() == kMostAlignments) alignments_.erase(alignments_.begin());
     const float scale = world_target_ < 0 ? 1 : guess_scale({*frame.world_from_camera}, frame.inverse_depth);
     index = static_cast<int>(alignments_.size());
-    alignments_.emplace_back().attach(keyframe_poses, frame.relative.keyframe,
-                                      alignment_through(frame.map_from_camera, *frame.world_from_camera, scale));
+    next_number_ = std::max(next_number_, frame.number + 1);
+    alignments_.push_back({frame.number});
+    alignments_.back().attach(keyframe_poses, frame.relative.keyframe,
+                              alignment_through(frame.map_from_camera, *frame.world_from_camera, scale));
   }
   Alignment& alignment = alignments_[index];
   alignment.lasts = alignment.lasts || frame.has_depth;
@@ -95,7 +101,7 @@ void SubmapAlignments::refit(const std::vector<KeyframePose>& keyframe_poses, co
     alignment.measured_at = newest;
     alignment.metres = alignment.world_from_keyframe.scale;
   }
-  alignment.follow_target(keyframe_poses, map.camera, options_);
+  alignment.follow_target(keyframe_poses, map.lens.camera, options_);
 }
 
 std::optional<Sim3> SubmapAlignments::world_from_map(const std::vector<KeyframePose>& keyframe_poses,
@@ -103,6 +109,15 @@ std::optional<Sim3> SubmapAlignments::world_from_map(const std::vector<KeyframeP
   const int index = find(keyframe_poses, submap);
   if (index < 0) return std::nullopt;
   return alignments_[index].world_from_map(keyframe_poses);
+}
+
+int SubmapAlignments::number(const std::vector<KeyframePose>& keyframe_poses, int submap) const {
+  return alignments_.at(find(keyframe_poses, submap)).number;
+}
+
+void SubmapAlignments::set(const std::vector<KeyframePose>& keyframe_poses, int submap, const Sim3& world_from_map) {
+  Alignment& alignment = alignments_.at(find(keyframe_poses, submap));
+  alignment.attach(keyframe_poses, alignment.keyframe, world_from_map);
 }
 
 bool SubmapAlignments::metric(const std::vector<KeyframePose>& keyframe_poses, int scale_group) const {

@@ -13,6 +13,7 @@ struct SubmapFrame {
   Rigid map_from_camera;
   RelativePose relative;
   std::optional<Rigid> world_from_camera;  ///< Nothing if the frame has no pose.
+  int number;                              ///< Of the frame of reference that this is in.
   std::optional<TargetView> target;        ///< The world's, if the frame showed it.
 };
 
@@ -32,6 +33,13 @@ class SubmapAlignments {
 
   /// Nothing if no frame of the submap had a pose.
   std::optional<Sim3> world_from_map(const std::vector<KeyframePose>& keyframe_poses, int submap) const;
+  /// Of the submap's frame of reference, as in a TrackingResult. It must have one.
+  int number(const std::vector<KeyframePose>& keyframe_poses, int submap) const;
+  /// That none has had.
+  int next_number() const { return next_number_; }
+  /// Replaces the submap's, which must exist.
+  void set(const std::vector<KeyframePose>& keyframe_poses, int submap, const Sim3& world_from_map);
+
   /// Whether the newest submap's scale was measured for this scale group.
   bool metric(const std::vector<KeyframePose>& keyframe_poses, int scale_group) const;
 
@@ -42,6 +50,7 @@ class SubmapAlignments {
   };
 
   struct Alignment {
+    int number;
     int keyframe;
     Sim3 world_from_keyframe;
     int measured_at = -1;  ///< A keyframe of the scale group whose scale was measured,
@@ -57,12 +66,13 @@ class SubmapAlignments {
                        const AlignmentOptions& options);
   };
 
-  /// Into `alignments_`, or -1.
+  /// Into `alignments_`, or -1. Of submaps that were merged, the newest in the oldest frame of reference.
   int find(const std::vector<KeyframePose>& keyframe_poses, int submap) const;
 
   AlignmentOptions options_;
   std::vector<Alignment> alignments_;  ///< The newest last.
   int world_target_ = -1;
+  int next_number_ = 0;
 };
 
 }  // namespace orrery

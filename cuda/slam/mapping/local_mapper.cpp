@@ -4,44 +4,57 @@
 #include <utility>
 
 #include "math/samples.hpp"
-#include "slam/mapping/initialise_map.hpp"
+#include "reconstruction/fitting.hpp"
+#include "slam/mapping/excerpt.hpp"
 #include "slam/mapping/relocalise_landmarks.hpp"
-#include "slam/mapping/triangulate.hpp"
 
 namespace orrery {
 namespace {
 
-/// Keyframes that have no position, or have too few landmarks to tell, do not count.
-float median_noise(const SparseMap& map, const std::vector<int>& keyframes) {
-  std::vector<float> noises;
-  for (const int id : keyframes) {
-    if (const std::optional<float> noise = measure_noise(map, id); noise && map.pose(id).has_position())
-      noises.push_back(*noise);
+/// A robust estimate of what a keyframe's landmarks miss by, over their stated noise. Nothing if it has too few that
+/// others saw too.
+std::optional<float> measure_noise(const SparseMap& map, int keyframe) {
+  constexpr std::size_t kLeast = 20;
+  constexpr float kMedianMiss = 1.18F;  // Of a normal error in two dimensions, in deviations.
+  std::vector<float> misses;
+  for (const LandmarkId id : map.keyframes.at(keyframe).landmarks) {
+    const Landmark& landmark = map.landmarks.at(id);
+    const Observation& observation = *landmark.observed_in(keyframe);
+    if (landmark.observations.size() > 2 && landmark.point.known)
+      misses.push_back(norm(map.miss(landmark, observation)) / observation.seen.noise_px.rms());
   }
-  return noises.empty() ? 1 : median(std::move(noises));
+  if (misses.size() < kLeast) return std::nullopt;
+  return clamp(median(std::move(misses)) / kMedianMiss, 0.5F, 5.0F);
 }
 
-/// Nothing if the map's focal length is near the guess anyway.
-std::optional<SparseMap> with_guessed_camera(const SparseMap& map, const CameraFreedom& freedom, float min_factor) {
-  const float focal_scale = map.camera.fx / freedom.focal_guess;
-  if (freedom.focal_deviation == 0 || std::max(focal_scale, 1 / focal_scale) < min_factor) return std::nullopt;
-  SparseMap other = map;
-  other.camera = with_focal_scale(map.camera, focal_scale);
-  if (freedom.radial) other.camera.lens = {};
-  return other;
+/// Finds the level, by the landmarks of the newest keyframe.
+void survey(const SparseMap& map, bool wants_spot, MapUpdate& update) {
+  constexpr std::size_t kViews = 40;
+  constexpr std::size_t kLeastPoints = 60;
+  constexpr std::size_t kPatience = 12;  // Keyframes, after which a model stands on whatever there is.
+  const KeyframePose& newest = map.pose(map.newest());
+  const std::vector<int> submap = map.keyframes_of(newest.submap);
+  std::vector<BundleView> views;
+  for (const int id : thinned(submap, kViews)) views.push_back({map.pose(id).rigid(), map.pose(id).zoom});
+  std::vector<LevelPoint> points;
+  for (const LandmarkId id : map.keyframes.at(map.newest()).landmarks) {
+    const Landmark& landmark = map.landmarks.at(id);
+    if (landmark.well_seen() &&
+        landmark.point.baseline * landmark.point.inverse_depth > 2 * InverseDepthPoint::kKnownParallax)
+      points.push_back({landmark.point.position(), 1 / landmark.point.inverse_depth_to(newest.centre())});
+  }
+  if (points.size() < kLeastPoints) return;
+  const Level& level = update.level.emplace(find_level(views, points));
+  if (wants_spot && (level.floor || submap.size() >= kPatience))
+    update.spot = choose_spot(level, map.lens, std::span(views).last(1), points);
 }
 
-/// Without the depth that it was tracked with. False if it is on another submap.
-bool insert_as_turn(SparseMap& map, NewKeyframe fresh) {
-  const KeyframePose& last = map.pose(map.newest());
-  KeyframePose& keyframe_pose = fresh.keyframe.pose;
-  if (keyframe_pose.submap != last.submap) return false;
-  keyframe_pose.map_from_camera.translation = last.centre();
-  keyframe_pose.inverse_depth = last.inverse_depth;
-  fresh.has_position = fresh.stale_pose = false;
-  for (NewObservation& seen : fresh.observations) seen.point.known = false;
-  map.insert(fresh);
-  return true;
+/// A target's camera has none.
+bool may_zoom(const MappingTask& task) { return !task.request.shared && task.request.freedom.focal_deviation > 0; }
+
+std::vector<int> last_of(std::vector<int> ids, std::size_t most) {
+  if (ids.size() > most) ids.erase(ids.begin(), ids.end() - static_cast<std::ptrdiff_t>(most));
+  return ids;
 }
 
 }  // namespace
@@ -50,137 +63,141 @@ LocalMapper::LocalMapper(SparseMap& map, const MappingOptions& options, std::uin
     : map_(map), options_(options), recogniser_(options.loop, seed) {}
 
 MapUpdate LocalMapper::run(const MappingTask& task) {
-  map_.camera = task.camera;
+  if (!has_depth_ || task.request.shared) map_.lens.camera = task.camera;
   for (const NewKeyframe& fresh : task.keyframes) {
     map_.insert(fresh);
-    if (rival_ && (fresh.id > rival_until_ || !insert_as_turn(*rival_, fresh))) rival_.reset();
-    if (!fresh.stale_pose) continue;
-    relocalise_newest(map_, recogniser_);
-    adjust({{fresh.id}, options_.window_landmarks, 3});
+    if (fresh.stale_pose) locate_newest();
   }
-  const KeyframePose before = map_.pose(map_.newest());  // The frames since a stale one have found their own way.
+  const MapKeyframe& newest = map_.keyframes.at(map_.newest());
+  const KeyframePose before = newest.pose;  // The frames since a stale one have found their own way.
   MapUpdate update{.keyframe = map_.newest(), .submap = before.submap, .log = DecisionLog(task.logs)};
   if (!task.keyframes.empty()) map_newest(task, update);
-  const KeyframePose& after = map_.pose(update.keyframe);
-  update.correction = after.map_from_camera * inverse(before.map_from_camera);
-
-  std::vector<LandmarkId> followed = task.followed;
-  if (update.closed_loop) followed = map_.keyframes.at(update.keyframe).landmarks;
+  update.correction = newest.pose.map_from_camera * inverse(before.map_from_camera);
+  update.zoom_correction = newest.pose.zoom / before.zoom;
+  const std::vector<LandmarkId>& followed = update.closed_loop ? newest.landmarks : task.followed;
   update.relocalised = landmarks_to_relocalise(map_, followed, update.correction * task.map_from_camera);
-  update.calibration = {task.request, progress_.travel, update.calibrated ? std::optional(map_.camera) : std::nullopt};
-  update.cloud = make_cloud(map_, after.submap);
+  update.calibration = {task.request, travel_.travel()};
+  if (has_depth_ && map_.lens.terms() != BundleLens{task.camera, map_.lens.readout}.terms())
+    update.calibration.camera = map_.lens.camera;
+  if (!task.keyframes.empty() && newest.pose.has_position()) survey(map_, task.wants_spot, update);
+  update.cloud = make_cloud(map_, newest.pose.submap);
   return update;
 }
 
 void LocalMapper::map_newest(const MappingTask& task, MapUpdate& update) {
   DecisionLog& log = update.log;
-  const CameraFreedom& freedom = task.request.freedom;
-  const std::optional<TwoViews> views = map_.pose(update.keyframe).has_position()
-                                            ? std::nullopt
-                                            : solve_two_views(map_, freedom, options_.initialisation, log);
-  if (views && progress_.calibrated_at == 0 && !rival_) {
-    rival_ = with_guessed_camera(map_, freedom, options_.rival_focal_factor);
-    rival_until_ = update.keyframe + options_.rival_keyframes;
+  const Reviser reviser(options_.revision, task.request.freedom.guess, workshop_, log);
+  if (map_.pose(update.keyframe).has_position()) {
+    update.restructured = adjust_window(&reviser, may_zoom(task));
+    travel_.judge(map_, map_.keyframes_of(update.submap), options_.travel);
+    update.calibrated = review(task, reviser);
+  } else {
+    update.restructured = initialise(task, reviser);
   }
-  update.restructured = views.has_value();
-  update.calibrated = grow(task, views);
-  if (rival_ && (views || update.calibrated) && try_rival(task, *rival_, log))
-    update.restructured = update.calibrated = true;
-  if (update.calibrated) rival_.reset();
-
   if (const std::optional<Loop> loop = recogniser_.find_loop(map_, *task.features, log)) {
     close_loop(map_, *loop);
     update.closed_loop = true;
   } else if (task.scale > 0) {
     update.closed_loop = close_loop_by_target(map_, task.scale, options_.loop, options_.alignment, log);
   }
-  if (update.closed_loop) adjust_window(5);
+  if (update.closed_loop) adjust_window(nullptr, false);
   update.full = map_.keep_within(options_.capacity);
   if (update.full) log.add("mapping", "thinned the map to ", map_.keyframes.size(), " keyframes: it is full");
 }
 
-/// Returns whether it fitted the camera.
-bool LocalMapper::grow(const MappingTask& task, const std::optional<TwoViews>& views) {
-  if (views) initialise_map(map_, recogniser_, *views);
-  const KeyframePose& newest = map_.pose(map_.newest());
-  if (!newest.has_position()) return false;
-  adjust_window(views ? 10 : 4);
+void LocalMapper::locate_newest() {
+  constexpr int kSteps = 10;
+  Reconstruction part = excerpt(map_, {map_.newest()}, Neighbours::kIncluded, kMaxFeatures);
+  const int last = static_cast<int>(part.views.size()) - 1;
+  static_cast<BundleView&>(part.views.back()) =
+      resect(part.lens, part.views.back(), correspondences(part, last), view_freedom(part), kSteps);
+  take(std::move(part), {last});
+}
 
-  const std::vector<int> submap = map_.keyframes_of(newest.submap);
-  judge_travel(submap);
-  const bool due = submap.size() >= options_.min_calibrating_keyframes &&
-                   submap.size() <= options_.max_calibrating_keyframes &&
-                   4 * submap.size() > 5 * progress_.calibrated_at;
-  if (!due || !task.request.freedom.calibrates() || !task.request.map_leads(progress_.travel)) return false;
-  adjust({submap, 100, 25, task.request.freedom});
-  progress_.calibrated_at = submap.size();
+CameraModel LocalMapper::model_for(const MappingTask& task, std::size_t keyframes) const {
+  const CameraFreedom& freedom = task.request.freedom;
+  CameraModel model{.zooms = map_.zooms};
+  // The camera of targets must not come from a swing.
+  if (keyframes < calibrated_at_ || (task.request.shared && !task.request.map_leads(travel_.travel()))) return model;
+  model.focal_guess = freedom.guess.fx;
+  model.focal_deviation = freedom.focal_deviation;
+  model.radial_terms = freedom.radial ? 2 : 0;
+  model.readout_x = map_.lens.readout.x != 0;
+  model.readout_y = map_.lens.readout.y != 0;
+  return model;
+}
+
+bool LocalMapper::initialise(const MappingTask& task, const Reviser& reviser) {
+  const int newest = map_.newest();
+  std::vector<int> ids = last_of(map_.keyframes_of(map_.pose(newest).submap), options_.max_turning_keyframes);
+  const auto placed = std::find_if(ids.rbegin(), ids.rend(), [&](int id) { return map_.pose(id).has_position(); });
+  ids.erase(ids.begin(), placed.base());
+  if (ids.size() < 2) return false;
+  Reconstruction part = excerpt(map_, ids, Neighbours::kLeftOut, options_.revision.key_points);
+  part.model = model_for(task, has_depth_ ? 0 : ids.size());
+  std::optional<Reconstruction> travelling = reviser.with_travel(part);
+  if (!travelling) return false;
+  const std::vector<int> views = travelling->registered_views();
+  for (const int view : views) map_.pose(ids[view]).scale_group = newest;
+  take(std::move(*travelling), views);
+  has_depth_ = true;
+  calibrated_at_ = std::max<std::size_t>(calibrated_at_, 1);
+  usual_misfit_.reset();
   return true;
 }
 
-bool LocalMapper::try_rival(const MappingTask& task, SparseMap other, DecisionLog& log) {
-  constexpr std::size_t kJudged = 5;  // Keyframes.
-  log.add("mapping", "trying a rival map, from the guessed focal length of ", other.camera.fx, " px");
-  const std::optional<TwoViews> views = solve_two_views(other, task.request.freedom, options_.initialisation, log);
-  if (!views) return false;
-  const auto misfit = [&] {
-    const std::vector<int> ids = window();
-    adjust_window(4);  // A calibration leaves most landmarks out, so it would seem to fit worse.
-    return median_noise(map_, {ids.end() - static_cast<std::ptrdiff_t>(std::min(ids.size(), kJudged)), ids.end()});
-  };
-  const float worst = options_.rival_miss_factor * misfit();
-  SparseMap first = std::exchange(map_, std::move(other));
-  const Progress progress = progress_;
-  progress_.calibrated_at = 0;
-  const bool calibrated = grow(task, views);
-  if (calibrated && misfit() < worst) {
-    log.add("mapping", "took the rival map: it fits about as well as the first, or better");
-    return true;
-  }
-  log.add("mapping",
-          "refused the rival map: ", calibrated ? "it fits clearly worse" : "it cannot tell the focal length yet");
-  map_ = std::move(first);
-  progress_ = progress;
-  return false;
-}
-
-/// The newest keyframes of the newest one's submap. At its start they are all, since nothing older could hold them.
-std::vector<int> LocalMapper::window() const {
+bool LocalMapper::adjust_window(const Reviser* reviser, bool zoom_allowed) {
+  constexpr int kSteps = 4;
+  constexpr float kTolerance = 3e-4F;
+  constexpr float kForgetting = 0.2F;
+  // At a submap's start they are all, since nothing older could hold them.
   std::vector<int> ids = map_.keyframes_of(map_.pose(map_.newest()).submap);
-  const std::size_t size = options_.window_keyframes;
-  if (ids.size() > size + size / 2) ids.erase(ids.begin(), ids.end() - static_cast<std::ptrdiff_t>(size));
-  return ids;
+  if (2 * ids.size() > 3 * options_.window_keyframes) ids = last_of(std::move(ids), options_.window_keyframes);
+  Reconstruction part = excerpt(map_, ids, Neighbours::kIncluded, options_.window_key_points);
+  const std::vector<int> views = views_of(part, ids);
+  adjust(part, workshop_.local, {views, true, false, kSteps, kTolerance});
+  const float misfit = part.view_misfit(views.back());
+  const float usual = usual_misfit_.value_or(misfit);
+  usual_misfit_ = std::lerp(usual, misfit, kForgetting);
+  std::optional<Reconstruction> repaired;
+  if (reviser != nullptr && misfit > options_.misfit_jump * usual)
+    repaired = reviser->repaired(part, views, zoom_allowed);
+  const std::vector<int> changed = repaired ? repaired->registered_views() : views;
+  take(repaired ? std::move(*repaired) : std::move(part), changed);
+  return repaired.has_value();
 }
 
-/// A camera that stays near one spot, or is swung round it facing outwards, is better measured by its panorama: in a
-/// map, the swing's radius can make up for a wrong focal length.
-void LocalMapper::judge_travel(const std::vector<int>& submap) {
-  const KeyframePose& first = map_.pose(submap.front());
-  std::array<float, 6> travels{};  // Of pivots that lie ever farther behind the camera.
-  float turn = 0;
-  for (const int id : submap) {
-    const KeyframePose& keyframe_pose = map_.pose(id);
-    if (!keyframe_pose.has_position()) continue;
-    turn = std::max(turn, angle_between(first.rigid().rotation, keyframe_pose.rigid().rotation));
-    for (std::size_t i = 0; i < travels.size(); ++i) {
-      const Vec3 pivot{0, 0, -0.08F * static_cast<float>(i) / first.inverse_depth};
-      travels.at(i) =
-          std::max(travels.at(i), norm(keyframe_pose.rigid() * pivot - first.rigid() * pivot) * first.inverse_depth);
-    }
-  }
-  const float beyond = std::ranges::min(travels) - options_.travel.min_travel;
-  progress_.travelled_far = progress_.travelled_far || beyond > options_.travel.travel_per_radian * kPi;
-  progress_.travel.now = progress_.travelled_far || beyond > options_.travel.travel_per_radian * turn;
-  progress_.travel.told_focal =
-      progress_.travel.told_focal || (progress_.travel.now && turn > options_.travel.min_telling_turn);
+bool LocalMapper::review(const MappingTask& task, const Reviser& reviser) {
+  const KeyframePose& newest = map_.pose(map_.newest());
+  std::vector<int> ids = map_.keyframes_of(newest.submap);
+  std::erase_if(ids, [&](int id) { return map_.pose(id).scale_group != newest.scale_group; });
+  if (std::exchange(reviewed_group_, newest.scale_group) != newest.scale_group) reviewed_at_ = 0;
+  if (4 * ids.size() <= 5 * reviewed_at_ || ids.size() > options_.max_reviewed_keyframes) return false;
+  reviewed_at_ = ids.size();
+  const bool young = static_cast<std::size_t>(std::ranges::count_if(
+                         ids, [&](int id) { return id >= newest.scale_group; })) <= options_.max_young_keyframes;
+  if (!young && ids.size() < calibrated_at_) return false;
+  Reconstruction part = excerpt(map_, ids, Neighbours::kLeftOut, options_.revision.key_points);
+  part.model = model_for(task, ids.size());
+  calibrated_at_ = std::max(calibrated_at_, ids.size());
+  // A target's pose rests on the focal length, so any better one is worth having.
+  const bool for_targets = task.request.shared && part.model.focal_deviation > 0;
+  const RevisionOptions& revision = options_.revision;
+  const bool settling = newest.seconds - map_.pose(ids.front()).seconds < revision.settling_seconds;
+  std::optional<Reconstruction> better =
+      reviser.reviewed(part, young, for_targets || settling ? 1.002F : revision.lens_gain, may_zoom(task));
+  if (!better) return false;
+  const std::vector<int> views = better->registered_views();
+  take(std::move(*better), views);
+  return true;
 }
 
-void LocalMapper::adjust_window(int iterations) { adjust({window(), options_.window_landmarks, iterations}); }
-
-void LocalMapper::adjust(const BundleOptions& options) {
-  adjust_bundle(map_, options);
-  if (const std::optional<float> noise = measure_noise(map_, options.keyframes.back()))
-    map_.noise += 0.3F * (*noise - map_.noise);
-  refine_landmarks(map_, map_.landmarks_of(options.keyframes));
+void LocalMapper::take(Reconstruction part, const std::vector<int>& views) {
+  const std::vector<int> points = part.points_of(views, false);
+  triangulate(part, points);
+  reweigh(part, views, points, views.size() > 1);
+  write_back(part, views, map_);
+  if (const std::optional<float> noise = measure_noise(map_, map_.newest())) map_.noise += 0.3F * (*noise - map_.noise);
 }
 
 }  // namespace orrery

@@ -4,18 +4,20 @@
 
 #include "slam/loop/place_recogniser.hpp"
 #include "slam/map/map_update.hpp"
-#include "slam/mapping/two_views.hpp"
+#include "slam/mapping/revise.hpp"
+#include "slam/mapping/travel.hpp"
 
 namespace orrery {
 
 struct MappingTask {
   std::vector<NewKeyframe> keyframes;          ///< May be none.
   std::shared_ptr<const FeatureSet> features;  ///< Of the last of them.
-  Camera camera;
+  Camera camera;                               ///< The intrinsics estimator's.
   MapCalibrationRequest request;
   float scale = 0;                   ///< Metres per unit of the newest keyframe's scale group, if that was measured.
   std::vector<LandmarkId> followed;  ///< In the last frame,
   Rigid map_from_camera;             ///< and its pose.
+  bool wants_spot = false;           ///< For a model to stand on.
   bool logs = false;
 };
 
@@ -26,28 +28,30 @@ class LocalMapper {
   MapUpdate run(const MappingTask& task);
 
  private:
-  /// What goes with a map, and is taken back with it.
-  struct Progress {
-    std::size_t calibrated_at = 0;  ///< Keyframes.
-    CameraTravel travel;
-    bool travelled_far = false;  ///< So far that no later pan changes that.
-  };
-
   void map_newest(const MappingTask& task, MapUpdate& update);
-  bool grow(const MappingTask& task, const std::optional<TwoViews>& views);
-  bool try_rival(const MappingTask& task, SparseMap other, DecisionLog& log);
-  void adjust(const BundleOptions& options);
-  void adjust_window(int iterations);
-  std::vector<int> window() const;
-  void judge_travel(const std::vector<int>& submap);
+  void locate_newest();
+  // These return whether the map has changed its shape.
+  bool initialise(const MappingTask& task, const Reviser& reviser);
+  bool adjust_window(const Reviser* reviser, bool zoom_allowed);
+  bool review(const MappingTask& task, const Reviser& reviser);
+  /// Fits all points of these views, and gives the map the result.
+  void take(Reconstruction part, const std::vector<int>& views);
+  /// What of the lens a fit of so many keyframes may change.
+  CameraModel model_for(const MappingTask& task, std::size_t keyframes) const;
 
   SparseMap& map_;
   MappingOptions options_;
   PlaceRecogniser recogniser_;
-  Progress progress_;
-  /// The same keyframes without depth, from the map's start until its first calibration: see `MappingOptions`.
-  std::optional<SparseMap> rival_;
-  int rival_until_ = 0;  ///< A keyframe.
+  TravelJudge travel_;
+  CpuExecutor host_{host_pool()};  ///< The job runs beside the frames, which have the card.
+  DecisionLog unheard_;
+  Workshop workshop_{{}, options_.reconstruction, host_, unheard_, nullptr};
+
+  bool has_depth_ = false;             ///< Any submap has had.
+  std::size_t calibrated_at_ = 0;      ///< The most keyframes that the lens was fitted with.
+  int reviewed_group_ = -1;            ///< The scale group that was last reviewed,
+  std::size_t reviewed_at_ = 0;        ///< and its keyframes then.
+  std::optional<float> usual_misfit_;  ///< Of the last few keyframes.
 };
 
 }  // namespace orrery

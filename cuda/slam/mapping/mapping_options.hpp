@@ -1,22 +1,28 @@
 #pragma once
 
+#include "reconstruction/options.hpp"
 #include "slam/loop/loop_options.hpp"
 #include "slam/map/target_alignment.hpp"
 
 namespace orrery {
 
-/// When two keyframes give a submap its depth. Started too early, it is bent; too late, and the shared landmarks are
-/// gone.
-struct InitialisationOptions {
-  std::size_t min_shared = 30;        ///< Landmarks that both saw, and at least a third of the newest's.
-  std::size_t min_triangulated = 25;  ///< Of those, with parallax under the best motion; and at least a third.
-  /// In the frame's diagonals: what most landmarks miss the best pure rotation by. Less could be noise, or the lens.
-  float min_parallax = 0.002F;
-  float parallax_per_miss = 4;  ///< The best motion must leave so many times less.
-  // A plane allows two motions. So the start waits while another costs nearly as little, and heads another way,
-  float rival_cost_factor = 1.25F;
-  float same_heading_cosine = 0.94F;  ///< Of 20 degrees.
-  float ample_parallax_factor = 7;    ///< but only until there is so many times `min_parallax`.
+/// When the map changes its shape. Each revision moves the pose against the scene a little, so it must be worth that.
+/// Gains are factors on the misfit.
+struct RevisionOptions {
+  int key_points = 90;
+  std::size_t min_shared = 30;  ///< Landmarks of the newest keyframe that the first of a seed saw, and a third.
+  float sound_pan = 1.2F;       ///< A turn that has a lower misfit shows no travel.
+  float travel_gain = 1.3F;     ///< A depth for each point takes up much of a track's drift.
+  /// A slide along a wall looks like a pan through a very long lens. So beyond this factor on the guess, travel need
+  /// only fit as well.
+  float long_lens = 1.5F;
+  float lens_gain = 1.04F;
+  /// In a map's first moments nothing rests on it yet, so any better lens is taken.
+  double settling_seconds = 0.9;
+  float regrowth_gain = 1.08F;
+  /// Of the newest keyframe, or of all in a review. A zoom also takes up some of a wrong lens or a rolling shutter.
+  float zoom_gain = 1.7F;
+  float kept_zoom_gain = 1.15F;  ///< With less, a review drops the zoom again.
 };
 
 /// When the camera has moved further than a pan explains. Lengths are in typical depths.
@@ -27,7 +33,8 @@ struct TravelOptions {
 };
 
 struct MappingOptions {
-  InitialisationOptions initialisation;
+  RevisionOptions revision;
+  ReconstructionOptions reconstruction{.models = {.fisheye = 1.02F, .readout = 1.04F}};
   TravelOptions travel;
   LoopOptions loop;
   AlignmentOptions alignment;
@@ -35,17 +42,14 @@ struct MappingOptions {
 
   /// Of local bundle adjustment. These two bound the time of a job.
   std::size_t window_keyframes = 10;
-  int window_landmarks = 400;  ///< Of each keyframe.
-  /// The camera is fitted with the whole submap, whenever that has grown by a quarter and has between so many
-  /// keyframes. Fewer tell too little, and more would make the tracker wait.
-  std::size_t min_calibrating_keyframes = 5;
-  std::size_t max_calibrating_keyframes = 99;
+  int window_key_points = 200;
 
-  // A camera that slides along a wall passes for a pan through a very long lens, and a map that starts from that focal
-  // length never finds the true one. So a second map is started from the first guess,
-  float rival_focal_factor = 1.3F;  ///< if the focal length in use is so far from it,
-  int rival_keyframes = 16;         ///< for so long,
-  float rival_miss_factor = 1.25F;  ///< and taken unless it fits so much worse.
+  /// The whole submap is reviewed whenever it has grown by a quarter, up to so many keyframes. More would make the
+  /// tracker wait.
+  std::size_t max_reviewed_keyframes = 99;
+  std::size_t max_young_keyframes = 16;    ///< With depth. Until then it may have begun wrong, and is also grown anew.
+  std::size_t max_turning_keyframes = 48;  ///< Of those before the camera travels, that get a position then.
+  float misfit_jump = 1.4F;                ///< A keyframe that fits so much worse than the last few calls for a repair.
 };
 
 }  // namespace orrery

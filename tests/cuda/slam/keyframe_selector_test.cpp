@@ -14,6 +14,9 @@ TEST_CASE("a frame becomes a keyframe for a named cause, and otherwise does not"
     KeyframeSelector selector({}, 1000);
     selector.note_keyframe(0, first);
     FrontendState frame = first;
+    frame.map_from_camera.translation.x = 1;  // The map is no longer young.
+    selector.judge(frame, keyframes, load);
+    frame = first;
     change(frame);
     return selector.judge(frame, keyframes, load);
   };
@@ -27,14 +30,17 @@ TEST_CASE("a frame becomes a keyframe for a named cause, and otherwise does not"
   CHECK(judge([](FrontendState& frame) { frame.has_position = false; }) == KeyframeCause::kDepthChanged);
   CHECK_FALSE(judge([](FrontendState& frame) { frame.unmapped = 0.3F; }));
   CHECK(judge([](FrontendState& frame) { frame.unmapped = 0.6F; }) == KeyframeCause::kNewTracks);
-  CHECK(judge([](FrontendState& frame) {
-          frame = {.tracked = true, .submap = 0, .many_outliers = true, .flow_px = 13};
-        }) == KeyframeCause::kUnexplainedFlow);
+  CHECK(judge([](FrontendState& frame) { frame = {.tracked = true, .submap = 0, .miss_px = 0.5F}; }) ==
+        KeyframeCause::kUnexplainedFlow);
 
+  // A map that has only begun takes its keyframes closer.
   KeyframeSelector selector({}, 1000);
   selector.note_keyframe(0, first);
-  for (int i = 0; i < 3; ++i) CHECK(selector.judge(first, keyframes, {.idle = true}) == KeyframeCause::kSettling);
-  CHECK_FALSE(selector.judge(first, keyframes, {.idle = true}));
+  FrontendState frame = first;
+  step(0.002F)(frame);
+  CHECK_FALSE(selector.judge(frame, keyframes, {}));
+  step(0.004F)(frame);
+  CHECK(selector.judge(frame, keyframes, {}) == KeyframeCause::kNewView);
 }
 
 }  // namespace orrery::test

@@ -5,8 +5,8 @@
 
 #include "slam/loop/close_loop.hpp"
 #include "slam/map/target_alignment.hpp"
-#include "slam/mapping/adjust_bundle.hpp"
-#include "slam/mapping/initialise_map.hpp"
+#include "slam/mapping/excerpt.hpp"
+#include "slam/mapping/revise.hpp"
 #include "support/scenes.hpp"
 
 namespace orrery::test {
@@ -24,7 +24,7 @@ Rigid on_circle(int keyframe) {
 /// Each keyframe brings landmarks, which the next three see too. `stated` is the camera that the map is told of.
 SparseMap circle_map(const Camera& stated) {
   const Camera camera = small_camera();
-  SparseMap map{stated};
+  SparseMap map{{stated}};
   Random random(1, 0);
   for (int id = 0; id < kKeyframes; ++id) map.keyframes[id].pose = {Sim3::of(on_circle(id)), 0, 0, 0, 0.4F};
   LandmarkId next = 1;
@@ -42,7 +42,7 @@ SparseMap circle_map(const Camera& stated) {
       map.landmarks[next].point = place;
       for (int other = id; other < std::min(id + 4, kKeyframes); ++other) {
         const Vec2 pixel = project_anyway(camera, place.in_camera(on_circle(other)));
-        map.observe(next, {other, pixel, 0.2F});
+        map.observe(next, {other, {{0, pixel, {0.2F}}}});
       }
     }
   }
@@ -66,6 +66,13 @@ float worst_miss_m(const SparseMap& map) {
   return worst;
 }
 
+struct Revision {
+  CpuExecutor host{1};
+  DecisionLog log;
+  Workshop workshop{{}, {}, host, log, nullptr};
+  Reviser reviser{{}, small_camera(), workshop, log};
+};
+
 TargetView fix_from(const Rigid& world_from_camera, Vec3 target) {
   return {Rigid{Mat3::identity(), -target} * world_from_camera, {0.15F, 0.1F}, 100};
 }
@@ -74,19 +81,28 @@ TargetView fix_from(const Rigid& world_from_camera, Vec3 target) {
 
 TEST_SUITE_BEGIN("math");
 
-TEST_CASE("a bundle adjustment finds the poses, the focal length and the lens") {
+TEST_CASE_FIXTURE(Revision, "a review finds the poses, the focal length and the lens, and then leaves them alone") {
   Camera stated = small_camera();
   stated.fx = stated.fy = 1.02F * stated.fx;
   stated.lens = Lens{.k1 = 0.01F}.with_fold();
   SparseMap map = circle_map(stated);
   add_drift(map);
-  for (int round = 0; round < 2; ++round) adjust_bundle(map, {map.keyframes_of(0), 200, 20, {stated.fx, 0.3F, true}});
-  CHECK(std::abs(map.camera.fx / small_camera().fx - 1) < 0.002F);
-  CHECK(std::abs(map.camera.lens.k1) < 0.002F);
+  const auto review = [&] {
+    Reconstruction part = excerpt(map, map.keyframes_of(0), Neighbours::kLeftOut, 200);
+    part.model = {stated.fx, 0.3F, 1};
+    const std::optional<Reconstruction> better = reviser.reviewed(part, false, 1.04F, true);
+    if (better) write_back(*better, better->registered_views(), map);
+    return better.has_value();
+  };
+  CHECK(review());
+  CHECK_FALSE(review());
+  CHECK_FALSE(map.zooms);
+  CHECK(std::abs(map.lens.camera.fx / small_camera().fx - 1) < 0.002F);
+  CHECK(std::abs(map.lens.camera.lens.k1) < 0.002F);
   CHECK(norm(map.pose(kKeyframes - 1).centre() - on_circle(kKeyframes - 1).translation) < 0.02F);
 }
 
-TEST_CASE("the keyframes before and between the first two views are placed, however stale their turns") {
+TEST_CASE_FIXTURE(Revision, "all keyframes that were taken for turns get their positions, however stale those turns") {
   constexpr int kFirst = 30;
   constexpr int kLast = 37;
   const auto truth = [](int id) {
@@ -94,7 +110,7 @@ TEST_CASE("the keyframes before and between the first two views are placed, howe
     const auto step = static_cast<float>(id - kFirst);
     return Rigid{turned(std::max(step - 3, 0.0F)), {0.1F * std::min(step, 3.0F), 0, 0}};
   };
-  SparseMap map{small_camera()};
+  SparseMap map{{small_camera()}};
   for (int id = 0; id <= kLast; ++id)
     map.keyframes[id].pose = {Sim3::of({turned(id % 3 == 2 ? 120.0F : 0.0F), {}}), 0, 0, -1, 0.5F};
   Random random(1, 0);
@@ -102,14 +118,14 @@ TEST_CASE("the keyframes before and between the first two views are placed, howe
     const Vec3 point{random.uniform(-0.8F, 1.2F), random.uniform(-0.7F, 0.7F), random.uniform(1.9F, 2.1F)};
     map.landmarks[id].point = {{}, normalized(point), {1, 0, 0}, {0, 1, 0}, 0.5F, 0, false};
     for (int keyframe = 0; keyframe <= kLast; ++keyframe)
-      map.observe(id, {keyframe, project_anyway(map.camera, inverse(truth(keyframe)) * point), 0.1F});
+      map.observe(id, {keyframe, {{0, project_anyway(small_camera(), inverse(truth(keyframe)) * point), {0.1F}}}});
   }
-  PlaceRecogniser recogniser({}, 1);
-  initialise_map(map, recogniser, {kFirst, truth(kLast)});
-  for (int id = 0; id <= kLast; ++id) {
-    CHECK(norm(map.pose(id).centre() - truth(id).translation) < 0.005F);
-    CHECK(map.keyframes.at(id).landmarks.size() == 200);
-  }
+  const std::optional<Reconstruction> travelling =
+      reviser.with_travel(excerpt(map, map.keyframes_of(0), Neighbours::kLeftOut, 90));
+  const Reconstruction found = travelling.value_or(Reconstruction{});
+  REQUIRE(found.registered_views().size() == kLast + 1);
+  const float scale = norm(truth(kLast).translation) / norm(found.views.back().centre());
+  for (int id = 0; id <= kLast; ++id) CHECK(norm(scale * found.views[id].centre() - truth(id).translation) < 0.005F);
 }
 
 TEST_CASE("a return to the target corrects the drift along the way, unless the target has plainly been moved") {

@@ -446,41 +446,47 @@ TEST_CASE("steps that are too long to follow are bridged by matching") {
   CHECK(walk.error_of(poses) < 0.003F);
 }
 
-TEST_CASE("content stands on the dominant plane, and a click puts it on another") {
-  const Camera camera = small_camera();
-  const auto shared = std::make_unique<layout::SharedFrame>();
-  std::vector<Rgba> image(static_cast<std::size_t>(camera.width) * camera.height);
-  Walk walk(mapping_config());
-  Display display(
-      walk.rig.tracker(),
-      {{{{.mapped = image.data(), .width = camera.width, .height = camera.height}, {}, {.mapped = shared.get()}}}},
-      {.loose_content_width_m = 0.2F});
+TEST_CASE("the view stays where it is while a pan becomes a walk, and while the lens is found") {
   app::Film film(cube_room(2));
-  const auto truth = [](int i) { return Rigid{turned(0, -28), {0.02F * static_cast<float>(i) - 0.4F, 1, 0}}; };
-  // The content's axis into its plane, and where the ray through its origin meets the plane that is this far along it.
-  const auto anchor = [&](float distance) {
-    const layout::mat4& m = shared->camera_from_target[0];
-    const Rigid& pose = walk.truths.back();
-    const Vec3 into = pose.rotation * Vec3{m[2][0], m[2][1], m[2][2]};
-    const Vec3 ray = pose.rotation * Vec3{m[3][0], m[3][1], m[3][2]};
-    return std::pair{into, pose.translation + ((distance - dot(into, pose.translation)) / dot(into, ray)) * ray};
+  const auto truth = [](int i) {
+    const auto t = static_cast<float>(i);
+    return Rigid{turned(0.7F * t, -20 + 10 * ramp(i, 20, 45)), 0.4F * ramp(i, 8, 50) * Vec3{1, 0.1F, -0.3F}};
   };
-  walk.go(film, 1, truth);
-  CHECK_FALSE(display.place_content({320, 40}));
-  walk.go(film, 30, truth);
-  const auto [down, on_floor] = anchor(2);
-  CHECK(down.y > 0.999F);
+  Walk walk(with_wrong_guess(mapping_config()));
   walk.go(film, 45, truth);
-  CHECK(norm(anchor(2).second - on_floor) < 0.015F);
-  CHECK(shared->trail.dot_count > 300);
+  REQUIRE(walk.history() == "rw");
+  CHECK(walk.states[16].state == TrackingState::kWorld);  // By then it has moved by 2% of the walls' distance.
+  CHECK(std::abs(walk.states.back().camera.fx / small_camera().fx - 1) < 0.03F);
+  // What each frame shows at its centre, at a typical depth, moves to the next as it does in the picture.
+  for (std::size_t i = 9; i + 1 < walk.states.size(); ++i) {
+    CAPTURE(i);
+    const auto seen = [](const Rigid& from, const Rigid& to, const Camera& camera, float depth) {
+      return project_anyway(camera, inverse(to) * (from * Vec3{0, 0, depth}));
+    };
+    const Tracked& next = walk.states[i + 1];
+    CHECK(norm(seen(walk.states[i].world_from_camera, next.world_from_camera, next.inner.lens().camera, 1) -
+               seen(walk.truths[i], walk.truths[i + 1], small_camera(), 2.2F)) < 1.5F);
+  }
+}
 
-  const Vec2 click{400, 60};
-  REQUIRE(display.place_content(click));
-  const Vec3 clicked =
-      truth(44) * ((2 / (truth(44).rotation * to_ray(camera.from_pixel(click))).z) * to_ray(camera.from_pixel(click)));
-  walk.go(film, 55, truth);
-  CHECK(anchor(2).first.z > 0.999F);
-  CHECK(norm(anchor(2).second - clicked) < 0.015F);
+TEST_CASE("without a target a cut begins another frame of reference, which ends when a known place returns") {
+  std::vector<app::Board> walls = cube_room(2);
+  for (std::size_t i = 0; i < walls.size(); ++i) walls[i].picture = mosaic(40 + static_cast<int>(i), 700, 700);
+  app::Film other(walls);
+  app::Film film(cube_room(2));
+  Walk walk(mapping_config());
+  walk.go(film, 16, sideways);
+  REQUIRE(walk.rig.tracker().place_anchor(0, {320, 200}));
+  const Tracked before = walk.go(film, 20, sideways);
+  const Tracked elsewhere = walk.go(other, 32, sideways);
+  CHECK(elsewhere.state == TrackingState::kWorld);
+  CHECK(elsewhere.frame_of_reference == 1);
+  CHECK_FALSE(elsewhere.anchors.at(0).known);
+  const Tracked back = walk.go(film, 48, [](int i) { return sideways(66 - i); });
+  CHECK(back.frame_of_reference == 0);
+  CHECK(norm(back.world_from_camera.translation - before.world_from_camera.translation) < 0.005F);
+  CHECK(norm(back.anchors.at(0).pixel.value_or(Vec2{}) - before.anchors.at(0).pixel.value_or(Vec2{99, 99})) < 1);
+  CHECK(std::ranges::count(walk.states, TrackingState::kLost, &Tracked::state) <= 8);
 }
 
 TEST_SUITE_END();

@@ -1,0 +1,124 @@
+// What the desk does with anchors, and with a clip's solution.
+#include "exec/job.hpp"
+#include "ui/desk.hpp"
+
+namespace orrery::app {
+
+void Desk::solve_clip() {
+  // One that is cut short may still take a moment.
+  if (solver_)
+    ending_solvers_.push_back(std::async(std::launch::async, [old = std::move(solver_)]() mutable { old.reset(); }));
+  if (solves_clips_ && loop.is_clip()) solver_ = std::make_shared<ClipSolver>(loop.options(), loop.setup());
+}
+
+std::optional<float> Desk::solving() const { return solver_ ? std::optional(solver_->progress()) : std::nullopt; }
+
+std::shared_ptr<const SolvedClip> Desk::with_clicks(std::shared_ptr<const SolvedClip> clip, const Clicks& clicks) {
+  if (clicks.empty()) return clip;
+  auto changed = std::make_shared<SolvedClip>(*clip);
+  for (const auto& [index, click] : clicks)
+    changed->solution.place_anchor(index, clip->frame_at(click.seconds), click.pixel);
+  return changed;
+}
+
+bool Desk::poll_solver() {
+  ending_solvers_.remove_if([](const std::future<void>& ending) { return is_done(ending); });
+  if (!solver_ || !is_done(solver_->result())) return false;
+  const std::shared_ptr<ClipSolver> solver = std::move(solver_);
+  notices.attempt([&] {
+    loop.use_solved(with_clicks(solver->result().get(), clicks_));
+    const SolveSummary summary = summarise(loop.solved()->solution, loop.source().focal_px > 0);
+    say(summary.text);
+  });
+  return true;
+}
+
+bool Desk::has_target() const {
+  return loop.solved() ? loop.solved()->solution.world_target >= 0 : loop.result().world_target >= 0;
+}
+
+bool Desk::has_anchors() const { return !clicks_.empty() || !loop.options().anchors.empty(); }
+
+bool Desk::on_target() const {
+  return model_index() < loop.first_anchor() || (model_index() == 0 && has_target() && !has_anchors());
+}
+
+bool Desk::places_anchor(bool another) const {
+  if (!loop.has_frame() || drafting() || loop.options().track == TrackMode::kTarget) return false;
+  // Live, the map skips frames while a target is followed.
+  if (has_target() && !loop.solved_frame() && loop.options().anchors.empty()) return false;
+  return another ? loop.models().size() < loop.first_anchor() + kMaxAnchors : !on_target();
+}
+
+std::optional<Surface> Desk::surface_at(Vec2 pixel) {
+  AnchorResult anchor;
+  Camera camera;
+  Rigid world_from_camera;
+  if (const std::optional<std::size_t> frame = loop.solved_frame()) {
+    const Solution& solution = loop.solved()->solution;
+    anchor = solution.surface_at(*frame, pixel);
+    camera = to_camera(solution.camera_of(*frame));
+    world_from_camera = solution.frames[*frame].world_from_camera;
+  } else {
+    anchor = loop.tracker().surface_at(pixel);
+    const TrackingResult now = loop.tracker().wait();
+    camera = to_camera(now.camera);
+    world_from_camera = now.world_from_camera;
+  }
+  if (!anchor.known) return std::nullopt;
+  return Surface{camera, inverse(world_from_camera) * anchor.world_from_anchor, anchor.width};
+}
+
+void Desk::place_anchor(Vec2 pixel, bool another) {
+  later("", [=, this, seconds = loop.time().seconds] {
+    if (!places_anchor(another) || !loop.camera().shows(pixel)) return;
+    if (!surface_at(pixel)) return notices.tell("This frame has no pose, so nothing can stand in it.");
+    // The automatic anchor gives way to the first that is chosen.
+    const bool first = !has_anchors() && loop.first_anchor() == 0;
+    const std::size_t content = another && !first ? loop.models().size() : model_index();
+    const auto index = static_cast<int>(content - loop.first_anchor());
+    loop.expect_anchors(index + 1);
+    selected_model = content;
+    model().placement.shift_m = {};
+    clicks_[index] = {seconds, pixel};
+    loop.tracker().place_anchor(index, pixel);
+    if (loop.solved()) loop.use_solved(with_clicks(loop.solved(), {{index, {seconds, pixel}}}));
+  });
+}
+
+void Desk::mark(bool last) {
+  const std::optional<std::size_t> frame = loop.solved_frame();
+  if (!frame) return;
+  (last ? out_point : in_point) = *frame;
+  if (in_point > out_point) (last ? in_point : out_point) = last ? 0 : SIZE_MAX;
+}
+
+void Desk::render_clip() {
+  later("", [this] {
+    if (!loop.solved())
+      return notices.tell(solver_ ? "The clip is still being solved."
+                                  : "Only a file can be rendered. Record saves the view as it comes.");
+    ClipRendering rendering = loop.rendering();
+    rendering.first = in_point;
+    rendering.last = out_point;
+    const std::filesystem::path path = saver.new_name("render.mp4");
+    saver.render(
+        path, std::move(rendering), std::make_shared<Outputs>(OutputPaths{.record = path}, loop.source(), ""),
+        [clip = loop.solved()] { return clip; }, false);
+  });
+}
+
+void Desk::hand_over_second_pass(const ClipRendering& rendering, const std::shared_ptr<const SolvedClip>& solved) {
+  const std::shared_ptr<Outputs> outputs = loop.take_second_pass();
+  if (!outputs) return;
+  const OutputPaths& paths = outputs->paths();
+  saver.render(
+      paths.record.empty() ? paths.frames : paths.record, rendering, outputs,
+      [solver = solver_, solved, clicks = clicks_] {
+        if (!solver && !solved) throw std::runtime_error("the clip could not be solved, so it was not drawn");
+        return solver ? with_clicks(solver->result().get(), clicks) : solved;
+      },
+      true);
+}
+
+}  // namespace orrery::app

@@ -1,0 +1,165 @@
+#include "anchors/level.hpp"
+
+#include <algorithm>
+#include <vector>
+
+#include "math/random.hpp"
+#include "math/samples.hpp"
+#include "optim/least_squares.hpp"
+
+namespace orrery {
+namespace {
+
+struct Plane {
+  static constexpr float kThickness = 0.012F;  ///< Over a point's distance.
+
+  Vec3 up;
+  float height;
+
+  float offset(const LevelPoint& point) const {
+    return (dot(up, point.position) - height) / (kThickness * point.distance);
+  }
+  /// From 1 on it to 0 at its thickness.
+  float support(const LevelPoint& point) const { return std::max(1 - square(offset(point)), 0.0F); }
+  float support(std::span<const LevelPoint> points) const {
+    float total = 0;
+    for (const LevelPoint& point : points) total += support(point);
+    return total;
+  }
+};
+
+/// Fitted to the points that lie on it. Along a line of points it keeps its slope.
+Plane refined(const Plane& plane, std::span<const LevelPoint> points) {
+  constexpr float kHeld = 0.02F;
+  Vec3 centre{};
+  float total = 0;
+  for (const LevelPoint& point : points) {
+    const float weight = plane.support(point) / square(point.distance);
+    centre = centre + weight * point.position;
+    total += weight;
+  }
+  if (total == 0) return plane;
+  centre = (1 / total) * centre;
+  Mat3 scatter = kHeld * (Mat3::identity() - outer(plane.up, plane.up));
+  for (const LevelPoint& point : points) {
+    const Vec3 off = (1 / point.distance) * (point.position - centre);
+    scatter = scatter + square(plane.support(point)) * outer(off, off);
+  }
+  const Vec3 normal = svd3x3(scatter).v.column(2);
+  const Vec3 up = dot(normal, plane.up) < 0 ? -normal : normal;
+  return {up, dot(up, centre)};
+}
+
+/// What the views say of a direction that may be up.
+class Posture {
+ public:
+  explicit Posture(std::span<const BundleView> views) {
+    const float share = 1 / static_cast<float>(views.size());
+    for (const BundleView& view : views) {
+      const Rigid& pose = view.world_from_camera;
+      rights_ = rights_ + share * outer(pose.rotation.column(0), pose.rotation.column(0));
+      up_ = up_ + share * (pose.rotation * kCameraUp);
+      centre_ = centre_ + share * pose.translation;
+    }
+    up_ = norm(up_) > 0.1F ? normalized(up_) : views.front().world_from_camera.rotation * kCameraUp;
+  }
+
+  Vec3 up() const {
+    constexpr float kUpright = 0.02F;  // A turn of less than about 30 degrees tells less than the camera's own up.
+    return normalized(inverse(rights_ + kUpright * Mat3::identity()) * up_);
+  }
+
+  Vec3 turned_up(Vec3 normal) const { return dot(normal, up_) < 0 ? -normal : normal; }
+
+  bool allows(const Plane& floor, float distance) const {
+    constexpr float kMostRoll = 0.25F;      // Radians.
+    constexpr float kLeastUpright = 0.35F;  // The cosine of 70 degrees.
+    constexpr float kLeastHeight = 0.03F;   // Of the camera, over the distance.
+    return dot(floor.up, rights_ * floor.up) < square(kMostRoll) && dot(floor.up, up_) > kLeastUpright &&
+           dot(floor.up, centre_) - floor.height > kLeastHeight * distance;
+  }
+
+ private:
+  Mat3 rights_{};
+  Vec3 up_{}, centre_{};
+};
+
+}  // namespace
+
+Level find_level(std::span<const BundleView> views, std::span<const LevelPoint> points) {
+  constexpr std::size_t kSample = 500;
+  constexpr int kDraws = 300;
+  constexpr float kLeastPoints = 15;
+  constexpr float kLeastShare = 0.06F;  // Any level slice through walls holds some 3%.
+  const Posture posture(views);
+  Level level{posture.up()};
+  const std::vector<LevelPoint> sample = thinned(std::vector(points.begin(), points.end()), kSample);
+  float most = std::max(kLeastPoints, kLeastShare * static_cast<float>(sample.size()));
+  std::optional<Plane> best;
+  for (int draw = 0; draw < kDraws && sample.size() > 2; ++draw) {
+    Random random(0, draw);
+    const std::array<int, 3> picks = random.three_below(static_cast<int>(sample.size()));
+    const LevelPoint& point = sample[picks[0]];
+    const Vec3 right = views[random.below(static_cast<int>(views.size()))].world_from_camera.rotation.column(0);
+    const Vec3 normal = cross(right, sample[picks[1]].position - point.position);
+    if (!(squared_norm(normal) > 0)) continue;
+    const Vec3 up = posture.turned_up(normalized(normal));
+    Plane plane{up, dot(up, point.position)};
+    if (!posture.allows(plane, point.distance) || plane.support(sample) < 0.5F * most) continue;
+    for (int round = 0; round < 3; ++round) plane = refined(plane, sample);
+    if (const float support = plane.support(sample); support > most && posture.allows(plane, point.distance)) {
+      most = support;
+      best = plane;
+    }
+  }
+  if (!best) return level;
+  const Plane floor = refined(refined(*best, points), points);
+  return {floor.up, floor.height};
+}
+
+float centrality(const BundleLens& lens, const BundleView& view, Vec3 point) {
+  const Vec2 place =
+      lens.place_of(project_or(lens.zoomed(view.zoom), inverse(view.world_from_camera) * point, kNoPixel));
+  constexpr float kLow = 0.12F;  // A model rises from its foot, so that is best a little below the centre.
+  const float down = place.y > kLow ? (place.y - kLow) / (0.5F - kLow) : (kLow - place.y) / (0.5F + kLow);
+  return std::max(1 - square(2 * place.x), 0.0F) * std::max(1 - square(down), 0.0F);
+}
+
+std::optional<Vec3> choose_spot(const Level& level, const BundleLens& lens, std::span<const BundleView> views,
+                                std::span<const LevelPoint> points) {
+  constexpr std::size_t kCandidates = 120;
+  constexpr std::size_t kSample = 1500;
+  constexpr float kRadius = 0.15F;    // Of a model, over its distance.
+  constexpr float kGoodSlant = 0.3F;  // The sine of the angle under which the floor is seen. Less tells depth poorly.
+  const Plane floor{level.up, level.floor.value_or(0)};
+  const std::vector<LevelPoint> sample = thinned(std::vector(points.begin(), points.end()), kSample);
+  const auto on_floor = [&](const LevelPoint& point) { return !level.floor || floor.support(point) > 0.5F; };
+  std::vector<LevelPoint> candidates;
+  std::ranges::copy_if(sample, std::back_inserter(candidates), on_floor);
+  std::optional<Vec3> spot;
+  float most = 0;
+  for (const LevelPoint& candidate : thinned(std::move(candidates), kCandidates)) {
+    float shown = 0;
+    for (const BundleView& view : views) {
+      const Vec3 sight = normalized(view.world_from_camera.translation - candidate.position);
+      shown += centrality(lens, view, candidate.position) *
+               (level.floor ? clamp(dot(sight, level.up) / kGoodSlant, 0.0F, 1.0F) : 1);
+    }
+    Vec3 lean{};  // At the floor's edge, its points all lie to one side.
+    float ground = 0;
+    float clutter = 0;
+    for (const LevelPoint& point : sample) {
+      const Vec3 off = (1 / (kRadius * candidate.distance)) * (point.position - candidate.position);
+      if (squared_norm(off) > 1) continue;
+      (on_floor(point) || floor.offset(point) < 2 ? ground : clutter) += 1;
+      if (on_floor(point)) lean = lean + off;
+    }
+    const float room = ground / (ground + 3 * clutter + 3 * norm(lean) + 3);
+    if (shown * room <= most) continue;
+    most = shown * room;
+    spot = candidate.position;
+  }
+  return spot;
+}
+
+}  // namespace orrery

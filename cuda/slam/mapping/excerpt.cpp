@@ -1,0 +1,113 @@
+#include "slam/mapping/excerpt.hpp"
+
+#include <algorithm>
+
+#include "exec/parallel.hpp"
+#include "math/samples.hpp"
+#include "reconstruction/shots.hpp"
+
+namespace orrery {
+namespace {
+
+/// Their views are still keyframes.
+std::vector<Sighting> sightings_of(const SparseMap& map, const Landmark& landmark, const std::vector<int>& keyframes,
+                                   Neighbours neighbours) {
+  constexpr std::size_t kMostOthers = 4;
+  std::vector<const Observation*> chosen;
+  std::vector<const Observation*> others;
+  for (const Observation& observation : landmark.observations)
+    (std::ranges::binary_search(keyframes, observation.keyframe) ? chosen : others).push_back(&observation);
+  if (neighbours == Neighbours::kIncluded) {
+    std::ranges::copy(thinned(std::move(others), kMostOthers), std::back_inserter(chosen));
+    std::ranges::sort(chosen);
+  }
+  std::vector<Sighting> sightings;
+  sightings.reserve(chosen.size());
+  for (const Observation* own : chosen) sightings.push_back(sighting_of(own->seen, own->keyframe, map.lens.camera));
+  return sightings;
+}
+
+void write_back(const ScenePoint& point, const SparseMap& map, float focal_ratio, Landmark& landmark) {
+  constexpr float kLeastParallax = 0.002F;  // Radians. A pixel or two already holds a position.
+  constexpr float kLeastTrust = 0.1F;
+  InverseDepthPoint& own = landmark.point = landmark.point.from(point.place.origin);
+  own.direction = point.place.direction;
+  own.inverse_depth = point.place.inverse_depth;
+  own.across = focal_ratio * own.across;
+  own.down = focal_ratio * own.down;
+  own.baseline = 0;
+  for (const Observation& observation : landmark.observations)
+    own.baseline = std::max(own.baseline, own.baseline_to(map.pose(observation.keyframe).centre()));
+  const bool travelled = std::ranges::any_of(landmark.observations, [&](const Observation& observation) {
+    return map.pose(observation.keyframe).has_position();
+  });
+  landmark.trust = point.trust;
+  own.known = travelled && point.trust > kLeastTrust && own.baseline * own.inverse_depth > kLeastParallax;
+}
+
+}  // namespace
+
+Reconstruction excerpt(const SparseMap& map, const std::vector<int>& keyframes, Neighbours neighbours, int key_points) {
+  Reconstruction part{.model = {.zooms = map.zooms}, .lens = map.lens, .noise = map.sighting_noise};
+  const std::vector<LandmarkId> ids = map.landmarks_of(keyframes);
+  part.points.resize(ids.size());
+  in_parallel(ids.size(), kWorthwhilePoints, [&](int i) {
+    const Landmark& landmark = map.landmarks.at(ids[i]);
+    std::vector<Sighting> sightings = sightings_of(map, landmark, keyframes, neighbours);
+    if (sightings.size() < 2) return;
+    const InverseDepthPoint& point = landmark.point;
+    part.points[i] = {.look = {.track = ids[i]},
+                      .sightings = std::move(sightings),
+                      .key = !landmark.patch,  // A target's corner closes a loop.
+                      .placed = true,
+                      .place = {point.origin, point.direction, point.inverse_depth},
+                      .trust = landmark.trust,
+                      .has_depth = point.known};
+  });
+  std::vector<int> views(map.newest() + 1, -1);  // By keyframe.
+  for (const int id : keyframes) views[id] = 0;
+  for (const ScenePoint& point : part.points) {
+    for (const Sighting& sighting : point.sightings) views[sighting.view] = 0;
+  }
+  for (const auto& [id, keyframe] : map.keyframes) {
+    if (views[id] < 0) continue;
+    views[id] = static_cast<int>(part.views.size());
+    const Rigid pose = keyframe.pose.rigid();
+    part.views.push_back({{pose, keyframe.pose.zoom}, id, true, keyframe.pose.inverse_depth, {}, pose});
+  }
+  for (ScenePoint& point : part.points) {
+    for (Sighting& sighting : point.sightings) sighting.view = views[sighting.view];
+  }
+  part.index_points();
+  choose_key_points(part, key_points);
+  return part;
+}
+
+std::vector<int> views_of(const Reconstruction& part, const std::vector<int>& keyframes) {
+  std::vector<int> views;
+  for (int id = 0; id < std::ssize(part.views); ++id) {
+    if (std::ranges::binary_search(keyframes, part.views[id].frame)) views.push_back(id);
+  }
+  return views;
+}
+
+void write_back(const Reconstruction& part, const std::vector<int>& views, SparseMap& map) {
+  const float focal_ratio = map.lens.camera.fx / part.lens.camera.fx;
+  map.lens = part.lens;
+  map.zooms = part.model.zooms;
+  map.sighting_noise = part.noise;
+  for (const int id : views) {
+    const SceneView& view = part.views[id];
+    MapKeyframe& keyframe = map.keyframes.at(view.frame);
+    keyframe.pose.move_to(view.world_from_camera);
+    keyframe.pose.inverse_depth = view.inverse_depth;
+    keyframe.pose.zoom = view.zoom;
+  }
+  const std::vector<int> points = part.points_of(views, false);
+  in_parallel(points.size(), kWorthwhilePoints, [&](int k) {
+    const ScenePoint& point = part.points[points[k]];
+    if (point.placed) write_back(point, map, focal_ratio, map.landmarks.at(point.look.track));
+  });
+}
+
+}  // namespace orrery

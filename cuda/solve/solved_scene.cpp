@@ -1,0 +1,254 @@
+#include "solve/solved_scene.hpp"
+
+#include <algorithm>
+
+#include "camera/calibrations.hpp"
+#include "library/arguments.hpp"
+#include "math/samples.hpp"
+#include "reconstruction/localise.hpp"
+
+namespace orrery {
+namespace {
+
+constexpr std::size_t kMostViews = 100;
+constexpr float kLeastTrust = 0.3F;
+
+std::vector<BundleView> views_of(const Reconstruction& map) {
+  return thinned(std::vector<BundleView>(map.views.begin(), map.views.end()), kMostViews);
+}
+
+/// The deviation of its inverse depth from there, by the view that lies furthest aside.
+float depth_deviation(const Reconstruction& map, const ScenePoint& point, Vec3 centre) {
+  const Vec3 ray = normalized(point.place.seen_from(centre));
+  float information = 1e-12F;
+  for (const Sighting& sighting : point.sightings) {
+    const SceneView& view = map.views[sighting.view];
+    information = std::max(information, norm(cross(ray, view.centre() - centre)) * view.zoom * map.lens.camera.fx *
+                                            point.trust / (map.noise * sighting.noise_px));
+  }
+  return 1 / information;
+}
+
+std::vector<LevelPoint> sure_points(const Reconstruction& map) {
+  constexpr float kSure = 0.02F;  // The relative deviation of a depth.
+  std::vector<LevelPoint> points;
+  for (const ScenePoint& point : map.points) {
+    const BundlePoint& place = point.place;
+    if (!map.model.travels || !point.placed || point.trust < kLeastTrust || point.sightings.size() < 3) continue;
+    const Vec3 centre = map.views[point.sightings.front().view].centre();
+    const float inverse_depth = place.inverse_depth / norm(place.seen_from(centre));
+    if (const float deviation = depth_deviation(map, point, centre); deviation < kSure * inverse_depth)
+      points.push_back({place.origin + (1 / place.inverse_depth) * place.direction, 1 / inverse_depth,
+                        deviation / square(inverse_depth)});
+  }
+  return points;
+}
+
+bool has_pose(const FrameSolution& frame) { return frame.state != TrackingState::kLost; }
+
+}  // namespace
+
+BundleLens lens_of(const Solution& solution, std::size_t frame) {
+  const BundleLens lens{to_camera(solution.camera)};
+  return {lens.zoomed(solution.frames[frame].focal_px / solution.camera.fx), solution.readout};
+}
+
+Vec2 pixel_velocity(const Solution& solution, std::size_t frame,
+                    const std::function<std::optional<Vec3>(std::size_t)>& point_in_camera) {
+  constexpr double kLongestStep = 0.25;  // Seconds.
+  std::vector<std::pair<double, Vec2>> places;
+  for (std::size_t i = std::max<std::size_t>(frame, 1) - 1; i < std::min(frame + 2, solution.frames.size()); ++i) {
+    const double time = solution.frames[i].time;
+    const std::optional<Vec3> point = point_in_camera(i);
+    if (!point || std::abs(time - solution.frames[frame].time) > kLongestStep) continue;
+    if (const std::optional<Vec2> pixel = project(lens_of(solution, i).camera, *point))
+      places.emplace_back(time, *pixel);
+  }
+  if (places.size() < 2 || !(places.back().first > places.front().first)) return {};
+  return static_cast<float>(1 / (places.back().first - places.front().first)) *
+         (places.back().second - places.front().second);
+}
+
+SolvedScene::SolvedScene(std::vector<Reconstruction> maps, std::vector<TrackStore::Frame> tracks,
+                         std::vector<Link> links)
+    : maps_(std::move(maps)), tracks_(std::move(tracks)), links_(std::move(links)) {
+  for (const Reconstruction& map : maps_)
+    levels_.push_back(find_level(views_of(map), sure_points_.emplace_back(sure_points(map))));
+}
+
+void SolvedScene::level_world(const std::optional<AlignedMap>& main, Solution& solution) const {
+  if (main) {
+    const Level& level = levels_[main->map];
+    solution.up = main->world_from_map.rotation * level.up;
+    if (level.floor) solution.floor = dot(solution.up, main->world_from_map * (*level.floor * level.up));
+  } else if (!solution.poses.empty()) {
+    std::vector<BundleView> views;
+    for (const TimedPose& pose : thinned(solution.poses, kMostViews)) views.push_back({pose.world_from_camera});
+    solution.up = find_level(views, {}).up;
+  }
+}
+
+void SolvedScene::add_points(std::size_t frame, SurfaceEvidence& evidence) const {
+  const Link& link = links_[frame];
+  if (!link.solved) return;
+  const Reconstruction& map = maps_[link.solved->map];
+  const Rigid& pose = link.solved->map_from_camera;
+  std::vector<int> points;
+  const std::vector<Correspondence> matches = match_frame(map, tracks_, link.tracked, points);
+  std::vector<std::pair<float, std::size_t>> near;
+  for (std::size_t k = 0; k < matches.size(); ++k) {
+    if (map.points[points[k]].trust > kLeastTrust)
+      near.emplace_back(norm(matches[k].seen.pixel - evidence.chosen.pixel), k);
+  }
+  std::ranges::sort(near);
+  for (const auto& [distance, k] :
+       std::span(near).first(map.model.travels ? std::min(near.size(), kSurfacePoints) : 0)) {
+    const ScenePoint& point = map.points[points[k]];
+    const Vec3 sight = point.place.seen_from(pose.translation);
+    const float deviation = depth_deviation(map, point, pose.translation);
+    if (deviation < link.solved->inverse_depth)
+      evidence.points.push_back(
+          {normalized(sight) * pose.rotation, point.place.inverse_depth / norm(sight), deviation});
+  }
+}
+
+void SolvedScene::add_points_about(Vec3 point_in_camera, const SolvedFrame& frame, SurfaceEvidence& evidence) const {
+  constexpr float kReach = 0.2F;  // Of the distance.
+  const Rigid camera_from_map = inverse(frame.map_from_camera);
+  const Vec3 centre = frame.map_from_camera * point_in_camera;
+  std::vector<SurfacePoint> near;
+  for (const LevelPoint& point : sure_points_[frame.map]) {
+    if (norm(point.position - centre) > kReach * norm(point_in_camera)) continue;
+    const Vec3 seen = camera_from_map * point.position;
+    near.push_back({normalized(seen), 1 / norm(seen), point.deviation / squared_norm(seen)});
+  }
+  std::ranges::copy(thinned(std::move(near), 2 * kSurfacePoints), std::back_inserter(evidence.points));
+}
+
+Sim3 SolvedScene::fit(const AnchorRecord& record, const Solution& solution, bool upright) const {
+  const FrameSolution& frame = solution.frames[record.frame];
+  SurfaceEvidence evidence{.lens = lens_of(solution, record.frame), .chosen = {{0, record.pixel}}, .upright = upright};
+  const std::optional<SolvedFrame>& own = links_[record.frame].solved;
+  if (!own) {
+    if (frame.map == 0) evidence.up = solution.up * frame.world_from_camera.rotation;
+    return fit_surface(evidence);
+  }
+  evidence.typical_inverse_depth = own->inverse_depth;
+  evidence.up = levels_[own->map].up * own->map_from_camera.rotation;
+  evidence.up_measured = levels_[own->map].floor.has_value();
+  add_points(record.frame, evidence);
+  for (const auto& [index, patch] : thinned(record.sightings, kMostViews)) {
+    const std::optional<SolvedFrame>& other = links_[index].solved;
+    if (other && other->map == own->map)
+      evidence.sightings.push_back(
+          {{inverse(own->map_from_camera) * other->map_from_camera, other->zoom / own->zoom}, patch});
+  }
+  const Sim3& first = evidence.last.emplace(fit_surface(evidence));
+  // A rolling shutter shifts the pixel by its own motion. And points that other frames saw have other errors.
+  evidence.chosen.flow = velocity(first, record.frame, record.frame, solution);
+  if (!evidence.sightings.empty()) evidence.sightings.front().patch.centre.flow = evidence.chosen.flow;
+  add_points_about(first.translation, *own, evidence);
+  return fit_surface(evidence);
+}
+
+std::optional<Sim3> SolvedScene::carried(const Sim3& camera_from_anchor, std::size_t from, std::size_t to,
+                                         const Solution& solution) const {
+  const FrameSolution& first = solution.frames[from];
+  const FrameSolution& second = solution.frames[to];
+  const std::optional<SolvedFrame>& own = links_[from].solved;
+  const std::optional<SolvedFrame>& other = links_[to].solved;
+  if (!has_pose(second)) return std::nullopt;
+  const Sim3 to_world{.scale = links_[from].unit};
+  // By the map where it can be, since the world goes along with a target that is carried.
+  if (own && other && own->map == other->map)
+    return to_world * Sim3::of(inverse(other->map_from_camera) * own->map_from_camera) * camera_from_anchor;
+  if (first.map != second.map) return std::nullopt;
+  return Sim3::of(inverse(second.world_from_camera) * first.world_from_camera) * to_world * camera_from_anchor;
+}
+
+Vec2 SolvedScene::velocity(const Sim3& camera_from_anchor, std::size_t from, std::size_t to,
+                           const Solution& solution) const {
+  return pixel_velocity(solution, to, [&](std::size_t i) {
+    const std::optional<Sim3> near = carried(camera_from_anchor, from, i, solution);
+    return near ? std::optional(near->translation) : std::nullopt;
+  });
+}
+
+AnchorResult SolvedScene::result(const Sim3& camera_from_anchor, std::size_t from, std::size_t to,
+                                 const Solution& solution) const {
+  const std::optional<Sim3> seen = carried(camera_from_anchor, from, to, solution);
+  if (!seen) return {};
+  return SeenAnchor{*seen, velocity(camera_from_anchor, from, to, solution)}.result(
+      lens_of(solution, to), solution.frames[to].world_from_camera);
+}
+
+void SolvedScene::give(int index, const Sim3& camera_from_anchor, std::size_t from, Solution& solution) const {
+  const bool replaces = std::exchange(solution.automatic_anchor, false);
+  for (std::size_t i = 0; i < solution.frames.size(); ++i) {
+    std::vector<AnchorResult>& anchors = solution.frames[i].anchors;
+    if (replaces) anchors.clear();
+    if (std::ssize(anchors) <= index) anchors.resize(index + 1);
+    anchors[index] = result(camera_from_anchor, from, i, solution);
+  }
+}
+
+bool SolvedScene::place(int index, const AnchorRecord& record, Solution& solution) const {
+  if (!has_pose(solution.frames[record.frame])) return false;
+  give(index, fit(record, solution, false), record.frame, solution);
+  return true;
+}
+
+AnchorResult SolvedScene::surface_at(const AnchorRecord& record, const Solution& solution) const {
+  if (!has_pose(solution.frames[record.frame])) return {};
+  return result(fit(record, solution, false), record.frame, record.frame, solution);
+}
+
+void SolvedScene::place_automatically(const std::optional<AlignedMap>& main, Solution& solution) const {
+  constexpr double kNear = 0.3;  // The share of the frames that show it, in which it may look larger than is best.
+  std::optional<Vec3> spot;
+  std::vector<std::pair<float, std::size_t>> showing;  // Frames, by how small it looks.
+  if (main) {
+    const Reconstruction& map = maps_[main->map];
+    spot = choose_spot(levels_[main->map], map.lens, views_of(map), sure_points_[main->map]);
+    for (std::size_t i = 0; i < links_.size() && spot; ++i) {
+      const std::optional<SolvedFrame>& own = links_[i].solved;
+      if (own && own->map == main->map && centrality(map.lens, {own->map_from_camera, own->zoom}, *spot) > 0)
+        showing.emplace_back(norm(*spot - own->map_from_camera.translation) / own->zoom, i);
+    }
+  }
+  if (main && spot && !showing.empty()) {
+    const std::size_t frame = quantile(std::move(showing), kNear).second;
+    const Rigid camera_from_map = inverse(links_[frame].solved.value_or(SolvedFrame{}).map_from_camera);
+    const Vec3 up = camera_from_map.rotation * levels_[main->map].up;
+    give(0, stand_anchor(lens_of(solution, frame).camera, camera_from_map * *spot, -up, up), frame, solution);
+  } else {
+    const auto first =
+        std::ranges::find_if(solution.frames, [](const FrameSolution& own) { return has_pose(own) && own.map == 0; });
+    if (first == solution.frames.end()) return;
+    const AnchorRecord record{static_cast<std::size_t>(first - solution.frames.begin()),
+                              default_anchor_pixel(to_camera(solution.camera)),
+                              {}};
+    give(0, fit(record, solution, true), record.frame, solution);
+  }
+  solution.automatic_anchor = true;
+}
+
+Calibration Solution::camera_of(std::size_t frame) const {
+  Arguments("Solution::camera_of").require(frame < frames.size(), "the solution has no such frame");
+  return to_calibration(lens_of(*this, frame).camera);
+}
+
+bool Solution::place_anchor(int index, std::size_t frame, Vec2 pixel) {
+  const Arguments arguments("Solution::place_anchor");
+  arguments.require(index >= 0 && index < kMaxAnchors, "the index must be from 0 to 15");
+  arguments.require(scene && frame < frames.size(), "the solution has no such frame");
+  arguments.require(to_camera(camera).shows(pixel), "the pixel is outside the frame");
+  return scene->place(index, {frame, pixel, {}}, *this);
+}
+
+AnchorResult Solution::surface_at(std::size_t frame, Vec2 pixel) const {
+  if (!scene || frame >= frames.size() || !to_camera(camera).shows(pixel)) return {};
+  return scene->surface_at({frame, pixel, {}}, *this);
+}
+
+}  // namespace orrery

@@ -1,0 +1,64 @@
+// What the final solve knows of the scene's surfaces, so that anchors can be placed in any frame afterwards.
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <vector>
+
+#include "anchors/level.hpp"
+#include "anchors/surface.hpp"
+#include "solve/map_path.hpp"
+#include "solve/trajectory.hpp"
+
+namespace orrery {
+
+/// That a frame's pose holds for.
+BundleLens lens_of(const Solution& solution, std::size_t frame);
+
+/// Per second, by the frames on either side. `point_in_camera` gives the point for a frame, if it is known there.
+Vec2 pixel_velocity(const Solution& solution, std::size_t frame,
+                    const std::function<std::optional<Vec3>(std::size_t)>& point_in_camera);
+
+/// Each `solution` is the one that it was made with.
+class SolvedScene {
+ public:
+  /// One frame of the solution, in the maps.
+  struct Link {
+    int tracked;  ///< Its frame among the tracks, or -1.
+    std::optional<SolvedFrame> solved;
+    float unit;  ///< Of its map, in the world's.
+  };
+
+  SolvedScene(std::vector<Reconstruction> maps, std::vector<TrackStore::Frame> tracks, std::vector<Link> links);
+
+  /// Sets the solution's `up` and `floor`.
+  void level_world(const std::optional<AlignedMap>& main, Solution& solution) const;
+
+  /// Gives every frame that anchor. False if its own frame has no pose.
+  bool place(int index, const AnchorRecord& record, Solution& solution) const;
+  /// Anchor 0, where most frames show it well.
+  void place_automatically(const std::optional<AlignedMap>& main, Solution& solution) const;
+
+  AnchorResult surface_at(const AnchorRecord& record, const Solution& solution) const;
+
+ private:
+  /// The `camera_from_anchor` in the record's frame, in the units of its map if it has one.
+  Sim3 fit(const AnchorRecord& record, const Solution& solution, bool upright) const;
+  void add_points(std::size_t frame, SurfaceEvidence& evidence) const;
+  void add_points_about(Vec3 point_in_camera, const SolvedFrame& frame, SurfaceEvidence& evidence) const;
+  /// From that frame's camera to another's, in the world's units. Nothing if the two do not meet.
+  std::optional<Sim3> carried(const Sim3& camera_from_anchor, std::size_t from, std::size_t to,
+                              const Solution& solution) const;
+  Vec2 velocity(const Sim3& camera_from_anchor, std::size_t from, std::size_t to, const Solution& solution) const;
+  AnchorResult result(const Sim3& camera_from_anchor, std::size_t from, std::size_t to, const Solution& solution) const;
+  void give(int index, const Sim3& camera_from_anchor, std::size_t from, Solution& solution) const;
+
+  std::vector<Reconstruction> maps_;
+  // For each.
+  std::vector<std::vector<LevelPoint>> sure_points_;
+  std::vector<Level> levels_;
+  std::vector<TrackStore::Frame> tracks_;
+  std::vector<Link> links_;
+};
+
+}  // namespace orrery
