@@ -161,6 +161,7 @@ struct Renderer::Parts {
   /// In a rendering of their own, since nothing else in the window has depth.
   void record_models_from_outside(const WindowDrawing& drawing, const Buffer& frame) {
     commands.endRendering();
+    memory_barrier(commands);  // Composing has marked tiles in the buffer that the models read.
     const vk::RenderingAttachmentInfo depth = attach(commands, screen->depth).setLoadOp(vk::AttachmentLoadOp::eClear);
     const vk::RenderingAttachmentInfo colour = attach(commands, screen->window.image);
     commands.beginRendering({{}, to_rect(drawing.trail), 1, 0, colour, &depth});

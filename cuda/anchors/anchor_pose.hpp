@@ -19,10 +19,10 @@ ORRERY_HD Vec3 into_assumed_ground(Vec3 ray, Vec3 up) {
   return kLeastSine * ray + std::sqrt(1 - square(kLeastSine)) * normalized(-up - sine * ray);
 }
 
-/// A `camera_from_anchor` whose scale is the width of content that spans a third of the frame's shorter side. Its x
+/// A `camera_from_anchor` whose scale is the width of content that spans nearly half the frame's shorter side. Its x
 /// runs along the frame's on a floor, and level on a wall.
 ORRERY_HD Sim3 stand_anchor(const Camera& camera, Vec3 point, Vec3 into, Vec3 up) {
-  constexpr float kShare = 0.35F;
+  constexpr float kShare = 0.45F;
   const bool steep = std::abs(dot(into, up)) < 0.7F;
   const Mat3 axes = frame_from(into, steep ? cross(into, up) : Vec3{1, 0, 0});
   const float span = lesser(static_cast<float>(lesser(camera.width, camera.height)) / camera.fx, 1.0F);

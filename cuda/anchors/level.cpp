@@ -50,6 +50,19 @@ Plane refined(const Plane& plane, std::span<const LevelPoint> points) {
   return {up, dot(up, centre)};
 }
 
+/// Whether several points lie well before it, and nearly in line.
+bool is_hidden(Vec3 spot, Vec3 eye, std::span<const LevelPoint> points) {
+  constexpr float kCone = 0.035F;  // Radians.
+  constexpr float kNearer = 0.7F;
+  const Vec3 sight = normalized(spot - eye);
+  const float reach = kNearer * norm(spot - eye);
+  return std::ranges::count_if(points, [&](const LevelPoint& point) {
+           const float along = dot(point.position - eye, sight);
+           return along > 0 && along < reach &&
+                  squared_norm(point.position - eye) < (1 + square(kCone)) * square(along);
+         }) >= 2;
+}
+
 /// What the views say of a direction that may be up.
 class Posture {
  public:
@@ -129,10 +142,13 @@ std::optional<Vec3> choose_spot(const Level& level, const BundleLens& lens, std:
                                 std::span<const LevelPoint> points) {
   constexpr std::size_t kCandidates = 120;
   constexpr std::size_t kSample = 1500;
-  constexpr float kRadius = 0.15F;    // Of a model, over its distance.
+  constexpr std::size_t kViews = 24;
+  constexpr float kHiddenCost = 3;  // A model is drawn over what stands before it, which spoils more than its absence.
+  constexpr float kRadius = 0.15F;  // Of a model, over its distance.
   constexpr float kGoodSlant = 0.3F;  // The sine of the angle under which the floor is seen. Less tells depth poorly.
   const Plane floor{level.up, level.floor.value_or(0)};
   const std::vector<LevelPoint> sample = thinned(std::vector(points.begin(), points.end()), kSample);
+  const std::vector<BundleView> judges = thinned(std::vector(views.begin(), views.end()), kViews);
   const auto on_floor = [&](const LevelPoint& point) { return !level.floor || floor.support(point) > 0.5F; };
   std::vector<LevelPoint> candidates;
   std::ranges::copy_if(sample, std::back_inserter(candidates), on_floor);
@@ -140,10 +156,13 @@ std::optional<Vec3> choose_spot(const Level& level, const BundleLens& lens, std:
   float most = 0;
   for (const LevelPoint& candidate : thinned(std::move(candidates), kCandidates)) {
     float shown = 0;
-    for (const BundleView& view : views) {
+    for (const BundleView& view : judges) {
       const Vec3 sight = normalized(view.world_from_camera.translation - candidate.position);
-      shown += centrality(lens, view, candidate.position) *
-               (level.floor ? clamp(dot(sight, level.up) / kGoodSlant, 0.0F, 1.0F) : 1);
+      const float merit = centrality(lens, view, candidate.position) *
+                          (level.floor ? clamp(dot(sight, level.up) / kGoodSlant, 0.0F, 1.0F) : 1);
+      shown += merit > 0 && is_hidden(candidate.position, view.world_from_camera.translation, sample)
+                   ? -kHiddenCost * merit
+                   : merit;
     }
     Vec3 lean{};  // At the floor's edge, its points all lie to one side.
     float ground = 0;

@@ -43,7 +43,13 @@ struct MeasureLook {
       const float grain = measure_grain(team, s);
       const int content = placed->most_central();
       const float speed = content < 0 ? 0 : norm(placed->contents[content].velocity);
-      const float blur2 = speed > kLeastSpeed ? measure_blur2(team, content, grain) : 0;
+      float blur2 = 0;
+      // Samples that are a step apart tell a blur of up to some four steps. Beyond that they show only noise.
+      float step = 1.5F * greater(static_cast<float>(greater(grey.width, grey.height)) / 1280, 1.0F);
+      for (int round = 0; round < 4 && speed > kLeastSpeed; ++round, step *= 2) {
+        blur2 = measure_blur2(team, content, grain, step);
+        if (blur2 < square(3.6F * step)) break;
+      }
       team.once([&] {
         look->grain += (look->grain == 0 ? 1 : kFading) * (grain - look->grain);
         if (speed <= kLeastSpeed) return;
@@ -58,7 +64,9 @@ struct MeasureLook {
       shared->streaks[i] = {streak.x, streak.y};
     });
     team.once([&] {
-      shared->grain = {look->grain / 255, static_cast<float>(std::fmod(1000 * placed->seconds, 65536.0)), 0, 0};
+      constexpr float kUnseen = 1;  // Levels. So much is the rounding and the finest detail of a clean picture.
+      shared->grain = {std::sqrt(greater(square(look->grain) - square(kUnseen), 0.0F)) / 255,
+                       static_cast<float>(std::fmod(1000 * placed->seconds, 65536.0)), 0, 0};
       result->grain = look->grain;
       result->exposure = look->exposure;
     });
@@ -98,11 +106,11 @@ struct MeasureLook {
   /// mean square slope over the mean square bend is 2 s^2 at an edge of width s, and sqrt(pi) s L once it is smeared
   /// over L.
   template <class Team>
-  ORRERY_TEAM float measure_blur2(Team& team, int content, float grain) const {
-    constexpr int kPlaces = 4096;
+  ORRERY_TEAM float measure_blur2(Team& team, int content, float grain, float step) const {
+    constexpr int kPlaces = 2048;
+    constexpr float kShortfall = 2;         // Of that length, in real frames that were blurred by a known one.
     constexpr float kInterpolated = 0.44F;  // The share of the noise's variance that is left in a sample.
     const Vec2 size = to_vec2(grey.width, grey.height);
-    const float step = 1.5F * greater(greater(size.x, size.y) / 1280, 1.0F);
     const Vec2 velocity = placed->contents[content].velocity;
     const Vec2 along = (step / norm(velocity)) * velocity;
     const Vec2 centre = placed->origin_pixel(content);
@@ -125,7 +133,7 @@ struct MeasureLook {
       const auto clean = [&](float total, float gain) { return greater(total - gain * sums[4], 0.2F * total) + 1; };
       return square(step) * clean(sums[2 * k], 2) / clean(sums[2 * k + 1], 6);
     };
-    return (square(width2(0)) - square(width2(1))) / (0.5F * kPi * width2(1));
+    return square(kShortfall) * (square(width2(0)) - square(width2(1))) / (0.5F * kPi * width2(1));
   }
 };
 

@@ -4,6 +4,7 @@
 
 #include "exec/job.hpp"
 #include "math/samples.hpp"
+#include "slam/mapping/excerpt.hpp"
 
 namespace orrery {
 
@@ -66,8 +67,9 @@ void Mapper::after_frame(const FrameSummary& frame) {
   for (int i = 0; i < kMaxAnchors; ++i) {
     std::optional<Anchor>& anchor = atlas_.anchors.at(i);
     if (const std::optional<PatchSighting>& patch = frame.anchors.at(i); anchor && patch)
-      anchor->see(*patch, relative, state.zoom / atlas_.keyframe_poses.back().zoom,
-                  !state.has_position && !status_.new_keyframe);
+      anchor->see(
+          *patch, relative, state.zoom / atlas_.keyframe_poses.back().zoom,
+          status_.new_keyframe ? std::nullopt : std::optional(Anchor::Basis{lens().camera.fx, state.has_position}));
   }
   atlas_.alignments.note(atlas_.keyframe_poses,
                          {state.submap, state.has_depth, state.inverse_depth, state.map_from_camera, relative,
@@ -203,7 +205,15 @@ void Mapper::correct_waiting(const MapUpdate& update) {
   for (NewKeyframe& fresh : waiting_) {
     if (fresh.keyframe.pose.submap != update.submap) continue;
     fresh.keyframe.pose = atlas_.keyframe_poses[fresh.id];
-    fresh.stale_pose = update.revised() || (!fresh.has_position && update.closed_loop);
+    if (update.revised() || (!fresh.has_position && update.closed_loop)) {
+      const BundleView view = locate(atlas_.sparse, fresh);
+      KeyframePose& pose = atlas_.keyframe_poses[fresh.id];
+      pose.move_to(view.world_from_camera);
+      pose.zoom = view.zoom;
+      pose.inverse_depth = atlas_.sparse.pose(update.keyframe).inverse_depth;
+      fresh.keyframe.pose = pose;
+      fresh.stale_points = true;
+    }
     for (NewObservation& seen : fresh.observations) seen.point = update.correction * seen.point;
   }
 }

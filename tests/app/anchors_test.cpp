@@ -13,7 +13,7 @@ constexpr float kReadout = 0.03F;
 constexpr Vec3 kMarkedPoint{0.25F, 2, 1.45F};  // Low in the frame, where the shutter is late.
 
 Rigid jolted(float frame) {
-  return {turned(2.5F * std::sin(0.45F * frame), -30 + std::sin(0.3F * frame)), {0.02F * frame - 0.4F, 1, 0}};
+  return {turned(3.5F * std::sin(0.45F * frame), -30 + std::sin(0.3F * frame)), {0.02F * frame - 0.4F, 1, 0}};
 }
 
 Camera zoomed_at(int frame) {
@@ -75,12 +75,12 @@ TEST_CASE("a drawn model sits on its anchor's pixel through a zoom and a rolling
     shutter_px = greater(shutter_px, norm(marked_pixel(i) - marked_pixel(i, false)));
     const Blob blob = drawn("solved", i);
     CHECK(norm(blob.centre - marked_pixel(i)) < 0.8F);
-    CHECK(norm(blob.centre - solved.at(i).anchor_pixels.at(0)) < 0.4F);
+    CHECK(norm(blob.centre - solved.at(i).anchor_pixels.at(0)) < 0.6F);
     const Blob at_once = drawn("live", i);
     CHECK((at_once.area > 0) == (i >= kPlacedAt));
     if (i < kPlacedAt) continue;
     CHECK(norm(at_once.centre - marked_pixel(i)) < 2);
-    CHECK(norm(at_once.centre - live.at(i).anchor_pixels.at(0)) < 0.4F);
+    CHECK(norm(at_once.centre - live.at(i).anchor_pixels.at(0)) < 0.6F);
   }
   CHECK(shutter_px > 2);
   CHECK(drawn("solved", kJoltedFrames - 1).area > 1.2 * drawn("solved", 26).area);

@@ -117,7 +117,7 @@ TEST_CASE_FIXTURE(Footage, "a Vulkan device that is lost or out of memory ends t
   for (const auto& [result, message] : {std::pair{-4, "the Vulkan device was lost"},
                                         {-2, "the Vulkan device is out of memory"},
                                         {-1, "out of memory"}}) {
-    const Outcome outcome = sandbox.shell(vulkan_failing(3, result) + kRunWithOutputs + kPosterOptions);
+    const Outcome outcome = sandbox.shell(vulkan_failing(3, result) + kRunWithOutputs + kPosterOptions + "--one-pass");
     INFO(outcome.err);
     CHECK(outcome.status == 1);
     CHECK(has(outcome.err, std::string("\norrery: ") + message));
@@ -126,12 +126,18 @@ TEST_CASE_FIXTURE(Footage, "a Vulkan device that is lost or out of memory ends t
     CHECK(frames_in(sandbox, "view.mp4") == 3);
     CHECK(sandbox.read_image("panorama.jpg").width > 200);
   }
+  // A second pass begins when all else is written.
+  CHECK(sandbox.shell(vulkan_failing(3, -4) + kRunWithOutputs + kPosterOptions).status == 1);
+  CHECK(sandbox.read_log("log.jsonl").size() == 11);
+  CHECK(frames_in(sandbox, "view.mp4") == 3);
 }
 
 TEST_CASE_FIXTURE(ShortFootage, "a run that fails in its first frame leaves old outputs as they were") {
   for (const char* name : {"log.jsonl", "path.tum", "view.mp4"}) sandbox.write(name, "old");
-  CHECK(sandbox.shell(vulkan_failing(0, -4) + kRunWithOutputs).status == 1);
+  CHECK(sandbox.shell(vulkan_failing(0, -4) + kRunWithOutputs + " --one-pass").status == 1);
   for (const char* name : {"log.jsonl", "path.tum", "view.mp4"}) CHECK(sandbox.read(name) == "old");
+  CHECK(sandbox.shell(vulkan_failing(0, -4) + "orrery in --headless --overwrite --record view.mp4").status == 1);
+  CHECK(sandbox.read("view.mp4") == "old");
 }
 
 TEST_CASE("black, frozen and noisy video gives no NaN and no made-up pose") {

@@ -13,7 +13,7 @@ Anchor::Anchor(int keyframe, const MovingPoint& chosen, const std::optional<Patc
   if (patch) sights_.push_back({{keyframe}, 1, *patch});
 }
 
-void Anchor::see(const PatchSighting& patch, const RelativePose& pose, float zoom, bool was_turn) {
+void Anchor::see(const PatchSighting& patch, const RelativePose& pose, float zoom, const std::optional<Basis>& basis) {
   constexpr std::size_t kMostSights = 24;
   constexpr int kSettlingFrames = 30;
   if (sights_.empty()) return;
@@ -27,15 +27,15 @@ void Anchor::see(const PatchSighting& patch, const RelativePose& pose, float zoo
     for (auto own = least; own + 1 != sights_.end(); ++own) least = gap(own) < gap(least) ? own : least;
     sights_.erase(least);
   }
-  sights_.push_back({pose, zoom, patch, ++seen_, was_turn});
+  sights_.push_back({pose, zoom, patch, ++seen_, basis});
 }
 
 void Anchor::follow(const SparseMap& map, const MapUpdate& update) {
-  // Frames that were taken for turns do not get their positions, as keyframes do.
-  if (update.restructured && !sights_.empty()) {
-    const auto was_turn = [](const Sight& sight) { return sight.was_turn; };
-    sights_.erase(std::remove_if(sights_.begin() + 1, sights_.end(), was_turn), sights_.end());
-  }
+  constexpr float kMostFocalChange = 0.02F;
+  std::erase_if(sights_, [&](const Sight& sight) {
+    return update.revised() && sight.basis &&
+           (!sight.basis->has_position || std::abs(sight.basis->focal / map.lens.camera.fx - 1) > kMostFocalChange);
+  });
   // A dropped keyframe is no longer adjusted, so the anchor keeps its place against it.
   if (keyframe_ <= map.newest() && !map.keyframes.contains(keyframe_)) return;
   for (Neighbour& neighbour : neighbours_) {

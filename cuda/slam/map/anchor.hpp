@@ -21,14 +21,20 @@ class Anchor {
     float noise_px;
   };
 
+  /// What a frame's pose rested on. Only a keyframe's is fitted anew when that changes.
+  struct Basis {
+    float focal;
+    bool has_position;
+  };
+
   /// At a pixel of that keyframe, with the `patch` about it if there is room for one.
   Anchor(int keyframe, const MovingPoint& chosen, const std::optional<PatchSighting>& patch,
          std::vector<Neighbour> neighbours, bool upright);
 
   int keyframe() const { return keyframe_; }
 
-  /// The last frame showed its patch. It `was_turn` if it has no position, and is no keyframe.
-  void see(const PatchSighting& patch, const RelativePose& pose, float zoom, bool was_turn);
+  /// The last frame showed its patch. A keyframe has no `basis`.
+  void see(const PatchSighting& patch, const RelativePose& pose, float zoom, const std::optional<Basis>& basis);
 
   /// After a job.
   void follow(const SparseMap& map, const MapUpdate& update);
@@ -45,7 +51,7 @@ class Anchor {
     float zoom;  ///< Over its keyframe's.
     PatchSighting patch;
     int frame = 0;  ///< Counted as `seen_`.
-    bool was_turn = false;
+    std::optional<Basis> basis;
   };
 
   int keyframe_;

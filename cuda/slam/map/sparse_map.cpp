@@ -70,7 +70,7 @@ void SparseMap::insert(const NewKeyframe& fresh) {
     if (is_new || (!landmark.point.known && !own.stale_ray)) landmark.point = own.point;
     observe(own.id, {fresh.id, own.seen});
   }
-  link_to_covisible(fresh.id, fresh.has_position || fresh.stale_pose);
+  link_to_covisible(fresh.id, fresh.has_position || fresh.stale_points);
   if (const auto older = keyframes.find(fresh.id - kProbation); older != keyframes.end()) {
     for (const LandmarkId id : std::vector(older->second.landmarks)) {
       if (landmarks.at(id).observations.size() == 1) unobserve(id, older->first);

@@ -52,7 +52,7 @@ struct NewKeyframe {
   MapKeyframe keyframe;  ///< Without landmarks.
   bool has_position;
   std::vector<NewObservation> observations;
-  bool stale_pose = false;  ///< The map has changed shape since it was tracked.
+  bool stale_points = false;  ///< The map has changed shape since it was tracked.
 };
 
 /// Beyond either, the map is thinned: keyframes are dropped, with the landmarks that only they saw.

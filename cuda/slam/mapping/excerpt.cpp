@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "bundle/resect.hpp"
 #include "exec/parallel.hpp"
 #include "math/samples.hpp"
 #include "reconstruction/shots.hpp"
@@ -108,6 +109,23 @@ void write_back(const Reconstruction& part, const std::vector<int>& views, Spars
     const ScenePoint& point = part.points[points[k]];
     if (point.placed) write_back(point, map, focal_ratio, map.landmarks.at(point.look.track));
   });
+}
+
+BundleView locate(const SparseMap& map, const NewKeyframe& fresh) {
+  constexpr std::size_t kLeast = 12;
+  constexpr int kSteps = 10;
+  const Reconstruction weigher{.lens = map.lens, .noise = map.sighting_noise};
+  std::vector<Correspondence> matches;
+  for (const NewObservation& own : fresh.observations) {
+    const auto found = map.landmarks.find(own.id);
+    if (found == map.landmarks.end() || !found->second.point.known) continue;
+    const InverseDepthPoint& point = found->second.point;
+    matches.push_back({{point.origin, point.direction, point.inverse_depth},
+                       weigher.observe(sighting_of(own.seen, 0, map.lens.camera))});
+    matches.back().seen.weight *= found->second.trust;
+  }
+  const BundleView start{fresh.keyframe.pose.rigid(), map.zooms ? fresh.keyframe.pose.zoom : 1};
+  return matches.size() < kLeast ? start : resect(map.lens, start, matches, {.zooms = map.zooms}, kSteps);
 }
 
 }  // namespace orrery

@@ -23,4 +23,7 @@ std::vector<int> views_of(const Reconstruction& part, const std::vector<int>& ke
 /// Gives the map the lens, the poses of these views, and the points that they saw.
 void write_back(const Reconstruction& part, const std::vector<int>& views, SparseMap& map);
 
+/// The pose of a keyframe that is not in the map yet, by those of its landmarks that are.
+BundleView locate(const SparseMap& map, const NewKeyframe& fresh);
+
 }  // namespace orrery

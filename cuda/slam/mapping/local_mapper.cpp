@@ -66,10 +66,13 @@ MapUpdate LocalMapper::run(const MappingTask& task) {
   if (!has_depth_ || task.request.shared) map_.lens.camera = task.camera;
   for (const NewKeyframe& fresh : task.keyframes) {
     map_.insert(fresh);
-    if (fresh.stale_pose) locate_newest();
+    if (!fresh.stale_points) continue;
+    Reconstruction part = excerpt(map_, {fresh.id}, Neighbours::kIncluded, 0);
+    const std::vector<int> own = views_of(part, {fresh.id});
+    take(std::move(part), own);
   }
   const MapKeyframe& newest = map_.keyframes.at(map_.newest());
-  const KeyframePose before = newest.pose;  // The frames since a stale one have found their own way.
+  const KeyframePose before = newest.pose;
   MapUpdate update{.keyframe = map_.newest(), .submap = before.submap, .log = DecisionLog(task.logs)};
   if (!task.keyframes.empty()) map_newest(task, update);
   update.correction = newest.pose.map_from_camera * inverse(before.map_from_camera);
@@ -103,15 +106,6 @@ void LocalMapper::map_newest(const MappingTask& task, MapUpdate& update) {
   if (update.closed_loop) adjust_window(nullptr, false);
   update.full = map_.keep_within(options_.capacity);
   if (update.full) log.add("mapping", "thinned the map to ", map_.keyframes.size(), " keyframes: it is full");
-}
-
-void LocalMapper::locate_newest() {
-  constexpr int kSteps = 10;
-  Reconstruction part = excerpt(map_, {map_.newest()}, Neighbours::kIncluded, kMaxFeatures);
-  const int last = static_cast<int>(part.views.size()) - 1;
-  static_cast<BundleView&>(part.views.back()) =
-      resect(part.lens, part.views.back(), correspondences(part, last), view_freedom(part), kSteps);
-  take(std::move(part), {last});
 }
 
 CameraModel LocalMapper::model_for(const MappingTask& task, std::size_t keyframes) const {

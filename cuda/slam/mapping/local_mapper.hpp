@@ -29,7 +29,6 @@ class LocalMapper {
 
  private:
   void map_newest(const MappingTask& task, MapUpdate& update);
-  void locate_newest();
   // These return whether the map has changed its shape.
   bool initialise(const MappingTask& task, const Reviser& reviser);
   bool adjust_window(const Reviser* reviser, bool zoom_allowed);

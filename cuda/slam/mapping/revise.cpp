@@ -58,7 +58,7 @@ bool is_sound(const Reconstruction& part, const Camera& guess) {
 }  // namespace
 
 std::optional<Reconstruction> Reviser::with_travel(const Reconstruction& part) const {
-  constexpr float kCalibrationDeviation = 0.003F;  // Relative. Even a given focal length is that far off.
+  constexpr float kCalibrationDeviation = 0.03F;  // Relative. Even a given focal length may be that far off.
   const auto refuse = [&](const auto&... cause) {
     log_.add("mapping", "keyframe ", part.views.back().frame, " gives no depth: ", cause...);
     return std::nullopt;

@@ -7,7 +7,7 @@ namespace orrery::test {
 namespace {
 
 constexpr Vec3 kOnFloor{0.1F, 2, 1.4F};
-constexpr Vec3 kOnWall{0.5F, 1.2F, 2};
+constexpr Vec3 kOnWall{0.5F, 1.45F, 2};
 
 /// It looks down at the floor and the wall beyond, turns for a while, and then walks.
 Rigid turning_and_walking(int frame) {

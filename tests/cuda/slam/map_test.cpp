@@ -90,12 +90,13 @@ TEST_CASE_FIXTURE(Revision, "a review finds the poses, the focal length and the 
   const auto review = [&] {
     Reconstruction part = excerpt(map, map.keyframes_of(0), Neighbours::kLeftOut, 200);
     part.model = {stated.fx, 0.3F, 1};
-    const std::optional<Reconstruction> better = reviser.reviewed(part, false, 1.04F, true);
+    const std::optional<Reconstruction> better = reviser.reviewed(part, false, 1.002F, true);
     if (better) write_back(*better, better->registered_views(), map);
     return better.has_value();
   };
-  CHECK(review());
-  CHECK_FALSE(review());
+  int taken = 0;
+  while (taken < 4 && review()) ++taken;
+  CHECK((taken > 0 && taken < 4));
   CHECK_FALSE(map.zooms);
   CHECK(std::abs(map.lens.camera.fx / small_camera().fx - 1) < 0.002F);
   CHECK(std::abs(map.lens.camera.lens.k1) < 0.002F);

@@ -83,8 +83,8 @@ TEST_CASE("reading the map and hearing the decisions change no pose") {
   }
   CHECK(reprojection_px(map) < 0.3F);
   for (const char* words :
-       {"0 slam: began submap 0", "0 keyframe: took keyframe 0", "gives no depth: no earlier one shares",
-        "give depth: a parallax of", "the view is far from all keyframes", "pose: from the map"})
+       {"0 slam: began submap 0", "0 keyframe: took keyframe 0", "no rotation explains the flow",
+        "give depth: a rotation has a misfit of", "the view is far from all keyframes", "pose: from the map"})
     CHECK_MESSAGE(told.find(words) != std::string::npos, words, " is not in ", told);
 }
 
