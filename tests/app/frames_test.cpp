@@ -56,6 +56,7 @@ TEST_CASE("an asymmetric model stands where it must, with depth, and bends with 
 }
 
 TEST_CASE("through a fisheye, a rectangle lies where the lens shows it, with sharp edges from the middle to the rim") {
+  constexpr int kGrain = 6;  // Levels. The model gets the frame's, and this lens makes the walls as fine as grain.
   const Sandbox sandbox;
   const Camera camera = fisheye_camera();
   // The strip lies on the poster's plane and runs from side to side, or off to one corner, or past the camera.
@@ -85,8 +86,11 @@ TEST_CASE("through a fisheye, a rectangle lies where the lens shows it, with sha
       int inside = 0;
       for (int k = 0; k < 9; ++k) inside += on_strip(pixel + 1.5F * to_vec2(k % 3 - 1, k / 3 - 1)) ? 1 : 0;
       covered += inside == 9 ? 1 : 0;
-      wrong +=
-          (inside == 9 && drawn.rgba[at] != kBlue) || (inside == 0 && drawn.rgba[at] != frames[i].rgba[at]) ? 1 : 0;
+      const auto is_blue = [&](int c) { return std::abs(channel(drawn.rgba[at], c) - channel(kBlue, c)) <= kGrain; };
+      wrong += (inside == 9 && !(is_blue(0) && is_blue(1) && is_blue(2))) ||
+                       (inside == 0 && drawn.rgba[at] != frames[i].rgba[at])
+                   ? 1
+                   : 0;
     }
     CAPTURE(i);
     CHECK(covered > 40'000);

@@ -143,7 +143,8 @@ bool LocalMapper::initialise(const MappingTask& task, const Reviser& reviser) {
 bool LocalMapper::adjust_window(const Reviser* reviser, bool zoom_allowed) {
   constexpr int kSteps = 4;
   constexpr float kTolerance = 3e-4F;
-  constexpr float kForgetting = 0.2F;
+  constexpr float kFalling = 0.5F;
+  constexpr float kRising = 0.1F;  // Slowly, or a gradual zoom would never stand out.
   // At a submap's start they are all, since nothing older could hold them.
   std::vector<int> ids = map_.keyframes_of(map_.pose(map_.newest()).submap);
   if (2 * ids.size() > 3 * options_.window_keyframes) ids = last_of(std::move(ids), options_.window_keyframes);
@@ -152,7 +153,7 @@ bool LocalMapper::adjust_window(const Reviser* reviser, bool zoom_allowed) {
   adjust(part, workshop_.local, {views, true, false, kSteps, kTolerance});
   const float misfit = part.view_misfit(views.back());
   const float usual = usual_misfit_.value_or(misfit);
-  usual_misfit_ = std::lerp(usual, misfit, kForgetting);
+  usual_misfit_ = std::lerp(usual, misfit, misfit < usual ? kFalling : kRising);
   std::optional<Reconstruction> repaired;
   if (reviser != nullptr && misfit > options_.misfit_jump * usual)
     repaired = reviser->repaired(part, views, zoom_allowed);

@@ -120,6 +120,8 @@ std::optional<Reconstruction> Reviser::reviewed(const Reconstruction& part, bool
   }
   const bool taken =
       (least_gain * best.misfit() < held.misfit() || best.model.zooms != part.model.zooms) && is_sound(best, guess_);
+  // The next review will refuse a small gain, so this one must reach the minimum.
+  if (taken) adjust(best, workshop_.whole, {.views = best.registered_views(), .max_steps = 20, .tolerance = 2e-5F});
   log_.add("mapping", taken ? "took " : "refused ", anew ? "a map that was grown anew" : "a new fit of the lens",
            ", with a focal length of ", best.lens.camera.fx, " px: the misfit of ", part.views.size(),
            " keyframes goes from ", held.misfit(), " to ", best.misfit());

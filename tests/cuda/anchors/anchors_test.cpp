@@ -46,7 +46,9 @@ TEST_CASE(
   REQUIRE(walk.history() == "rw");
   for (int i = 4; i < 40; ++i) {
     CAPTURE(i);
-    for (int k = 0; k < 2; ++k) CHECK(miss_px(walk.states[i].anchors.at(k), walk.truths[i], points.at(k)) < 2);
+    // Parallax must show before there can be depth, so the last frames without it miss by most.
+    const float limit = walk.states[i].state == TrackingState::kRotation ? 3 : 2;
+    for (int k = 0; k < 2; ++k) CHECK(miss_px(walk.states[i].anchors.at(k), walk.truths[i], points.at(k)) < limit);
   }
   CHECK(into_surface(last.anchors[0], last.world_from_camera, walk.truths.back()).y > std::cos(5 * kDegree));
   CHECK(into_surface(last.anchors[1], last.world_from_camera, walk.truths.back()).z > std::cos(5 * kDegree));
