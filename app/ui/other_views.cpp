@@ -102,9 +102,10 @@ void show_outside_view(Ui& ui, const render::Rect& area) {
            clamp(orbit.zoom * std::pow(kZoomPerNotch, gesture.notches), 1 / kMostViewZoom, kMostViewZoom)};
   if (gesture.undo) orbit = {};
   const float deviations = ui.desk.loop.shown().trail_deviations;
-  caption(area, caption_corner(area),
-          deviations > 0 ? fmt::format("Camera; ellipsoids of {:.0f} standard deviations", deviations)
-                         : "The trail starts with a target, or a move");
+  std::string text = "The trail starts with a target, or a move";
+  if (deviations > 0) text = fmt::format("Camera; ellipsoids of {:.0f} standard deviations", deviations);
+  if (ui.desk.loop.solved_frame()) text = "The solved clip: its points, and the camera's path in green";
+  caption(area, caption_corner(area), text);
 }
 
 }  // namespace orrery::app

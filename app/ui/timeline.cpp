@@ -72,6 +72,7 @@ void show_timeline(Desk& desk, Vec2 size) {
   const ImGuiIO& io = ImGui::GetIO();
   desk.playback.held = ImGui::IsItemActive();
   if (ImGui::IsItemActivated() || (desk.playback.held && io.MouseDelta.x != 0)) {
+    desk.playback.paused |= desk.loop.queue().ended();
     const long frame = strip.frame_at(io.MousePos.x);
     desk.playback.seek(desk.loop,
                        clip != nullptr ? clip->seconds[frame] : static_cast<double>(frame) / source.frame_rate);

@@ -356,7 +356,7 @@ TEST_CASE_FIXTURE(Desktop, "a clip is opened, a click stands the model in it, an
   open("walk.mp4");
   REQUIRE(says("solved 30 of 30 frames"));
   const auto go_to = [&](int frame) {
-    click(440 + 735 * (2 * frame + 1) / (2 * kFrames), 775);
+    click(440 + 728 * (2 * frame + 1) / (2 * kFrames), 775);
     return eventually([&] { return std::abs(last().time - frame / 30.0) < 1e-4; }) && rests();
   };
   const Vec3 point{1.4F, 2, 0.1F};
