@@ -64,12 +64,14 @@ std::optional<PatchDepth> measure_patch(const SurfaceEvidence& evidence) {
   };
   // A patch that slides, or that something carries off, does so in the end. So the views count alike at first.
   std::vector<float> guesses;
+  guesses.reserve(views.size());
   for (const View& view : views)
     guesses.push_back(dot(lever(view, 0), parallax(view, 0)) / (squared_norm(lever(view, 0)) + 1e-12F));
   float inverse_depth = median(std::move(guesses));
   float spread = 1;
   for (int round = 0; round < kRounds; ++round) {
     std::vector<float> misses;
+    misses.reserve(views.size());
     for (const View& view : views)
       misses.push_back(norm(parallax(view, 0) - inverse_depth * lever(view, 0)) / view.deviation);
     spread = std::max(median(misses), 1.0F);

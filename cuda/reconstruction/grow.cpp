@@ -254,8 +254,8 @@ bool reseed(Reconstruction& map, int newest, int side, Workshop& workshop) {
 
 bool view_fits(const Reconstruction& map, int view, const GrowthOptions& options) {
   const Support support = support_of(map, view);
-  return support.inliers >= options.min_inliers &&
-         static_cast<float>(support.inliers) >= options.min_inlier_share * static_cast<float>(support.shared);
+  const auto rest = static_cast<float>(std::max(support.shared - options.min_inliers, 0));
+  return static_cast<float>(support.inliers - options.min_inliers) >= options.min_inlier_share * rest;
 }
 
 Reconstruction plant(Reconstruction shot, const Seed& seed, Workshop& workshop) {

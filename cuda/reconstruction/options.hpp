@@ -31,7 +31,8 @@ struct GrowthOptions {
   float min_seed_shared = 0.4F;  ///< Of the first view's points, in the last.
   int window = 5;                ///< The newest views, which are adjusted with each new one.
   float growth = 1.4F;           ///< All are adjusted, with the lens, whenever they have grown by this factor.
-  // A view belongs to the map if so many of the points that it shares with it fit, and such a share.
+  // A view belongs to the map if so many of the points that it shares with it fit, and such a share of the rest.
+  // Some dozens of tracks cross a cut by chance, and a pose can be found for about eight of any.
   int min_inliers = 8;
   float min_inlier_share = 0.25F;
 };

@@ -19,6 +19,12 @@ constexpr float kBadMisfit = 5;
 
 int frames_of(const ViewFrames& shot) { return shot.back() + 1 - shot.front(); }
 
+ViewFrames view_frames(const Reconstruction& map) {
+  ViewFrames frames;
+  for (const SceneView& view : map.views) frames.push_back(view.frame);
+  return frames;
+}
+
 struct Starts {
   std::vector<ViewSpan> spans;  ///< The most promising first.
   std::vector<BundleLens> lenses;
@@ -171,6 +177,14 @@ std::vector<Reconstruction> grow_maps(const ClipPrior& prior, Workshop& workshop
       if (!rest.empty()) shots.push_back(std::move(rest));
     }
     if (map.views.empty()) continue;
+    // The first map gives the others its lens, so a scrap of a shot waits, and is grown again in its turn.
+    const auto is_longer = [own = frames_of(view_frames(map))](const ViewFrames& shot) {
+      return frames_of(shot) > own;
+    };
+    if (maps.empty() && std::ranges::any_of(shots, is_longer)) {
+      shots.push_back(view_frames(map));
+      continue;
+    }
     workshop.log.add("solve", "frames ", map.views.front().frame, " to ", map.views.back().frame, " are a map of ",
                      map.views.size(), " views, with a misfit of ", map.misfit());
     if (!maps.empty()) adopt_lens(map, maps.front().lens, prior.unknowns.focal_deviation > 0, workshop);
@@ -232,8 +246,7 @@ void polish(Reconstruction& map, Workshop& workshop) {
 /// A wrong focal length may have bent the map, or reversed its depths, beyond what an adjustment undoes.
 Reconstruction with_free_focal(const Reconstruction& map, Workshop& workshop) {
   if (map.misfit() < kPoorMisfit) return map;
-  ViewFrames frames;
-  for (const SceneView& view : map.views) frames.push_back(view.frame);
+  const ViewFrames frames = view_frames(map);
   Reconstruction shot = gather_shot(workshop.frames, frames, map.lens, workshop.options.views);
   shot.model = map.model;
   shot.model.focal_deviation = CameraModel::kOpenMind;

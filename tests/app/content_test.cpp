@@ -340,6 +340,7 @@ TEST_CASE_FIXTURE(Studio, "content is blurred along its motion as far as the vid
   for (const float shutter : {0.0F, 0.6F}) {
     for (int i = 0; i < kFrames; ++i) {
       std::vector<app::Picture> moments;
+      moments.reserve(kMoments);
       for (int k = 0; k < (shutter > 0 ? kMoments : 1); ++k)
         moments.push_back(
             photograph(film, small_camera(),

@@ -24,8 +24,8 @@ const std::string kPanorama = "978:150:292:618";  // Below its controls.
 const std::string kStatusLight = "16:16:10:814";
 const std::string kNotices = "5:200:461:90";  // Their coloured edges.
 
-/// Of a 640x360 frame, in the AR view when that is alone.
-Vec2 in_window(Vec2 pixel) { return Vec2{292, 132} + rescale_pixel(pixel, 978.0F / 640); }
+/// Of a 640x360 frame, in the AR view when that is alone. With no timeline its `top` is 149.
+Vec2 in_window(Vec2 pixel, float top = 115) { return Vec2{292, top} + rescale_pixel(pixel, 978.0F / 640); }
 
 class Desktop : public Sandbox {
  public:
@@ -154,7 +154,7 @@ TEST_CASE_FIXTURE(
 
   key("Escape");
   click(146, 149);  // Make one from the view.
-  REQUIRE(eventually([&] { return area("978:550:292:132", kAccent) > 200; }));
+  REQUIRE(eventually([&] { return area("978:550:292:115", kAccent) > 200; }));
   const auto corner = [&](int i) {
     return pixel_of(small_camera(), poses.back(),
                     {(i == 1 || i == 2 ? 0.5F : -0.5F) * kPosterWidth, 0, (i < 2 ? -0.5F : 0.5F) * kPosterHeight});
@@ -203,7 +203,7 @@ TEST_CASE_FIXTURE(
   CHECK(has(read("config/orrery/settings.json"), "\"version\": 1"));
   start("'my pan.mp4'");
   CHECK(look().width == 900);
-  CHECK(eventually([&] { return area("900:100:0:0", kAccent) > 500 && area("598:40:292:560", kStage) == 598L * 40; }));
+  CHECK(eventually([&] { return area("900:100:0:0", kAccent) > 500 && area("598:40:292:526", kStage) == 598L * 40; }));
   quit();
 }
 
@@ -272,7 +272,9 @@ TEST_CASE_FIXTURE(Desktop,
   key("c Return");
   REQUIRE(plays());
   const auto square_is_at = [&](float x) {
-    return eventually([&] { return norm(find_colour(look().view(), kMagenta).centre - in_window({x, 179.5F})) < 20; });
+    return eventually([&] {
+      return norm(find_colour(look().view(), kMagenta).centre - in_window({x, 179.5F}, 149)) < 20;
+    });
   };
   CHECK(square_is_at(69.5F));
   CHECK(area(kStatusLight, kBad) == 0);
@@ -361,7 +363,7 @@ TEST_CASE_FIXTURE(Desktop, "a clip is opened, a click stands the model in it, an
   };
   const Vec3 point{1.4F, 2, 0.1F};
   const auto pixel_in = [&](int frame) { return project_anyway(small_camera(), inverse(poses.at(frame)) * point); };
-  const auto in_view = [&](int frame) { return in_window(pixel_in(frame)) - Vec2{0, 17}; };  // The timeline is higher.
+  const auto in_view = [&](int frame) { return in_window(pixel_in(frame)); };
   const auto model_is_in_place = [&](int frame) {
     return eventually([&] { return norm(find_colour(look().view(), kMagenta).centre - in_view(frame)) < 3; });
   };

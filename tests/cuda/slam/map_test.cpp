@@ -3,6 +3,7 @@
 
 #include <doctest/doctest.h>
 
+#include "reconstruction/grow.hpp"
 #include "slam/loop/close_loop.hpp"
 #include "slam/map/target_alignment.hpp"
 #include "slam/mapping/excerpt.hpp"
@@ -101,6 +102,15 @@ TEST_CASE_FIXTURE(Revision, "a review finds the poses, the focal length and the 
   CHECK(std::abs(map.lens.camera.fx / small_camera().fx - 1) < 0.002F);
   CHECK(std::abs(map.lens.camera.lens.k1) < 0.002F);
   CHECK(norm(map.pose(kKeyframes - 1).centre() - on_circle(kKeyframes - 1).translation) < 0.02F);
+}
+
+TEST_CASE("a view does not belong to a map by as many inliers as chance gives across a cut") {
+  for (const int inliers : {11, 20}) {
+    Reconstruction part = excerpt(circle_map(small_camera()), {0, 1}, Neighbours::kLeftOut, 200);
+    REQUIRE(part.points.size() == 40);
+    for (int i = inliers; i < 40; ++i) part.points[i].sightings.back().pixel.y += 15;
+    CHECK(view_fits(part, 1, {}) == (inliers == 20));
+  }
 }
 
 TEST_CASE_FIXTURE(Revision, "all keyframes that were taken for turns get their positions, however stale those turns") {
