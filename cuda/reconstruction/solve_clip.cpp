@@ -126,10 +126,8 @@ void take_regrown(Reconstruction& map, Reconstruction anew, Workshop& workshop) 
 
 /// A map that grew with too poor a model may be bent, or may have stopped where the lens began to zoom. One that still
 /// fits badly may have begun halfway between the scene and something that moves, so it is begun elsewhere.
-Reconstruction grow_with_its_lens(const Reconstruction& shot, const std::vector<BundleLens>& lenses,
-                                  Workshop& workshop) {
-  const std::vector<ViewSpan> spans = choose_seeds(workshop.frames, shot, workshop.options.growth);
-  Starts untried{spans, lenses};
+Reconstruction grow_with_its_lens(const Reconstruction& shot, Starts untried, Workshop& workshop) {
+  const std::vector<ViewSpan> spans = untried.spans;
   Reconstruction map = grow_best(shot, untried, workshop);
   const float before = map.misfit();
   try_richer_lenses(map, workshop);
@@ -151,6 +149,19 @@ Reconstruction grow_with_its_lens(const Reconstruction& shot, const std::vector<
   return map;
 }
 
+/// A few views fit well through any lens, so they can win as a seed and then not grow. The shot is then begun
+/// elsewhere.
+Reconstruction grow_shot(const Reconstruction& shot, const std::vector<BundleLens>& lenses, Workshop& workshop) {
+  constexpr std::size_t kFewViews = 8;
+  Starts starts{choose_seeds(workshop.frames, shot, workshop.options.growth), lenses};
+  Reconstruction map = grow_with_its_lens(shot, starts, workshop);
+  const std::size_t views = map.registered_views().size();
+  if (views >= kFewViews || 2 * views >= shot.views.size() || workshop.hurried()) return map;
+  std::erase_if(starts.spans, [&](ViewSpan span) { return map.views[span.first].registered; });
+  if (!starts.spans.empty()) take_regrown(map, grow_with_its_lens(shot, starts, workshop), workshop);
+  return map;
+}
+
 std::vector<Reconstruction> grow_maps(const ClipPrior& prior, Workshop& workshop, float share_of_work) {
   const ViewOptions& options = workshop.options.views;
   std::vector<ViewFrames> shots = select_views(workshop.frames, prior.camera, options);
@@ -165,13 +176,13 @@ std::vector<Reconstruction> grow_maps(const ClipPrior& prior, Workshop& workshop
     Reconstruction map = gather_shot(workshop.frames, views, {prior.camera}, options);
     map.model = prior.model();
     if (maps.empty()) {
-      map = grow_with_its_lens(map, lenses_to_try(prior.camera, prior.unknowns.focal_deviation, prior.live), workshop);
+      map = grow_shot(map, lenses_to_try(prior.camera, prior.unknowns.focal_deviation, prior.live), workshop);
     } else {
       map.model.radial_terms = 0;
       map.model.focal_guess = maps.front().lens.camera.fx;
       map.model.readout_x = maps.front().model.readout_x;
       map.model.readout_y = maps.front().model.readout_y;
-      map = grow_with_its_lens(map, {maps.front().lens}, workshop);
+      map = grow_shot(map, {maps.front().lens}, workshop);
     }
     for (ViewFrames& rest : crop(map, workshop.options.growth)) {
       if (!rest.empty()) shots.push_back(std::move(rest));

@@ -18,6 +18,7 @@ TEST_CASE_FIXTURE(Footage, "when CUDA fails, the run still writes what the host 
                           .headless = true};
   options.outputs = {
       .record = sandbox / "view.mp4", .trajectory = sandbox / "path.tum", .camera = sandbox / "saved.yml"};
+  options.one_pass = true;
   app::FrameLoop loop(options, app::read_setup(options), app::open_run_source(options.source, options));
   const auto step = [&] {
     loop.process(loop.queue().next(std::chrono::minutes(1)).value_or(app::SourceFrame{}), std::nullopt);
