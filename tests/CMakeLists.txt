@@ -122,7 +122,7 @@ set(with_display xvfb-run --auto-servernum "--server-args=-screen 0 2600x1800x24
 # TSan is slow, so it gets the cases that, between them, start every thread. A name that matches none fails.
 function(add_threaded_case name)
   add_test(NAME ${name} COMMAND ${ARGN} $<TARGET_FILE:orrery_tests> "--test-case=${name}*")
-  set_tests_properties(${name} PROPERTIES ENVIRONMENT ORRERY_TEST_BACKEND=cpu TIMEOUT 600)
+  set_tests_properties(${name} PROPERTIES ENVIRONMENT ORRERY_TEST_BACKEND=cpu TIMEOUT 1500)
 endfunction()
 if(ORRERY_SANITIZE STREQUAL thread)
   add_threaded_case("a webcam is chosen in the window" ${with_display})
@@ -145,7 +145,7 @@ endif()
 function(add_suite suite backend)
   add_test(NAME ${suite}.${backend} COMMAND ${ARGN} $<TARGET_FILE:orrery_tests> --test-suite=${suite} ${too_slow})
   set_tests_properties(${suite}.${backend} PROPERTIES
-    ENVIRONMENT ORRERY_TEST_BACKEND=${backend} SKIP_RETURN_CODE 77 TIMEOUT 600)
+    ENVIRONMENT ORRERY_TEST_BACKEND=${backend} SKIP_RETURN_CODE 77 TIMEOUT 1500)
 endfunction()
 
 foreach(suite math formats properties render errors calibrate target photos)
@@ -174,7 +174,7 @@ function(add_world_variant name)
   foreach(backend cpu cuda)
     add_test(NAME world-${name}.${backend} COMMAND $<TARGET_FILE:orrery_tests> --test-suite=world)
     set_tests_properties(world-${name}.${backend} PROPERTIES
-      ENVIRONMENT "ORRERY_TEST_BACKEND=${backend};${ARGN}" SKIP_RETURN_CODE 77 TIMEOUT 600)
+      ENVIRONMENT "ORRERY_TEST_BACKEND=${backend};${ARGN}" SKIP_RETURN_CODE 77 TIMEOUT 1500)
   endforeach()
 endfunction()
 if(NOT ORRERY_SANITIZE)

@@ -54,6 +54,7 @@ TEST_SUITE_BEGIN("program");
 
 TEST_CASE("a drawn model sits on its anchor's pixel through a zoom and a rolling shutter, solved and in one pass") {
   constexpr int kPlacedAt = 20;
+  constexpr float kBlobError = 0.75F;  // A blob of whole pixels has its centre up to half a pixel off, in x and in y.
   const Sandbox sandbox;
   film_jolts(sandbox);
   write_model(sandbox, "tile.gltf", tiles_gltf({{{}, 0.03F, kMagenta}}));
@@ -75,12 +76,12 @@ TEST_CASE("a drawn model sits on its anchor's pixel through a zoom and a rolling
     shutter_px = greater(shutter_px, norm(marked_pixel(i) - marked_pixel(i, false)));
     const Blob blob = drawn("solved", i);
     CHECK(norm(blob.centre - marked_pixel(i)) < 0.8F);
-    CHECK(norm(blob.centre - solved.at(i).anchor_pixels.at(0)) < 0.6F);
+    CHECK(norm(blob.centre - solved.at(i).anchor_pixels.at(0)) < kBlobError);
     const Blob at_once = drawn("live", i);
     CHECK((at_once.area > 0) == (i >= kPlacedAt));
     if (i < kPlacedAt) continue;
     CHECK(norm(at_once.centre - marked_pixel(i)) < 2);
-    CHECK(norm(at_once.centre - live.at(i).anchor_pixels.at(0)) < 0.6F);
+    CHECK(norm(at_once.centre - live.at(i).anchor_pixels.at(0)) < kBlobError);
   }
   CHECK(shutter_px > 2);
   CHECK(drawn("solved", kJoltedFrames - 1).area > 1.2 * drawn("solved", 26).area);

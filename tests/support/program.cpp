@@ -19,7 +19,7 @@ namespace fs = std::filesystem;
 
 bool eventually(const std::function<bool()>& condition) {
   using namespace std::chrono_literals;
-  const auto deadline = std::chrono::steady_clock::now() + 60s;
+  const auto deadline = std::chrono::steady_clock::now() + 240s;  // A solve under ASan takes over a minute.
   while (!condition()) {
     if (std::chrono::steady_clock::now() > deadline) return false;
     std::this_thread::sleep_for(5ms);
