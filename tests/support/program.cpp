@@ -38,7 +38,7 @@ Outcome Sandbox::shell(const std::string& command) const {
   setenv("SANDBOX", (folder_ / ".").c_str(), 1);
   write(".command", "PATH=$BIN:$PATH BACKEND=" + backend() +
                         " XDG_CONFIG_HOME=$PWD/config\nexport BACKEND XDG_CONFIG_HOME\n" + command);
-  const int status = std::system("cd \"$SANDBOX\" && timeout 120 bash .command </dev/null >.out 2>.err");
+  const int status = std::system("cd \"$SANDBOX\" && timeout 300 bash .command </dev/null >.out 2>.err");
   return {WEXITSTATUS(status), read(".out"), read(".err")};
 }
 

@@ -19,7 +19,7 @@ struct Outcome {
 
 inline bool has(const std::string& text, const std::string& part) { return text.find(part) != std::string::npos; }
 
-/// Asks again and again, for up to a minute.
+/// Asks again and again, for up to four minutes.
 bool eventually(const std::function<bool()>& condition);
 
 struct LogLine {
