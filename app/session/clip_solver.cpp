@@ -19,7 +19,7 @@ ClipSolver::~ClipSolver() {
 
 std::shared_ptr<const SolvedClip> ClipSolver::run(const RunOptions& options, const Setup& setup) {
   constexpr float kTracking = 0.7F;  // Of the work.
-  constexpr int kNiceness = 3;      // The window comes first.
+  constexpr int kNiceness = 3;       // The window comes first.
   setpriority(PRIO_PROCESS, gettid(), kNiceness);
   const Unwarned unwarned;  // The window reads the same file.
   const std::unique_ptr<Source> source = open_run_source(setup.source, options);
