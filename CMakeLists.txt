@@ -3,6 +3,7 @@ project(orrery VERSION 0.1.0 LANGUAGES C CXX)
 
 option(ORRERY_APP "Build the program as well as the libraries" ${PROJECT_IS_TOP_LEVEL})
 option(ORRERY_CUDA "Build the CUDA back end if a usable nvcc is found" ON)
+option(ORRERY_PYTHON "Build the Python module, as pip does" OFF)
 option(ORRERY_TESTS "Build the tests, which need the program" OFF)
 option(ORRERY_WERROR "Treat warnings as errors" OFF)
 
@@ -37,7 +38,7 @@ target_include_directories(orrery_layout INTERFACE shaders)
 
 add_subdirectory(cuda)
 include(cmake/install.cmake)
-if(NOT ORRERY_APP)
+if(NOT ORRERY_APP AND NOT ORRERY_PYTHON)
   return()
 endif()
 
@@ -50,6 +51,10 @@ endfunction()
 
 find_package(PkgConfig REQUIRED)
 include(cmake/embed.cmake)
+if(NOT ORRERY_APP)
+  add_subdirectory(app)
+  return()
+endif()
 add_subdirectory(shaders)
 add_subdirectory(render)
 add_subdirectory(app)

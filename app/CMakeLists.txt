@@ -1,20 +1,16 @@
-find_package(CLI11 REQUIRED)
-find_package(fmt REQUIRED)
-find_package(glfw3 REQUIRED)
-find_package(nlohmann_json REQUIRED)
-find_package(pugixml REQUIRED)
-find_package(Vulkan REQUIRED)
-find_package(ZLIB REQUIRED)
-orrery_find_opencv(app::opencv core imgproc calib3d)
-find_library(HPDF hpdf REQUIRED)
-pkg_check_modules(ffmpeg REQUIRED IMPORTED_TARGET libavcodec libavdevice libavformat libavutil libswresample libswscale)
-find_package(TIFF REQUIRED COMPONENTS CXX)
-pkg_check_modules(vips REQUIRED IMPORTED_TARGET vips-cpp>=8.13 libexif)
-pkg_check_modules(yaml REQUIRED IMPORTED_TARGET yaml-cpp)
+include(input.cmake)
+if(ORRERY_PYTHON)
+  add_subdirectory(python)
+endif()
+if(NOT ORRERY_APP)
+  return()
+endif()
 
-set(assets orrery.glb room.glb target.jpg)
-list(TRANSFORM assets PREPEND ${PROJECT_SOURCE_DIR}/assets/)
-embed_files(orrery_assets orrery::assets assets.hpp ${assets})
+find_package(CLI11 REQUIRED)
+find_package(glfw3 REQUIRED)
+find_package(Vulkan REQUIRED)
+find_library(HPDF hpdf REQUIRED)
+embed_files(orrery_templates orrery::templates blender_template.hpp ${CMAKE_CURRENT_SOURCE_DIR}/formats/blender_shot.py)
 
 add_library(orrery_app STATIC
   calibrate/calibrate.cpp
@@ -28,63 +24,41 @@ add_library(orrery_app STATIC
   cli/interruption.cpp
   cli/pnp.cpp
   cli/pnp_frame_size.cpp
-  cli/report.cpp
   cli/run.cpp
   demo/demo.cpp
   demo/film.cpp
   demo/mosaic.cpp
-  files/files.cpp
-  files/new_file.cpp
   files/shell.cpp
-  formats/calibration.cpp
-  formats/camera_keys.cpp
+  formats/blender_script.cpp
   formats/colmap.cpp
-  formats/colmap_cameras.cpp
+  formats/gltf_model.cpp
   formats/gltf_scene.cpp
-  formats/json.cpp
-  formats/keyed_cameras.cpp
-  formats/keyed_lens.cpp
-  formats/keyed_tree.cpp
+  formats/gltf_writer.cpp
   formats/matches.cpp
   formats/panorama_file.cpp
-  formats/poses.cpp
-  formats/table_numbers.cpp
-  media/card_decoding.cpp
-  media/decoded_source.cpp
-  media/decoder.cpp
-  media/exif.cpp
-  media/ffmpeg.cpp
-  media/frame_packer.cpp
   media/frame_queue.cpp
-  media/image_file.cpp
   media/model_file.cpp
-  media/photo.cpp
-  media/photo_source.cpp
-  media/reconnection.cpp
   media/recorder.cpp
   media/sound_converter.cpp
   media/sound_reader.cpp
   media/sound_track.cpp
-  media/source.cpp
-  media/stream_source.cpp
-  media/subsampled_tiff.cpp
-  media/tone_map.cpp
-  media/v4l2_device.cpp
   media/video_writer.cpp
-  media/webcam.cpp
-  media/webcam_modes.cpp
-  media/webcam_source.cpp
+  outputs/blender_export.cpp
+  outputs/colmap_export.cpp
   outputs/exports.cpp
+  outputs/exposure_geometry.cpp
   outputs/frames_sink.cpp
-  outputs/journal.cpp
   outputs/log_sink.cpp
   outputs/output_checks.cpp
   outputs/outputs.cpp
   outputs/panorama_sink.cpp
+  outputs/plates.cpp
+  outputs/retriangulate.cpp
+  outputs/shot_frames.cpp
   outputs/solution_sinks.cpp
-  outputs/solve_summary.cpp
+  outputs/staging.cpp
   outputs/video_sink.cpp
-  session/advice.cpp
+  outputs/view_choice.cpp
   session/clip_rendering.cpp
   session/clip_solver.cpp
   session/contents.cpp
@@ -92,15 +66,12 @@ add_library(orrery_app STATIC
   session/feed.cpp
   session/frame_loop.cpp
   session/inputs.cpp
-  session/mask.cpp
   session/solved_clip.cpp
   session/timings.cpp
-  target/chessboard.cpp
   target/cut.cpp
   target/grade.cpp
   target/sheet.cpp
   target/target.cpp
-  target/target_file.cpp
   ui/actions.cpp
   ui/ar_view.cpp
   ui/bars.cpp
@@ -124,14 +95,14 @@ add_library(orrery_app STATIC
   ui/timeline.cpp
   ui/tracking_tab.cpp
   ui/widgets.cpp
-  ui/window.cpp)
+  ui/window.cpp
+  ui/world_overlay.cpp)
 join_sources(orrery_app)
-target_include_directories(orrery_app PUBLIC .)
 set_source_files_properties(cli/command_line.cpp PROPERTIES COMPILE_DEFINITIONS ORRERY_VERSION="${PROJECT_VERSION}")
 target_link_libraries(orrery_app
-  PUBLIC orrery_assets orrery::tracker room::camera orrery_render fmt::fmt
-  PRIVATE CLI11::CLI11 glfw nlohmann_json::nlohmann_json PkgConfig::ffmpeg orrery_imgui PkgConfig::tinygltf PkgConfig::yaml
-    PkgConfig::vips pugixml::pugixml TIFF::CXX TIFF::TIFF Vulkan::Headers ZLIB::ZLIB ${HPDF} app::opencv)
+  PUBLIC orrery_input orrery_render room::bundle
+  PRIVATE CLI11::CLI11 glfw nlohmann_json::nlohmann_json PkgConfig::ffmpeg orrery_imgui orrery_templates
+    PkgConfig::tinygltf Vulkan::Headers ZLIB::ZLIB ${HPDF} app::opencv)
 
 # It times the kernels on arrays in the device's own memory, so it alone sees behind a Context.
 find_package(Ceres REQUIRED)
@@ -147,7 +118,7 @@ add_library(orrery_bench STATIC
   bench/replayed_demo.cpp)
 set_source_files_properties(bench/ceres_bundle.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 join_sources(orrery_bench)
-target_link_libraries(orrery_bench PUBLIC orrery_app room::bundle room::library PRIVATE Ceres::ceres nlohmann_json::nlohmann_json)
+target_link_libraries(orrery_bench PUBLIC orrery_app room::library PRIVATE Ceres::ceres nlohmann_json::nlohmann_json)
 
 add_executable(orrery cli/main.cpp)
 target_link_libraries(orrery PRIVATE orrery_bench)

@@ -38,11 +38,11 @@ add_room(orrery_vision camera USES math SOURCES intrinsics_estimator.cpp)
 add_room(orrery_vision pose USES camera optim KERNELS kernels.cpp)
 add_room(orrery_vision warp USES camera KERNELS kernels.cpp)
 add_room(orrery_vision library USES pose warp
-  SOURCES arguments.cpp context.cpp cpu_backend.cpp pnp.cpp pnp_solver.cpp points.cpp staging.cpp svd.cpp
+  SOURCES arguments.cpp context.cpp cpu_backend.cpp pixels.cpp pnp.cpp pnp_solver.cpp points.cpp staging.cpp svd.cpp
     trajectory_store.cpp warp.cpp ${cuda_backend})
 
 # A program that wants only orrery::vision need not have these, and does not wait for the tracker to compile.
-if(ORRERY_APP)
+if(ORRERY_APP OR ORRERY_PYTHON)
   find_package(Eigen3 REQUIRED)
 else()
   find_package(Eigen3 QUIET)
@@ -84,7 +84,8 @@ add_room(orrery_tracker slam USES slam/frontend slam/mapping SOURCES keyframe_se
 add_room(orrery_tracker tracker USES rotation slam/frontend
   SOURCES frame_explainer.cpp tracking_stages.cpp KERNELS kernels.cpp)
 add_room(orrery_tracker solve USES tracker
-  SOURCES export_map.cpp final_solution.cpp map_path.cpp solved_scene.cpp standing_target.cpp trajectory.cpp)
+  SOURCES export_map.cpp final_solution.cpp map_path.cpp set_world.cpp solution.cpp solved_scene.cpp
+    standing_target.cpp trajectory.cpp)
 add_room(orrery_tracker panorama USES rotation LINKS $<BUILD_INTERFACE:Eigen3::Eigen> orrery::opencv
   SOURCES exposure.cpp layers.cpp panorama_builder.cpp plan.cpp seams.cpp stitcher.cpp KERNELS kernels.cpp)
 add_room(orrery_tracker interop USES math LINKS ${cuda_runtime} SOURCES copy_link.cpp display_link.cpp ${cuda_link})

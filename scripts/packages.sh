@@ -33,7 +33,7 @@ need_build_packages() {
 
 need_test_packages() {
   need_build_packages
-  need_packages bsdutils doctest-dev ffmpeg libimage-exiftool-perl libjpeg-turbo-progs libopencv-stitching-dev man-db \
+  need_packages blender bsdutils doctest-dev ffmpeg libimage-exiftool-perl libjpeg-turbo-progs libopencv-stitching-dev man-db \
     desktop-file-utils dpkg-dev draco file git libavif-bin libvips-tools openbox poppler-utils \
-    vulkan-validationlayers x11-xserver-utils xauth xdotool xvfb
+    python3-dev python3-numpy python3-venv vulkan-validationlayers x11-xserver-utils xauth xdotool xvfb
 }

@@ -186,6 +186,9 @@ add_suite(window cpu ${with_display})
 set_property(TEST window.cpu PROPERTY RUN_SERIAL TRUE)
 add_test(NAME build-note COMMAND ${CMAKE_COMMAND} -D ROOT=${PROJECT_SOURCE_DIR} -P ${CMAKE_CURRENT_SOURCE_DIR}/build_note.cmake)
 if(NOT ORRERY_SANITIZE)
+  add_test(NAME python COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/python.sh ${PROJECT_BINARY_DIR})
+  set_tests_properties(python PROPERTIES
+    ENVIRONMENT "CXX=${CMAKE_CXX_COMPILER};CMAKE_ARGS=-DORRERY_WERROR=${ORRERY_WERROR}" TIMEOUT 3000 COST 300)
   foreach(way installed deb fetched)
     add_test(NAME package.${way} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/package.sh ${PROJECT_BINARY_DIR} ${way}
       -DORRERY_CUDA=OFF -DCMAKE_UNITY_BUILD=ON -DCMAKE_UNITY_BUILD_BATCH_SIZE=40)

@@ -74,15 +74,46 @@ void add_vulkan_device(CLI::App& app, std::string& name) {
   app.add_option("--vulkan-device", name, "Draw on the device whose name contains this")->type_name("NAME");
 }
 
-AnchorChoice parse_anchor(const std::string& text) {
+AnchorChoice parse_frame_pixel(const std::string& option, const std::string& text) {
   std::istringstream parts(text);
-  AnchorChoice anchor{};
+  AnchorChoice place{};
   char colon = 0;
   char comma = 0;
-  parts >> anchor.frame >> colon >> anchor.pixel.x >> comma >> anchor.pixel.y;
-  if (!parts || !(parts >> std::ws).eof() || colon != ':' || comma != ',' || anchor.frame < 0)
-    throw UsageError("--anchor " + text + ": give a frame, counted from 0, and a pixel, as in 45:320,240");
-  return anchor;
+  parts >> place.frame >> colon >> place.pixel.x >> comma >> place.pixel.y;
+  if (!parts || !(parts >> std::ws).eof() || colon != ':' || comma != ',' || place.frame < 0)
+    throw UsageError(option + " " + text + ": give a frame, counted from 0, and a pixel, as in 45:320,240");
+  return place;
+}
+
+WorldMark parse_mark(const std::string& option, const std::string& text) {
+  const auto [frame, pixel] = parse_frame_pixel(option, text);
+  return {frame, pixel};
+}
+
+void add_world(CLI::App& app, WorldMarks& world) {
+  const auto take_floor = [&world](const std::vector<std::string>& texts) {
+    world.level = true;
+    if (texts == std::vector<std::string>{"auto"}) return;
+    for (const std::string& text : texts) world.floor.push_back(parse_mark("--floor", text));
+    if (texts.size() != 1 && texts.size() != 3) throw UsageError("--floor takes one pixel of the floor, or three");
+  };
+  app.add_option_function<std::vector<std::string>>(
+         "--floor", take_floor, "Level the solution on the floor that is found, or at this pixel, or through three")
+      ->type_name("auto|FRAME:X,Y")
+      ->allow_extra_args(false);
+  app.add_option_function<std::string>(
+         "--origin", [&world](const std::string& text) { world.origin = {parse_mark("--origin", text)}; },
+         "Put the solution's origin on the surface at this pixel")
+      ->type_name("FRAME:X,Y");
+  const auto take_scale = [&world](const std::tuple<std::string, std::string, std::string>& texts) {
+    const auto& [from, to, metres] = texts;
+    world.scale = {parse_mark("--scale", from), parse_mark("--scale", to)};
+    if (const std::string fault = between(1e-6, 1e6)(metres); !fault.empty()) throw UsageError("--scale: " + fault);
+    world.metres = std::stof(metres);
+  };
+  app.add_option_function<std::tuple<std::string, std::string, std::string>>(
+         "--scale", take_scale, "Give the solution metres, by two points and their distance")
+      ->type_name("FRAME:X,Y FRAME:X,Y METRES");
 }
 
 void add_inputs(CLI::App& app, RunOptions& o) {
@@ -114,7 +145,7 @@ void add_inputs(CLI::App& app, RunOptions& o) {
   app.add_option_function<std::vector<std::string>>(
          "--anchor",
          [&o](const std::vector<std::string>& texts) {
-           std::ranges::transform(texts, std::back_inserter(o.anchors), parse_anchor);
+           for (const std::string& text : texts) o.anchors.push_back(parse_frame_pixel("--anchor", text));
          },
          "A place for a model, on the surface that this frame shows at this pixel. Repeatable")
       ->type_name("FRAME:X,Y")
@@ -148,11 +179,17 @@ void add_outputs(CLI::App& app, RunOptions& o) {
       ->type_name("FILE");
   app.add_option("--trajectory", o.outputs.trajectory, "Write the camera's path in TUM format")->type_name("FILE");
   app.add_option("--save-camera", o.outputs.camera, "Write the calibration of the final solution")->type_name("FILE");
-  app.add_option("--export-gltf", o.outputs.gltf, "Write the animated camera, the targets and the map as .glb or .gltf")
+  app.add_option("--export-blender", o.outputs.blender, "Write a script that builds the whole shot in Blender")
+      ->type_name("FILE.py");
+  app.add_option("--export-gltf", o.outputs.gltf, "Write the animated camera, the models and the map as .glb or .gltf")
       ->type_name("FILE");
   app.add_option("--export-colmap", o.outputs.colmap,
-                 "Write the map as a COLMAP text model, with its keyframes' images")
+                 "Write a COLMAP model with undistorted images, for splats and NeRFs")
       ->type_name("DIR");
+  app.add_option("--colmap-images", o.colmap.images, "How many frames that takes (150)")
+      ->type_name("N")
+      ->check(between(2, 1e9));
+  app.add_flag("--colmap-raw", o.colmap.raw, "Its images keep their distortion, and its cameras have the lens");
   app.add_option("--panorama", o.outputs.panorama, "Write the panorama as JPEG or PNG")->type_name("FILE");
   app.add_option("--panorama-width", o.panorama_width, "Pixels in a full turn (4096)")
       ->type_name("N")
@@ -210,6 +247,8 @@ void check_together(const RunOptions& o) {
   if (const std::string type = lower_case_extension(o.outputs.gltf);
       !o.outputs.gltf.empty() && type != ".glb" && type != ".gltf")
     throw UsageError(o.outputs.gltf + ": the name of a scene to export must end in .glb or .gltf");
+  if (!o.outputs.blender.empty() && lower_case_extension(o.outputs.blender) != ".py")
+    throw UsageError(o.outputs.blender + ": the name of a script for Blender must end in .py");
   if (o.panorama_width % 2 != 0) throw UsageError("--panorama-width must be even, since a sphere is half as high");
   for (const std::string& image : {o.outputs.panorama, o.outputs.screenshot}) {
     if (!image.empty()) image_type_of(image);
@@ -244,6 +283,7 @@ Command parse_run(const std::vector<std::string>& arguments) {
       "  orrery bench      Times the kernels and the whole frame\n"
       "  orrery doctor     Lists devices and cameras, tries them, and says what to fix");
   add_inputs(app, options);
+  add_world(app, options.world);
   add_outputs(app, options);
   add_window(app, options);
   add_devices(app, options);

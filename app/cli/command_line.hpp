@@ -10,22 +10,21 @@
 #include "media/webcam_modes.hpp"
 #include "orrery/display.hpp"
 #include "orrery/pnp.hpp"
-#include "orrery/tracker_options.hpp"
+#include "session/tracking_plan.hpp"
 
 namespace orrery::app {
 
-enum class TrackMode { kAuto, kTarget, kRotation, kWorld };
 enum class View { kAr, kPanorama, kOutside, kSideBySide };
 
 /// Empty for an output that is not wanted.
 struct OutputPaths {
-  std::string frames, record, log, final_log, trajectory, camera, panorama, screenshot, gltf, colmap, sheet,
+  std::string frames, record, log, final_log, trajectory, camera, panorama, screenshot, gltf, colmap, blender, sheet,
       board_calibration;
 };
 
-struct AnchorChoice {
-  long frame;
-  Vec2 pixel;
+struct ColmapOptions {
+  std::size_t images = 150;
+  bool raw = false;  ///< The images keep their distortion.
 };
 
 struct RunOptions {
@@ -45,6 +44,8 @@ struct RunOptions {
   std::optional<View> view;
   std::optional<float> ui_scale;
   OutputPaths outputs;
+  WorldMarks world;
+  ColmapOptions colmap;
   bool overwrite = false, one_pass = false;
   std::optional<long> max_frames;
   std::uint64_t seed = 0;

@@ -62,8 +62,8 @@ void try_round_trip(const DoctorOptions& doctor) {
   const RunOptions options{.backend = doctor.backend, .vulkan_device = doctor.vulkan_device};
   const Camera camera = Camera::from_field_of_view(kWidth, kHeight, 1);
   const Plan plan{
-      {.format = {kWidth, kHeight}, .camera = CameraPrior{to_calibration(camera)}, .mode = TrackingMode::kTargets},
-      camera};
+      {{.format = {kWidth, kHeight}, .camera = CameraPrior{to_calibration(camera)}, .mode = TrackingMode::kTargets},
+       camera}};
   Engine engine(options, plan, render::RendererConfig{.contents = std::vector<render::Content>(1)});
   engine.attach_display(plan.display);
   Examination::fact(engine.description());

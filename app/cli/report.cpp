@@ -16,7 +16,7 @@ namespace {
 
 constexpr const char* kClearLine = "\r\033[K";
 
-thread_local bool unwarned = false;
+thread_local const Unwarned* unwarned = nullptr;
 std::mutex listener_mutex;
 std::function<void(const std::string&)> warning_listener;
 
@@ -26,6 +26,10 @@ std::string bar(double share) {
   constexpr int kWidth = 30;
   const int filled = std::min(kWidth, static_cast<int>(kWidth * share));
   return fmt::format("[{}{}]", std::string(filled, '#'), std::string(kWidth - filled, '-'));
+}
+
+void show_share(float share, const char* doing) {
+  if (on_terminal()) std::fprintf(stderr, "%s%s %s", kClearLine, bar(static_cast<double>(share)).c_str(), doing);
 }
 
 }  // namespace
@@ -95,11 +99,11 @@ void say(const std::string& message) {
   std::fprintf(stderr, "%sorrery: %s\n", on_terminal() ? kClearLine : "", one_line(message).c_str());
 }
 
-Unwarned::Unwarned() : before_(std::exchange(unwarned, true)) {}
+Unwarned::Unwarned() : before_(std::exchange(unwarned, this)) {}
 Unwarned::~Unwarned() { unwarned = before_; }
 
 void warn(const std::string& message) {
-  if (unwarned) return;
+  if (unwarned != nullptr) return unwarned->kept.push_back(message);
   say("warning: " + message);
   const std::lock_guard lock(listener_mutex);
   if (warning_listener) warning_listener(message);
@@ -119,16 +123,8 @@ void show_progress(long done, long total, double seconds) {
   std::fprintf(stderr, "%s%s, %.0f a second", kClearLine, line.c_str(), static_cast<double>(done) / seconds);
 }
 
-void show_render_progress(float share) {
-  if (on_terminal())
-    std::fprintf(stderr, "%s%s drawing; Ctrl-C keeps the frames so far", kClearLine,
-                 bar(static_cast<double>(share)).c_str());
-}
-
-void show_solve_progress(float share) {
-  if (on_terminal())
-    std::fprintf(stderr, "%s%s solving; Ctrl-C keeps the best so far", kClearLine,
-                 bar(static_cast<double>(share)).c_str());
-}
+void show_render_progress(float share) { show_share(share, "drawing; Ctrl-C keeps the frames so far"); }
+void show_solve_progress(float share) { show_share(share, "solving; Ctrl-C keeps the best so far"); }
+void show_export_progress(float share) { show_share(share, "exporting"); }
 
 }  // namespace orrery::app

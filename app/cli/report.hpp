@@ -57,11 +57,12 @@ void show_progress(long done, long total, double seconds);
 /// The same, for the final solve.
 void show_solve_progress(float share);
 void show_render_progress(float share);
+void show_export_progress(float share);
 
 /// Runs both, and throws the first failure. A second is a warning.
 void run_both(const std::function<void()>& first, const std::function<void()>& second);
 
-/// While it lives, this thread's warnings are dropped. It is for a file that is read a second time.
+/// While it lives, this thread's warnings are kept here and not shown, as for a file that is read a second time.
 class Unwarned {
  public:
   Unwarned();
@@ -69,8 +70,10 @@ class Unwarned {
   Unwarned& operator=(const Unwarned&) = delete;
   ~Unwarned();
 
+  mutable std::vector<std::string> kept;
+
  private:
-  bool before_;
+  const Unwarned* before_;
 };
 
 }  // namespace orrery::app

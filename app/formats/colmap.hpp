@@ -1,21 +1,23 @@
-// COLMAP's text model.
+// COLMAP's model, as text and as binary files.
 #pragma once
 
+#include <filesystem>
 #include <map>
 #include <string>
+
 #include "orrery/map.hpp"
 
 namespace orrery::app {
 
 struct ColmapModel {
-  std::string cameras, images, points;
+  std::map<std::string, std::string> files;  ///< By name.
+  float error_px = 0;                        ///< The mean over the points, as COLMAP gives it.
 };
 
-/// Of the keyframes that have a name, and the points that two of them see. COLMAP has the centre of the first
-/// pixel at (0.5, 0.5), and knows no skew.
-ColmapModel format_colmap(const Map& map, const std::map<int, std::string>& names);
+/// `names` has the image of each keyframe. COLMAP has the centre of the first pixel at (0.5, 0.5), and knows no skew.
+ColmapModel format_colmap(const Map& map, const std::vector<std::string>& names);
 
-/// By the start of one of those files.
-bool is_own_colmap_text(std::string_view start);
+/// A binary file has no room for a mark, so its text file has its checksum.
+bool is_own_colmap_model(const std::filesystem::path& file);
 
 }  // namespace orrery::app

@@ -54,6 +54,20 @@ FrameFormat natural_format(const Decoder& decoder) {
   return format;
 }
 
+Picture unpack_frame(const FrameFormat& format, const std::uint8_t* pixels) {
+  // The scaler needs padded rows.
+  const Owned<AVFrame> from = make_frame(format.width, format.height, to_ffmpeg(format.layout));
+  av_frame_copy(from.get(), borrow_frame(format.width, format.height, to_ffmpeg(format.layout), pixels).get());
+  from->color_range = format.full_range ? AVCOL_RANGE_JPEG : AVCOL_RANGE_MPEG;
+  from->colorspace = colour_space_of(format);
+  const Owned<AVFrame> to = make_frame(format.width, format.height, AV_PIX_FMT_RGBA);
+  Scaler().convert(*from, *to);
+  Picture picture{format.width, format.height,
+                  std::vector<std::uint32_t>(static_cast<std::size_t>(format.width) * format.height)};
+  av_frame_copy(borrow_frame(format.width, format.height, AV_PIX_FMT_RGBA, picture.rgba.data()).get(), to.get());
+  return picture;
+}
+
 void FramePacker::pack(const Decoder& decoder, const FrameFormat& format, std::uint8_t* pixels) {
   const Uprighting turn = decoder.uprighting();
   const AVPixelFormat layout = to_ffmpeg(format.layout);

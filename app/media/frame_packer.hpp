@@ -2,6 +2,7 @@
 #pragma once
 
 #include "media/decoder.hpp"
+#include "media/image_file.hpp"
 #include "media/tone_map.hpp"
 #include "orrery/frame.hpp"
 
@@ -9,6 +10,9 @@ namespace orrery::app {
 
 /// The layout that takes the decoder's frames with the least work.
 FrameFormat natural_format(const Decoder& decoder);
+
+/// The reverse: a frame in one of those layouts, as RGBA.
+Picture unpack_frame(const FrameFormat& format, const std::uint8_t* pixels);
 
 class FramePacker {
  public:

@@ -39,24 +39,14 @@ void insert_in_png(std::string& file, const std::string& xmp) {
   file.insert(kAfterHeader, big_endian(chunk.size() - 4, 4) + chunk + big_endian(check, 4));
 }
 
-}  // namespace
-
-ImageType image_type_of(const std::filesystem::path& path) {
-  const std::string extension = lower_case_extension(path);
-  if (extension == ".png") return ImageType::kPng;
-  if (extension == ".jpg" || extension == ".jpeg") return ImageType::kJpeg;
-  throw UsageError(path.string() + ": the name of an image must end in .jpg or .png");
-}
-
-std::string encode_image(const PictureView& picture, ImageType type, Alpha alpha, const std::string& xmp_attributes) {
+std::string encode_as(const AVFrame& picture, AVPixelFormat stored, const std::string& xmp_attributes) {
   start_ffmpeg();
-  const bool png = type == ImageType::kPng;
-  const AVPixelFormat png_format = alpha == Alpha::kKeep ? AV_PIX_FMT_RGBA : AV_PIX_FMT_RGB24;
+  const bool png = stored != AV_PIX_FMT_YUVJ444P;
   const AVCodec* encoder = avcodec_find_encoder(png ? AV_CODEC_ID_PNG : AV_CODEC_ID_MJPEG);
   const Owned<AVCodecContext> codec = own(avcodec_alloc_context3(encoder));
   codec->width = picture.width;
   codec->height = picture.height;
-  codec->pix_fmt = png ? png_format : AV_PIX_FMT_YUVJ444P;
+  codec->pix_fmt = stored;
   codec->color_range = AVCOL_RANGE_JPEG;
   codec->time_base = {1, 1};
   codec->sample_aspect_ratio = {1, 1};
@@ -71,13 +61,32 @@ std::string encode_image(const PictureView& picture, ImageType type, Alpha alpha
 
   const Owned<AVFrame> frame = make_frame(picture.width, picture.height, codec->pix_fmt);
   frame->quality = 2 * FF_QP2LAMBDA;
-  Scaler().convert(*borrow_frame(picture.width, picture.height, AV_PIX_FMT_RGBA, picture.rgba), *frame);
+  Scaler().convert(picture, *frame);
   std::string bytes;
   const auto keep = [&](AVPacket& packet) { bytes.assign(packet.data, packet.data + packet.size); };
   check(encode_frame(*codec, frame.get(), keep));
   check(encode_frame(*codec, nullptr, keep));
   (png ? insert_in_png : insert_in_jpeg)(bytes, std::string(kXmpStart).append(xmp_attributes).append(kXmpEnd));
   return bytes;
+}
+
+}  // namespace
+
+ImageType image_type_of(const std::filesystem::path& path) {
+  const std::string extension = lower_case_extension(path);
+  if (extension == ".png") return ImageType::kPng;
+  if (extension == ".jpg" || extension == ".jpeg") return ImageType::kJpeg;
+  throw UsageError(path.string() + ": the name of an image must end in .jpg or .png");
+}
+
+std::string encode_image(const PictureView& picture, ImageType type, Alpha alpha, const std::string& xmp_attributes) {
+  const AVPixelFormat png = alpha == Alpha::kKeep ? AV_PIX_FMT_RGBA : AV_PIX_FMT_RGB24;
+  return encode_as(*borrow_frame(picture.width, picture.height, AV_PIX_FMT_RGBA, picture.rgba),
+                   type == ImageType::kPng ? png : AV_PIX_FMT_YUVJ444P, xmp_attributes);
+}
+
+std::string encode_deep_png(int width, int height, const std::uint16_t* rgb) {
+  return encode_as(*borrow_frame(width, height, AV_PIX_FMT_RGB48, rgb), AV_PIX_FMT_RGB48BE, "");
 }
 
 bool is_own_image(std::string_view start) {

@@ -1,9 +1,7 @@
 #include <fmt/format.h>
 
-#include <deque>
-
-#include "exec/thread_pool.hpp"
 #include "files/files.hpp"
+#include "outputs/encoders.hpp"
 #include "outputs/exports.hpp"
 #include "outputs/sinks.hpp"
 
@@ -23,18 +21,17 @@ class FramesSink final : public Sink {
   bool wants_view() const override { return !given_up_; }
 
   void add(const TrackedFrame& frame) override {
-    constexpr int kMostEncoding = 8;
     if (given_up_) return;
-    finish_images(std::min(usable_cores(), kMostEncoding) - 1);
-    images_.push_back(
-        std::async(std::launch::async, [this, picture = frame.view(), file = frame_path(frame.time.number)] {
-          const std::string bytes = encode_image(picture->view(), ImageType::kPng, Alpha::kDrop);
-          set_ ? set_->write(file, bytes) : write_file(file, bytes);
-        }));
+    attempt([&] {
+      encoders_.start([this, picture = frame.view(), file = frame_path(frame.time.number)] {
+        const std::string bytes = encode_image(picture->view(), ImageType::kPng, Alpha::kDrop);
+        set_ ? set_->write(file, bytes) : write_file(file, bytes);
+      });
+    });
   }
 
   void finish(const FinishedRun& /*run*/) override {
-    finish_images(0);
+    attempt([&] { encoders_.finish(); });
     if (set_) set_->commit();
   }
 
@@ -43,11 +40,10 @@ class FramesSink final : public Sink {
     return std::filesystem::path(path()) / fmt::format("{:06}.png", frame);
   }
 
-  void finish_images(int leaving) {
+  void attempt(const std::function<void()>& work) {
     try {
-      for (; std::ssize(images_) > leaving; images_.pop_front()) images_.front().get();
+      work();
     } catch (const std::exception&) {
-      images_.clear();               // The others would only say the same.
       given_up_ = set_.has_value();  // The earlier set stays, so the rest of this one is of no use.
       set_.reset();
       throw;
@@ -56,7 +52,7 @@ class FramesSink final : public Sink {
 
   std::optional<NewFileSet> set_;  ///< If there are earlier frames. Otherwise each appears as it is made.
   bool given_up_ = false;
-  std::deque<std::future<void>> images_;  ///< After the set, so that they end first.
+  Encoders encoders_;  ///< After the set, so that they end first.
 };
 
 }  // namespace

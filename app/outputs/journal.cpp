@@ -1,7 +1,5 @@
 #include "outputs/journal.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <utility>
 
@@ -13,7 +11,8 @@ Journal::Journal(const std::vector<Target>& targets, bool keeps_pictures)
     : targets_(std::make_shared<const std::vector<Target>>(targets)), keeps_pictures_(keeps_pictures) {}
 
 void Journal::add(const FrameTime& time, const TrackingResult& result, Tracker& tracker) {
-  if (!first_frame_) first_frame_ = time.number;
+  if (!first_frame_) first_seconds_ = time.seconds;
+  first_frame_ = first_frame_.value_or(time.number);
   last_clock_ = std::max(last_clock_, time.clock);
   if (time.clock != time.seconds) source_seconds_.emplace(time.clock, time.seconds);
   if (keeps_pictures_) keep_picture(time.number, result, tracker);
@@ -62,7 +61,7 @@ void Journal::keep_picture(long frame, const TrackingResult& result, Tracker& tr
     const app::Picture picture = std::move(given);  // The future would keep its argument.
     return encode_image(picture.view(), ImageType::kJpeg, Alpha::kDrop);
   };
-  pictures_[newest_] = {fmt::format("{:06}.jpg", frame),
+  pictures_[newest_] = {frame,
                         std::async(std::launch::async, encode,
                                    app::Picture{result.camera.width, result.camera.height, tracker.read_frame()})};
   if (pictures_.size() <= Map::kMaxKeyframes) return;

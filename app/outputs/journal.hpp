@@ -8,6 +8,9 @@
 
 namespace orrery::app {
 
+/// Two readings of a file give a frame times that differ by less.
+constexpr double kSameFrameSeconds = 1e-4;
+
 struct FrameTime {
   long number = 0;     ///< Counts the frames that were tracked.
   double seconds = 0;  ///< The source's.
@@ -17,10 +20,11 @@ struct FrameTime {
 class Journal {
  public:
   struct Picture {
-    std::string name;
+    long frame;  ///< As `FrameTime::number`.
     std::shared_future<std::string> jpeg;
   };
 
+  /// Pictures are kept of a source that cannot be read again.
   Journal(const std::vector<Target>& targets, bool keeps_pictures);
 
   void add(const FrameTime& time, const TrackingResult& result, Tracker& tracker);
@@ -35,6 +39,8 @@ class Journal {
   std::vector<FrameSolution> frames(const Solution& solution) const;
   /// The `FrameTime::number` of the first.
   long first_frame() const { return first_frame_.value_or(0); }
+  /// Whether the frames are the source's first, each once and in order.
+  bool is_straight() const { return first_frame() == 0 && first_seconds_ == 0 && source_seconds_.empty(); }
 
   const std::vector<Target>& targets() const { return *targets_; }
   /// Of the map's keyframes, by id.
@@ -46,7 +52,7 @@ class Journal {
   std::shared_ptr<const std::vector<Target>> targets_;
   bool keeps_pictures_;
   std::map<double, double> source_seconds_;  ///< By the clock, where the two differ.
-  double last_clock_ = 0;
+  double first_seconds_ = 0, last_clock_ = 0;
   std::optional<long> first_frame_;
   std::map<int, Picture> pictures_;
   int submap_ = -1;           ///< Of the last frame.

@@ -6,6 +6,7 @@
 
 #include "cli/report.hpp"
 #include "files/files.hpp"
+#include "formats/blender_script.hpp"
 #include "formats/calibration.hpp"
 #include "formats/colmap.hpp"
 #include "formats/gltf_scene.hpp"
@@ -24,7 +25,7 @@ struct OutputKind {
   std::string OutputPaths::*path;
   const char* what;
   bool (*is_own)(const fs::path& file);
-  std::vector<fs::path> (*files_of_folder)(const fs::path& folder) = nullptr;  ///< If the path is a folder's.
+  std::vector<fs::path> (*files_of_set)(const fs::path& path) = nullptr;  ///< If it is a set of files.
 };
 
 template <bool (*kStartsAsOwn)(std::string_view)>
@@ -33,15 +34,19 @@ bool by_start(const fs::path& file) {
 }
 
 bool is_own_view(std::string_view start) { return is_own_image(start) && !is_own_panorama(start); }
-bool is_own_colmap_file(std::string_view start) { return is_own_colmap_text(start) || is_own_view(start); }
+bool is_own_colmap_file(const fs::path& file) { return is_own_view(read_start(file)) || is_own_colmap_model(file); }
+bool is_own_shot_file(std::string_view start) {
+  return is_own_blender_script(start) || is_own_gltf(start) || is_own_view(start);
+}
 
 /// One that was measured on a board also has its error, and must not give way to a run's estimate.
 bool is_own_saved_camera(std::string_view start) { return is_own_calibration(start) && start.ends_with(" ]\n"); }
 
 /// Folders come first, since the others may be named in them.
-constexpr std::array<OutputKind, 12> kOutputKinds{
+constexpr std::array<OutputKind, 13> kOutputKinds{
     {{&OutputPaths::frames, "a frame", by_start<is_own_view>, frame_files_in},
-     {&OutputPaths::colmap, "part of a model", by_start<is_own_colmap_file>, colmap_files_in},
+     {&OutputPaths::colmap, "part of a model", is_own_colmap_file, colmap_files_in},
+     {&OutputPaths::blender, "part of a shot", by_start<is_own_shot_file>, blender_files_of},
      {&OutputPaths::gltf, "a scene", by_start<is_own_gltf>},
      {&OutputPaths::record, "a video", is_own_video},
      {&OutputPaths::log, "a log", by_start<is_own_log>},
@@ -82,7 +87,7 @@ void check_names(const OutputPaths& paths, const std::vector<std::string>& input
       return !folder.empty() && !fs::exists(folder) &&
              clash(fs::absolute(path).parent_path() / "", fs::path(folder) / "");
     };
-    if (kind.files_of_folder == nullptr && !in_new(paths.frames) && !in_new(paths.colmap)) require_writable(path);
+    if (kind.files_of_set == nullptr && !in_new(paths.frames) && !in_new(paths.colmap)) require_writable(path);
     earlier.push_back(path);
   }
 }
@@ -106,7 +111,7 @@ void check_outputs(const OutputPaths& paths, const std::vector<std::string>& inp
     const std::string& path = paths.*kind.path;
     if (path.empty()) continue;
     std::vector<fs::path> files{path};
-    if (kind.files_of_folder != nullptr) keep_inputs_clear(path, files = kind.files_of_folder(path), inputs);
+    if (kind.files_of_set != nullptr) keep_inputs_clear(path, files = kind.files_of_set(path), inputs);
     for (const fs::path& file : files) {
       if (!overwrite && would_replace_data(file) && !kind.is_own(file))
         throw FileError(file, fmt::format("it is not {} that Orrery wrote; --overwrite replaces it", kind.what));

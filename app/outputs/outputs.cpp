@@ -18,6 +18,7 @@ Outputs::Outputs(const OutputPaths& paths, const SourceInfo& source, const std::
   open(camera_sink, paths.camera);
   open(gltf_sink, paths.gltf);
   open(colmap_sink, paths.colmap);
+  open(blender_sink, paths.blender);
   open(panorama_sink, paths.panorama, source);
   // The log is opened last, so that a run that cannot start leaves an earlier one, and served first, since it may have
   // a reader.

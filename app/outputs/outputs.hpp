@@ -17,7 +17,7 @@ class Outputs {
   const OutputPaths& paths() const { return paths_; }
   static bool want_view(const OutputPaths& paths) { return !paths.frames.empty() || !paths.record.empty(); }
   static bool want_solution(const OutputPaths& paths) {
-    return !(paths.final_log + paths.trajectory + paths.camera + paths.gltf + paths.colmap).empty();
+    return !(paths.final_log + paths.trajectory + paths.camera + paths.gltf + paths.colmap + paths.blender).empty();
   }
   static bool want_journal(const OutputPaths& paths) { return want_solution(paths) || !paths.panorama.empty(); }
   bool want_view() const;

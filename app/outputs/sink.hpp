@@ -4,7 +4,7 @@
 #include <functional>
 
 #include "media/image_file.hpp"
-#include "outputs/journal.hpp"
+#include "outputs/shot.hpp"
 
 namespace orrery::app {
 
@@ -20,6 +20,7 @@ struct FinishedRun {
   const Journal& journal;
   Projection projection;
   int panorama_width;
+  ShotSetup setup;
 };
 
 /// A failure is thrown, and does not keep the other sinks from their work.

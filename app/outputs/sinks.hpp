@@ -17,6 +17,7 @@ std::unique_ptr<Sink> trajectory_sink(const std::string& path);
 std::unique_ptr<Sink> camera_sink(const std::string& path);
 std::unique_ptr<Sink> gltf_sink(const std::string& path);
 std::unique_ptr<Sink> colmap_sink(const std::string& folder);
+std::unique_ptr<Sink> blender_sink(const std::string& script);
 
 std::unique_ptr<Sink> panorama_sink(const std::string& path, const SourceInfo& source);
 

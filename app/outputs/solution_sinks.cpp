@@ -9,36 +9,40 @@
 namespace orrery::app {
 namespace {
 
-/// If the tracker has failed, it writes what was tracked, and then says so.
+/// If the tracker has failed, or the footage does not tell the world that was chosen, it writes what there is, and then
+/// says so.
 class SolutionSink final : public Sink {
  public:
-  using Write = std::function<void(const std::string& path, const FinishedRun& run, const Solution& solution)>;
+  using Write = std::function<void(const std::string& path, const Shot& shot)>;
 
-  SolutionSink(const std::string& path, SolveFor wanted, Write write)
-      : Sink(path), wanted_(wanted), write_(std::move(write)) {}
+  /// What was only tracked has no map, so an output that `needs_map` has nothing to fall back on.
+  SolutionSink(const std::string& path, SolveFor wanted, Write write, bool needs_map = false)
+      : Sink(path), wanted_(wanted), write_(std::move(write)), needs_map_(needs_map) {}
 
   void finish(const FinishedRun& run) override {
     Solution solution;
+    std::string shortfall;
     try {
       solution = run.tracker.solve(wanted_);
     } catch (const std::exception& error) {
-      write_(path(), run, run.tracker.unrefined());
-      throw FileError(path(), "it was saved as tracked, without the last refinement: " + describe_failure(error));
+      if (needs_map_) throw;
+      solution = run.tracker.unrefined();
+      shortfall = "it was saved as tracked, without the last refinement: " + describe_failure(error);
     }
-    write_(path(), run, solution);
+    try {
+      if (wanted_ != SolveFor::kCamera) set_world(run.setup.world, run.journal, solution);
+    } catch (const std::exception& error) {
+      if (shortfall.empty())
+        shortfall = "it was saved without the chosen floor, origin and scale: " + describe_failure(error);
+    }
+    write_(path(), {run.setup, run.journal, solution});
+    if (!shortfall.empty()) throw FileError(path(), shortfall);
   }
 
  private:
   SolveFor wanted_;
   Write write_;
-};
-
-/// What was only tracked has no map, so it has nothing to fall back on.
-class ColmapSink final : public Sink {
- public:
-  explicit ColmapSink(const std::string& folder) : Sink(folder) { prepare_colmap(folder); }
-
-  void finish(const FinishedRun& run) override { say(export_colmap(path(), run.journal, run.tracker.solve().map)); }
+  bool needs_map_;
 };
 
 /// A result that `tells_nothing`, for that `cause`, replaces no other.
@@ -48,31 +52,31 @@ void write_result(const std::string& path, const std::string& text, bool tells_n
   write_file(path, text);
 }
 
-void write_trajectory(const std::string& path, const FinishedRun& run, const Solution& solution) {
-  const std::vector<TimedPose> poses = run.journal.poses(solution);
+void write_trajectory(const std::string& path, const Shot& shot) {
+  const std::vector<TimedPose> poses = shot.journal.poses(shot.solution);
   write_result(path, format_tum(poses), poses.empty(), "no frame has a pose");
 }
 
-void write_camera(const std::string& path, const FinishedRun& /*run*/, const Solution& solution) {
-  write_result(path, format_calibration(to_camera(solution.camera)), solution.focal_source == FocalSource::kGuess,
-               "the footage did not tell the focal length");
+void write_camera(const std::string& path, const Shot& shot) {
+  write_result(path, format_calibration(to_camera(shot.solution.camera)),
+               shot.solution.focal_source == FocalSource::kGuess, "the footage did not tell the focal length");
 }
 
-void write_gltf(const std::string& path, const FinishedRun& run, const Solution& solution) {
-  say(export_gltf(path, run.journal, solution));
+template <std::string (*kExport)(const std::string&, const Shot&)>
+void write_export(const std::string& path, const Shot& shot) {
+  say(kExport(path, shot));
 }
 
 }  // namespace
 
 std::unique_ptr<Sink> final_log_sink(const std::string& path, const std::string& backend) {
-  return std::make_unique<SolutionSink>(
-      path, SolveFor::kPoses, [backend](const std::string& file, const FinishedRun& run, const Solution& solution) {
-        std::string text;
-        long number = run.journal.first_frame();
-        for (const FrameSolution& frame : run.journal.frames(solution))
-          text += format_log_line(number++, backend, frame, solution.readout);
-        write_result(file, text, text.empty(), "no frame was tracked");
-      });
+  return std::make_unique<SolutionSink>(path, SolveFor::kPoses, [backend](const std::string& file, const Shot& shot) {
+    std::string text;
+    long number = shot.journal.first_frame();
+    for (const FrameSolution& frame : shot.journal.frames(shot.solution))
+      text += format_log_line(number++, backend, frame, shot.solution.readout);
+    write_result(file, text, text.empty(), "no frame was tracked");
+  });
 }
 
 std::unique_ptr<Sink> trajectory_sink(const std::string& path) {
@@ -84,9 +88,17 @@ std::unique_ptr<Sink> camera_sink(const std::string& path) {
 }
 
 std::unique_ptr<Sink> gltf_sink(const std::string& path) {
-  return std::make_unique<SolutionSink>(path, SolveFor::kMap, write_gltf);
+  return std::make_unique<SolutionSink>(path, SolveFor::kMap, write_export<export_gltf>);
 }
 
-std::unique_ptr<Sink> colmap_sink(const std::string& folder) { return std::make_unique<ColmapSink>(folder); }
+std::unique_ptr<Sink> colmap_sink(const std::string& folder) {
+  prepare_colmap(folder);
+  return std::make_unique<SolutionSink>(folder, SolveFor::kMap, write_export<export_colmap>, true);
+}
+
+std::unique_ptr<Sink> blender_sink(const std::string& script) {
+  prepare_blender(script);
+  return std::make_unique<SolutionSink>(script, SolveFor::kMap, write_export<export_blender>);
+}
 
 }  // namespace orrery::app

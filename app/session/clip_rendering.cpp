@@ -31,7 +31,7 @@ std::size_t ClipRendering::run(const SolvedClip& clip, Outputs& outputs, const s
   const auto read = [&](std::size_t frame) {
     const Unwarned unwarned;
     const std::optional<double> seconds = source->read(buffers.at(frame % 2).get());
-    if (!seconds || std::abs(*seconds - clip.seconds[frame]) > 1e-4)
+    if (!seconds || std::abs(*seconds - clip.seconds[frame]) > kSameFrameSeconds)
       throw FileError(setup.source, fmt::format("frame {} is no longer as it was tracked", frame));
   };
   if (first > 0) source->seek(clip.seconds.at(first));

@@ -33,7 +33,7 @@ std::shared_ptr<const SolvedClip> ClipSolver::run(const RunOptions& options, con
   source->keep_sensor_orientation(is_off_centre(plan.camera));
   Engine engine(options, plan, std::nullopt);
   Tracker& tracker = engine.tracker();
-  auto clip = std::make_shared<SolvedClip>(SolvedClip{{}, {plan.targets, true}, {}});
+  auto clip = std::make_shared<SolvedClip>(SolvedClip{{}, {plan.targets, false}, {}});
   const std::shared_ptr<std::uint8_t> pixels = tracker.allocate_frame();
   const long known = std::min(source->info().frames, options.max_frames.value_or(LONG_MAX));
   for (long frame = 0; frame != options.max_frames && !hurried_; ++frame) {

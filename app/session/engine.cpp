@@ -37,13 +37,6 @@ std::unique_ptr<Tracker> make_tracker(const Plan& plan, bool cuda) {
 
 }  // namespace
 
-bool place_chosen_anchors(const std::vector<AnchorChoice>& anchors, long frame, Tracker& tracker) {
-  for (int i = 0; i < std::ssize(anchors); ++i) {
-    if (anchors[i].frame == frame) tracker.place_anchor(i, anchors[i].pixel);
-  }
-  return std::ranges::count(anchors, frame, &AnchorChoice::frame) > 0;
-}
-
 Engine::Engine(const RunOptions& options, const Plan& plan, std::optional<render::RendererConfig> drawing,
                const Engine* before) {
   const BackendChoice choice(options.backend);

@@ -16,9 +16,6 @@ struct SolvedFrameRef {
   std::size_t index = 0;
 };
 
-/// Those of the last frame that was tracked, which has this number. Returns whether there were any.
-bool place_chosen_anchors(const std::vector<AnchorChoice>& anchors, long frame, Tracker& tracker);
-
 class Engine {
  public:
   /// Without `drawing`, Vulkan is not touched. Its frame size and lens margin are filled in here. With an

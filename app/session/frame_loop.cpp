@@ -51,11 +51,11 @@ void Tally::add(const TrackingResult& result) {
 }
 
 FrameLoop::Rig::Rig(const RunOptions& options, const Setup& setup, Plan own, render::DeviceOptions device, bool draws,
-                    const Engine* before)
+                    bool is_clip, const Engine* before)
     : plan(std::move(own)),
       models(place_models(setup, plan)),
       engine(options, plan, plan_drawing(options, models, std::move(device)), before),
-      journal(plan.targets, !options.headless || !options.outputs.colmap.empty()) {
+      journal(plan.targets, !is_clip && (!options.headless || !options.outputs.colmap.empty())) {
   if (draws) engine.attach_display(plan.display);
 }
 
@@ -64,6 +64,8 @@ FrameLoop::FrameLoop(RunOptions options, Setup setup, std::unique_ptr<Source> so
     : settings(options.settings),
       max_error_px(options.max_error_px),
       shadows(!options.no_shadow),
+      world(options.world),
+      colmap(options.colmap),
       options_(std::move(options)),
       setup_(std::move(setup)) {
   two_passes_ =
@@ -73,7 +75,8 @@ FrameLoop::FrameLoop(RunOptions options, Setup setup, std::unique_ptr<Source> so
   result_.camera = to_calibration(plan.camera);
   source->keep_sensor_orientation(is_off_centre(plan.camera));
   rig_ = std::make_unique<Rig>(options_, setup_, plan, reach_device ? reach_device() : render::DeviceOptions{},
-                               has_window(options_) || (Outputs::want_view(options_.outputs) && !two_passes_), nullptr);
+                               has_window(options_) || (Outputs::want_view(options_.outputs) && !two_passes_),
+                               app::is_clip(setup_.source, source->info()), nullptr);
   // The window's tools and the search for chessboards read frames on the host.
   const bool card_may_decode =
       options_.headless && rig_->engine.backend() == "cuda" &&
@@ -114,7 +117,8 @@ void FrameLoop::change(Setup setup, std::unique_ptr<Source> source) {
   }
   pending.screenshot = options_.outputs.screenshot;
   check_outputs(pending, plan.files, true);  // Whose files they are was settled at the start.
-  auto rig = std::make_unique<Rig>(options_, setup, plan, render::DeviceOptions{}, true, &rig_->engine);
+  auto rig = std::make_unique<Rig>(options_, setup, plan, render::DeviceOptions{}, true,
+                                   app::is_clip(setup.source, source ? source->info() : this->source()), &rig_->engine);
   for (std::size_t i = 0; i < std::min(rig->models.size(), models().size()); ++i) {
     if (norm(rig->models[i].target_size_m() - models()[i].target_size_m()) == 0)
       rig->models[i].placement = models()[i].placement;
@@ -130,6 +134,7 @@ void FrameLoop::change(Setup setup, std::unique_ptr<Source> source) {
     }
     feed_ = std::move(feed);
     solved_.reset();
+    world = {};
     time_ = {};
     clock_lead_ = 0;
   }
@@ -170,7 +175,7 @@ void FrameLoop::use_solved(std::shared_ptr<const SolvedClip> clip) {
 std::optional<std::size_t> FrameLoop::solved_frame() const {
   if (!solved_) return std::nullopt;
   const std::size_t frame = solved_->frame_at(time_.seconds);
-  return std::abs(solved_->seconds[frame] - time_.seconds) < 1e-4 ? std::optional(frame) : std::nullopt;
+  return std::abs(solved_->seconds[frame] - time_.seconds) < kSameFrameSeconds ? std::optional(frame) : std::nullopt;
 }
 
 void FrameLoop::start_engine(const Frame* frame) {
@@ -256,10 +261,33 @@ void FrameLoop::settle(bool view) {
   if (has_frame()) take_result(tracker().wait());
 }
 
+ShotSetup FrameLoop::shot_setup() const {
+  ShotSetup shot{
+      .source = source(), .models = rig_->models, .display = rig_->plan.display, .world = world, .colmap = colmap};
+  if (!is_clip()) return shot;
+  shot.file = file_named(setup_.source);
+  shot.reopen = [name = setup_.source, options = options_, keeps = is_off_centre(rig_->plan.camera)] {
+    std::unique_ptr<Source> clip = open_run_source(name, options);
+    clip->keep_sensor_orientation(keeps);
+    return clip;
+  };
+  return shot;
+}
+
+Solution FrameLoop::solution_to_show() {
+  Solution solution = tracker().solve(SolveFor::kPoses);
+  try {
+    set_world(world, journal(), solution);
+  } catch (const std::exception& error) {
+    world_failure_ = describe_failure(error);
+  }
+  return solution;
+}
+
 void FrameLoop::solve() {
   hurry_.emplace();
   try {
-    const Solution solution = tracker().solve(SolveFor::kPoses);
+    const Solution solution = solution_to_show();
     summary_ = summarise(solution, source().focal_px > 0);
     for (const auto& [frame, pixel] : rig_->plan.anchors) {
       if (frame < std::ssize(solution.frames) && solution.frames[frame].state == TrackingState::kLost)
@@ -274,7 +302,7 @@ void FrameLoop::solve() {
 void FrameLoop::finish_outputs(Outputs::Ending ending) {
   summary_.reset();
   if (solves()) solve();
-  outputs_->finish({tracker(), journal(), settings.projection, options_.panorama_width}, ending);
+  outputs_->finish({tracker(), journal(), settings.projection, options_.panorama_width, shot_setup()}, ending);
 }
 
 void FrameLoop::draw_second_pass() {
@@ -285,7 +313,7 @@ void FrameLoop::draw_second_pass() {
     show_render_progress(share);
     return !stop.came();
   };
-  rendering().run({tracker().solve(SolveFor::kPoses), journal(), seconds_}, *outputs, goes_on, &rig_->engine);
+  rendering().run({solution_to_show(), journal(), seconds_}, *outputs, goes_on, &rig_->engine);
 }
 
 void FrameLoop::check_anchors() const {
@@ -301,6 +329,7 @@ void FrameLoop::finish() {
   run_both([&] { finish_outputs(Outputs::Ending::kRun); }, [&] { draw_second_pass(); });
   settle(false);
   check_anchors();
+  if (!world_failure_.empty()) throw FileError(setup_.source, world_failure_);
   if (failure_) std::rethrow_exception(failure_);
 }
 

@@ -60,6 +60,8 @@ class FrameLoop {
   std::optional<std::size_t> solved_frame() const;
   /// Of all frames, with the models as they are.
   ClipRendering rendering() const { return {options_, setup_, rig_->models, shadows}; }
+  /// For the exports, as things are now.
+  ShotSetup shot_setup() const;
   /// The outputs that wait for a second pass, if there are any. Whoever takes them must draw it.
   std::unique_ptr<Outputs> take_second_pass() { return std::move(second_pass_); }
 
@@ -115,11 +117,13 @@ class FrameLoop {
   DisplaySettings settings;
   float max_error_px;
   bool shadows, hides_models = false, reads_view = false;
+  WorldMarks world;
+  ColmapOptions colmap;
 
  private:
   /// All that is made for one source, calibration and set of targets.
   struct Rig {
-    Rig(const RunOptions& options, const Setup& setup, Plan own, render::DeviceOptions device, bool draws,
+    Rig(const RunOptions& options, const Setup& setup, Plan own, render::DeviceOptions device, bool draws, bool is_clip,
         const Engine* before);
 
     Plan plan;
@@ -131,6 +135,8 @@ class FrameLoop {
 
   Plan make_plan(const Setup& setup, const SourceInfo& source) const;
   void take_result(TrackingResult result);
+  /// In the chosen world, if the footage tells that.
+  Solution solution_to_show();
   void solve();
   void draw_second_pass();
   void check_anchors() const;
@@ -155,6 +161,7 @@ class FrameLoop {
   Tally tally_;
   std::optional<NextInterruption> hurry_;  ///< During a solve.
   std::optional<SolveSummary> summary_;
+  std::string world_failure_;
   std::exception_ptr failure_;
 };
 

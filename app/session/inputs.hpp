@@ -34,14 +34,8 @@ std::unique_ptr<Source> open_run_source(const std::string& name, const RunOption
 /// Whether it can be read again, from its start.
 bool is_clip(const std::string& name, const SourceInfo& source);
 
-FrameShape shape_of(const SourceInfo& source);
-
 /// What follows from a setup and its source.
-struct Plan {
-  TrackerOptions tracker;
-  Camera camera;                ///< As it is first taken to be.
-  std::vector<Target> targets;  ///< That are looked for.
-  std::vector<AnchorChoice> anchors;
+struct Plan : TrackingPlan {
   DisplayOptions display;
   std::vector<Vec2> target_sizes_m;  ///< For each that carries content.
   Vec2 anchor_size_m;                ///< What a model on an anchor is fitted to.

@@ -3,29 +3,11 @@
 
 #include "demo/demo.hpp"
 #include "ui/parts.hpp"
-#include "ui/widgets.hpp"
+#include "ui/view_map.hpp"
+#include "ui/world_overlay.hpp"
 
 namespace orrery::app {
 namespace {
-
-/// Between the frame's pixels and the window's, whose corners are whole numbers.
-struct ViewMap {
-  render::Rect area;
-  Vec2 frame;
-  bool mirrored;
-
-  Vec2 of_share(Vec2 share) const {
-    return corner_of(area) + Vec2{(mirrored ? 1 - share.x : share.x) * size_of(area).x, share.y * size_of(area).y};
-  }
-  Vec2 to_window(Vec2 pixel) const { return of_share({(pixel.x + 0.5F) / frame.x, (pixel.y + 0.5F) / frame.y}); }
-  Vec2 to_pixel(Vec2 point) const {
-    const Vec2 own = point - corner_of(area);
-    const float across = own.x / size_of(area).x;
-    return {(mirrored ? 1 - across : across) * frame.x - 0.5F, own.y / size_of(area).y * frame.y - 0.5F};
-  }
-};
-
-Vec2 pointer() { return from_imgui(ImGui::GetIO().MousePos) + Vec2{0.5F, 0.5F}; }
 
 /// Where a pixel's ray meets the plane that the content stands on, unless that is near its horizon.
 std::optional<Vec3> on_plane(const Camera& camera, const ContentPose& pose, Vec2 pixel) {
@@ -139,6 +121,11 @@ void show_ar_view(Ui& ui, const render::Rect& area) {
   if (desk.calibration_draft) {
     if (desk.calibration_draft->calibrator) show_coverage(desk.calibration_draft->calibrator->progress(), map);
     return;
+  }
+  if (desk.world_draft) {
+    if (ImGui::IsItemHovered()) mark_surface(desk, map);
+    if (ImGui::IsItemClicked() && !ui.on_notice) desk.mark_world(map.to_pixel(pointer()));
+    return show_world(desk, *desk.world_draft, map);
   }
   if (!ui.on_notice) handle_model(desk, map);
   if (desk.loop.setup().source == kDemoName)

@@ -18,8 +18,16 @@ void show_export_menu(Ui& ui) {
                           {ImGui::GetItemRectMax().x > scaled(400) ? 1.0F : 0.0F, 0});
   if (!ImGui::BeginPopup("export")) return;
   Desk& desk = ui.desk;
-  if (ImGui::MenuItem("Camera and map, for Blender (glTF)", "E")) desk.saver.request(Export::kGltf);
+  if (ImGui::MenuItem("The whole shot, for Blender", "B")) desk.saver.request(Export::kBlender);
+  if (ImGui::MenuItem("Camera, models and map (glTF)", "E")) desk.saver.request(Export::kGltf);
   if (ImGui::MenuItem("Map and images, for splatting (COLMAP)")) desk.saver.request(Export::kColmap);
+  ImGui::Indent();
+  ImGui::SetNextItemWidth(scaled(120));
+  if (int images = static_cast<int>(desk.loop.colmap.images); ImGui::InputInt("images", &images, 50))
+    desk.loop.colmap.images = greater(images, 2);
+  ImGui::SameLine();
+  ImGui::Checkbox("Keep distortion", &desk.loop.colmap.raw);
+  ImGui::Unindent();
   if (ImGui::MenuItem("Camera path (TUM)")) desk.saver.request(Export::kTrajectory);
   if (ImGui::MenuItem("Screenshot of the window", "W")) desk.screenshot(true);
   ImGui::Separator();

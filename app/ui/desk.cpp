@@ -56,9 +56,11 @@ void Desk::change(Setup setup, std::unique_ptr<Source> source) {
   const bool another = source != nullptr;
   const ClipRendering rendering = loop.rendering();
   const std::shared_ptr<const SolvedClip> solved = loop.solved();
+  const WorldMarks world = loop.world;
   loop.change(std::move(setup), std::move(source));
   if (another) {
-    hand_over_second_pass(rendering, solved);
+    hand_over_second_pass(rendering, solved, world);
+    as_solved_.reset();
     clicks_.clear();
     in_point = 0;
     out_point = SIZE_MAX;
@@ -89,6 +91,7 @@ void Desk::open_source(const std::string& name) {
 void Desk::take_source() {
   target_draft.reset();
   calibration_draft.reset();
+  world_draft.reset();
   source_failure.clear();
   const bool loops = playback.loops;
   playback = {};
@@ -141,7 +144,9 @@ void Desk::start_again() {
   later("", [this] {
     saver.flush();
     loop.reset();
-    if (!loop.is_clip()) clicks_.clear();
+    if (loop.is_clip()) return;
+    clicks_.clear();
+    loop.world = {.level = loop.world.level};
   });
 }
 
@@ -226,7 +231,7 @@ float Desk::frames_per_second() const {
 void Desk::finish() {
   // A signal asks for what there is.
   if (solver_ && interrupted()) solver_->hurry();
-  if (solves_clips_) hand_over_second_pass(loop.rendering(), loop.solved());
+  if (solves_clips_) hand_over_second_pass(loop.rendering(), loop.solved(), loop.world);
   saver.finish();
   if (failure_) std::rethrow_exception(failure_);
 }

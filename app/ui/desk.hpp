@@ -33,6 +33,14 @@ struct CalibrationDraft {
   Chessboard board() const;
 };
 
+/// While the floor, the origin or the scale is being marked.
+struct WorldDraft {
+  enum class Part { kFloor, kOrigin, kScale };
+
+  Part part = Part::kFloor;
+  std::vector<WorldMark> clicks;  ///< For that part.
+};
+
 /// As an anchor would stand on it.
 struct Surface {
   Camera camera;
@@ -70,6 +78,12 @@ class Desk {
   bool places_anchor(bool another) const;
   /// What it would find there.
   std::optional<Surface> surface_at(Vec2 pixel);
+
+  void begin_world();
+  /// A click for the draft's part, in the frame that is shown.
+  void mark_world(Vec2 pixel);
+  /// They stay as they were if the clip's solution does not tell these.
+  void choose_world(const WorldMarks& marks);
 
   /// The share that is done of the clip's solve, while that runs.
   std::optional<float> solving() const;
@@ -125,6 +139,7 @@ class Desk {
   std::deque<std::string> pictures;                ///< That were opened, and wait to be told what they are for.
   std::optional<TargetDraft> target_draft;
   std::optional<CalibrationDraft> calibration_draft;
+  std::optional<WorldDraft> world_draft;
   std::unique_ptr<WebcamLocks> locks;  ///< Null unless the source is a webcam.
   std::string source_failure;          ///< Why it has stopped, if it failed.
   std::deque<Reading> readings;        ///< The oldest first.
@@ -147,7 +162,8 @@ class Desk {
   /// Returns whether a solution has come.
   bool poll_solver();
   /// Starts the command line's second pass, if that still waits.
-  void hand_over_second_pass(const ClipRendering& rendering, const std::shared_ptr<const SolvedClip>& solved);
+  void hand_over_second_pass(const ClipRendering& rendering, const std::shared_ptr<const SolvedClip>& solved,
+                             const WorldMarks& world);
   void take_reading(std::chrono::duration<float, std::milli> spent);
 
   /// An anchor that was placed in the window, for each new solution of the clip.
@@ -157,10 +173,15 @@ class Desk {
   };
   using Clicks = std::map<int, Click>;  ///< By anchor.
 
-  static std::shared_ptr<const SolvedClip> with_clicks(std::shared_ptr<const SolvedClip> clip, const Clicks& clicks);
+  static std::shared_ptr<SolvedClip> with_clicks(const SolvedClip& clip, const Clicks& clicks);
+  /// It warns of a world that cannot be set.
+  static std::shared_ptr<const SolvedClip> with_choices(const SolvedClip& clip, const Clicks& clicks,
+                                                        const WorldMarks& world);
+  void use_world(const WorldMarks& marks);
 
   bool solves_clips_;
-  std::shared_ptr<ClipSolver> solver_;  ///< Until its solution is taken.
+  std::shared_ptr<ClipSolver> solver_;           ///< Until its solution is taken.
+  std::shared_ptr<const SolvedClip> as_solved_;  ///< Without the clicks and the chosen world.
   std::list<std::future<void>> ending_solvers_;
   Clicks clicks_;
   std::vector<std::function<void()>> commands_;

@@ -1,4 +1,5 @@
-// What the desk does with anchors, and with a clip's solution.
+// What the desk does with anchors and the world's frame, and with a clip's solution.
+#include "cli/report.hpp"
 #include "exec/job.hpp"
 #include "ui/desk.hpp"
 
@@ -13,11 +14,21 @@ void Desk::solve_clip() {
 
 std::optional<float> Desk::solving() const { return solver_ ? std::optional(solver_->progress()) : std::nullopt; }
 
-std::shared_ptr<const SolvedClip> Desk::with_clicks(std::shared_ptr<const SolvedClip> clip, const Clicks& clicks) {
-  if (clicks.empty()) return clip;
-  auto changed = std::make_shared<SolvedClip>(*clip);
+std::shared_ptr<SolvedClip> Desk::with_clicks(const SolvedClip& clip, const Clicks& clicks) {
+  auto changed = std::make_shared<SolvedClip>(clip);
   for (const auto& [index, click] : clicks)
-    changed->solution.place_anchor(index, clip->frame_at(click.seconds), click.pixel);
+    changed->solution.place_anchor(index, clip.frame_at(click.seconds), click.pixel);
+  return changed;
+}
+
+std::shared_ptr<const SolvedClip> Desk::with_choices(const SolvedClip& clip, const Clicks& clicks,
+                                                     const WorldMarks& world) {
+  const std::shared_ptr<SolvedClip> changed = with_clicks(clip, clicks);
+  try {
+    set_world(world, changed->journal, changed->solution);
+  } catch (const std::runtime_error& error) {
+    warn(std::string("the floor, the origin and the scale are not set: ") + error.what());
+  }
   return changed;
 }
 
@@ -26,7 +37,8 @@ bool Desk::poll_solver() {
   if (!solver_ || !is_done(solver_->result())) return false;
   const std::shared_ptr<ClipSolver> solver = std::move(solver_);
   notices.attempt([&] {
-    loop.use_solved(with_clicks(solver->result().get(), clicks_));
+    as_solved_ = solver->result().get();
+    loop.use_solved(with_choices(*as_solved_, clicks_, loop.world));
     const SolveSummary summary = summarise(loop.solved()->solution, loop.source().focal_px > 0);
     say(summary.text);
   });
@@ -82,7 +94,47 @@ void Desk::place_anchor(Vec2 pixel, bool another) {
     model().placement.shift_m = {};
     clicks_[index] = {seconds, pixel};
     loop.tracker().place_anchor(index, pixel);
-    if (loop.solved()) loop.use_solved(with_clicks(loop.solved(), {{index, {seconds, pixel}}}));
+    if (loop.solved()) loop.use_solved(with_clicks(*loop.solved(), {{index, {seconds, pixel}}}));
+  });
+}
+
+void Desk::begin_world() {
+  if (!drafting() && !world_draft) world_draft = WorldDraft{};
+  settings.view = View::kAr;
+  settings.panel = true;
+}
+
+void Desk::use_world(const WorldMarks& marks) {
+  if (as_solved_) {
+    const std::shared_ptr<SolvedClip> changed = with_clicks(*as_solved_, clicks_);
+    try {
+      set_world(marks, changed->journal, changed->solution);
+    } catch (const std::runtime_error& error) {
+      if (world_draft) world_draft->clicks.clear();
+      return notices.complain(std::string("That cannot be set: ") + error.what() + ".");
+    }
+    loop.use_solved(changed);
+  }
+  loop.world = marks;
+}
+
+void Desk::choose_world(const WorldMarks& marks) {
+  later("", [=, this] { use_world(marks); });
+}
+
+void Desk::mark_world(Vec2 pixel) {
+  later("", [=, this, seconds = loop.time().seconds] {
+    if (!world_draft || !loop.has_frame() || !loop.camera().shows(pixel)) return;
+    const auto part = static_cast<std::size_t>(world_draft->part);
+    std::vector<WorldMark>& clicks = world_draft->clicks;
+    const std::size_t most = std::array<std::size_t, 3>{3, 1, 2}.at(part);
+    if (clicks.size() == most) clicks.clear();
+    clicks.push_back({0, pixel, seconds});
+    const bool one_surface = world_draft->part == WorldDraft::Part::kFloor && clicks.size() == 1;
+    if (clicks.size() < most && !one_surface) return;
+    WorldMarks marks = loop.world;
+    marks.*std::array{&WorldMarks::floor, &WorldMarks::origin, &WorldMarks::scale}.at(part) = clicks;
+    use_world(marks);
   });
 }
 
@@ -108,15 +160,16 @@ void Desk::render_clip() {
   });
 }
 
-void Desk::hand_over_second_pass(const ClipRendering& rendering, const std::shared_ptr<const SolvedClip>& solved) {
+void Desk::hand_over_second_pass(const ClipRendering& rendering, const std::shared_ptr<const SolvedClip>& solved,
+                                 const WorldMarks& world) {
   const std::shared_ptr<Outputs> outputs = loop.take_second_pass();
   if (!outputs) return;
   const OutputPaths& paths = outputs->paths();
   saver.render(
       paths.record.empty() ? paths.frames : paths.record, rendering, outputs,
-      [solver = solver_, solved, clicks = clicks_] {
+      [solver = solver_, solved, clicks = clicks_, world] {
         if (!solver && !solved) throw std::runtime_error("the clip could not be solved, so it was not drawn");
-        return solver ? with_clicks(solver->result().get(), clicks) : solved;
+        return solver ? with_choices(*solver->result().get(), clicks, world) : solved;
       },
       true);
 }

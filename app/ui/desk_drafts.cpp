@@ -132,6 +132,7 @@ void Desk::cancel_draft() {
   later("", [this] {
     target_draft.reset();
     calibration_draft.reset();
+    world_draft.reset();
   });
 }
 

@@ -1,4 +1,4 @@
-// The side panel while a target or a calibration is being made.
+// The side panel while a target or a calibration is being made, or the world's frame is being set.
 #include <fmt/format.h>
 
 #include "ui/parts.hpp"
@@ -70,6 +70,40 @@ void show_target_steps(Ui& ui, TargetDraft& draft) {
   ImGui::SameLine();
   if (button("Cancel", row_share(2))) ui.desk.cancel_draft();
   aside("It tracks best if it is large, sharp and facing the camera now, with no fingers or glare on it.");
+}
+
+void show_world_steps(Ui& ui, WorldDraft& draft) {
+  using Part = WorldDraft::Part;
+  Desk& desk = ui.desk;
+  WorldMarks marks = desk.loop.world;
+  paragraph("Floor, origin and scale", kAccentColour);
+  for (const auto& [label, part] :
+       {std::pair{"Floor", Part::kFloor}, {"Origin", Part::kOrigin}, {"Scale", Part::kScale}}) {
+    if (part != Part::kFloor) ImGui::SameLine();
+    if (button(label, row_share(3), draft.part == part)) draft = {part};
+  }
+  ImGui::SetNextItemWidth(-scaled(110));
+  ImGui::BeginDisabled(draft.part != Part::kScale);
+  if (ImGui::InputFloat("Distance, m", &marks.metres, 0, 0, "%g") && marks.metres > 0 && std::isfinite(marks.metres))
+    desk.choose_world(marks);
+  ImGui::EndDisabled();
+  if (ImGui::Checkbox("Level the path and the splat model", &marks.level)) desk.choose_world(marks);
+  tooltip("With no target, the Blender and glTF scenes are always level, and any mark levels all that is exported");
+  if (button("Done", row_share(2), true)) desk.cancel_draft();
+  ImGui::SameLine();
+  if (button("Forget all", row_share(2))) {
+    draft.clicks.clear();
+    desk.choose_world({});
+  }
+  paragraph(std::array{"Click the floor. Two more clicks, far apart, lay it through all three points.",
+                       "Click the place that is to be the origin.",
+                       "Click two points, and type how far apart they really are."}
+                .at(static_cast<std::size_t>(draft.part)));
+  aside("The clicks may be in different frames. Detail near them helps.");
+  aside(fmt::format("The floor is {}, the origin is {}, and the scale is {}.",
+                    marks.floor.empty() ? "as it was found" : "marked", marks.origin.empty() ? "not marked" : "marked",
+                    marks.scale.empty() ? "not marked" : "marked"));
+  if (!desk.loop.solved()) aside("The marks take effect when the frames are solved.");
 }
 
 void show_calibration_steps(Ui& ui, CalibrationDraft& draft) {

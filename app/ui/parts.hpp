@@ -60,6 +60,7 @@ void show_side_panel(Ui& ui);
 void show_tracking_tab(Ui& ui);
 void show_target_steps(Ui& ui, TargetDraft& draft);
 void show_calibration_steps(Ui& ui, CalibrationDraft& draft);
+void show_world_steps(Ui& ui, WorldDraft& draft);
 
 /// The controls that lie on the views.
 void show_ar_view(Ui& ui, const render::Rect& area);

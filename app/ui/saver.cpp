@@ -73,15 +73,20 @@ void Saver::start(Export kind) {
     jobs_.back().blends = true;
     return;
   }
-  const char* example = kind == Export::kGltf ? "scene.glb" : (kind == Export::kColmap ? "colmap" : "trajectory.tum");
+  const char* example =
+      std::array{"", "shot.py", "scene.glb", "colmap", "trajectory.tum"}.at(static_cast<std::size_t>(kind));
   // A clip's own solution has all its frames, whichever were played.
   const std::shared_ptr<const SolvedClip> clip = loop_.solved();
   std::shared_future<Solution> solving;
   if (!clip) solving = loop_.tracker().solve_async();
-  save(example, [kind, clip, solving, journal = clip ? clip->journal : loop_.journal()](const std::string& path) {
-    const Solution& solution = clip ? clip->solution : solving.get();
-    if (kind == Export::kGltf) return export_gltf(path, journal, solution);
-    if (kind == Export::kColmap) return export_colmap(path, journal, solution.map);
+  save(example, [kind, clip, solving, setup = loop_.shot_setup(),
+                 journal = clip ? clip->journal : loop_.journal()](const std::string& path) {
+    Solution solution = clip ? clip->solution : solving.get();
+    if (!clip) set_world(setup.world, journal, solution);
+    const Shot shot{setup, journal, solution};
+    if (kind == Export::kBlender) return export_blender(path, shot);
+    if (kind == Export::kGltf) return export_gltf(path, shot);
+    if (kind == Export::kColmap) return export_colmap(path, shot);
     const std::vector<TimedPose> poses = journal.poses(solution);
     if (poses.empty()) throw FileError(path, "there is nothing to export: no frame has a pose");
     write_file(path, format_tum(poses));

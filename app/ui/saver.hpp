@@ -10,7 +10,7 @@
 
 namespace orrery::app {
 
-enum class Export { kPanorama, kGltf, kColmap, kTrajectory };
+enum class Export { kPanorama, kBlender, kGltf, kColmap, kTrajectory };
 
 class Saver {
  public:

@@ -44,14 +44,16 @@ void show_target(Ui& ui) {
 void show_camera(Ui& ui) {
   Desk& desk = ui.desk;
   const Setup& setup = desk.loop.setup();
-  const TrackingResult& state = desk.loop.result();
+  const FocalSource focal =
+      desk.loop.solved_frame() ? desk.loop.solved()->solution.focal_source : desk.loop.result().focal_source;
   const SourceInfo& source = desk.loop.source();
   heading("Camera");
   const std::string name = setup.source == kDemoName ? "The demo" : source.name;
   fact(fmt::format("{}, {}x{}", name, source.format.width, source.format.height));
-  const std::string origin = !setup.camera.empty()
-                                 ? file_name(setup.camera)
-                                 : (state.focal_source != FocalSource::kGiven ? "estimated" : "given");
+  const std::string origin =
+      !setup.camera.empty()
+          ? file_name(setup.camera)
+          : (focal == FocalSource::kGuess ? "a guess" : (focal == FocalSource::kGiven ? "given" : "estimated"));
   fact(fmt::format("Focal length {:.0f} px, {}", desk.loop.shown_camera().fx, origin));
   action_button(ui, "Calibrate...", {'k'}, row_share(2));
   ImGui::SameLine();
@@ -88,6 +90,7 @@ void show_scene_tab(Ui& ui) {
     if (ImGui::RadioButton(name, settings.projection == projection)) settings.project(projection);
   }
   ImGui::Checkbox("Outside view in Side by side", &ui.desk.settings.outside);
+  action_button(ui, "Floor, origin and scale...", {'g'}, row_share(1));
   action_button(ui, "Start again", {'n'}, row_share(1));
 }
 
@@ -163,6 +166,7 @@ void show_model_tab(Ui& ui) {
 void show_side_panel(Ui& ui) {
   if (ui.desk.target_draft) return show_target_steps(ui, *ui.desk.target_draft);
   if (ui.desk.calibration_draft) return show_calibration_steps(ui, *ui.desk.calibration_draft);
+  if (ui.desk.world_draft) return show_world_steps(ui, *ui.desk.world_draft);
   for (const auto& [label, tab] :
        {std::pair{"Scene", Tab::kScene}, {"Model", Tab::kModel}, {"Tracking", Tab::kTracking}}) {
     if (tab != Tab::kScene) ImGui::SameLine();

@@ -7,24 +7,40 @@
 namespace orrery {
 namespace {
 
+int solved_anchor(const Solution& solution, const FrameSolution& frame, int content, const DisplayOptions& options) {
+  return anchor_of(content, options, solution.world_target >= 0, !frame.anchors.empty() && !solution.automatic_anchor);
+}
+
 /// All but its velocity.
 ContentPose content_pose(const Solution& solution, const FrameSolution& frame, int content,
                          const DisplayOptions& options) {
   const bool posed = frame.state != TrackingState::kLost;
   const Rigid camera_from_world = inverse(frame.world_from_camera);
-  const bool chosen = !frame.anchors.empty() && !solution.automatic_anchor;
-  if (const int index = anchor_of(content, options, solution.world_target >= 0, chosen); index >= 0) {
+  if (const int index = solved_anchor(solution, frame, content, options); index >= 0) {
     if (index >= std::ssize(frame.anchors) || !frame.anchors[index].known) return {};
     const AnchorResult& anchor = frame.anchors[index];
     return on_anchor({Sim3::of(camera_from_world * anchor.world_from_anchor, anchor.width), {}}, options,
-                     solution.world_target >= 0);
+                     solution.world_target >= 0 || (solution.scaled && frame.map == 0));
   }
   if (content < std::ssize(frame.targets) && frame.targets[content].seen)
     return {true, frame.targets[content].camera_from_target};
-  return {posed && frame.map == 0 && content == solution.world_target, camera_from_world};
+  if (!posed || frame.map != 0 || content != solution.world_target) return {};
+  return {true, camera_from_world * solution.world_from_targets[content].value_or(Rigid{Mat3::identity(), {}})};
 }
 
 }  // namespace
+
+std::optional<ContentPlace> place_content(const Solution& solution, int content, const DisplayOptions& options) {
+  for (std::size_t i = solution.frames.size(); i > 0; --i) {
+    const FrameSolution& frame = solution.frames[i - 1];
+    if (frame.state == TrackingState::kLost || frame.map != 0) continue;
+    const ContentPose pose = content_pose(solution, frame, content, options);
+    if (!pose.shown) continue;
+    const Rigid seen{pose.camera_from_target.rotation, pose.unit * pose.camera_from_target.translation};
+    return ContentPlace{frame.world_from_camera * seen, pose.unit, solved_anchor(solution, frame, content, options)};
+  }
+  return std::nullopt;
+}
 
 ContentFrame solved_content(const Solution& solution, std::size_t frame, const DisplayOptions& options, int contents) {
   const FrameSolution& own = solution.frames[frame];

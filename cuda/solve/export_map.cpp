@@ -29,9 +29,8 @@ Map export_map(const SparseMap& sparse, int submap, const Sim3& world_from_map) 
 }
 
 Map export_map(const Reconstruction& map, Frames frames, const std::vector<ExportedView>& views,
-               const Sim3& world_from_map) {
+               const Sim3& world_from_map, std::size_t least_views) {
   constexpr float kLeastTrust = 0.5F;
-  constexpr std::size_t kLeastViews = 3;
   Map exported{to_calibration(map.lens.camera)};
   if (!map.model.travels) return exported;
   std::vector<std::vector<Map::Observation>> observations(map.points.size());
@@ -50,7 +49,7 @@ Map export_map(const Reconstruction& map, Frames frames, const std::vector<Expor
   }
   for (std::size_t i = 0; i < map.points.size(); ++i) {
     const BundlePoint& place = map.points[i].place;
-    if (observations[i].size() < kLeastViews) continue;
+    if (observations[i].size() < least_views) continue;
     exported.landmarks.push_back({world_from_map * (place.origin + (1 / place.inverse_depth) * place.direction),
                                   map.points[i].look.colour, std::move(observations[i])});
   }

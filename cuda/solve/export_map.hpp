@@ -11,14 +11,14 @@ namespace orrery {
 /// Of the live map.
 Map export_map(const SparseMap& sparse, int submap, const Sim3& world_from_map);
 
-/// A keyframe of the live map, whose picture the caller may have kept, with its final pose.
+/// A frame of the tracks, with its final pose.
 struct ExportedView {
   int id, frame;
   SolvedFrame solved;
 };
 
-/// Of the final solve, seen from those views, which are in order.
+/// Of the final solve, with the points that `least_views` of those views see. They are in order.
 Map export_map(const Reconstruction& map, Frames frames, const std::vector<ExportedView>& views,
-               const Sim3& world_from_map);
+               const Sim3& world_from_map, std::size_t least_views);
 
 }  // namespace orrery

@@ -59,13 +59,15 @@ class Assembly {
 
  private:
   void export_main_map(const AlignedMap& main) {
+    constexpr std::size_t kLeastViews = 3;
     std::vector<ExportedView> views;
     for (std::size_t i = 0; i < entries_.size(); ++i) {
       const std::optional<SolvedFrame>& solved = frames_[i].solved;
       const std::optional<int>& id = entries_[i].keyframe;
       if (id && solved && solved->map == main.map) views.push_back({*id, entries_[i].tracked, *solved});
     }
-    solution_.map = export_map(clip_.maps[main.map], input_.trajectory.tracks().frames(), views, main.world_from_map);
+    solution_.map =
+        export_map(clip_.maps[main.map], input_.trajectory.tracks().frames(), views, main.world_from_map, kLeastViews);
   }
 
   void place_anchors(const MapPath& path) {
@@ -73,18 +75,24 @@ class Assembly {
     for (std::size_t i = 0; i < entries_.size(); ++i) {
       const std::optional<SolvedFrame>& solved = frames_[i].solved;
       links.push_back({entries_[i].tracked, solved, solved ? path.scales.at(solved->map) : 1});
+      FrameSolution& own = solution_.frames[i];
+      if (solved && solved->has_position) {
+        own.inverse_depth = solved->inverse_depth / links.back().unit;
+      } else if (own.state == TrackingState::kTarget) {
+        own.inverse_depth = 1 / norm(own.world_from_camera.translation);
+      }
     }
     const auto scene = std::make_shared<const SolvedScene>(std::move(clip_.maps), input_.trajectory.tracks().frames(),
-                                                           std::move(links));
+                                                           std::move(links), path.main_map);
     solution_.scene = scene;
-    scene->level_world(path.main_map, solution_);
+    scene->find_up(solution_);
     const auto& records = input_.trajectory.anchors();
     for (int i = 0; i < kMaxAnchors; ++i) {
       if (const std::optional<AnchorRecord>& record = records.at(i)) scene->place(i, *record, solution_);
     }
     const bool chosen = std::ranges::any_of(records, [](const auto& record) { return record.has_value(); });
     if (input_.automatic_anchor && !chosen && input_.trajectory.world_target() < 0)
-      scene->place_automatically(path.main_map, solution_);
+      scene->place_automatically(solution_);
   }
 
   void measure(const Entry& entry) {

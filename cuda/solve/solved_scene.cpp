@@ -3,9 +3,9 @@
 #include <algorithm>
 
 #include "camera/calibrations.hpp"
-#include "library/arguments.hpp"
 #include "math/samples.hpp"
 #include "reconstruction/localise.hpp"
+#include "solve/export_map.hpp"
 
 namespace orrery {
 namespace {
@@ -70,22 +70,51 @@ Vec2 pixel_velocity(const Solution& solution, std::size_t frame,
 }
 
 SolvedScene::SolvedScene(std::vector<Reconstruction> maps, std::vector<TrackStore::Frame> tracks,
-                         std::vector<Link> links)
-    : maps_(std::move(maps)), tracks_(std::move(tracks)), links_(std::move(links)) {
+                         std::vector<Link> links, std::optional<AlignedMap> main)
+    : maps_(std::move(maps)), tracks_(std::move(tracks)), links_(std::move(links)), main_(main) {
   for (const Reconstruction& map : maps_)
     levels_.push_back(find_level(views_of(map), sure_points_.emplace_back(sure_points(map))));
 }
 
-void SolvedScene::level_world(const std::optional<AlignedMap>& main, Solution& solution) const {
-  if (main) {
-    const Level& level = levels_[main->map];
-    solution.up = main->world_from_map.rotation * level.up;
-    if (level.floor) solution.floor = dot(solution.up, main->world_from_map * (*level.floor * level.up));
+void SolvedScene::find_up(Solution& solution) const {
+  if (main_) {
+    const Level& level = levels_[main_->map];
+    solution.up = main_->world_from_map.rotation * level.up;
+    if (level.floor) solution.floor = dot(solution.up, main_->world_from_map * (*level.floor * level.up));
   } else if (!solution.poses.empty()) {
     std::vector<BundleView> views;
     for (const TimedPose& pose : thinned(solution.poses, kMostViews)) views.push_back({pose.world_from_camera});
     solution.up = find_level(views, {}).up;
   }
+}
+
+void SolvedScene::move_world(const Sim3& new_from_old, const Solution& solution) {
+  if (main_) main_->world_from_map = new_from_old * main_->world_from_map;
+  for (std::size_t i = 0; i < links_.size(); ++i)
+    links_[i].unit *= solution.frames[i].map == 0 ? new_from_old.scale : 1;
+}
+
+int SolvedScene::map_of(std::size_t frame) const {
+  const std::optional<SolvedFrame>& solved = links_[frame].solved;
+  return solved ? solved->map : -1;
+}
+
+std::vector<std::size_t> SolvedScene::mapped_frames() const {
+  std::vector<std::size_t> frames;
+  for (std::size_t i = 0; i < links_.size(); ++i) {
+    const std::optional<SolvedFrame>& solved = links_[i].solved;
+    if (main_ && solved && solved->map == main_->map && solved->has_position) frames.push_back(i);
+  }
+  return frames;
+}
+
+Map SolvedScene::map_seen_from(std::span<const std::size_t> views) const {
+  std::vector<ExportedView> exported;
+  for (const std::size_t frame : views) {
+    if (const std::optional<SolvedFrame>& solved = links_[frame].solved)
+      exported.push_back({static_cast<int>(frame), links_[frame].tracked, *solved});
+  }
+  return main_ ? export_map(maps_[main_->map], tracks_, exported, main_->world_from_map, 2) : Map{};
 }
 
 void SolvedScene::add_points(std::size_t frame, SurfaceEvidence& evidence) const {
@@ -203,23 +232,35 @@ AnchorResult SolvedScene::surface_at(const AnchorRecord& record, const Solution&
   return result(fit(record, solution, false), record.frame, record.frame, solution);
 }
 
-void SolvedScene::place_automatically(const std::optional<AlignedMap>& main, Solution& solution) const {
+bool SolvedScene::knows_depth(FramePixel at, const Solution& solution) const {
+  constexpr float kNear = 0.12F;  // Of the frame's diagonal.
+  constexpr float kSure = 0.2F;   // The relative deviation of a depth.
+  SurfaceEvidence evidence{.lens = lens_of(solution, at.frame), .chosen = {{0, at.pixel}}};
+  add_points(at.frame, evidence);
+  const Camera& camera = evidence.lens.camera;
+  return std::ranges::count_if(evidence.points, [&](const SurfacePoint& point) {
+           return point.deviation < kSure * point.inverse_depth &&
+                  norm(project_anyway(camera, point.ray) - at.pixel) < kNear * diagonal(camera);
+         }) >= 3;
+}
+
+void SolvedScene::place_automatically(Solution& solution) const {
   constexpr double kNear = 0.3;  // The share of the frames that show it, in which it may look larger than is best.
   std::optional<Vec3> spot;
   std::vector<std::pair<float, std::size_t>> showing;  // Frames, by how small it looks.
-  if (main) {
-    const Reconstruction& map = maps_[main->map];
-    spot = choose_spot(levels_[main->map], map.lens, views_of(map), sure_points_[main->map]);
+  if (main_) {
+    const Reconstruction& map = maps_[main_->map];
+    spot = choose_spot(levels_[main_->map], map.lens, views_of(map), sure_points_[main_->map]);
     for (std::size_t i = 0; i < links_.size() && spot; ++i) {
       const std::optional<SolvedFrame>& own = links_[i].solved;
-      if (own && own->map == main->map && centrality(map.lens, {own->map_from_camera, own->zoom}, *spot) > 0)
+      if (own && own->map == main_->map && centrality(map.lens, {own->map_from_camera, own->zoom}, *spot) > 0)
         showing.emplace_back(norm(*spot - own->map_from_camera.translation) / own->zoom, i);
     }
   }
-  if (main && spot && !showing.empty()) {
+  if (main_ && spot && !showing.empty()) {
     const std::size_t frame = quantile(std::move(showing), kNear).second;
     const Rigid camera_from_map = inverse(links_[frame].solved.value_or(SolvedFrame{}).map_from_camera);
-    const Vec3 up = camera_from_map.rotation * levels_[main->map].up;
+    const Vec3 up = camera_from_map.rotation * levels_[main_->map].up;
     give(0, stand_anchor(lens_of(solution, frame).camera, camera_from_map * *spot, -up, up), frame, solution);
   } else {
     const auto first =
@@ -231,24 +272,6 @@ void SolvedScene::place_automatically(const std::optional<AlignedMap>& main, Sol
     give(0, fit(record, solution, true), record.frame, solution);
   }
   solution.automatic_anchor = true;
-}
-
-Calibration Solution::camera_of(std::size_t frame) const {
-  Arguments("Solution::camera_of").require(frame < frames.size(), "the solution has no such frame");
-  return to_calibration(lens_of(*this, frame).camera);
-}
-
-bool Solution::place_anchor(int index, std::size_t frame, Vec2 pixel) {
-  const Arguments arguments("Solution::place_anchor");
-  arguments.require(index >= 0 && index < kMaxAnchors, "the index must be from 0 to 15");
-  arguments.require(scene && frame < frames.size(), "the solution has no such frame");
-  arguments.require(to_camera(camera).shows(pixel), "the pixel is outside the frame");
-  return scene->place(index, {frame, pixel, {}}, *this);
-}
-
-AnchorResult Solution::surface_at(std::size_t frame, Vec2 pixel) const {
-  if (!scene || frame >= frames.size() || !to_camera(camera).shows(pixel)) return {};
-  return scene->surface_at({frame, pixel, {}}, *this);
 }
 
 }  // namespace orrery

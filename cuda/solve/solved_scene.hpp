@@ -29,17 +29,28 @@ class SolvedScene {
     float unit;  ///< Of its map, in the world's.
   };
 
-  SolvedScene(std::vector<Reconstruction> maps, std::vector<TrackStore::Frame> tracks, std::vector<Link> links);
+  SolvedScene(std::vector<Reconstruction> maps, std::vector<TrackStore::Frame> tracks, std::vector<Link> links,
+              std::optional<AlignedMap> main);
 
   /// Sets the solution's `up` and `floor`.
-  void level_world(const std::optional<AlignedMap>& main, Solution& solution) const;
+  void find_up(Solution& solution) const;
+  /// As the solution's world moves.
+  void move_world(const Sim3& new_from_old, const Solution& solution);
+
+  /// Of the solve, or -1.
+  int map_of(std::size_t frame) const;
+  /// These two are the solution's.
+  std::vector<std::size_t> mapped_frames() const;
+  Map map_seen_from(std::span<const std::size_t> views) const;
 
   /// Gives every frame that anchor. False if its own frame has no pose.
   bool place(int index, const AnchorRecord& record, Solution& solution) const;
   /// Anchor 0, where most frames show it well.
-  void place_automatically(const std::optional<AlignedMap>& main, Solution& solution) const;
+  void place_automatically(Solution& solution) const;
 
   AnchorResult surface_at(const AnchorRecord& record, const Solution& solution) const;
+  /// Whether several points near it have a known depth.
+  bool knows_depth(FramePixel at, const Solution& solution) const;
 
  private:
   /// The `camera_from_anchor` in the record's frame, in the units of its map if it has one.
@@ -59,6 +70,7 @@ class SolvedScene {
   std::vector<Level> levels_;
   std::vector<TrackStore::Frame> tracks_;
   std::vector<Link> links_;
+  std::optional<AlignedMap> main_;
 };
 
 }  // namespace orrery

@@ -25,6 +25,14 @@ class Studio {
     drawn = sandbox.read_image("out/00000" + std::to_string(frame) + ".png");
   }
 
+  /// The same, and the model that an export holds must look just like it.
+  void draw_and_export(const Json& model, const std::string& options = "--no-shadow", int frame = 0) {
+    draw(model, options + " --export-blender shot.py", frame);
+    sandbox.succeed("in --model shot_files/target-0.glb --model-scale 1 --frames again --max-frames " +
+                    std::to_string(frame + 1) + kPosterOptions + (has(options, "--no-shadow") ? "--no-shadow" : ""));
+    CHECK(mean_difference(sandbox.read_image("again/00000" + std::to_string(frame) + ".png"), drawn) < 0.01);
+  }
+
   Vec2 pixel(Vec3 point) const { return pixel_of(small_camera(), pose, point); }
   Rgba at(Vec3 point) const { return colour_at(drawn, pixel(point)); }
   Rgba video_at(Vec3 point) const { return colour_at(video, pixel(point)); }
@@ -112,7 +120,7 @@ TEST_CASE_FIXTURE(Studio, "a skin follows its joints by their weights, in the an
   check_rectangle(kMagenta, {0.025F, 0.01F, 0}, {0.125F, 0.05F});
   draw(model, "--no-shadow", 2);
   check_rectangle(kMagenta, {-0.075F, 0.01F, 0}, {0.025F, 0.05F});
-  draw(model, "--no-shadow --animation none", 2);
+  draw_and_export(model, "--no-shadow --animation none", 2);
   check_rectangle(kMagenta, {-0.05F, 0.01F, 0}, {0.05F, 0.05F});
   const Outcome refused = sandbox.orrery("in --model model.gltf --animation Run");
   CHECK(refused.status == 2);
@@ -129,7 +137,7 @@ TEST_CASE_FIXTURE(Studio, "morph targets add up by their weights") {
   draw(model);
   check_rectangle(kMagenta, {-0.025F, 0.02F, 0}, {0.025F, 0.05F});
   add_animation(model, "", 1, "weights", add(model, "SCALAR", {0, 0, 1.5F, 0.9F}));
-  draw(model, "--no-shadow", 2);
+  draw_and_export(model, "--no-shadow", 2);
   check_rectangle(kMagenta, {0.05F, 0.06F, 0}, {0.1F, 0.05F});
 }
 
@@ -166,7 +174,7 @@ TEST_CASE_FIXTURE(Studio, "alpha is ignored, cuts out or blends, and blended par
     model["materials"][i]["alphaMode"] = mode;
     surface_of(model, i++)["baseColorFactor"][3] = alpha;
   }
-  draw(model);
+  draw_and_export(model);
   CHECK(at(place(-0.12F)) == kGreen);
   CHECK(at(place(-0.06F)) == video_at(place(-0.06F)));
   CHECK(at(place(0)) == kGreen);
@@ -190,7 +198,7 @@ TEST_CASE_FIXTURE(Studio, "a texture takes its transform and its set of coordina
   use = {{"index", 0}, {"texCoord", 1}};
   attributes_of(model)["TEXCOORD_1"] = add(model, "VEC2", {1, 0, 1, 1, 0, 0, 0, 1});
   attributes_of(model)["COLOR_0"] = add(model, "VEC3", {1, 0, 1, 1, 0, 1, 1, 0, 1, 1, 0, 1});
-  draw(model);
+  draw_and_export(model);
   CHECK(quarters() == std::array{pack_rgba(0, 0, 0), kRed, kMagenta, kBlue});
 }
 
@@ -227,7 +235,7 @@ TEST_CASE_FIXTURE(Studio,
 
 TEST_CASE_FIXTURE(Studio, "a material's other four textures each do their part") {
   const auto shown = [&](const Json& model) {
-    draw(model);
+    draw_and_export(model);
     return at({});
   };
   const Json matt = lit_tile({}, 0.1F, 0, 1);

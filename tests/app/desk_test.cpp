@@ -324,6 +324,46 @@ TEST_CASE(
   CHECK(norm(desk.loop.solved()->solution.frames.at(17).anchors.at(0).pixel.value_or(Vec2{}) - pixel_in(17)) < 0.1F);
 }
 
+TEST_CASE("clicks set the origin and the scale of a solved clip, and of all that is exported") {
+  constexpr int kFrames = 24;
+  const Sandbox sandbox;
+  std::vector<Rigid> poses(kFrames);
+  for (int i = 0; i < kFrames; ++i) poses[i] = {turned(90, -28), {0, 1, 0.02F * static_cast<float>(i)}};
+  film_poster(sandbox, small_camera(), poses);
+  Offscreen window(sandbox, {.source = sandbox / "in", .camera = sandbox / "camera.yml"}, true);
+  app::Desk& desk = window.desk;
+  desk.playback.paused = true;
+  window.run_until([&] { return desk.loop.solved() != nullptr; });
+  desk.begin_world();
+  const auto click = [&](std::size_t frame, Vec3 point) {
+    desk.playback.seek(desk.loop, static_cast<double>(frame) / 30);
+    window.run_until([&] { return desk.loop.solved_frame() == frame; });
+    desk.mark_world(project_anyway(small_camera(), inverse(poses.at(frame)) * point));
+    window.run_until([] { return true; });
+  };
+  const Vec3 origin{1.4F, 2, 0.6F};
+  desk.world_draft = {app::WorldDraft::Part::kOrigin};
+  click(20, origin);
+  desk.world_draft = {app::WorldDraft::Part::kScale};
+  click(20, origin);
+  click(20, origin);
+  window.told("too close together");
+  CHECK(desk.loop.world.scale.empty());
+  click(20, origin);
+  click(3, {1.4F, 2, -0.4F});
+  desk.saver.request(app::Export::kTrajectory);
+  desk.saver.request(app::Export::kBlender);
+  window.told("shot-1.py: 24 frames, of which 24 have a pose");
+  desk.finish();
+  const std::vector<TimedPose> path = read_trajectory(sandbox.read("trajectory-1.tum"));
+  REQUIRE(path.size() == kFrames);
+  for (const int i : {0, kFrames - 1}) {
+    CHECK(std::abs(path[i].world_from_camera.translation.y + 1) < 0.04F);
+    CHECK(std::abs(norm(path[i].world_from_camera.translation) / norm(poses[i].translation - origin) - 1) < 0.04F);
+  }
+  CHECK(sandbox.read_image("shot-1_files/frames/000024.jpg").width == 640);
+}
+
 TEST_SUITE_END();
 
 }  // namespace orrery::test

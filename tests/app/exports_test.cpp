@@ -2,11 +2,17 @@
 #include <doctest/doctest.h>
 
 #include <cstring>
+#include <glm/gtc/matrix_transform.hpp>
 #include <nlohmann/json.hpp>
 #include <sstream>
 
+#include "assets.hpp"
 #include "camera/calibrations.hpp"
+#include "formats/calibration.hpp"
 #include "formats/colmap.hpp"
+#include "formats/gltf_scene.hpp"
+#include "media/model_file.hpp"
+#include "model/pose.hpp"
 #include "support/program.hpp"
 #include "support/walks.hpp"
 
@@ -141,33 +147,71 @@ TEST_CASE("a glTF scene and a COLMAP model hold the camera, the target and the p
   check_gltf(Glb(sandbox.read("scene.glb")));
   CHECK(norm(check_colmap(sandbox)) < 0.02F);
 
-  // With no target, the world is the first camera, and +Y its up.
+  // With no target, the scene is level, and begins above its origin.
   sandbox.succeed("in --camera camera.yml --track world --export-gltf free.glb --log log.jsonl");
   const Glb free(sandbox.read("free.glb"));
-  CHECK(degrees_between(free.camera_at(0).rotation, Mat3::identity()) < 0.01F);
+  CHECK(norm(Vec2{free.camera_at(0).translation.x, free.camera_at(0).translation.z}) < 1e-4F);
   const Vec3 way = inverse(truth(0)) * truth(kWalkFrames - 1).translation;
-  CHECK(norm(normalized(free.camera_at(kWalkFrames - 1).translation) - normalized(Vec3{way.x, -way.y, -way.z})) <
-        0.01F);
+  CHECK(norm(normalized(inverse(free.camera_at(0)) * free.camera_at(kWalkFrames - 1).translation) -
+             normalized(Vec3{way.x, -way.y, -way.z})) < 0.01F);
+  CHECK(free.json.at("nodes").at(1).at("name") == "anchor 0");
+  CHECK(free.json.at("nodes").at(free.json.at("nodes").at(1).at("children").at(0).get<int>()).at("name") ==
+        "anchor 0 model");
   CHECK(sandbox.read_log("log.jsonl").back().state == "world");
   CHECK(has(sandbox.read("log.jsonl"), R"("metric": false)"));
+}
+
+TEST_CASE("a source that cannot be read again exports its keyframes, and a shot with no footage" *
+          doctest::test_suite("program")) {
+  const Sandbox sandbox;
+  std::vector<Rigid> poses(24);
+  for (int i = 0; i < 24; ++i) poses[i] = {turned(90, -28), {0, 1, 0.03F * static_cast<float>(i)}};
+  film_poster(sandbox, small_camera(), poses);
+  sandbox.ffmpeg("-framerate 30 -i in/%d.png -crf 10 -pix_fmt yuv420p in.mkv");
+  const Outcome outcome = sandbox.succeed("- --export-colmap out --export-blender shot.py < in.mkv");
+  CHECK(has(outcome.err, "shot.py: 24 frames, of which 24 have a pose; a live source leaves no footage"));
+  const std::vector<std::filesystem::path> images = app::files_in(sandbox / "out/images");
+  REQUIRE(images.size() >= 3);
+  const std::string name = images.back().filename();
+  CHECK(mean_difference(sandbox.read_image("out/images/" + name),
+                        sandbox.read_image("in/" + std::to_string(std::stoi(name) + 1) + ".png")) < 4);
+}
+
+TEST_CASE("an exported model moves as its source does, and its mark comes before its many accessors" *
+          doctest::test_suite("formats")) {
+  const auto source = std::make_shared<const render::Model>(app::parse_model(assets::orrery_glb(), {}));
+  const glm::mat4 placed = glm::scale(glm::translate(glm::mat4(1), {1, 2, 3}), glm::vec3(0.5F));
+  const std::string file =
+      app::format_stand_model({.name = "anchor 0", .model = source, .stand_from_model = placed, .animation = 0});
+  CHECK(app::is_own_gltf(file.substr(0, 200)));
+  const render::Model again = app::parse_model(std::as_bytes(std::span(file)), {});
+  CHECK(again.indices.size() == source->indices.size());
+  CHECK(again.textures.size() == source->textures.size());
+  const render::Box wanted = render::pose_model(*source, placed, 0, 1.3).box;
+  const render::Box found = render::pose_model(again, glm::mat4(1), 0, 1.3).box;
+  CHECK(glm::length(found.low - wanted.low) + glm::length(found.high - wanted.high) < 1e-4F);
 }
 
 TEST_CASE("COLMAP gets each lens by its own name, and pixels that are half a pixel further on" *
           doctest::test_suite("formats")) {
   const Rigid pose{Mat3::identity(), {}};
   Map scene{{100, 80, 50, 60, 49, 39},
-            {{3, 0, pose}, {4, 1, pose}, {5, 2, pose}},
-            {{{0, 0, 1}, pack_rgba(1, 2, 3), {{0, {49, 39}}, {1, {0, 0}}, {2, {52, 43}}}}}};
-  const auto format = [&](const Lens& lens) {
+            {{3, 0, pose}, {5, 2, pose}},
+            {{{0, 0, 1}, pack_rgba(1, 2, 3), {{0, {49, 39}}, {1, {52, 43}}}}}};
+  const auto format = [&](const Lens& lens, const char* file = "cameras.txt") {
     scene.camera = to_calibration({100, 80, 50, 60, 49, 39, 0, lens});
-    return app::format_colmap(scene, {{3, "a.jpg"}, {5, "b.jpg"}});
+    return app::format_colmap(scene, {"a.jpg", "b.jpg"}).files.at(file);
   };
-  CHECK(format({}).cameras.ends_with("\n1 PINHOLE 100 80 50 60 49.5 39.5\n"));
-  CHECK(format({}).images.ends_with("3 1 0 0 0 -0 -0 -0 1 b.jpg\n52.500 43.500 1\n"));
-  CHECK(format({}).points.ends_with("\n1 0 0 1 1 2 3 2.500 1 0 3 0\n"));
-  CHECK(format({1, 2, 3, 4}).cameras.ends_with(" OPENCV 100 80 50 60 49.5 39.5 1 2 3 4\n"));
-  CHECK(format({1, 2, 3, 4, 5}).cameras.ends_with(" FULL_OPENCV 100 80 50 60 49.5 39.5 1 2 3 4 5 0 0 0\n"));
-  CHECK(format(Lens::of({1, 2, 3, 4})).cameras.ends_with(" OPENCV_FISHEYE 100 80 50 60 49.5 39.5 1 2 3 4\n"));
+  CHECK(format({}).ends_with("\n1 PINHOLE 100 80 50 60 49.5 39.5\n"));
+  CHECK(format({}, "images.txt").ends_with("2 1 0 0 0 -0 -0 -0 1 b.jpg\n52.5 43.5 1\n"));
+  CHECK(format({}, "points3D.txt").ends_with("\n1 0 0 1 1 2 3 2.5 1 0 2 0\n"));
+  for (const Lens& lens : {Lens{}, Lens{0.1F}, Lens{0.1F, 0, 0, 0, 0.2F}, Lens::of({0.1F, 0, 0, 0})}) {
+    const Camera read = app::parse_calibration(format(lens, "cameras.bin"), "cameras.bin", "", {100, 80});
+    CHECK(app::format_calibration(read) == app::format_calibration(to_camera(scene.camera)));
+  }
+  CHECK(format({1, 2, 3, 4}).ends_with(" OPENCV 100 80 50 60 49.5 39.5 1 2 3 4\n"));
+  CHECK(format({1, 2, 3, 4, 5}).ends_with(" FULL_OPENCV 100 80 50 60 49.5 39.5 1 2 3 4 5 0 0 0\n"));
+  CHECK(format(Lens::of({1, 2, 3, 4})).ends_with(" OPENCV_FISHEYE 100 80 50 60 49.5 39.5 1 2 3 4\n"));
 }
 
 TEST_CASE("an export that cannot be made says why, and spares the inputs" * doctest::test_suite("errors")) {

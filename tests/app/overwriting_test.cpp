@@ -99,7 +99,8 @@ TEST_CASE("a folder of frames is replaced whole or not at all, and its other fil
   const std::string command = kRunOnPoster + "--frames out ";
   check_kept(sandbox, command, "out");
   sandbox.prepare(command + "--overwrite");
-  CHECK(sandbox.shell("echo $(ls out)").out == "000000.png 000001.png 000002.png 000003.png 20240131.png notes.txt\n");
+  CHECK(sandbox.shell("echo $(LC_ALL=C ls out)").out ==
+        "000000.png 000001.png 000002.png 000003.png 20240131.png notes.txt\n");
 
   const std::string before = contents_of(sandbox, "out");
   sandbox.prepare(
@@ -125,7 +126,8 @@ TEST_CASE("a COLMAP model is replaced whole or not at all") {
   sandbox.write("out/database.db", "COLMAP's own");
   check_kept(sandbox, command, "out");
   sandbox.prepare(command + "--overwrite");
-  CHECK(sandbox.shell("echo $(ls out/sparse/0)").out == "cameras.txt images.txt points3D.txt\n");
+  CHECK(sandbox.shell("echo $(ls out/sparse/0)").out ==
+        "cameras.bin cameras.txt images.bin images.txt points3D.bin points3D.txt\n");
   CHECK(sandbox.read("out/database.db") == "COLMAP's own");
 
   sandbox.prepare("cp out/images/000000.jpg out/images/000099.jpg");

@@ -107,6 +107,16 @@ struct ContentPose {
   Vec2 velocity{};             ///< Of its origin's pixel, per second.
 };
 
+/// Where a content stands in a solution's world.
+struct ContentPlace {
+  Rigid world_from_target;
+  float unit;  ///< The world's units in one of its own metres.
+  int anchor;  ///< That it stands on, or -1 for its target.
+};
+
+/// As in the last frame that has it. Nothing if none has.
+std::optional<ContentPlace> place_content(const Solution& solution, int content, const DisplayOptions& options);
+
 struct DisplayResult {
   std::array<ContentPose, kMaxContents> contents{};
   float error_px = 0;          ///< The RMS reprojection error of the pose's inliers.

@@ -3,6 +3,7 @@
 
 #include <memory>
 #include <optional>
+#include <span>
 #include <vector>
 
 #include "orrery/map.hpp"
@@ -35,6 +36,27 @@ struct FrameSolution {
   bool metric = false;
   std::vector<TargetResult> targets;  ///< Empty if none was seen.
   std::vector<AnchorResult> anchors;
+  float inverse_depth = 0;  ///< One over the distance of a typical point. Zero if that is not known.
+};
+
+struct FramePixel {
+  std::size_t frame;  ///< Into a solution's `frames`.
+  Vec2 pixel;
+};
+
+/// Where a world is to lie, by what the frames show. What is not set stays as it is.
+struct WorldChoice {
+  struct Distance {
+    FramePixel from, to;
+    float metres;
+  };
+
+  /// Turns y straight down, keeps x as nearly as it can, and drops the origin to the floor if there is one.
+  bool level = false;
+  /// With `level`, in place of the floor that was found: one pixel of the surface, or three points that span it.
+  std::vector<FramePixel> floor;
+  std::optional<FramePixel> origin;
+  std::optional<Distance> scale;  ///< Only if no target gives it.
 };
 
 /// All in the last world: if a target was seen, earlier frames are in its frame too.
@@ -60,7 +82,8 @@ struct Solution {
   std::optional<float> floor;     ///< The height along `up` of the level plane that most points lie on.
   int world_target = -1;          ///< As in a TrackingResult.
   bool automatic_anchor = false;  ///< Anchor 0 is the one of `TrackerOptions::automatic_anchor`.
-  std::shared_ptr<const SolvedScene> scene;  ///< For the next two.
+  bool levelled = false, scaled = false;     ///< By `set_world`.
+  std::shared_ptr<const SolvedScene> scene;  ///< For the functions below.
 
   /// With that frame's focal length.
   Calibration camera_of(std::size_t frame) const;
@@ -68,6 +91,19 @@ struct Solution {
   /// As the tracker's, in any of the `frames`, which all get the anchor. Only the points around it tell its surface.
   bool place_anchor(int index, std::size_t frame, Vec2 pixel);
   AnchorResult surface_at(std::size_t frame, Vec2 pixel) const;
+  /// That surface in the world, but only if it lies on a target or among points of known depth.
+  std::optional<Rigid> measure_surface(FramePixel at) const;
+
+  /// What `WorldChoice::level` alone would do.
+  Rigid level_from_world() const;
+  /// Moves all that is in the world to another frame. If the footage does not tell that, it throws std::runtime_error
+  /// with the cause, and changes nothing.
+  void set_world(const WorldChoice& choice);
+
+  /// The frames whose position is known in `map`.
+  std::vector<std::size_t> mapped_frames() const;
+  /// `map`, with some of those as its keyframes, and the points that two of them see. An `id` is the frame's index.
+  Map map_seen_from(std::span<const std::size_t> views) const;
 };
 
 }  // namespace orrery

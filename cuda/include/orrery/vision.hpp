@@ -1,6 +1,7 @@
 // All of orrery::vision.
 #pragma once
 
+#include "orrery/pixels.hpp"
 #include "orrery/pnp.hpp"
 #include "orrery/points.hpp"
 #include "orrery/svd.hpp"

@@ -76,6 +76,7 @@ void SubmapAlignments::note(const std::vector<KeyframePose>& keyframe_poses, con
 
 void SubmapAlignments::refit(const std::vector<KeyframePose>& keyframe_poses, const SparseMap& map) {
   constexpr std::size_t kMostPairs = 40;
+  constexpr float kComparableTravel = 0.6F;  // A shorter way must not replace what a longer one measured.
   const int submap = map.pose(map.newest()).submap;
   const int index = find(keyframe_poses, submap);
   if (index < 0) return;
@@ -90,9 +91,11 @@ void SubmapAlignments::refit(const std::vector<KeyframePose>& keyframe_poses, co
   }
   if (pairs.empty()) return;
   const float scale = alignment.world_from_map(keyframe_poses).scale;
-  const AlignmentFit fit = fit_alignment(pairs, scale, options_);
   const bool was_measured = alignment.measured_at >= 0 &&
                             keyframe_poses[alignment.measured_at].scale_group == keyframe_poses[newest].scale_group;
+  AlignmentOptions options = options_;
+  if (was_measured) options.min_travel = std::max(options.min_travel, kComparableTravel * alignment.travel);
+  const AlignmentFit fit = fit_alignment(pairs, scale, options);
   const bool doubtful = was_measured && fit.travel < alignment.travel &&
                         std::abs(std::log(fit.world_from_map.scale / scale)) > options_.max_scale_change;
   if (!doubtful) alignment.attach(keyframe_poses, newest, fit.world_from_map);

@@ -180,6 +180,18 @@ TEST_CASE("remap agrees with OpenCV for 1 to 4 channels, and leaves the outside 
   }
 }
 
+TEST_CASE("an image of any strides becomes RGBA") {
+  Workbench bench;
+  // Planes of blue, green and red, each of 3x2, read from the bottom up and without the last column.
+  const std::span<std::uint8_t> planes =
+      bench.upload<std::uint8_t>({1, 2, 3, 4, 5, 6, 11, 12, 13, 14, 15, 16, 21, 22, 23, 24, 25, 26});
+  const StridedImage image{&planes[3], 2, 2, -3, 1, {12, 6, 0}};
+  std::vector<std::uint32_t> rgba(4);
+  convert_to_rgba(bench.context, image, rgba);
+  CHECK(rgba == std::vector{pack_rgba(24, 14, 4), pack_rgba(25, 15, 5), pack_rgba(21, 11, 1), pack_rgba(22, 12, 2)});
+  CHECK_THROWS_AS(convert_to_rgba(bench.context, image, std::span(rgba).first(3)), std::invalid_argument);
+}
+
 TEST_SUITE_END();
 
 }  // namespace orrery::test

@@ -1,0 +1,42 @@
+// What stands in a solved shot, for the formats of 3D programs. Its world has glTF's axes: +Y is up.
+#pragma once
+
+#include <memory>
+#include <string>
+
+#include "model/model.hpp"
+#include "orrery/solution.hpp"
+#include "orrery/target.hpp"
+
+namespace orrery::app {
+
+/// The camera of glTF and of Blender looks along -Z, with +Y up.
+constexpr Mat3 kHalfTurnAboutX{{1, 0, 0}, {0, -1, 0}, {0, 0, -1}};
+/// A quarter turn about X. It also gives Blender's axes from glTF's.
+constexpr Mat3 kModelFromTarget{{1, 0, 0}, {0, 0, -1}, {0, 1, 0}};
+
+/// A target or an anchor, with the axes of a model that stands on it: +Y points out of the surface.
+struct Stand {
+  std::string name;
+  Rigid scene_from_stand;
+  float width;
+  const Target* picture = nullptr;             ///< Null for an anchor.
+  std::shared_ptr<const render::Model> model;  ///< Null for none.
+  glm::mat4 stand_from_model{1};
+  int animation = -1;
+
+  /// Null if the model is at rest.
+  const render::Animation* played() const {
+    const bool plays = model && animation >= 0 && animation < std::ssize(model->animations) &&
+                       !model->animations[animation].tracks.empty();
+    return plays ? &model->animations[animation] : nullptr;
+  }
+};
+
+struct ShotScene {
+  Rigid scene_from_world;
+  std::vector<Stand> stands;
+  std::vector<Map::Landmark> points;  ///< In the world.
+};
+
+}  // namespace orrery::app
