@@ -192,14 +192,14 @@ def add_stand(stand: Stand, shot: Shot) -> None:
 
 def add_light(scene: Any, shot: Shot) -> None:
     sun = bpy.data.lights.new("Sun", "SUN")
-    sun.energy, sun.angle = 2.5, 0.3
+    sun.energy, sun.angle = 2.0, 0.2
     surface = Quaternion(shot.stands[0].rotation) if shot.stands else Quaternion()
     add_object(sun.name, sun).rotation_quaternion = surface @ Quaternion((1, -0.6, 0), 0.6)
     if not bpy.data.filepath:  # A saved file has its user's own.
         scene.world = bpy.data.worlds.new(NAME)
         if bpy.app.version < (5, 0):
             scene.world.use_nodes = True
-        scene.world.node_tree.nodes["Background"].inputs["Color"].default_value = (0.5, 0.5, 0.5, 1)
+        scene.world.node_tree.nodes["Background"].inputs["Color"].default_value = (0.4, 0.4, 0.4, 1)
 
 
 def add_background(camera: Any, clip: Any) -> None:
@@ -233,18 +233,27 @@ def add_compositing(scene: Any, shot: Shot, footage: Any) -> None:
             tree.links.new(source.outputs[0], inputs[i])
         return node
 
-    clip = add("CompositorNodeMovieClip", 1, 1)
+    def fitted(source: Any, column: int, row: int) -> Any:
+        """So that a render at another percentage works too."""
+        node = add("CompositorNodeScale", column, row, source)
+        if bpy.app.version < (5, 0):
+            node.space = "RENDER_SIZE"
+        else:
+            node.inputs["Type"].default_value = "Render Size"
+        return node
+
+    clip = add("CompositorNodeMovieClip", 0, 1)
     clip.clip = footage
     render = add("CompositorNodeRLayers", 0, 2)
     if shot.st_map:
-        st_map = add("CompositorNodeImage", 0, 3)
+        st_map = add("CompositorNodeImage", -1, 3)
         st_map.image = bpy.data.images.load(find(shot, shot.st_map))
         st_map.image.colorspace_settings.name = "Non-Color"
         if shot.st_map_varies:
             st_map.image.source = "SEQUENCE"
             st_map.frame_duration, st_map.frame_start, st_map.frame_offset = shot.frames, 1, 0
-        render = add("CompositorNodeMapUV", 1, 2, render, st_map)
-    over = add("CompositorNodeAlphaOver", 2, 1, clip, render)
+        render = add("CompositorNodeMapUV", 1, 2, render, fitted(st_map, 0, 3))
+    over = add("CompositorNodeAlphaOver", 2, 1, fitted(clip, 1, 1), render)
     tree.nodes.active = add("CompositorNodeComposite" if bpy.app.version < (5, 0) else "NodeGroupOutput", 3, 1, over)
 
 

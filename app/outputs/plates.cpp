@@ -59,17 +59,14 @@ PlateLens PlateLens::within(const std::vector<ExposureGeometry>& frames) {
 }
 
 PlateLens PlateLens::around(const std::vector<ExposureGeometry>& frames) {
-  constexpr float kUnnoticed = 1;  // Pixels that may be cut off.
+  constexpr float kNotWorthIt = 0.99F;  // The true focal length is worth more than the last pixels of the corners.
   float scale = 1;
   for (const ExposureGeometry& frame : frames) {
     const Camera& camera = frame.camera();
-    for (const Vec2 pixel : border_pixels(camera)) {
-      const Vec2 point = camera.from_pixel(pixel);
-      if (norm(camera.pinhole().to_pixel(point) - pixel) > kUnnoticed)
-        scale = std::min(scale, scale_to_edge(camera, point));
-    }
+    for (const Vec2 pixel : border_pixels(camera))
+      scale = std::min(scale, scale_to_edge(camera, camera.from_pixel(pixel)));
   }
-  return {std::max(scale, kLeastScale)};
+  return {scale > kNotWorthIt ? 1 : std::max(scale, kLeastScale)};
 }
 
 std::vector<Vec2> sample_displacements(const ExposureGeometry& frame, const PlateLens& lens) {

@@ -18,10 +18,7 @@ FRAMES = (0, 18, 35)
 
 def build(folder, script="shot.py", frames=FRAMES):
     command = [*BLENDER, Path(__file__).with_name("in_blender.py"), "--", folder / script]
-    outside = {**os.environ, "PATH": os.defpath}  # Blender would take this environment's Python for its own.
-    done = subprocess.run(
-        [*command, *(str(frame + 1) for frame in frames)], cwd=folder, capture_output=True, env=outside
-    )
+    done = subprocess.run([*command, *(str(frame + 1) for frame in frames)], cwd=folder, capture_output=True)
     assert done.returncode == 0, done.stdout + done.stderr
     return json.loads((folder / "report.json").read_text())
 
