@@ -50,14 +50,20 @@ std::string format_blender_script(const BlenderShot& shot, const ShotScene& scen
                  shot.rate, shot.frames, python_bytes(shot.folder), python_bytes(shot.footage),
                  python_bytes(shot.plates), python_bytes(shot.st_map));
   fmt::format_to(out, "    st_map_varies={},\n    stands=[\n", shot.st_map_varies ? "True" : "False");
+  const Rigid stand_from_empty{transpose(kModelFromTarget), {}};
   for (const Stand& stand : scene.stands) {
-    fmt::format_to(out, "        Stand(\"{}\", {}, {}, {}, {}),\n", stand.name,
-                   python_pose(stand.scene_from_stand * Rigid{transpose(kModelFromTarget), {}}), stand.width,
+    fmt::format_to(out, "        Stand(\"{}\", {}, {}, {}, {}, [\n", stand.name,
+                   python_pose(stand.scene_from_stand * stand_from_empty), stand.width,
                    python_bytes(stand.model ? model_file_of(stand) : ""),
                    stand.played() != nullptr ? stand.played()->duration : 0);
+    for (const BlenderShot::Key& key : shot.keys) {
+      if (const auto pose = stand.path.find(key.solved); pose != stand.path.end())
+        fmt::format_to(out, "            ({}, {}),\n", key.frame, python_pose(pose->second * stand_from_empty));
+    }
+    text += "        ]),\n";
   }
   text += "    ],\n    keys=[\n";
-  for (const auto& [frame, pose, focal] : shot.keys) {
+  for (const auto& [frame, solved, pose, focal] : shot.keys) {
     fmt::format_to(out, "        ({}, {}, {}),\n", frame,
                    python_pose(scene.scene_from_world * pose * Rigid{kHalfTurnAboutX, {}}), focal);
   }

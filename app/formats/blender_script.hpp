@@ -9,7 +9,8 @@ namespace orrery::app {
 
 struct BlenderShot {
   struct Key {
-    long frame;  ///< From 1.
+    long frame;          ///< From 1.
+    std::size_t solved;  ///< Into the solution's frames.
     Rigid world_from_camera;
     float focal_px;
   };

@@ -22,6 +22,7 @@ class Stand(NamedTuple):
     width: float
     model: bytes
     loop_seconds: float
+    path: list[tuple[int, Vector3, Rotation]]  # If it moves.
 
 
 class Shot(NamedTuple):
@@ -97,6 +98,15 @@ def animate(owner: Any, path: str, keys: list[tuple[int, Any]]) -> None:
         curve.update()
 
 
+def animate_pose(owner: Any, keys: list[tuple[int, Vector3, Rotation]]) -> None:
+    rotations = [Quaternion(key[2]) for key in keys]
+    for i in range(1, len(rotations)):
+        if rotations[i].dot(rotations[i - 1]) < 0:  # Motion blur would go the long way round.
+            rotations[i].negate()
+    animate(owner, "location", [(key[0], key[1]) for key in keys])
+    animate(owner, "rotation_quaternion", [(key[0], rotations[i]) for i, key in enumerate(keys)])
+
+
 def set_up_rendering(scene: Any, shot: Shot) -> None:
     render = scene.render
     render.resolution_x, render.resolution_y = shot.size
@@ -118,14 +128,9 @@ def add_camera(scene: Any, shot: Shot) -> Any:
     lens.sensor_fit, lens.sensor_width = "HORIZONTAL", SENSOR_MM
     lens.clip_start, lens.clip_end = 0.01, 1e4
     scene.camera = camera = add_object(lens.name, lens)
-    rotations = [Quaternion(key[2]) for key in shot.keys]
-    for i in range(1, len(rotations)):
-        if rotations[i].dot(rotations[i - 1]) < 0:
-            rotations[i].negate()
     shift_x = ((width - 1) / 2 - shot.principal_point[0]) / width
     shift_y = (shot.principal_point[1] - (height - 1) / 2) / (width * shot.fy_over_fx)
-    animate(camera, "location", [(key[0], key[1]) for key in shot.keys])
-    animate(camera, "rotation_quaternion", [(key[0], rotations[i]) for i, key in enumerate(shot.keys)])
+    animate_pose(camera, [key[:3] for key in shot.keys])
     animate(lens, "lens", [(key[0], [key[3] * SENSOR_MM / width]) for key in shot.keys])
     animate(lens, "shift_x", [(key[0], [shift_x]) for key in shot.keys])
     animate(lens, "shift_y", [(key[0], [shift_y]) for key in shot.keys])
@@ -166,6 +171,8 @@ def import_model(path: str) -> None:
 def add_stand(stand: Stand, shot: Shot) -> None:
     place = add_object(stand.name)
     place.location, place.rotation_quaternion = stand.location, stand.rotation
+    if stand.path:
+        animate_pose(place, stand.path)
     place.empty_display_size = stand.width / 2
     reach = 3 * stand.width
     mesh = bpy.data.meshes.new(f"{stand.name} shadow catcher")

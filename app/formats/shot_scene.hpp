@@ -1,6 +1,7 @@
 // What stands in a solved shot, for the formats of 3D programs. Its world has glTF's axes: +Y is up.
 #pragma once
 
+#include <map>
 #include <memory>
 #include <string>
 
@@ -24,6 +25,8 @@ struct Stand {
   std::shared_ptr<const render::Model> model;  ///< Null for none.
   glm::mat4 stand_from_model{1};
   int animation = -1;
+  /// By the solution's frames, if it moves against the world. `scene_from_stand` is where it last was.
+  std::map<std::size_t, Rigid> path;
 
   /// Null if the model is at rest.
   const render::Animation* played() const {

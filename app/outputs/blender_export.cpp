@@ -82,7 +82,7 @@ class BlenderExport {
     built_.frames = frame;
     if (own.state == TrackingState::kLost || own.map != 0) return;
     if (!built_.keys.empty() && built_.keys.back().frame == frame) built_.keys.pop_back();
-    built_.keys.push_back({frame, own.world_from_camera, lens_.scale * own.focal_px});
+    built_.keys.push_back({frame, solved, own.world_from_camera, lens_.scale * own.focal_px});
   }
 
   /// By time, as a recording of it would run.

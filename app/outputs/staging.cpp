@@ -1,6 +1,9 @@
 #include "outputs/staging.hpp"
 
+#include <algorithm>
 #include <glm/gtc/matrix_transform.hpp>
+
+#include "math/sim3.hpp"
 
 namespace orrery::app {
 namespace {
@@ -8,6 +11,19 @@ namespace {
 glm::mat4 stand_from_model(const PlacedModel& model, float unit) {
   const glm::mat4 axes(glm::mat3({1, 0, 0}, {0, 0, 1}, {0, -1, 0}));  // The columns of `kModelFromTarget`.
   return glm::scale(axes, glm::vec3(unit)) * model.content({}).target_from_model;
+}
+
+Rigid scene_from_stand(const ShotScene& scene, const Rigid& world_from_target) {
+  return scene.scene_from_world * world_from_target * Rigid{transpose(kModelFromTarget), {}};
+}
+
+void drop_path_at_rest(Stand& stand) {
+  constexpr float kAtRest = 1e-3F;  // Of its width, and radians.
+  const auto moved = [&](const auto& key) {
+    return norm(key.second.translation - stand.scene_from_stand.translation) > kAtRest * stand.width ||
+           angle_between(key.second.rotation, stand.scene_from_stand.rotation) > kAtRest;
+  };
+  if (std::ranges::none_of(stand.path, moved)) stand.path.clear();
 }
 
 }  // namespace
@@ -23,8 +39,7 @@ ShotScene stage_shot(const Shot& shot) {
   ShotScene scene{scene_from_world(solution), {}, solution.map.landmarks};
   const auto add = [&](const char* kind, int index, const Rigid& world_from_target, float width) -> Stand& {
     return scene.stands.emplace_back(
-        Stand{kind + std::to_string(index),
-              scene.scene_from_world * world_from_target * Rigid{transpose(kModelFromTarget), {}}, width});
+        Stand{kind + std::to_string(index), scene_from_stand(scene, world_from_target), width});
   };
   std::map<int, std::size_t> of_target;
   for (int i = 0; i < std::ssize(solution.world_from_targets); ++i) {
@@ -36,7 +51,14 @@ ShotScene stage_shot(const Shot& shot) {
   }
   for (int i = 0; i < std::ssize(shot.setup.models); ++i) {
     const PlacedModel& model = shot.setup.models[i];
-    const std::optional<ContentPlace> place = place_content(solution, i, shot.setup.display);
+    std::optional<ContentPlace> place;
+    std::map<std::size_t, Rigid> path;
+    for (std::size_t frame = 0; frame < solution.frames.size(); ++frame) {
+      if (const std::optional<ContentPlace> own = place_content(solution, frame, i, shot.setup.display)) {
+        place = own;
+        path[frame] = scene_from_stand(scene, own->world_from_target);
+      }
+    }
     if (!place || (place->anchor < 0 && !of_target.contains(i))) continue;
     Stand& stand = place->anchor < 0
                        ? scene.stands[of_target[i]]
@@ -44,6 +66,8 @@ ShotScene stage_shot(const Shot& shot) {
     stand.model = model.choice.model;
     stand.stand_from_model = stand_from_model(model, place->unit);
     stand.animation = model.choice.animation;
+    stand.path = std::move(path);
+    drop_path_at_rest(stand);
   }
   return scene;
 }

@@ -42,7 +42,8 @@ std::string pace_of(Desk& desk) {
 
 void show_status(Ui& ui) {
   Status status = status_of(ui.desk);
-  if (ui.desk.drafting() && ui.desk.source_failure.empty()) status.advice.clear();  // The side panel has its own.
+  if ((ui.desk.drafting() || ui.desk.world_draft) && ui.desk.source_failure.empty())
+    status.advice.clear();  // The side panel has its own.
   const ImU32 colour =
       std::array{kPlainColour, kGoodColour, kDoubtColour, kBadColour}.at(static_cast<std::size_t>(status.health));
   const float line = ImGui::GetTextLineHeight();

@@ -30,16 +30,13 @@ ContentPose content_pose(const Solution& solution, const FrameSolution& frame, i
 
 }  // namespace
 
-std::optional<ContentPlace> place_content(const Solution& solution, int content, const DisplayOptions& options) {
-  for (std::size_t i = solution.frames.size(); i > 0; --i) {
-    const FrameSolution& frame = solution.frames[i - 1];
-    if (frame.state == TrackingState::kLost || frame.map != 0) continue;
-    const ContentPose pose = content_pose(solution, frame, content, options);
-    if (!pose.shown) continue;
-    const Rigid seen{pose.camera_from_target.rotation, pose.unit * pose.camera_from_target.translation};
-    return ContentPlace{frame.world_from_camera * seen, pose.unit, solved_anchor(solution, frame, content, options)};
-  }
-  return std::nullopt;
+std::optional<ContentPlace> place_content(const Solution& solution, std::size_t frame, int content,
+                                          const DisplayOptions& options) {
+  const FrameSolution& own = solution.frames.at(frame);
+  const ContentPose pose = content_pose(solution, own, content, options);
+  if (own.state == TrackingState::kLost || own.map != 0 || !pose.shown) return std::nullopt;
+  const Rigid seen{pose.camera_from_target.rotation, pose.unit * pose.camera_from_target.translation};
+  return ContentPlace{own.world_from_camera * seen, pose.unit, solved_anchor(solution, own, content, options)};
 }
 
 ContentFrame solved_content(const Solution& solution, std::size_t frame, const DisplayOptions& options, int contents) {

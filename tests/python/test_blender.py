@@ -116,6 +116,39 @@ def test_the_st_map_puts_the_model_where_orrery_draws_it(program, film):
     assert abs(through_map - film.picture(19)).mean() < 0.3 * abs(plate - film.picture(19)).mean()
 
 
+def test_a_target_that_moves_against_the_world_is_keyed(program):
+    film, frames = Film(size=(640, 360), focal=500), 12
+    for name, seed in (("still", 1), ("moved", 2)):
+        blots = (
+            f"nullsrc=s=20x16,geq=lum='mod(sin(X*12.9+Y*78.2+{seed})*43758+43758,1)*255':cb=128:cr=128,scale=200:160"
+        )
+        subprocess.run(
+            ["ffmpeg", "-v", "error", "-f", "lavfi", "-i", blots, "-frames:v", "1", f"{name}.png"],
+            cwd=program.folder,
+            check=True,
+        )
+    layers = "color=gray:640x360:r=30[a];[a][0]overlay=60:100[b];[b][1]overlay=340+4*n:100"
+    inputs = ["-i", "still.png", "-i", "moved.png", "-filter_complex", layers, "-frames:v", str(frames)]
+    subprocess.run(["ffmpeg", "-v", "error", *inputs, "-crf", "10", "clip.mp4"], cwd=program.folder, check=True)
+    calibration = film.write_calibration(program.folder / "cameras.txt")
+    log = program.final_log(
+        "clip.mp4",
+        "--camera",
+        calibration,
+        "--target",
+        "still.png",
+        "--target",
+        "moved.png",
+        "--export-blender",
+        "shot.py",
+    )
+    report = build(program.folder, frames=(2, frames - 1))
+    for frame in (2, frames - 1):
+        centres = [np.mean(target["corners"], axis=0) for target in log[frame]["targets"]]
+        assert len(centres) == 2
+        assert np.array(report["frames"][str(frame + 1)]["stands"])[:, :2] == pytest.approx(np.array(centres), abs=0.5)
+
+
 def test_a_turned_clip_gets_its_frames_and_the_shot_can_be_moved(program):
     film = Film(size=(240, 400), black=(34, 35))
     stored = film.write(program.folder / "stored.mp4", "-vf", "transpose=clock")

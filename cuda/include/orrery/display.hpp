@@ -114,8 +114,9 @@ struct ContentPlace {
   int anchor;  ///< That it stands on, or -1 for its target.
 };
 
-/// As in the last frame that has it. Nothing if none has.
-std::optional<ContentPlace> place_content(const Solution& solution, int content, const DisplayOptions& options);
+/// Nothing if that frame is not in the world, or does not place it.
+std::optional<ContentPlace> place_content(const Solution& solution, std::size_t frame, int content,
+                                          const DisplayOptions& options);
 
 struct DisplayResult {
   std::array<ContentPose, kMaxContents> contents{};
