@@ -40,8 +40,8 @@ def test_solve_agrees_with_the_final_log(program, walk):
 
 def test_options_are_those_of_the_program(program, walk):
     calibration = FILM.write_calibration(program.folder / "cameras.txt")
-    options = "--max-frames 25 --seed 3 --anchor 4:100,200 --origin 2:90,200 --scale 2:90,200 20:320,170 2.5".split()
-    log = program.final_log(walk, "--camera", calibration, *options)
+    options = "--max-frames 25 --seed 3 --anchor 4:100,200 --origin 2:90,200 --scale 2:90,200 20:320,170 2.5"
+    log = program.final_log(walk, "--camera", calibration, *options.split())
     for camera in (calibration, orrery.Camera.read(calibration)):
         solution = orrery.solve(
             walk,
@@ -160,7 +160,8 @@ def test_other_threads_run_while_it_solves(tmp_path):
 
 def test_ctrl_c_ends_the_solve_of_an_endless_stream(walk):
     loop = ["ffmpeg", "-v", "quiet", "-stream_loop", "-1", "-i", walk, "-c", "copy", "-f", "nut", "-"]
-    code = "import orrery, os, threading; threading.Timer(1, os.kill, (os.getpid(), 2)).start(); orrery.solve('/dev/stdin')"
+    code = "import orrery, os, threading; threading.Timer(1, os.kill, (os.getpid(), 2)).start()\n"
+    code += "orrery.solve('/dev/stdin')"
     with subprocess.Popen(loop, stdout=subprocess.PIPE) as feeder:
         done = subprocess.run(
             [sys.executable, "-c", code],

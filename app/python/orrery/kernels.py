@@ -51,7 +51,7 @@ def project_points(
 def score_poses(
     poses: Array, points: Array, pixels: Array, camera: Camera, *, max_error_px: float = 4, backend: Backend = "auto"
 ) -> Array:
-    """Counts each pose's inliers. `poses` is (M, 4, 3): the rows of a rotation and a translation, `camera_from_world`."""
+    """Counts each pose's inliers. `poses` is (M, 4, 3): `camera_from_world`'s rotation, and then its translation."""
     call = Call(backend, poses, points, pixels)
     inliers = call.empty((len(poses),), np.int32)
     lent = lend(poses, np.float32), lend(points, np.float32), lend(pixels, np.float32)

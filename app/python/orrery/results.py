@@ -42,7 +42,7 @@ class Anchor:
 
 @dataclass(frozen=True)
 class Frame:
-    """A line of the program's log. A lost frame has a `reason`, NaN for its pose and its focal length, and the map -1."""
+    """A line of the program's log. A lost frame has a `reason`, NaN for its pose and focal length, and map -1."""
 
     number: int
     time: float
