@@ -4,7 +4,7 @@ import os
 from typing import Any, NamedTuple
 
 import bpy
-from mathutils import Color, Quaternion
+from mathutils import Color, Quaternion, Vector
 
 Vector3 = tuple[float, float, float]
 Rotation = tuple[float, float, float, float]
@@ -54,26 +54,33 @@ def find(shot: Shot, name: bytes) -> str:
     raise FileNotFoundError(f"a file of the shot is missing: {os.path.normpath(paths[1])}")
 
 
-def make_collection(scene: Any) -> Any:
-    for old in [child for child in scene.collection.children if child.get(NAME)]:
-        own_data = [made.data for made in old.all_objects if made.data and made.data.users == 1]
-        bpy.data.batch_remove([*old.all_objects, *own_data, old])
+def clear(scene: Any) -> None:
+    """Removes the objects that an earlier run marked as its own."""
+    old = [made for made in scene.objects if made.get(NAME)]
+    bpy.data.batch_remove([*old, *(made.data for made in old if made.data and made.data.users == 1)])
     if not bpy.data.filepath and set(scene.objects.keys()) == {"Camera", "Cube", "Light"}:
         for unused in scene.objects:
             unused.hide_render = unused.hide_viewport = True
-    collection = bpy.data.collections.new(NAME)
-    collection[NAME] = True
-    scene.collection.children.link(collection)
-    layer = bpy.context.view_layer
-    layer.active_layer_collection = layer.layer_collection.children[collection.name]
-    return collection
+
+
+def adopt(made: Any) -> None:
+    scene = bpy.context.scene
+    collection = next((child for child in scene.collection.children_recursive if child.get(NAME)), None)
+    if collection is None:
+        collection = bpy.data.collections.new(NAME)
+        collection[NAME] = True
+        scene.collection.children.link(collection)
+    for other in made.users_collection:
+        other.objects.unlink(made)
+    collection.objects.link(made)
+    made[NAME] = True
 
 
 def add_object(name: str, data: Any = None, parent: Any = None) -> Any:
     made = bpy.data.objects.new(name, data)
     made.parent = parent
     made.rotation_mode = "QUATERNION"
-    bpy.context.view_layer.active_layer_collection.collection.objects.link(made)
+    adopt(made)
     return made
 
 
@@ -168,13 +175,31 @@ def import_model(path: str) -> None:
     bpy.ops.import_scene.gltf(filepath=path)
 
 
+def catcher_reach(stand: Stand, shot: Shot) -> float:
+    """A catcher hides what is behind it, so it stops short of the sight lines to the other models."""
+
+    def in_stand(point: Any) -> Any:
+        return Quaternion(stand.rotation).inverted() @ (Vector(point) - Vector(stand.location))
+
+    reach = 2 * stand.width
+    eyes = [in_stand(key[1]) for key in shot.keys]
+    for other in shot.stands:
+        for height in (0.1, 0.5):
+            point = in_stand(Vector(other.location) + Quaternion(other.rotation) @ Vector((0, 0, height * other.width)))
+            crossings = [
+                eye.lerp(point, eye.z / (eye.z - point.z)) for eye in eyes if eye.z * point.z < 0 and other is not stand
+            ]
+            reach = min([reach, *(max(abs(at.x), abs(at.y)) - 0.6 * other.width for at in crossings)])
+    return float(max(reach, 0.25 * stand.width))
+
+
 def add_stand(stand: Stand, shot: Shot) -> None:
     place = add_object(stand.name)
     place.location, place.rotation_quaternion = stand.location, stand.rotation
     if stand.path:
         animate_pose(place, stand.path)
     place.empty_display_size = stand.width / 2
-    reach = 3 * stand.width
+    reach = catcher_reach(stand, shot)
     mesh = bpy.data.meshes.new(f"{stand.name} shadow catcher")
     mesh.from_pydata([(-reach, -reach, 0), (reach, -reach, 0), (reach, reach, 0), (-reach, reach, 0)], [], [range(4)])
     catcher = add_object(mesh.name, mesh, place)
@@ -188,9 +213,7 @@ def add_stand(stand: Stand, shot: Shot) -> None:
     for part in set(bpy.data.objects) - objects:
         if part.name not in bpy.context.scene.objects or not part.visible_get():
             continue  # One of the importer's own.
-        for collection in part.users_collection:
-            collection.objects.unlink(part)
-        place.users_collection[0].objects.link(part)
+        adopt(part)
         part.parent = part.parent or place
     for action in set(bpy.data.actions) - actions:
         for curve in curves_of(action):
@@ -266,7 +289,7 @@ def add_compositing(scene: Any, shot: Shot, footage: Any) -> None:
 
 def build(shot: Shot) -> None:
     scene = bpy.context.scene
-    make_collection(scene)
+    clear(scene)
     set_up_rendering(scene, shot)
     camera = add_camera(scene, shot)
     add_points(shot)

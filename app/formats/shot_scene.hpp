@@ -20,7 +20,7 @@ constexpr Mat3 kModelFromTarget{{1, 0, 0}, {0, 0, -1}, {0, 1, 0}};
 struct Stand {
   std::string name;
   Rigid scene_from_stand;
-  float width;
+  float width;                                 ///< Its model fits into that.
   const Target* picture = nullptr;             ///< Null for an anchor.
   std::shared_ptr<const render::Model> model;  ///< Null for none.
   glm::mat4 stand_from_model{1};

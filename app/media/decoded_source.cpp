@@ -20,6 +20,7 @@ DecodedSource::DecodedSource(const MakeInput& make_input) {
   info_.focal_px =
       static_cast<float>(equivalent_focal_px(decoder_->equivalent_focal_mm(), info_.format.width, info_.format.height));
   info_.duration = decoder_->seekable_seconds();
+  info_.plain = decoder_->is_plain();
   info_.turn = decoder_->uprighting();
   if (decoder_->has_sound() || (is_file_ && decoder_->may_be_joined()))
     info_.sound = {is_file_ ? name_ : "", decoder_->origin_seconds(), 1 / info_.frame_rate};

@@ -9,6 +9,7 @@ extern "C" {
 #include <algorithm>
 #include <chrono>
 #include <fstream>
+#include <span>
 #include <thread>
 #include <utility>
 
@@ -202,6 +203,12 @@ bool Decoder::has_sound() const {
 }
 
 bool Decoder::may_be_joined() const { return (format_->iformat->flags & AVFMT_TS_DISCONT) != 0; }
+
+bool Decoder::is_plain() const {
+  const auto is_video = [](const AVStream* stream) { return stream->codecpar->codec_type == AVMEDIA_TYPE_VIDEO; };
+  return std::ranges::count_if(std::span(format_->streams, format_->nb_streams), is_video) == 1 &&
+         format_->duration > 0 && first_stamp_ == stream_->start_time;
+}
 
 double Decoder::origin_seconds() const {
   return first_stamp_ == AV_NOPTS_VALUE ? 0 : static_cast<double>(first_stamp_) * av_q2d(stream_->time_base);

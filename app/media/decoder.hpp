@@ -56,6 +56,8 @@ class Decoder {
   bool may_be_joined() const;
   /// The container's time at the first frame.
   double origin_seconds() const;
+  /// Whether the file has one video, of a stated length, whose first packet gave the first frame.
+  bool is_plain() const;
   /// Zero if it is not known.
   long expected_frames() const;
 

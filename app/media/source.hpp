@@ -34,7 +34,8 @@ struct SourceInfo {
   bool endless = false;             ///< It repeats after its duration, and its time runs on.
   Uprighting turn;                  ///< What was done to its frames.
   std::optional<Sound> sound;
-  std::string name;  ///< Its `short_name`.
+  std::string name;    ///< Its `short_name`.
+  bool plain = false;  ///< A video whose frames other programs find and number as we do.
 
   const std::string& image_at(double seconds) const { return images.at(std::lround(seconds * frame_rate)); }
 };

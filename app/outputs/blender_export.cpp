@@ -29,8 +29,6 @@ constexpr Sequence kFootageSequence{"frames", ".jpg"};
 constexpr Sequence kPlateSequence{"plates", ".jpg"};
 constexpr Sequence kStMapSequence{"st-maps", ".png"};
 
-fs::path folder_beside(const fs::path& script) { return fs::path(script).replace_extension().concat("_files"); }
-
 /// It takes a backslash for a slash.
 bool blender_opens(const fs::path& path) {
   std::error_code ignored;
@@ -43,7 +41,7 @@ bool blender_plays(const Shot& shot) {
   constexpr double kEven = 0.2;  // Of a frame.
   const SourceInfo& source = shot.setup.source;
   double number = 0;
-  return shot.journal.is_straight() && source.images.empty() && !source.turn.needed() &&
+  return shot.journal.is_straight() && source.plain && !source.turn.needed() &&
          source.format.layout != PixelLayout::kRgba && blender_opens(shot.setup.file) &&
          std::ranges::count(kSeekable, lower_case_extension(shot.setup.file)) > 0 &&
          std::ranges::all_of(shot.solution.frames, [&](const FrameSolution& frame) {
@@ -57,7 +55,7 @@ class BlenderExport {
       : shot_(shot), script_(script), files_(blender_files_of(script)) {
     std::error_code ignored;
     built_ = {.rate = shot.setup.source.frame_rate,
-              .folder = fs::weakly_canonical(fs::absolute(folder_beside(script)), ignored)};
+              .folder = fs::weakly_canonical(fs::absolute(blender_folder_of(script)), ignored)};
   }
 
   /// Returns what it has to say of the footage.
@@ -154,8 +152,10 @@ class BlenderExport {
 
 }  // namespace
 
+fs::path blender_folder_of(const fs::path& script) { return fs::path(script).replace_extension().concat("_files"); }
+
 std::vector<fs::path> blender_files_of(const fs::path& script) {
-  const fs::path folder = folder_beside(script);
+  const fs::path folder = blender_folder_of(script);
   std::vector<fs::path> files = files_in(folder);
   std::erase_if(files, [](const fs::path& file) {
     const std::string name = file.filename();

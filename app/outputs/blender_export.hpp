@@ -7,6 +7,8 @@
 
 namespace orrery::app {
 
+std::filesystem::path blender_folder_of(const std::filesystem::path& script);
+
 /// The files that an export to this script replaces.
 std::vector<std::filesystem::path> blender_files_of(const std::filesystem::path& script);
 

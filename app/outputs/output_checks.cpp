@@ -83,6 +83,9 @@ void check_names(const OutputPaths& paths, const std::vector<std::string>& input
     for (const std::string& output : earlier) {
       if (clash(path, output)) throw FileError(path, "it is named for two outputs");
     }
+    if (!paths.blender.empty() &&
+        (resolved(path) / "").string().starts_with((resolved(blender_folder_of(paths.blender)) / "").string()))
+      throw FileError(path, "it is in the folder of --export-blender");
     const auto in_new = [&](const std::string& folder) {
       return !folder.empty() && !fs::exists(folder) &&
              clash(fs::absolute(path).parent_path() / "", fs::path(folder) / "");

@@ -4,6 +4,7 @@
 #include <glm/gtc/matrix_transform.hpp>
 
 #include "math/sim3.hpp"
+#include "model/pose.hpp"
 
 namespace orrery::app {
 namespace {
@@ -15,6 +16,13 @@ glm::mat4 stand_from_model(const PlacedModel& model, float unit) {
 
 Rigid scene_from_stand(const ShotScene& scene, const Rigid& world_from_target) {
   return scene.scene_from_world * world_from_target * Rigid{transpose(kModelFromTarget), {}};
+}
+
+/// The user may have enlarged it, or moved it aside.
+float model_width(const Stand& stand) {
+  const render::Box box = render::pose_model(*stand.model, stand.stand_from_model, stand.animation, 0).box;
+  const glm::vec3 far = glm::max(-box.low, box.high);
+  return std::max({2 * far.x, far.y, 2 * far.z});
 }
 
 void drop_path_at_rest(Stand& stand) {
@@ -66,6 +74,7 @@ ShotScene stage_shot(const Shot& shot) {
     stand.model = model.choice.model;
     stand.stand_from_model = stand_from_model(model, place->unit);
     stand.animation = model.choice.animation;
+    if (stand.model) stand.width = std::max(stand.width, model_width(stand));
     stand.path = std::move(path);
     drop_path_at_rest(stand);
   }

@@ -8,6 +8,7 @@
 
 #include "math/rigid.hpp"
 #include "python/arrays.hpp"
+#include "python/gil.hpp"
 
 namespace orrery::python {
 namespace {
@@ -22,10 +23,11 @@ struct Kernels {
   /// Without the GIL, and until it is done.
   template <class Function, class... Arguments>
   void run(Function function, Arguments&&... arguments) {
-    const nb::gil_scoped_release released;
-    const OnCard current(card);
-    function(context, std::forward<Arguments>(arguments)...);
-    context.wait();
+    without_gil([&] {
+      const OnCard current(card);
+      function(context, std::forward<Arguments>(arguments)...);
+      context.wait();
+    });
   }
 
   Card card;

@@ -4,6 +4,7 @@
 #include "exec/cuda_probe.hpp"
 #include "formats/calibration.hpp"
 #include "python/arrays.hpp"
+#include "python/gil.hpp"
 
 namespace orrery::python {
 namespace {
@@ -40,6 +41,7 @@ NB_MODULE(_core, module) {  // NOLINT: the macro's own names and arguments.
   module.def("read_camera", [](const nb::bytes& file) {
     return to_fields(app::read_calibration(std::string(file.c_str(), file.size())));
   });
+  nb::module_::import_("atexit").attr("register")(nb::cpp_function(prepare_exit));
   bind_arrays(module);
   bind_kernels(module);
   bind_session(module);

@@ -15,6 +15,7 @@
 #include "outputs/journal.hpp"
 #include "outputs/solve_summary.hpp"
 #include "python/arrays.hpp"
+#include "python/gil.hpp"
 #include "session/tracking_plan.hpp"
 
 namespace orrery::python {
@@ -192,14 +193,13 @@ class Session {
   void work(const std::function<void()>& job) {
     const app::Unwarned warnings;
     std::exception_ptr interruption;
-    {
-      const nb::gil_scoped_release released;
+    without_gil([&] {
       const std::lock_guard lock(mutex_);
       const OnCard current(card_);
       interruption_ = nullptr;
       job();
       interruption = std::exchange(interruption_, nullptr);
-    }
+    });
     if (interruption) std::rethrow_exception(interruption);
     for (const std::string& warning : warnings.kept) {
       const nb::object text = nb::steal(PyUnicode_DecodeFSDefault(warning.c_str()));
@@ -210,6 +210,7 @@ class Session {
   /// Lets Python handle its signals, but seldom, since taking the GIL may wait for another thread.
   bool is_interrupted() {
     using namespace std::chrono_literals;
+    if (python_exits()) return true;
     if (interruption_ || Clock::now() < next_look_) return interruption_ != nullptr;
     next_look_ = Clock::now() + 100ms;
     const nb::gil_scoped_acquire held;

@@ -10,6 +10,7 @@ from bpy_extras.object_utils import world_to_camera_view
 
 script, *frames = sys.argv[sys.argv.index("--") + 1 :]
 runpy.run_path(script)
+bpy.ops.mesh.primitive_monkey_add(location=(0, 0, -1000))
 first_count = len(bpy.data.objects)
 runpy.run_path(script)
 scene, objects = bpy.context.scene, bpy.data.objects
@@ -28,6 +29,7 @@ report = {
     "rate": render.fps / render.fps_base,
     "range": [scene.frame_start, scene.frame_end],
     "added_twice": len(objects) - first_count,
+    "kept": "Suzanne" in objects,
     "points": [list(point) for point in points],
     "backgrounds": [own.clip.filepath for own in scene.camera.data.background_images],
     "catchers": sum(own.is_shadow_catcher for own in objects if own.type == "MESH"),

@@ -69,6 +69,7 @@ def test_the_camera_projects_the_points_as_orrery_does(program, film, calibrated
     assert report["size"] == list(film.size)
     assert report["rate"] == pytest.approx(30000 / 1001 if "/" in film.rate else 30, rel=1e-6)
     assert (report["range"], report["catchers"], report["added_twice"]) == ([1, 36], 1, 0)
+    assert report["kept"]
     assert report["backgrounds"] == [str(clip)]
     assert log[-1]["focal"] / log[0]["focal"] == pytest.approx(film.zoom, rel=0.03)
     points = np.array(report["points"])[:, [0, 2, 1]] * (1, -1, 1)
@@ -149,6 +150,40 @@ def test_a_target_that_moves_against_the_world_is_keyed(program):
         assert np.array(report["frames"][str(frame + 1)]["stands"])[:, :2] == pytest.approx(np.array(centres), abs=0.5)
 
 
+def test_a_catcher_on_the_floor_does_not_hide_a_model_below_it(program):
+    class Step(Film):
+        """The far part of the floor lies lower."""
+
+        def point(self, frame, x, y):
+            point, eye = super().point(frame, x, y), self.pose(frame)[1]
+            return np.where(point[..., 2:] > 1.7, eye + 1.3 * (point - eye), point)
+
+    film = Step()
+    clip, card = film.write(program.folder / "clip.mp4"), write_card(program.folder / "card.gltf")
+    anchors = ["--anchor", "18:200,215", "--anchor", "18:200,135"]
+    program.run(clip, *anchors, "--model", card, "--no-shadow", "--frames", "drawn", "--export-blender", "shot.py")
+    build(program.folder, frames=(18,))
+    rendered, drawn = (
+        green_part(read_image(program.folder / name, film.size)) for name in ("render-19.png", "drawn/000018.png")
+    )
+    assert drawn[:165].sum() > 1000
+    assert rendered[drawn].mean() > 0.95
+
+
+@pytest.mark.parametrize(
+    "making",
+    ["-c copy -live 1", "-ss 0.2 -c copy -copyinkf", "-map 0 -map 0 -c copy"],
+    ids=["no length", "no keyframe", "two videos"],
+)
+def test_a_video_that_blender_would_misread_gets_its_frames(program, making):
+    Film(frames=16).write(program.folder / "whole.mp4", "-g", "8", "-bf", "0")
+    subprocess.run(
+        ["ffmpeg", "-v", "error", "-i", "whole.mp4", *making.split(), "clip.mkv"], cwd=program.folder, check=True
+    )
+    program.run("clip.mkv", "--export-blender", "shot.py")
+    assert (program.folder / "shot_files/frames/000001.jpg").exists()
+
+
 def test_a_turned_clip_gets_its_frames_and_the_shot_can_be_moved(program):
     film = Film(size=(240, 400), black=(34, 35))
     stored = film.write(program.folder / "stored.mp4", "-vf", "transpose=clock")
@@ -175,5 +210,6 @@ def test_names_stay_text_and_other_files_are_kept(program, walk):
     assert build(program.folder, f"{name}.py", frames=())["backgrounds"] == [str(clip)]
     (program.folder / "mine.py").write_text("print(1)\n")
     assert "--overwrite" in program.run(clip, "--export-blender", "mine.py", status=1)
+    assert "in the folder of" in program.run(clip, "--export-blender", "a.py", "--frames", "a_files/plates", status=1)
     assert "backslash" in program.run(clip, "--export-blender", "a\\b.py", status=1)
     assert ".py" in program.run(clip, "--export-blender", "shot.blend", status=2)

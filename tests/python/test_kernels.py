@@ -7,7 +7,7 @@ from film import to_matrix, turn
 
 import orrery
 
-CAMERA = orrery.Camera(640, 480, 500, 510, 320, 240, distortion=(-0.1, 0.02))
+CAMERA = orrery.Camera(640, 480, 500, 510, 320, 240, distortion=np.array([[-0.1, 0.02, 0, 0, 0]]))
 ROTATION, TRANSLATION = turn(0, 0.2) @ turn(1, -0.3), np.array([0.1, -0.2, 4])
 POINTS = np.random.default_rng(0).uniform(-1, 1, (500, 3))
 

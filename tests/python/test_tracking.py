@@ -138,6 +138,12 @@ def test_bad_input_raises_and_the_tracker_goes_on(tmp_path, walk, pictures):
         (ValueError, "outside the frame", lambda: orrery.solve(walk, origin=(0, 900, 0))),
         (ValueError, "floor must be", lambda: orrery.solve(walk, floor="level")),
         (ValueError, "size", lambda: orrery.solve(walk, camera=orrery.Camera(640, 480, 500, 500, 320, 240))),
+        (ValueError, "two points", lambda: orrery.solve(walk, scale=((0, 1, 1), (0, 9, 9)))),
+        (ValueError, "counted from 0", lambda: orrery.solve(walk, anchors=np.array([(-1, 9, 9)]))),
+        (ValueError, "at most 16", lambda: orrery.solve(walk, anchors=[(0, 9, 9)] * 17)),
+        (ValueError, "for a folder", lambda: orrery.solve(walk, fps=10)),
+        (TypeError, "integer", lambda: orrery.solve(walk, seed=1.5)),
+        (ValueError, "from 64", lambda: orrery.Tracker().track(np.zeros((16, 16, 3), np.uint8))),
         (ValueError, "uint8", lambda: tracker.track(pictures[1].astype(np.float32))),
         (ValueError, "the first was 400x240", lambda: tracker.track(pictures[1][:100])),
         (ValueError, "channels", lambda: tracker.track(pictures[1][..., :2])),
@@ -172,6 +178,30 @@ def test_ctrl_c_ends_the_solve_of_an_endless_stream(walk):
         )
         feeder.kill()
     assert b"KeyboardInterrupt" in done.stderr
+
+
+def test_a_forked_process_is_told_and_a_daemon_thread_lets_python_exit(walk):
+    code = f"""
+import orrery, os, threading, time
+solve = lambda: orrery.solve({str(walk)!r}, backend="cpu")
+solve()
+if os.fork() == 0:
+    try:
+        solve()
+    except RuntimeError as error:
+        print(error, flush=True)
+    os._exit(0)
+os.wait()
+def spin(work):
+    while True:
+        work()
+for work in (solve, lambda: orrery.svd3x3([[[1, 0, 0]] * 3])):
+    threading.Thread(target=spin, args=(work,), daemon=True).start()
+time.sleep(0.3)
+"""
+    done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, timeout=120)
+    assert done.returncode == 0, done.stderr
+    assert "spawn" in done.stdout
 
 
 def test_it_has_types_and_needs_no_vulkan():

@@ -1,8 +1,10 @@
 """A camera's calibration."""
 
+import operator
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -26,6 +28,13 @@ class Camera:
     distortion: Sequence[float] = ()
     """Up to 14 coefficients, in OpenCV's order. A fisheye has k1 to k4."""
     fisheye: bool = False
+
+    def __post_init__(self) -> None:
+        """NumPy's numbers serve too, and so do coefficients in the shape that OpenCV gives."""
+        kinds: dict[str, Callable[[Any], object]] = {"width": operator.index, "height": operator.index, "fisheye": bool}
+        for name in ("width", "height", "fx", "fy", "cx", "cy", "skew", "fisheye"):
+            object.__setattr__(self, name, kinds.get(name, float)(getattr(self, name)))
+        object.__setattr__(self, "distortion", tuple(float(term) for term in np.ravel(self.distortion)))
 
     @staticmethod
     def read(path: Path) -> "Camera":

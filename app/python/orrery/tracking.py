@@ -1,6 +1,7 @@
 """Tracking a file, or frames one by one. The options are those of the command line, and so are the results."""
 
 import math
+import operator
 import os
 import threading
 from collections.abc import Sequence
@@ -19,14 +20,26 @@ Floor = Literal["auto"] | Sequence[Mark] | None
 Scale = tuple[Mark, Mark, float] | None
 
 _MOST_CHANNELS = 4
+_MOST_ANCHORS = 16
+_SIDES = range(64, 8193)
+_process: list[int] = []
+"""The one in which the first session started its libraries' threads."""
+
+
+def _start_session(options: dict[str, Any]) -> _core.Session:
+    if not _process:
+        _process.append(os.getpid())
+    if _process[0] != os.getpid():
+        raise RuntimeError('orrery was used before this process was forked. Use multiprocessing.get_context("spawn")')
+    return _core.Session(options)
 
 
 def _world(floor: Floor = None, origin: Mark | None = None, scale: Scale = None) -> dict[str, Any]:
-    marks = [] if floor is None or floor == "auto" else list(floor)
-    if floor is not None and floor != "auto" and (isinstance(floor, str) or len(marks) not in (1, 3)):
+    marks = [] if floor is None or isinstance(floor, str) else list(floor)
+    if floor is not None and not (floor == "auto" if isinstance(floor, str) else len(marks) in (1, 3)):
         raise ValueError('floor must be "auto", or a list of one (frame, x, y) or three')
-    if scale is not None and not 0 < scale[2] < math.inf:
-        raise ValueError("the distance of scale must be above zero")
+    if scale is not None and (len(scale) != 3 or not 1e-6 <= scale[2] <= 1e6):
+        raise ValueError("scale must be two points and their distance, which is from 1e-6 to 1e6")
     return {
         "level": floor is not None,
         "floor": _marks("floor", marks),
@@ -38,9 +51,12 @@ def _world(floor: Floor = None, origin: Mark | None = None, scale: Scale = None)
 
 def _marks(name: str, marks: Sequence[Any]) -> list[Mark]:
     try:
-        return [(int(frame), float(x), float(y)) for frame, x, y in marks]
+        places = [(int(frame), float(x), float(y)) for frame, x, y in marks]
     except (TypeError, ValueError):
         raise ValueError(f"each point of {name} must be (frame, x, y)") from None
+    if not all(0 <= frame < 1 << 62 for frame, _, _ in places):
+        raise ValueError(f"the frames of {name} are counted from 0")
+    return places
 
 
 def _options(
@@ -52,16 +68,16 @@ def _options(
         raise ValueError("fov must be from 1 to 170 degrees")
     if isinstance(targets, str):
         raise TypeError("targets must be a list")
-    if seed < 0:
-        raise ValueError("seed must not be negative")
+    if not 0 <= operator.index(seed) < 1 << 64:
+        raise ValueError("seed must be from 0 to 2**64 - 1")
     return {
         "camera": camera if isinstance(camera, Camera) else None,
         "camera_file": b"" if camera is None or isinstance(camera, Camera) else os.fsencode(camera),
-        "fov": fov,
+        "fov": None if fov is None else float(fov),
         "targets": [os.fsencode(target) for target in targets],
         "mask": os.fsencode(mask or ""),
         "track": index_in(Track, "track", track),
-        "seed": seed,
+        "seed": int(seed),
         "source": b"the frame",
         "size": None,
         "fps": None,
@@ -75,11 +91,13 @@ def _track_file(path: Path, options: dict[str, Any], backend: Backend, max_frame
         raise ValueError("max_frames must be at least 1")
     if options["fps"] is not None and not 0 < options["fps"] < math.inf:
         raise ValueError("fps must be above zero")
+    if options["fps"] is not None and os.path.isfile(path):
+        raise ValueError("fps is for a folder: a video has its own")
     name = os.fsencode(path)
     if b"://" not in name:
         os.stat(path)  # For Python's own FileNotFoundError.
         name = os.path.join(b".", name) if name.isdigit() or name == b"-" else name
-    session = _core.Session(options | {"source": name, "card": choose_card(backend, [], prefer_cuda=True)})
+    session = _start_session(options | {"source": name, "card": choose_card(backend, [], prefer_cuda=True)})
     session.track_source(max_frames)
     return session
 
@@ -109,12 +127,14 @@ def solve(
     backend: Backend = "auto",
 ) -> Solution:
     """Solves a video or a folder of images, as `orrery PATH --final-log` does."""
+    if len(anchors) > _MOST_ANCHORS:
+        raise ValueError(f"there can be at most {_MOST_ANCHORS} anchors")
     world = _world(floor, origin, scale)
     options = _options(camera, fov, targets, mask, track, seed)
-    options |= {"fps": fps, "anchors": _marks("anchors", anchors), "world": world}
+    options |= {"fps": None if fps is None else float(fps), "anchors": _marks("anchors", anchors), "world": world}
     solution = Solution.from_fields(_track_file(path, options, backend, max_frames).solve(world))
     for frame, _, _ in options["anchors"]:
-        if not 0 <= frame < len(solution.frames):
+        if frame >= len(solution.frames):
             raise ValueError(f"an anchor names frame {frame}, and the last was {len(solution.frames) - 1}")
     return solution
 
@@ -179,7 +199,11 @@ class Tracker:
         return Frame.from_log(line)
 
     def _start(self, frame: Array, size: tuple[int, int]) -> _core.Session:
-        return _core.Session(
+        if not all(side in _SIDES for side in size):
+            raise ValueError(
+                f"the frame is {size[0]}x{size[1]}, and each side must be from {_SIDES[0]} to {_SIDES[-1]}"
+            )
+        return _start_session(
             self._options | {"size": size, "card": choose_card(self._backend, [frame], prefer_cuda=True)}
         )
 
