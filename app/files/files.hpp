@@ -23,6 +23,9 @@ std::vector<std::filesystem::path> files_in(const std::filesystem::path& folder)
 /// Those named by the number of a frame, as 000123.png is.
 std::vector<std::filesystem::path> numbered_files_in(const std::filesystem::path& folder, const std::string& extension);
 
+/// Absolute, and through the links of as much of it as exists.
+std::filesystem::path resolved(const std::filesystem::path& path);
+
 /// With its parents, unless it is there.
 void make_folder(const std::filesystem::path& path);
 

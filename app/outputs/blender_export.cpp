@@ -30,10 +30,7 @@ constexpr Sequence kPlateSequence{"plates", ".jpg"};
 constexpr Sequence kStMapSequence{"st-maps", ".png"};
 
 /// It takes a backslash for a slash.
-bool blender_opens(const fs::path& path) {
-  std::error_code ignored;
-  return fs::weakly_canonical(fs::absolute(path), ignored).string().find('\\') == std::string::npos;
-}
+bool blender_opens(const fs::path& path) { return resolved(path).string().find('\\') == std::string::npos; }
 
 /// Blender finds a movie's frames by an even rate. And its versions differ on a rotation tag, and on HDR.
 bool blender_plays(const Shot& shot) {
@@ -52,11 +49,10 @@ bool blender_plays(const Shot& shot) {
 class BlenderExport {
  public:
   BlenderExport(const fs::path& script, const Shot& shot)
-      : shot_(shot), script_(script), files_(blender_files_of(script)) {
-    std::error_code ignored;
-    built_ = {.rate = shot.setup.source.frame_rate,
-              .folder = fs::weakly_canonical(fs::absolute(blender_folder_of(script)), ignored)};
-  }
+      : shot_(shot),
+        script_(script),
+        files_(blender_files_of(script)),
+        built_{.rate = shot.setup.source.frame_rate, .folder = resolved(blender_folder_of(script))} {}
 
   /// Returns what it has to say of the footage.
   std::string write() {
@@ -126,12 +122,15 @@ class BlenderExport {
     choose_plates();
     const bool copies = !blender_plays(shot_);
     built_.footage = copies ? kFootageSequence.file(1) : fs::relative(shot_.setup.file, built_.folder);
+    if (!copies && built_.plates.empty()) {
+      for (std::size_t i = 0; i < shot_.solution.frames.size(); ++i) add_key(static_cast<long>(i) + 1, i);
+      return;
+    }
     double seconds = 0;
     Encoders encoders;
     ShotFrames(shot_).visit([&](const ShotFrame& frame) {
       seconds = frame.seconds;
       if (frame.solved) add_key(frame.number + 1, *frame.solved);
-      if (!copies && built_.plates.empty()) return;
       encoders.start([this, copies, number = frame.number + 1, picture = frame.picture(),
                       geometry = ExposureGeometry(shot_.solution, frame.solved)] {
         write_images(number, picture, geometry, copies);

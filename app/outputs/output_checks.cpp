@@ -58,12 +58,6 @@ constexpr std::array<OutputKind, 13> kOutputKinds{
      {&OutputPaths::screenshot, "a screenshot", by_start<is_own_view>},
      {&OutputPaths::sheet, "a sheet", by_start<is_own_sheet>}}};
 
-fs::path resolved(const std::string& path) {
-  std::error_code error;
-  const fs::path real = fs::weakly_canonical(fs::absolute(path), error);
-  return error ? fs::absolute(path).lexically_normal() : real;
-}
-
 /// Several outputs may go to one terminal or pipe.
 bool clash(const std::string& output, const std::string& other) {
   std::error_code ignored;

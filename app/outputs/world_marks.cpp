@@ -5,7 +5,9 @@
 #include "outputs/journal.hpp"
 
 namespace orrery::app {
+namespace {
 
+/// The index of its frame in the journal's solution. Throws if that has none.
 std::size_t frame_of(const WorldMark& mark, const Journal& journal, const Solution& solution) {
   if (mark.seconds) {
     for (std::size_t i = solution.frames.size(); i > 0; --i) {
@@ -23,6 +25,8 @@ std::size_t frame_of(const WorldMark& mark, const Journal& journal, const Soluti
   }
   return index;
 }
+
+}  // namespace
 
 void set_world(const WorldMarks& marks, const Journal& journal, Solution& solution) {
   if (!marks.any()) return;

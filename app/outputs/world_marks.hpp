@@ -30,9 +30,6 @@ struct WorldMarks {
   bool any() const { return level || !floor.empty() || !origin.empty() || !scale.empty(); }
 };
 
-/// The index of its frame in the journal's solution. Throws if that has none.
-std::size_t frame_of(const WorldMark& mark, const Journal& journal, const Solution& solution);
-
 /// With `any`, a world that is no target is levelled too. It throws as `Solution::set_world` does.
 void set_world(const WorldMarks& marks, const Journal& journal, Solution& solution);
 

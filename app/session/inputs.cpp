@@ -113,11 +113,7 @@ Plan plan_run(const RunOptions& options, const Setup& setup, const SourceInfo& s
   }
   for (const Target& target : setup.targets) plan.files.push_back(target.name);
 
-  const std::vector<Target> carriers =
-      setup.targets.empty() ? std::vector{built_in_target(choice.built_in_width_m)} : setup.targets;
-  for (const Target& target : carriers) plan.target_sizes_m.push_back({target.width_m, target.height_m()});
   const bool loose = choice.is_loose();
-  if (loose) plan.target_sizes_m.resize(1);
   plan.anchor_size_m = loose ? plan.target_sizes_m.front() : Vec2{kDefaultTargetWidthM, kDefaultTargetWidthM};
   plan.display.first_anchor_content = loose ? 0 : static_cast<int>(plan.targets.size());
   plan.display.anchor_content_width_m = plan.anchor_size_m.x;

@@ -37,9 +37,8 @@ bool is_clip(const std::string& name, const SourceInfo& source);
 /// What follows from a setup and its source.
 struct Plan : TrackingPlan {
   DisplayOptions display;
-  std::vector<Vec2> target_sizes_m;  ///< For each that carries content.
-  Vec2 anchor_size_m;                ///< What a model on an anchor is fitted to.
-  std::vector<std::string> files;    ///< What no output may overwrite.
+  Vec2 anchor_size_m;              ///< What a model on an anchor is fitted to.
+  std::vector<std::string> files;  ///< What no output may overwrite.
 };
 
 Plan plan_run(const RunOptions& options, const Setup& setup, const SourceInfo& source);

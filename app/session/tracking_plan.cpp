@@ -101,9 +101,12 @@ TrackingPlan plan_tracking(const TrackingChoice& choice, const SourceInfo& sourc
   check_places(choice, plan.camera);
   if (!choice.mask.empty()) plan.tracker.mask = read_mask(choice.mask, source.format);
   if (!source.images.empty()) plan.tracker.photos = source.images.size();
-  if (choice.track != TrackMode::kRotation) plan.targets = choice.targets;
-  if (choice.targets.empty() && choice.track != TrackMode::kRotation && choice.track != TrackMode::kWorld)
-    plan.targets.push_back(built_in_target(choice.built_in_width_m));
+  plan.targets = choice.targets;
+  if (choice.targets.empty()) plan.targets.push_back(built_in_target(choice.built_in_width_m));
+  for (const Target& target : plan.targets) plan.target_sizes_m.push_back({target.width_m, target.height_m()});
+  if (choice.is_loose()) plan.target_sizes_m.resize(1);
+  if (choice.track == TrackMode::kRotation || (choice.track == TrackMode::kWorld && choice.targets.empty()))
+    plan.targets.clear();
   return plan;
 }
 

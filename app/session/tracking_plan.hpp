@@ -40,6 +40,7 @@ struct TrackingPlan {
   Camera camera;                ///< As it is first taken to be.
   std::vector<Target> targets;  ///< That are looked for.
   std::vector<AnchorChoice> anchors;
+  std::vector<Vec2> target_sizes_m;  ///< For each that carries content.
 };
 
 TrackingPlan plan_tracking(const TrackingChoice& choice, const SourceInfo& source);
