@@ -24,6 +24,7 @@ void start_vips() {
     if (VIPS_INIT("orrery") != 0)
       throw std::runtime_error(std::string("libvips could not start: ") + vips_error_buffer());
     vips_cache_set_max(0);
+    vips_concurrency_set(1);  // With more workers, libvips 8.14 can miss an error in an image's last rows.
     // A model's textures come from strangers, so loaders that are not fuzzed stay off, but for those of PPM and BMP.
     vips_block_untrusted_set(TRUE);
     for (const char* loader : {"VipsForeignLoadPpm", "VipsForeignLoadMagick"}) vips_operation_block_set(loader, FALSE);
