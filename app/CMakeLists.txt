@@ -31,6 +31,7 @@ add_library(orrery_app STATIC
   files/shell.cpp
   formats/blender_script.cpp
   formats/colmap.cpp
+  formats/depth_file.cpp
   formats/gltf_model.cpp
   formats/gltf_scene.cpp
   formats/gltf_writer.cpp
@@ -45,9 +46,11 @@ add_library(orrery_app STATIC
   media/video_writer.cpp
   outputs/blender_export.cpp
   outputs/colmap_export.cpp
+  outputs/depth_sink.cpp
   outputs/exports.cpp
   outputs/exposure_geometry.cpp
   outputs/frames_sink.cpp
+  outputs/image_sequence.cpp
   outputs/log_sink.cpp
   outputs/output_checks.cpp
   outputs/outputs.cpp
@@ -59,6 +62,7 @@ add_library(orrery_app STATIC
   outputs/staging.cpp
   outputs/video_sink.cpp
   outputs/view_choice.cpp
+  session/clip_reader.cpp
   session/clip_rendering.cpp
   session/clip_solver.cpp
   session/contents.cpp

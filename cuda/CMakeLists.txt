@@ -90,7 +90,9 @@ add_room(orrery_tracker panorama USES rotation LINKS $<BUILD_INTERFACE:Eigen3::E
   SOURCES exposure.cpp layers.cpp panorama_builder.cpp plan.cpp seams.cpp stitcher.cpp KERNELS kernels.cpp)
 add_room(orrery_tracker interop USES math LINKS ${cuda_runtime} SOURCES copy_link.cpp display_link.cpp ${cuda_link})
 target_link_libraries(orrery_room_interop INTERFACE orrery_layout)
-add_room(orrery_tracker display USES interop panorama solve
-  SOURCES display_stages.cpp solved_content.cpp KERNELS kernels.cpp)
+add_room(orrery_tracker depth USES bundle interop LINKS orrery::opencv
+  SOURCES dense_depth.cpp KERNELS foreground_kernels.cpp kernels.cpp)
+add_room(orrery_tracker display USES depth panorama solve
+  SOURCES display_stages.cpp occlusion.cpp solved_content.cpp KERNELS kernels.cpp)
 add_room(orrery_tracker system USES display slam solve
   SOURCES display.cpp pipeline.cpp pipeline_anchors.cpp pipeline_solving.cpp tracker.cpp tracker_options.cpp)

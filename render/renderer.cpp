@@ -159,7 +159,7 @@ struct Renderer::Parts {
   }
 
   /// In a rendering of their own, since nothing else in the window has depth.
-  void record_models_from_outside(const WindowDrawing& drawing, const Buffer& frame) {
+  void record_models_from_outside(const WindowDrawing& drawing, const Slot& slot) {
     commands.endRendering();
     memory_barrier(commands);  // Composing has marked tiles in the buffer that the models read.
     const vk::RenderingAttachmentInfo depth = attach(commands, screen->depth).setLoadOp(vk::AttachmentLoadOp::eClear);
@@ -167,7 +167,7 @@ struct Renderer::Parts {
     commands.beginRendering({{}, to_rect(drawing.trail), 1, 0, colour, &depth});
     set_area(commands, drawing.trail);
     const layout::vec2 scale = TrailPass::clip_scale(drawing.trail.size);
-    content->record_from_outside(commands, frame, screen->format(), {scale[0], scale[1]});
+    content->record_from_outside(commands, slot, screen->format(), {scale[0], scale[1]});
     commands.endRendering();
     begin_rendering(commands, drawing.size, attach(commands, screen->window.image));
   }
@@ -177,11 +177,15 @@ struct Renderer::Parts {
     begin_rendering(commands, drawing.size, attach(commands, screen->window.image));
     if (std::exchange(screen->backdrop, std::nullopt) != backdrop) paint(commands, backdrop);
     if (slot != nullptr) {
-      passes.views.record_view(commands, view.image, drawing.view, drawing.mirrored);
+      if (drawing.depth) {
+        passes.views.record_depth(commands, *slot, drawing.view, drawing.mirrored);
+      } else {
+        passes.views.record_view(commands, view.image, drawing.view, drawing.mirrored);
+      }
       passes.views.record_panorama(commands, slot->panorama.image, slot->panorama.used, drawing.panorama);
       if (drawing.markers) passes.marker.record(commands, slot->frame, view.image.size, drawing);
       passes.trail.record(commands, slot->frame, drawing.trail, drawing.scale);
-      if (!drawing.trail.size.empty()) record_models_from_outside(drawing, slot->frame);
+      if (!drawing.trail.size.empty()) record_models_from_outside(drawing, *slot);
     }
     if (drawing.panels != nullptr) passes.panel.record(commands, *drawing.panels, drawing.size);
     commands.endRendering();
@@ -283,12 +287,11 @@ void Renderer::record_and_submit(const Drawing& drawing) {
   p.timing = drawing.frame.has_value();
   p.stopwatch.start(p.commands);
   if (drawing.frame) {
-    const ContentLayer& layer =
-        p.content->record(p.commands, slot->frame, drawing.seconds, drawing.shadows, drawing.pyramid);
-    p.stopwatch.lap(p.commands);
     const bool bent = drawing.bent || p.always_bent;
+    const ContentLayer& layer = p.content->record(p.commands, *slot, drawing, bent);
+    p.stopwatch.lap(p.commands);
     p.composers.try_emplace(bent, p.context, bent, p.content->count())
-        .first->second.record(p.commands, slot->frame, slot->camera.image, layer, p.view.image);
+        .first->second.record(p.commands, *slot, layer, p.view.image);
     p.stopwatch.lap(p.commands);
   }
   if (drawing.read_view) p.view.read_back(p.context, p.commands);

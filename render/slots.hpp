@@ -18,7 +18,7 @@ struct SlotMemory {
 };
 
 struct SlotDescription {
-  SlotMemory camera, panorama, frame;
+  SlotMemory camera, panorama, frame, depth;
 };
 
 struct RingDescription {

@@ -90,6 +90,9 @@ void main() {
     mat4 camera_from_target = frame.camera_from_target[thread];
     bounds.camera_from_target[thread] = camera_from_target;
     bounds.to_lamp[thread] = frame.light.to_lamp[thread];
+    vec3 into = camera_from_target[2].xyz;
+    float height = dot(into, camera_from_target[3].xyz);
+    bounds.grounds[thread] = vec4(abs(height) > 1e-9 ? into / height : vec3(0), frame.depth.nearest[thread]);
     vec3 low = bounds.low[thread].xyz;
     vec3 high = bounds.high[thread].xyz;
     of_models[thread] = of_shadows[thread] = kNothing;
@@ -122,6 +125,7 @@ void main() {
   bounds.room_from_camera = frame.light.room_from_camera;
   bounds.illuminant = frame.light.illuminant;
   bounds.grain = frame.grain;
+  bounds.depth_region = frame.depth.hides != 0 ? frame.depth.region : vec4(0);
   bounds.seen = frame.view_bounds;
   vec4 view = kNothing;
   for (uint i = 0; i < (kFindsView == 0 ? 1 : gl_WorkGroupSize.x); ++i) view = join(view, touched[i]);

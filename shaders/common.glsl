@@ -11,6 +11,15 @@
 
 const float kNearMetres = 0.001;
 
+// The value of one of the shared frame's grids at `place`, which runs from 0 to 1 over it.
+#define GRID_LOOKUP(name, grid)                                                  \
+  vec2 name(vec2 place) {                                                        \
+    vec2 node = clamp(place, 0, 0.99999) * vec2(kLensColumns - 1, kLensRows - 1); \
+    int first = int(node.y) * kLensColumns + int(node.x);                        \
+    vec2 t = fract(node);                                                        \
+    return mix(mix(grid[first], grid[first + 1], t.x), mix(grid[first + kLensColumns], grid[first + kLensColumns + 1], t.x), t.y); \
+  }
+
 // The corners of a unit square, as two triangles.
 vec2 quad_corner(int vertex) {
   const vec2 corners[kVerticesPerQuad] = vec2[](vec2(0, 0), vec2(1, 0), vec2(0, 1), vec2(0, 1), vec2(1, 0), vec2(1, 1));

@@ -1,6 +1,7 @@
 #version 450
 // The video, under the shadows and the content as the lens bends them. Content gets the video's blur and grain.
 #include "common.glsl"
+#include "real_depth.glsl"
 
 layout(local_size_x = kGroupWidth, local_size_y = kGroupHeight) in;
 layout(constant_id = 0) const uint kVariant = 4;
@@ -11,6 +12,8 @@ SHARED_FRAME;
 layout(binding = kImageBinding) uniform sampler2D camera;
 layout(binding = kImageBinding + 1) uniform sampler2DMS content;
 layout(binding = kImageBinding + 2) uniform sampler2D shadows;
+layout(binding = kImageBinding + 3) uniform sampler2D heights;
+layout(binding = kImageBinding + 4) uniform sampler2D depth;
 OUTPUT_IMAGE;
 CONTENT_BOUNDS(restrict);
 CONTENT_FACTS;
@@ -28,25 +31,48 @@ vec4 content_at(vec4 pixels, vec2 pixel) {
   return total / kContentSamples;
 }
 
-// The lens grid's point at `place`, which runs from 0 to 1 over the frame.
-vec2 through_lens(vec2 place) {
-  vec2 node = clamp(place, 0, 0.99999) * vec2(kLensColumns - 1, kLensRows - 1);
-  int first = int(node.y) * kLensColumns + int(node.x);
-  vec2 t = fract(node);
-  return mix(mix(frame.lens_grid[first], frame.lens_grid[first + 1], t.x),
-             mix(frame.lens_grid[first + kLensColumns], frame.lens_grid[first + kLensColumns + 1], t.x), t.y);
+GRID_LOOKUP(through_lens, frame.lens_grid)
+
+// Of one target, at a point of its square.
+float shadow_in(uint target, vec2 place) {
+  if (any(greaterThanEqual(abs(place - 0.5), vec2(0.49)))) return 1;
+  return textureLod(shadows, vec2((target + place.x) / kTargets, place.y), 0).r;
 }
 
-// The share of the video's level that the shadows leave.
-float brightness_along(vec3 ray) {
+// On a real surface at this point of the camera's frame, which is above the target's plane or below it.
+float shadow_at(uint target, vec3 point) {
+  mat4 camera_from_target = facts.camera_from_target[target];
+  vec3 in_target = (point - camera_from_target[3].xyz) * mat3(camera_from_target);
+  vec4 square = facts.shadow_squares[target];
+  vec2 place = square.z * (cast_down(in_target, facts.to_lamp[target].xyz) - square.xy);
+  float height = -in_target.z * square.z * kShadowSide;
+  float of_model = textureLod(heights, vec2((target + place.x) / kTargets, place.y), 0).r;
+  // Far below the plane is what lies under a table, and in the table's own shadow.
+  float share = smoothstep(-0.3 * kShadowSide, -0.1 * kShadowSide, height) * (1 - smoothstep(0, 4, height - of_model));
+  return mix(1, shadow_in(target, place), share);
+}
+
+// The share of the video's level that the shadows leave. They fall on each target's plane, or on the real surface where
+// that is plainly another.
+float brightness_along(vec3 ray, ivec2 pixel) {
+  RealSurface real = real_surface(depth, facts.depth_region, pixel + 0.5);
   float brightness = 1;
   for (uint i = 0; i < kTargets; ++i) {
     vec3 point = mat3(facts.square_from_ray[i]) * ray;
-    vec2 place = point.xy / point.z;
-    if (point.z > 0 && all(lessThan(abs(place - 0.5), vec2(0.49))))
-      brightness *= textureLod(shadows, vec2((i + place.x) / kTargets, place.y), 0).r;
+    float own = point.z > 0 ? shadow_in(i, point.xy / point.z) : 1;
+    vec4 ground = facts.grounds[i];
+    if (real.opacity > 0 && ground.w > 0 && facts.shadow_squares[i].z > 0) {
+      vec3 unit_ray = normalize(ray);
+      float of_plane = dot(ground.xyz, unit_ray);
+      float margin = ground_margin(of_plane / length(ground.xyz));
+      float doubt = ground.w * real.doubt;
+      float of_real = max(ground.w * real.share, 1e-9);
+      float apart = max((of_real - doubt) / max(of_plane * margin, 1e-9), of_plane / (margin * (of_real + doubt)));
+      if (apart > 1) own = mix(own, shadow_at(i, unit_ray / of_real), real.opacity * smoothstep(1, 1.03, apart));
+    }
+    brightness *= own;
   }
-  return brightness;
+  return real.in_front ? mix(brightness, 1, real.opacity) : brightness;
 }
 
 // Where on the layer a place of the view lies, in its pixels.
@@ -115,5 +141,5 @@ void main() {
   }
   if (ray.z > 0 && touches(pixels, middle, middle)) over = blurred(over, place, middle);
   if (over.a > 0) over.rgb += over.a * facts.grain.x * noise_at(pixel);
-  imageStore(result, pixel, vec4(over.rgb + (1 - over.a) * brightness_along(ray) * texelFetch(camera, pixel, 0).rgb, 1));
+  imageStore(result, pixel, vec4(over.rgb + (1 - over.a) * brightness_along(ray, pixel) * texelFetch(camera, pixel, 0).rgb, 1));
 }

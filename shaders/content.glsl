@@ -1,5 +1,6 @@
 // glTF's metallic-roughness shading, under the room that the camera has seen and one lamp.
-#include "layout.h"
+#include "common.glsl"
+#include "real_depth.glsl"
 
 layout(constant_id = 0) const uint kFeatures = 0;
 layout(std140, binding = kMaterialBinding) uniform Material { MaterialConstants material; };
@@ -10,6 +11,9 @@ layout(binding = kImageBinding + kOcclusionTexture) uniform sampler2D occlusion_
 layout(binding = kImageBinding + kEmissiveTexture) uniform sampler2D emissive_texture;
 layout(binding = kImageBinding + kMaterialTextures) uniform samplerCube room;
 layout(binding = kImageBinding + kMaterialTextures + 1) uniform sampler2D heights;
+layout(binding = kImageBinding + kMaterialTextures + 2) uniform sampler2D depth;
+CONTENT_FACTS;
+SHARED_FRAME;
 
 layout(location = 0) in vec4 normal;
 layout(location = 1) in vec4 tangent;
@@ -21,6 +25,7 @@ layout(location = 6) flat in vec3 to_lamp;
 layout(location = 7) flat in vec3 illuminant;
 
 layout(location = 8) in vec2 in_shadows;
+layout(location = 9) in vec3 ground;
 
 layout(location = 0) out vec4 result;
 #ifdef CASTS_SHADOW
@@ -114,6 +119,19 @@ vec4 shadow_at(float height) {
   return smoothstep(0.02, 0.4, height) * vec4(1 - passed.x, passed.x - passed.y, passed.y, 1 - smoothstep(2, 14, height));
 }
 
+GRID_LOOKUP(in_frame, frame.frame_grid)
+
+// The share that no real thing hides. The content's own ground hides nothing, even of what is under it.
+float unhidden() {
+  vec2 pixel = facts.bent != 0 ? in_frame(gl_FragCoord.xy / facts.layer_size) : gl_FragCoord.xy;
+  RealSurface real = real_surface(depth, facts.depth_region, pixel);
+  float distance = length(to_eye);
+  // Both are inverse distances, over this fragment's.
+  float least = max(1, ground.x * ground_margin(ground.x * ground.y / distance));
+  float of_real = (real.share - real.doubt) * ground.z * distance;
+  return 1 - real.opacity * (real.in_front ? 1 : smoothstep(1.005, 1.02, of_real / least));
+}
+
 vec3 to_srgb(vec3 linear) {
   return mix(12.92 * linear, 1.055 * pow(linear, vec3(1 / 2.4)) - 0.055, step(0.0031308, linear));
 }
@@ -127,7 +145,9 @@ void main() {
 #else
   vec3 light = base.rgb;
   if (!HAS(kUnlit)) light = shade(base.rgb) + material.emissive.rgb * TEXEL(emissive_texture, kEmissiveTexture).rgb;
-  result = vec4(to_srgb(clamp(light, 0, 1)) * alpha, alpha);
+  float share = HAS(kFromOutside) || facts.depth_region.z == 0 ? 1 : unhidden();
+  result = share * vec4(to_srgb(clamp(light, 0, 1)) * alpha, alpha);
+  if (share < 0.02) discard;  // A tile in which only depth was written would not be cleared.
 #endif
   if (HAS(kMasked) && base.a < material.alpha_cutoff) discard;  // Last, since derivatives need the neighbours.
 }

@@ -27,6 +27,8 @@ layout(location = 5) flat out vec3 up;
 layout(location = 6) flat out vec3 to_lamp;
 layout(location = 7) flat out vec3 illuminant;
 layout(location = 8) out vec2 in_shadows;  // Where the lamp sees it, among the squares of all targets.
+// Its distance over that of the target's plane along its ray; the camera's height over that; and the depth's `nearest`.
+layout(location = 9) out vec3 ground;
 
 mat4 joint(uint index) {
   uint first = primitive.first_joint + 4 * index;
@@ -78,6 +80,8 @@ void main() {
   in_shadows = vec2((primitive.target + in_square.x) / facts.count, in_square.y);
   out_tangent = vec4(unit(m * vertex[2]), handedness * tangent.w);
   to_eye = room_from_camera * -point;
+  vec4 plane = facts.grounds[primitive.target];
+  ground = vec3(dot(plane.xyz, point), 1 / max(length(plane.xyz), 1e-30), plane.w);
   up = -room_from_target[2];
   to_lamp = room_from_target * lamp;
   illuminant = facts.illuminant.rgb;

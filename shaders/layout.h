@@ -46,6 +46,9 @@ const int kLightLevels = 5;
 const int kLightTexels = 6 * (64 * 64 + 32 * 32 + 16 * 16 + 8 * 8 + 4 * 4);
 // Each target's shadow is a square of so many texels on its plane. It is drawn twice as large, and then blurred.
 const int kShadowSide = 96;
+// See RealDepth.
+const int kInFront = 65535;
+const float kMostDoubt = 0.5F;
 
 // Every pass has the same bindings.
 const uint kFrameBinding = 0;
@@ -56,10 +59,10 @@ const uint kMaterialBinding = 4;
 const uint kFactsBinding = 5;
 const uint kOutputBinding = 6;
 const uint kImageBinding = 7;  // The first of the sampled images.
-const uint kImageBindings = 7;
+const uint kImageBindings = 8;
 
 // A material's textures, which are also the first sampled images. The room's light comes after them, and then the
-// heights that the lamp sees.
+// heights that the lamp sees, and the real depth.
 const uint kBaseColourTexture = 0;
 const uint kMetallicRoughnessTexture = 1;
 const uint kNormalTexture = 2;
@@ -115,6 +118,16 @@ struct RoomLight {
   ORRERY_ARRAY(uint, texels, kLightTexels);   // RGBA: the root of the light, times alpha, the share that was seen.
 };
 
+// Of an image of the frame's size. A texel's red and green are the low and the high byte of the real surface's inverse
+// distance, of which kInFront - 1 is `nearest`. kInFront itself is a thing before all content. Blue is how much less
+// that may be, up to kMostDoubt times `nearest`, and alpha is how much of what is behind it the surface hides.
+struct RealDepth {
+  vec4 region;                                 // That was written: the first column and row, and those after the last.
+  ORRERY_ARRAY(float, nearest, kMaxContents);  // In each content's own metres. Zero if those are not known.
+  uint hides;                                  // 1 if it hides content.
+  ORRERY_ARRAY(uint, padding, 3);
+};
+
 struct SharedFrame {
   // A VkDrawIndirectCommand that draws the segments.
   ORRERY_ARRAY(uint, draw_segments, 4);
@@ -124,11 +137,14 @@ struct SharedFrame {
   ORRERY_ARRAY(mat4, camera_from_target, kMaxContents);
   ORRERY_ARRAY(vec2, streaks, kMaxContents);  // How far each moves while the frame is exposed, in its pixels.
   vec4 grain;                                 // The deviation of the frame's noise, and a seed.
+  RealDepth depth;
   RoomLight light;
   Trail trail;
   // The point of the plane z = 1 that is seen at each node of an even grid, which spans the frame from edge to edge.
   // For a fisheye, whose points there grow without bound, it is the ray's stereographic point (x, y) / (z + length).
   ORRERY_ARRAY(vec2, lens_grid, kLensNodes);
+  // The reverse, for a grid that spans the content layer: the place in the frame, in its pixels from its corner.
+  ORRERY_ARRAY(vec2, frame_grid, kLensNodes);
   ORRERY_ARRAY(Segment, segments, kMaxSegments);
 };
 
@@ -143,9 +159,9 @@ struct ContentBounds {
   float lean;    // kLean for a fisheye, and else zero.
   uint drawing;  // Counts from 1.
   uint tiles_across;
+  uint bent;  // 1 unless the layer has the frame's own pixels.
 
   // The rest is the shader's.
-  uint padding;
   vec2 view_corner;   // Where the part of the AR view starts that content may touch,
   uvec4 view_groups;  // and a VkDispatchIndirectCommand that covers it.
   vec4 pixels;        // Of the content layer: the first column and row, and those after the last.
@@ -156,6 +172,9 @@ struct ContentBounds {
   // For each target, what it may cover of the content layer, as `pixels`; and its streak, in xy.
   ORRERY_ARRAY(vec4, reaches, kMaxContents);
   ORRERY_ARRAY(vec4, streaks, kMaxContents);
+  // For each target: its plane, whose product with a unit ray is the inverse distance, and the depth's `nearest`.
+  ORRERY_ARRAY(vec4, grounds, kMaxContents);
+  vec4 depth_region;  // Empty if nothing is hidden.
   // Copied from the shared frame, whose buffer is too large for uniforms.
   vec4 seen;
   vec4 grain;

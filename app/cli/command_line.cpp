@@ -156,6 +156,8 @@ void add_inputs(CLI::App& app, RunOptions& o) {
   app.add_option("--animation", o.animation, "The model's animation to play: its name, its number from 0, or none (0)")
       ->type_name("NAME");
   app.add_flag("--no-shadow", o.no_shadow, "Models cast no shadow");
+  app.add_flag_callback(
+      "--no-occlusion", [&o] { o.settings.occlusion = false; }, "Real things do not hide the models");
   add_choice(app, "--track", o.track,
              {{"auto", TrackMode::kAuto},
               {"target", TrackMode::kTarget},
@@ -173,7 +175,8 @@ void add_outputs(CLI::App& app, RunOptions& o) {
   app.add_flag("--headless", o.headless, "No window");
   app.add_option("--frames", o.outputs.frames, "Write the AR view as 000000.png, ...")->type_name("DIR");
   app.add_option("--record", o.outputs.record, "Write the AR view as a video")->type_name("FILE");
-  app.add_flag("--one-pass", o.one_pass, "--frames and --record show a file as it was tracked, not as it was solved");
+  app.add_flag("--one-pass", o.one_pass,
+               "--frames, --record and --export-depth show a file as it was tracked, not as it was solved");
   app.add_option("--log", o.outputs.log, "Write one JSON line per frame")->type_name("FILE");
   app.add_option("--final-log", o.outputs.final_log, "Write the same lines as they are known at the end")
       ->type_name("FILE");
@@ -183,6 +186,8 @@ void add_outputs(CLI::App& app, RunOptions& o) {
       ->type_name("FILE.py");
   app.add_option("--export-gltf", o.outputs.gltf, "Write the animated camera, the models and the map as .glb or .gltf")
       ->type_name("FILE");
+  app.add_option("--export-depth", o.outputs.depth, "Write each frame's depth as a 16-bit PNG, with its scale")
+      ->type_name("DIR");
   app.add_option("--export-colmap", o.outputs.colmap,
                  "Write a COLMAP model with undistorted images, for splats and NeRFs")
       ->type_name("DIR");
@@ -204,10 +209,13 @@ void add_outputs(CLI::App& app, RunOptions& o) {
 }
 
 void add_window(CLI::App& app, RunOptions& o) {
-  add_choice(
-      app, "--view", o.view,
-      {{"ar", View::kAr}, {"panorama", View::kPanorama}, {"outside", View::kOutside}, {"side", View::kSideBySide}},
-      "What the window starts with (as it was left)");
+  add_choice(app, "--view", o.view,
+             {{"ar", View::kAr},
+              {"panorama", View::kPanorama},
+              {"outside", View::kOutside},
+              {"side", View::kSideBySide},
+              {"depth", View::kDepth}},
+             "What the window starts with (as it was left)");
   app.add_option("--ui-scale", o.ui_scale, "Of the window's text and controls (the desktop's)")
       ->type_name("S")
       ->check(between(0.5, 4));

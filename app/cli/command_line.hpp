@@ -14,12 +14,12 @@
 
 namespace orrery::app {
 
-enum class View { kAr, kPanorama, kOutside, kSideBySide };
+enum class View { kAr, kPanorama, kOutside, kSideBySide, kDepth };
 
 /// Empty for an output that is not wanted.
 struct OutputPaths {
-  std::string frames, record, log, final_log, trajectory, camera, panorama, screenshot, gltf, colmap, blender, sheet,
-      board_calibration;
+  std::string frames, record, depth, log, final_log, trajectory, camera, panorama, screenshot, gltf, colmap, blender,
+      sheet, board_calibration;
 };
 
 struct ColmapOptions {

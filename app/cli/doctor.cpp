@@ -65,7 +65,7 @@ void try_round_trip(const DoctorOptions& doctor) {
       {{.format = {kWidth, kHeight}, .camera = CameraPrior{to_calibration(camera)}, .mode = TrackingMode::kTargets},
        camera}};
   Engine engine(options, plan, render::RendererConfig{.contents = std::vector<render::Content>(1)});
-  engine.attach_display(plan.display);
+  engine.attach_display(plan.display, {});
   Examination::fact(engine.description());
   const std::shared_ptr<void> memory = engine.tracker().allocate_frame();
   const std::span sent(static_cast<Rgba*>(memory.get()), std::size_t{kWidth} * kHeight);

@@ -89,6 +89,10 @@ std::string encode_deep_png(int width, int height, const std::uint16_t* rgb) {
   return encode_as(*borrow_frame(width, height, AV_PIX_FMT_RGB48, rgb), AV_PIX_FMT_RGB48BE, "");
 }
 
+std::string encode_deep_grey_png(int width, int height, const std::uint16_t* grey, const std::string& xmp_attributes) {
+  return encode_as(*borrow_frame(width, height, AV_PIX_FMT_GRAY16, grey), AV_PIX_FMT_GRAY16BE, xmp_attributes);
+}
+
 bool is_own_image(std::string_view start) {
   return (start.starts_with("\x89PNG") || start.starts_with("\xFF\xD8")) &&
          start.find(kXmpStart) != std::string_view::npos;

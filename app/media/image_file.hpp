@@ -37,8 +37,9 @@ ImageType image_type_of(const std::filesystem::path& path);
 std::string encode_image(const PictureView& picture, ImageType type, Alpha alpha,
                          const std::string& xmp_attributes = "");
 
-/// The same, of 16 bits for each of red, green and blue.
+/// The same, of 16 bits for each of red, green and blue, or for grey.
 std::string encode_deep_png(int width, int height, const std::uint16_t* rgb);
+std::string encode_deep_grey_png(int width, int height, const std::uint16_t* grey, const std::string& xmp_attributes);
 
 /// By the start of a file.
 bool is_own_image(std::string_view start);

@@ -1,58 +1,26 @@
-#include <fmt/format.h>
-
-#include "files/files.hpp"
-#include "outputs/encoders.hpp"
 #include "outputs/exports.hpp"
+#include "outputs/image_sequence.hpp"
 #include "outputs/sinks.hpp"
 
 namespace orrery::app {
 namespace {
 
-/// Images are encoded beside the loop, so a failure is thrown by a later call.
 class FramesSink final : public Sink {
  public:
-  explicit FramesSink(const std::string& folder) : Sink(folder) {
-    make_folder(folder);
-    require_writable(frame_path(0));
-    if (std::vector<std::filesystem::path> earlier = frame_files_in(folder); !earlier.empty())
-      set_.emplace(std::move(earlier));
-  }
+  explicit FramesSink(const std::string& folder) : Sink(folder), images_(folder, frame_files_in(folder)) {}
 
-  bool wants_view() const override { return !given_up_; }
+  bool wants_view() const override { return !images_.given_up(); }
 
   void add(const TrackedFrame& frame) override {
-    if (given_up_) return;
-    attempt([&] {
-      encoders_.start([this, picture = frame.view(), file = frame_path(frame.time.number)] {
-        const std::string bytes = encode_image(picture->view(), ImageType::kPng, Alpha::kDrop);
-        set_ ? set_->write(file, bytes) : write_file(file, bytes);
-      });
-    });
+    if (!wants_view()) return;
+    images_.add(frame.time.number,
+                [picture = frame.view()] { return encode_image(picture->view(), ImageType::kPng, Alpha::kDrop); });
   }
 
-  void finish(const FinishedRun& /*run*/) override {
-    attempt([&] { encoders_.finish(); });
-    if (set_) set_->commit();
-  }
+  void finish(const FinishedRun& /*run*/) override { images_.finish(); }
 
  private:
-  std::filesystem::path frame_path(long frame) const {
-    return std::filesystem::path(path()) / fmt::format("{:06}.png", frame);
-  }
-
-  void attempt(const std::function<void()>& work) {
-    try {
-      work();
-    } catch (const std::exception&) {
-      given_up_ = set_.has_value();  // The earlier set stays, so the rest of this one is of no use.
-      set_.reset();
-      throw;
-    }
-  }
-
-  std::optional<NewFileSet> set_;  ///< If there are earlier frames. Otherwise each appears as it is made.
-  bool given_up_ = false;
-  Encoders encoders_;  ///< After the set, so that they end first.
+  ImageSequence images_;
 };
 
 }  // namespace

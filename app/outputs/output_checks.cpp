@@ -9,6 +9,7 @@
 #include "formats/blender_script.hpp"
 #include "formats/calibration.hpp"
 #include "formats/colmap.hpp"
+#include "formats/depth_file.hpp"
 #include "formats/gltf_scene.hpp"
 #include "formats/panorama_file.hpp"
 #include "formats/poses.hpp"
@@ -33,7 +34,9 @@ bool by_start(const fs::path& file) {
   return kStartsAsOwn(read_start(file));
 }
 
-bool is_own_view(std::string_view start) { return is_own_image(start) && !is_own_panorama(start); }
+bool is_own_view(std::string_view start) {
+  return is_own_image(start) && !is_own_panorama(start) && !is_own_depth(start);
+}
 bool is_own_colmap_file(const fs::path& file) { return is_own_view(read_start(file)) || is_own_colmap_model(file); }
 bool is_own_shot_file(std::string_view start) {
   return is_own_blender_script(start) || is_own_gltf(start) || is_own_view(start);
@@ -43,8 +46,9 @@ bool is_own_shot_file(std::string_view start) {
 bool is_own_saved_camera(std::string_view start) { return is_own_calibration(start) && start.ends_with(" ]\n"); }
 
 /// Folders come first, since the others may be named in them.
-constexpr std::array<OutputKind, 13> kOutputKinds{
+constexpr std::array<OutputKind, 14> kOutputKinds{
     {{&OutputPaths::frames, "a frame", by_start<is_own_view>, frame_files_in},
+     {&OutputPaths::depth, "a depth map", by_start<is_own_depth>, depth_files_in},
      {&OutputPaths::colmap, "part of a model", is_own_colmap_file, colmap_files_in},
      {&OutputPaths::blender, "part of a shot", by_start<is_own_shot_file>, blender_files_of},
      {&OutputPaths::gltf, "a scene", by_start<is_own_gltf>},
@@ -84,7 +88,8 @@ void check_names(const OutputPaths& paths, const std::vector<std::string>& input
       return !folder.empty() && !fs::exists(folder) &&
              clash(fs::absolute(path).parent_path() / "", fs::path(folder) / "");
     };
-    if (kind.files_of_set == nullptr && !in_new(paths.frames) && !in_new(paths.colmap)) require_writable(path);
+    if (kind.files_of_set == nullptr && !in_new(paths.frames) && !in_new(paths.depth) && !in_new(paths.colmap))
+      require_writable(path);
     earlier.push_back(path);
   }
 }

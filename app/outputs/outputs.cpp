@@ -13,6 +13,7 @@ Outputs::Outputs(const OutputPaths& paths, const SourceInfo& source, const std::
   };
   open(frames_sink, paths.frames);
   open(video_sink, paths.record, source);
+  open(depth_sink, paths.depth);
   open(final_log_sink, paths.final_log, backend);
   open(trajectory_sink, paths.trajectory);
   open(camera_sink, paths.camera);
@@ -26,13 +27,15 @@ Outputs::Outputs(const OutputPaths& paths, const SourceInfo& source, const std::
 }
 
 bool Outputs::want_view() const { return std::ranges::any_of(sinks_, &Sink::wants_view); }
+bool Outputs::want_depth() const { return std::ranges::any_of(sinks_, &Sink::wants_depth); }
 
-void Outputs::add(const FrameTime& time, const TrackingResult& result, const std::function<PictureView()>& view) {
+void Outputs::add(const FrameTime& time, const TrackingResult& result, const std::function<PictureView()>& view,
+                  const std::function<FrameDepth()>& depth) {
   std::shared_ptr<const Picture> picture;
   const auto shared_view = [&] {
     return picture ? picture : picture = std::make_shared<const Picture>(Picture::copy_of(view()));
   };
-  const TrackedFrame frame{time, result, shared_view};
+  const TrackedFrame frame{time, result, shared_view, depth};
   std::exception_ptr failure;
   for (const std::unique_ptr<Sink>& sink : sinks_) {
     try {

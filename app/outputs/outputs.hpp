@@ -15,16 +15,22 @@ class Outputs {
 
   /// Of those that are not finished.
   const OutputPaths& paths() const { return paths_; }
-  static bool want_view(const OutputPaths& paths) { return !paths.frames.empty() || !paths.record.empty(); }
+  /// Those that are written from frames as they are shown.
+  static OutputPaths of_shown_frames(const OutputPaths& paths) { return {paths.frames, paths.record, paths.depth}; }
+  static bool want_shown_frames(const OutputPaths& paths) {
+    return !(paths.frames + paths.record + paths.depth).empty();
+  }
   static bool want_solution(const OutputPaths& paths) {
     return !(paths.final_log + paths.trajectory + paths.camera + paths.gltf + paths.colmap + paths.blender).empty();
   }
   static bool want_journal(const OutputPaths& paths) { return want_solution(paths) || !paths.panorama.empty(); }
   bool want_view() const;
+  bool want_depth() const;
 
   // These serve every sink that they can, and then throw the first failure.
   /// `view` is called once at most.
-  void add(const FrameTime& time, const TrackingResult& result, const std::function<PictureView()>& view);
+  void add(const FrameTime& time, const TrackingResult& result, const std::function<PictureView()>& view,
+           const std::function<FrameDepth()>& depth);
   void finish(const FinishedRun& run, Ending ending);
 
   /// After the tracker's reset.

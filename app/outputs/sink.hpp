@@ -8,11 +8,18 @@
 
 namespace orrery::app {
 
+struct FrameDepth {
+  DepthMap map;
+  bool metric;
+};
+
 struct TrackedFrame {
   const FrameTime& time;
   const TrackingResult& result;
   /// The drawn frame, for a sink that `wants_view`.
   std::function<std::shared_ptr<const Picture>()> view;
+  /// Of the whole frame, for one that `wants_depth`.
+  const std::function<FrameDepth()>& depth;
 };
 
 struct FinishedRun {
@@ -33,6 +40,7 @@ class Sink {
 
   const std::string& path() const { return path_; }
   virtual bool wants_view() const { return false; }
+  virtual bool wants_depth() const { return false; }
   /// Otherwise it is finished when the window opens another source.
   virtual bool spans_sources() const { return false; }
 

@@ -9,6 +9,7 @@ namespace orrery::app {
 // Written frame by frame.
 std::unique_ptr<Sink> log_sink(const std::string& path, const std::string& backend);
 std::unique_ptr<Sink> frames_sink(const std::string& folder);
+std::unique_ptr<Sink> depth_sink(const std::string& folder);
 std::unique_ptr<Sink> video_sink(const std::string& path, const SourceInfo& source);
 
 // Written from the solution.

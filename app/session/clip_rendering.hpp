@@ -15,7 +15,7 @@ struct ClipRendering {
   RunOptions options;
   Setup setup;
   std::vector<PlacedModel> models;
-  bool shadows;
+  bool shadows, occlusion;
   std::size_t first = 0, last = SIZE_MAX;  ///< Frames.
 
   /// Gives them to `outputs`, and finishes those. `goes_on` hears the share that is done, and may end it early. With an

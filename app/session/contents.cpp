@@ -40,4 +40,15 @@ std::vector<render::Content> contents_of(const std::vector<PlacedModel>& models,
   return contents;
 }
 
+void describe_contents(const std::vector<render::Content>& contents, double seconds, DisplaySettings& settings) {
+  settings.contents = static_cast<int>(contents.size());
+  settings.boxes = {};
+  for (std::size_t i = 0; i < contents.size() && settings.occlusion; ++i) {
+    const render::Content& own = contents[i];
+    if (!own.model || own.hidden) continue;
+    const auto [low, high] = render::pose_model(*own.model, own.target_from_model, own.animation, seconds).box;
+    settings.boxes.at(i) = {{low.x, low.y, low.z}, {high.x, high.y, high.z}};
+  }
+}
+
 }  // namespace orrery::app

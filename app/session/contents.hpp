@@ -38,4 +38,7 @@ void extend_models(const Setup& setup, const Plan& plan, std::size_t anchors, st
 
 std::vector<render::Content> contents_of(const std::vector<PlacedModel>& models, const DisplayResult& shown = {});
 
+/// Tells the display how many there are, and how large they are at that time.
+void describe_contents(const std::vector<render::Content>& contents, double seconds, DisplaySettings& settings);
+
 }  // namespace orrery::app

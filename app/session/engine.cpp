@@ -13,7 +13,8 @@ DisplayMemory hand_over(const render::SlotMemory& memory) {
 DisplayRing hand_over(const render::RingDescription& ring) {
   DisplayRing display{{}, ring.written_semaphore};
   for (const render::SlotDescription& slot : ring.slots)
-    display.slots.push_back({hand_over(slot.camera), hand_over(slot.panorama), hand_over(slot.frame)});
+    display.slots.push_back(
+        {hand_over(slot.camera), hand_over(slot.panorama), hand_over(slot.frame), hand_over(slot.depth)});
   return display;
 }
 
@@ -72,8 +73,8 @@ Engine::Engine(const RunOptions& options, const Plan& plan, std::optional<render
   tracker_ = tracker.get();
 }
 
-void Engine::attach_display(const DisplayOptions& options) {
-  display_ = std::make_unique<Display>(*tracker_, hand_over(renderer_->describe_slots()), options);
+void Engine::attach_display(const DisplayOptions& options, std::span<const Target> targets) {
+  display_ = std::make_unique<Display>(*tracker_, hand_over(renderer_->describe_slots()), options, targets);
 }
 
 void Engine::prepare(DisplaySettings settings, SolvedFrameRef solved) {

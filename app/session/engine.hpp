@@ -1,6 +1,7 @@
 // The tracker and the renderer, joined: it hands shared memory from one to the other, and runs a frame through both.
 #pragma once
 
+#include "media/image_file.hpp"
 #include "orrery/tracker.hpp"
 #include "renderer.hpp"
 #include "session/inputs.hpp"
@@ -9,6 +10,10 @@ namespace orrery::app {
 
 /// The live panorama's view is drawn at its size in the window, up to this.
 constexpr render::Size kLargestPanoramaView{2048, 1280};
+
+inline PictureView to_view(const render::Pixels& pixels) {
+  return {pixels.size.width, pixels.size.height, pixels.rgba};
+}
 
 /// One frame of a solution, which then places the content in the tracker's stead.
 struct SolvedFrameRef {
@@ -30,7 +35,7 @@ class Engine {
 
   Tracker& tracker() { return *tracker_; }
   /// From now on frames can be drawn. Only with drawing.
-  void attach_display(const DisplayOptions& options);
+  void attach_display(const DisplayOptions& options, std::span<const Target> targets);
   /// Null until then.
   Display* display() const { return display_.get(); }
   /// Only with drawing.

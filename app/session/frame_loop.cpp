@@ -8,6 +8,7 @@
 #include "cli/report.hpp"
 #include "demo/demo.hpp"
 #include "formats/calibration.hpp"
+#include "math/image.hpp"
 #include "outputs/output_checks.hpp"
 
 namespace orrery::app {
@@ -26,7 +27,7 @@ bool has_window(const RunOptions& options) {
 std::optional<render::RendererConfig> plan_drawing(const RunOptions& options, const std::vector<PlacedModel>& models,
                                                    render::DeviceOptions device) {
   const bool window = has_window(options);
-  if (!window && !Outputs::want_view(options.outputs)) return std::nullopt;
+  if (!window && !Outputs::want_shown_frames(options.outputs)) return std::nullopt;
   return render::RendererConfig{
       .device = std::move(device),
       .panorama = window && options.track != TrackMode::kTarget ? kLargestPanoramaView : render::Size{},
@@ -34,8 +35,6 @@ std::optional<render::RendererConfig> plan_drawing(const RunOptions& options, co
 }
 
 bool keeps_journal(const RunOptions& options) { return !options.headless || Outputs::want_journal(options.outputs); }
-
-PictureView to_view(const render::Pixels& pixels) { return {pixels.size.width, pixels.size.height, pixels.rgba}; }
 
 }  // namespace
 
@@ -56,7 +55,8 @@ FrameLoop::Rig::Rig(const RunOptions& options, const Setup& setup, Plan own, ren
       models(place_models(setup, plan)),
       engine(options, plan, plan_drawing(options, models, std::move(device)), before),
       journal(plan.targets, !is_clip && (!options.headless || !options.outputs.colmap.empty())) {
-  if (draws) engine.attach_display(plan.display);
+  if (draws) engine.attach_display(plan.display, plan.targets);
+  if (is_clip) views.emplace(options, setup.source, plan);
 }
 
 FrameLoop::FrameLoop(RunOptions options, Setup setup, std::unique_ptr<Source> source,
@@ -69,13 +69,13 @@ FrameLoop::FrameLoop(RunOptions options, Setup setup, std::unique_ptr<Source> so
       options_(std::move(options)),
       setup_(std::move(setup)) {
   two_passes_ =
-      Outputs::want_view(options_.outputs) && !options_.one_pass && app::is_clip(setup_.source, source->info());
+      Outputs::want_shown_frames(options_.outputs) && !options_.one_pass && app::is_clip(setup_.source, source->info());
   const Plan plan = make_plan(setup_, source->info());
   check_outputs(options_.outputs, plan.files, options_.overwrite);
   result_.camera = to_calibration(plan.camera);
   source->keep_sensor_orientation(is_off_centre(plan.camera));
   rig_ = std::make_unique<Rig>(options_, setup_, plan, reach_device ? reach_device() : render::DeviceOptions{},
-                               has_window(options_) || (Outputs::want_view(options_.outputs) && !two_passes_),
+                               has_window(options_) || (Outputs::want_shown_frames(options_.outputs) && !two_passes_),
                                app::is_clip(setup_.source, source->info()), nullptr);
   // The window's tools and the search for chessboards read frames on the host.
   const bool card_may_decode =
@@ -84,8 +84,8 @@ FrameLoop::FrameLoop(RunOptions options, Setup setup, std::unique_ptr<Source> so
   feed_ = std::make_unique<Feed>(std::move(source), tracker(), options_.decoder, card_may_decode);
   OutputPaths paths = options_.outputs;
   if (two_passes_) {
-    const OutputPaths views{std::exchange(paths.frames, ""), std::exchange(paths.record, "")};
-    second_pass_ = std::make_unique<Outputs>(views, this->source(), rig_->engine.backend());
+    second_pass_ = std::make_unique<Outputs>(Outputs::of_shown_frames(paths), this->source(), rig_->engine.backend());
+    paths.frames = paths.record = paths.depth = "";
   }
   outputs_ = std::make_unique<Outputs>(paths, this->source(), rig_->engine.backend());
   catch_signals();
@@ -114,6 +114,7 @@ void FrameLoop::change(Setup setup, std::unique_ptr<Source> source) {
   if (second_pass_) {
     pending.frames = second_pass_->paths().frames;
     pending.record = second_pass_->paths().record;
+    pending.depth = second_pass_->paths().depth;
   }
   pending.screenshot = options_.outputs.screenshot;
   check_outputs(pending, plan.files, true);  // Whose files they are was settled at the start.
@@ -178,11 +179,29 @@ std::optional<std::size_t> FrameLoop::solved_frame() const {
   return std::abs(solved_->seconds[frame] - time_.seconds) < kSameFrameSeconds ? std::optional(frame) : std::nullopt;
 }
 
-void FrameLoop::start_engine(const Frame* frame) {
+bool FrameLoop::lacks_views() {
+  const std::optional<std::size_t> frame = solved_frame();
+  return frame && rig_->views && settings.may_need_depth() &&
+         !display()->missing_views(solved_->solution, *frame).empty();
+}
+
+bool FrameLoop::is_behind() { return display()->is_behind() || lacks_views(); }
+
+void FrameLoop::start_engine(const Frame* frame, bool jumped) {
   tracker().set_max_error_px(max_error_px);
-  settings.contents = static_cast<int>(rig_->models.size());
+  if (display() != nullptr) describe_contents(drawing(std::nullopt).contents, time_.seconds, settings);
   const std::optional<std::size_t> solved = solved_frame();
-  rig_->engine.start(frame, settings, solved ? SolvedFrameRef{&solved_->solution, *solved} : SolvedFrameRef{});
+  if (solved && rig_->views && !jumped && lacks_views()) {
+    try {
+      rig_->views->supply_views(*solved_, *solved, *display());
+    } catch (const FileError& error) {
+      rig_->views.reset();
+      warn(std::string(error.what()) + ", so its depth cannot be found");
+    }
+  }
+  DisplaySettings wanted = settings;
+  wanted.whole_depth |= outputs_->want_depth();
+  rig_->engine.start(frame, wanted, solved ? SolvedFrameRef{&solved_->solution, *solved} : SolvedFrameRef{});
 }
 
 bool FrameLoop::must_stop() const { return interrupted() || tally_.frames == options_.max_frames; }
@@ -212,7 +231,7 @@ render::Drawing FrameLoop::drawing(const std::optional<render::WindowDrawing>& w
 void FrameLoop::start(const SourceFrame& frame) {
   advance_clock(frame);
   const Frame input{frame.pixels, time_.clock};
-  start_engine(&input);
+  start_engine(&input, frame.jumped);
   started_ = true;
 }
 
@@ -229,7 +248,11 @@ void FrameLoop::process(const SourceFrame& frame, const std::optional<render::Wi
   tally_.add(result_);
   if (second_pass_ && options_.headless) seconds_.push_back(time_.seconds);
   if (keeps_journal(options_)) rig_->journal.add(time_, result_, tracker());
-  outputs_->add(time_, result_, [this] { return view_picture(); });
+  outputs_->add(
+      time_, result_, [this] { return view_picture(); },
+      [this] {
+        return FrameDepth{display()->read_depth(), result_.state == TrackingState::kTarget || result_.metric};
+      });
 }
 
 void FrameLoop::take_result(TrackingResult result) {
@@ -238,12 +261,32 @@ void FrameLoop::take_result(TrackingResult result) {
 }
 
 void FrameLoop::redraw(const render::WindowDrawing& window, bool refresh) {
-  if ((refresh || display()->is_behind()) && has_frame()) {
+  if ((refresh || is_behind()) && has_frame()) {
     start_engine(nullptr);
     take_result(rig_->engine.finish(drawing(window)));
   } else {
     renderer().draw({.window = window});
   }
+}
+
+std::vector<PixelDepth> FrameLoop::depths_about(Vec2 pixel) {
+  constexpr int kReach = 2;
+  constexpr float kStep = 0.008F;  // Of the diagonal.
+  const bool whole = std::exchange(settings.whole_depth, true);
+  start_engine(nullptr);
+  settings.whole_depth = whole;
+  take_result(rig_->engine.finish(std::nullopt));
+  const DepthMap map = display()->read_depth();
+  const Image<const float> image{map.depths.data(), map.width, map.height};
+  const Camera lens = shown_camera();
+  std::vector<PixelDepth> depths;
+  for (int i = 0; i < square(2 * kReach + 1); ++i) {
+    const Vec2 own =
+        pixel + (kStep * diagonal(lens)) * to_vec2(i % (2 * kReach + 1) - kReach, i / (2 * kReach + 1) - kReach);
+    if (const float depth = image.clamped(round_to_int(own.x), round_to_int(own.y)); depth > 0 && lens.shows(own))
+      depths.push_back({own, depth * norm(to_ray(lens.from_pixel(own)))});
+  }
+  return depths;
 }
 
 PictureView FrameLoop::view_picture() { return to_view(renderer().view_pixels()); }

@@ -6,6 +6,7 @@
 #include "outputs/outputs.hpp"
 #include "outputs/solve_summary.hpp"
 #include "session/advice.hpp"
+#include "session/clip_reader.hpp"
 #include "session/clip_rendering.hpp"
 #include "session/feed.hpp"
 #include "session/timings.hpp"
@@ -51,7 +52,7 @@ class FrameLoop {
   Footage footage() const;
   /// Whether `finish` will solve, and whether frames are written as they are tracked.
   bool solves() const { return second_pass_ || Outputs::want_solution(outputs_->paths()); }
-  bool records_live() const { return outputs_->want_view(); }
+  bool records_live() const { return outputs_->want_view() || outputs_->want_depth(); }
 
   /// Content is then placed by this solution of the source, and with null as it is tracked.
   void use_solved(std::shared_ptr<const SolvedClip> clip);
@@ -59,7 +60,7 @@ class FrameLoop {
   /// Of the last frame, if that solution has it.
   std::optional<std::size_t> solved_frame() const;
   /// Of all frames, with the models as they are.
-  ClipRendering rendering() const { return {options_, setup_, rig_->models, shadows}; }
+  ClipRendering rendering() const { return {options_, setup_, rig_->models, shadows, settings.occlusion}; }
   /// For the exports, as things are now.
   ShotSetup shot_setup() const;
   /// The outputs that wait for a second pass, if there are any. Whoever takes them must draw it.
@@ -102,6 +103,8 @@ class FrameLoop {
   void pass_on(const SourceFrame& frame) { rig_->engine.pass_on({frame.pixels}); }
   /// Draws the window around the last frame. With `refresh`, the frame first takes up changed settings.
   void redraw(const render::WindowDrawing& window, bool refresh);
+  /// Of the last frame, at some pixels about this one. It needs a window, which must then be refreshed.
+  std::vector<PixelDepth> depths_about(Vec2 pixel);
   /// Of the last drawing. The first needs `reads_view`, and the second a window that was read back.
   PictureView view_picture();
   PictureView window_picture();
@@ -130,6 +133,7 @@ class FrameLoop {
     std::vector<PlacedModel> models;
     Engine engine;
     Journal journal;
+    std::optional<ClipReader> views;  ///< For the depth of a solved clip, until it fails.
     bool has_frame = false;
   };
 
@@ -140,7 +144,11 @@ class FrameLoop {
   void solve();
   void draw_second_pass();
   void check_anchors() const;
-  void start_engine(const Frame* frame);
+  /// After a jump, the frame is shown before the views that its depth needs are read.
+  void start_engine(const Frame* frame, bool jumped = false);
+  /// Whether a refresh would show more.
+  bool is_behind();
+  bool lacks_views();
   void finish_outputs(Outputs::Ending ending);
   void advance_clock(const SourceFrame& frame);
   render::Drawing drawing(const std::optional<render::WindowDrawing>& window) const;

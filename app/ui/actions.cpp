@@ -44,6 +44,7 @@ constexpr std::array kActions{
     Action{{'2'}, "2", "The panorama", [](Ui& ui) { ui.desk.settings.view = View::kPanorama; }},
     Action{{'3'}, "3", "The scene from outside", [](Ui& ui) { ui.desk.settings.view = View::kOutside; }},
     Action{{'4'}, "4", "Side by side", [](Ui& ui) { ui.desk.settings.view = View::kSideBySide; }},
+    Action{{'5'}, "5", "The depth of the real scene", [](Ui& ui) { ui.desk.settings.view = View::kDepth; }},
     Action{{'v'}, "V", "The panorama's next projection", next_projection},
     Action{{'a'}, "A", "The model's next animation", next_animation},
     Action{{'m'}, "M", "Mirror a camera's preview", [](Ui& ui) { flip(ui.desk.settings.mirror); }},

@@ -97,6 +97,7 @@ void show_toolbar(Ui& ui) {
   add("Panorama", '2', scaled(2), desk.view() == View::kPanorama);
   add("Outside", '3', scaled(2), desk.view() == View::kOutside);
   add("Side by side", '4', scaled(2), desk.view() == View::kSideBySide);
+  add("Depth", '5', scaled(2), desk.view() == View::kDepth);
   ImGui::EndDisabled();
 
   add("Screenshot", 's', apart);

@@ -194,6 +194,7 @@ void Desk::show(const std::optional<SourceFrame>& frame, std::optional<render::W
   const bool view_shot = window && (frame || loop.has_frame()) && std::exchange(view_shot_, false);
   if (window) window->read_back = std::exchange(window_shot_, false);
   loop.hides_models = drafting();
+  loop.settings.whole_depth = view() == View::kDepth;
   loop.reads_view = view_shot || (frame && saver.recorder() != nullptr);
   const Clock::time_point begun = Clock::now();
   try {

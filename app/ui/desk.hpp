@@ -170,6 +170,7 @@ class Desk {
   struct Click {
     double seconds;
     Vec2 pixel;
+    std::vector<PixelDepth> depths;  ///< About it, over its frame's typical distance. Only if the clip was solved.
   };
   using Clicks = std::map<int, Click>;  ///< By anchor.
 

@@ -16,8 +16,13 @@ std::optional<float> Desk::solving() const { return solver_ ? std::optional(solv
 
 std::shared_ptr<SolvedClip> Desk::with_clicks(const SolvedClip& clip, const Clicks& clicks) {
   auto changed = std::make_shared<SolvedClip>(clip);
-  for (const auto& [index, click] : clicks)
-    changed->solution.place_anchor(index, clip.frame_at(click.seconds), click.pixel);
+  for (const auto& [index, click] : clicks) {
+    const std::size_t frame = clip.frame_at(click.seconds);
+    const float typical = clip.solution.frames[frame].inverse_depth;
+    std::vector<PixelDepth> depths = typical > 0 ? click.depths : std::vector<PixelDepth>();
+    for (PixelDepth& depth : depths) depth.distance /= typical;
+    changed->solution.place_anchor(index, frame, click.pixel, depths);
+  }
   return changed;
 }
 
@@ -92,9 +97,14 @@ void Desk::place_anchor(Vec2 pixel, bool another) {
     loop.expect_anchors(index + 1);
     selected_model = content;
     model().placement.shift_m = {};
-    clicks_[index] = {seconds, pixel};
-    loop.tracker().place_anchor(index, pixel);
-    if (loop.solved()) loop.use_solved(with_clicks(*loop.solved(), {{index, {seconds, pixel}}}));
+    std::vector<PixelDepth> depths = loop.depths_about(pixel);
+    Click& click = clicks_[index] = {seconds, pixel, {}};
+    if (const std::optional<std::size_t> frame = loop.solved_frame()) {
+      click.depths = std::exchange(depths, {});
+      for (PixelDepth& depth : click.depths) depth.distance *= loop.solved()->solution.frames[*frame].inverse_depth;
+    }
+    loop.tracker().place_anchor(index, pixel, depths);
+    if (loop.solved()) loop.use_solved(with_clicks(*loop.solved(), {{index, click}}));
   });
 }
 
@@ -166,7 +176,7 @@ void Desk::hand_over_second_pass(const ClipRendering& rendering, const std::shar
   if (!outputs) return;
   const OutputPaths& paths = outputs->paths();
   saver.render(
-      paths.record.empty() ? paths.frames : paths.record, rendering, outputs,
+      !paths.record.empty() ? paths.record : (paths.frames.empty() ? paths.depth : paths.frames), rendering, outputs,
       [solver = solver_, solved, clicks = clicks_, world] {
         if (!solver && !solved) throw std::runtime_error("the clip could not be solved, so it was not drawn");
         return solver ? with_choices(*solver->result().get(), clicks, world) : solved;

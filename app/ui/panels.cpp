@@ -48,7 +48,8 @@ void place_views(Desk& desk, render::WindowDrawing& drawing) {
   const Size frame{greater(static_cast<int>(std::lround(source.format.width * source.pixel_aspect)), 1),
                    source.format.height};
   const bool has_panorama = desk.loop.options().track != TrackMode::kTarget;
-  if (desk.view() == View::kAr) drawing.view = fit(frame, drawing.stage);
+  drawing.depth = desk.view() == View::kDepth;
+  if (desk.view() == View::kAr || drawing.depth) drawing.view = fit(frame, drawing.stage);
   if (desk.view() == View::kPanorama) drawing.panorama = drawing.stage;
   if (desk.view() == View::kOutside) drawing.trail = drawing.stage;
   if (desk.view() == View::kSideBySide) place_side_by_side(frame, has_panorama, desk.settings.outside, drawing);

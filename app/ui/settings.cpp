@@ -18,7 +18,7 @@ using Json = nlohmann::json;
 
 constexpr int kVersion = 1;
 constexpr std::size_t kMaxSettingsBytes = 1 << 20;
-constexpr std::array<std::string_view, 4> kViewNames{"ar", "panorama", "outside", "side"};
+constexpr std::array<std::string_view, 5> kViewNames{"ar", "panorama", "outside", "side", "depth"};
 
 /// Calls `visit(key, value, is_valid)` for each setting. `view` stands in for the view, by its name.
 template <class Visit>

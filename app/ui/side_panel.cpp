@@ -155,6 +155,9 @@ void show_model_tab(Ui& ui) {
   if (choice.model) {
     show_animations(choice);
     ImGui::Checkbox("Shadow", &desk.loop.shadows);
+    ImGui::SameLine();
+    ImGui::Checkbox("Occlusion", &desk.loop.settings.occlusion);
+    tooltip("Real things hide the models");
     heading("Place");
     show_placement(desk.model(), desk.on_target());
   }

@@ -104,9 +104,14 @@ class PlaneSearch {
     constexpr float kNear = 0.04F;        // Of the diagonal. Points within it count about alike.
     constexpr float kRoughness = 0.002F;  // Of a surface, over its distance.
     constexpr float kPatchWeight = 1.5F;
+    constexpr int kAmple = 6;  // Landmarks that are near.
     const float near = kNear * diagonal(evidence.lens.camera) / (evidence.zoom * evidence.lens.camera.fx);
     Vec2 mean{1e-3F * evidence.typical_inverse_depth, 1e-3F};
+    const bool ample = std::ranges::count_if(evidence.points, [&](const SurfacePoint& point) {
+                         return !point.dense && norm(point.ray - ray) < near;
+                       }) >= kAmple;
     for (const SurfacePoint& point : evidence.points) {
+      if (point.dense && ample) continue;
       const float weight = robust_weight(squared_norm(point.ray - ray) / square(near));
       constraints_.push_back(
           {point.ray, point.inverse_depth, std::hypot(point.deviation, kRoughness * point.inverse_depth), weight});
@@ -197,6 +202,12 @@ class PlaneSearch {
 };
 
 }  // namespace
+
+SurfacePoint SurfacePoint::of_dense(const Camera& camera, const PixelDepth& depth, float unit) {
+  constexpr float kDeviation = 0.01F;  // Relative.
+  const float inverse_depth = unit / depth.distance;
+  return {normalized(to_ray(camera.from_pixel(depth.pixel))), inverse_depth, kDeviation * inverse_depth, true};
+}
 
 Vec3 instant_ray(const BundleLens& lens, float zoom, const MovingPoint& point) {
   return normalized(to_ray(lens.zoomed(zoom).from_pixel(point.before(lens.delay_of(point.pixel)))));

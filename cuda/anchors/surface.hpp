@@ -15,6 +15,10 @@ constexpr std::size_t kSurfacePoints = 120;  ///< So many of the nearest serve.
 struct SurfacePoint {
   Vec3 ray;  ///< Of unit length.
   float inverse_depth, deviation;
+  bool dense = false;  ///< From the dense depth. It counts only if few landmarks are near.
+
+  /// `unit` is the map's, in the world's.
+  static SurfacePoint of_dense(const Camera& camera, const PixelDepth& depth, float unit);
 };
 
 struct PosedSighting {

@@ -92,6 +92,15 @@ struct WritePlacement {
         },
         Extent::Unite{});
     team.once([&] { shared->view_bounds = {bounds.low.x, bounds.low.y, bounds.high.x, bounds.high.y}; });
+    team.for_each(*layer != LayerShape::kFlat ? layout::kLensNodes : 0, [&](int i) {
+      const Vec2 span = bounds.high - bounds.low;
+      const Vec2 node = to_vec2(i % layout::kLensColumns, i / layout::kLensColumns);
+      const Vec2 point =
+          bounds.low + Vec2{node.x * span.x / (layout::kLensColumns - 1), node.y * span.y / (layout::kLensRows - 1)};
+      const Vec3 ray{point.x, point.y, pyramid ? 1 - layout::kLean * (std::abs(point.x) + std::abs(point.y)) : 1};
+      const Vec2 pixel = rolled_pixel(placed->lens, project_anyway(camera, ray), velocity);
+      shared->frame_grid[i] = {pixel.x + 0.5F, pixel.y + 0.5F};
+    });
     team.for_each(kMaxContents, [&](int i) {
       const ContentPose pose = contents[i] = placed->contents[i];
       Rigid drawn = pose.camera_from_target;

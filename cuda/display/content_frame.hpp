@@ -2,7 +2,10 @@
 #pragma once
 
 #include "anchors/anchor_pose.hpp"
+#include "depth/posed_camera.hpp"
 #include "orrery/display.hpp"
+#include "slam/map/map_snapshot.hpp"
+#include "tracker/frame_state.hpp"
 
 namespace orrery {
 
@@ -15,6 +18,34 @@ struct ContentFrame {
   double seconds = 0;
   bool on_target = false;  ///< The world is a target.
   std::array<ContentPose, kMaxContents> contents{};
+  int reference = 0;             ///< Frames of one reference share their world.
+  bool has_position = false;     ///< That was measured.
+  float inverse_depth = 0;       ///< Of a typical point, if it has.
+  Vec3 turn_rate{}, velocity{};  ///< As in a PosedCamera.
+
+  /// With neither the contents nor the time.
+  ORRERY_HD static ContentFrame tracked(const FrameState& state, const MapSnapshot& map) {
+    const FramePose& pose = state.pose;
+    const FrontendState& slam = state.slam;
+    const bool on_target = state.world.target() >= 0;
+    const float unit = slam.submap == map.submap ? map.world_from_map.scale : 1;
+    return {.lens = state.lens(),
+            // A target may be carried through the room, and rotation tracking takes a move for a turn.
+            .room_from_camera = on_target ? state.rotation.shown_rotation() : pose.world_from_camera.rotation,
+            .posed = pose.state != TrackingState::kLost,
+            .world_from_camera = pose.world_from_camera,
+            .up = map.up ? std::optional(map.world_from_map.rotation * *map.up) : std::nullopt,
+            .on_target = on_target,
+            .reference = on_target ? -1 - pose.map : pose.map,
+            .has_position = pose.state == TrackingState::kTarget || pose.state == TrackingState::kWorld,
+            .inverse_depth = pose.by_map                            ? slam.inverse_depth / unit
+                             : pose.state == TrackingState::kTarget ? 1 / norm(pose.world_from_camera.translation)
+                                                                    : 0,
+            .turn_rate = pose.by_map ? slam.turn_rate : Vec3{},
+            .velocity = pose.by_map ? unit * slam.velocity : Vec3{}};
+  }
+
+  ORRERY_HD PosedCamera camera() const { return {lens, world_from_camera, turn_rate, velocity}; }
 
   /// The shown one whose origin is nearest the frame's centre, or -1 if none has its origin in the frame.
   ORRERY_HD int most_central() const {
@@ -40,10 +71,14 @@ ORRERY_HD int anchor_of(int content, const DisplayOptions& options, bool target_
   return content - options.first_anchor_content;
 }
 
+ORRERY_HD ContentPose on_seen_target(const Rigid& camera_from_target) {
+  return {.shown = true, .camera_from_target = camera_from_target, .target_seen = true};
+}
+
 ORRERY_HD ContentPose on_anchor(const SeenAnchor& seen, const DisplayOptions& options, bool metric) {
   const Sim3& pose = seen.camera_from_anchor;
   const float unit = options.true_to_scale && metric ? 1 : pose.scale / options.anchor_content_width_m;
-  return {true, {pose.rotation, (1 / unit) * pose.translation}, unit, seen.velocity};
+  return {true, {pose.rotation, (1 / unit) * pose.translation}, unit, seen.velocity, true};
 }
 
 }  // namespace orrery

@@ -1,6 +1,7 @@
 // What the host sends with each frame that is shown.
 #pragma once
 
+#include "depth/depth_plan.hpp"
 #include "display/content_frame.hpp"
 #include "display/live_panorama.hpp"
 
@@ -12,9 +13,15 @@ enum class FrameWork {
   kShow,     ///< A new frame is shown with its content alone.
 };
 
+struct DepthInput {
+  long number = 0;  ///< Counts the frames, but not their refreshes.
+  ViewCameras views;
+};
+
 struct DisplayInput {
   DisplaySettings settings;
   LivePanoramaInput panorama;
+  DepthInput depth;
   bool anchors_chosen = false;  ///< And not automatic.
   bool solved = false;
   ContentFrame content;  ///< If it is.

@@ -4,18 +4,21 @@
 #include "display/markers.hpp"
 #include "display/outside_view.hpp"
 #include "display/place_content.hpp"
+#include "display/plan_depth.hpp"
 #include "display/solved_content.hpp"
 
 namespace orrery {
 
 DisplayStages::DisplayStages(Device& device, const TrackingStages& tracking, const Memory& memory,
-                             const DisplayRing& ring, const DisplayOptions& options)
+                             const DisplayRing& ring, const DisplayOptions& options, std::span<const Target> targets)
     : device_(device), tracking_(tracking), memory_(memory), options_(options), link_(link_display(device, ring)) {
   device_.clear(placed_, sizeof(ContentFrame));
   const DisplayMemory& view = ring.slots.front().panorama;
   const int most = device.kind() == ExecutorKind::kCuda ? LiveSphere::kMaxWidth : LiveSphere::kMaxWidthOnCpu;
   if (view.width > 0 && tracking.rotation() != nullptr)
     panorama_ = std::make_unique<LivePanorama>(arena_, lesser(options.panorama_width, most), view.width, view.height);
+  if (ring.slots.front().depth.width > 0)
+    occlusion_ = std::make_unique<Occlusion>(device, tracking.format(), tracking.colour(), targets);
 }
 
 void DisplayStages::reset() const {
@@ -24,6 +27,7 @@ void DisplayStages::reset() const {
   device_.clear(look_, sizeof(FrameLook));
   device_.clear(trail_.count, sizeof(*trail_.count));
   if (panorama_) panorama_->reset(device_);
+  if (occlusion_) occlusion_->reset();
 }
 
 void DisplayStages::enqueue_colour(int slot) const {
@@ -48,7 +52,8 @@ void DisplayStages::enqueue(int slot, FrameWork work) const {
   const PlaceContent place{options_, memory_.state, memory_.frame, memory_.input, placed_};
   if (work == FrameWork::kShow) {
     device_.launch(1, place);
-    return enqueue_content(to.frame, true);
+    enqueue_content(to.frame, true);
+    return enqueue_depth(to);
   }
   const auto overlays = [&] {
     device_.launch(1, place);
@@ -59,8 +64,11 @@ void DisplayStages::enqueue(int slot, FrameWork work) const {
     });
   };
   device_.side_by_side({
+      [&] {
+        timed(Part::kDisplay, overlays);
+        timed(Part::kDepth, [&] { enqueue_depth(to); });
+      },
       [&] { timed(Part::kPanorama, [&] { enqueue_panorama(to.panorama, fresh); }); },
-      [&] { timed(Part::kDisplay, overlays); },
   });
 }
 
@@ -92,6 +100,14 @@ void DisplayStages::enqueue_content(layout::SharedFrame* shared, bool fresh) con
       },
       light,
   });
+}
+
+void DisplayStages::enqueue_depth(const SlotViews& to) const {
+  if (!occlusion_) return;
+  const DenseDepth& depth = occlusion_->depth();
+  device_.launch(1, PlanDepth{views(), memory_.input, placed_, depth.grid(), depth.pictures(), depth.seeds(),
+                              depth.plan(), to.frame});
+  depth.enqueue(to.depth);
 }
 
 void DisplayStages::enqueue_outside_view(layout::SharedFrame* shared, bool fresh) const {

@@ -3,6 +3,7 @@
 
 #include "display/display_input.hpp"
 #include "display/frame_look.hpp"
+#include "display/occlusion.hpp"
 #include "display/room_light.hpp"
 #include "display/trail.hpp"
 #include "interop/display_link.hpp"
@@ -26,10 +27,12 @@ class DisplayStages {
 
   /// `tracking` must outlive it.
   DisplayStages(Device& device, const TrackingStages& tracking, const Memory& memory, const DisplayRing& ring,
-                const DisplayOptions& options);
+                const DisplayOptions& options, std::span<const Target> targets);
 
   /// Null if none is shown.
   LivePanorama* panorama() const { return panorama_.get(); }
+  /// Null if the ring has no depth.
+  Occlusion* occlusion() const { return occlusion_.get(); }
   void reset() const;
 
   /// It needs no pose.
@@ -48,6 +51,7 @@ class DisplayStages {
  private:
   DisplayViews views() const;
   void enqueue_content(layout::SharedFrame* shared, bool fresh) const;
+  void enqueue_depth(const SlotViews& to) const;
   void enqueue_outside_view(layout::SharedFrame* shared, bool fresh) const;
   void enqueue_markers(layout::SharedFrame* shared) const;
   void enqueue_panorama(const PixelSink& view, bool fresh) const;
@@ -64,6 +68,7 @@ class DisplayStages {
   RoomLight light_{arena_};
   Trail trail_ = Trail::allocate(arena_);
   std::unique_ptr<LivePanorama> panorama_;
+  std::unique_ptr<Occlusion> occlusion_;
   std::unique_ptr<DisplayLink> link_;
 };
 

@@ -5,6 +5,7 @@
 #include "display/markers.hpp"
 #include "display/outside_view.hpp"
 #include "display/place_content.hpp"
+#include "display/plan_depth.hpp"
 #include "display/room_light.hpp"
 #include "display/trail.hpp"
 #include "exec/compile_kernels.hpp"
@@ -18,6 +19,7 @@ ORRERY_COMPILE_KERNEL(MeasureLook);
 ORRERY_COMPILE_KERNEL(PaintRoomLight);
 ORRERY_COMPILE_KERNEL(WriteSharpLight);
 ORRERY_COMPILE_KERNEL(WriteRoughLight);
+ORRERY_COMPILE_KERNEL(PlanDepth);
 ORRERY_COMPILE_KERNEL(ExtendTrail);
 ORRERY_COMPILE_KERNEL(WriteOutsideView);
 ORRERY_COMPILE_KERNEL(MeasureFitError);

@@ -25,7 +25,8 @@ struct PlaceContent {
       team.once([&] { *placed = input->content; });
       // A solution may be from before a target was made.
       return team.for_each(placed->on_target ? 0 : options.first_anchor_content, [&](int i) {
-        if (state->targets[i].seen) placed->contents[i] = {true, state->reported_target(i).camera_from_picture()};
+        if (state->targets[i].seen)
+          placed->contents[i] = on_seen_target(state->reported_target(i).camera_from_picture());
       });
     }
     const BundleLens lens = state->lens();
@@ -43,16 +44,9 @@ struct PlaceContent {
       placed->contents[i] = pose;
     });
     team.once([&] {
-      const MapSnapshot& map = frame->map;
-      const FramePose& pose = state->pose;
-      placed->lens = lens;
-      // A target may be carried through the room, and rotation tracking takes a move for a turn.
-      placed->room_from_camera =
-          state->world.target() < 0 ? pose.world_from_camera.rotation : state->rotation.shown_rotation();
-      placed->posed = pose.state != TrackingState::kLost;
-      placed->world_from_camera = pose.world_from_camera;
-      placed->up = map.up ? std::optional(map.world_from_map.rotation * *map.up) : std::nullopt;
-      placed->on_target = state->world.target() >= 0;
+      ContentFrame next = ContentFrame::tracked(*state, frame->map);
+      next.contents = placed->contents;
+      *placed = next;
       placed->seconds = frame->targets.seconds;
     });
   }
@@ -65,7 +59,7 @@ struct PlaceContent {
           index < kMaxAnchors ? see_anchor(*state, frame->map, frame->turned_anchors, index) : std::nullopt;
       return seen ? on_anchor(*seen, options, frame->map.metric) : ContentPose{};
     }
-    if (state->targets[content].seen) return {true, state->reported_target(content).camera_from_picture()};
+    if (state->targets[content].seen) return on_seen_target(state->reported_target(content).camera_from_picture());
     if (pose.state == TrackingState::kLost || content != state->world.target()) return {};
     const Rigid camera_from_world = inverse(pose.world_from_camera);
     const Vec3 in_map_units = (1 / frame->map.world_from_map.scale) * camera_from_world.translation;

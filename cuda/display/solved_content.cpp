@@ -23,7 +23,7 @@ ContentPose content_pose(const Solution& solution, const FrameSolution& frame, i
                      solution.world_target >= 0 || (solution.scaled && frame.map == 0));
   }
   if (content < std::ssize(frame.targets) && frame.targets[content].seen)
-    return {true, frame.targets[content].camera_from_target};
+    return on_seen_target(frame.targets[content].camera_from_target);
   if (!posed || frame.map != 0 || content != solution.world_target) return {};
   return {true, camera_from_world * solution.world_from_targets[content].value_or(Rigid{Mat3::identity(), {}})};
 }
@@ -39,15 +39,43 @@ std::optional<ContentPlace> place_content(const Solution& solution, std::size_t 
   return ContentPlace{own.world_from_camera * seen, pose.unit, solved_anchor(solution, own, content, options)};
 }
 
+bool has_position(const FrameSolution& frame) {
+  return (frame.state == TrackingState::kTarget || frame.state == TrackingState::kWorld) && frame.inverse_depth > 0;
+}
+
+PosedCamera solved_camera(const Solution& solution, std::size_t frame) {
+  constexpr double kLongestStep = 0.25;  // Seconds.
+  const FrameSolution& own = solution.frames[frame];
+  const auto neighbour = [&](std::size_t index) -> const FrameSolution& {
+    if (index >= solution.frames.size()) return own;
+    const FrameSolution& other = solution.frames[index];
+    return other.state != TrackingState::kLost && other.map == own.map && std::abs(other.time - own.time) < kLongestStep
+               ? other
+               : own;
+  };
+  const FrameSolution& before = neighbour(frame - 1);
+  const FrameSolution& after = neighbour(frame + 1);
+  const Rigid step = inverse(before.world_from_camera) * after.world_from_camera;
+  const float rate = after.time > before.time ? static_cast<float>(1 / (after.time - before.time)) : 0;
+  return {lens_of(solution, frame), own.world_from_camera, rate * rotation_to_vector(step.rotation),
+          rate * step.translation};
+}
+
 ContentFrame solved_content(const Solution& solution, std::size_t frame, const DisplayOptions& options, int contents) {
   const FrameSolution& own = solution.frames[frame];
-  ContentFrame shown{lens_of(solution, frame),
-                     own.world_from_camera.rotation,
-                     own.state != TrackingState::kLost && own.map == 0,
-                     own.world_from_camera,
-                     solution.up,
-                     own.time,
-                     solution.world_target >= 0};
+  const PosedCamera camera = solved_camera(solution, frame);
+  ContentFrame shown{.lens = camera.lens,
+                     .room_from_camera = own.world_from_camera.rotation,
+                     .posed = own.state != TrackingState::kLost && own.map == 0,
+                     .world_from_camera = own.world_from_camera,
+                     .up = solution.up,
+                     .seconds = own.time,
+                     .on_target = solution.world_target >= 0,
+                     .reference = own.map,
+                     .has_position = has_position(own),
+                     .inverse_depth = own.inverse_depth,
+                     .turn_rate = camera.turn_rate,
+                     .velocity = camera.velocity};
   for (int i = 0; i < contents; ++i) {
     ContentPose& pose = shown.contents.at(i) = content_pose(solution, own, i, options);
     if (!pose.shown) continue;

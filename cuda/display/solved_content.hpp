@@ -9,6 +9,11 @@
 
 namespace orrery {
 
+/// Whether its position and the size of its scene were measured.
+bool has_position(const FrameSolution& frame);
+
+PosedCamera solved_camera(const Solution& solution, std::size_t frame);
+
 ContentFrame solved_content(const Solution& solution, std::size_t frame, const DisplayOptions& options, int contents);
 
 /// Its points and its path.

@@ -15,6 +15,15 @@
 #define ORRERY_TEAM inline
 #endif
 
+/// Before a short loop of a fixed length. The CPU vectorises only the innermost loop, which must be the team's.
+#if defined(__CUDA_ARCH__)
+#define ORRERY_UNROLL _Pragma("unroll")
+#elif defined(__CUDACC__)
+#define ORRERY_UNROLL
+#else
+#define ORRERY_UNROLL _Pragma("GCC unroll 32")
+#endif
+
 namespace orrery {
 
 ORRERY_HD int count_bits(std::uint64_t bits) {

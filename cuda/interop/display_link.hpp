@@ -13,6 +13,7 @@ namespace orrery {
 struct SlotViews {
   PixelSink camera, panorama;
   layout::SharedFrame* frame;
+  PixelSink depth;
 };
 
 /// The way from kernels to a renderer's memory.

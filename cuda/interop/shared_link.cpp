@@ -49,7 +49,8 @@ class SharedLink final : public DisplayLink {
   SharedLink(CudaDevice& device, const DisplayRing& ring)
       : device_(device), written_(import_semaphore(ring.written_semaphore)) {
     for (const DisplaySlot& slot : ring.slots)
-      slots_.push_back({map_image(slot.camera), map_image(slot.panorama), map_frame(slot.frame)});
+      slots_.push_back(
+          {map_image(slot.camera), map_image(slot.panorama), map_frame(slot.frame), map_image(slot.depth)});
   }
 
   ~SharedLink() override { cudaStreamSynchronize(device_.stream()); }

@@ -241,13 +241,25 @@ std::vector<Anchor::Neighbour> Mapper::neighbours_of(Vec2 pixel) {
   return neighbours;
 }
 
-void Mapper::place_anchor(int index, const MovingPoint& chosen, const std::optional<PatchSighting>& patch,
-                          bool upright) {
+void Mapper::place_anchor(int index, const MovingPoint& chosen, const std::optional<PatchSighting>& patch, bool upright,
+                          std::span<const SurfacePoint> dense) {
   // The mapper keeps a keyframe's pose true, whatever becomes of the map.
   if (atlas_.keyframe_poses.back().seconds != frame_.seconds)
     status_.new_keyframe = add_keyframe(KeyframeCause::kAnchor);
+  std::vector<Anchor::Neighbour> neighbours = neighbours_of(chosen.pixel);
+  const FrontendState& state = frontend_.state();
+  for (const SurfacePoint& point : dense) {
+    const InverseDepthPoint own{state.map_from_camera.translation,
+                                state.map_from_camera.rotation * point.ray,
+                                {},
+                                {},
+                                point.inverse_depth,
+                                1 / (state.lens.camera.fx * point.deviation),
+                                true};
+    neighbours.push_back({0, own, 1});
+  }
   atlas_.anchors.at(index)
-      .emplace(atlas_.newest(), chosen, patch, neighbours_of(chosen.pixel), upright)
+      .emplace(atlas_.newest(), chosen, patch, std::move(neighbours), upright)
       .refit(atlas_.keyframe_poses, lens(), level_of(frontend_.state().submap));
 }
 

@@ -60,7 +60,8 @@ class Mapper {
   /// Forgets the atlas.
   void reset();
   /// In the last frame, which the front end must have tracked.
-  void place_anchor(int index, const MovingPoint& chosen, const std::optional<PatchSighting>& patch, bool upright);
+  void place_anchor(int index, const MovingPoint& chosen, const std::optional<PatchSighting>& patch, bool upright,
+                    std::span<const SurfacePoint> dense);
   void remove_anchor(int index) { atlas_.anchors.at(index).reset(); }
   /// The `camera_from_anchor` that one would have at first, in the map's units.
   Sim3 surface_at(const MovingPoint& chosen);
@@ -70,6 +71,7 @@ class Mapper {
   const std::optional<Vec3>& spot() const { return spot_; }
 
   MapSnapshot snapshot() const;
+  std::span<const KeyframePose> keyframe_poses() const { return atlas_.keyframe_poses; }
   MapStatus status() const;
   /// In device memory.
   const Cloud* cloud() const { return cloud_; }

@@ -25,12 +25,12 @@ Calibration Solution::camera_of(std::size_t frame) const {
   return to_calibration(lens_of(*this, frame).camera);
 }
 
-bool Solution::place_anchor(int index, std::size_t frame, Vec2 pixel) {
+bool Solution::place_anchor(int index, std::size_t frame, Vec2 pixel, std::span<const PixelDepth> depths) {
   const Arguments arguments("Solution::place_anchor");
   arguments.require(index >= 0 && index < kMaxAnchors, "the index must be from 0 to 15");
   arguments.require(scene && frame < frames.size(), "the solution has no such frame");
   arguments.require(to_camera(camera).shows(pixel), "the pixel is outside the frame");
-  return scene->place(index, {frame, pixel, {}}, *this);
+  return scene->place(index, {frame, pixel, {}, {depths.begin(), depths.end()}}, *this);
 }
 
 AnchorResult Solution::surface_at(std::size_t frame, Vec2 pixel) const {

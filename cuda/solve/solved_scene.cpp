@@ -166,6 +166,8 @@ Sim3 SolvedScene::fit(const AnchorRecord& record, const Solution& solution, bool
   evidence.up = levels_[own->map].up * own->map_from_camera.rotation;
   evidence.up_measured = levels_[own->map].floor.has_value();
   add_points(record.frame, evidence);
+  for (const PixelDepth& depth : record.depths)
+    evidence.points.push_back(SurfacePoint::of_dense(evidence.lens.camera, depth, links_[record.frame].unit));
   for (const auto& [index, patch] : thinned(record.sightings, kMostViews)) {
     const std::optional<SolvedFrame>& other = links_[index].solved;
     if (other && other->map == own->map)
@@ -230,6 +232,24 @@ bool SolvedScene::place(int index, const AnchorRecord& record, Solution& solutio
 AnchorResult SolvedScene::surface_at(const AnchorRecord& record, const Solution& solution) const {
   if (!has_pose(solution.frames[record.frame])) return {};
   return result(fit(record, solution, false), record.frame, record.frame, solution);
+}
+
+std::vector<PixelDepth> SolvedScene::depths_in(std::size_t frame) const {
+  constexpr float kSure = 0.05F;  // The relative deviation of a depth.
+  std::vector<PixelDepth> depths;
+  const Link& link = links_[frame];
+  if (!link.solved || !link.solved->has_position) return depths;
+  const Reconstruction& map = maps_[link.solved->map];
+  const Vec3 centre = link.solved->map_from_camera.translation;
+  std::vector<int> points;
+  const std::vector<Correspondence> matches = match_frame(map, tracks_, link.tracked, points);
+  for (std::size_t k = 0; k < matches.size(); ++k) {
+    const ScenePoint& point = map.points[points[k]];
+    const float inverse_depth = point.place.inverse_depth / norm(point.place.seen_from(centre));
+    if (point.trust > kLeastTrust && depth_deviation(map, point, centre) < kSure * inverse_depth)
+      depths.push_back({matches[k].seen.pixel, link.unit / inverse_depth});
+  }
+  return depths;
 }
 
 bool SolvedScene::knows_depth(FramePixel at, const Solution& solution) const {

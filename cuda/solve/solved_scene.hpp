@@ -49,6 +49,8 @@ class SolvedScene {
   void place_automatically(Solution& solution) const;
 
   AnchorResult surface_at(const AnchorRecord& record, const Solution& solution) const;
+  /// The points of that frame whose depth is well known.
+  std::vector<PixelDepth> depths_in(std::size_t frame) const;
   /// Whether several points near it have a known depth.
   bool knows_depth(FramePixel at, const Solution& solution) const;
 

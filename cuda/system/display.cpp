@@ -5,12 +5,14 @@
 
 namespace orrery {
 
-Display::Display(Tracker& tracker, const DisplayRing& ring, const DisplayOptions& options)
+Display::Display(Tracker& tracker, const DisplayRing& ring, const DisplayOptions& options,
+                 std::span<const Target> targets)
     : pipeline_(&Pipeline::of(tracker)) {
   const Arguments arguments("Display");
   arguments.require(!pipeline_->has_display(), "the tracker has one already");
   arguments.require(!ring.slots.empty(), "the ring has no slot");
-  pipeline_->attach(ring, options);
+  arguments.require(targets.size() <= kMaxTargets, "there are more than kMaxTargets targets");
+  pipeline_->attach(ring, options, targets);
 }
 
 void Display::prepare(const DisplaySettings& settings, const Handover& handover) {
@@ -29,12 +31,24 @@ void Display::use_solution(const Solution* solution, std::size_t frame) {
   pipeline_->use_solution(solution, frame);
 }
 
-void Pipeline::attach(const DisplayRing& ring, const DisplayOptions& options) {
+std::vector<std::size_t> Display::missing_views(const Solution& solution, std::size_t frame) {
+  Arguments("Display::missing_views").require(frame < solution.frames.size(), "the solution has no such frame");
+  return pipeline_->missing_views(solution, frame);
+}
+
+void Display::add_view(const Solution& solution, std::size_t frame, const Frame& picture) {
+  Arguments("Display::add_view").require(frame < solution.frames.size(), "the solution has no such frame");
+  pipeline_->add_view(solution, frame, picture);
+}
+
+DepthMap Display::read_depth() { return pipeline_->read_depth(); }
+
+void Pipeline::attach(const DisplayRing& ring, const DisplayOptions& options, std::span<const Target> targets) {
   wait();
   Exchange::Output* output = &on_device_->output;
   const DisplayStages::Memory memory{&on_device_->frame,   &output->state,   mapper_ ? mapper_->cloud() : nullptr,
                                      &on_device_->display, &output->display, &output->spans};
-  display_ = std::make_unique<DisplayStages>(*device_, tracking_, memory, ring, options);
+  display_ = std::make_unique<DisplayStages>(*device_, tracking_, memory, ring, options, targets);
   device_->forget_replays();
 }
 
@@ -89,7 +103,37 @@ void Pipeline::show(const Frame& frame) {
 void Pipeline::use_solution(const Solution* solution, std::size_t frame) {
   wait();
   host_->display.solved = solution != nullptr;
-  if (solution != nullptr) host_->display.content = display_->take_solved(*solution, frame, host_->display.settings);
+  if (solution == nullptr) return;
+  host_->display.content = display_->take_solved(*solution, frame, host_->display.settings);
+  if (display_->occlusion() != nullptr && host_->display.settings.may_need_depth())
+    host_->display.depth.views = display_->occlusion()->solved_views(*solution, frame);
+}
+
+Occlusion* Pipeline::live_occlusion() const {
+  return display_ && !host_->display.solved && host_->display.settings.may_need_depth() ? display_->occlusion()
+                                                                                        : nullptr;
+}
+
+std::span<const KeyframePose> Pipeline::keyframe_poses() const {
+  return mapper_ ? mapper_->keyframe_poses() : std::span<const KeyframePose>();
+}
+
+std::vector<std::size_t> Pipeline::missing_views(const Solution& solution, std::size_t frame) {
+  wait();
+  Occlusion* occlusion = display_->occlusion();
+  return occlusion != nullptr ? occlusion->missing_views(solution, frame) : std::vector<std::size_t>();
+}
+
+void Pipeline::add_view(const Solution& solution, std::size_t frame, const Frame& picture) {
+  wait();
+  if (Occlusion* occlusion = display_->occlusion())
+    occlusion->add_view(solution, frame, [&](void* to) { copy_frame(to, picture); });
+}
+
+DepthMap Pipeline::read_depth() {
+  wait();
+  Occlusion* occlusion = display_->occlusion();
+  return occlusion != nullptr ? occlusion->read() : DepthMap{};
 }
 
 }  // namespace orrery

@@ -35,7 +35,7 @@ class Pipeline {
   std::vector<Rgba> read_frame();
   void reset();
 
-  bool place_anchor(int index, Vec2 pixel);
+  bool place_anchor(int index, Vec2 pixel, std::span<const PixelDepth> depths = {});
   AnchorResult surface_at(Vec2 pixel);
 
   Atlas copy_atlas() const { return mapper_ ? mapper_->copy_atlas() : Atlas{}; }
@@ -50,7 +50,7 @@ class Pipeline {
   std::future<Solution> solve_async();
   std::future<Panorama> stitch_async(Projection projection, int turn_width);
 
-  void attach(const DisplayRing& ring, const DisplayOptions& options);
+  void attach(const DisplayRing& ring, const DisplayOptions& options, std::span<const Target> targets);
   bool has_display() const { return display_ != nullptr; }
   void prepare(const DisplaySettings& settings, const Handover& handover);
   void refresh();
@@ -60,6 +60,9 @@ class Pipeline {
   void catch_up_view();
   void show(const Frame& frame);
   void use_solution(const Solution* solution, std::size_t frame);
+  std::vector<std::size_t> missing_views(const Solution& solution, std::size_t frame);
+  void add_view(const Solution& solution, std::size_t frame, const Frame& picture);
+  DepthMap read_depth();
 
  private:
   /// It goes to the device whole at the start of a frame, and its output comes back at the end. So between frames the
@@ -87,6 +90,9 @@ class Pipeline {
   void follow(const std::optional<RotationMap>& adjusted);
   void resume_mapping();
   void keep_up_view(bool wait);
+  /// Null unless depth may be needed, and is to be found from the frames as they are tracked.
+  Occlusion* live_occlusion() const;
+  std::span<const KeyframePose> keyframe_poses() const;
   /// Whether the last frame adds to a panorama of the map's keyframes: the end of a pan is seldom a keyframe.
   bool last_frame_adds(const RotationMap& map) const;
   void record(double seconds);
@@ -95,7 +101,7 @@ class Pipeline {
 
   /// Whether the last frame has a pose in the map.
   bool maps_frame() const;
-  bool put_anchor(int index, Vec2 pixel, bool upright);
+  bool put_anchor(int index, Vec2 pixel, bool upright, std::span<const PixelDepth> depths = {});
   void remove_anchor(int index);
   /// After each frame.
   void keep_automatic_anchor();

@@ -14,13 +14,13 @@ MovingPoint moving_pixel(const FrontendState& slam, Vec2 pixel) {
 
 bool Pipeline::maps_frame() const { return mapper_ && state_.slam.tracked && !state_.plan.skipped; }
 
-bool Pipeline::place_anchor(int index, Vec2 pixel) {
+bool Pipeline::place_anchor(int index, Vec2 pixel, std::span<const PixelDepth> depths) {
   wait();
   if (frames_ == 0) return false;
   if (anchoring_ == Anchoring::kAutomatic) remove_anchor(0);
   anchoring_ = Anchoring::kChosen;
   if (mapper_) mapper_->want_spot(false);
-  const bool placed = put_anchor(index, pixel, false);
+  const bool placed = put_anchor(index, pixel, false, depths);
   if (options_.keep_history)
     trajectory_.place_anchor(index, pixel,
                              maps_frame() ? tracking_.frontend()->anchor_sightings().at(index) : std::nullopt);
@@ -34,7 +34,7 @@ void Pipeline::remove_anchor(int index) {
   if (mapper_) mapper_->remove_anchor(index);
 }
 
-bool Pipeline::put_anchor(int index, Vec2 pixel, bool upright) {
+bool Pipeline::put_anchor(int index, Vec2 pixel, bool upright, std::span<const PixelDepth> depths) {
   remove_anchor(index);
   anchors_ = std::max(anchors_, index + 1);
   const RotationState& rotation = state_.rotation;
@@ -45,7 +45,12 @@ bool Pipeline::put_anchor(int index, Vec2 pixel, bool upright) {
     const MovingPoint chosen = moving_pixel(state_.slam, pixel);
     const Frontend& frontend = *tracking_.frontend();
     frontend.cut_anchor_patch(index, chosen);
-    mapper_->place_anchor(index, chosen, frontend.anchor_sightings().at(index), upright);
+    const MapSnapshot& map = host_->frame.map;
+    const float unit = state_.slam.submap == map.submap ? map.world_from_map.scale : 1;
+    std::vector<SurfacePoint> dense;
+    for (const PixelDepth& depth : depths.first(state_.pose.by_map || map.metric ? depths.size() : 0))
+      dense.push_back(SurfacePoint::of_dense(state_.slam.lens.camera, depth, unit));
+    mapper_->place_anchor(index, chosen, frontend.anchor_sightings().at(index), upright, dense);
     host_->frame.map = mapper_->snapshot();
   }
   return turns || maps_frame();

@@ -71,11 +71,11 @@ TrackingResult Tracker::wait() {
   return pipeline_->result();
 }
 
-bool Tracker::place_anchor(int index, Vec2 pixel) {
+bool Tracker::place_anchor(int index, Vec2 pixel, std::span<const PixelDepth> depths) {
   const Arguments arguments("Tracker::place_anchor");
   arguments.require(index >= 0 && index < kMaxAnchors, "the index must be from 0 to 15");
   arguments.require(pipeline_->state().camera().shows(pixel), "the pixel is outside the frame");
-  return pipeline_->place_anchor(index, pixel);
+  return pipeline_->place_anchor(index, pixel, depths);
 }
 
 AnchorResult Tracker::surface_at(Vec2 pixel) {

@@ -24,12 +24,13 @@ enum class Part : std::uint8_t {
   kMap,
   kPanorama,
   kDisplay,
+  kDepth,
 };
 
 /// For each, the one of `kStageNames` that it counts towards.
 constexpr std::array kStageOfPart{"features",   "features", "following", "following", "matching",
                                   "PnP-RANSAC", "patches",  "following", "scene",     "scene",
-                                  "scene",      "map",      "panorama",  "display"};
+                                  "scene",      "map",      "panorama",  "display",   "depth"};
 constexpr int kParts = static_cast<int>(kStageOfPart.size());
 
 /// All zero before a frame.

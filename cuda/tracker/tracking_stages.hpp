@@ -38,6 +38,7 @@ class TrackingStages {
 
   /// Where the frame goes, as decoded.
   std::uint8_t* picture() const { return picture_; }
+  const FrameFormat& format() const { return format_; }
   const ColourImage& colour() const { return colour_; }
   const GreyImage& grey() const { return pyramid_.levels[0]; }
   float feature_pixel_size() const { return extractor_.pixel_size(); }

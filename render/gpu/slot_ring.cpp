@@ -41,6 +41,7 @@ SlotRing::SlotRing(const Context& context, Size camera, Size panorama)
   for (Slot& slot : slots_) {
     slot.camera = make_incoming(context, camera);
     slot.panorama = make_incoming(context, panorama);
+    slot.depth = make_incoming(context, camera);
     slot.frame = Buffer(context, sizeof(layout::SharedFrame),
                         vk::BufferUsageFlagBits::eStorageBuffer | vk::BufferUsageFlagBits::eIndirectBuffer,
                         context.shares() ? Residence::kExported : Residence::kHost);
@@ -49,7 +50,7 @@ SlotRing::SlotRing(const Context& context, Size camera, Size panorama)
   written_descriptor_ = export_semaphore(context, *written_);
   context.run([&](const Commands& commands) {
     for (Slot& slot : slots_) {
-      for (Image* image : {&slot.camera.image, &slot.panorama.image}) {
+      for (Image* image : {&slot.camera.image, &slot.panorama.image, &slot.depth.image}) {
         if (*image->handle) image->transition(commands, vk::ImageLayout::eGeneral);
       }
       transfer_ownership(commands, slot, true);
@@ -60,8 +61,8 @@ SlotRing::SlotRing(const Context& context, Size camera, Size panorama)
 RingDescription SlotRing::describe() const {
   RingDescription ring{{}, written_descriptor_.number()};
   for (const Slot& slot : slots_)
-    ring.slots.push_back(
-        {describe_image(slot.camera), describe_image(slot.panorama), describe_memory(slot.frame.memory, {})});
+    ring.slots.push_back({describe_image(slot.camera), describe_image(slot.panorama),
+                          describe_memory(slot.frame.memory, {}), describe_image(slot.depth)});
   return ring;
 }
 
@@ -82,7 +83,7 @@ Slot* SlotRing::acquire(const Commands& commands) {
   if (context_.shares()) {
     transfer_ownership(commands, slot, false);
   } else if (std::exchange(fresh_, false)) {
-    for (IncomingImage* incoming : {&slot.camera, &slot.panorama}) {
+    for (IncomingImage* incoming : {&slot.camera, &slot.panorama, &slot.depth}) {
       if (incoming->used.empty()) continue;
       incoming->image.copy_from(commands, incoming->staging, incoming->used);
       incoming->image.transition(commands, vk::ImageLayout::eShaderReadOnlyOptimal);
@@ -125,7 +126,7 @@ void SlotRing::transfer_ownership(const Commands& commands, const Slot& slot, bo
         .setDstQueueFamilyIndex(to_writer ? VK_QUEUE_FAMILY_EXTERNAL : context_.queue_family());
   };
   std::vector<vk::ImageMemoryBarrier2> images;
-  for (const Image* image : {&slot.camera.image, &slot.panorama.image}) {
+  for (const Image* image : {&slot.camera.image, &slot.panorama.image, &slot.depth.image}) {
     if (*image->handle) images.push_back(hand_over(full_barrier(*image->handle, image->layout, image->layout)));
   }
   const vk::ImageMemoryBarrier2& like = images.front();

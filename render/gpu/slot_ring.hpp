@@ -14,7 +14,7 @@ struct IncomingImage {
 };
 
 struct Slot {
-  IncomingImage camera, panorama;
+  IncomingImage camera, panorama, depth;
   Buffer frame;
 };
 

@@ -15,8 +15,8 @@ class ComposePass {
                            .variant = 4 * static_cast<std::uint32_t>(targets) + (copies_ ? 2 : 0) + (bent ? 1 : 0)}) {}
 
   /// `view` has the camera image's size.
-  void record(const Commands& commands, const Buffer& frame, Image& camera, const ContentLayer& content,
-              Image& view) const {
+  void record(const Commands& commands, Slot& slot, const ContentLayer& content, Image& view) const {
+    Image& camera = slot.camera.image;
     if (copies_) {
       const vk::ImageLayout sampled = camera.layout;
       view.transition(commands, vk::ImageLayout::eTransferDstOptimal);
@@ -24,12 +24,14 @@ class ComposePass {
       camera.transition(commands, sampled);
     }
     program_.bind(commands);
-    program_.bind_buffer(commands, kFrameBinding, frame);
+    program_.bind_buffer(commands, kFrameBinding, slot.frame);
     program_.bind_buffer(commands, kBoundsBinding, content.bounds);
     program_.bind_uniforms<layout::ContentBounds>(commands, layout::kFactsBinding, content.bounds);
     program_.bind_image(commands, 0, camera);
     program_.bind_image(commands, 1, content.samples);
     program_.bind_image(commands, 2, content.shadows);
+    program_.bind_image(commands, 3, content.heights);
+    program_.bind_image(commands, 4, slot.depth.image);
     if (!copies_) return program_.fill(commands, view);
     program_.bind_output(commands, view);
     commands.dispatchIndirect(*content.bounds.handle, offsetof(layout::ContentBounds, view_groups));

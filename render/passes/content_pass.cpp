@@ -12,8 +12,10 @@ constexpr auto kSamples = static_cast<vk::SampleCountFlagBits>(layout::kContentS
 constexpr auto kSampled = vk::ImageLayout::eShaderReadOnlyOptimal;
 static_assert(layout::kShadowSide % layout::kGroupWidth == 0 && layout::kShadowSide % layout::kGroupHeight == 0);
 
-Image make_shadows(const Context& context, std::size_t targets, int side, vk::ImageUsageFlags usage) {
-  return {context, {.size = {side * static_cast<int>(targets), side}, .usage = usage | Usage::eSampled}};
+Image make_shadows(const Context& context, std::size_t targets, int side, vk::ImageUsageFlags usage,
+                   vk::Format format = kColourFormat) {
+  return {context,
+          {.size = {side * static_cast<int>(targets), side}, .usage = usage | Usage::eSampled, .format = format}};
 }
 
 }  // namespace
@@ -33,6 +35,7 @@ ContentPass::ContentPass(const Context& context, Size view, Size layer, std::vec
       take_light_(context, {.compute_shader = shaders::light_comp()}),
       layer_{Image(context, {.size = layer, .usage = Usage::eColorAttachment | Usage::eSampled, .samples = kSamples}),
              make_shadows(context, contents.size(), layout::kShadowSide, Usage::eStorage),
+             make_shadows(context, contents.size(), 2 * layout::kShadowSide, Usage::eColorAttachment, kHeightFormat),
              Buffer(context, sizeof(layout::ContentBounds) + sizeof(layout::uint) * tiles_.width * tiles_.height,
                     BufferUsage::eStorageBuffer | BufferUsage::eUniformBuffer | BufferUsage::eIndirectBuffer |
                         BufferUsage::eTransferDst |
@@ -46,9 +49,6 @@ ContentPass::ContentPass(const Context& context, Size view, Size layer, std::vec
                        .cube = true}),
       sharp_shadows_(make_shadows(context, contents.size(), 2 * layout::kShadowSide, Usage::eColorAttachment)),
       streaked_shadows_(make_shadows(context, contents.size(), layout::kShadowSide, Usage::eStorage)),
-      heights_(
-          context,
-          {.size = sharp_shadows_.size, .usage = Usage::eColorAttachment | Usage::eSampled, .format = kHeightFormat}),
       models_(context) {
   for (std::uint32_t level = 0; level < layout::kLightLevels; ++level) {
     light_levels_.push_back(context.device().createImageView(
@@ -60,7 +60,7 @@ ContentPass::ContentPass(const Context& context, Size view, Size layer, std::vec
     commands.updateBuffer<layout::ContentBounds>(*layer_.bounds.handle, 0, known_bounds());
     clear(commands);
     layer_.shadows.transition(commands, kSampled);
-    heights_.transition(commands, kSampled);
+    layer_.heights.transition(commands, kSampled);
   });
   set_contents(std::move(contents));
 }
@@ -70,10 +70,12 @@ void ContentPass::set_contents(std::vector<Content> contents) {
   contents_ = std::move(contents);
 }
 
-const ContentLayer& ContentPass::record(const Commands& commands, const Buffer& frame, double seconds, bool shadows,
-                                        bool pyramid) {
-  pyramid_ = pyramid;
-  models_.pose(contents_, seconds);
+const ContentLayer& ContentPass::record(const Commands& commands, const Slot& slot, const Drawing& drawing, bool bent) {
+  const Buffer& frame = slot.frame;
+  const bool shadows = drawing.shadows;
+  pyramid_ = drawing.pyramid;
+  bent_ = bent;
+  models_.pose(contents_, drawing.seconds);
   ++drawing_;
   tell_bounds(commands, shadows);
   light_.transition(commands, vk::ImageLayout::eGeneral);
@@ -82,7 +84,7 @@ const ContentLayer& ContentPass::record(const Commands& commands, const Buffer& 
   take_light(commands, frame);
   memory_barrier(commands);
   light_.transition(commands, kSampled);
-  const Surroundings surroundings{layer_.bounds, light_, heights_, frame};
+  const Surroundings surroundings{layer_.bounds, light_, layer_.heights, frame, slot.depth.image};
   if (shadows) if_in_view(commands, [&] { cast_shadows(commands, surroundings); });
   draw_layer(commands, surroundings);
   memory_barrier(commands);  // The tiles' marks are written next.
@@ -90,9 +92,9 @@ const ContentLayer& ContentPass::record(const Commands& commands, const Buffer& 
   return layer_;
 }
 
-void ContentPass::record_from_outside(const Commands& commands, const Buffer& frame, vk::Format format,
-                                      glm::vec2 scale) {
-  models_.draw_from_outside(commands, {layer_.bounds, light_, heights_, frame}, format, scale);
+void ContentPass::record_from_outside(const Commands& commands, const Slot& slot, vk::Format format, glm::vec2 scale) {
+  models_.draw_from_outside(commands, {layer_.bounds, light_, layer_.heights, slot.frame, slot.depth.image}, format,
+                            scale);
 }
 
 void ContentPass::if_in_view(const Commands& commands, const std::function<void()>& record) const {
@@ -126,7 +128,8 @@ layout::ContentBounds ContentPass::known_bounds() const {
           .count = static_cast<layout::uint>(contents_.size()),
           .lean = pyramid_ ? layout::kLean : 0,
           .drawing = drawing_,
-          .tiles_across = static_cast<layout::uint>(tiles_.width)};
+          .tiles_across = static_cast<layout::uint>(tiles_.width),
+          .bent = bent_ ? 1U : 0U};
 }
 
 void ContentPass::tell_bounds(const Commands& commands, bool shadows) const {
@@ -150,7 +153,7 @@ void ContentPass::find_bounds(const Commands& commands, const Buffer& frame) con
 void ContentPass::cast_shadows(const Commands& commands, const Surroundings& surroundings) {
   begin_rendering(commands, sharp_shadows_.size,
                   {attach(commands, sharp_shadows_).setLoadOp(vk::AttachmentLoadOp::eClear),
-                   attach(commands, heights_).setLoadOp(vk::AttachmentLoadOp::eClear)});
+                   attach(commands, layer_.heights).setLoadOp(vk::AttachmentLoadOp::eClear)});
   models_.draw_shadows(commands, surroundings, sharp_shadows_.size.height);
   commands.endRendering();
   const auto soften = [&](const Program& program, Image& from, Image& to) {
@@ -159,7 +162,7 @@ void ContentPass::cast_shadows(const Commands& commands, const Surroundings& sur
     program.bind_image(commands, 0, from);
     program.fill(commands, to);
   };
-  heights_.transition(commands, kSampled);
+  layer_.heights.transition(commands, kSampled);
   soften(soften_across_, sharp_shadows_, streaked_shadows_);
   soften(soften_down_, streaked_shadows_, layer_.shadows);
   layer_.shadows.transition(commands, kSampled);

@@ -191,6 +191,7 @@ void ModelDrawer::prepare(const Commands& commands, const Surroundings& surround
     program.bind_uniforms<layout::ContentBounds>(commands, layout::kFactsBinding, surroundings.bounds);
     program.bind_buffer(commands, layout::kPoseBinding, pose_);
     program.bind_image(commands, layout::kMaterialTextures, surroundings.light, *white_.sampler);
+    program.bind_image(commands, layout::kMaterialTextures + 2, surroundings.depth);
     program.bind_buffer(commands, kFrameBinding, surroundings.frame);
     if (purpose != layout::kCastsShadow)
       program.bind_image(commands, layout::kMaterialTextures + 1, surroundings.heights);

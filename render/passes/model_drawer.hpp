@@ -17,6 +17,7 @@ struct Surroundings {
   const Image& light;
   const Image& heights;  ///< Of the highest part that each ray of the lamp meets. Not read while shadows are drawn.
   const Buffer& frame;
+  const Image& depth;  ///< Of the real surfaces.
 };
 
 class ModelDrawer {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "gpu/program.hpp"
+#include "gpu/slot_ring.hpp"
 #include "shaders.hpp"
 
 namespace orrery::render {
@@ -9,10 +10,18 @@ namespace orrery::render {
 class ViewsPass {
  public:
   ViewsPass(const Context& context, vk::Format format)
-      : opaque_(context, options(format, Blend::kReplace)), blended_(context, options(format, Blend::kOver)) {}
+      : opaque_(context, options(format, Blend::kReplace)),
+        blended_(context, options(format, Blend::kOver)),
+        depth_(context, options(format, Blend::kReplace, shaders::depth_frag())) {}
 
   void record_view(const Commands& commands, const Image& view, const Rect& area, bool mirrored) const {
-    draw(commands, opaque_, view, area, {{mirrored ? -1.0F : 1.0F, 1}, {mirrored ? 1.0F : 0.0F, 0}, {}});
+    draw(commands, opaque_, view, area, whole(mirrored));
+  }
+
+  void record_depth(const Commands& commands, const Slot& slot, const Rect& area, bool mirrored) const {
+    depth_.bind_buffer(commands, kFrameBinding, slot.frame);
+    depth_.bind_image(commands, 1, slot.depth.image);
+    draw(commands, depth_, slot.camera.image, area, whole(mirrored));
   }
 
   /// Only the top left `used` of the image.
@@ -28,11 +37,13 @@ class ViewsPass {
   }
 
  private:
-  static ProgramOptions options(vk::Format format, Blend blend) {
-    return {.vertex_shader = shaders::view_vert(),
-            .fragment_shader = shaders::view_frag(),
-            .format = format,
-            .blend = blend};
+  static layout::FlatConstants whole(bool mirrored) {
+    return {{mirrored ? -1.0F : 1.0F, 1}, {mirrored ? 1.0F : 0.0F, 0}, {}};
+  }
+
+  static ProgramOptions options(vk::Format format, Blend blend,
+                                std::span<const std::byte> shader = shaders::view_frag()) {
+    return {.vertex_shader = shaders::view_vert(), .fragment_shader = shader, .format = format, .blend = blend};
   }
 
   static void draw(const Commands& commands, const Program& program, const Image& image, const Rect& area,
@@ -45,7 +56,7 @@ class ViewsPass {
     commands.draw(layout::kVerticesPerQuad, 1, 0, 0);
   }
 
-  Program opaque_, blended_;
+  Program opaque_, blended_, depth_;
 };
 
 }  // namespace orrery::render

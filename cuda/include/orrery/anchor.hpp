@@ -18,4 +18,10 @@ struct AnchorResult {
   std::optional<Vec2> pixel;  ///< If it lies in the picture, hidden or not.
 };
 
+/// How far away the surface is that a frame shows at a pixel: along its ray, in the world's units.
+struct PixelDepth {
+  Vec2 pixel;
+  float distance;
+};
+
 }  // namespace orrery

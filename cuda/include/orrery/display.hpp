@@ -3,9 +3,11 @@
 // That memory has the layout of Orrery's own shaders. So unlike the other headers, this one may change in any release.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <climits>
 #include <cstdint>
+#include <span>
 #include <vector>
 
 #include "orrery/anchor.hpp"
@@ -35,6 +37,7 @@ struct DisplaySlot {
   DisplayMemory camera;
   DisplayMemory panorama;  ///< Optional.
   DisplayMemory frame;     ///< A `layout::SharedFrame`.
+  DisplayMemory depth;     ///< Of the camera's size. Without it, no depth is found.
 };
 
 struct DisplayRing {
@@ -81,6 +84,13 @@ enum class LayerShape {
   kPyramid,  ///< See `layout::kLean`.
 };
 
+/// Around a content, in its own metres and its target's axes.
+struct ContentBox {
+  Vec3 low{1, 1, 1}, high{};
+
+  ORRERY_HD bool empty() const { return !(low.x <= high.x); }
+};
+
 /// What the user may change from frame to frame.
 struct DisplaySettings {
   Projection projection = Projection::kSphere;
@@ -88,9 +98,17 @@ struct DisplaySettings {
   bool show_matches = false;
   int view_width = INT_MAX, view_height = INT_MAX;  ///< No more of the display's panorama is drawn. They may be zero.
   Orbit orbit;
-  // These two are the program's.
+  bool occlusion = true;     ///< Real things hide content.
+  bool whole_depth = false;  ///< Depth is found all over the frame, and not only about the content.
+  // These are the program's.
   LayerShape layer = LayerShape::kBent;
   int contents = 1;
+  std::array<ContentBox, kMaxContents> boxes{};
+
+  bool may_need_depth() const {
+    return whole_depth ||
+           (occlusion && !std::all_of(boxes.begin(), boxes.end(), [](const ContentBox& box) { return box.empty(); }));
+  }
 
   /// The view of the panorama starts afresh.
   void project(Projection to) {
@@ -105,6 +123,8 @@ struct ContentPose {
   Rigid camera_from_target{};  ///< In its own metres.
   float unit = 1;              ///< The world's units in one of those.
   Vec2 velocity{};             ///< Of its origin's pixel, per second.
+  bool anchored = false;
+  bool target_seen = false;  ///< Otherwise content on a target is placed by the scene.
 };
 
 /// Where a content stands in a solution's world.
@@ -127,11 +147,19 @@ struct DisplayResult {
   Coverage coverage;           ///< Of the live panorama, if that is shown.
 };
 
+/// For each pixel, row by row: its distance along the camera's z, in the world's units. Zero where that is not known.
+struct DepthMap {
+  int width = 0, height = 0;
+  std::vector<float> depths;
+};
+
 /// A handle to a tracker, which must outlive it. Showing frames changes no pose.
 class Display {
  public:
-  /// Once for each tracker. The ring's memory must outlive the tracker.
-  Display(Tracker& tracker, const DisplayRing& ring, const DisplayOptions& options = {});
+  /// Once for each tracker. The ring's memory must outlive the tracker. What covers one of the `targets` hides its
+  /// content.
+  Display(Tracker& tracker, const DisplayRing& ring, const DisplayOptions& options = {},
+          std::span<const Target> targets = {});
 
   /// How and where the next frames are shown.
   void prepare(const DisplaySettings& settings, const Handover& handover);
@@ -150,6 +178,12 @@ class Display {
   void use_solution(const Solution* solution, std::size_t frame);
   /// Like `Tracker::submit`, but the frame is not tracked, so it needs a solution.
   void show(const Frame& frame);
+
+  /// The frames of a solution, in order, that the depth of this one is found from, and that were not added yet.
+  std::vector<std::size_t> missing_views(const Solution& solution, std::size_t frame);
+  void add_view(const Solution& solution, std::size_t frame, const Frame& picture);
+  /// Of the last frame that was shown. Without `whole_depth`, it is known only about the content.
+  DepthMap read_depth();
 
  private:
   Pipeline* pipeline_;

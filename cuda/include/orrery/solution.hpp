@@ -89,7 +89,7 @@ struct Solution {
   Calibration camera_of(std::size_t frame) const;
 
   /// As the tracker's, in any of the `frames`, which all get the anchor. Only the points around it tell its surface.
-  bool place_anchor(int index, std::size_t frame, Vec2 pixel);
+  bool place_anchor(int index, std::size_t frame, Vec2 pixel, std::span<const PixelDepth> depths = {});
   AnchorResult surface_at(std::size_t frame, Vec2 pixel) const;
   /// That surface in the world, but only if it lies on a target or among points of known depth.
   std::optional<Rigid> measure_surface(FramePixel at) const;

@@ -4,6 +4,7 @@
 #include <future>
 #include <memory>
 #include <optional>
+#include <span>
 
 #include "orrery/panorama.hpp"
 #include "orrery/solution.hpp"
@@ -45,7 +46,7 @@ class Tracker {
   /// Puts the anchor of this index, which is below `kMaxAnchors`, on the surface that the last frame shows at this
   /// pixel. It holds that pixel at once, and finds its depth and its slope as the camera moves. False if the scene was
   /// not tracked in that frame; the final solution may still place it.
-  bool place_anchor(int index, Vec2 pixel);
+  bool place_anchor(int index, Vec2 pixel, std::span<const PixelDepth> depths = {});
   /// What such an anchor would be at first.
   AnchorResult surface_at(Vec2 pixel);
 

@@ -62,8 +62,8 @@ struct MapStatus {
   bool full = false;  ///< It had to be thinned.
 };
 
-constexpr std::array kStageNames{"upload",  "features", "following", "matching", "PnP-RANSAC",
-                                 "patches", "scene",    "map",       "panorama", "display"};
+constexpr std::array kStageNames{"upload", "features", "following", "matching", "PnP-RANSAC", "patches",
+                                 "scene",  "map",      "panorama",  "display",  "depth"};
 
 struct TrackingResult {
   TrackingState state = TrackingState::kLost;

@@ -68,7 +68,7 @@ void Anchor::refit(const std::vector<KeyframePose>& keyframe_poses, const Bundle
     for (const auto& [id, point, noise_px] : neighbours_) {
       if (point.known)
         evidence.points.push_back({normalized(point.in_camera(own.rigid())), point.inverse_depth_to(own.centre()),
-                                   noise_px / (own.zoom * lens.camera.fx * point.baseline)});
+                                   noise_px / (own.zoom * lens.camera.fx * point.baseline), id == 0});
     }
     const auto add = [&](const Sight& sight) {
       const KeyframePose& near = keyframe_poses[sight.pose.keyframe];

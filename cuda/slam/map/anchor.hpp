@@ -16,7 +16,7 @@ namespace orrery {
 class Anchor {
  public:
   struct Neighbour {
-    LandmarkId id;
+    LandmarkId id;  ///< Zero for a point of the dense depth.
     InverseDepthPoint point;
     float noise_px;
   };

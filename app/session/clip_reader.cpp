@@ -1,0 +1,44 @@
+#include "session/clip_reader.hpp"
+
+#include <fmt/format.h>
+
+#include "cli/report.hpp"
+
+namespace orrery::app {
+
+ClipReader::ClipReader(RunOptions options, std::string name, const Plan& plan)
+    : options_(std::move(options)),
+      name_(std::move(name)),
+      format_(plan.tracker.format),
+      keeps_sensor_orientation_(is_off_centre(plan.camera)) {}
+
+void ClipReader::read(const SolvedClip& clip, std::size_t frame, std::uint8_t* pixels) {
+  constexpr std::size_t kMostSkipped = 150;  // A seek decodes about half as many.
+  const Unwarned unwarned;                   // It was read before.
+  const auto changed = [&] { return FileError(name_, fmt::format("frame {} is no longer as it was tracked", frame)); };
+  if (!source_ || (frame < next_ && source_->info().duration == 0)) {
+    std::unique_ptr<Source> source = open_run_source(name_, options_);
+    if (source->info().format.bytes() != format_.bytes()) throw changed();
+    source->keep_sensor_orientation(keeps_sensor_orientation_);
+    source_ = std::move(source);
+    next_ = 0;
+  }
+  if (source_->info().duration > 0 && (frame < next_ || frame > next_ + kMostSkipped)) {
+    source_->seek(clip.seconds.at(frame));
+    next_ = frame;
+  }
+  while (next_ <= frame) {
+    const std::optional<double> seconds = source_->read(pixels);
+    if (!seconds || std::abs(*seconds - clip.seconds.at(next_++)) > kSameFrameSeconds) throw changed();
+  }
+}
+
+void ClipReader::supply_views(const SolvedClip& clip, std::size_t frame, Display& display) {
+  for (const std::size_t wanted : display.missing_views(clip.solution, frame)) {
+    view_.resize(format_.bytes());
+    read(clip, wanted, view_.data());
+    display.add_view(clip.solution, wanted, {view_.data()});
+  }
+}
+
+}  // namespace orrery::app

@@ -1,0 +1,135 @@
+// Filters that follow the picture's edges.
+#pragma once
+
+#include "depth/depth_views.hpp"
+
+namespace orrery {
+
+/// A team for each row. One step of an edge-avoiding a trous filter (Dammertz et al., 2010).
+struct SpreadEvidence {
+  static constexpr int kThreads = 256;
+
+  DepthViews views;
+  int step;
+  Image<float> inverse_distance;
+  float strictness;  ///< Evidence does not pass between inverse distances that differ by one over this share.
+  Evidence from, to;
+
+  template <class Team>
+  ORRERY_TEAM void operator()(Team& team) const {
+    const Region region = views.region();
+    const ColourImage colour = views.colour();
+    for_each_in(team, region, [&](int x, int y) {
+      const float own = inverse_distance(x, y);
+      const float scale = strictness * quick_inverse(own + 1e-12F);
+      Vec2 total{};
+      float weights = 0;
+      ORRERY_UNROLL
+      for (int i = 0; i < 9; ++i) {
+        const int other_x = x + step * (i % 3 - 1);
+        const int other_y = y + step * (i / 3 - 1);
+        const float level = greater(1 - square(scale * (inverse_distance(other_x, other_y) - own)), 0.0F);
+        const float alike = level * likeness(colour(x, y), colour(other_x, other_y));
+        const float weight = region.holds(other_x, other_y) ? alike : 0;
+        total = total + weight * from(other_x, other_y);
+        weights += weight;
+      }
+      to(x, y) = quick_inverse(weights) * total;
+    });
+  }
+};
+
+/// The nearer and the farther of the surfaces about a pixel, each weighted by how like the pixel it looks. What is not
+/// trusted counts as farthest.
+struct SurfaceVote {
+  struct Side {
+    float weight;
+    float trust;
+    float inverse_distance, deviation;  ///< Weighted by the trust too.
+
+    ORRERY_HD float mean_trust() const { return trust * quick_inverse(weight + 1e-20F); }
+    ORRERY_HD float mean_inverse_distance() const { return inverse_distance * quick_inverse(trust + 1e-20F); }
+    ORRERY_HD float mean_deviation() const { return deviation * quick_inverse(trust + 1e-20F); }
+  };
+
+  Side near, far;
+  bool one_surface;
+
+  ORRERY_HD float near_share() const { return near.weight * quick_inverse(near.weight + far.weight + 1e-20F); }
+
+  ORRERY_HD Side winner() const {
+    const float of_near = one_surface || near.weight > far.weight ? 1 : 0;
+    const float of_far = one_surface || !(near.weight > far.weight) ? 1 : 0;
+    return {of_near * near.weight + of_far * far.weight, of_near * near.trust + of_far * far.trust,
+            of_near * near.inverse_distance + of_far * far.inverse_distance,
+            of_near * near.deviation + of_far * far.deviation};
+  }
+
+  /// Among `kSide` by `kSide` pixels from (left, top), `step` apart. `nearness(column, row)` weighs each.
+  template <int kSide, class Nearness>
+  ORRERY_HD static SurfaceVote among(const DepthImage& depth, const ColourImage& colours, const Region& region,
+                                     int left, int top, int step, Rgba colour, Nearness nearness) {
+    constexpr float kLeastTrust = 0.2F;
+    constexpr float kOneSurface = 0.08F;  // The share by which its inverse distances may differ.
+    const auto value = [&](int x, int y) {
+      const float own = depth.inverse_distance(x, y);
+      return depth.trust(x, y) > kLeastTrust ? own : 0;
+    };
+    float low = 1e30F;
+    float high = 0;
+    ORRERY_UNROLL
+    for (int i = 0; i < kSide * kSide; ++i) {
+      const int x = left + step * (i % kSide);
+      const int y = top + step * (i / kSide);
+      const float own = value(x, y);
+      low = lesser(low, region.holds(x, y) ? own : 1e30F);
+      high = greater(high, region.holds(x, y) ? own : 0);
+    }
+    SurfaceVote vote{{}, {}, high - low <= kOneSurface * high};
+    ORRERY_UNROLL
+    for (int i = 0; i < kSide * kSide; ++i) {
+      const int x = left + step * (i % kSide);
+      const int y = top + step * (i / kSide);
+      const float alike = nearness(i % kSide, i / kSide) * (likeness(colour, colours(x, y)) + 1e-3F);
+      const float weight = region.holds(x, y) ? alike : 0;
+      const auto add = [&](Side& side, float own) {
+        const float trust = own * depth.trust(x, y);
+        side = {side.weight + own, side.trust + trust, side.inverse_distance + trust * depth.inverse_distance(x, y),
+                side.deviation + trust * depth.deviation(x, y)};
+      };
+      const float of_near = value(x, y) > 0.5F * (low + high) ? weight : 0;
+      add(vote.near, of_near);
+      add(vote.far, weight - of_near);
+    }
+    return vote;
+  }
+};
+
+/// A team for each row. It removes specks, and moves the edges of the depth to those of the picture.
+struct SnapToEdges {
+  static constexpr int kThreads = 256;
+
+  DepthViews views;  ///< This frame's depth is written.
+  DepthImage fused;
+
+  template <class Team>
+  ORRERY_TEAM void operator()(Team& team) const {
+    constexpr int kSide = 5;
+    constexpr int kStep = 2;
+    constexpr int kHalf = kStep * (kSide / 2);
+    const Region region = views.region();
+    const ColourImage colour = views.colour();
+    const DepthImage to = views.depth();
+    for_each_in(team, region, [&](int x, int y) {
+      const SurfaceVote::Side won =
+          SurfaceVote::among<kSide>(fused, colour, region, x - kHalf, y - kHalf, kStep, colour(x, y), [](int, int) {
+            return 1.0F;
+          }).winner();
+      to.inverse_distance(x, y) = won.mean_inverse_distance();
+      to.deviation(x, y) = won.mean_deviation();
+      to.trust(x, y) = won.mean_trust();
+    });
+  }
+};
+
+}  // namespace orrery

@@ -1,0 +1,152 @@
+// Carries depth from frame to frame, and joins it with what each frame measures.
+#pragma once
+
+#include "depth/foreground.hpp"
+#include "depth/semi_global.hpp"
+
+namespace orrery {
+
+/// A team for each row. It finds the last frame's surface along each ray.
+struct RecallDepth {
+  static constexpr int kThreads = 256;
+
+  DepthViews views;
+  DepthImage recalled;
+
+  template <class Team>
+  ORRERY_TEAM void operator()(Team& team) const {
+    for_each_in(team, views.region(), [&](int x, int y) {
+      recalled.inverse_distance(x, y) = recalled.deviation(x, y) = recalled.trust(x, y) = 0;
+      if (views.plan->follows) recall(x, y);
+    });
+  }
+
+  ORRERY_HD void recall(int x, int y) const {
+    constexpr int kRounds = 3;
+    const DepthPlan& plan = *views.plan;
+    const DepthImage& last = views.last_depth();
+    const Vec2 pixel = to_vec2(x, y);
+    const EpipolarCurve curve = between_nodes(views.curves[DepthViews::kLastCurves], pixel);
+    const float towards = dot(between_nodes(views.rays, pixel), (plan.now.camera.centre() - plan.last.camera.centre()) *
+                                                                    plan.now.camera.world_from_camera.rotation);
+    float inverse_distance = plan.nearest / 3;
+    Vec2 there = curve.at(1.0F / 3);
+    for (int round = 0; round < kRounds; ++round) {
+      if (!views.colour().contains(there, 0)) return;
+      const int last_x = round_to_int(there.x);
+      const int last_y = round_to_int(there.y);
+      if (!plan.last.region.holds(last_x, last_y)) return;
+      const float before = last.inverse_distance(last_x, last_y);
+      inverse_distance = before / greater(1 - towards * before, 0.5F);
+      const Vec2 next = curve.at(inverse_distance / plan.nearest);
+      if (squared_norm(next - there) < square(0.4F)) {
+        const auto unlike =
+            static_cast<float>(colour_distance<3>(views.colour()(x, y), sample(views.last_colour(), next)));
+        recalled.inverse_distance(x, y) = inverse_distance;
+        recalled.deviation(x, y) = last.deviation(last_x, last_y);
+        recalled.trust(x, y) = last.trust(last_x, last_y) * ramp(unlike, 110, 50);
+        return;
+      }
+      there = next;
+    }
+  }
+};
+
+/// One team.
+struct SowSeeds {
+  static constexpr int kThreads = 1024;
+
+  DepthViews views;
+  const DepthSeeds* seeds;
+  Image<int> planes;  ///< For each cell: that of its nearest landmark, or zero.
+
+  template <class Team>
+  ORRERY_TEAM void operator()(Team& team) const {
+    team.for_each(static_cast<int>(planes.size()), [&](int i) { planes.pixels[i] = 0; });
+    team.for_each(seeds->count, [&](int i) {
+      const Vec2 pixel = views.grid.from_frame(seeds->all[i].pixel);
+      if (!views.colour().contains(pixel, 0.1F)) return;
+      atomic_max(planes(round_to_int(pixel.x) / DepthGrid::kCell, round_to_int(pixel.y) / DepthGrid::kCell),
+                 Planes::nearest(seeds->all[i].inverse_distance / views.plan->nearest));
+    });
+  }
+};
+
+/// A team for each row.
+struct ExpectPlanes {
+  static constexpr int kThreads = 256;
+
+  // Read.
+  DepthViews views;
+  DepthImage recalled;
+  Image<int> seeded;
+  ForegroundViews foreground;
+  // Written.
+  Image<PlanePrior> priors;
+
+  template <class Team>
+  ORRERY_TEAM void operator()(Team& team) const {
+    const float scale = 1 / views.plan->nearest;
+    for_each_in(team, views.region(), [&](int x, int y) {
+      int plane = Planes::nearest(scale * recalled.inverse_distance(x, y));
+      int pull = recalled.trust(x, y) > 1 ? 1 : 0;
+      if (const int seed = seeded(x / DepthGrid::kCell, y / DepthGrid::kCell); seed > 0) {
+        plane = seed;
+        pull = 2;
+      }
+      if (foreground.shows_picture(x, y)) {
+        plane = Planes::nearest(scale * foreground.picture_planes(x, y));
+        pull = PlanePrior::kMostPull;
+      }
+      const int ground = views.plan->ground_count > 0
+                             ? Planes::nearest(scale * between_nodes(views.grounds, to_vec2(x, y)).x) + 1
+                             : Planes::kCount;
+      priors(x, y) = {static_cast<std::uint8_t>(plane), static_cast<std::uint8_t>(pull),
+                      static_cast<std::uint8_t>(ground), 0};
+    });
+  }
+};
+
+/// A team for each row.
+struct FuseDepth {
+  static constexpr int kThreads = 256;
+
+  // Read.
+  DepthViews views;
+  DepthImage measured, recalled;
+  Evidence matched;
+  ForegroundViews foreground;
+  // Written.
+  DepthImage fused;
+
+  template <class Team>
+  ORRERY_TEAM void operator()(Team& team) const {
+    constexpr float kFading = 0.88F;  // Of the trust, in each frame.
+    constexpr float kAlone = 0.7F;    // What one frame earns, unless it is the first.
+    const float earned = views.plan->follows ? kAlone : 1;
+    for_each_in(team, views.region(), [&](int x, int y) {
+      const Vec2 evidence = matched(x, y);
+      const float own = measured.inverse_distance(x, y);
+      const float deviation = measured.deviation(x, y);
+      const float sure =
+          ramp(evidence.x - 0.7F * evidence.y, 0.03F, 0.25F) * ramp(deviation / (own + 1e-12F), 0.5F, 0.25F);
+      const float trust = earned * sure;
+      const float before = recalled.inverse_distance(x, y);
+      const float kept = kFading * recalled.trust(x, y) * (1 - 0.5F * ramp(evidence.y - evidence.x, 0.2F, 0.6F));
+      const bool agrees =
+          std::abs(own - before) < 0.06F * own + lesser(deviation + recalled.deviation(x, y), 0.1F * own);
+      // The share of this frame's measurement.
+      const float share = agrees ? 2 * trust / (2 * trust + kept + 1e-6F) : (2 * trust >= kept ? 1.0F : 0.0F);
+      fused.inverse_distance(x, y) = before + share * (own - before);
+      fused.deviation(x, y) = recalled.deviation(x, y) + share * (deviation - recalled.deviation(x, y));
+      fused.trust(x, y) =
+          agrees ? lesser(kept + trust, float{DepthImage::kMostTrust}) : (share > 0 ? trust : kept - trust);
+      if (!foreground.shows_picture(x, y)) return;
+      fused.inverse_distance(x, y) = foreground.picture_planes(x, y);
+      fused.deviation(x, y) = 0;
+      fused.trust(x, y) = 1;
+    });
+  }
+};
+
+}  // namespace orrery
