@@ -29,7 +29,7 @@ using ViewOffers = std::array<ViewOffer, kStoredViews>;
 
 /// Near views find the right plane, and far ones make it exact. So each side gets one of each parallax, if it can.
 ORRERY_HD void choose_views(const ViewOffers& offers, const ViewCameras& cameras, DepthPlan& plan) {
-  constexpr std::array<float, kViewsPerSide> kWantedLogPx{2.77F, 3.4F, 1.95F};  // 16, 30 and 7 pixels.
+  constexpr std::array<float, kViewsPerSide> kWantedLogPx{2.7F, 3.4F, 1.7F};  // 15, 30 and 5.5 pixels.
   constexpr float kMostMiss = 1.1F;
   unsigned taken = 0;
   int count = 0;
@@ -48,13 +48,19 @@ ORRERY_HD void choose_views(const ViewOffers& offers, const ViewCameras& cameras
       if (best < 0) continue;
       if (count == 0) first = offers[best].parallax;
       taken |= 1U << best;
-      plan.slots[count] = best;
-      plan.views[count++] = cameras[best].value_or(PosedCamera{});
+      plan.slots[count++] = best;
     }
     plan.side_counts[side] = count - start;
   }
   // One view alone matches too much by chance to be the better side.
   if (plan.side_counts[0] == 1 || plan.side_counts[1] == 1) plan.side_counts = {count, 0};
+  for (int i = 1; i < plan.side_counts[0]; ++i) {
+    if (offers[plan.slots[i]].log_px >= offers[plan.slots[0]].log_px) continue;
+    const int nearer = plan.slots[i];
+    plan.slots[i] = plan.slots[0];
+    plan.slots[0] = nearer;
+  }
+  for (int i = 0; i < count; ++i) plan.views[i] = cameras[plan.slots[i]].value_or(PosedCamera{});
 }
 
 }  // namespace orrery

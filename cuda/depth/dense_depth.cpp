@@ -30,7 +30,7 @@ DenseDepth::DenseDepth(Device& device, const ColourImage& frame, std::span<const
     : device_(device),
       frame_(frame),
       grid_(DepthGrid::of(frame.width, frame.height)),
-      views_{grid_, plan_, grid_.make_nodes<Vec3>(arena_), grid_.make_nodes<Vec2>(arena_)},
+      views_{grid_, plan_, grid_.make_nodes<Vec3>(arena_), grid_.make_nodes<GroundNode>(arena_)},
       foreground_{.remembered = grid_.make_image<Rgba>(arena_),
                   .expected = grid_.make_image<Rgba>(arena_),
                   .picture_planes = grid_.make_image<float>(arena_),
@@ -77,12 +77,12 @@ void DenseDepth::enqueue(const PixelSink& sink) const {
     device_.launch(tallies_.height, TallyCover{views_, foreground_, tallies_});
     device_.launch(1, JudgeBlobs{tallies_, blobs_, covers_});
     device_.launch(rows, ConcludeDepth{views_, covers_, foreground_, shown_});
-    enqueue_output(sink);
+    device_.launch(rows, UpsampleDepth{views_, shown_, frame_, true, sink});
   });
 }
 
-void DenseDepth::enqueue_output(const PixelSink& sink) const {
-  device_.launch(grid_.height, UpsampleDepth{views_, shown_, frame_, sink});
+void DenseDepth::enqueue_copy(const ColourImage& texels) const {
+  device_.launch(grid_.height, UpsampleDepth{views_, shown_, frame_, false, {texels, 0}});
 }
 
 void DenseDepth::enqueue_matching() const {
@@ -108,7 +108,8 @@ void DenseDepth::enqueue_spreading(const Evidence& evidence, float strictness, s
   Evidence from = evidence;
   Evidence to = spare_;
   for (const int step : steps) {
-    device_.launch(grid_.height, SpreadEvidence{views_, step, measured_.inverse_distance, strictness, from, to});
+    device_.launch(grid_.height, SpreadEvidence{views_, step, measured_.inverse_distance, strictness,
+                                                evidence.pixels == foreground_.covered.pixels, from, to});
     std::swap(from, to);
   }
 }

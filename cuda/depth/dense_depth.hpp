@@ -29,8 +29,8 @@ class DenseDepth {
   void store_view(int slot, const ColourImage& picture) const;
   /// It does nothing unless the plan wants it.
   void enqueue(const PixelSink& sink) const;
-  /// Writes the last result once more.
-  void enqueue_output(const PixelSink& sink) const;
+  /// Writes the last result once more, with hard edges.
+  void enqueue_copy(const ColourImage& texels) const;
 
  private:
   void enqueue_matching() const;

@@ -73,15 +73,16 @@ struct DepthPlan {
   };
 
   Moment now, last;
-  int parity;     ///< Which of each pair of images is this frame's.
-  bool follows;   ///< What was found in the last frame still holds.
-  float nearest;  ///< The greatest inverse distance that is tried.
+  int parity;       ///< Which of each pair of images is this frame's.
+  bool follows;     ///< What was found in the last frame still holds.
+  float nearest;    ///< The greatest inverse distance that is tried.
+  int focus_plane;  ///< Of the nearest content, or else of a typical point.
   bool target_may_move;
 
   int ground_count, picture_count;
   std::array<Ground, kMaxContents> grounds;
 
-  // Of the plane sweep. The views of the first side come first.
+  // Of the plane sweep. The views of the first side come first, and the nearest of them is the very first.
   std::array<int, 2> side_counts;
   std::array<int, kSweptViews> slots;
   std::array<PosedCamera, kSweptViews> views;
@@ -93,6 +94,7 @@ struct DepthPlan {
   bool renews_background;    ///< From this frame, once it has been compared.
   double resting_since;
 
+  ORRERY_HD bool compares() const { return compares_background || picture_count > 0; }
   ORRERY_HD int view_count() const { return side_counts[0] + side_counts[1]; }
 };
 

@@ -20,6 +20,20 @@ struct EpipolarCurve {
   }
 };
 
+/// Of the content that a ray passes nearest.
+struct GroundNode {
+  float inverse_distance;
+  float footing;  ///< 1 if the ray meets the ground under the content or before it, and else 0.
+  float aside;    ///< By how many of its radii the ray misses it.
+
+  friend ORRERY_HD GroundNode operator*(float s, const GroundNode& g) {
+    return {s * g.inverse_distance, s * g.footing, s * g.aside};
+  }
+  friend ORRERY_HD GroundNode operator+(const GroundNode& a, const GroundNode& b) {
+    return {a.inverse_distance + b.inverse_distance, a.footing + b.footing, a.aside + b.aside};
+  }
+};
+
 /// What is known of the distance at each pixel.
 struct DepthImage {
   static constexpr float kMostTrust = 2.5F;
@@ -49,7 +63,7 @@ struct DepthViews {
   const DepthPlan* plan;
   // At the nodes.
   Image<Vec3> rays;
-  Image<Vec2> grounds;  ///< The inverse distance of the nearest content's, and 1 where that content stands behind it.
+  Image<GroundNode> grounds;
   std::array<Image<EpipolarCurve>, kCurves> curves;
   // Of this frame and the last.
   std::array<ColourImage, 2> colours;

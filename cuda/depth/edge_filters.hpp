@@ -13,10 +13,12 @@ struct SpreadEvidence {
   int step;
   Image<float> inverse_distance;
   float strictness;  ///< Evidence does not pass between inverse distances that differ by one over this share.
+  bool of_cover;     ///< Otherwise it is of the plane sweep. There may be neither.
   Evidence from, to;
 
   template <class Team>
   ORRERY_TEAM void operator()(Team& team) const {
+    if (of_cover ? !views.plan->compares() : views.plan->view_count() == 0) return;
     const Region region = views.region();
     const ColourImage colour = views.colour();
     for_each_in(team, region, [&](int x, int y) {

@@ -86,8 +86,8 @@ struct ExpectColours {
     const DepthPlan& plan = *views.plan;
     const ColourImage& background = foreground.backgrounds[plan.background_parity];
     const Vec2 pixel = to_vec2(x, y);
-    const float inverse_distance =
-        recalled.trust(x, y) > 0.5F ? recalled.inverse_distance(x, y) : between_nodes(views.grounds, pixel).x;
+    const float inverse_distance = recalled.trust(x, y) > 0.5F ? recalled.inverse_distance(x, y)
+                                                               : between_nodes(views.grounds, pixel).inverse_distance;
     Vec2 there = between_nodes(views.curves[DepthViews::kBackgroundCurves], pixel)
                      .at(lesser(inverse_distance / plan.nearest, 1.0F));
     const auto unlike = [&](Vec2 place) { return colour_distance<3>(views.colour()(x, y), sample(background, place)); };
@@ -303,8 +303,7 @@ struct CompareColours {
   ORRERY_TEAM void operator()(Team& team) const {
     const Region region = views.region();
     const ColourImage colour = views.colour();
-    if (!views.plan->compares_background && views.plan->picture_count == 0)
-      return for_each_in(team, region, [&](int x, int y) { covered(x, y) = {}; });
+    if (!views.plan->compares()) return for_each_in(team, region, [&](int x, int y) { covered(x, y) = {}; });
     for_each_in(team, region, [&](int x, int y) {
       const int source = foreground.source(x, y);
       const WindowMoments window = WindowMoments::about<5>(colour, foreground.expected, region, x, y, 1);

@@ -86,6 +86,7 @@ struct ExpectPlanes {
 
   template <class Team>
   ORRERY_TEAM void operator()(Team& team) const {
+    constexpr float kAboutContent = 2;  // Radii.
     const float scale = 1 / views.plan->nearest;
     for_each_in(team, views.region(), [&](int x, int y) {
       int plane = Planes::nearest(scale * recalled.inverse_distance(x, y));
@@ -98,9 +99,9 @@ struct ExpectPlanes {
         plane = Planes::nearest(scale * foreground.picture_planes(x, y));
         pull = PlanePrior::kMostPull;
       }
-      const int ground = views.plan->ground_count > 0
-                             ? Planes::nearest(scale * between_nodes(views.grounds, to_vec2(x, y)).x) + 1
-                             : Planes::kCount;
+      const GroundNode node = between_nodes(views.grounds, to_vec2(x, y));
+      const int ground =
+          node.aside < kAboutContent ? Planes::nearest(scale * node.inverse_distance) + 1 : Planes::kCount;
       priors(x, y) = {static_cast<std::uint8_t>(plane), static_cast<std::uint8_t>(pull),
                       static_cast<std::uint8_t>(ground), 0};
     });

@@ -40,7 +40,7 @@ struct TallyCover {
       if (tally.pixels == kCell * kCell) {
         tally.cores = 1;
         tally.pictures = foreground.source(left, top) >= ForegroundViews::kFirstPicture ? 1 : 0;
-        tally.footing = tally.pictures > 0 || between_nodes(views.grounds, to_vec2(left, top)).y > 0.5F ? 1 : 0;
+        tally.footing = tally.pictures > 0 || between_nodes(views.grounds, to_vec2(left, top)).footing > 0.5F ? 1 : 0;
       }
       tallies(column, team.index()) = tally;
     });

@@ -37,20 +37,25 @@ struct PixelRun {
   }
 };
 
-/// A point that the views to one side do not see is seen from the other, so the better side counts (Kang, Szeliski and
-/// Chai, 2001).
+/// What the views to one side do not see is seen from the other, so the better side counts (Kang, Szeliski and Chai,
+/// 2001). With views to one side only, what a near thing has just uncovered is seen at least by the nearest of them. So
+/// that one is the other side, for the planes that hide nothing.
 struct SweepPlanes {
   static constexpr int kThreads = 256;
   static constexpr int kWorst = 48;   ///< Of one view.
   static constexpr int kWhole = 240;  ///< The weights of a side's views add up to this.
+  static constexpr int kAlone = 2;    ///< What a side of one view adds to its costs.
+
+  template <class T>
+  using ForRun = std::array<T, PixelRun::kLength>;
 
   struct Scratch {
     std::array<float, Planes::kCount> shares;
-    std::array<Rgba, PixelRun::kLength> own;
-    std::array<std::array<EpipolarCurve, PixelRun::kLength>, kSweptViews> curves;  ///< In the stored views' pixels.
-    std::array<std::array<int, PixelRun::kLength>, kSweptViews> sees, weights;
-    std::array<int, PixelRun::kLength> unseen;
-    std::array<std::array<int, PixelRun::kLength * Planes::kCount>, 2> sums;
+    ForRun<Rgba> own;
+    std::array<ForRun<EpipolarCurve>, kSweptViews> curves;  ///< In the stored views' pixels.
+    std::array<ForRun<int>, kSweptViews> sees, weights;
+    std::array<ForRun<int>, 2> starts;
+    std::array<ForRun<std::array<int, Planes::kCount>>, 2> sums;
   };
 
   // Read.
@@ -67,29 +72,22 @@ struct SweepPlanes {
     const DepthPlan& plan = *views.plan;
     team.for_each(Planes::kCount, [&](int plane) { s.shares[plane] = Planes::share(static_cast<float>(plane)); });
     team.for_each(run.count, plan.view_count(), [&](int i, int view) { trace(run, i, view, s); });
-    team.for_each(run.count, [&](int i) { s.own[i] = descriptors(run.left + i, run.y); });
-    team.for_each(run.count, plan.view_count(), [&](int i, int view) {
-      const int seeing = seeing_views(s, i, view < plan.side_counts[0] ? 0 : 1);
-      s.weights[view][i] = s.sees[view][i] * kWhole / greater(seeing, 1);
-    });
-    for (int side = 0; side < 2; ++side) {
-      team.for_each(run.count, [&](int i) { s.unseen[i] = seeing_views(s, i, side) > 0 ? 0 : kWhole * kWorst; });
-      team.for_each(Planes::kCount, run.count,
-                    [&](int plane, int i) { s.sums[side][i * Planes::kCount + plane] = s.unseen[i]; });
+    team.for_each(run.count, [&](int i) { weigh(run, i, s); });
+    for (int side = 0; side < 2; ++side)
+      team.for_each(Planes::kCount, run.count, [&](int plane, int i) { s.sums[side][i][plane] = s.starts[side][i]; });
+    for (int view = 0; view < plan.view_count(); ++view) {
+      match(team, run, view, s);
+      if (view == 0 && plan.side_counts[1] == 0) stand_in(team, run, s);
     }
-    for (int view = 0; view < plan.view_count(); ++view) match(team, run, view, s);
+    if (plan.target_may_move) team.for_each(run.count, [&](int i) { match_in_place(run, i, s); });
     std::uint8_t* to = volume(run.left, run.y);
-    team.for_each(run.count * Planes::kCount, [&](int i) {
-      to[i] = static_cast<std::uint8_t>((lesser(s.sums[0][i], s.sums[1][i]) * (0x10000 / kWhole) + 0x8000) >> 16);
+    team.for_each(Planes::kCount, run.count, [&](int plane, int i) {
+      const int least = lesser(s.sums[0][i][plane], s.sums[1][i][plane]);
+      to[i * Planes::kCount + plane] = static_cast<std::uint8_t>((least * (0x10000 / kWhole) + 0x8000) >> 16);
     });
   }
 
-  ORRERY_HD int seeing_views(const Scratch& s, int i, int side) const {
-    const int first = side * views.plan->side_counts[0];
-    int count = 0;
-    for (int view = first; view < first + views.plan->side_counts[side]; ++view) count += s.sees[view][i];
-    return count;
-  }
+  ORRERY_HD int side_of(int view) const { return view < views.plan->side_counts[0] ? 0 : 1; }
 
   ORRERY_HD void trace(const PixelRun& run, int i, int view, Scratch& s) const {
     const EpipolarCurve curve = between_nodes(views.curves[view], to_vec2(run.left + i, run.y));
@@ -97,20 +95,56 @@ struct SweepPlanes {
     s.sees[view][i] = descriptors.contains(curve.at(0.2F), 1) && descriptors.contains(curve.at(0.5F), 1) ? 1 : 0;
   }
 
+  ORRERY_HD void weigh(const PixelRun& run, int i, Scratch& s) const {
+    const int count = views.plan->view_count();
+    int first = 0;
+    int second = 0;
+    for (int view = 0; view < count; ++view) (side_of(view) == 0 ? first : second) += s.sees[view][i];
+    const int of_first = kWhole / greater(first, 1);
+    const int of_second = kWhole / greater(second, 1);
+    for (int view = 0; view < count; ++view)
+      s.weights[view][i] = s.sees[view][i] * (side_of(view) == 0 ? of_first : of_second);
+    const auto start = [](int seeing) { return kWhole * (seeing == 0 ? kWorst : (seeing == 1 ? kAlone : 0)); };
+    s.starts[0][i] = start(first);
+    s.starts[1][i] = start(second);
+    s.own[i] = descriptors(run.left + i, run.y);
+  }
+
   template <class Team>
   ORRERY_TEAM void match(Team& team, const PixelRun& run, int view, Scratch& s) const {
     const Rgba* other = stored[views.plan->slots[view]];
     const int width = 2 * views.grid.width;
     const Vec2 last = to_vec2(width - 2, 2 * views.grid.height - 2);
-    int* sums = s.sums[view < views.plan->side_counts[0] ? 0 : 1].data();
-    const int left = run.left;
-    const int row = 2 * run.y * width;
-    team.for_each(Planes::kCount, run.count, [&](int plane, int i) {
+    const int side = side_of(view);
+    team.for_each(Planes::kCount, run.count, [=, &s](int plane, int i) {
       const Vec2 p = s.curves[view][i].at(s.shares[plane]);
       const int place = static_cast<int>(clamp(p.y, 0.0F, last.y)) * width + static_cast<int>(clamp(p.x, 0.0F, last.x));
-      const int cost = colour_distance<4>(s.own[i], other[plane == 0 ? row + 2 * (left + i) : place]);
-      sums[i * Planes::kCount + plane] += s.weights[view][i] * lesser(cost, int{kWorst});
+      s.sums[side][i][plane] += s.weights[view][i] * lesser(colour_distance<4>(s.own[i], other[place]), int{kWorst});
     });
+  }
+
+  /// While the first side's sums are the first view's.
+  template <class Team>
+  ORRERY_TEAM void stand_in(Team& team, const PixelRun& run, Scratch& s) const {
+    const int last = views.plan->focus_plane;
+    team.for_each(Planes::kCount, run.count, [=, &s](int plane, int i) {
+      const int weight = s.weights[0][i];
+      const float scale = static_cast<float>(kWhole) / static_cast<float>(greater(weight, 1));
+      const int alone =
+          static_cast<int>(scale * static_cast<float>(s.sums[0][i][plane] - s.starts[0][i])) + kWhole * kAlone;
+      s.sums[1][i][plane] = plane <= (weight > 0 ? last : -1) ? alone : kWhole * kWorst;
+    });
+  }
+
+  /// Plane 0.
+  ORRERY_HD void match_in_place(const PixelRun& run, int i, Scratch& s) const {
+    const int place = 4 * run.y * views.grid.width + 2 * (run.left + i);
+    s.sums[0][i][0] = s.starts[0][i];
+    s.sums[1][i][0] = s.starts[1][i];
+    for (int view = 0; view < views.plan->view_count(); ++view) {
+      const int cost = colour_distance<4>(s.own[i], stored[views.plan->slots[view]][place]);
+      s.sums[side_of(view)][i][0] += s.weights[view][i] * lesser(cost, int{kWorst});
+    }
   }
 };
 

@@ -112,21 +112,19 @@ struct TraceNodes {
     });
   }
 
-  ORRERY_HD Vec2 ground_along(Vec3 ray) const {
-    Vec2 found{};
-    float least = 1e30F;
+  ORRERY_HD GroundNode ground_along(Vec3 ray) const {
+    GroundNode found{0, 0, 1e9F};
     for (int i = 0; i < views.plan->ground_count; ++i) {
       const Ground& ground = views.plan->grounds[i];
       const Vec2 middle = 0.5F * (ground.low + ground.high);
       const Vec3 foot = ground.camera_from_target * Vec3{middle.x, middle.y, 0};
-      const float off = norm(norm(foot) * ray - foot) / ground.radius;
-      if (!(off < least)) continue;
-      least = off;
+      const float aside = norm(norm(foot) * ray - foot) / ground.radius;
+      if (!(aside < found.aside)) continue;
       const float inverse_distance = greater(ground.inverse_distance(ray), 1e-9F);
       const Vec3 hit = inverse(ground.camera_from_target) * ((1 / inverse_distance) * ray);
       const bool under = hit.x > ground.low.x && hit.x < ground.high.x && hit.y > ground.low.y && hit.y < ground.high.y;
       const bool before = !ground.on_target && inverse_distance * norm(foot) > 1;
-      found = {inverse_distance / ground.unit, under || before ? 1.0F : 0.0F};
+      found = {inverse_distance / ground.unit, under || before ? 1.0F : 0.0F, aside};
     }
     return found;
   }

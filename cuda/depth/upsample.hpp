@@ -19,6 +19,7 @@ struct UpsampleDepth {
   DepthViews views;
   DepthImage shown;
   ColourImage frame;
+  bool soft;  ///< At an edge, the near surface may hide a part of a pixel.
   PixelSink sink;
 
   template <class Team>
@@ -28,16 +29,28 @@ struct UpsampleDepth {
     if (row >= region.bottom) return;
     for_each_in(team, region, [&](int x, int y) { s.at_edge[x] = is_at_edge(region, x, y); });
     const int factor = views.grid.factor;
-    const int left = factor * region.left;
+    const float shrink = 1 / static_cast<float>(factor);
+    const float scale = 1 / views.plan->nearest;
     const int top = factor * row;
-    team.for_each(
-        lesser(factor * region.right, frame.width) - left, lesser(factor, frame.height - top), [&](int i, int k) {
-          const Vec2 place = views.grid.from_frame(to_vec2(left + i, top + k));
-          const int column = static_cast<int>(place.x + 0.5F);
-          sink.store(
-              left + i, top + k,
-              s.at_edge[column] ? at_edge(place, column, row, frame(left + i, top + k)) : within(place, column, row));
-        });
+    team.for_each(region.width(), lesser(factor, frame.height - top), [&](int i, int k) {
+      const int column = region.left + i;
+      const int first = factor * column;
+      const int end = lesser(first + factor, frame.width);
+      const int y = top + k;
+      if (s.at_edge[column]) {
+        for (int x = first; x < end; ++x)
+          sink.store(x, y, at_edge(views.grid.from_frame(to_vec2(x, y)), column, row, frame(x, y)));
+        return;
+      }
+      const Image<float>& own = shown.inverse_distance;
+      const Vec2 slope =
+          0.5F * Vec2{own(column + 1, row) - own(column - 1, row), own(column, row + 1) - own(column, row - 1)};
+      const Rgba rest = pack_rest(scale * shown.deviation(column, row), DepthImage::opacity(shown.trust(column, row)));
+      const float start =
+          own(column, row) + dot(slope, views.grid.from_frame(to_vec2(first, y)) - to_vec2(column, row));
+      for (int x = first; x < end; ++x)
+        sink.store(x, y, rest | pack_level(scale * (start + static_cast<float>(x - first) * shrink * slope.x)));
+    });
   }
 
   ORRERY_HD bool is_at_edge(const Region& region, int x, int y) const {
@@ -56,11 +69,6 @@ struct UpsampleDepth {
     return rough > 0;
   }
 
-  ORRERY_HD Rgba within(Vec2 place, int column, int row) const {
-    const float opacity = DepthImage::opacity(shown.trust(column, row));
-    return opacity > 0 ? pack(interpolate(shown.inverse_distance, place), shown.deviation(column, row), opacity) : 0;
-  }
-
   /// A joint bilateral upsampling (Kopf et al., 2007) that chooses a surface, where a mean would invent one.
   ORRERY_HD Rgba at_edge(Vec2 place, int column, int row, Rgba colour) const {
     const Vec2 corner = place - to_vec2(column - 1, row - 1);
@@ -68,22 +76,25 @@ struct UpsampleDepth {
         SurfaceVote::among<3>(shown, views.colour(), views.region(), column - 1, row - 1, 1, colour,
                               [&](int x, int y) { return robust_weight(squared_norm(to_vec2(x, y) - corner)); });
     // The edge is soft, unless what is behind it may hide content too.
-    const bool far_hides = DepthImage::opacity(vote.far.mean_trust()) > 0 &&
-                           vote.far.mean_inverse_distance() >
-                               greater(1.1F * between_nodes(views.grounds, place).x, 0.25F * views.plan->nearest);
-    const float coverage = vote.one_surface || far_hides ? 0 : ramp(vote.near_share(), 0.25F, 0.65F);
+    const bool far_hides =
+        DepthImage::opacity(vote.far.mean_trust()) > 0 &&
+        vote.far.mean_inverse_distance() >
+            greater(1.1F * between_nodes(views.grounds, place).inverse_distance, 0.25F * views.plan->nearest);
+    const float coverage = !soft || vote.one_surface || far_hides ? 0 : ramp(vote.near_share(), 0.25F, 0.65F);
     const SurfaceVote::Side side = coverage > 0 ? vote.near : vote.winner();
-    return pack(side.mean_inverse_distance(), side.mean_deviation(),
-                (coverage > 0 ? coverage : 1) * DepthImage::opacity(side.mean_trust()));
+    return pack_level(side.mean_inverse_distance() / views.plan->nearest) |
+           pack_rest(side.mean_deviation() / views.plan->nearest,
+                     (coverage > 0 ? coverage : 1) * DepthImage::opacity(side.mean_trust()));
   }
 
-  ORRERY_HD Rgba pack(float inverse_distance, float deviation, float opacity) const {
-    const float share = inverse_distance / views.plan->nearest;
-    const int level =
-        share > 1.5F ? layout::kInFront : static_cast<int>(lesser(share, 1.0F) * (layout::kInFront - 1) + 0.5F);
-    const float doubt = deviation / (layout::kMostDoubt * views.plan->nearest);
-    return pack_rgba(level & 255, level >> 8, static_cast<int>(255 * clamp(doubt, 0.0F, 1.0F) + 0.5F),
-                     static_cast<int>(255 * opacity + 0.5F));
+  // Both take shares of the plan's `nearest`.
+  ORRERY_HD static Rgba pack_level(float share) {
+    return share > 1.5F ? layout::kInFront : static_cast<int>(clamp(share, 0.0F, 1.0F) * (layout::kInFront - 1) + 0.5F);
+  }
+
+  ORRERY_HD static Rgba pack_rest(float doubt, float opacity) {
+    const auto byte = [](float value) { return static_cast<int>(255 * clamp(value, 0.0F, 1.0F) + 0.5F); };
+    return pack_rgba(0, 0, byte(doubt * (1 / layout::kMostDoubt)), byte(opacity));
   }
 };
 

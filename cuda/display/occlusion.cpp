@@ -145,7 +145,7 @@ ViewCameras Occlusion::solved_views(const Solution& solution, std::size_t frame)
 DepthMap Occlusion::read() {
   constexpr float kMostDoubt = 0.2F;  // Of the inverse distance.
   device_.clear(spare_.pixels, spare_.size() * sizeof(Rgba));
-  depth_.enqueue_output({spare_, 0});
+  depth_.enqueue_copy(spare_);
   const std::vector<Rgba> texels = device_.read(spare_.pixels, spare_.size());
   const DepthPlan plan = device_.read(depth_.plan());
   DepthMap map{spare_.width, spare_.height, std::vector<float>(texels.size())};

@@ -51,6 +51,7 @@ struct PlanDepth {
                   [&](int i) { s.offers[i] = ViewOffer::of(input->depth.views[i], plan->now.camera, point, grid); });
     team.once([&] {
       plan->nearest = nearest;
+      plan->focus_plane = Planes::nearest(1 / (norm(point) * nearest));
       plan->side_counts = {};
       if (placed->has_position) choose_views(s.offers, input->depth.views, *plan);
       plan_background(point);
