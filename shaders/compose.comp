@@ -39,7 +39,7 @@ float shadow_in(uint target, vec2 place) {
   return textureLod(shadows, vec2((target + place.x) / kTargets, place.y), 0).r;
 }
 
-// On a real surface at this point of the camera's frame, which is above the target's plane or below it.
+// On a real surface at this point of the camera's frame, which is above the target's plane.
 float shadow_at(uint target, vec3 point) {
   mat4 camera_from_target = facts.camera_from_target[target];
   vec3 in_target = (point - camera_from_target[3].xyz) * mat3(camera_from_target);
@@ -47,9 +47,7 @@ float shadow_at(uint target, vec3 point) {
   vec2 place = square.z * (cast_down(in_target, facts.to_lamp[target].xyz) - square.xy);
   float height = -in_target.z * square.z * kShadowSide;
   float of_model = textureLod(heights, vec2((target + place.x) / kTargets, place.y), 0).r;
-  // Far below the plane is what lies under a table, and in the table's own shadow.
-  float share = smoothstep(-0.3 * kShadowSide, -0.1 * kShadowSide, height) * (1 - smoothstep(0, 4, height - of_model));
-  return mix(1, shadow_in(target, place), share);
+  return mix(shadow_in(target, place), 1, smoothstep(0, 4, height - of_model));
 }
 
 // The share of the video's level that the shadows leave. They fall on each target's plane, or on the real surface where
@@ -64,11 +62,13 @@ float brightness_along(vec3 ray, ivec2 pixel) {
     if (real.opacity > 0 && ground.w > 0 && facts.shadow_squares[i].z > 0) {
       vec3 unit_ray = normalize(ray);
       float of_plane = dot(ground.xyz, unit_ray);
-      float margin = ground_margin(of_plane / length(ground.xyz));
       float doubt = ground.w * real.doubt;
-      float of_real = max(ground.w * real.share, 1e-9);
-      float apart = max((of_real - doubt) / max(of_plane * margin, 1e-9), of_plane / (margin * (of_real + doubt)));
-      if (apart > 1) own = mix(own, shadow_at(i, unit_ray / of_real), real.opacity * smoothstep(1, 1.03, apart));
+      float of_real = ground.w * real.share;
+      float above = (of_real - doubt) / max(of_plane * ground_margin(of_plane / length(ground.xyz)), 1e-9);
+      if (above > 1) own = mix(own, shadow_at(i, unit_ray / of_real), real.opacity * smoothstep(1, 1.03, above));
+      // What lies well below the plane is beyond a table's edge, and the shadow does not hang in the air.
+      float below = (of_plane / max(of_real + doubt, 1e-9) - 1) / length(ground.xyz) * facts.shadow_squares[i].z;
+      own = mix(own, 1, real.opacity * smoothstep(0.1, 0.25, below));
     }
     brightness *= own;
   }

@@ -50,17 +50,39 @@ Plane refined(const Plane& plane, std::span<const LevelPoint> points) {
   return {up, dot(up, centre)};
 }
 
-/// Whether several points lie well before it, and nearly in line.
-bool is_hidden(Vec3 spot, Vec3 eye, std::span<const LevelPoint> points) {
-  constexpr float kCone = 0.035F;  // Radians.
-  constexpr float kNearer = 0.7F;
-  const Vec3 sight = normalized(spot - eye);
-  const float reach = kNearer * norm(spot - eye);
+constexpr float kModelRadius = 0.2F;  // Over its distance.
+
+/// Whether several points would hide a part of a model. Those of its `ground` hide nothing.
+bool is_hidden(const LevelPoint& spot, const std::optional<Plane>& ground, Vec3 eye,
+               std::span<const LevelPoint> points) {
+  constexpr float kNearer = 0.7F;  // Without a ground, points that are less near may be of the spot's own surface.
+  const float radius = kModelRadius * spot.distance;
+  const Vec3 middle = spot.position + (ground ? 0.3F * radius * ground->up : Vec3{});
+  const Vec3 sight = normalized(middle - eye);
+  const float distance = norm(middle - eye);
   return std::ranges::count_if(points, [&](const LevelPoint& point) {
            const float along = dot(point.position - eye, sight);
-           return along > 0 && along < reach &&
-                  squared_norm(point.position - eye) < (1 + square(kCone)) * square(along);
+           return along > 0 && along < (ground ? 1 : kNearer) * distance &&
+                  squared_norm(point.position - eye) < (1 + square(radius / distance)) * square(along) &&
+                  (!ground || ground->offset(point) > 2);
          }) >= 2;
+}
+
+/// From 0 to 1: how much of a level surface, and how little else, there is around a spot.
+float room_about(const LevelPoint& spot, const std::optional<Plane>& ground, std::span<const LevelPoint> points) {
+  constexpr float kReach = 0.15F;  // Over its distance.
+  Vec3 lean{};                     // At a surface's edge, its points all lie to one side.
+  float level = 0;
+  float clutter = 0;
+  for (const LevelPoint& point : points) {
+    const Vec3 off = (1 / (kReach * spot.distance)) * (point.position - spot.position);
+    if (squared_norm(off) > 1) continue;
+    if (ground && ground->offset(point) > 2) ++clutter;
+    if (ground && std::abs(ground->offset(point)) > 1) continue;
+    ++level;
+    lean = lean + off;
+  }
+  return level / (level + 3 * clutter + 3 * norm(lean) + 3);
 }
 
 /// What the views say of a direction that may be up.
@@ -143,39 +165,37 @@ std::optional<Vec3> choose_spot(const Level& level, const BundleLens& lens, std:
   constexpr std::size_t kCandidates = 120;
   constexpr std::size_t kSample = 1500;
   constexpr std::size_t kViews = 24;
-  constexpr float kHiddenCost = 3;  // A model is drawn over what stands before it, which spoils more than its absence.
-  constexpr float kRadius = 0.15F;  // Of a model, over its distance.
   constexpr float kGoodSlant = 0.3F;  // The sine of the angle under which the floor is seen. Less tells depth poorly.
+  constexpr float kLeastRoom = 0.5F;  // Of a level surface other than the floor.
   const Plane floor{level.up, level.floor.value_or(0)};
   const std::vector<LevelPoint> sample = thinned(std::vector(points.begin(), points.end()), kSample);
   const std::vector<BundleView> judges = thinned(std::vector(views.begin(), views.end()), kViews);
   const auto on_floor = [&](const LevelPoint& point) { return !level.floor || floor.support(point) > 0.5F; };
+  const auto ground_of = [&](const LevelPoint& point) -> std::optional<Plane> {
+    if (!level.floor) return std::nullopt;
+    return on_floor(point) ? floor : Plane{level.up, dot(level.up, point.position)};
+  };
   std::vector<LevelPoint> candidates;
-  std::ranges::copy_if(sample, std::back_inserter(candidates), on_floor);
+  std::ranges::copy_if(sample, std::back_inserter(candidates), [&](const LevelPoint& point) {
+    return on_floor(point) || room_about(point, ground_of(point), sample) > kLeastRoom;
+  });
   std::optional<Vec3> spot;
   float most = 0;
   for (const LevelPoint& candidate : thinned(std::move(candidates), kCandidates)) {
-    float shown = 0;
+    const std::optional<Plane> ground = ground_of(candidate);
+    float in_view = 1e-6F;
+    float clear = 0;
     for (const BundleView& view : judges) {
-      const Vec3 sight = normalized(view.world_from_camera.translation - candidate.position);
-      const float merit = centrality(lens, view, candidate.position) *
-                          (level.floor ? clamp(dot(sight, level.up) / kGoodSlant, 0.0F, 1.0F) : 1);
-      shown += merit > 0 && is_hidden(candidate.position, view.world_from_camera.translation, sample)
-                   ? -kHiddenCost * merit
-                   : merit;
+      const Vec3 eye = view.world_from_camera.translation;
+      const float merit =
+          centrality(lens, view, candidate.position) *
+          (ground ? clamp(dot(normalized(eye - candidate.position), level.up) / kGoodSlant, 0.0F, 1.0F) : 1);
+      in_view += merit;
+      clear += merit > 0 && is_hidden(candidate, ground, eye, sample) ? 0.3F * merit : merit;
     }
-    Vec3 lean{};  // At the floor's edge, its points all lie to one side.
-    float ground = 0;
-    float clutter = 0;
-    for (const LevelPoint& point : sample) {
-      const Vec3 off = (1 / (kRadius * candidate.distance)) * (point.position - candidate.position);
-      if (squared_norm(off) > 1) continue;
-      (on_floor(point) || floor.offset(point) < 2 ? ground : clutter) += 1;
-      if (on_floor(point)) lean = lean + off;
-    }
-    const float room = ground / (ground + 3 * clutter + 3 * norm(lean) + 3);
-    if (shown * room <= most) continue;
-    most = shown * room;
+    const float worth = clear * square(clear / in_view) * room_about(candidate, ground, sample);
+    if (worth <= most) continue;
+    most = worth;
     spot = candidate.position;
   }
   return spot;

@@ -31,9 +31,9 @@ DenseDepth::DenseDepth(Device& device, const ColourImage& frame, std::span<const
       frame_(frame),
       grid_(DepthGrid::of(frame.width, frame.height)),
       views_{grid_, plan_, grid_.make_nodes<Vec3>(arena_), grid_.make_nodes<GroundNode>(arena_)},
-      foreground_{.remembered = grid_.make_image<Rgba>(arena_),
-                  .expected = grid_.make_image<Rgba>(arena_),
+      foreground_{.expected = grid_.make_image<Rgba>(arena_),
                   .picture_planes = grid_.make_image<float>(arena_),
+                  .smears = grid_.make_image<float>(arena_),
                   .maps = arena_.make<ColourMap>(ForegroundViews::kSources),
                   .covered = grid_.make_image<Vec2>(arena_)} {
   for (Image<EpipolarCurve>& curves : views_.curves) curves = grid_.make_nodes<EpipolarCurve>(arena_);

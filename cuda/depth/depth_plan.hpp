@@ -7,7 +7,6 @@
 
 namespace orrery {
 
-constexpr int kStoredViews = 20;
 constexpr int kViewsPerSide = 3;
 constexpr int kSweptViews = 2 * kViewsPerSide;
 
@@ -26,9 +25,6 @@ struct Planes {
     return static_cast<int>(1.5F + (kCount - 2) * even);
   }
 };
-
-/// For each slot of the store, the camera of its view, if that has a place in this frame's world.
-using ViewCameras = std::array<std::optional<PosedCamera>, kStoredViews>;
 
 /// Landmarks, as one frame shows them.
 struct DepthSeeds {
@@ -78,6 +74,7 @@ struct DepthPlan {
   float nearest;    ///< The greatest inverse distance that is tried.
   int focus_plane;  ///< Of the nearest content, or else of a typical point.
   bool target_may_move;
+  std::optional<double> positioned_since;  ///< Seconds: when this world first gave a position.
 
   int ground_count, picture_count;
   std::array<Ground, kMaxContents> grounds;
@@ -90,7 +87,8 @@ struct DepthPlan {
   // Of the remembered background.
   Moment background;
   int background_parity;
-  bool compares_background;  ///< The camera has stayed near it for a while.
+  bool holds_background;     ///< The camera is still near it,
+  bool compares_background;  ///< and has been for a while.
   bool renews_background;    ///< From this frame, once it has been compared.
   double resting_since;
 

@@ -36,8 +36,6 @@ struct GroundNode {
 
 /// What is known of the distance at each pixel.
 struct DepthImage {
-  static constexpr float kMostTrust = 2.5F;
-
   Image<float> inverse_distance;
   Image<float> deviation;  ///< It may be less by so much.
   Image<float> trust;      ///< It gathers from frame to frame.
@@ -45,6 +43,9 @@ struct DepthImage {
   static DepthImage make(const DepthGrid& grid, Arena& arena) {
     return {grid.make_image<float>(arena), grid.make_image<float>(arena), grid.make_image<float>(arena)};
   }
+
+  /// Zero if it is not.
+  ORRERY_HD float trusted(int x, int y) const { return trust(x, y) > 0.5F ? inverse_distance(x, y) : 0; }
 
   /// How much of what is behind it a surface of this trust hides.
   ORRERY_HD static float opacity(float trust) { return ramp(trust, 0.45F, 0.75F); }

@@ -18,6 +18,7 @@ struct SpreadEvidence {
 
   template <class Team>
   ORRERY_TEAM void operator()(Team& team) const {
+    const float leak = of_cover ? 0.05F : 0;  // What covers may have a texture of its own.
     if (of_cover ? !views.plan->compares() : views.plan->view_count() == 0) return;
     const Region region = views.region();
     const ColourImage colour = views.colour();
@@ -31,7 +32,7 @@ struct SpreadEvidence {
         const int other_x = x + step * (i % 3 - 1);
         const int other_y = y + step * (i / 3 - 1);
         const float level = greater(1 - square(scale * (inverse_distance(other_x, other_y) - own)), 0.0F);
-        const float alike = level * likeness(colour(x, y), colour(other_x, other_y));
+        const float alike = level * (likeness(colour(x, y), colour(other_x, other_y)) + leak);
         const float weight = region.holds(other_x, other_y) ? alike : 0;
         total = total + weight * from(other_x, other_y);
         weights += weight;

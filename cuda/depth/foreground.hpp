@@ -39,14 +39,15 @@ struct ForegroundViews {
   // The alpha of an expected colour says where it is from: nowhere, the background, or a target by its index.
   static constexpr int kUnknown = 0, kBackground = 1, kFirstPicture = 2;
   static constexpr int kSources = kFirstPicture + kMaxTargets;
-  // The alpha of the background: how often a pixel was carried on under something, or that it shows a target.
-  static constexpr int kMostCarries = 60, kOfTarget = 255;
+  // The alpha of the background: how often a pixel was carried on under something; or that it shows a target; or that
+  // it has changed since the background before, and may show something that moves.
+  static constexpr int kMostCarries = 100, kOfTarget = 254, kUnsettled = 255;
 
   const KnownPicture* pictures;
   std::array<ColourImage, 2> backgrounds;
-  ColourImage remembered;  ///< The background, as this frame would show it.
   ColourImage expected;
   Image<float> picture_planes;  ///< The inverse distance, where a picture is expected.
+  Image<float> smears;          ///< The levels by which more motion blur could change that.
   ColourMap* maps;              ///< For each source.
   Evidence covered;             ///< That something is in front of what is expected.
 
@@ -59,9 +60,42 @@ struct ForegroundViews {
 
 ORRERY_HD Rgba with_alpha(Rgba colour, int alpha) { return (colour & 0xFFFFFF) | pack_rgba(0, 0, 0, alpha); }
 
+/// The background, as this frame would show it at a pixel.
+struct Remembered {
+  Rgba colour;   ///< Between its pixels,
+  Rgba nearest;  ///< and of one of them, with its alpha.
+
+  /// `inverse_distance` is zero if it is not known.
+  ORRERY_HD static Remembered at(const DepthViews& views, const ForegroundViews& foreground, int x, int y,
+                                 float inverse_distance) {
+    const DepthPlan& plan = *views.plan;
+    const ColourImage& background = foreground.backgrounds[plan.background_parity];
+    const Vec2 pixel = to_vec2(x, y);
+    if (inverse_distance == 0) inverse_distance = between_nodes(views.grounds, pixel).inverse_distance;
+    Vec2 there = between_nodes(views.curves[DepthViews::kBackgroundCurves], pixel)
+                     .at(lesser(inverse_distance / plan.nearest, 1.0F));
+    Rgba colour = sample(background, there);
+    // A target that is moved before a fixed camera takes the world along, and leaves the background where it was.
+    const Rgba seen = views.colour()(x, y);
+    if (plan.target_may_move && colour_distance<3>(seen, background(x, y)) < colour_distance<3>(seen, colour)) {
+      there = pixel;
+      colour = background(x, y);
+    }
+    if (!background.contains(there, 0)) return {0, with_alpha(0, ForegroundViews::kUnsettled)};
+    return {colour, background.clamped(round_to_int(there.x), round_to_int(there.y))};
+  }
+
+  ORRERY_HD int state() const { return channel(nearest, 3); }
+};
+
 /// A team for each row.
 struct ExpectColours {
   static constexpr int kThreads = 256;
+
+  struct Expected {
+    Rgba colour;
+    float inverse_distance, smear;
+  };
 
   DepthViews views;
   DepthImage recalled;
@@ -71,40 +105,29 @@ struct ExpectColours {
   ORRERY_TEAM void operator()(Team& team) const {
     const DepthPlan& plan = *views.plan;
     for_each_in(team, views.region(), [&](int x, int y) {
-      Rgba expected = 0;
-      if (plan.compares_background) expected = remember(x, y);
-      float nearest = 0;
+      Expected expected{};
       for (int i = 0; i < plan.ground_count && plan.picture_count > 0; ++i) {
-        if (plan.grounds[i].picture >= 0) draw_picture(plan.grounds[i], to_vec2(x, y), nearest, expected);
+        if (plan.grounds[i].picture >= 0) draw_picture(plan.grounds[i], to_vec2(x, y), expected);
       }
-      foreground.expected(x, y) = expected;
-      foreground.picture_planes(x, y) = nearest;
+      if (plan.compares_background && expected.inverse_distance == 0) expected.colour = remember(x, y);
+      foreground.expected(x, y) = expected.colour;
+      foreground.picture_planes(x, y) = expected.inverse_distance;
+      foreground.smears(x, y) = expected.smear;
     });
   }
 
   ORRERY_HD Rgba remember(int x, int y) const {
-    const DepthPlan& plan = *views.plan;
-    const ColourImage& background = foreground.backgrounds[plan.background_parity];
-    const Vec2 pixel = to_vec2(x, y);
-    const float inverse_distance = recalled.trust(x, y) > 0.5F ? recalled.inverse_distance(x, y)
-                                                               : between_nodes(views.grounds, pixel).inverse_distance;
-    Vec2 there = between_nodes(views.curves[DepthViews::kBackgroundCurves], pixel)
-                     .at(lesser(inverse_distance / plan.nearest, 1.0F));
-    const auto unlike = [&](Vec2 place) { return colour_distance<3>(views.colour()(x, y), sample(background, place)); };
-    // A target that is moved before a fixed camera takes the world along, and leaves the background where it was.
-    if (plan.target_may_move && unlike(pixel) < unlike(there)) there = pixel;
-    if (!background.contains(there, 0)) {
-      foreground.remembered(x, y) = with_alpha(0, ForegroundViews::kMostCarries);
-      return 0;
-    }
-    const Rgba nearest = foreground.remembered(x, y) = background.clamped(round_to_int(there.x), round_to_int(there.y));
-    const bool stale = channel(nearest, 3) == ForegroundViews::kOfTarget && plan.picture_count > 0;
-    return stale ? 0 : with_alpha(sample(background, there), ForegroundViews::kBackground);
+    const Remembered old = Remembered::at(views, foreground, x, y, recalled.trusted(x, y));
+    // A target that is seen is no longer there.
+    const bool stale = old.state() == ForegroundViews::kOfTarget && views.plan->picture_count > 0;
+    return stale || old.state() == ForegroundViews::kUnsettled ? 0
+                                                               : with_alpha(old.colour, ForegroundViews::kBackground);
   }
 
-  /// If it is nearer than `nearest`. It is blurred as the frame is.
-  ORRERY_HD void draw_picture(const Ground& ground, Vec2 pixel, float& nearest, Rgba& expected) const {
+  /// If it is the nearest so far. It is blurred as the frame is.
+  ORRERY_HD void draw_picture(const Ground& ground, Vec2 pixel, Expected& expected) const {
     constexpr int kTaps = 6;
+    constexpr float kLongestExposure = 0.033F;
     constexpr float kRim = 1.5F;  // Pixels at its edge, which may show what is around it.
     const KnownPicture& picture = foreground.pictures[ground.picture];
     const float shrink = 1 / static_cast<float>(views.grid.factor);
@@ -120,15 +143,14 @@ struct ExpectColours {
     const float inverse_distance = ground.inverse_distance(normalized(ray)) / ground.unit;
     const Vec2 centre = hit(ray);
     const Vec2 inside = picture.half_size - Vec2{std::abs(centre.x), std::abs(centre.y)};
-    if (!(inverse_distance > nearest && inside.x > 0 && inside.y > 0)) return;
-    nearest = inverse_distance;
+    if (!(inverse_distance > expected.inverse_distance && inside.x > 0 && inside.y > 0)) return;
+    expected = {0, inverse_distance, 0};
     const Vec2 across = hit(between_nodes(views.rays, instant + Vec2{1, 0})) - centre;
     const Vec2 down = hit(between_nodes(views.rays, instant + Vec2{0, 1})) - centre;
     const Vec2 streak = shrink * (ground.streak.x * across + ground.streak.y * down);
     const auto rim = [&](float Vec2::*axis) {
       return kRim * (std::abs(across.*axis) + std::abs(down.*axis)) + 0.5F * std::abs(streak.*axis);
     };
-    expected = 0;
     if (!(inside.x > rim(&Vec2::x) && inside.y > rim(&Vec2::y))) return;
 
     const float footprint = greater(std::sqrt(std::abs(determinant(Mat2{across, down}))), norm(streak) / kTaps);
@@ -137,17 +159,24 @@ struct ExpectColours {
            footprint * static_cast<float>(picture.levels[level + 1].width) > 2 * picture.half_size.x)
       ++level;
     const ColourImage& image = picture.levels[level];
-    Vec3 total{};
+    const auto colour_at = [&](Vec2 offset) {
+      const Vec2 point = centre + offset + picture.half_size;
+      return to_rgb(sample(image, Vec2{point.x * static_cast<float>(image.width) / (2 * picture.half_size.x) - 0.5F,
+                                       point.y * static_cast<float>(image.height) / (2 * picture.half_size.y) - 0.5F}));
+    };
+    Vec3 mean{};
     for (int i = 0; i < kTaps; ++i) {
-      const Vec2 within{0.33F * static_cast<float>(i % 3 - 1), i % 2 == 0 ? -0.25F : 0.25F};
-      const Vec2 point = centre + within.x * across + within.y * down +
-                         ((static_cast<float>(i) + 0.5F) / kTaps - 0.5F) * streak + picture.half_size;
-      total = total + to_rgb(sample(
-                          image, Vec2{point.x * static_cast<float>(image.width) / (2 * picture.half_size.x) - 0.5F,
-                                      point.y * static_cast<float>(image.height) / (2 * picture.half_size.y) - 0.5F}));
+      const Vec2 within = 0.33F * static_cast<float>(i % 3 - 1) * across + (i % 2 == 0 ? -0.25F : 0.25F) * down;
+      mean = mean + (1.0F / kTaps) * colour_at(within + ((static_cast<float>(i) + 0.5F) / kTaps - 0.5F) * streak);
     }
-    const Vector3<int> mean = cast<int>((1.0F / kTaps) * total);
-    expected = pack_rgba(mean.x, mean.y, mean.z, ForegroundViews::kFirstPicture + ground.picture);
+    const Vector3<int> levels = cast<int>(mean);
+    expected.colour = pack_rgba(levels.x, levels.y, levels.z, ForegroundViews::kFirstPicture + ground.picture);
+    // The exposure is known only roughly.
+    const Vec2 longest = (kLongestExposure * shrink) * ground.velocity;
+    for (int i = 0; i < 4 && squared_norm(longest) > 4; ++i) {
+      const Vec2 offset = (static_cast<float>(i) - 1.5F) / 3 * longest;
+      expected.smear = greater(expected.smear, norm(colour_at(offset.x * across + offset.y * down) - mean));
+    }
   }
 };
 
@@ -307,14 +336,14 @@ struct CompareColours {
     for_each_in(team, region, [&](int x, int y) {
       const int source = foreground.source(x, y);
       const WindowMoments window = WindowMoments::about<5>(colour, foreground.expected, region, x, y, 1);
-      const Vec2 own =
-          weigh(to_rgb(colour(x, y)), to_rgb(foreground.expected(x, y)), window, foreground.maps[source].miss);
+      const Vec2 own = weigh(to_rgb(colour(x, y)), to_rgb(foreground.expected(x, y)), window,
+                             foreground.maps[source].miss, foreground.smears(x, y));
       covered(x, y) = (source == ForegroundViews::kUnknown ? 0.0F : 1.0F) * own;
     });
   }
 
-  ORRERY_HD static Vec2 weigh(Vec3 seen, Vec3 expected, const WindowMoments& window, float usual_miss) {
-    const float tolerance = 8 + usual_miss + 0.35F * window.expected;
+  ORRERY_HD static Vec2 weigh(Vec3 seen, Vec3 expected, const WindowMoments& window, float usual_miss, float smear) {
+    const float tolerance = 8 + usual_miss + greater(0.35F * window.expected, 0.5F * smear);
     const float differs = ramp(norm(seen - expected), tolerance, 2 * tolerance);
 
     const auto grey = [](Vec3 rgb) { return (rgb.x + rgb.y + rgb.z) * (1.0F / 3); };
@@ -331,7 +360,9 @@ struct CompareColours {
     const float gone = other_texture * (1 - same_texture) * (1 - burnt_out);
     const float cause = greater(other_hue * (1 - 0.6F * same_texture), gone);
     const float light = (1 - other_hue) * greater(greater(same_texture, burnt_out), 0.1F);
-    return {differs * cause, (1 - differs) * (1 - 0.8F * gone) + differs * light};
+    // Colours agree by chance. But a strong texture that is not there at all is covered.
+    const float absent = ramp(window.expected - smear, 8, 16) * ramp(window.correlation, 0.4F, 0.1F) * (1 - burnt_out);
+    return {differs * cause + (1 - differs) * 0.5F * absent, (1 - differs) * (1 - 0.8F * gone) + differs * light};
   }
 };
 

@@ -22,32 +22,36 @@ struct RecallDepth {
   }
 
   ORRERY_HD void recall(int x, int y) const {
-    constexpr int kRounds = 3;
     const DepthPlan& plan = *views.plan;
     const DepthImage& last = views.last_depth();
     const Vec2 pixel = to_vec2(x, y);
     const EpipolarCurve curve = between_nodes(views.curves[DepthViews::kLastCurves], pixel);
     const float towards = dot(between_nodes(views.rays, pixel), (plan.now.camera.centre() - plan.last.camera.centre()) *
                                                                     plan.now.camera.world_from_camera.rotation);
-    float inverse_distance = plan.nearest / 3;
-    Vec2 there = curve.at(1.0F / 3);
-    for (int round = 0; round < kRounds; ++round) {
-      if (!views.colour().contains(there, 0)) return;
-      const int last_x = round_to_int(there.x);
-      const int last_y = round_to_int(there.y);
-      if (!plan.last.region.holds(last_x, last_y)) return;
-      const float before = last.inverse_distance(last_x, last_y);
-      inverse_distance = before / greater(1 - towards * before, 0.5F);
-      const Vec2 next = curve.at(inverse_distance / plan.nearest);
-      if (squared_norm(next - there) < square(0.4F)) {
-        const auto unlike =
-            static_cast<float>(colour_distance<3>(views.colour()(x, y), sample(views.last_colour(), next)));
-        recalled.inverse_distance(x, y) = inverse_distance;
-        recalled.deviation(x, y) = last.deviation(last_x, last_y);
-        recalled.trust(x, y) = last.trust(last_x, last_y) * ramp(unlike, 110, 50);
+    const auto last_pixel = [&](Vec2 place) {
+      const Region& region = plan.last.region;
+      return round_to_int(clamp(place.y, static_cast<float>(region.top), static_cast<float>(region.bottom - 1))) *
+                 last.trust.width +
+             round_to_int(clamp(place.x, static_cast<float>(region.left), static_cast<float>(region.right - 1)));
+    };
+    const float scale = 1 / plan.nearest;
+    const auto seen_at = [&](float share) { return last.inverse_distance.pixels[last_pixel(curve.at(share))]; };
+    // The ray may meet two of its surfaces, of which the nearer counts.
+    const float first = seen_at(0.75F);
+    const float second = seen_at(0.25F);
+    for (const float guess : {greater(first, second), lesser(first, second)}) {
+      const Vec2 there = curve.at(scale * guess);
+      const int index = last_pixel(there);
+      const float before = last.inverse_distance.pixels[index];
+      if (squared_norm(curve.at(scale * before) - there) > square(0.4F)) continue;
+      if (!views.colour().contains(there, 0) || !plan.last.region.holds(round_to_int(there.x), round_to_int(there.y)))
         return;
-      }
-      there = next;
+      const auto unlike =
+          static_cast<float>(colour_distance<3>(views.colour()(x, y), sample(views.last_colour(), there)));
+      recalled.inverse_distance(x, y) = before / greater(1 - towards * before, 0.5F);
+      recalled.deviation(x, y) = last.deviation.pixels[index];
+      recalled.trust(x, y) = last.trust.pixels[index] * ramp(unlike, 110, 50);
+      return;
     }
   }
 };
@@ -122,8 +126,9 @@ struct FuseDepth {
 
   template <class Team>
   ORRERY_TEAM void operator()(Team& team) const {
-    constexpr float kFading = 0.88F;  // Of the trust, in each frame.
-    constexpr float kAlone = 0.7F;    // What one frame earns, unless it is the first.
+    constexpr float kFading = 0.88F;    // Of the trust, in each frame.
+    constexpr float kAlone = 0.55F;     // What one frame earns, unless it is the first.
+    constexpr float kMostTrust = 2.5F;  // Frames repeat their errors, so many unsure ones earn only a share of it.
     const float earned = views.plan->follows ? kAlone : 1;
     for_each_in(team, views.region(), [&](int x, int y) {
       const Vec2 evidence = matched(x, y);
@@ -137,11 +142,11 @@ struct FuseDepth {
       const bool agrees =
           std::abs(own - before) < 0.06F * own + lesser(deviation + recalled.deviation(x, y), 0.1F * own);
       // The share of this frame's measurement.
-      const float share = agrees ? 2 * trust / (2 * trust + kept + 1e-6F) : (2 * trust >= kept ? 1.0F : 0.0F);
+      const float share = agrees ? 2 * trust / (2 * trust + kept + 1e-6F) : (kMostTrust * sure >= kept ? 1.0F : 0.0F);
       fused.inverse_distance(x, y) = before + share * (own - before);
       fused.deviation(x, y) = recalled.deviation(x, y) + share * (deviation - recalled.deviation(x, y));
       fused.trust(x, y) =
-          agrees ? lesser(kept + trust, float{DepthImage::kMostTrust}) : (share > 0 ? trust : kept - trust);
+          agrees ? lesser(kept + trust, greater(kept, kMostTrust * sure)) : (share > 0 ? trust : kept - trust);
       if (!foreground.shows_picture(x, y)) return;
       fused.inverse_distance(x, y) = foreground.picture_planes(x, y);
       fused.deviation(x, y) = 0;

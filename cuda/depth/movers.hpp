@@ -176,15 +176,17 @@ struct ConcludeDepth {
   }
 
   ORRERY_HD Rgba renewed(int x, int y) const {
+    constexpr int kMostChange = 45;  // Levels, in all three channels together.
     const Rgba seen = views.colour()(x, y);
-    if (!views.region().holds(x, y)) return with_alpha(seen, 0);
-    const bool of_target = foreground.picture_planes(x, y) > 0;
-    const Rgba old = foreground.remembered(x, y);
-    const int carries = channel(old, 3);
-    if (!views.plan->compares_background || cover_about(covers, x, y) == Cover::kNothing ||
-        carries == ForegroundViews::kMostCarries)
-      return with_alpha(seen, of_target ? ForegroundViews::kOfTarget : 0);
-    return carries == ForegroundViews::kOfTarget ? old : with_alpha(old, carries + 1);
+    if (!views.plan->holds_background) return with_alpha(seen, ForegroundViews::kUnsettled);
+    const bool inside = views.region().holds(x, y);
+    const Remembered old = Remembered::at(views, foreground, x, y, inside ? views.depth().trusted(x, y) : 0);
+    if (inside && cover_about(covers, x, y) != Cover::kNothing) {
+      if (old.state() < ForegroundViews::kMostCarries) return with_alpha(old.nearest, old.state() + 1);
+      if (old.state() != ForegroundViews::kMostCarries) return old.nearest;
+    }
+    if (colour_distance<3>(seen, old.colour) > kMostChange) return with_alpha(seen, ForegroundViews::kUnsettled);
+    return with_alpha(seen, inside && foreground.picture_planes(x, y) > 0 ? ForegroundViews::kOfTarget : 0);
   }
 };
 

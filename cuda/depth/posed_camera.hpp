@@ -47,4 +47,9 @@ struct PosedCamera {
   }
 };
 
+constexpr int kStoredViews = 20;
+
+/// For each slot of the store, the camera of its view, if that has a place in this frame's world.
+using ViewCameras = std::array<std::optional<PosedCamera>, kStoredViews>;
+
 }  // namespace orrery

@@ -1,7 +1,6 @@
 // What the host sends with each frame that is shown.
 #pragma once
 
-#include "depth/depth_plan.hpp"
 #include "display/content_frame.hpp"
 #include "display/live_panorama.hpp"
 

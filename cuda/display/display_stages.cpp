@@ -2,6 +2,7 @@
 
 #include "display/fit_error.hpp"
 #include "display/markers.hpp"
+#include "display/occlusion.hpp"
 #include "display/outside_view.hpp"
 #include "display/place_content.hpp"
 #include "display/plan_depth.hpp"
@@ -20,6 +21,8 @@ DisplayStages::DisplayStages(Device& device, const TrackingStages& tracking, con
   if (ring.slots.front().depth.width > 0)
     occlusion_ = std::make_unique<Occlusion>(device, tracking.format(), tracking.colour(), targets);
 }
+
+DisplayStages::~DisplayStages() = default;
 
 void DisplayStages::reset() const {
   light_.clear(device_);
@@ -104,8 +107,10 @@ void DisplayStages::enqueue_content(layout::SharedFrame* shared, bool fresh) con
 
 void DisplayStages::enqueue_depth(const SlotViews& to) const {
   if (!occlusion_) return;
+  constexpr int kMostOnCpu = 45000;
+  const int most = device_.kind() == ExecutorKind::kCuda ? INT_MAX : kMostOnCpu;
   const DenseDepth& depth = occlusion_->depth();
-  device_.launch(1, PlanDepth{views(), memory_.input, placed_, depth.grid(), depth.pictures(), depth.seeds(),
+  device_.launch(1, PlanDepth{views(), memory_.input, placed_, depth.grid(), most, depth.pictures(), depth.seeds(),
                               depth.plan(), to.frame});
   depth.enqueue(to.depth);
 }

@@ -3,7 +3,6 @@
 
 #include "display/display_input.hpp"
 #include "display/frame_look.hpp"
-#include "display/occlusion.hpp"
 #include "display/room_light.hpp"
 #include "display/trail.hpp"
 #include "interop/display_link.hpp"
@@ -12,6 +11,8 @@
 #include "tracker/tracking_stages.hpp"
 
 namespace orrery {
+
+class Occlusion;
 
 class DisplayStages {
  public:
@@ -28,6 +29,9 @@ class DisplayStages {
   /// `tracking` must outlive it.
   DisplayStages(Device& device, const TrackingStages& tracking, const Memory& memory, const DisplayRing& ring,
                 const DisplayOptions& options, std::span<const Target> targets);
+  DisplayStages(const DisplayStages&) = delete;
+  DisplayStages& operator=(const DisplayStages&) = delete;
+  ~DisplayStages();
 
   /// Null if none is shown.
   LivePanorama* panorama() const { return panorama_.get(); }

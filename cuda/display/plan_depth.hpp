@@ -24,6 +24,7 @@ struct PlanDepth {
   const DisplayInput* input;
   const ContentFrame* placed;
   DepthGrid grid;
+  int most_live_pixels;  ///< A larger region of a tracked frame is swept only in every other.
   const KnownPicture* pictures;
   // Written. A solution's seeds are there already.
   DepthSeeds* seeds;
@@ -53,7 +54,7 @@ struct PlanDepth {
       plan->nearest = nearest;
       plan->focus_plane = Planes::nearest(1 / (norm(point) * nearest));
       plan->side_counts = {};
-      if (placed->has_position) choose_views(s.offers, input->depth.views, *plan);
+      if (placed->has_position && !rests()) choose_views(s.offers, input->depth.views, *plan);
       plan_background(point);
     });
     team.for_each(kMaxContents, [&](int i) {
@@ -62,10 +63,19 @@ struct PlanDepth {
     });
   }
 
-  /// An anchor's distance is the map's, which is not a target's until that has measured it.
+  /// Whether this frame has only the last one's depth, to keep a slow device in time.
+  ORRERY_HD bool rests() const {
+    const Region& region = plan->now.region;
+    return region.width() * region.height() > most_live_pixels && plan->follows && plan->now.number % 2 == 1 &&
+           !input->solved && !input->settings.whole_depth;
+  }
+
+  /// An anchor's distance is the map's. That is rough at first, and is not a target's until that has measured it.
   ORRERY_HD bool is_to_scale(int content) const {
-    return input->solved || !placed->contents[content].anchored || views.state->pose.by_map || views.map->metric ||
-           views.state->pose.state != TrackingState::kTarget;
+    constexpr double kSettling = 0.7;  // Seconds.
+    if (input->solved || !placed->contents[content].anchored) return true;
+    if (plan->now.seconds < plan->positioned_since.value_or(plan->now.seconds) + kSettling) return false;
+    return views.state->pose.by_map || views.map->metric || views.state->pose.state != TrackingState::kTarget;
   }
 
   /// With its shadow. The box is enlarged for the shadow's soft edge.
@@ -123,6 +133,8 @@ struct PlanDepth {
     p.now = {wanted, input->depth.number, placed->reference, placed->seconds, region, placed->camera()};
     p.follows =
         p.last.wanted && p.last.reference == p.now.reference && std::abs(p.now.seconds - p.last.seconds) < kLongestStep;
+    if (p.last.reference != p.now.reference) p.positioned_since.reset();
+    if (placed->has_position && !p.positioned_since) p.positioned_since = p.now.seconds;
     p.target_may_move = placed->on_target;
     const auto edge = [&](int pixels) { return static_cast<float>(grid.factor * pixels); };
     shared->depth.region = {edge(region.left), edge(region.top), edge(region.right), edge(region.bottom)};
@@ -210,18 +222,17 @@ struct PlanDepth {
     constexpr float kMostParallax = 8;  // In the grid's pixels.
     constexpr float kMostTurn = 12;
     constexpr double kSettling = 0.3;  // Seconds.
-    constexpr double kLifetime = 0.5;
     DepthPlan& p = *plan;
     const PosedCamera& now = p.now.camera;
     const float focal = now.lens.camera.fx / static_cast<float>(grid.factor);
     const auto moved = [&](const PosedCamera& from) {
       return focal * norm(now.parallax_to(from, point)) > kMostParallax;
     };
-    const bool holds = p.follows && p.background.wanted && !moved(p.background.camera);
+    const bool holds = p.holds_background = p.follows && p.background.wanted && !moved(p.background.camera);
     if (!holds) p.resting_since = p.now.seconds;
     p.compares_background = holds && p.ground_count > 0 && p.now.seconds - p.resting_since > kSettling;
     p.renews_background =
-        !holds || p.now.seconds - p.background.seconds > kLifetime ||
+        !holds || p.now.seconds - p.background.seconds > kSettling ||
         focal * angle_between(now.world_from_camera.rotation, p.background.camera.world_from_camera.rotation) >
             kMostTurn;
   }

@@ -1,5 +1,6 @@
 #include "orrery/display.hpp"
 
+#include "display/occlusion.hpp"
 #include "library/arguments.hpp"
 #include "system/pipeline.hpp"
 
@@ -109,9 +110,20 @@ void Pipeline::use_solution(const Solution* solution, std::size_t frame) {
     host_->display.depth.views = display_->occlusion()->solved_views(*solution, frame);
 }
 
-Occlusion* Pipeline::live_occlusion() const {
-  return display_ && !host_->display.solved && host_->display.settings.may_need_depth() ? display_->occlusion()
-                                                                                        : nullptr;
+bool Pipeline::finds_live_depth() const {
+  return display_ && display_->occlusion() != nullptr && !host_->display.solved &&
+         host_->display.settings.may_need_depth();
+}
+
+void Pipeline::prepare_depth(FrameWork work) {
+  DepthInput& input = host_->display.depth;
+  if (work != FrameWork::kRefresh) ++input.number;
+  if (finds_live_depth())
+    input.views = display_->occlusion()->tracked_views(state_, host_->frame.map, keyframe_poses());
+}
+
+void Pipeline::offer_view() {
+  if (finds_live_depth()) display_->occlusion()->offer_tracked(state_, host_->frame.map, keyframe_poses());
 }
 
 std::span<const KeyframePose> Pipeline::keyframe_poses() const {

@@ -123,9 +123,7 @@ void Pipeline::run(FrameWork work) {
   host_->frame.ransac = {.max_error_px = options_.max_error_px, .seed = Random(options_.seed, frames_).bits()};
   if (display_ && display_->panorama() != nullptr) host_->display.panorama = display_->panorama()->input();
   host_->display.anchors_chosen = anchoring_ == Anchoring::kChosen;
-  if (work != FrameWork::kRefresh) ++host_->display.depth.number;
-  if (Occlusion* occlusion = live_occlusion())
-    host_->display.depth.views = occlusion->tracked_views(state_, host_->frame.map, keyframe_poses());
+  if (display_) prepare_depth(work);
   host_->output.spans = {};
   under_way_ = fresh ? UnderWay::kFrame : UnderWay::kShowing;
   const int slot = handover_.slot;
@@ -154,7 +152,7 @@ void Pipeline::conclude_frame() {
   const FrameSummary frame = summarise();
   if (mapper_) mapper_->after_frame(frame);
   keep_automatic_anchor();
-  if (Occlusion* occlusion = live_occlusion()) occlusion->offer_tracked(state_, host_->frame.map, keyframe_poses());
+  offer_view();
   if (options_.keep_history) record(frame.seconds);
   solution_.reset();
   stage_ms_ = {device_->milliseconds_between(0, 1)};

@@ -90,8 +90,11 @@ class Pipeline {
   void follow(const std::optional<RotationMap>& adjusted);
   void resume_mapping();
   void keep_up_view(bool wait);
-  /// Null unless depth may be needed, and is to be found from the frames as they are tracked.
-  Occlusion* live_occlusion() const;
+  /// Whether depth may be needed, and is to be found from the frames as they are tracked.
+  bool finds_live_depth() const;
+  void prepare_depth(FrameWork work);
+  /// After each frame.
+  void offer_view();
   std::span<const KeyframePose> keyframe_poses() const;
   /// Whether the last frame adds to a panorama of the map's keyframes: the end of a pan is seldom a keyframe.
   bool last_frame_adds(const RotationMap& map) const;
