@@ -71,7 +71,11 @@ void DenseDepth::enqueue(const PixelSink& sink) const {
     device_.side_by_side({[&] { enqueue_comparison(); }, [&] { enqueue_matching(); }});
     device_.launch(ScanPaths::teams(grid_), ScanPaths{views_, costs_, priors_, paths_});
     device_.launch(rows, ChoosePlanes{views_, costs_, paths_, measured_, matched_});
-    enqueue_spreading(matched_, kStrictness, {1, 2, 4, 8});
+    enqueue_spreading(matched_, kStrictness, {1, 1});
+    for (const int step : {3, 8}) {
+      device_.launch(rows, BridgeBlanks{views_, step, measured_.inverse_distance, matched_, spare_});
+      device_.launch(rows, BridgeBlanks{views_, step * 2 / 3, measured_.inverse_distance, spare_, matched_});
+    }
     device_.launch(rows, FuseDepth{views_, measured_, recalled_, matched_, foreground_, fused_});
     device_.launch(rows, SnapToEdges{views_, fused_});
     device_.launch(tallies_.height, TallyCover{views_, foreground_, tallies_});

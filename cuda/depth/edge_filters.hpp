@@ -42,6 +42,45 @@ struct SpreadEvidence {
   }
 };
 
+/// A team for each row. A blank surface takes the support of pixels that match on both sides of it. One side is not
+/// enough: an edge matches at the distance of the nearer of its two surfaces, which the blank one may not be.
+struct BridgeBlanks {
+  static constexpr int kThreads = 256;
+
+  DepthViews views;
+  int step;
+  Image<float> inverse_distance;
+  Evidence from, to;
+
+  template <class Team>
+  ORRERY_TEAM void operator()(Team& team) const {
+    constexpr float kBend = 0.06F;  // Of the inverse distance: by so much the three may miss a plane,
+    constexpr float kRise = 0.2F;   // and that may rise.
+    if (views.plan->view_count() == 0) return;
+    const Region region = views.region();
+    const ColourImage colour = views.colour();
+    for_each_in(team, region, [&](int x, int y) {
+      const float own = inverse_distance(x, y);
+      const float scale = quick_inverse(own + 1e-12F);
+      float support = from(x, y).x;
+      ORRERY_UNROLL
+      for (int i = 0; i < 4; ++i) {
+        const int across = step * (i % 3 - 1);
+        const int down = step * (i / 3 - 1);
+        const auto of = [&](int at_x, int at_y) {
+          const float alike = lesser(4 * likeness(colour(x, y), colour(at_x, at_y)), 1.0F) * from(at_x, at_y).x;
+          return region.holds(at_x, at_y) ? alike : 0;
+        };
+        const float ahead = scale * inverse_distance(x + across, y + down) - 1;
+        const float behind = scale * inverse_distance(x - across, y - down) - 1;
+        const float flat = ramp(std::abs(ahead + behind), 2 * kBend, kBend) * ramp(std::abs(ahead - behind), 2 * kRise, kRise);
+        support = greater(support, flat * lesser(of(x + across, y + down), of(x - across, y - down)));
+      }
+      to(x, y) = {support, from(x, y).y};
+    });
+  }
+};
+
 /// The nearer and the farther of the surfaces about a pixel, each weighted by how like the pixel it looks. What is not
 /// trusted counts as farthest.
 struct SurfaceVote {
