@@ -38,8 +38,8 @@ struct PixelRun {
 };
 
 /// What the views to one side do not see is seen from the other, so the better side counts (Kang, Szeliski and Chai,
-/// 2001). With views to one side only, what a near thing has just uncovered is seen at least by the nearest of them. So
-/// that one is the other side, for the planes that hide nothing.
+/// 2001). What lies just beside a near thing may be seen only by the nearest view. So for the planes that hide nothing,
+/// that one counts as a third side.
 struct SweepPlanes {
   static constexpr int kThreads = 256;
   static constexpr int kWorst = 48;   ///< Of one view.
@@ -55,7 +55,7 @@ struct SweepPlanes {
     std::array<ForRun<EpipolarCurve>, kSweptViews> curves;  ///< In the stored views' pixels.
     std::array<ForRun<int>, kSweptViews> sees, weights;
     std::array<ForRun<int>, 2> starts;
-    std::array<ForRun<std::array<int, Planes::kCount>>, 2> sums;
+    std::array<ForRun<std::array<int, Planes::kCount>>, 3> sums;
   };
 
   // Read.
@@ -77,12 +77,12 @@ struct SweepPlanes {
       team.for_each(Planes::kCount, run.count, [&](int plane, int i) { s.sums[side][i][plane] = s.starts[side][i]; });
     for (int view = 0; view < plan.view_count(); ++view) {
       match(team, run, view, s);
-      if (view == 0 && plan.side_counts[1] == 0) stand_in(team, run, s);
+      if (view == 0) stand_alone(team, run, s);
     }
     if (plan.target_may_move) team.for_each(run.count, [&](int i) { match_in_place(run, i, s); });
     std::uint8_t* to = volume(run.left, run.y);
     team.for_each(Planes::kCount, run.count, [&](int plane, int i) {
-      const int least = lesser(s.sums[0][i][plane], s.sums[1][i][plane]);
+      const int least = lesser(lesser(s.sums[0][i][plane], s.sums[1][i][plane]), s.sums[2][i][plane]);
       to[i * Planes::kCount + plane] = static_cast<std::uint8_t>((least * (0x10000 / kWhole) + 0x8000) >> 16);
     });
   }
@@ -125,14 +125,14 @@ struct SweepPlanes {
 
   /// While the first side's sums are the first view's.
   template <class Team>
-  ORRERY_TEAM void stand_in(Team& team, const PixelRun& run, Scratch& s) const {
+  ORRERY_TEAM void stand_alone(Team& team, const PixelRun& run, Scratch& s) const {
     const int last = views.plan->focus_plane;
     team.for_each(Planes::kCount, run.count, [=, &s](int plane, int i) {
       const int weight = s.weights[0][i];
       const float scale = static_cast<float>(kWhole) / static_cast<float>(greater(weight, 1));
       const int alone =
           static_cast<int>(scale * static_cast<float>(s.sums[0][i][plane] - s.starts[0][i])) + kWhole * kAlone;
-      s.sums[1][i][plane] = plane <= (weight > 0 ? last : -1) ? alone : kWhole * kWorst;
+      s.sums[2][i][plane] = plane <= (weight > 0 ? last : -1) ? alone : kWhole * kWorst;
     });
   }
 
@@ -141,6 +141,7 @@ struct SweepPlanes {
     const int place = 4 * run.y * views.grid.width + 2 * (run.left + i);
     s.sums[0][i][0] = s.starts[0][i];
     s.sums[1][i][0] = s.starts[1][i];
+    s.sums[2][i][0] = kWhole * kWorst;
     for (int view = 0; view < views.plan->view_count(); ++view) {
       const int cost = colour_distance<4>(s.own[i], stored[views.plan->slots[view]][place]);
       s.sums[side_of(view)][i][0] += s.weights[view][i] * lesser(cost, int{kWorst});

@@ -93,7 +93,7 @@ struct ScanPaths {
   }
 
   ORRERY_HD static std::uint8_t with_prior(std::uint8_t cost, int plane, PlanePrior prior, bool may_be_fixed) {
-    constexpr std::uint8_t kAboveGround = 1;
+    constexpr std::uint8_t kAboveGround = 2;
     const auto own = static_cast<std::uint8_t>(plane);
     const auto away = static_cast<std::uint8_t>(greater(own, prior.plane) - lesser(own, prior.plane));
     const auto pulled = static_cast<std::uint8_t>(prior.pull * lesser(away, std::uint8_t{PlanePrior::kReach}));
