@@ -32,6 +32,7 @@ add_executable(orrery_tests
   app/footage_test.cpp
   app/frames_test.cpp
   app/matches_test.cpp
+  app/occlusion_test.cpp
   app/outputs_test.cpp
   app/overwriting_test.cpp
   app/photos_test.cpp
@@ -51,6 +52,7 @@ add_executable(orrery_tests
   cuda/camera/focal_test.cpp
   cuda/camera/intrinsics_test.cpp
   cuda/camera/lens_test.cpp
+  cuda/depth/depth_test.cpp
   cuda/display/live_panorama_test.cpp
   cuda/display/trail_test.cpp
   cuda/kernels_test.cpp
@@ -163,6 +165,7 @@ foreach(backend cpu cuda)
   add_suite(world ${backend})
   add_suite(solve ${backend})
   add_suite(program ${backend})
+  add_suite(depth ${backend})
   add_suite(inputs ${backend})
   add_suite(webcam ${backend})
   add_suite(faults ${backend})

@@ -6,24 +6,26 @@
 
 namespace orrery::app {
 
-ClipReader::ClipReader(RunOptions options, std::string name, const Plan& plan)
+ClipReader::ClipReader(RunOptions options, std::string name, const Plan& plan, bool seeks)
     : options_(std::move(options)),
       name_(std::move(name)),
       format_(plan.tracker.format),
-      keeps_sensor_orientation_(is_off_centre(plan.camera)) {}
+      keeps_sensor_orientation_(is_off_centre(plan.camera)),
+      seeks_(seeks) {}
 
 void ClipReader::read(const SolvedClip& clip, std::size_t frame, std::uint8_t* pixels) {
   constexpr std::size_t kMostSkipped = 150;  // A seek decodes about half as many.
   const Unwarned unwarned;                   // It was read before.
   const auto changed = [&] { return FileError(name_, fmt::format("frame {} is no longer as it was tracked", frame)); };
-  if (!source_ || (frame < next_ && source_->info().duration == 0)) {
+  if (!source_ || (frame < next_ && !seeks_)) {
     std::unique_ptr<Source> source = open_run_source(name_, options_);
     if (source->info().format.bytes() != format_.bytes()) throw changed();
     source->keep_sensor_orientation(keeps_sensor_orientation_);
+    seeks_ = seeks_ && source->info().duration > 0;
     source_ = std::move(source);
     next_ = 0;
   }
-  if (source_->info().duration > 0 && (frame < next_ || frame > next_ + kMostSkipped)) {
+  if (seeks_ && (frame < next_ || frame > next_ + kMostSkipped)) {
     source_->seek(clip.seconds.at(frame));
     next_ = frame;
   }

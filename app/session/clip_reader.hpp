@@ -8,8 +8,9 @@ namespace orrery::app {
 
 class ClipReader {
  public:
-  /// It opens the file when that is first needed.
-  ClipReader(RunOptions options, std::string name, const Plan& plan);
+  /// It opens the file when that is first needed. Unless it `seeks`, it decodes every frame on its way, which also
+  /// serves files whose times are out of order.
+  ClipReader(RunOptions options, std::string name, const Plan& plan, bool seeks);
 
   /// Throws if the frame is no longer as it was tracked.
   void read(const SolvedClip& clip, std::size_t frame, std::uint8_t* pixels);
@@ -20,7 +21,7 @@ class ClipReader {
   RunOptions options_;
   std::string name_;
   FrameFormat format_;
-  bool keeps_sensor_orientation_;
+  bool keeps_sensor_orientation_, seeks_;
   std::unique_ptr<Source> source_;
   std::size_t next_ = 0;
   std::vector<std::uint8_t> view_;

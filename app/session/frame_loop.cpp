@@ -56,7 +56,7 @@ FrameLoop::Rig::Rig(const RunOptions& options, const Setup& setup, Plan own, ren
       engine(options, plan, plan_drawing(options, models, std::move(device)), before),
       journal(plan.targets, !is_clip && (!options.headless || !options.outputs.colmap.empty())) {
   if (draws) engine.attach_display(plan.display, plan.targets);
-  if (is_clip) views.emplace(options, setup.source, plan);
+  if (is_clip) views.emplace(options, setup.source, plan, true);
 }
 
 FrameLoop::FrameLoop(RunOptions options, Setup setup, std::unique_ptr<Source> source,
@@ -181,7 +181,7 @@ std::optional<std::size_t> FrameLoop::solved_frame() const {
 
 bool FrameLoop::lacks_views() {
   const std::optional<std::size_t> frame = solved_frame();
-  return frame && rig_->views && settings.may_need_depth() &&
+  return frame && rig_->views && (settings.may_need_depth() || outputs_->want_depth()) &&
          !display()->missing_views(solved_->solution, *frame).empty();
 }
 

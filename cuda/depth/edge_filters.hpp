@@ -73,7 +73,8 @@ struct BridgeBlanks {
         };
         const float ahead = scale * inverse_distance(x + across, y + down) - 1;
         const float behind = scale * inverse_distance(x - across, y - down) - 1;
-        const float flat = ramp(std::abs(ahead + behind), 2 * kBend, kBend) * ramp(std::abs(ahead - behind), 2 * kRise, kRise);
+        const float flat =
+            ramp(std::abs(ahead + behind), 2 * kBend, kBend) * ramp(std::abs(ahead - behind), 2 * kRise, kRise);
         support = greater(support, flat * lesser(of(x + across, y + down), of(x - across, y - down)));
       }
       to(x, y) = {support, from(x, y).y};

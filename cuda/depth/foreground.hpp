@@ -41,7 +41,7 @@ struct ForegroundViews {
   static constexpr int kSources = kFirstPicture + kMaxTargets;
   // The alpha of the background: how often a pixel was carried on under something; or that it shows a target; or that
   // it has changed since the background before, and may show something that moves.
-  static constexpr int kMostCarries = 100, kOfTarget = 254, kUnsettled = 255;
+  static constexpr int kMostCarries = 50, kOfTarget = 254, kUnsettled = 255;
 
   const KnownPicture* pictures;
   std::array<ColourImage, 2> backgrounds;

@@ -127,16 +127,16 @@ struct FuseDepth {
   template <class Team>
   ORRERY_TEAM void operator()(Team& team) const {
     constexpr float kFading = 0.88F;    // Of the trust, in each frame.
-    constexpr float kAlone = 0.55F;     // What one frame earns, unless it is the first.
+    constexpr float kAlone = 0.55F;     // What one frame earns, unless it is the first to look there.
     constexpr float kMostTrust = 2.5F;  // Frames repeat their errors, so many unsure ones earn only a share of it.
-    const float earned = views.plan->follows ? kAlone : 1;
+    const Region last = views.plan->follows ? views.plan->last.region : Region{};
     for_each_in(team, views.region(), [&](int x, int y) {
       const Vec2 evidence = matched(x, y);
       const float own = measured.inverse_distance(x, y);
       const float deviation = measured.deviation(x, y);
       const float sure =
           ramp(evidence.x - 0.7F * evidence.y, 0.03F, 0.25F) * ramp(deviation / (own + 1e-12F), 0.5F, 0.25F);
-      const float trust = earned * sure;
+      const float trust = (last.holds(x, y) ? kAlone : 1) * sure;
       const float before = recalled.inverse_distance(x, y);
       const float kept = kFading * recalled.trust(x, y) * (1 - 0.5F * ramp(evidence.y - evidence.x, 0.2F, 0.6F));
       const bool agrees =

@@ -12,7 +12,7 @@ struct CoverTally {
   int cores;     ///< Cells that are all covered.
   int footing;   ///< Such cells that cover a target, or the ground under a content or before it.
   int pictures;  ///< Only those that cover a target.
-  int outline;   ///< How much stronger the edges around it are in the frame than in the background.
+  int outline;   ///< Places of its outline that are edges in the frame, less those that are edges in the background.
 };
 
 enum class Cover : std::uint8_t {
@@ -47,7 +47,6 @@ struct TallyCover {
   }
 
   ORRERY_HD void add(int x, int y, CoverTally& tally) const {
-    constexpr int kAcross = 2;  // Pixels to either side of the outline.
     const Region& region = views.region();
     if (!region.holds(x, y) || !foreground.is_covered(x, y)) return;
     ++tally.pixels;
@@ -58,16 +57,39 @@ struct TallyCover {
     for (int side = 0; side < 4; ++side) {
       const int across = side < 2 ? 2 * side - 1 : 0;
       const int down = side < 2 ? 0 : 2 * side - 5;
-      const int out_x = x + kAcross * across;
-      const int out_y = y + kAcross * down;
-      if (!region.holds(out_x, out_y) || !region.holds(x - across, y - down) ||
-          foreground.is_covered(x + across, y + down) || foreground.source(out_x, out_y) == ForegroundViews::kUnknown)
-        continue;
-      const auto edge = [&](const ColourImage& image) {
-        return colour_distance<3>(image(out_x, out_y), image(x - across, y - down));
-      };
-      tally.outline += edge(views.colour()) - edge(foreground.expected);
+      if (region.holds(x + across, y + down) && !foreground.is_covered(x + across, y + down))
+        tally.outline += vote_on_outline(x, y, across, down);
     }
+  }
+
+  /// Near a pixel of the outline, the frame begins to differ from what is expected. This is 1 if the frame has an edge
+  /// there, and -1 if the expected picture has. (`across`, `down`) leads out of the blob.
+  ORRERY_HD int vote_on_outline(int x, int y, int across, int down) const {
+    constexpr int kSearch = 3;
+    constexpr int kLeastJump = 30;  // Levels, in all three channels together.
+    int most = kLeastJump;
+    int vote = 0;
+    for (int k = -kSearch; k <= kSearch; ++k) {
+      const int in_x = x + (k - 1) * across;
+      const int in_y = y + (k - 1) * down;
+      const int out_x = x + (k + 1) * across;
+      const int out_y = y + (k + 1) * down;
+      const auto known = [&](int at_x, int at_y) {
+        return views.region().holds(at_x, at_y) && foreground.source(at_x, at_y) != ForegroundViews::kUnknown;
+      };
+      if (!known(in_x, in_y) || !known(out_x, out_y)) continue;
+      const auto change = [&](int at_x, int at_y) {
+        return colour_distance<3>(views.colour()(at_x, at_y), foreground.expected(at_x, at_y));
+      };
+      const int jump = change(in_x, in_y) - 3 * change(out_x, out_y);
+      if (jump <= most) continue;
+      most = jump;
+      const auto edge = [&](const ColourImage& image) {
+        return colour_distance<3>(image(out_x, out_y), image(in_x, in_y));
+      };
+      vote = edge(views.colour()) > edge(foreground.expected) ? 1 : -1;
+    }
+    return vote;
   }
 };
 

@@ -141,10 +141,10 @@ struct SweepPlanes {
     const int place = 4 * run.y * views.grid.width + 2 * (run.left + i);
     s.sums[0][i][0] = s.starts[0][i];
     s.sums[1][i][0] = s.starts[1][i];
-    s.sums[2][i][0] = kWhole * kWorst;
     for (int view = 0; view < views.plan->view_count(); ++view) {
       const int cost = colour_distance<4>(s.own[i], stored[views.plan->slots[view]][place]);
       s.sums[side_of(view)][i][0] += s.weights[view][i] * lesser(cost, int{kWorst});
+      if (view == 0) s.sums[2][i][0] = kWhole * (lesser(cost, kWorst - kAlone) + kAlone);
     }
   }
 };

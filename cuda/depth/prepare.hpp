@@ -108,7 +108,9 @@ struct TraceNodes {
       const Vec2 far = at(0);
       const Vec2 middle = at(kStep);
       const Vec2 bend = (0.5F / square(kStep)) * (at(2 * kStep) - 2 * middle + far);
-      views.curves[curve](column, row) = {far, (1 / kStep) * (middle - far) - kStep * bend, bend};
+      // Pixels become indices, so they must be numbers.
+      const EpipolarCurve own{far, (1 / kStep) * (middle - far) - kStep * bend, bend};
+      views.curves[curve](column, row) = norm(bend) < -kNoPixel ? own : EpipolarCurve{{kNoPixel, kNoPixel}, {}, {}};
     });
   }
 

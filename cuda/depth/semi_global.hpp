@@ -165,15 +165,16 @@ struct ChoosePlanes {
     measured.inverse_distance(x, y) = views.plan->nearest * share;
     measured.deviation(x, y) = views.plan->nearest * (share - least_share);
 
-    // A blank surface matches at every distance, a pattern at several, and what moves at none. A farther rival is the one
-    // that matters, since it would hide less.
+    // A blank surface matches at every distance, a pattern at several, and what moves at none. A farther rival is the
+    // one that matters, since it would hide less.
     const auto last_rival = static_cast<std::uint8_t>(greater(plane - kRivalGap, 0));
     std::uint8_t rival = 255;
     for (int other = 0; other < Planes::kCount; ++other)
       rival = lesser(rival, static_cast<std::uint8_t>(other - 1) < last_rival ? costs[other] : std::uint8_t{255});
     const float usual = static_cast<float>(total) * (1.0F / Planes::kCount);
     const float stands_out = ramp(cost(plane) / (usual + 1), 0.7F, 0.45F) * ramp(usual - cost(plane), 2, 6) *
-                             ramp(static_cast<float>(rival) - 1.2F * cost(plane), 0, 3) * (views.plan->view_count() > 1 ? 1 : 0.4F);
+                             ramp(static_cast<float>(rival) - 1.2F * cost(plane), 0, 3) *
+                             (views.plan->view_count() > 1 ? 1 : 0.4F);
     matched(x, y) = farthest == 0 ? Vec2{0, 1} : Vec2{stands_out, (1 - stands_out) * ramp(cost(plane), 16, 28)};
   }
 };

@@ -160,7 +160,7 @@ DepthMap Occlusion::read() {
       const float doubt = layout::kMostDoubt * static_cast<float>(channel(image(x, y), 2)) / 255;
       if (channel(image(x, y), 3) < 128 || level == layout::kInFront || !(doubt < kMostDoubt * share)) continue;
       const Vec3 ray = between_nodes(nodes, depth_.grid().from_frame(to_vec2(x, y)));
-      depths(x, y) = ray.z / (share * plan.nearest);
+      depths(x, y) = greater(ray.z, 0.0F) / (share * plan.nearest);
     }
   }
   return map;

@@ -164,20 +164,23 @@ struct PlanDepth {
 
   ORRERY_HD void list_grounds(const Scratch& s) const {
     plan->ground_count = plan->picture_count = 0;
-    for (int i = 0; i < input->settings.contents && input->settings.occlusion; ++i) {
+    for (int i = 0; i < input->settings.contents; ++i) {
       const ContentPose& pose = placed->contents[i];
       const ContentBox& box = input->settings.boxes[i];
-      if (!pose.shown || box.empty() || s.covers[i].empty()) continue;
+      if (!pose.shown) continue;
+      const bool drawn = input->settings.occlusion && !box.empty() && !s.covers[i].empty();
+      const bool pictured = !pose.anchored && i < kMaxTargets && pictures[i].half_size.x > 0;
+      if (!drawn && !(pictured && input->settings.whole_depth)) continue;
       Ground ground{pose.camera_from_target,
                     pose.unit,
                     {box.low.x, box.low.y},
                     {box.high.x, box.high.y},
-                    0.5F * norm(box.high - box.low) + 1e-9F,
+                    drawn ? 0.5F * norm(box.high - box.low) + 1e-9F : norm(pictures[i].half_size),
                     !pose.anchored,
                     -1,
                     pose.velocity,
                     {shared->streaks[i][0], shared->streaks[i][1]}};
-      if (!pose.anchored && i < kMaxTargets && pictures[i].half_size.x > 0) {
+      if (pictured) {
         ground.high = pictures[i].half_size;
         ground.low = -1.0F * ground.high;
         ground.picture = pose.target_seen ? i : -1;
@@ -196,8 +199,10 @@ struct PlanDepth {
       distance = lesser(distance, ground.unit * greater(norm(ground.camera_from_target * Vec3{middle.x, middle.y, 0}),
                                                         ground.radius));
     }
-    if (plan->ground_count == 0 || (input->settings.whole_depth && placed->has_position))
-      return {0, 0, lesser(distance, placed->inverse_depth > 0 ? 1 / placed->inverse_depth : 1)};
+    if (input->settings.whole_depth)
+      return {0, 0,
+              placed->inverse_depth > 0 ? lesser(distance, 1 / placed->inverse_depth)
+                                        : (plan->ground_count > 0 ? distance : 1)};
     return distance * plan->now.camera.ray(0.5F * (covered.low + covered.high));
   }
 
@@ -230,9 +235,9 @@ struct PlanDepth {
     };
     const bool holds = p.holds_background = p.follows && p.background.wanted && !moved(p.background.camera);
     if (!holds) p.resting_since = p.now.seconds;
-    p.compares_background = holds && p.ground_count > 0 && p.now.seconds - p.resting_since > kSettling;
+    p.compares_background = holds && p.ground_count > 0 && std::abs(p.now.seconds - p.resting_since) > kSettling;
     p.renews_background =
-        !holds || p.now.seconds - p.background.seconds > kSettling ||
+        !holds || std::abs(p.now.seconds - p.background.seconds) > kSettling ||
         focal * angle_between(now.world_from_camera.rotation, p.background.camera.world_from_camera.rotation) >
             kMostTurn;
   }

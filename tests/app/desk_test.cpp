@@ -364,6 +364,43 @@ TEST_CASE("clicks set the origin and the scale of a solved clip, and of all that
   CHECK(sandbox.read_image("shot-1_files/frames/000024.jpg").width == 640);
 }
 
+TEST_CASE("a click on a surface that has no landmarks takes its depth, live and in a solved clip") {
+  constexpr int kFrames = 20;
+  const Sandbox sandbox;
+  const auto pose = [](int frame) { return Rigid{turned(0, -20), {0.02F * static_cast<float>(frame) - 0.2F, 1, 0}}; };
+  const Vec3 on_board{0, 1.35F, 1};
+  app::Film film = room_with({{mosaic(7, 300, 300), on_board - Vec3{0.1F, 0.1F, 0}, {0.2F, 0, 0}, {0, 0.2F, 0}}});
+  app::Picture mask{640, 360, {}};
+  for (int i = 0; i < 640 * 360; ++i) mask.rgba.push_back(std::abs(i / 640 - 175) < 60 ? pack_rgba(0, 0, 0) : ~Rgba{0});
+  sandbox.write("mask.png", mask);
+  sandbox.write("camera.yml", app::format_calibration(small_camera()));
+  for (int i = 0; i < kFrames; ++i)
+    sandbox.write("in/" + std::to_string(i) + ".png", photograph(film, small_camera(), pose(i)));
+  const Vec3 seen = inverse(pose(kFrames - 1)) * on_board;
+  const Vec2 pixel = project_anyway(small_camera(), seen);
+  for (const bool solves : {false, true}) {
+    CAPTURE(solves);
+    Offscreen window(
+        sandbox, {.source = sandbox / "in", .camera = sandbox / "camera.yml", .mask = sandbox / "mask.png"}, solves);
+    app::Desk& desk = window.desk;
+    desk.settings.view = app::View::kDepth;
+    window.play_to_the_end();
+    window.run_until([&] { return !solves || desk.loop.solved() != nullptr; });
+    // The world's unit is told by the way that the camera came.
+    const auto distance_of = [&](Vec3 in_camera) {
+      const Rigid& last =
+          solves ? desk.loop.solved()->solution.frames.back().world_from_camera : window.state().world_from_camera;
+      return norm(in_camera) * 0.02F * (kFrames - 1) / norm(last.translation);
+    };
+    CHECK(distance_of(desk.surface_at(pixel).value_or(app::Surface{}).camera_from_anchor.translation) >
+          1.3F * norm(seen));
+    desk.place_anchor(pixel, false);
+    window.run_until([] { return true; });
+    const ContentPose& placed = desk.loop.shown().contents[0];
+    CHECK(std::abs(distance_of(placed.unit * placed.camera_from_target.translation) / norm(seen) - 1) < 0.1F);
+  }
+}
+
 TEST_SUITE_END();
 
 }  // namespace orrery::test
