@@ -12,14 +12,20 @@ namespace orrery {
 struct UpsampleDepth {
   static constexpr int kThreads = 1024;
 
+  enum class Place : std::uint8_t {
+    kSmooth,
+    kLowEdge,  ///< Both its sides are at the ground or beyond, so its exact place shows in no drawing.
+    kEdge,
+  };
+
   struct Scratch {
-    std::array<bool, DepthGrid::kLongestSide> at_edge;
+    std::array<Place, DepthGrid::kLongestSide> places;
   };
 
   DepthViews views;
   DepthImage shown;
   ColourImage frame;
-  bool soft;  ///< At an edge, the near surface may hide a part of a pixel.
+  bool soft;  ///< For drawing: at an edge, the near surface may hide a part of a pixel.
   PixelSink sink;
 
   template <class Team>
@@ -27,7 +33,7 @@ struct UpsampleDepth {
     const Region region = views.region();
     const int row = region.top + team.index();
     if (row >= region.bottom) return;
-    for_each_in(team, region, [&](int x, int y) { s.at_edge[x] = is_at_edge(region, x, y); });
+    for_each_in(team, region, [&](int x, int y) { s.places[x] = place_of(region, x, y); });
     const int factor = views.grid.factor;
     const float shrink = 1 / static_cast<float>(factor);
     const float scale = 1 / views.plan->nearest;
@@ -37,14 +43,14 @@ struct UpsampleDepth {
       const int first = factor * column;
       const int end = lesser(first + factor, frame.width);
       const int y = top + k;
-      if (s.at_edge[column]) {
+      if (s.places[column] == Place::kEdge) {
         for (int x = first; x < end; ++x)
           sink.store(x, y, at_edge(views.grid.from_frame(to_vec2(x, y)), column, row, frame(x, y)));
         return;
       }
       const Image<float>& own = shown.inverse_distance;
-      const Vec2 slope =
-          0.5F * Vec2{own(column + 1, row) - own(column - 1, row), own(column, row + 1) - own(column, row - 1)};
+      const Vec2 slope = (s.places[column] == Place::kSmooth ? 0.5F : 0.0F) *
+                         Vec2{own(column + 1, row) - own(column - 1, row), own(column, row + 1) - own(column, row - 1)};
       const Rgba rest = pack_rest(scale * shown.deviation(column, row), DepthImage::opacity(shown.trust(column, row)));
       const float start =
           own(column, row) + dot(slope, views.grid.from_frame(to_vec2(first, y)) - to_vec2(column, row));
@@ -53,20 +59,24 @@ struct UpsampleDepth {
     });
   }
 
-  ORRERY_HD bool is_at_edge(const Region& region, int x, int y) const {
+  ORRERY_HD Place place_of(const Region& region, int x, int y) const {
     constexpr float kSmooth = 0.05F;
     const auto value = [&](int at_x, int at_y) {
       return DepthImage::opacity(shown.trust(at_x, at_y)) * shown.inverse_distance(at_x, at_y);
     };
     int rough = 0;
+    float highest = 0;
     ORRERY_UNROLL
     for (int i = 0; i < 9; ++i) {
       const int other_x = x + i % 3 - 1;
       const int other_y = y + i / 3 - 1;
       rough += std::abs(value(other_x, other_y) - value(x, y)) > kSmooth * value(x, y) ? 1 : 0;
+      highest = greater(highest, region.holds(other_x, other_y) ? value(other_x, other_y) : 0);
       rough += region.holds(other_x, other_y) ? 0 : 1;
     }
-    return rough > 0;
+    if (rough == 0) return Place::kSmooth;
+    return soft && highest <= between_nodes(views.grounds, to_vec2(x, y)).inverse_distance ? Place::kLowEdge
+                                                                                           : Place::kEdge;
   }
 
   /// A joint bilateral upsampling (Kopf et al., 2007) that chooses a surface, where a mean would invent one.
