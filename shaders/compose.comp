@@ -140,6 +140,7 @@ void main() {
     over = content_at(pixels, pixel);
   }
   if (ray.z > 0 && touches(pixels, middle, middle)) over = blurred(over, place, middle);
-  if (over.a > 0) over.rgb += over.a * facts.grain.x * noise_at(pixel);
+  // What is hidden leaves a mark with no alpha.
+  over.rgb = over.a > 0 ? over.rgb + over.a * facts.grain.x * noise_at(pixel) : vec3(0);
   imageStore(result, pixel, vec4(over.rgb + (1 - over.a) * brightness_along(ray, pixel) * texelFetch(camera, pixel, 0).rgb, 1));
 }

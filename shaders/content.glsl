@@ -147,7 +147,8 @@ void main() {
   if (!HAS(kUnlit)) light = shade(base.rgb) + material.emissive.rgb * TEXEL(emissive_texture, kEmissiveTexture).rgb;
   float share = HAS(kFromOutside) || facts.depth_region.z == 0 ? 1 : unhidden();
   result = share * vec4(to_srgb(clamp(light, 0, 1)) * alpha, alpha);
-  if (share < 0.02) discard;  // A tile in which only depth was written would not be cleared.
+  // A tile in which only depth was written would not be cleared, and a discard would slow every fragment.
+  if (!HAS(kBlended) && share < 0.02) result = vec4(0, 0, 1.0 / 255, 0);
 #endif
   if (HAS(kMasked) && base.a < material.alpha_cutoff) discard;  // Last, since derivatives need the neighbours.
 }

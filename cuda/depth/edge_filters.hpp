@@ -88,11 +88,16 @@ struct SurfaceVote {
   struct Side {
     float weight;
     float trust;
-    float inverse_distance, deviation;  ///< Weighted by the trust too.
+    float inverse_distance, deviation, squares;  ///< Weighted by the trust too.
 
     ORRERY_HD float mean_trust() const { return trust * quick_inverse(weight + 1e-20F); }
     ORRERY_HD float mean_inverse_distance() const { return inverse_distance * quick_inverse(trust + 1e-20F); }
-    ORRERY_HD float mean_deviation() const { return deviation * quick_inverse(trust + 1e-20F); }
+    /// At the edge of a slope, all the votes come from one side. So their spread is a deviation too.
+    ORRERY_HD float mean_deviation() const {
+      const float share = quick_inverse(trust + 1e-20F);
+      return greater(share * deviation,
+                     1.5F * std::sqrt(greater(share * squares - square(share * inverse_distance), 0.0F)));
+    }
   };
 
   Side near, far;
@@ -105,7 +110,7 @@ struct SurfaceVote {
     const float of_far = one_surface || !(near.weight > far.weight) ? 1 : 0;
     return {of_near * near.weight + of_far * far.weight, of_near * near.trust + of_far * far.trust,
             of_near * near.inverse_distance + of_far * far.inverse_distance,
-            of_near * near.deviation + of_far * far.deviation};
+            of_near * near.deviation + of_far * far.deviation, of_near * near.squares + of_far * far.squares};
   }
 
   /// Among `kSide` by `kSide` pixels from (left, top), `step` apart. `nearness(column, row)` weighs each.
@@ -138,7 +143,8 @@ struct SurfaceVote {
       const auto add = [&](Side& side, float own) {
         const float trust = own * depth.trust(x, y);
         side = {side.weight + own, side.trust + trust, side.inverse_distance + trust * depth.inverse_distance(x, y),
-                side.deviation + trust * depth.deviation(x, y)};
+                side.deviation + trust * depth.deviation(x, y),
+                side.squares + trust * square(depth.inverse_distance(x, y))};
       };
       const float of_near = value(x, y) > 0.5F * (low + high) ? weight : 0;
       add(vote.near, of_near);

@@ -147,7 +147,8 @@ struct FuseDepth {
       fused.deviation(x, y) = recalled.deviation(x, y) + share * (deviation - recalled.deviation(x, y));
       fused.trust(x, y) =
           agrees ? lesser(kept + trust, greater(kept, kMostTrust * sure)) : (share > 0 ? trust : kept - trust);
-      if (!foreground.shows_picture(x, y)) return;
+      if (fused.inverse_distance(x, y) > views.plan->nearest) fused.trust(x, y) = 0;
+      if (!foreground.shows_picture(x, y) || foreground.picture_planes(x, y) > views.plan->nearest) return;
       fused.inverse_distance(x, y) = foreground.picture_planes(x, y);
       fused.deviation(x, y) = 0;
       fused.trust(x, y) = 1;

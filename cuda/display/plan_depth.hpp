@@ -197,7 +197,7 @@ struct PlanDepth {
       const Ground& ground = plan->grounds[i];
       const Vec2 middle = 0.5F * (ground.low + ground.high);
       distance = lesser(distance, ground.unit * greater(norm(ground.camera_from_target * Vec3{middle.x, middle.y, 0}),
-                                                        ground.radius));
+                                                        0.2F * ground.radius));
     }
     if (input->settings.whole_depth)
       return {0, 0,
