@@ -52,8 +52,8 @@ ORRERY_HD void choose_views(const ViewOffers& offers, const ViewCameras& cameras
     }
     plan.side_counts[side] = count - start;
   }
-  // One view alone matches too much by chance to be the better side.
-  if (plan.side_counts[0] == 1 || plan.side_counts[1] == 1) plan.side_counts = {count, 0};
+  // One view alone matches too much by chance: to be the better side, or to be trusted at all.
+  if (plan.side_counts[0] == 1 || plan.side_counts[1] == 1) plan.side_counts = {count > 1 ? count : 0, 0};
   for (int i = 1; i < plan.side_counts[0]; ++i) {
     if (offers[plan.slots[i]].log_px >= offers[plan.slots[0]].log_px) continue;
     const int nearer = plan.slots[i];

@@ -88,16 +88,11 @@ struct SurfaceVote {
   struct Side {
     float weight;
     float trust;
-    float inverse_distance, deviation, squares;  ///< Weighted by the trust too.
+    float inverse_distance, deviation;  ///< Weighted by the trust too.
 
     ORRERY_HD float mean_trust() const { return trust * quick_inverse(weight + 1e-20F); }
     ORRERY_HD float mean_inverse_distance() const { return inverse_distance * quick_inverse(trust + 1e-20F); }
-    /// At the edge of a slope, all the votes come from one side. So their spread is a deviation too.
-    ORRERY_HD float mean_deviation() const {
-      const float share = quick_inverse(trust + 1e-20F);
-      return greater(share * deviation,
-                     1.5F * std::sqrt(greater(share * squares - square(share * inverse_distance), 0.0F)));
-    }
+    ORRERY_HD float mean_deviation() const { return deviation * quick_inverse(trust + 1e-20F); }
   };
 
   Side near, far;
@@ -110,13 +105,13 @@ struct SurfaceVote {
     const float of_far = one_surface || !(near.weight > far.weight) ? 1 : 0;
     return {of_near * near.weight + of_far * far.weight, of_near * near.trust + of_far * far.trust,
             of_near * near.inverse_distance + of_far * far.inverse_distance,
-            of_near * near.deviation + of_far * far.deviation, of_near * near.squares + of_far * far.squares};
+            of_near * near.deviation + of_far * far.deviation};
   }
 
-  /// Among `kSide` by `kSide` pixels from (left, top), `step` apart. `nearness(column, row)` weighs each.
-  template <int kSide, class Nearness>
+  /// Among `kSide` by `kSide` pixels from (left, top), `step` apart. `weigh(column, row, likeness)` weighs each.
+  template <int kSide, class Weigh>
   ORRERY_HD static SurfaceVote among(const DepthImage& depth, const ColourImage& colours, const Region& region,
-                                     int left, int top, int step, Rgba colour, Nearness nearness) {
+                                     int left, int top, int step, Rgba colour, Weigh weigh) {
     constexpr float kLeastTrust = 0.2F;
     constexpr float kOneSurface = 0.08F;  // The share by which its inverse distances may differ.
     const auto value = [&](int x, int y) {
@@ -138,13 +133,12 @@ struct SurfaceVote {
     for (int i = 0; i < kSide * kSide; ++i) {
       const int x = left + step * (i % kSide);
       const int y = top + step * (i / kSide);
-      const float alike = nearness(i % kSide, i / kSide) * (likeness(colour, colours(x, y)) + 1e-3F);
+      const float alike = weigh(i % kSide, i / kSide, likeness(colour, colours(x, y)));
       const float weight = region.holds(x, y) ? alike : 0;
       const auto add = [&](Side& side, float own) {
         const float trust = own * depth.trust(x, y);
         side = {side.weight + own, side.trust + trust, side.inverse_distance + trust * depth.inverse_distance(x, y),
-                side.deviation + trust * depth.deviation(x, y),
-                side.squares + trust * square(depth.inverse_distance(x, y))};
+                side.deviation + trust * depth.deviation(x, y)};
       };
       const float of_near = value(x, y) > 0.5F * (low + high) ? weight : 0;
       add(vote.near, of_near);
@@ -165,17 +159,20 @@ struct SnapToEdges {
   ORRERY_TEAM void operator()(Team& team) const {
     constexpr int kSide = 5;
     constexpr int kStep = 2;
+    constexpr float kAtEdge = 0.04F;   // The least relative deviation there: all votes come from one side of a slope.
+    constexpr float kUnlike = 0.015F;  // The least weight. In a texture, a few far pixels are alike by chance.
     constexpr int kHalf = kStep * (kSide / 2);
     const Region region = views.region();
     const ColourImage colour = views.colour();
     const DepthImage to = views.depth();
     for_each_in(team, region, [&](int x, int y) {
-      const SurfaceVote::Side won =
-          SurfaceVote::among<kSide>(fused, colour, region, x - kHalf, y - kHalf, kStep, colour(x, y), [](int, int) {
-            return 1.0F;
-          }).winner();
+      const SurfaceVote vote =
+          SurfaceVote::among<kSide>(fused, colour, region, x - kHalf, y - kHalf, kStep, colour(x, y),
+                                    [](int, int, float alike) { return alike + kUnlike; });
+      const SurfaceVote::Side won = vote.winner();
       to.inverse_distance(x, y) = won.mean_inverse_distance();
-      to.deviation(x, y) = won.mean_deviation();
+      to.deviation(x, y) =
+          greater(won.mean_deviation(), (vote.one_surface ? 0 : kAtEdge) * won.mean_inverse_distance());
       to.trust(x, y) = won.mean_trust();
     });
   }

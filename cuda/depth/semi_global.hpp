@@ -173,8 +173,7 @@ struct ChoosePlanes {
       rival = lesser(rival, static_cast<std::uint8_t>(other - 1) < last_rival ? costs[other] : std::uint8_t{255});
     const float usual = static_cast<float>(total) * (1.0F / Planes::kCount);
     const float stands_out = ramp(cost(plane) / (usual + 1), 0.7F, 0.45F) * ramp(usual - cost(plane), 2, 6) *
-                             ramp(static_cast<float>(rival) - 1.2F * cost(plane), 0, 3) *
-                             (views.plan->view_count() > 1 ? 1 : 0.4F);
+                             ramp(static_cast<float>(rival) - 1.2F * cost(plane), 0, 3);
     matched(x, y) = farthest == 0 ? Vec2{0, 1} : Vec2{stands_out, (1 - stands_out) * ramp(cost(plane), 16, 28)};
   }
 };

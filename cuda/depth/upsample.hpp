@@ -82,9 +82,10 @@ struct UpsampleDepth {
   /// A joint bilateral upsampling (Kopf et al., 2007) that chooses a surface, where a mean would invent one.
   ORRERY_HD Rgba at_edge(Vec2 place, int column, int row, Rgba colour) const {
     const Vec2 corner = place - to_vec2(column - 1, row - 1);
-    const SurfaceVote vote =
-        SurfaceVote::among<3>(shown, views.colour(), views.region(), column - 1, row - 1, 1, colour,
-                              [&](int x, int y) { return robust_weight(squared_norm(to_vec2(x, y) - corner)); });
+    const SurfaceVote vote = SurfaceVote::among<3>(
+        shown, views.colour(), views.region(), column - 1, row - 1, 1, colour, [&](int x, int y, float alike) {
+          return (alike + 1e-3F) * robust_weight(squared_norm(to_vec2(x, y) - corner));
+        });
     // The edge is soft, unless what is behind it may hide content too.
     const bool far_hides =
         DepthImage::opacity(vote.far.mean_trust()) > 0 &&

@@ -110,7 +110,8 @@ TEST_CASE("a post hides a model and its shadow, from the first frame when solved
   for (const int frame : {0, 5, 9}) {
     CAPTURE(frame);
     CHECK(stage.shares(frame).shown > 0.96F);
-    CHECK(stage.shares(frame).hidden > 0.95F);
+    // The post is 30 pixels wide. The first frame has views to one side only, as a live one has.
+    CHECK(stage.shares(frame).hidden > (frame == 0 ? 0.9F : 0.95F));
   }
   // The post is above the tile, so no shadow falls on it.
   const auto darkened = [&] {
