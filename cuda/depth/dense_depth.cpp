@@ -2,6 +2,7 @@
 
 #include <opencv2/imgproc.hpp>
 
+#include "depth/compare_colours.hpp"
 #include "depth/prepare.hpp"
 #include "depth/upsample.hpp"
 

@@ -35,7 +35,7 @@ class DenseDepth {
  private:
   void enqueue_matching() const;
   void enqueue_comparison() const;
-  /// The result is in `evidence` again.
+  /// With an even number of steps, so that the result is in `evidence` again.
   void enqueue_spreading(const Evidence& evidence, float strictness, std::initializer_list<int> steps) const;
 
   Device& device_;

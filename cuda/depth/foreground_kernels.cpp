@@ -1,3 +1,4 @@
+#include "depth/compare_colours.hpp"
 #include "depth/movers.hpp"
 #include "exec/compile_kernels.hpp"
 

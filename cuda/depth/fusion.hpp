@@ -1,7 +1,7 @@
 // Carries depth from frame to frame, and joins it with what each frame measures.
 #pragma once
 
-#include "depth/foreground.hpp"
+#include "depth/foreground_views.hpp"
 #include "depth/semi_global.hpp"
 
 namespace orrery {

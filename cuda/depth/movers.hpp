@@ -1,7 +1,7 @@
 // Decides which of the covered pixels are things in front of the content, and keeps the background clear of them.
 #pragma once
 
-#include "depth/foreground.hpp"
+#include "depth/expect_colours.hpp"
 
 namespace orrery {
 

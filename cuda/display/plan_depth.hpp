@@ -2,9 +2,10 @@
 #pragma once
 
 #include "depth/choose_views.hpp"
-#include "depth/foreground.hpp"
+#include "depth/foreground_views.hpp"
 #include "display/display_input.hpp"
 #include "display/display_views.hpp"
+#include "optim/least_squares.hpp"
 #include "warp/projection.hpp"
 
 namespace orrery {
@@ -70,12 +71,16 @@ struct PlanDepth {
            !input->solved && !input->settings.whole_depth;
   }
 
-  /// An anchor's distance is the map's. That is rough at first, and is not a target's until that has measured it.
+  /// Whether a content's distance can be held against the depth. The map's is rough at first, and is not in a target's
+  /// metres until that has measured it.
   ORRERY_HD bool is_to_scale(int content) const {
     constexpr double kSettling = 0.7;  // Seconds.
-    if (input->solved || !placed->contents[content].anchored) return true;
+    const bool anchored = placed->contents[content].anchored;
+    if (input->solved) return anchored || placed->on_target;
+    const FramePose& pose = views.state->pose;
+    if (!anchored) return !pose.by_map || views.map->metric;
     if (plan->now.seconds < plan->positioned_since.value_or(plan->now.seconds) + kSettling) return false;
-    return views.state->pose.by_map || views.map->metric || views.state->pose.state != TrackingState::kTarget;
+    return pose.state != TrackingState::kTarget || views.map->metric;
   }
 
   /// With its shadow. The box is enlarged for the shadow's soft edge.
@@ -152,8 +157,8 @@ struct PlanDepth {
     const int count = team.scan(
         mapped ? kMaxTracks : 0,
         [&](int i) {
-          return views.tracks[i].agrees() && views.tracks[i].point.known && views.tracks[i].point.has_parallax() ? 1
-                                                                                                                 : 0;
+          const Track& track = views.tracks[i];
+          return track.agrees() && track.point.known && track.point.has_parallax() ? 1 : 0;
         },
         [&](int i, int slot) {
           const Track& track = views.tracks[i];
@@ -199,11 +204,9 @@ struct PlanDepth {
       distance = lesser(distance, ground.unit * greater(norm(ground.camera_from_target * Vec3{middle.x, middle.y, 0}),
                                                         0.2F * ground.radius));
     }
-    if (input->settings.whole_depth)
-      return {0, 0,
-              placed->inverse_depth > 0 ? lesser(distance, 1 / placed->inverse_depth)
-                                        : (plan->ground_count > 0 ? distance : 1)};
-    return distance * plan->now.camera.ray(0.5F * (covered.low + covered.high));
+    if (!input->settings.whole_depth) return distance * plan->now.camera.ray(0.5F * (covered.low + covered.high));
+    if (placed->inverse_depth > 0) return {0, 0, lesser(distance, 1 / placed->inverse_depth)};
+    return {0, 0, plan->ground_count > 0 ? distance : 1};
   }
 
   /// Its inverse distance. It takes in the landmarks of the region.

@@ -30,6 +30,7 @@ bool Solution::place_anchor(int index, std::size_t frame, Vec2 pixel, std::span<
   arguments.require(index >= 0 && index < kMaxAnchors, "the index must be from 0 to 15");
   arguments.require(scene && frame < frames.size(), "the solution has no such frame");
   arguments.require(to_camera(camera).shows(pixel), "the pixel is outside the frame");
+  arguments.require(std::ranges::all_of(depths, &PixelDepth::is_valid), "a depth is not finite and above zero");
   return scene->place(index, {frame, pixel, {}, {depths.begin(), depths.end()}}, *this);
 }
 

@@ -1,5 +1,7 @@
 #include "orrery/tracker.hpp"
 
+#include <algorithm>
+
 #include "exec/cuda_probe.hpp"
 #include "solve/export_map.hpp"
 #include "system/pipeline.hpp"
@@ -75,6 +77,7 @@ bool Tracker::place_anchor(int index, Vec2 pixel, std::span<const PixelDepth> de
   const Arguments arguments("Tracker::place_anchor");
   arguments.require(index >= 0 && index < kMaxAnchors, "the index must be from 0 to 15");
   arguments.require(pipeline_->state().camera().shows(pixel), "the pixel is outside the frame");
+  arguments.require(std::ranges::all_of(depths, &PixelDepth::is_valid), "a depth is not finite and above zero");
   return pipeline_->place_anchor(index, pixel, depths);
 }
 

@@ -1,6 +1,7 @@
 // A place on a surface of the scene, for content to stand on.
 #pragma once
 
+#include <cmath>
 #include <optional>
 
 #include "orrery/geometry.hpp"
@@ -22,6 +23,8 @@ struct AnchorResult {
 struct PixelDepth {
   Vec2 pixel;
   float distance;
+
+  bool is_valid() const { return distance > 0 && std::isfinite(distance + pixel.x + pixel.y); }
 };
 
 }  // namespace orrery

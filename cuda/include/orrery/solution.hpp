@@ -88,7 +88,8 @@ struct Solution {
   /// With that frame's focal length.
   Calibration camera_of(std::size_t frame) const;
 
-  /// As the tracker's, in any of the `frames`, which all get the anchor. Only the points around it tell its surface.
+  /// As the tracker's, in any of the `frames`, which all get the anchor. Only the points and the `depths` around it
+  /// tell its surface.
   bool place_anchor(int index, std::size_t frame, Vec2 pixel, std::span<const PixelDepth> depths = {});
   AnchorResult surface_at(std::size_t frame, Vec2 pixel) const;
   /// That surface in the world, but only if it lies on a target or among points of known depth.

@@ -45,7 +45,8 @@ class Tracker {
   TrackingResult wait();
   /// Puts the anchor of this index, which is below `kMaxAnchors`, on the surface that the last frame shows at this
   /// pixel. It holds that pixel at once, and finds its depth and its slope as the camera moves. False if the scene was
-  /// not tracked in that frame; the final solution may still place it.
+  /// not tracked in that frame; the final solution may still place it. `depths` about the pixel count if few landmarks
+  /// are near.
   bool place_anchor(int index, Vec2 pixel, std::span<const PixelDepth> depths = {});
   /// What such an anchor would be at first.
   AnchorResult surface_at(Vec2 pixel);

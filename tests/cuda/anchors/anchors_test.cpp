@@ -38,6 +38,7 @@ TEST_CASE(
   walk.go(film, 4, turning_and_walking);
   CHECK_THROWS_AS(tracker.place_anchor(kMaxAnchors, {9, 9}), std::invalid_argument);
   CHECK_THROWS_AS(tracker.place_anchor(0, {640, 9}), std::invalid_argument);
+  CHECK_THROWS_AS(tracker.place_anchor(0, {9, 9}, std::array{PixelDepth{{9, 9}, 0}}), std::invalid_argument);
   const std::array points{kOnFloor, kOnWall};
   for (int k = 0; k < 2; ++k)
     REQUIRE(tracker.place_anchor(k, project_anyway(small_camera(), inverse(turning_and_walking(3)) * points.at(k))));
