@@ -77,7 +77,7 @@ float room_about(const LevelPoint& spot, const std::optional<Plane>& ground, std
   for (const LevelPoint& point : points) {
     const Vec3 off = (1 / (kReach * spot.distance)) * (point.position - spot.position);
     if (squared_norm(off) > 1) continue;
-    if (ground && ground->offset(point) > 2) ++clutter;
+    if (ground && std::abs(ground->offset(point)) > 2) ++clutter;
     if (ground && std::abs(ground->offset(point)) > 1) continue;
     ++level;
     lean = lean + off;

@@ -152,7 +152,7 @@ struct CompareColours {
 
   DepthViews views;
   ForegroundViews foreground;
-  Evidence covered;
+  EvidenceImage covered;
 
   template <class Team>
   ORRERY_TEAM void operator()(Team& team) const {

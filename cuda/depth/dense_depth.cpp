@@ -109,9 +109,10 @@ void DenseDepth::enqueue_comparison() const {
   device_.launch(rows, ExpectPlanes{views_, recalled_, seeded_, foreground_, priors_});
 }
 
-void DenseDepth::enqueue_spreading(const Evidence& evidence, float strictness, std::initializer_list<int> steps) const {
-  Evidence from = evidence;
-  Evidence to = spare_;
+void DenseDepth::enqueue_spreading(const EvidenceImage& evidence, float strictness,
+                                   std::initializer_list<int> steps) const {
+  EvidenceImage from = evidence;
+  EvidenceImage to = spare_;
   for (const int step : steps) {
     device_.launch(grid_.height, SpreadEvidence{views_, step, measured_.inverse_distance, strictness,
                                                 evidence.pixels == foreground_.covered.pixels, from, to});

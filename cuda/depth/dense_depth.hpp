@@ -36,7 +36,7 @@ class DenseDepth {
   void enqueue_matching() const;
   void enqueue_comparison() const;
   /// With an even number of steps, so that the result is in `evidence` again.
-  void enqueue_spreading(const Evidence& evidence, float strictness, std::initializer_list<int> steps) const;
+  void enqueue_spreading(const EvidenceImage& evidence, float strictness, std::initializer_list<int> steps) const;
 
   Device& device_;
   Arena arena_{device_};
@@ -55,7 +55,7 @@ class DenseDepth {
   Image<PlanePrior> priors_ = grid_.make_image<PlanePrior>(arena_);
   DepthImage recalled_ = DepthImage::make(grid_, arena_), measured_ = DepthImage::make(grid_, arena_);
   DepthImage fused_ = DepthImage::make(grid_, arena_), shown_ = DepthImage::make(grid_, arena_);
-  Evidence matched_ = grid_.make_image<Vec2>(arena_), spare_ = grid_.make_image<Vec2>(arena_);
+  EvidenceImage matched_ = grid_.make_image<Vec2>(arena_), spare_ = grid_.make_image<Vec2>(arena_);
   Image<CoverTally> tallies_ = grid_.make_cells<CoverTally>(arena_);
   CoverTally* blobs_ = arena_.make<CoverTally>(tallies_.size());
   Image<Cover> covers_ = grid_.make_cells<Cover>(arena_);

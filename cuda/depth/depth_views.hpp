@@ -52,7 +52,7 @@ struct DepthImage {
 };
 
 /// For and against some claim about each pixel.
-using Evidence = Image<Vec2>;
+using EvidenceImage = Image<Vec2>;
 
 /// The pointers are to device memory.
 struct DepthViews {

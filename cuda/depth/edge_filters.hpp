@@ -12,9 +12,9 @@ struct SpreadEvidence {
   DepthViews views;
   int step;
   Image<float> inverse_distance;
-  float strictness;  ///< Evidence does not pass between inverse distances that differ by one over this share.
+  float strictness;  ///< EvidenceImage does not pass between inverse distances that differ by one over this share.
   bool of_cover;     ///< Otherwise it is of the plane sweep. There may be neither.
-  Evidence from, to;
+  EvidenceImage from, to;
 
   template <class Team>
   ORRERY_TEAM void operator()(Team& team) const {
@@ -50,7 +50,7 @@ struct BridgeBlanks {
   DepthViews views;
   int step;
   Image<float> inverse_distance;
-  Evidence from, to;
+  EvidenceImage from, to;
 
   template <class Team>
   ORRERY_TEAM void operator()(Team& team) const {

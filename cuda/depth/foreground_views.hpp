@@ -49,7 +49,7 @@ struct ForegroundViews {
   Image<float> picture_planes;  ///< The inverse distance, where a picture is expected.
   Image<float> smears;          ///< The levels by which more motion blur could change that.
   ColourMap* maps;              ///< For each source.
-  Evidence covered;             ///< That something is in front of what is expected.
+  EvidenceImage covered;        ///< That something is in front of what is expected.
 
   ORRERY_HD int source(int x, int y) const { return channel(expected(x, y), 3); }
   ORRERY_HD bool is_covered(int x, int y) const { return covered(x, y).x > covered(x, y).y + 0.02F; }

@@ -119,7 +119,7 @@ struct FuseDepth {
   // Read.
   DepthViews views;
   DepthImage measured, recalled;
-  Evidence matched;
+  EvidenceImage matched;
   ForegroundViews foreground;
   // Written.
   DepthImage fused;

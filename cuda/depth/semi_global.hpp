@@ -111,8 +111,8 @@ struct ChoosePlanes {
   CostVolume volume;
   PathCosts paths;
   // Written.
-  DepthImage measured;  ///< All but its trust.
-  Evidence matched;     ///< That the views bear the distance out.
+  DepthImage measured;    ///< All but its trust.
+  EvidenceImage matched;  ///< That the views bear the distance out.
 
   template <class Team>
   ORRERY_TEAM void operator()(Team& team) const {
