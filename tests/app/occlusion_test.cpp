@@ -8,7 +8,7 @@
 namespace orrery::test {
 namespace {
 
-constexpr float kTileSide = 0.2F;
+constexpr float kDrawnSide = 0.2F;
 constexpr Rgba kSkin = 0xFF7896D2;
 
 /// Level with the poster, and so far out of it.
@@ -16,11 +16,11 @@ app::Board board_at(app::Picture picture, Vec2 corner, Vec2 size, float height) 
   return {std::move(picture), {corner.x, corner.y, -height}, {size.x, 0, 0}, {0, size.y, 0}};
 }
 
-app::Picture plain(Rgba colour) { return {2, 2, std::vector<Rgba>(4, colour)}; }
+app::Picture one_colour(Rgba colour) { return {2, 2, std::vector<Rgba>(4, colour)}; }
 app::Board tile_board(float height) {
-  return board_at(plain(kMagenta), {-kTileSide / 2, -kTileSide / 2}, {kTileSide, kTileSide}, height);
+  return board_at(one_colour(kMagenta), {-kDrawnSide / 2, -kDrawnSide / 2}, {kDrawnSide, kDrawnSide}, height);
 }
-app::Board post(app::Picture picture = mosaic(7, 120, 600)) {
+app::Board standing_post(app::Picture picture = mosaic(7, 120, 600)) {
   return board_at(std::move(picture), {0.02F, -0.15F}, {0.05F, 0.3F}, 0.12F);
 }
 
@@ -33,7 +33,7 @@ struct Shares {
 };
 
 /// `whole` has all of the model, and `truth` what should show of it.
-Shares compare(const app::Picture& drawn, const app::Picture& whole, const app::Picture& truth) {
+Shares shares_of(const app::Picture& drawn, const app::Picture& whole, const app::Picture& truth) {
   std::array<Vec2, 2> counts{};
   for (std::size_t i = 0; i < drawn.rgba.size(); ++i) {
     if (whole.rgba[i] != kMagenta && !is_magenta(whole.rgba[i])) continue;
@@ -45,11 +45,11 @@ Shares compare(const app::Picture& drawn, const app::Picture& whole, const app::
 }
 
 /// A clip in the folder `in`, and a magenta tile to draw over it.
-struct Stage {
-  explicit Stage(float tile_height, const Camera& camera = small_camera()) {
+struct TileClip {
+  explicit TileClip(float tile_height, const Camera& camera = small_camera()) {
     sandbox.write("target.png", mosaic(1));
     sandbox.write("camera.yml", app::format_calibration(camera));
-    write_model(sandbox, "tile.gltf", tiles_gltf({{{0, tile_height, 0}, kTileSide, kMagenta}}));
+    write_model(sandbox, "tile.gltf", tiles_gltf({{{0, tile_height, 0}, kDrawnSide, kMagenta}}));
   }
 
   void add(const app::Picture& frame) { sandbox.write(fmt::format("in/{}.png", ++frames), frame); }
@@ -65,13 +65,13 @@ struct Stage {
 };
 
 /// The camera walks round a post that stands before the poster.
-struct PostStage : Stage {
+struct PostClip : TileClip {
   static constexpr int kFrames = 10;
   static constexpr float kTileHeight = 0.02F;
 
-  explicit PostStage(const Camera& own = small_camera(), float from = 0.55F)
-      : Stage(kTileHeight, own), camera(own), distance(from) {
-    app::Film film = room_with({poster(mosaic(1)), post()});
+  explicit PostClip(const Camera& own = small_camera(), float from = 0.55F)
+      : TileClip(kTileHeight, own), camera(own), distance(from) {
+    app::Film film = room_with({poster(mosaic(1)), standing_post()});
     for (int i = 0; i < kFrames; ++i) add(photograph(film, camera, pose(i)));
   }
 
@@ -79,8 +79,8 @@ struct PostStage : Stage {
 
   Shares shares(int frame) const {
     app::Film whole({tile_board(kTileHeight)});
-    app::Film truth({tile_board(kTileHeight), post(plain(kGreen))});
-    return compare(drawn(frame), photograph(whole, camera, pose(frame)), photograph(truth, camera, pose(frame)));
+    app::Film truth({tile_board(kTileHeight), standing_post(one_colour(kGreen))});
+    return shares_of(drawn(frame), photograph(whole, camera, pose(frame)), photograph(truth, camera, pose(frame)));
   }
 
   Camera camera;
@@ -105,20 +105,20 @@ app::Picture with_hand(const app::Picture& picture, int left) {
 TEST_SUITE_BEGIN("depth");
 
 TEST_CASE("a post hides a model and its shadow, from the first frame when solved, and live once the camera has moved") {
-  const PostStage stage;
-  stage.draw(kPosterOptions);
+  const PostClip clip;
+  clip.draw(kPosterOptions);
   for (const int frame : {0, 5, 9}) {
     CAPTURE(frame);
-    CHECK(stage.shares(frame).shown > 0.96F);
+    CHECK(clip.shares(frame).shown > 0.96F);
     // The post is 30 pixels wide. The first frame has views to one side only, as a live one has.
-    CHECK(stage.shares(frame).hidden > (frame == 0 ? 0.9F : 0.95F));
+    CHECK(clip.shares(frame).hidden > (frame == 0 ? 0.9F : 0.95F));
   }
   // The post is above the tile, so no shadow falls on it.
   const auto darkened = [&] {
-    app::Film only({post(plain(kGreen))});
-    const app::Picture where = photograph(only, stage.camera, stage.pose(5));
-    const app::Picture filmed = stage.sandbox.read_image("in/6.png");
-    const app::Picture drawn = stage.drawn(5);
+    app::Film only({standing_post(one_colour(kGreen))});
+    const app::Picture where = photograph(only, clip.camera, clip.pose(5));
+    const app::Picture filmed = clip.sandbox.read_image("in/6.png");
+    const app::Picture drawn = clip.drawn(5);
     int count = 0;
     for (std::size_t i = 0; i < where.rgba.size(); ++i)
       count += where.rgba[i] == kGreen && channel(filmed.rgba[i], 0) > channel(drawn.rgba[i], 0) + 10 ? 1 : 0;
@@ -126,13 +126,13 @@ TEST_CASE("a post hides a model and its shadow, from the first frame when solved
   };
   const int with_occlusion = darkened();
 
-  stage.draw(std::string(kPosterOptions) + "--one-pass");
-  CHECK(stage.shares(9).shown > 0.95F);
-  CHECK(stage.shares(9).hidden > 0.9F);
+  clip.draw(std::string(kPosterOptions) + "--one-pass");
+  CHECK(clip.shares(9).shown > 0.95F);
+  CHECK(clip.shares(9).hidden > 0.9F);
 
-  stage.draw(std::string(kPosterOptions) + "--one-pass --no-occlusion --max-frames 6");
-  CHECK(stage.shares(5).shown > 0.99F);
-  CHECK(stage.shares(5).hidden < 0.02F);
+  clip.draw(std::string(kPosterOptions) + "--one-pass --no-occlusion --max-frames 6");
+  CHECK(clip.shares(5).shown > 0.99F);
+  CHECK(clip.shares(5).hidden < 0.02F);
   CHECK(darkened() > 3 * with_occlusion + 50);
 }
 
@@ -140,16 +140,16 @@ TEST_CASE("the edge of what hides a model is in its place through a barrel lens 
   Camera barrel = small_camera();
   barrel.lens = Lens{-0.25F, 0.06F}.with_fold();
   for (const Camera& camera : {barrel, fisheye_camera()}) {
-    const PostStage stage(camera, camera.lens.is_fisheye ? 0.33F : 0.5F);
-    stage.draw(std::string(kPosterOptions) + "--track target");
-    CHECK(stage.shares(5).shown > 0.95F);
-    CHECK(stage.shares(5).hidden > 0.93F);
+    const PostClip clip(camera, camera.lens.is_fisheye ? 0.33F : 0.5F);
+    clip.draw(std::string(kPosterOptions) + "--track target");
+    CHECK(clip.shares(5).shown > 0.95F);
+    CHECK(clip.shares(5).hidden > 0.93F);
   }
 }
 
 TEST_CASE("exported depth is along z, in metres by its scale, and replaces only its own kind") {
-  const PostStage stage;
-  const Sandbox& sandbox = stage.sandbox;
+  const PostClip clip;
+  const Sandbox& sandbox = clip.sandbox;
   const std::string options = std::string("in") + kPosterOptions + "--track target ";
   sandbox.succeed(options + "--export-depth depth");
   const nlohmann::json about = nlohmann::json::parse(sandbox.read("depth/depth.json"));
@@ -158,8 +158,8 @@ TEST_CASE("exported depth is along z, in metres by its scale, and replaces only 
   const std::string levels = sandbox.read("levels");
   REQUIRE(levels.size() == 2 * 640 * 360);
   for (const Vec3 point : {Vec3{0.045F, 0.05F, -0.12F}, Vec3{-0.1F, -0.08F, 0}, Vec3{0.13F, 0.09F, 0}}) {
-    const Vec3 seen = inverse(stage.pose(4)) * point;
-    const Vec2 pixel = project_anyway(stage.camera, seen);
+    const Vec3 seen = inverse(clip.pose(4)) * point;
+    const Vec2 pixel = project_anyway(clip.camera, seen);
     std::uint16_t level = 0;
     std::memcpy(&level, &levels.at(sizeof(level) * (round_to_int(pixel.y) * 640 + round_to_int(pixel.x))),
                 sizeof(level));
@@ -174,63 +174,63 @@ TEST_CASE("exported depth is along z, in metres by its scale, and replaces only 
 }
 
 TEST_CASE("over a target a hand hides the model, and a shadow, a glare and a change of light do not") {
-  Stage stage(0.002F);
+  TileClip clip(0.002F);
   const Rigid pose = facing(0.5F, 5, 20);
   app::Film film = room_with({poster(mosaic(1))});
   const app::Picture clear = photograph(film, small_camera(), pose);
-  stage.add(clear);
-  stage.add(with_hand(clear, 290));
-  stage.add(with_stripe(clear, 280, 350, [](Rgba own) { return mix(own, pack_rgba(0, 0, 10), 130); }));
-  stage.add(with_stripe(clear, 280, 350, [](Rgba own) { return mix(own, pack_rgba(255, 255, 255), 170); }));
-  stage.add(with_stripe(clear, 0, 640, [](Rgba own) {
+  clip.add(clear);
+  clip.add(with_hand(clear, 290));
+  clip.add(with_stripe(clear, 280, 350, [](Rgba own) { return mix(own, pack_rgba(0, 0, 10), 130); }));
+  clip.add(with_stripe(clear, 280, 350, [](Rgba own) { return mix(own, pack_rgba(255, 255, 255), 170); }));
+  clip.add(with_stripe(clear, 0, 640, [](Rgba own) {
     return pack_rgba(channel(own, 0) * 4 / 5, channel(own, 1) * 3 / 5, channel(own, 2) * 2 / 5);
   }));
-  stage.draw(std::string(kPosterOptions) + "--one-pass");
+  clip.draw(std::string(kPosterOptions) + "--one-pass");
   app::Film tile({tile_board(0.002F)});
   const app::Picture whole = photograph(tile, small_camera(), pose);
-  const Shares hand = compare(stage.drawn(1), whole, with_hand(whole, 290));
+  const Shares hand = shares_of(clip.drawn(1), whole, with_hand(whole, 290));
   CHECK(hand.shown > 0.98F);
   CHECK(hand.hidden > 0.95F);
   for (const int frame : {0, 2, 3, 4}) {
     CAPTURE(frame);
-    CHECK(compare(stage.drawn(frame), whole, whole).shown > 0.99F);
+    CHECK(shares_of(clip.drawn(frame), whole, whole).shown > 0.99F);
   }
 }
 
 TEST_CASE("before a camera at rest, a hand hides a model on an anchor, and one that has left hides nothing") {
-  Stage stage(0);
+  TileClip clip(0);
   app::Film film(cube_room(2));
   const app::Picture clear = photograph(film, small_camera(), {turned(0, -30), {0, 1, 0}});
   // The hand is in the background that is first remembered.
   for (int i = 0; i < 38; ++i)
-    stage.add(i < 13 ? with_hand(clear, 330) : (i < 35 ? clear : with_hand(clear, 200 + 30 * (i - 34))));
-  stage.draw("--camera camera.yml --anchor 1:320,230 --one-pass");
-  const app::Picture whole = stage.drawn(2);
+    clip.add(i < 13 ? with_hand(clear, 330) : (i < 35 ? clear : with_hand(clear, 200 + 30 * (i - 34))));
+  clip.draw("--camera camera.yml --anchor 1:320,230 --one-pass");
+  const app::Picture whole = clip.drawn(2);
   for (const int frame : {12, 13, 20, 34}) {
     CAPTURE(frame);
-    CHECK(compare(stage.drawn(frame), whole, whole).shown > 0.99F);
+    CHECK(shares_of(clip.drawn(frame), whole, whole).shown > 0.99F);
   }
-  const Shares hand = compare(stage.drawn(37), whole, with_hand(whole, 290));
+  const Shares hand = shares_of(clip.drawn(37), whole, with_hand(whole, 290));
   CHECK(hand.shown > 0.97F);
   CHECK(hand.hidden > 0.7F);
 }
 
 TEST_CASE("the room hides nothing of a model on a picture that is turned before a fixed camera") {
   constexpr int kFrames = 20;
-  Stage stage(0.002F);
-  write_model(stage.sandbox, "tile.gltf", tiles_gltf({{{0, 0.002F, 0}, 0.45F, kMagenta}}));
+  TileClip clip(0.002F);
+  write_model(clip.sandbox, "tile.gltf", tiles_gltf({{{0, 0.002F, 0}, 0.45F, kMagenta}}));
   const Rigid camera{Mat3::identity(), {0, 0, -0.7F}};
   const auto pose = [](int frame) { return Rigid{turned(20 + 1.2F * static_cast<float>(frame)), {}}; };
   for (int i = 0; i < kFrames; ++i) {
     app::Film film = room_with({poster(mosaic(1), pose(i))});
-    stage.add(photograph(film, small_camera(), camera));
+    clip.add(photograph(film, small_camera(), camera));
   }
-  stage.draw(std::string(kPosterOptions) + "--one-pass");
-  app::Film tile({board_at(plain(kMagenta), {-0.225F, -0.225F}, {0.45F, 0.45F}, 0.002F)});
+  clip.draw(std::string(kPosterOptions) + "--one-pass");
+  app::Film tile({board_at(one_colour(kMagenta), {-0.225F, -0.225F}, {0.45F, 0.45F}, 0.002F)});
   for (int i = 4; i < kFrames; i += 3) {
     CAPTURE(i);
     const app::Picture whole = photograph(tile, small_camera(), inverse(pose(i)) * camera);
-    CHECK(compare(stage.drawn(i), whole, whole).shown > 0.98F);
+    CHECK(shares_of(clip.drawn(i), whole, whole).shown > 0.98F);
   }
 }
 
