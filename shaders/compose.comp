@@ -55,8 +55,7 @@ float shadow_at(uint target, vec3 point) {
 float brightness_along(vec3 ray, ivec2 pixel) {
   RealSurface real = real_surface(depth, facts.depth_region, pixel + 0.5);
   float brightness = 1;
-  // Unrolled for many targets, this loop is several times as slow on a card.
-  for (uint i = 0; i < (kTargets > 2 ? facts.count : kTargets); ++i) {
+  for (uint i = 0; i < kTargets; ++i) {
     vec3 point = mat3(facts.square_from_ray[i]) * ray;
     float own = point.z > 0 ? shadow_in(i, point.xy / point.z) : 1;
     vec4 ground = facts.grounds[i];
