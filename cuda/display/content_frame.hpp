@@ -28,7 +28,7 @@ struct ContentFrame {
     const FramePose& pose = state.pose;
     const FrontendState& slam = state.slam;
     const bool on_target = state.world.target() >= 0;
-    const float unit = slam.submap == map.submap ? map.world_from_map.scale : 1;
+    const float unit = map.unit_of(slam.submap);
     return {.lens = state.lens(),
             // A target may be carried through the room, and rotation tracking takes a move for a turn.
             .room_from_camera = on_target ? state.rotation.shown_rotation() : pose.world_from_camera.rotation,

@@ -65,8 +65,7 @@ void Occlusion::offer_tracked(const FrameState& state, const MapSnapshot& map,
   TrackedPlace place{now.camera(), now.reference, !state.pose.by_map, std::nullopt, 1};
   if (const FrontendState& slam = state.slam; slam.tracked && slam.has_position && !state.plan.skipped &&
                                               !keyframes.empty() && keyframes.back().submap == slam.submap) {
-    place.in_map = {static_cast<int>(keyframes.size()) - 1,
-                    inverse(keyframes.back().map_from_camera) * slam.map_from_camera};
+    place.in_map = RelativePose::to_newest(keyframes, slam.map_from_camera);
     place.zoom = slam.zoom / keyframes.back().zoom;
   }
   *slot = {++tracked_, place};

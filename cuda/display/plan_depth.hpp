@@ -153,7 +153,7 @@ struct PlanDepth {
     const bool mapped = views.tracks != nullptr && !state.plan.skipped && state.slam.tracked &&
                         state.slam.has_position &&
                         (state.pose.by_map || (views.map->metric && state.slam.submap == views.map->submap));
-    const float unit = state.slam.submap == views.map->submap ? views.map->world_from_map.scale : 1;
+    const float unit = views.map->unit_of(state.slam.submap);
     const int count = team.scan(
         mapped ? kMaxTracks : 0,
         [&](int i) {

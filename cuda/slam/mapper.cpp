@@ -63,7 +63,7 @@ void Mapper::after_frame(const FrameSummary& frame) {
   const MapperLoad load{stands_by(), waiting_.size() >= options_.max_waiting_keyframes};
   if (const auto cause = selector_.judge(state, atlas_.keyframe_poses, load))
     status_.new_keyframe = add_keyframe(*cause);
-  const RelativePose relative = atlas_.relative(state.map_from_camera);
+  const RelativePose relative = RelativePose::to_newest(atlas_.keyframe_poses, state.map_from_camera);
   for (int i = 0; i < kMaxAnchors; ++i) {
     std::optional<Anchor>& anchor = atlas_.anchors.at(i);
     if (const std::optional<PatchSighting>& patch = frame.anchors.at(i); anchor && patch)

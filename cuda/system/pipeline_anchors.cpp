@@ -46,7 +46,7 @@ bool Pipeline::put_anchor(int index, Vec2 pixel, bool upright, std::span<const P
     const Frontend& frontend = *tracking_.frontend();
     frontend.cut_anchor_patch(index, chosen);
     const MapSnapshot& map = host_->frame.map;
-    const float unit = state_.slam.submap == map.submap ? map.world_from_map.scale : 1;
+    const float unit = map.unit_of(state_.slam.submap);
     std::vector<SurfacePoint> dense;
     for (const PixelDepth& depth : depths.first(state_.pose.by_map || map.metric ? depths.size() : 0))
       dense.push_back(SurfacePoint::of_dense(state_.slam.lens.camera, depth, unit));

@@ -26,7 +26,7 @@ ORRERY_HD Sim3 on_assumed_ground(const Camera& camera, Vec2 pixel) {
 
 /// In the world's units.
 ORRERY_HD SeenAnchor seen_by_map(const FrameState& state, const MapSnapshot& map, const Sim3& camera_from_anchor) {
-  const float unit = state.slam.submap == map.submap ? map.world_from_map.scale : 1;
+  const float unit = map.unit_of(state.slam.submap);
   return {Sim3{.scale = unit} * camera_from_anchor, state.slam.pixel_velocity_of(camera_from_anchor.translation)};
 }
 

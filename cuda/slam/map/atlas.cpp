@@ -4,10 +4,6 @@
 
 namespace orrery {
 
-RelativePose Atlas::relative(const Rigid& map_from_camera) const {
-  return {newest(), inverse(keyframe_poses.back().map_from_camera) * map_from_camera};
-}
-
 int Atlas::add_keyframe(const Rigid& map_from_camera, double seconds, int submap, float inverse_depth, float zoom) {
   keyframe_poses.push_back({Sim3::of(map_from_camera), seconds, submap, -1, inverse_depth, zoom});
   submaps = std::max(submaps, submap + 1);

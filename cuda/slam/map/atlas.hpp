@@ -19,8 +19,6 @@ struct Atlas {
   int scale_group = -1;         ///< Of the newest keyframe in `sparse` that has one.
 
   int newest() const { return static_cast<int>(keyframe_poses.size()) - 1; }
-  /// Against the newest keyframe.
-  RelativePose relative(const Rigid& map_from_camera) const;
 
   /// Returns its id.
   int add_keyframe(const Rigid& map_from_camera, double seconds, int submap, float inverse_depth, float zoom);

@@ -1,6 +1,8 @@
 // Where a keyframe of the map was taken.
 #pragma once
 
+#include <span>
+
 #include "math/sim3.hpp"
 
 namespace orrery {
@@ -44,6 +46,10 @@ struct KeyframePose {
 struct RelativePose {
   int keyframe = 0;
   Rigid keyframe_from_camera{Mat3::identity(), {}};
+
+  static RelativePose to_newest(std::span<const KeyframePose> keyframes, const Rigid& map_from_camera) {
+    return {static_cast<int>(keyframes.size()) - 1, inverse(keyframes.back().map_from_camera) * map_from_camera};
+  }
 };
 
 }  // namespace orrery

@@ -26,6 +26,9 @@ struct MapSnapshot {
   bool zooms = false;
   std::optional<Vec3> up;  ///< In that submap.
   std::array<MappedAnchor, kMaxAnchors> anchors;
+
+  /// A submap's unit, in the world's. One that the world does not hold for keeps its own.
+  ORRERY_HD float unit_of(int other) const { return other == submap ? world_from_map.scale : 1; }
 };
 
 }  // namespace orrery
