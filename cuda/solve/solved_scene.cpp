@@ -117,27 +117,34 @@ Map SolvedScene::map_seen_from(std::span<const std::size_t> views) const {
   return main_ ? export_map(maps_[main_->map], tracks_, exported, main_->world_from_map, 2) : Map{};
 }
 
-void SolvedScene::add_points(std::size_t frame, SurfaceEvidence& evidence) const {
+std::vector<SolvedScene::SeenPoint> SolvedScene::points_in(std::size_t frame) const {
+  std::vector<SeenPoint> seen;
   const Link& link = links_[frame];
-  if (!link.solved) return;
+  if (!link.solved || !maps_[link.solved->map].model.travels) return seen;
   const Reconstruction& map = maps_[link.solved->map];
   const Rigid& pose = link.solved->map_from_camera;
   std::vector<int> points;
   const std::vector<Correspondence> matches = match_frame(map, tracks_, link.tracked, points);
-  std::vector<std::pair<float, std::size_t>> near;
   for (std::size_t k = 0; k < matches.size(); ++k) {
-    if (map.points[points[k]].trust > kLeastTrust)
-      near.emplace_back(norm(matches[k].seen.pixel - evidence.chosen.pixel), k);
-  }
-  std::ranges::sort(near);
-  for (const auto& [distance, k] :
-       std::span(near).first(map.model.travels ? std::min(near.size(), kSurfacePoints) : 0)) {
     const ScenePoint& point = map.points[points[k]];
     const Vec3 sight = point.place.seen_from(pose.translation);
-    const float deviation = depth_deviation(map, point, pose.translation);
-    if (deviation < link.solved->inverse_depth)
-      evidence.points.push_back(
-          {normalized(sight) * pose.rotation, point.place.inverse_depth / norm(sight), deviation});
+    if (point.trust > kLeastTrust)
+      seen.push_back({matches[k].seen.pixel,
+                      {normalized(sight) * pose.rotation, point.place.inverse_depth / norm(sight),
+                       depth_deviation(map, point, pose.translation)}});
+  }
+  return seen;
+}
+
+void SolvedScene::add_points(std::size_t frame, SurfaceEvidence& evidence) const {
+  const std::optional<SolvedFrame>& solved = links_[frame].solved;
+  if (!solved) return;
+  const std::vector<SeenPoint> seen = points_in(frame);
+  std::vector<std::pair<float, std::size_t>> near;
+  for (std::size_t k = 0; k < seen.size(); ++k) near.emplace_back(norm(seen[k].pixel - evidence.chosen.pixel), k);
+  std::ranges::sort(near);
+  for (const auto& [distance, k] : std::span(near).first(std::min(near.size(), kSurfacePoints))) {
+    if (seen[k].point.deviation < solved->inverse_depth) evidence.points.push_back(seen[k].point);
   }
 }
 
@@ -239,15 +246,8 @@ std::vector<PixelDepth> SolvedScene::depths_in(std::size_t frame) const {
   std::vector<PixelDepth> depths;
   const Link& link = links_[frame];
   if (!link.solved || !link.solved->has_position) return depths;
-  const Reconstruction& map = maps_[link.solved->map];
-  const Vec3 centre = link.solved->map_from_camera.translation;
-  std::vector<int> points;
-  const std::vector<Correspondence> matches = match_frame(map, tracks_, link.tracked, points);
-  for (std::size_t k = 0; k < matches.size(); ++k) {
-    const ScenePoint& point = map.points[points[k]];
-    const float inverse_depth = point.place.inverse_depth / norm(point.place.seen_from(centre));
-    if (point.trust > kLeastTrust && depth_deviation(map, point, centre) < kSure * inverse_depth)
-      depths.push_back({matches[k].seen.pixel, link.unit / inverse_depth});
+  for (const auto& [pixel, point] : points_in(frame)) {
+    if (point.deviation < kSure * point.inverse_depth) depths.push_back({pixel, link.unit / point.inverse_depth});
   }
   return depths;
 }

@@ -55,6 +55,13 @@ class SolvedScene {
   bool knows_depth(FramePixel at, const Solution& solution) const;
 
  private:
+  struct SeenPoint {
+    Vec2 pixel;
+    SurfacePoint point;
+  };
+
+  /// The trusted ones, in the units of its map. None if that has no depth.
+  std::vector<SeenPoint> points_in(std::size_t frame) const;
   /// The `camera_from_anchor` in the record's frame, in the units of its map if it has one.
   Sim3 fit(const AnchorRecord& record, const Solution& solution, bool upright) const;
   void add_points(std::size_t frame, SurfaceEvidence& evidence) const;
