@@ -54,13 +54,23 @@ def find(shot: Shot, name: bytes) -> str:
     raise FileNotFoundError(f"a file of the shot is missing: {os.path.normpath(paths[1])}")
 
 
-def clear(scene: Any) -> None:
-    """Removes the objects that an earlier run marked as its own."""
-    old = [made for made in scene.objects if made.get(NAME)]
+def clear(scene: Any) -> list[tuple[Any, str, Any]]:
+    """Removes the objects that an earlier run marked with their names. A user's copy has the mark, but another name.
+
+    Returns their children that stay, each with its parent's name and its offset from that.
+    """
+    old = [made for made in scene.objects if made.get(NAME) == made.name]
+    orphans = [
+        (child, made.name, child.matrix_parent_inverse.copy())
+        for made in old
+        for child in made.children
+        if child not in old
+    ]
     bpy.data.batch_remove([*old, *(made.data for made in old if made.data and made.data.users == 1)])
     if not bpy.data.filepath and set(scene.objects.keys()) == {"Camera", "Cube", "Light"}:
         for unused in scene.objects:
             unused.hide_render = unused.hide_viewport = True
+    return orphans
 
 
 def adopt(made: Any) -> None:
@@ -73,7 +83,7 @@ def adopt(made: Any) -> None:
     for other in made.users_collection:
         other.objects.unlink(made)
     collection.objects.link(made)
-    made[NAME] = True
+    made[NAME] = made.name
 
 
 def add_object(name: str, data: Any = None, parent: Any = None) -> Any:
@@ -289,7 +299,7 @@ def add_compositing(scene: Any, shot: Shot, footage: Any) -> None:
 
 def build(shot: Shot) -> None:
     scene = bpy.context.scene
-    clear(scene)
+    orphans = clear(scene)
     set_up_rendering(scene, shot)
     camera = add_camera(scene, shot)
     add_points(shot)
@@ -301,4 +311,6 @@ def build(shot: Shot) -> None:
         footage = bpy.data.movieclips.load(find(shot, shot.footage))
         add_background(camera, bpy.data.movieclips.load(find(shot, shot.plates)) if shot.plates else footage)
         add_compositing(scene, shot, footage)
+    for child, parent, offset in orphans:
+        child.parent, child.matrix_parent_inverse = scene.objects.get(parent), offset
     scene.frame_set(1)

@@ -11,6 +11,11 @@ from bpy_extras.object_utils import world_to_camera_view
 script, *frames = sys.argv[sys.argv.index("--") + 1 :]
 runpy.run_path(script)
 bpy.ops.mesh.primitive_monkey_add(location=(0, 0, -1000))
+catcher = next(own for own in bpy.data.objects if own.type == "MESH" and own.is_shadow_catcher)
+copy = catcher.copy()
+copy.hide_render, copy.is_shadow_catcher = True, False
+bpy.context.scene.collection.objects.link(copy)
+copy_name, parent_name = copy.name, copy.parent.name
 first_count = len(bpy.data.objects)
 runpy.run_path(script)
 scene, objects = bpy.context.scene, bpy.data.objects
@@ -29,7 +34,8 @@ report = {
     "rate": render.fps / render.fps_base,
     "range": [scene.frame_start, scene.frame_end],
     "added_twice": len(objects) - first_count,
-    "kept": "Suzanne" in objects,
+    "kept": "Suzanne" in objects and copy_name in objects,
+    "copy_attached": objects[copy_name].parent == objects[parent_name],
     "points": [list(point) for point in points],
     "backgrounds": [own.clip.filepath for own in scene.camera.data.background_images],
     "catchers": sum(own.is_shadow_catcher for own in objects if own.type == "MESH"),

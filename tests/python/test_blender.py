@@ -70,6 +70,7 @@ def test_the_camera_projects_the_points_as_orrery_does(program, film, calibrated
     assert report["rate"] == pytest.approx(30000 / 1001 if "/" in film.rate else 30, rel=1e-6)
     assert (report["range"], report["catchers"], report["added_twice"]) == ([1, 36], 1, 0)
     assert report["kept"]
+    assert report["copy_attached"]
     assert report["backgrounds"] == [str(clip)]
     assert log[-1]["focal"] / log[0]["focal"] == pytest.approx(film.zoom, rel=0.03)
     points = np.array(report["points"])[:, [0, 2, 1]] * (1, -1, 1)
