@@ -326,10 +326,15 @@ TEST_CASE_FIXTURE(Desktop, "tracking and recording go on while nothing can be pr
 TEST_CASE_FIXTURE(Desktop, "the window has the same colours on an sRGB swapchain, and doubles on a desktop at 200%") {
   const Rgba brown = pack_rgba(150, 90, 40);
   write("brown.png", app::Picture{640, 360, std::vector<Rgba>(std::size_t{640} * 360, brown)});
+  // The status then changes from "Lost" to a longer one, which reaches here.
+  const auto solved = [&] {
+    const app::Picture status = look("iw/20:ih/60:iw/12:ih*0.95");
+    return std::ranges::count(status.rgba, status.rgba.front()) < std::ssize(status.rgba);
+  };
   const auto shown = [&](const std::string& options, const std::string& format) {
     start("brown.png --view ar " + options);
     CHECK(says(format));
-    REQUIRE(eventually([&] { return area("iw:ih:0:0", brown) > 500'000 && area("iw:ih:0:0", kBad) > 50; }));
+    REQUIRE(eventually([&] { return area("iw:ih:0:0", brown) > 500'000 && area("iw:ih:0:0", kBad) > 50 && solved(); }));
     app::Picture window = look();
     quit();
     return window;
