@@ -57,7 +57,6 @@ void DenseDepth::store_view(int slot, const ColourImage& picture) const {
 }
 
 void DenseDepth::enqueue(const PixelSink& sink) const {
-  constexpr float kStrictness = 8;
   const int rows = grid_.height;
   device_.only_if(&plan_->now.wanted, [&] {
     device_.side_by_side({
@@ -72,12 +71,8 @@ void DenseDepth::enqueue(const PixelSink& sink) const {
     device_.side_by_side({[&] { enqueue_comparison(); }, [&] { enqueue_matching(); }});
     device_.launch(ScanPaths::teams(grid_), ScanPaths{views_, costs_, priors_, paths_});
     device_.launch(rows, ChoosePlanes{views_, costs_, paths_, measured_, matched_});
-    enqueue_spreading(matched_, kStrictness, {1, 1});
-    for (const int step : {3, 8}) {
-      device_.launch(rows, BridgeBlanks{views_, step, measured_.inverse_distance, matched_, spare_});
-      device_.launch(rows, BridgeBlanks{views_, step * 2 / 3, measured_.inverse_distance, spare_, matched_});
-    }
-    device_.launch(rows, FuseDepth{views_, measured_, recalled_, matched_, foreground_, fused_});
+    device_.side_by_side({[&] { enqueue_support(); }, [&] { enqueue_epipolar_check(); }});
+    device_.launch(rows, FuseDepth{views_, measured_, recalled_, matched_, motions_, foreground_, fused_});
     device_.launch(rows, SnapToEdges{views_, fused_});
     device_.launch(tallies_.height, TallyCover{views_, foreground_, tallies_});
     device_.launch(1, JudgeBlobs{tallies_, blobs_, covers_});
@@ -91,10 +86,8 @@ void DenseDepth::enqueue_copy(const ColourImage& texels) const {
 }
 
 void DenseDepth::enqueue_matching() const {
-  SweepPlanes sweep{views_, descriptors_, {}, paths_[0]};
-  std::ranges::copy(stored_, sweep.stored.begin());
   device_.launch(grid_.height, DescribePixels{grid_, views_.colours, &plan_->parity, descriptors_});
-  device_.launch(PixelRun::teams(grid_), sweep);
+  device_.launch(PixelRun::teams(grid_), SweepPlanes{views_, descriptors_, stored_, paths_[0]});
   device_.launch(PixelRun::teams(grid_), AggregateCosts{views_, paths_[0], costs_});
 }
 
@@ -107,6 +100,21 @@ void DenseDepth::enqueue_comparison() const {
   device_.launch(rows, CompareColours{views_, foreground_, foreground_.covered});
   enqueue_spreading(foreground_.covered, 0, {1, 2, 4, 1});
   device_.launch(rows, ExpectPlanes{views_, recalled_, seeded_, foreground_, priors_});
+}
+
+void DenseDepth::enqueue_support() const {
+  constexpr float kStrictness = 8;
+  enqueue_spreading(matched_, kStrictness, {1, 1});
+  for (const int step : {3, 8}) {
+    device_.launch(grid_.height, BridgeBlanks{views_, step, measured_.inverse_distance, matched_, spare_});
+    device_.launch(grid_.height, BridgeBlanks{views_, step * 2 / 3, measured_.inverse_distance, spare_, matched_});
+  }
+}
+
+void DenseDepth::enqueue_epipolar_check() const {
+  device_.launch(cell_matches_.height,
+                 MatchBesideCurves{views_, descriptors_, stored_, measured_.inverse_distance, cell_matches_});
+  device_.launch(cell_matches_.height, JudgeMotion{views_, cell_matches_, motions_});
 }
 
 void DenseDepth::enqueue_spreading(const EvidenceImage& evidence, float strictness,

@@ -35,6 +35,8 @@ class DenseDepth {
  private:
   void enqueue_matching() const;
   void enqueue_comparison() const;
+  void enqueue_support() const;
+  void enqueue_epipolar_check() const;
   /// With an even number of steps, so that the result is in `evidence` again.
   void enqueue_spreading(const EvidenceImage& evidence, float strictness, std::initializer_list<int> steps) const;
 
@@ -46,7 +48,7 @@ class DenseDepth {
   DepthSeeds* seeds_ = arena_.make<DepthSeeds>();
   DepthViews views_;
   ForegroundViews foreground_;
-  std::array<Rgba*, kStoredViews> stored_{};
+  StoredViews stored_{};
   ColourImage view_colour_ = grid_.make_image<Rgba>(arena_);
   Image<Rgba> descriptors_ = grid_.make_image<Rgba>(arena_);
   CostVolume costs_ = CostVolume::make(grid_, arena_);
@@ -56,6 +58,8 @@ class DenseDepth {
   DepthImage recalled_ = DepthImage::make(grid_, arena_), measured_ = DepthImage::make(grid_, arena_);
   DepthImage fused_ = DepthImage::make(grid_, arena_), shown_ = DepthImage::make(grid_, arena_);
   EvidenceImage matched_ = grid_.make_image<Vec2>(arena_), spare_ = grid_.make_image<Vec2>(arena_);
+  Image<CellMatch> cell_matches_ = grid_.make_cells<CellMatch>(arena_);
+  MotionImages motions_{grid_.make_cells<CellMotion>(arena_), grid_.make_cells<CellMotion>(arena_)};
   Image<CoverTally> tallies_ = grid_.make_cells<CoverTally>(arena_);
   CoverTally* blobs_ = arena_.make<CoverTally>(tallies_.size());
   Image<Cover> covers_ = grid_.make_cells<Cover>(arena_);

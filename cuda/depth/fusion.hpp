@@ -1,6 +1,7 @@
 // Carries depth from frame to frame, and joins it with what each frame measures.
 #pragma once
 
+#include "depth/epipolar_check.hpp"
 #include "depth/foreground_views.hpp"
 #include "depth/semi_global.hpp"
 
@@ -120,6 +121,7 @@ struct FuseDepth {
   DepthViews views;
   DepthImage measured, recalled;
   EvidenceImage matched;
+  MotionImages motions;
   ForegroundViews foreground;
   // Written.
   DepthImage fused;
@@ -130,6 +132,8 @@ struct FuseDepth {
     constexpr float kAlone = 0.55F;     // What one frame earns, unless it is the first to look there.
     constexpr float kMostTrust = 2.5F;  // Frames repeat their errors, so many unsure ones earn only a share of it.
     const Region last = views.plan->follows ? views.plan->last.region : Region{};
+    const bool swept = views.plan->view_count() > 0;
+    const Image<CellMotion> motion = motions[views.plan->parity];
     for_each_in(team, views.region(), [&](int x, int y) {
       const Vec2 evidence = matched(x, y);
       const float own = measured.inverse_distance(x, y);
@@ -147,6 +151,7 @@ struct FuseDepth {
       fused.deviation(x, y) = recalled.deviation(x, y) + share * (deviation - recalled.deviation(x, y));
       fused.trust(x, y) =
           agrees ? lesser(kept + trust, greater(kept, kMostTrust * sure)) : (share > 0 ? trust : kept - trust);
+      if (swept) fused.trust(x, y) *= motion(x / DepthGrid::kCell, y / DepthGrid::kCell).stillness();
       if (fused.inverse_distance(x, y) > views.plan->nearest) fused.trust(x, y) = 0;
       if (!foreground.shows_picture(x, y) || foreground.picture_planes(x, y) > views.plan->nearest) return;
       fused.inverse_distance(x, y) = foreground.picture_planes(x, y);

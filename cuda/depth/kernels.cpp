@@ -1,4 +1,5 @@
 #include "depth/edge_filters.hpp"
+#include "depth/epipolar_check.hpp"
 #include "depth/fusion.hpp"
 #include "depth/prepare.hpp"
 #include "depth/upsample.hpp"
@@ -19,6 +20,8 @@ ORRERY_COMPILE_KERNEL(ScanPaths);
 ORRERY_COMPILE_KERNEL(ChoosePlanes);
 ORRERY_COMPILE_KERNEL(SpreadEvidence);
 ORRERY_COMPILE_KERNEL(BridgeBlanks);
+ORRERY_COMPILE_KERNEL(MatchBesideCurves);
+ORRERY_COMPILE_KERNEL(JudgeMotion);
 ORRERY_COMPILE_KERNEL(FuseDepth);
 ORRERY_COMPILE_KERNEL(SnapToEdges);
 ORRERY_COMPILE_KERNEL(UpsampleDepth);

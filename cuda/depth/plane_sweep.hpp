@@ -19,6 +19,9 @@ struct CostVolume {
   }
 };
 
+/// The descriptors in each slot of the store, at every half pixel.
+using StoredViews = std::array<Rgba*, kStoredViews>;
+
 /// So many pixels of a row are one team's.
 struct PixelRun {
   static constexpr int kLength = 32;
@@ -61,7 +64,7 @@ struct SweepPlanes {
   // Read.
   DepthViews views;
   Image<Rgba> descriptors;
-  std::array<const Rgba*, kStoredViews> stored;
+  StoredViews stored;
   // Written.
   CostVolume volume;
 

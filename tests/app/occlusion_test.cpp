@@ -147,6 +147,34 @@ TEST_CASE("the edge of what hides a model is in its place through a barrel lens 
   }
 }
 
+TEST_CASE("what passes behind a model against the camera's way hides nothing, though it looks near") {
+  constexpr int kFrames = 16;
+  constexpr float kSide = 0.6F;
+  TileClip clip(0.002F);
+  write_model(clip.sandbox, "tile.gltf", tiles_gltf({{{0, 0.002F, 0}, kSide, kMagenta}}));
+  const auto pose = [](int frame) {
+    return Rigid{Mat3::identity(), {0.012F * static_cast<float>(frame) - 0.09F, 0, -0.7F}};
+  };
+  for (int i = 0; i < kFrames; ++i) {
+    // It is 0.9 m away, has the parallax of 0.55 m, and bobs as a walker does.
+    const auto frame = static_cast<float>(i);
+    const Vec2 corner{0.34F - 0.0075F * frame, 0.003F * std::sin(0.5F * frame) - 0.25F};
+    app::Film film = room_with({board_at(mosaic(7, 160, 500), corner, {0.16F, 0.5F}, -0.2F), poster(mosaic(1))});
+    clip.add(photograph(film, small_camera(), pose(i)));
+  }
+  app::Film tile({board_at(one_colour(kMagenta), {-kSide / 2, -kSide / 2}, {kSide, kSide}, 0.002F)});
+  for (const std::string passes : {"", "--one-pass"}) {
+    clip.draw(kPosterOptions + passes);
+    // Live, its bob amounts to a pixel of the grid only after half a step.
+    for (int i = passes.empty() ? 6 : 9; i < kFrames; i += 3) {
+      CAPTURE(passes);
+      CAPTURE(i);
+      const app::Picture whole = photograph(tile, small_camera(), pose(i));
+      CHECK(shares_of(clip.drawn(i), whole, whole).shown > 0.98F);
+    }
+  }
+}
+
 TEST_CASE("exported depth is along z, in metres by its scale, and replaces only its own kind") {
   const PostClip clip;
   const Sandbox& sandbox = clip.sandbox;

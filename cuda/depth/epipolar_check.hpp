@@ -1,0 +1,149 @@
+// Finds what moves while the camera travels. If it moves along the camera's way, it matches at a wrong distance. But
+// walkers and hand-held cameras bob, so in some view it matches better beside its epipolar curve than on it.
+#pragma once
+
+#include "depth/plane_sweep.hpp"
+
+namespace orrery {
+
+/// How well a cell matches each view at its measured distance.
+struct CellMatch {
+  /// There, and a step farther and nearer along the curve; then a step to each side. Zero if the view does not see it.
+  using Costs = std::array<int, 5>;
+
+  float inverse_distance;  ///< Zero if it has none.
+  std::array<Costs, kSweptViews> views;
+};
+
+/// A team for each row of cells.
+struct MatchBesideCurves {
+  static constexpr int kThreads = 256;
+  static constexpr float kStep = 2;  ///< In the grid's pixels: over twice what a live pose misses by.
+
+  // Read.
+  DepthViews views;
+  Image<Rgba> descriptors;
+  StoredViews stored;
+  Image<float> inverse_distance;
+  // Written.
+  Image<CellMatch> cells;
+
+  template <class Team>
+  ORRERY_TEAM void operator()(Team& team) const {
+    constexpr int kCell = DepthGrid::kCell;
+    const Region region = views.region();
+    const int top = kCell * team.index();
+    team.for_each(cells.width, views.plan->view_count(), [&](int column, int view) {
+      const int left = kCell * column;
+      const bool inside = region.holds(left, top) && region.holds(left + kCell - 1, top + kCell - 1);
+      const float own = inside ? inverse_distance(left + kCell / 2, top + kCell / 2) : 0;
+      CellMatch& cell = cells(column, team.index());
+      if (view == 0) cell.inverse_distance = own;
+      if (own > 0) cell.views[view] = match(left, top, view, own / views.plan->nearest);
+    });
+  }
+
+  ORRERY_HD CellMatch::Costs match(int left, int top, int view, float share) const {
+    constexpr int kCell = DepthGrid::kCell;
+    constexpr float kMiddle = 0.5F * (kCell - 1);
+    const EpipolarCurve curve = between_nodes(views.curves[view], to_vec2(left, top) + Vec2{kMiddle, kMiddle});
+    const Vec2 middle = curve.at(share);
+    if (!descriptors.contains(middle, kStep + kMiddle + 1)) return {};
+    const Vec2 slope = curve.slope + (2 * share) * curve.bend;
+    const Vec2 along = (kStep / (norm(slope) + 1e-6F)) * slope;
+    const Vec2 aside{along.y, -along.x};
+    const Image<const Rgba> other{stored[views.plan->slots[view]], 2 * views.grid.width, 2 * views.grid.height};
+    const auto cost = [&](Vec2 place) {
+      const int first_x = round_to_int(2 * (place.x - kMiddle));
+      const int first_y = round_to_int(2 * (place.y - kMiddle));
+      int total = 0;
+      for (int i = 0; i < kCell * kCell; ++i) {
+        const Rgba seen = other(first_x + 2 * (i % kCell), first_y + 2 * (i / kCell));
+        total +=
+            lesser(colour_distance<4>(descriptors(left + i % kCell, top + i / kCell), seen), int{SweepPlanes::kWorst});
+      }
+      return total;
+    };
+    return {cost(middle), cost(middle - along), cost(middle + along), cost(middle + aside), cost(middle - aside)};
+  }
+};
+
+struct CellMotion {
+  float inverse_distance;
+  float evidence;  ///< That the surface there moves, from 0 to 1.
+
+  /// What is left of the trust in it.
+  ORRERY_HD float stillness() const { return ramp(evidence, 0.6F, 0.1F); }
+};
+
+/// Of this frame and the last, by the plan's parity.
+using MotionImages = std::array<Image<CellMotion>, 2>;
+
+/// A team for each row of cells. It judges each with those about it that are as far away.
+struct JudgeMotion {
+  static constexpr int kThreads = 128;
+  static constexpr float kOneSurface = 0.1F;  ///< The share by which its inverse distances may differ.
+
+  // Read.
+  DepthViews views;
+  Image<CellMatch> cells;
+  // Written: this frame's.
+  MotionImages motions;
+
+  template <class Team>
+  ORRERY_TEAM void operator()(Team& team) const {
+    const DepthPlan& plan = *views.plan;
+    const int row = team.index();
+    team.for_each(cells.width, [&](int column) {
+      CellMotion own{};
+      if (plan.view_count() == 0) {
+        if (plan.follows) own = motions[1 - plan.parity](column, row);  // For the next sweep.
+      } else if (const float inverse_distance = cells(column, row).inverse_distance; inverse_distance > 0) {
+        own = {inverse_distance, greater(measure(column, row), recall(column, row))};
+      }
+      motions[plan.parity](column, row) = own;
+    });
+  }
+
+  ORRERY_HD float measure(int column, int row) const {
+    constexpr int kReach = 2;       // Cells.
+    constexpr float kChance = 400;  // Added to each sum of costs, so that a few cells or blank ones prove nothing.
+    const float own = cells(column, row).inverse_distance;
+    std::array<CellMatch::Costs, kSweptViews> sums{};
+    for (int y = greater(row - kReach, 0); y <= lesser(row + kReach, cells.height - 1); ++y) {
+      for (int x = greater(column - kReach, 0); x <= lesser(column + kReach, cells.width - 1); ++x) {
+        const CellMatch& other = cells(x, y);
+        if (std::abs(other.inverse_distance - own) > kOneSurface * own) continue;
+        ORRERY_UNROLL
+        for (int view = 0; view < kSweptViews; ++view) {
+          for (std::size_t k = 0; k < sums[view].size(); ++k) sums[view][k] += other.views[view][k];
+        }
+      }
+    }
+    float least = 1;
+    ORRERY_UNROLL
+    for (int view = 0; view < kSweptViews; ++view) {
+      // A slanted edge whose distance is a little off also matches beside the curve, but as well along it.
+      const auto on = static_cast<float>(lesser(sums[view][0], lesser(sums[view][1], sums[view][2])));
+      const auto beside = static_cast<float>(lesser(sums[view][3], sums[view][4]));
+      if (view < views.plan->view_count()) least = lesser(least, (beside + kChance) / (on + kChance));
+    }
+    return ramp(least, 0.9F, 0.65F);
+  }
+
+  /// For some frames of each step, what moves keeps to its curves.
+  ORRERY_HD float recall(int column, int row) const {
+    constexpr int kCell = DepthGrid::kCell;
+    constexpr float kFading = 0.05F;  // In each frame.
+    const DepthPlan& plan = *views.plan;
+    const float own = cells(column, row).inverse_distance;
+    const Vec2 middle = kCell * (to_vec2(column, row) + Vec2{0.5F, 0.5F});
+    const Vec2 there = between_nodes(views.curves[DepthViews::kLastCurves], middle).at(own / plan.nearest);
+    if (!plan.follows || !views.colour().contains(there, 0)) return 0;
+    const CellMotion last =
+        motions[1 - plan.parity](static_cast<int>(there.x) / kCell, static_cast<int>(there.y) / kCell);
+    return std::abs(last.inverse_distance - own) < kOneSurface * own ? last.evidence - kFading : 0;
+  }
+};
+
+}  // namespace orrery
