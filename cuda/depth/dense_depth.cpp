@@ -114,7 +114,8 @@ void DenseDepth::enqueue_support() const {
 void DenseDepth::enqueue_epipolar_check() const {
   device_.launch(cell_matches_.height,
                  MatchBesideCurves{views_, descriptors_, stored_, measured_.inverse_distance, cell_matches_});
-  device_.launch(cell_matches_.height, JudgeMotion{views_, cell_matches_, motions_});
+  device_.launch(kSweptViews, JudgeViews{views_, cell_matches_, sound_views_});
+  device_.launch(cell_matches_.height, JudgeMotion{views_, cell_matches_, sound_views_, motions_});
 }
 
 void DenseDepth::enqueue_spreading(const EvidenceImage& evidence, float strictness,

@@ -59,6 +59,7 @@ class DenseDepth {
   DepthImage fused_ = DepthImage::make(grid_, arena_), shown_ = DepthImage::make(grid_, arena_);
   EvidenceImage matched_ = grid_.make_image<Vec2>(arena_), spare_ = grid_.make_image<Vec2>(arena_);
   Image<CellMatch> cell_matches_ = grid_.make_cells<CellMatch>(arena_);
+  SoundViews* sound_views_ = arena_.make<SoundViews>();
   MotionImages motions_{grid_.make_cells<CellMotion>(arena_), grid_.make_cells<CellMotion>(arena_)};
   Image<CoverTally> tallies_ = grid_.make_cells<CoverTally>(arena_);
   CoverTally* blobs_ = arena_.make<CoverTally>(tallies_.size());

@@ -3,17 +3,27 @@
 #pragma once
 
 #include "depth/plane_sweep.hpp"
+#include "optim/least_squares.hpp"
 
 namespace orrery {
 
-/// How well a cell matches each view at its measured distance.
-struct CellMatch {
-  /// There, and a step farther and nearer along the curve; then a step to each side. Zero if the view does not see it.
-  using Costs = std::array<int, 5>;
+/// How well some pixels match a view. All zero if it does not see them.
+struct CurveCosts {
+  /// At their distance, and a step farther and nearer along the curve; then a step to each side.
+  std::array<int, 5> all;
 
-  float inverse_distance;  ///< Zero if it has none.
-  std::array<Costs, kSweptViews> views;
+  /// A slanted edge whose distance is a little off also matches beside the curve, but as well along it.
+  ORRERY_HD int on() const { return lesser(all[0], lesser(all[1], all[2])); }
+  ORRERY_HD int beside() const { return lesser(all[3], all[4]); }
 };
+
+struct CellMatch {
+  float inverse_distance;  ///< As measured. Zero if it has none.
+  std::array<CurveCosts, kSweptViews> views;
+};
+
+/// For each swept view: whether its curves are right, so that what misses them moves.
+using SoundViews = std::array<bool, kSweptViews>;
 
 /// A team for each row of cells.
 struct MatchBesideCurves {
@@ -43,7 +53,7 @@ struct MatchBesideCurves {
     });
   }
 
-  ORRERY_HD CellMatch::Costs match(int left, int top, int view, float share) const {
+  ORRERY_HD CurveCosts match(int left, int top, int view, float share) const {
     constexpr int kCell = DepthGrid::kCell;
     constexpr float kMiddle = 0.5F * (kCell - 1);
     const EpipolarCurve curve = between_nodes(views.curves[view], to_vec2(left, top) + Vec2{kMiddle, kMiddle});
@@ -64,7 +74,47 @@ struct MatchBesideCurves {
       }
       return total;
     };
-    return {cost(middle), cost(middle - along), cost(middle + along), cost(middle + aside), cost(middle - aside)};
+    return {{cost(middle), cost(middle - along), cost(middle + along), cost(middle + aside), cost(middle - aside)}};
+  }
+};
+
+/// A team for each view. A pose that is off still fits what it was found from, and near things then seem to move. Most
+/// such poses show in the background. A rough one may not.
+struct JudgeViews {
+  static constexpr int kThreads = 1024;
+
+  // Read.
+  DepthViews views;
+  Image<CellMatch> cells;
+  // Written.
+  SoundViews* sound;
+
+  enum Total { kCells, kLean, kRise, kTotals };
+
+  template <class Team>
+  ORRERY_TEAM void operator()(Team& team) const {
+    constexpr float kBackground = 0.7F;  // Of the content's inverse distance.
+    constexpr int kChance = 20;          // Of a cell's costs.
+    constexpr float kLeastCells = 8;
+    // Of the costs' rise to both sides. It is about a quarter of a pixel, and near things may miss by three times that.
+    constexpr float kMostLean = 0.1F;
+    const DepthPlan& plan = *views.plan;
+    const int view = team.index();
+    const float far = kBackground * plan.nearest * Planes::share(static_cast<float>(plan.focus_plane));
+    const bool precise = view < plan.view_count() && !plan.views[view].rough && !plan.now.camera.rough;
+    const int count = precise ? static_cast<int>(cells.size()) : 0;
+    const auto totals = sum<Sums<kTotals>>(team, count, [&](int i, Sums<kTotals>& own) {
+      const CellMatch& cell = cells.pixels[i];
+      if (cell.inverse_distance == 0 || cell.inverse_distance > far) return;
+      const CurveCosts& costs = cell.views[view];
+      // Blank, or not matched at all.
+      if (2 * greater(costs.all[3], costs.all[4]) <= 3 * lesser(costs.on(), costs.beside()) + kChance) return;
+      own[kCells] += 1;
+      own[kLean] += static_cast<float>(costs.all[3] - costs.all[4]);
+      own[kRise] += static_cast<float>(costs.all[3] + costs.all[4] - 2 * costs.on());
+    });
+    team.once(
+        [&] { (*sound)[view] = totals[kCells] >= kLeastCells && std::abs(totals[kLean]) < kMostLean * totals[kRise]; });
   }
 };
 
@@ -87,6 +137,7 @@ struct JudgeMotion {
   // Read.
   DepthViews views;
   Image<CellMatch> cells;
+  const SoundViews* sound;
   // Written: this frame's.
   MotionImages motions;
 
@@ -109,24 +160,23 @@ struct JudgeMotion {
     constexpr int kReach = 2;       // Cells.
     constexpr float kChance = 400;  // Added to each sum of costs, so that a few cells or blank ones prove nothing.
     const float own = cells(column, row).inverse_distance;
-    std::array<CellMatch::Costs, kSweptViews> sums{};
+    std::array<CurveCosts, kSweptViews> sums{};
     for (int y = greater(row - kReach, 0); y <= lesser(row + kReach, cells.height - 1); ++y) {
       for (int x = greater(column - kReach, 0); x <= lesser(column + kReach, cells.width - 1); ++x) {
         const CellMatch& other = cells(x, y);
         if (std::abs(other.inverse_distance - own) > kOneSurface * own) continue;
         ORRERY_UNROLL
         for (int view = 0; view < kSweptViews; ++view) {
-          for (std::size_t k = 0; k < sums[view].size(); ++k) sums[view][k] += other.views[view][k];
+          for (std::size_t k = 0; k < sums[view].all.size(); ++k) sums[view].all[k] += other.views[view].all[k];
         }
       }
     }
     float least = 1;
     ORRERY_UNROLL
     for (int view = 0; view < kSweptViews; ++view) {
-      // A slanted edge whose distance is a little off also matches beside the curve, but as well along it.
-      const auto on = static_cast<float>(lesser(sums[view][0], lesser(sums[view][1], sums[view][2])));
-      const auto beside = static_cast<float>(lesser(sums[view][3], sums[view][4]));
-      if (view < views.plan->view_count()) least = lesser(least, (beside + kChance) / (on + kChance));
+      const float ratio =
+          (static_cast<float>(sums[view].beside()) + kChance) / (static_cast<float>(sums[view].on()) + kChance);
+      if ((*sound)[view]) least = lesser(least, ratio);
     }
     return ramp(least, 0.9F, 0.65F);
   }

@@ -11,9 +11,12 @@ struct LineOfSight {
 };
 
 struct PosedCamera {
+  static constexpr int kRoughPatches = 40;  ///< A pose from fewer of a target's patches is rough.
+
   BundleLens lens;
   Rigid world_from_camera{Mat3::identity(), {}};
   Vec3 turn_rate{}, velocity{};  ///< Along the camera's axes, per second.
+  bool rough = false;            ///< It fits its target, but the rest of the scene may miss by pixels.
 
   ORRERY_HD Vec3 centre() const { return world_from_camera.translation; }
 

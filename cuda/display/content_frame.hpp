@@ -21,7 +21,8 @@ struct ContentFrame {
   int reference = 0;             ///< Frames of one reference share their world.
   bool has_position = false;     ///< That was measured.
   float inverse_depth = 0;       ///< Of a typical point, if it has.
-  Vec3 turn_rate{}, velocity{};  ///< As in a PosedCamera.
+  Vec3 turn_rate{}, velocity{};  ///< As in a PosedCamera,
+  bool rough = false;            ///< and so is this.
 
   /// With neither the contents nor the time.
   ORRERY_HD static ContentFrame tracked(const FrameState& state, const MapSnapshot& map) {
@@ -42,10 +43,12 @@ struct ContentFrame {
                              : pose.state == TrackingState::kTarget ? 1 / norm(pose.world_from_camera.translation)
                                                                     : 0,
             .turn_rate = pose.by_map ? slam.turn_rate : Vec3{},
-            .velocity = pose.by_map ? unit * slam.velocity : Vec3{}};
+            .velocity = pose.by_map ? unit * slam.velocity : Vec3{},
+            .rough = on_target && pose.state == TrackingState::kTarget && !pose.by_map &&
+                     state.targets[state.world.target()].inliers < PosedCamera::kRoughPatches};
   }
 
-  ORRERY_HD PosedCamera camera() const { return {lens, world_from_camera, turn_rate, velocity}; }
+  ORRERY_HD PosedCamera camera() const { return {lens, world_from_camera, turn_rate, velocity, rough}; }
 
   /// The shown one whose origin is nearest the frame's centre, or -1 if none has its origin in the frame.
   ORRERY_HD int most_central() const {

@@ -58,7 +58,7 @@ PosedCamera solved_camera(const Solution& solution, std::size_t frame) {
   const Rigid step = inverse(before.world_from_camera) * after.world_from_camera;
   const float rate = after.time > before.time ? static_cast<float>(1 / (after.time - before.time)) : 0;
   return {lens_of(solution, frame), own.world_from_camera, rate * rotation_to_vector(step.rotation),
-          rate * step.translation};
+          rate * step.translation, own.state == TrackingState::kTarget && own.inliers < PosedCamera::kRoughPatches};
 }
 
 ContentFrame solved_content(const Solution& solution, std::size_t frame, const DisplayOptions& options, int contents) {
@@ -75,7 +75,8 @@ ContentFrame solved_content(const Solution& solution, std::size_t frame, const D
                      .has_position = has_position(own),
                      .inverse_depth = own.inverse_depth,
                      .turn_rate = camera.turn_rate,
-                     .velocity = camera.velocity};
+                     .velocity = camera.velocity,
+                     .rough = camera.rough};
   for (int i = 0; i < contents; ++i) {
     ContentPose& pose = shown.contents.at(i) = content_pose(solution, own, i, options);
     if (!pose.shown) continue;
