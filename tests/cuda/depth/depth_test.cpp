@@ -1,6 +1,8 @@
 // Dense depth on every executor, with no renderer.
 #include <doctest/doctest.h>
 
+#include "depth/epipolar_check.hpp"
+#include "support/backends.hpp"
 #include "support/rig.hpp"
 
 namespace orrery::test {
@@ -54,6 +56,33 @@ TEST_CASE("depth is found all over the frame or only about the content, and not 
   show_again();
   CHECK(ratio_at({0, 0, 0}) == 0);
   CHECK(shared->depth.hides == 0);
+}
+
+TEST_CASE("a view tells what moves only if the background fits it, and neither pose is rough") {
+  constexpr int kSide = 8;
+  const CurveCosts fits{{100, 200, 200, 300, 300}};
+  const CurveCosts leans{{150, 200, 200, 200, 350}};
+  const CurveCosts blank{{30, 30, 30, 30, 30}};
+  // Half of the cells are background. The near half misses its curves in every view.
+  std::vector<CellMatch> cells(std::size_t{kSide} * kSide, {0.2F, {fits, leans, blank, fits, fits, fits}});
+  for (std::size_t i = 0; i < cells.size(); i += 2) cells[i] = {1.5F, {leans, leans, leans, leans, leans, leans}};
+  std::vector<DepthPlan> plans(1);
+  DepthPlan& plan = plans.front();
+  plan.nearest = 3;
+  plan.focus_plane = Planes::nearest(1 / plan.nearest);
+  plan.side_counts = {3, 2};
+  plan.views[3].rough = true;
+
+  const std::unique_ptr<Device> device = make_device();
+  Arena arena(*device);
+  const auto judged = [&] {
+    auto* sound = arena.make<SoundViews>();
+    device->launch(kSweptViews, JudgeViews{{.plan = arena.upload(plans)}, {arena.upload(cells), kSide, kSide}, sound});
+    return device->read(sound);
+  };
+  CHECK(judged() == SoundViews{true, false, false, false, true, false});
+  plan.now.camera.rough = true;
+  CHECK(judged() == SoundViews{});
 }
 
 TEST_SUITE_END();
