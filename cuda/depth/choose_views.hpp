@@ -8,19 +8,22 @@ namespace orrery {
 
 /// A stored view, as the frame's camera has it.
 struct ViewOffer {
+  PosedCamera camera;
   Vec3 parallax;  ///< In the grid's pixels.
   float log_px;   ///< The logarithm of its length.
   float unlike;   ///< What its turn and its zoom add to a miss of that logarithm. Large if it is of no use.
 
-  ORRERY_HD static ViewOffer of(const std::optional<PosedCamera>& view, const PosedCamera& now, Vec3 point_in_camera,
+  ORRERY_HD static ViewOffer of(const std::optional<ViewPose>& stored, const ViewPose& frame, Vec3 point_in_camera,
                                 const DepthGrid& grid) {
     constexpr float kUseless = 1e6F;
-    if (!view) return {{}, 0, kUseless};
+    if (!stored) return {{}, {}, 0, kUseless};
+    const PosedCamera& now = frame.camera;
+    const PosedCamera view = stored->against(frame);
     const Vec3 parallax =
-        (now.lens.camera.fx / static_cast<float>(grid.factor)) * now.parallax_to(*view, point_in_camera);
-    const float turn = angle_between(now.world_from_camera.rotation, view->world_from_camera.rotation);
-    const float zoom = std::abs(std::log(view->lens.camera.fx / now.lens.camera.fx));
-    return {parallax, std::log(norm(parallax) + 1e-3F),
+        (now.lens.camera.fx / static_cast<float>(grid.factor)) * now.parallax_to(view, point_in_camera);
+    const float turn = angle_between(now.world_from_camera.rotation, view.world_from_camera.rotation);
+    const float zoom = std::abs(std::log(view.lens.camera.fx / now.lens.camera.fx));
+    return {view, parallax, std::log(norm(parallax) + 1e-3F),
             square(turn * now.lens.camera.fx * 2.5F / diagonal(now.lens.camera)) + zoom};
   }
 };
@@ -28,7 +31,7 @@ struct ViewOffer {
 using ViewOffers = std::array<ViewOffer, kStoredViews>;
 
 /// Near views find the right plane, and far ones make it exact. So each side gets one of each parallax, if it can.
-ORRERY_HD void choose_views(const ViewOffers& offers, const ViewCameras& cameras, DepthPlan& plan) {
+ORRERY_HD void choose_views(const ViewOffers& offers, DepthPlan& plan) {
   constexpr std::array<float, kViewsPerSide> kWantedLogPx{2.7F, 3.4F, 1.7F};  // 15, 30 and 5.5 pixels.
   constexpr float kMostMiss = 1.1F;
   unsigned taken = 0;
@@ -60,7 +63,7 @@ ORRERY_HD void choose_views(const ViewOffers& offers, const ViewCameras& cameras
     plan.slots[i] = plan.slots[0];
     plan.slots[0] = nearer;
   }
-  for (int i = 0; i < count; ++i) plan.views[i] = cameras[plan.slots[i]].value_or(PosedCamera{});
+  for (int i = 0; i < count; ++i) plan.views[i] = offers[plan.slots[i]].camera;
 }
 
 }  // namespace orrery

@@ -78,8 +78,8 @@ struct MatchBesideCurves {
   }
 };
 
-/// A team for each view. A pose that is off still fits what it was found from, and near things then seem to move. Most
-/// such poses show in the background. A rough one may not.
+/// A team for each view. A pose that is off still fits what it was found from, and near things then seem to move. Such
+/// a pose shows in the background.
 struct JudgeViews {
   static constexpr int kThreads = 1024;
 
@@ -101,8 +101,7 @@ struct JudgeViews {
     const DepthPlan& plan = *views.plan;
     const int view = team.index();
     const float far = kBackground * plan.nearest * Planes::share(static_cast<float>(plan.focus_plane));
-    const bool precise = view < plan.view_count() && !plan.views[view].rough && !plan.now.camera.rough;
-    const int count = precise ? static_cast<int>(cells.size()) : 0;
+    const int count = view < plan.view_count() ? static_cast<int>(cells.size()) : 0;
     const auto totals = sum<Sums<kTotals>>(team, count, [&](int i, Sums<kTotals>& own) {
       const CellMatch& cell = cells.pixels[i];
       if (cell.inverse_distance == 0 || cell.inverse_distance > far) return;

@@ -11,12 +11,9 @@ struct LineOfSight {
 };
 
 struct PosedCamera {
-  static constexpr int kRoughPatches = 40;  ///< A pose from fewer of a target's patches is rough.
-
   BundleLens lens;
   Rigid world_from_camera{Mat3::identity(), {}};
   Vec3 turn_rate{}, velocity{};  ///< Along the camera's axes, per second.
-  bool rough = false;            ///< It fits its target, but the rest of the scene may miss by pixels.
 
   ORRERY_HD Vec3 centre() const { return world_from_camera.translation; }
 
@@ -50,9 +47,27 @@ struct PosedCamera {
   }
 };
 
+/// Where a frame was taken, by its own pose and by the map.
+struct ViewPose {
+  PosedCamera camera;
+  /// Its pose does not rest on ample patches of a target. One from a few fits them, but may miss the rest of the scene
+  /// by pixels.
+  bool weak = false;
+  std::optional<Rigid> world_from_camera_by_map;  ///< If the map's scale has been measured.
+
+  /// Its camera, to be matched against the other's. If either is weak, the map tells the move between them.
+  ORRERY_HD PosedCamera against(const ViewPose& other) const {
+    PosedCamera placed = camera;
+    if ((weak || other.weak) && world_from_camera_by_map && other.world_from_camera_by_map)
+      placed.world_from_camera =
+          other.camera.world_from_camera * inverse(*other.world_from_camera_by_map) * *world_from_camera_by_map;
+    return placed;
+  }
+};
+
 constexpr int kStoredViews = 20;
 
-/// For each slot of the store, the camera of its view, if that has a place in this frame's world.
-using ViewCameras = std::array<std::optional<PosedCamera>, kStoredViews>;
+/// For each slot of the store, where its view was taken, if that has a place in this frame's world.
+using ViewPoses = std::array<std::optional<ViewPose>, kStoredViews>;
 
 }  // namespace orrery

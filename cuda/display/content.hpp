@@ -65,13 +65,13 @@ struct WritePlacement {
 
   template <class Team>
   ORRERY_TEAM void operator()(Team& team) const {
-    const Camera camera = placed->lens.camera;
+    const Camera camera = placed->lens().camera;
     const bool pyramid = *layer == LayerShape::kPyramid;
     // A rolling shutter shears the picture as the most central content moves. The others are then put on their pixels.
     const int central = placed->most_central();
-    const bool rolls = central >= 0 && *layer != LayerShape::kFlat && squared_norm(placed->lens.readout) > 0;
+    const bool rolls = central >= 0 && *layer != LayerShape::kFlat && squared_norm(placed->lens().readout) > 0;
     const Vec2 velocity = rolls ? placed->contents[central].velocity : Vec2{};
-    const auto instant = [&](Vec2 pixel) { return pixel - placed->lens.delay_of(pixel) * velocity; };
+    const auto instant = [&](Vec2 pixel) { return pixel - placed->lens().delay_of(pixel) * velocity; };
     const Vec2 cell{static_cast<float>(camera.width) / (layout::kLensColumns - 1),
                     static_cast<float>(camera.height) / (layout::kLensRows - 1)};
     const Extent bounds = team.reduce(
@@ -98,14 +98,14 @@ struct WritePlacement {
       const Vec2 point =
           bounds.low + Vec2{node.x * span.x / (layout::kLensColumns - 1), node.y * span.y / (layout::kLensRows - 1)};
       const Vec3 ray{point.x, point.y, pyramid ? 1 - layout::kLean * (std::abs(point.x) + std::abs(point.y)) : 1};
-      const Vec2 pixel = rolled_pixel(placed->lens, project_anyway(camera, ray), velocity);
+      const Vec2 pixel = rolled_pixel(placed->lens(), project_anyway(camera, ray), velocity);
       shared->frame_grid[i] = {pixel.x + 0.5F, pixel.y + 0.5F};
     });
     team.for_each(kMaxContents, [&](int i) {
       const ContentPose pose = contents[i] = placed->contents[i];
       Rigid drawn = pose.camera_from_target;
       if (rolls && pose.shown && camera.shows(placed->origin_pixel(i))) {
-        const Vec2 pixel = instant(rolled_pixel(placed->lens, placed->origin_pixel(i), pose.velocity));
+        const Vec2 pixel = instant(rolled_pixel(placed->lens(), placed->origin_pixel(i), pose.velocity));
         drawn.translation = norm(drawn.translation) * normalized(to_ray(camera.from_pixel(pixel)));
       }
       shared->camera_from_target[i] = pose.shown ? to_columns(drawn) : layout::mat4{};

@@ -9,20 +9,35 @@
 
 namespace orrery {
 
+ORRERY_HD ViewPose tracked_view_pose(const FrameState& state, const MapSnapshot& map) {
+  const FramePose& pose = state.pose;
+  const FrontendState& slam = state.slam;
+  ViewPose own{{state.lens(), pose.world_from_camera}};
+  if (pose.by_map) {
+    own.camera.turn_rate = slam.turn_rate;
+    own.camera.velocity = map.unit_of(slam.submap) * slam.velocity;
+  }
+  own.weak = pose.state != TrackingState::kTarget || pose.inliers < kAmplePatches;
+  if (map.metric && slam.tracked && slam.has_position && slam.submap == map.submap) {
+    const Rigid last = map.world_from_map * slam.map_from_camera;
+    // A frame that the front end skipped has moved against the last as the target says.
+    own.world_from_camera_by_map =
+        state.plan.skipped ? last * state.plan.camera_from_target * pose.world_from_camera : last;
+  }
+  return own;
+}
+
 struct ContentFrame {
-  BundleLens lens;
+  ViewPose view;
   Mat3 room_from_camera = Mat3::identity();  ///< For the light.
   bool posed = false;
-  Rigid world_from_camera{Mat3::identity(), {}};
   std::optional<Vec3> up;  ///< In the world.
   double seconds = 0;
   bool on_target = false;  ///< The world is a target.
   std::array<ContentPose, kMaxContents> contents{};
-  int reference = 0;             ///< Frames of one reference share their world.
-  bool has_position = false;     ///< That was measured.
-  float inverse_depth = 0;       ///< Of a typical point, if it has.
-  Vec3 turn_rate{}, velocity{};  ///< As in a PosedCamera,
-  bool rough = false;            ///< and so is this.
+  int reference = 0;          ///< Frames of one reference share their world.
+  bool has_position = false;  ///< That was measured.
+  float inverse_depth = 0;    ///< Of a typical point, if it has.
 
   /// With neither the contents nor the time.
   ORRERY_HD static ContentFrame tracked(const FrameState& state, const MapSnapshot& map) {
@@ -30,25 +45,21 @@ struct ContentFrame {
     const FrontendState& slam = state.slam;
     const bool on_target = state.world.target() >= 0;
     const float unit = map.unit_of(slam.submap);
-    return {.lens = state.lens(),
+    return {.view = tracked_view_pose(state, map),
             // A target may be carried through the room, and rotation tracking takes a move for a turn.
             .room_from_camera = on_target ? state.rotation.shown_rotation() : pose.world_from_camera.rotation,
             .posed = pose.state != TrackingState::kLost,
-            .world_from_camera = pose.world_from_camera,
             .up = map.up ? std::optional(map.world_from_map.rotation * *map.up) : std::nullopt,
             .on_target = on_target,
             .reference = on_target ? -1 - pose.map : pose.map,
             .has_position = pose.state == TrackingState::kTarget || pose.state == TrackingState::kWorld,
             .inverse_depth = pose.by_map                            ? slam.inverse_depth / unit
                              : pose.state == TrackingState::kTarget ? 1 / norm(pose.world_from_camera.translation)
-                                                                    : 0,
-            .turn_rate = pose.by_map ? slam.turn_rate : Vec3{},
-            .velocity = pose.by_map ? unit * slam.velocity : Vec3{},
-            .rough = on_target && pose.state == TrackingState::kTarget && !pose.by_map &&
-                     state.targets[state.world.target()].inliers < PosedCamera::kRoughPatches};
+                                                                    : 0};
   }
 
-  ORRERY_HD PosedCamera camera() const { return {lens, world_from_camera, turn_rate, velocity, rough}; }
+  ORRERY_HD const BundleLens& lens() const { return view.camera.lens; }
+  ORRERY_HD const Rigid& world_from_camera() const { return view.camera.world_from_camera; }
 
   /// The shown one whose origin is nearest the frame's centre, or -1 if none has its origin in the frame.
   ORRERY_HD int most_central() const {
@@ -56,7 +67,7 @@ struct ContentFrame {
     float least = 0.5F;
     for (int i = 0; i < kMaxContents; ++i) {
       if (!contents[i].shown) continue;
-      const float off = squared_norm(lens.place_of(origin_pixel(i)));
+      const float off = squared_norm(lens().place_of(origin_pixel(i)));
       if (off < least) best = i;
       least = lesser(least, off);
     }
@@ -64,7 +75,7 @@ struct ContentFrame {
   }
 
   ORRERY_HD Vec2 origin_pixel(int content) const {
-    return project_or(lens.camera, contents[content].camera_from_target.translation, kNoPixel);
+    return project_or(lens().camera, contents[content].camera_from_target.translation, kNoPixel);
   }
 };
 

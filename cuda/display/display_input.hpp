@@ -14,7 +14,7 @@ enum class FrameWork {
 
 struct DepthInput {
   long number = 0;  ///< Counts the frames, but not their refreshes.
-  ViewCameras views;
+  ViewPoses views;
 };
 
 struct DisplayInput {

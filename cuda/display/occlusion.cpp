@@ -53,46 +53,52 @@ void Occlusion::offer_tracked(const FrameState& state, const MapSnapshot& map,
                               std::span<const KeyframePose> keyframes) {
   const ContentFrame now = ContentFrame::tracked(state, map);
   if (!now.has_position) return;
-  const ViewCameras cameras = tracked_views(state, map, keyframes);
+  const ViewPoses stored = tracked_views(state, map, keyframes);
   // A view that the camera has come back to is renewed, so that a sway does not crowd out the others.
   auto* slot = std::ranges::min_element(slots_, {}, &Slot::order);
   for (int i = 0; i < kStoredViews; ++i) {
-    const std::optional<PosedCamera>& camera = cameras.at(i);
-    if (!camera || differ(*camera, now.camera(), now.inverse_depth)) continue;
+    const std::optional<ViewPose>& view = stored.at(i);
+    if (!view || differ(view->against(now.view), now.view.camera, now.inverse_depth)) continue;
     if (slots_.at(i).order == tracked_) return;
     slot = &slots_.at(i);
   }
-  TrackedPlace place{now.camera(), now.reference, !state.pose.by_map, std::nullopt, 1};
-  if (const FrontendState& slam = state.slam; slam.tracked && slam.has_position && !state.plan.skipped &&
-                                              !keyframes.empty() && keyframes.back().submap == slam.submap) {
-    place.in_map = RelativePose::to_newest(keyframes, slam.map_from_camera);
+  TrackedPlace place{now.view, now.reference, !state.pose.by_map, std::nullopt, 1};
+  if (const FrontendState& slam = state.slam;
+      slam.tracked && slam.has_position && !keyframes.empty() && keyframes.back().submap == slam.submap) {
+    if (const std::optional<Rigid>& by_map = now.view.world_from_camera_by_map) {
+      place.in_map = RelativePose::to_newest(keyframes, inverse(map.world_from_map) * *by_map);
+    } else if (!state.plan.skipped) {
+      place.in_map = RelativePose::to_newest(keyframes, slam.map_from_camera);
+    }
     place.zoom = slam.zoom / keyframes.back().zoom;
   }
   *slot = {++tracked_, place};
   depth_.store_view(static_cast<int>(slot - slots_.data()), frame_);
 }
 
-ViewCameras Occlusion::tracked_views(const FrameState& state, const MapSnapshot& map,
-                                     std::span<const KeyframePose> keyframes) {
+ViewPoses Occlusion::tracked_views(const FrameState& state, const MapSnapshot& map,
+                                   std::span<const KeyframePose> keyframes) {
   serve(nullptr);
   const ContentFrame last = ContentFrame::tracked(state, map);
-  ViewCameras cameras{};
+  ViewPoses views{};
   for (int i = 0; i < kStoredViews; ++i) {
     const std::optional<TrackedPlace>& place = slots_.at(i).place;
     if (!place) continue;
-    PosedCamera camera = place->camera;
+    ViewPose view{place->view.camera, place->view.weak};
     const KeyframePose* keyframe = place->in_map ? &keyframes[place->in_map->keyframe] : nullptr;
-    const bool mapped = place->in_map && keyframe->submap == map.submap && (state.pose.by_map || map.metric);
-    if (mapped && (state.pose.by_map || !place->by_target)) {
-      camera.world_from_camera = map.world_from_map * (keyframe->map_from_camera * place->in_map->keyframe_from_camera);
-      camera.lens = {map.has_own_camera ? map.lens.zoomed(place->zoom * keyframe->zoom) : state.camera(),
-                     map.lens.readout};
+    if (place->in_map && keyframe->submap == map.submap && (state.pose.by_map || map.metric))
+      view.world_from_camera_by_map =
+          map.world_from_map * (keyframe->map_from_camera * place->in_map->keyframe_from_camera);
+    if (view.world_from_camera_by_map && (state.pose.by_map || !place->by_target)) {
+      view.camera.world_from_camera = *view.world_from_camera_by_map;
+      view.camera.lens = {map.has_own_camera ? map.lens.zoomed(place->zoom * keyframe->zoom) : state.camera(),
+                          map.lens.readout};
     } else if (!place->by_target || place->reference != last.reference) {
       continue;
     }
-    cameras.at(i) = camera;
+    views.at(i) = view;
   }
-  return cameras;
+  return views;
 }
 
 std::vector<std::size_t> Occlusion::missing_views(const Solution& solution, std::size_t frame) {
@@ -124,13 +130,13 @@ void Occlusion::add_view(const Solution& solution, std::size_t frame, const std:
   device_.wait();
 }
 
-ViewCameras Occlusion::solved_views(const Solution& solution, std::size_t frame) {
+ViewPoses Occlusion::solved_views(const Solution& solution, std::size_t frame) {
   serve(&solution);
-  ViewCameras cameras{};
+  ViewPoses views{};
   for (int i = 0; i < kStoredViews; ++i) {
     const long other = slots_.at(i).order;
     if (other >= 0 && solution.frames[other].map == solution.frames[frame].map)
-      cameras.at(i) = solved_camera(solution, other);
+      views.at(i) = solved_view_pose(solution, other);
   }
   solved_seeds_->count = 0;
   for (const PixelDepth& point : solution.scene->depths_in(frame)) {
@@ -138,7 +144,7 @@ ViewCameras Occlusion::solved_views(const Solution& solution, std::size_t frame)
       solved_seeds_->all.at(solved_seeds_->count++) = {point.pixel, 1 / point.distance};
   }
   device_.copy(depth_.seeds(), solved_seeds_, sizeof(DepthSeeds));
-  return cameras;
+  return views;
 }
 
 DepthMap Occlusion::read() {

@@ -25,14 +25,14 @@ class Occlusion {
   /// Stores the frame that was just tracked, if the camera has moved far enough. `keyframes` are all the map's.
   void offer_tracked(const FrameState& state, const MapSnapshot& map, std::span<const KeyframePose> keyframes);
   /// As they are now in the world of the frame after that.
-  ViewCameras tracked_views(const FrameState& state, const MapSnapshot& map, std::span<const KeyframePose> keyframes);
+  ViewPoses tracked_views(const FrameState& state, const MapSnapshot& map, std::span<const KeyframePose> keyframes);
 
   /// These are the display's.
   std::vector<std::size_t> missing_views(const Solution& solution, std::size_t frame);
   /// `upload` puts the frame, as decoded, into device memory.
   void add_view(const Solution& solution, std::size_t frame, const std::function<void(void*)>& upload);
   /// It also gives the depth that frame's seeds.
-  ViewCameras solved_views(const Solution& solution, std::size_t frame);
+  ViewPoses solved_views(const Solution& solution, std::size_t frame);
 
   /// Of the last frame that was shown.
   DepthMap read();
@@ -40,7 +40,7 @@ class Occlusion {
  private:
   /// Where a live view was taken, in each way that is known. The map's follows its keyframe.
   struct TrackedPlace {
-    PosedCamera camera;  ///< In the world of that time,
+    ViewPose view;  ///< In the world of that time,
     int reference;
     bool by_target;
     std::optional<RelativePose> in_map;

@@ -42,8 +42,8 @@ struct WriteOutsideView {
     if (written == 0) return;
     team.for_each(layout::kTrailFloats, [&](int i) { shared->store[i] = *solved ? 0 : trail.store.data[i]; });
     team.for_each(*solved ? Trail::kPosition : 0, [&](int k) {
-      shown.store.parameter(0, k) = rotation_to_vector(placed->world_from_camera.rotation)[k];
-      shown.store.parameter(0, Trail::kPosition + k) = placed->world_from_camera.translation[k];
+      shown.store.parameter(0, k) = rotation_to_vector(placed->world_from_camera().rotation)[k];
+      shown.store.parameter(0, Trail::kPosition + k) = placed->world_from_camera().translation[k];
     });
 
     const Mat3 view_from_world =
@@ -75,7 +75,7 @@ struct WriteOutsideView {
       const Rigid camera_from_content{content.camera_from_target.rotation,
                                       content.unit * content.camera_from_target.translation};
       const Rigid pose =
-          Rigid{view_from_world, {-middle.x, -middle.y, 0}} * placed->world_from_camera * camera_from_content;
+          Rigid{view_from_world, {-middle.x, -middle.y, 0}} * placed->world_from_camera() * camera_from_content;
       shared->view_from_target[i] = content.shown && placed->posed
                                         ? to_columns({(scale * content.unit) * pose.rotation, scale * pose.translation})
                                         : layout::mat4{};

@@ -38,7 +38,7 @@ struct PlaceContent {
       // Only the front end knows the camera's speed.
       const std::optional<Vec2> pixel = project(lens.camera, pose.camera_from_target.translation);
       if (pose.shown && last.shown && !state->pose.by_map && pixel &&
-          placed->lens.camera.faces(last.camera_from_target.translation))
+          placed->lens().camera.faces(last.camera_from_target.translation))
         pose.velocity =
             step == 0 ? last.velocity : (step < kLongestStep ? 1 / step : 0) * (*pixel - placed->origin_pixel(i));
       placed->contents[i] = pose;

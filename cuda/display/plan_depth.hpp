@@ -50,12 +50,12 @@ struct PlanDepth {
     const Vec3 point = focus(all);
     const float nearest = nearest_plane(team, 1 / norm(point));
     team.for_each(kStoredViews,
-                  [&](int i) { s.offers[i] = ViewOffer::of(input->depth.views[i], plan->now.camera, point, grid); });
+                  [&](int i) { s.offers[i] = ViewOffer::of(input->depth.views[i], placed->view, point, grid); });
     team.once([&] {
       plan->nearest = nearest;
       plan->focus_plane = Planes::nearest(1 / (norm(point) * nearest));
       plan->side_counts = {};
-      if (placed->has_position && !rests()) choose_views(s.offers, input->depth.views, *plan);
+      if (placed->has_position && !rests()) choose_views(s.offers, *plan);
       plan_background(point);
     });
     team.for_each(kMaxContents, [&](int i) {
@@ -87,7 +87,7 @@ struct PlanDepth {
   template <class Team>
   ORRERY_TEAM Extent cover(Team& team, int content) const {
     constexpr float kGrowth = 1.15F;
-    const Camera& camera = placed->lens.camera;
+    const Camera& camera = placed->lens().camera;
     const ContentBox& box = input->settings.boxes[content];
     const layout::vec4& lamp = shared->light.to_lamp[content];
     const auto point = [&](int i) {
@@ -135,7 +135,7 @@ struct PlanDepth {
                 lesser(round_to_int(high.x) + kMargin, grid.width),
                 lesser(round_to_int(high.y) + kMargin, grid.height)};
     }
-    p.now = {wanted, input->depth.number, placed->reference, placed->seconds, region, placed->camera()};
+    p.now = {wanted, input->depth.number, placed->reference, placed->seconds, region, placed->view.camera};
     p.follows =
         p.last.wanted && p.last.reference == p.now.reference && std::abs(p.now.seconds - p.last.seconds) < kLongestStep;
     if (p.last.reference != p.now.reference) p.positioned_since.reset();

@@ -81,7 +81,7 @@ struct PaintRoomLight {
 
   template <class Team>
   ORRERY_TEAM void operator()(Team& team) const {
-    with_simplest_model(placed->lens.camera, [&](const auto camera) { paint(team, camera); });
+    with_simplest_model(placed->lens().camera, [&](const auto camera) { paint(team, camera); });
   }
 
   template <class Team, class Model>

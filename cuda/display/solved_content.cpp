@@ -58,25 +58,26 @@ PosedCamera solved_camera(const Solution& solution, std::size_t frame) {
   const Rigid step = inverse(before.world_from_camera) * after.world_from_camera;
   const float rate = after.time > before.time ? static_cast<float>(1 / (after.time - before.time)) : 0;
   return {lens_of(solution, frame), own.world_from_camera, rate * rotation_to_vector(step.rotation),
-          rate * step.translation, own.state == TrackingState::kTarget && own.inliers < PosedCamera::kRoughPatches};
+          rate * step.translation};
+}
+
+ViewPose solved_view_pose(const Solution& solution, std::size_t frame) {
+  const FrameSolution& own = solution.frames[frame];
+  return {solved_camera(solution, frame), own.state != TrackingState::kTarget || own.inliers < kAmplePatches,
+          solution.scene->pose_by_map(frame, solution)};
 }
 
 ContentFrame solved_content(const Solution& solution, std::size_t frame, const DisplayOptions& options, int contents) {
   const FrameSolution& own = solution.frames[frame];
-  const PosedCamera camera = solved_camera(solution, frame);
-  ContentFrame shown{.lens = camera.lens,
+  ContentFrame shown{.view = solved_view_pose(solution, frame),
                      .room_from_camera = own.world_from_camera.rotation,
                      .posed = own.state != TrackingState::kLost && own.map == 0,
-                     .world_from_camera = own.world_from_camera,
                      .up = solution.up,
                      .seconds = own.time,
                      .on_target = solution.world_target >= 0,
                      .reference = own.map,
                      .has_position = has_position(own),
-                     .inverse_depth = own.inverse_depth,
-                     .turn_rate = camera.turn_rate,
-                     .velocity = camera.velocity,
-                     .rough = camera.rough};
+                     .inverse_depth = own.inverse_depth};
   for (int i = 0; i < contents; ++i) {
     ContentPose& pose = shown.contents.at(i) = content_pose(solution, own, i, options);
     if (!pose.shown) continue;

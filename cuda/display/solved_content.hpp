@@ -13,6 +13,7 @@ namespace orrery {
 bool has_position(const FrameSolution& frame);
 
 PosedCamera solved_camera(const Solution& solution, std::size_t frame);
+ViewPose solved_view_pose(const Solution& solution, std::size_t frame);
 
 ContentFrame solved_content(const Solution& solution, std::size_t frame, const DisplayOptions& options, int contents);
 

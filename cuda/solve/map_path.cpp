@@ -45,6 +45,7 @@ class TargetPath {
   }
 
   bool empty() const { return pairs_.empty(); }
+  bool measures_scale() const { return weak_ || !metric_groups_.empty(); }
 
   /// Returns the alignment with the target where it last stood.
   Sim3 place(const std::vector<PathFrame>& frames, const std::vector<Visit>& visits, MapPath& path) const {
@@ -209,7 +210,7 @@ MapPath place_in_world(std::vector<PathFrame> frames, std::optional<Vec2> half_s
       main_maps.emplace_back(AlignedMap{map, world_from_map});
     } else if (visits.size() > most) {
       most = visits.size();
-      main_maps.front() = {map, world_from_map};
+      main_maps.front() = {map, world_from_map, target.measures_scale()};
     }
   }
   for (std::size_t i = 0; i < frames.size(); ++i) {

@@ -27,6 +27,7 @@ struct PlacedFrame {
 struct AlignedMap {
   int map;              ///< Of the solve.
   Sim3 world_from_map;  ///< With the target where it last stood.
+  bool metric = false;  ///< The target has measured its scale.
 };
 
 struct MapPath {

@@ -99,6 +99,17 @@ int SolvedScene::map_of(std::size_t frame) const {
   return solved ? solved->map : -1;
 }
 
+std::optional<Rigid> SolvedScene::pose_by_map(std::size_t frame, const Solution& solution) const {
+  if (!main_ || !main_->metric) return std::nullopt;
+  // A frame that the front end skipped has moved against the last as the target says.
+  std::size_t last = frame;
+  while (last > 0 && links_[last].tracked < 0 && solution.frames[last].state == TrackingState::kTarget) --last;
+  const std::optional<SolvedFrame>& solved = links_[last].solved;
+  if (!solved || solved->map != main_->map || !solved->has_position) return std::nullopt;
+  return (main_->world_from_map * solved->map_from_camera) * inverse(solution.frames[last].world_from_camera) *
+         solution.frames[frame].world_from_camera;
+}
+
 std::vector<std::size_t> SolvedScene::mapped_frames() const {
   std::vector<std::size_t> frames;
   for (std::size_t i = 0; i < links_.size(); ++i) {

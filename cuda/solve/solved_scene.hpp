@@ -39,6 +39,8 @@ class SolvedScene {
 
   /// Of the solve, or -1.
   int map_of(std::size_t frame) const;
+  /// That frame's `world_from_camera` by the main map, if a target has measured the map's scale.
+  std::optional<Rigid> pose_by_map(std::size_t frame, const Solution& solution) const;
   /// These two are the solution's.
   std::vector<std::size_t> mapped_frames() const;
   Map map_seen_from(std::span<const std::size_t> views) const;

@@ -87,6 +87,34 @@ struct PostClip : TileClip {
   float distance;
 };
 
+/// The camera slides past things that stand still, and something passes behind the tile the other way.
+struct PasserClip : TileClip {
+  static constexpr int kFrames = 16;
+  static constexpr float kSide = 0.6F;
+  static constexpr float kTileHeight = 0.002F;
+
+  explicit PasserClip(const std::vector<app::Board>& still) : TileClip(kTileHeight) {
+    write_model(sandbox, "tile.gltf", tiles_gltf({{{0, kTileHeight, 0}, kSide, kMagenta}}));
+    for (int i = 0; i < kFrames; ++i) {
+      // It is 0.9 m away, has the parallax of 0.55 m, and bobs as a walker does.
+      const auto frame = static_cast<float>(i);
+      const Vec2 corner{0.34F - 0.0075F * frame, 0.003F * std::sin(0.5F * frame) - 0.25F};
+      std::vector<app::Board> things = still;
+      things.push_back(board_at(mosaic(7, 160, 500), corner, {0.16F, 0.5F}, -0.2F));
+      app::Film film = room_with(std::move(things));
+      add(photograph(film, small_camera(), pose(i)));
+    }
+  }
+
+  static Rigid pose(int frame) { return {Mat3::identity(), {0.012F * static_cast<float>(frame) - 0.09F, 0, -0.7F}}; }
+
+  float shown(int frame) const {
+    app::Film tile({board_at(one_colour(kMagenta), {-kSide / 2, -kSide / 2}, {kSide, kSide}, kTileHeight)});
+    const app::Picture whole = photograph(tile, small_camera(), pose(frame));
+    return shares_of(drawn(frame), whole, whole).shown;
+  }
+};
+
 /// Changes the columns from `left` up to `right`.
 template <class Change>
 app::Picture with_stripe(app::Picture picture, int left, int right, Change change) {
@@ -148,30 +176,26 @@ TEST_CASE("the edge of what hides a model is in its place through a barrel lens 
 }
 
 TEST_CASE("what passes behind a model against the camera's way hides nothing, though it looks near") {
-  constexpr int kFrames = 16;
-  constexpr float kSide = 0.6F;
-  TileClip clip(0.002F);
-  write_model(clip.sandbox, "tile.gltf", tiles_gltf({{{0, 0.002F, 0}, kSide, kMagenta}}));
-  const auto pose = [](int frame) {
-    return Rigid{Mat3::identity(), {0.012F * static_cast<float>(frame) - 0.09F, 0, -0.7F}};
-  };
-  for (int i = 0; i < kFrames; ++i) {
-    // It is 0.9 m away, has the parallax of 0.55 m, and bobs as a walker does.
-    const auto frame = static_cast<float>(i);
-    const Vec2 corner{0.34F - 0.0075F * frame, 0.003F * std::sin(0.5F * frame) - 0.25F};
-    app::Film film = room_with({board_at(mosaic(7, 160, 500), corner, {0.16F, 0.5F}, -0.2F), poster(mosaic(1))});
-    clip.add(photograph(film, small_camera(), pose(i)));
-  }
-  app::Film tile({board_at(one_colour(kMagenta), {-kSide / 2, -kSide / 2}, {kSide, kSide}, 0.002F)});
+  const PasserClip clip({poster(mosaic(1))});
   for (const std::string passes : {"", "--one-pass"}) {
     clip.draw(kPosterOptions + passes);
     // Live, its bob amounts to a pixel of the grid only after half a step.
-    for (int i = passes.empty() ? 6 : 9; i < kFrames; i += 3) {
+    for (int i = passes.empty() ? 6 : 9; i < PasserClip::kFrames; i += 3) {
       CAPTURE(passes);
       CAPTURE(i);
-      const app::Picture whole = photograph(tile, small_camera(), pose(i));
-      CHECK(shares_of(clip.drawn(i), whole, whole).shown > 0.98F);
+      CHECK(clip.shown(i) > 0.98F);
     }
+  }
+}
+
+TEST_CASE("nor does it hide a model on a small target that is printed too tall, whose poses miss the room") {
+  // The map needs something near that stands still, or it would take the bob for the camera's.
+  const PasserClip clip({board_at(mosaic(9, 500, 500), {-0.4F, -0.25F}, {0.5F, 0.5F}, -0.001F),
+                         board_at(mosaic(1), {-0.06F, -0.0465F}, {0.12F, 0.093F}, 0)});
+  clip.draw("--camera camera.yml --target target.png:0.12");
+  for (int i = 6; i < PasserClip::kFrames; i += 3) {
+    CAPTURE(i);
+    CHECK(clip.shown(i) > 0.98F);
   }
 }
 

@@ -2,6 +2,7 @@
 #include <doctest/doctest.h>
 
 #include "depth/epipolar_check.hpp"
+#include "display/content_frame.hpp"
 #include "support/backends.hpp"
 #include "support/rig.hpp"
 
@@ -58,7 +59,7 @@ TEST_CASE("depth is found all over the frame or only about the content, and not 
   CHECK(shared->depth.hides == 0);
 }
 
-TEST_CASE("a view tells what moves only if the background fits it, and neither pose is rough") {
+TEST_CASE("a view tells what moves only if the background fits it") {
   constexpr int kSide = 8;
   const CurveCosts fits{{100, 200, 200, 300, 300}};
   const CurveCosts leans{{150, 200, 200, 200, 350}};
@@ -71,7 +72,6 @@ TEST_CASE("a view tells what moves only if the background fits it, and neither p
   plan.nearest = 3;
   plan.focus_plane = Planes::nearest(1 / plan.nearest);
   plan.side_counts = {3, 2};
-  plan.views[3].rough = true;
 
   const std::unique_ptr<Device> device = make_device();
   Arena arena(*device);
@@ -80,9 +80,38 @@ TEST_CASE("a view tells what moves only if the background fits it, and neither p
     device->launch(kSweptViews, JudgeViews{{.plan = arena.upload(plans)}, {arena.upload(cells), kSide, kSide}, sound});
     return device->read(sound);
   };
-  CHECK(judged() == SoundViews{true, false, false, false, true, false});
-  plan.now.camera.rough = true;
-  CHECK(judged() == SoundViews{});
+  CHECK(judged() == SoundViews{true, false, false, true, true, false});
+}
+
+TEST_CASE("the move between two live views is the map's if a target is weak in either and the map has its scale") {
+  MapSnapshot map{.submap = 0, .world_from_map = Sim3::of(facing(0.3F, 20, 5), 2.5F), .metric = true};
+  const auto state = std::make_unique<FrameState>();
+  state->pose.state = TrackingState::kTarget;
+  state->slam = {.tracked = true, .submap = 0, .has_position = true};
+  const auto view = [&](const Rigid& by_target, int patches) {
+    state->pose.world_from_camera = by_target;
+    state->pose.inliers = patches;
+    return tracked_view_pose(*state, map);
+  };
+  const auto move_misses = [](const ViewPose& from, const ViewPose& to, const Rigid& truth) {
+    const Rigid miss = inverse(truth) * inverse(to.camera.world_from_camera) * from.against(to).world_from_camera;
+    return norm(miss.translation) + norm(rotation_to_vector(miss.rotation));
+  };
+  // The front end runs in the first frame and skips the second. In the third the target's pose is off by 2 degrees.
+  const std::array<Rigid, 3> truths{facing(1, 0, 10), facing(1, 3, 10), facing(1, 8, 10)};
+  const Rigid wrong = facing(1, 8, 12);
+  const Rigid second_in_third = inverse(truths[2]) * truths[1];
+  state->slam.map_from_camera = inverse(map.world_from_map) * truths[0];
+  state->plan = {.skipped = true, .camera_from_target = inverse(truths[0])};
+  const ViewPose second = view(truths[1], kAmplePatches);
+  state->plan.skipped = false;
+  state->slam.map_from_camera = inverse(map.world_from_map) * truths[2];
+
+  CHECK(move_misses(second, view(wrong, kAmplePatches - 1), second_in_third) < 1e-4F);
+  CHECK(move_misses(view(wrong, kAmplePatches - 1), second, inverse(second_in_third)) < 1e-4F);
+  CHECK(move_misses(second, view(wrong, kAmplePatches), inverse(wrong) * truths[1]) < 1e-4F);
+  map.metric = false;
+  CHECK(move_misses(second, view(wrong, kAmplePatches - 1), inverse(wrong) * truths[1]) < 1e-4F);
 }
 
 TEST_SUITE_END();
