@@ -78,8 +78,8 @@ struct MatchBesideCurves {
   }
 };
 
-/// A team for each view. A pose that is off still fits what it was found from, and near things then seem to move. Such
-/// a pose shows in the background.
+/// A team for each view. A pose that is off still fits what it was found from, and near things then seem to move. Most
+/// such poses show in the background.
 struct JudgeViews {
   static constexpr int kThreads = 1024;
 

@@ -18,7 +18,8 @@ ORRERY_HD ViewPose tracked_view_pose(const FrameState& state, const MapSnapshot&
     own.camera.velocity = map.unit_of(slam.submap) * slam.velocity;
   }
   own.weak = pose.state != TrackingState::kTarget || pose.inliers < kAmplePatches;
-  if (map.metric && slam.tracked && slam.has_position && slam.submap == map.submap) {
+  if (map.metric && slam.tracked && slam.has_position && slam.submap == map.submap &&
+      !(state.plan.skipped && own.weak)) {
     const Rigid last = map.world_from_map * slam.map_from_camera;
     // A frame that the front end skipped has moved against the last as the target says.
     own.world_from_camera_by_map =

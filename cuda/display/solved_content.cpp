@@ -62,8 +62,7 @@ PosedCamera solved_camera(const Solution& solution, std::size_t frame) {
 }
 
 ViewPose solved_view_pose(const Solution& solution, std::size_t frame) {
-  const FrameSolution& own = solution.frames[frame];
-  return {solved_camera(solution, frame), own.state != TrackingState::kTarget || own.inliers < kAmplePatches,
+  return {solved_camera(solution, frame), !on_ample_target(solution.frames[frame]),
           solution.scene->pose_by_map(frame, solution)};
 }
 

@@ -1,6 +1,7 @@
 #include "solve/map_path.hpp"
 
 #include <algorithm>
+#include <limits>
 #include <map>
 
 #include "math/samples.hpp"
@@ -45,7 +46,16 @@ class TargetPath {
   }
 
   bool empty() const { return pairs_.empty(); }
-  bool measures_scale() const { return weak_ || !metric_groups_.empty(); }
+
+  /// As in an AlignedMap.
+  std::pair<std::size_t, std::size_t> metric_frames(const std::vector<Visit>& visits) const {
+    if (weak_) return {visits.front().frame, kNoEnd};
+    if (empty() || std::ranges::count(metric_groups_, pairs_.back().scale_group) == 0) return {};
+    const int group = pairs_.back().scale_group;
+    const auto first = std::ranges::find(visits, group, &Visit::scale_group);
+    const auto end = std::find_if(first, visits.end(), [&](const Visit& own) { return own.scale_group != group; });
+    return {first->frame, end == visits.end() ? kNoEnd : end->frame};
+  }
 
   /// Returns the alignment with the target where it last stood.
   Sim3 place(const std::vector<PathFrame>& frames, const std::vector<Visit>& visits, MapPath& path) const {
@@ -90,6 +100,7 @@ class TargetPath {
   }
 
  private:
+  static constexpr std::size_t kNoEnd = std::numeric_limits<std::size_t>::max();
   static constexpr std::size_t kMostFrames = 120;
   static constexpr std::size_t kMostPairs = 40;
   // A way is in radians and typical depths.
@@ -210,7 +221,7 @@ MapPath place_in_world(std::vector<PathFrame> frames, std::optional<Vec2> half_s
       main_maps.emplace_back(AlignedMap{map, world_from_map});
     } else if (visits.size() > most) {
       most = visits.size();
-      main_maps.front() = {map, world_from_map, target.measures_scale()};
+      main_maps.front() = {map, world_from_map, target.metric_frames(visits)};
     }
   }
   for (std::size_t i = 0; i < frames.size(); ++i) {

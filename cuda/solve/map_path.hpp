@@ -27,7 +27,8 @@ struct PlacedFrame {
 struct AlignedMap {
   int map;              ///< Of the solve.
   Sim3 world_from_map;  ///< With the target where it last stood.
-  bool metric = false;  ///< The target has measured its scale.
+  std::pair<std::size_t, std::size_t>
+      metric_frames;  ///< From, and up to: those for which the target measured that scale.
 };
 
 struct MapPath {

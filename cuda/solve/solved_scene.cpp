@@ -6,6 +6,7 @@
 #include "math/samples.hpp"
 #include "reconstruction/localise.hpp"
 #include "solve/export_map.hpp"
+#include "targets/target_detection.hpp"
 
 namespace orrery {
 namespace {
@@ -47,6 +48,10 @@ std::vector<LevelPoint> sure_points(const Reconstruction& map) {
 bool has_pose(const FrameSolution& frame) { return frame.state != TrackingState::kLost; }
 
 }  // namespace
+
+bool on_ample_target(const FrameSolution& frame) {
+  return frame.state == TrackingState::kTarget && frame.inliers >= kAmplePatches;
+}
 
 BundleLens lens_of(const Solution& solution, std::size_t frame) {
   const BundleLens lens{to_camera(solution.camera)};
@@ -100,10 +105,10 @@ int SolvedScene::map_of(std::size_t frame) const {
 }
 
 std::optional<Rigid> SolvedScene::pose_by_map(std::size_t frame, const Solution& solution) const {
-  if (!main_ || !main_->metric) return std::nullopt;
+  if (!main_ || frame < main_->metric_frames.first || frame >= main_->metric_frames.second) return std::nullopt;
   // A frame that the front end skipped has moved against the last as the target says.
   std::size_t last = frame;
-  while (last > 0 && links_[last].tracked < 0 && solution.frames[last].state == TrackingState::kTarget) --last;
+  while (last > 0 && links_[last].tracked < 0 && on_ample_target(solution.frames[last])) --last;
   const std::optional<SolvedFrame>& solved = links_[last].solved;
   if (!solved || solved->map != main_->map || !solved->has_position) return std::nullopt;
   return (main_->world_from_map * solved->map_from_camera) * inverse(solution.frames[last].world_from_camera) *

@@ -12,6 +12,9 @@
 
 namespace orrery {
 
+/// Whether its pose rests on enough of a target's patches to fit the room too.
+bool on_ample_target(const FrameSolution& frame);
+
 /// That a frame's pose holds for.
 BundleLens lens_of(const Solution& solution, std::size_t frame);
 

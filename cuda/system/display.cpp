@@ -28,7 +28,8 @@ void Display::show(const Frame& frame) { pipeline_->show(frame); }
 
 void Display::use_solution(const Solution* solution, std::size_t frame) {
   Arguments("Display::use_solution")
-      .require(solution == nullptr || frame < solution->frames.size(), "the solution has no such frame");
+      .require(solution == nullptr || (solution->scene && frame < solution->frames.size()),
+               "the solution has no such frame");
   pipeline_->use_solution(solution, frame);
 }
 

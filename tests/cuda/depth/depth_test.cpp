@@ -104,6 +104,7 @@ TEST_CASE("the move between two live views is the map's if a target is weak in e
   state->slam.map_from_camera = inverse(map.world_from_map) * truths[0];
   state->plan = {.skipped = true, .camera_from_target = inverse(truths[0])};
   const ViewPose second = view(truths[1], kAmplePatches);
+  CHECK(!view(truths[1], kAmplePatches - 1).world_from_camera_by_map);
   state->plan.skipped = false;
   state->slam.map_from_camera = inverse(map.world_from_map) * truths[2];
 

@@ -52,6 +52,17 @@ TEST_CASE("rotation tracking fills the gaps of a pan, but not those after the ca
   CHECK_FALSE(place_in_world(frames, std::nullopt, {}).frames[2]);
 }
 
+TEST_CASE("a target's scale holds for the map only as far as the camera's position is unbroken") {
+  std::vector<PathFrame> frames;
+  frames.reserve(40);
+  for (int i = 0; i < 40; ++i) frames.push_back(i >= 10 && i < 30 ? on_target_at(passing(i), {}) : in_map(passing(i)));
+  for (const int i : {5, 35}) frames[i].solved.value().has_position = false;
+  using Range = std::pair<std::size_t, std::size_t>;
+  CHECK(place_in_world(frames, kHalfSize, {}).main_map.value().metric_frames == Range{6, 35});
+  for (int i = 10; i < 30; ++i) frames[i] = on_target_at(passing(10), {});
+  CHECK(place_in_world(frames, kHalfSize, {}).main_map.value().metric_frames == Range{});
+}
+
 TEST_CASE("a second copy of the target does not move the world") {
   std::vector<PathFrame> frames;
   frames.reserve(130);
