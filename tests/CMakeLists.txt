@@ -114,7 +114,8 @@ endforeach()
 
 if(CMAKE_CUDA_COMPILER)
   target_sources(orrery_tests PRIVATE
-    app/lost_card_test.cpp cuda/kernels_test.cu cuda/library/streams_test.cu support/failing_kernel.cu)
+    app/card_stack_test.cpp app/lost_card_test.cpp cuda/kernels_test.cu cuda/library/streams_test.cu
+    support/failing_kernel.cu)
   target_link_libraries(orrery_tests PRIVATE CUDA::cudart_static)
 endif()
 add_dependencies(orrery_tests orrery failing_vulkan fake_webcam)

@@ -40,23 +40,21 @@ struct ContentFrame {
   bool has_position = false;  ///< That was measured.
   float inverse_depth = 0;    ///< Of a typical point, if it has.
 
-  /// With neither the contents nor the time.
-  ORRERY_HD static ContentFrame tracked(const FrameState& state, const MapSnapshot& map) {
+  /// Sets all but the contents and the time. It works in place, since CUDA would reserve a copy on a kernel's stack for
+  /// every thread that the card can hold.
+  ORRERY_HD void take_tracked(const FrameState& state, const MapSnapshot& map) {
     const FramePose& pose = state.pose;
-    const FrontendState& slam = state.slam;
-    const bool on_target = state.world.target() >= 0;
-    const float unit = map.unit_of(slam.submap);
-    return {.view = tracked_view_pose(state, map),
-            // A target may be carried through the room, and rotation tracking takes a move for a turn.
-            .room_from_camera = on_target ? state.rotation.shown_rotation() : pose.world_from_camera.rotation,
-            .posed = pose.state != TrackingState::kLost,
-            .up = map.up ? std::optional(map.world_from_map.rotation * *map.up) : std::nullopt,
-            .on_target = on_target,
-            .reference = on_target ? -1 - pose.map : pose.map,
-            .has_position = pose.state == TrackingState::kTarget || pose.state == TrackingState::kWorld,
-            .inverse_depth = pose.by_map                            ? slam.inverse_depth / unit
-                             : pose.state == TrackingState::kTarget ? 1 / norm(pose.world_from_camera.translation)
-                                                                    : 0};
+    view = tracked_view_pose(state, map);
+    on_target = state.world.target() >= 0;
+    // A target may be carried through the room, and rotation tracking takes a move for a turn.
+    room_from_camera = on_target ? state.rotation.shown_rotation() : pose.world_from_camera.rotation;
+    posed = pose.state != TrackingState::kLost;
+    up = map.up ? std::optional(map.world_from_map.rotation * *map.up) : std::nullopt;
+    reference = on_target ? -1 - pose.map : pose.map;
+    has_position = pose.state == TrackingState::kTarget || pose.state == TrackingState::kWorld;
+    inverse_depth = pose.by_map                            ? state.slam.inverse_depth / map.unit_of(state.slam.submap)
+                    : pose.state == TrackingState::kTarget ? 1 / norm(pose.world_from_camera.translation)
+                                                           : 0;
   }
 
   ORRERY_HD const BundleLens& lens() const { return view.camera.lens; }

@@ -51,7 +51,8 @@ void Occlusion::serve(const Solution* solution) {
 
 void Occlusion::offer_tracked(const FrameState& state, const MapSnapshot& map,
                               std::span<const KeyframePose> keyframes) {
-  const ContentFrame now = ContentFrame::tracked(state, map);
+  ContentFrame now;
+  now.take_tracked(state, map);
   if (!now.has_position) return;
   const ViewPoses stored = tracked_views(state, map, keyframes);
   // A view that the camera has come back to is renewed, so that a sway does not crowd out the others.
@@ -79,7 +80,8 @@ void Occlusion::offer_tracked(const FrameState& state, const MapSnapshot& map,
 ViewPoses Occlusion::tracked_views(const FrameState& state, const MapSnapshot& map,
                                    std::span<const KeyframePose> keyframes) {
   serve(nullptr);
-  const ContentFrame last = ContentFrame::tracked(state, map);
+  ContentFrame last;
+  last.take_tracked(state, map);
   ViewPoses views{};
   for (int i = 0; i < kStoredViews; ++i) {
     const std::optional<TrackedPlace>& place = slots_.at(i).place;

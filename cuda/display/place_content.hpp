@@ -44,9 +44,7 @@ struct PlaceContent {
       placed->contents[i] = pose;
     });
     team.once([&] {
-      ContentFrame next = ContentFrame::tracked(*state, frame->map);
-      next.contents = placed->contents;
-      *placed = next;
+      placed->take_tracked(*state, frame->map);
       placed->seconds = frame->targets.seconds;
     });
   }
