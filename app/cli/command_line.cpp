@@ -135,8 +135,11 @@ void add_inputs(CLI::App& app, RunOptions& o) {
       ->excludes(camera);
   app.add_option("--mask", o.mask, "A picture of the frames' shape. What is black in it is not tracked")
       ->type_name("IMAGE");
+  app.add_option("--map", o.map, "Start from a saved map, with its frame, its units and its anchors")
+      ->type_name("FILE");
   app.add_option("--target", o.targets,
-                 "A picture to track and its width in metres (0.2), or chessboard:9x6:0.025. Repeatable")
+                 "A picture to track and its width in metres (0.2), chessboard:9x6:0.025, aruco:4x4_50:7:0.05 or "
+                 "apriltag:36h11:all:0.1. Repeatable")
       ->type_name("IMAGE[:WIDTH]")
       ->allow_extra_args(false);
   app.add_option("--model", o.models, "glTF or GLB, or none. Repeatable: one per target, the last serving the rest")
@@ -182,6 +185,7 @@ void add_outputs(CLI::App& app, RunOptions& o) {
       ->type_name("FILE");
   app.add_option("--trajectory", o.outputs.trajectory, "Write the camera's path in TUM format")->type_name("FILE");
   app.add_option("--save-camera", o.outputs.camera, "Write the calibration of the final solution")->type_name("FILE");
+  app.add_option("--save-map", o.outputs.map, "Write the map with its anchors, for --map")->type_name("FILE");
   app.add_option("--export-blender", o.outputs.blender, "Write a script that builds the whole shot in Blender")
       ->type_name("FILE.py");
   app.add_option("--export-gltf", o.outputs.gltf, "Write the animated camera, the models and the map as .glb or .gltf")
@@ -245,13 +249,16 @@ void check_together(const RunOptions& o) {
   if (o.anchors.size() > kMaxAnchors) throw UsageError("--anchor: there can be at most " + std::to_string(kMaxAnchors));
   if (o.track == TrackMode::kTarget && !o.anchors.empty())
     throw UsageError("--anchor needs the scene, which --track target does not follow");
-  if (o.models.size() > std::max<std::size_t>(o.targets.size() + o.anchors.size(), 1))
+  if (o.map.empty() && o.models.size() > std::max<std::size_t>(o.targets.size() + o.anchors.size(), 1))
     throw UsageError("--model: there are more models than targets and anchors");
   if (o.track == TrackMode::kRotation && !o.targets.empty()) warn("--track rotation does not look for the target");
   if (o.track == TrackMode::kTarget && !o.outputs.panorama.empty())
     throw UsageError("--panorama needs the rotation, which --track target turns off");
-  if ((o.track == TrackMode::kTarget || o.track == TrackMode::kRotation) && !o.outputs.colmap.empty())
-    throw UsageError("--export-colmap needs the map, which only --track auto and --track world build");
+  for (const auto& [option, path] :
+       {std::pair{"--export-colmap", o.outputs.colmap}, {"--save-map", o.outputs.map}, {"--map", o.map}}) {
+    if ((o.track == TrackMode::kTarget || o.track == TrackMode::kRotation) && !path.empty())
+      throw UsageError(std::string(option) + " needs the map, which only --track auto and --track world build");
+  }
   if (const std::string type = lower_case_extension(o.outputs.gltf);
       !o.outputs.gltf.empty() && type != ".glb" && type != ".gltf")
     throw UsageError(o.outputs.gltf + ": the name of a scene to export must end in .glb or .gltf");
@@ -375,7 +382,9 @@ Command parse_calibrate(const std::vector<std::string>& arguments) {
 Command parse_target(const std::vector<std::string>& arguments) {
   TargetOptions o;
   CLI::App app("Says how well a picture will track, and why. It can also make a target to print.", "orrery target");
-  app.add_option("TARGET", o.target, "IMAGE[:WIDTH], builtin[:WIDTH] or chessboard:9x6:0.025, in metres")
+  app.add_option("TARGET", o.target,
+                 "IMAGE[:WIDTH], builtin[:WIDTH], chessboard:9x6:0.025, aruco:4x4_50:7:0.05 or apriltag:36h11:0:0.1, "
+                 "in metres")
       ->type_name("")
       ->required();
   CLI::Option* print = app.add_option("--print", o.print, "Write it at its true size")->type_name("FILE.pdf");

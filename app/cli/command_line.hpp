@@ -19,7 +19,7 @@ enum class View { kAr, kPanorama, kOutside, kSideBySide, kDepth };
 /// Empty for an output that is not wanted.
 struct OutputPaths {
   std::string frames, record, depth, log, final_log, trajectory, camera, panorama, screenshot, gltf, colmap, blender,
-      sheet, board_calibration;
+      sheet, board_calibration, map;
 };
 
 struct ColmapOptions {
@@ -29,7 +29,7 @@ struct ColmapOptions {
 
 struct RunOptions {
   std::string source = "demo";
-  std::string camera, mask;
+  std::string camera, mask, map;
   std::optional<float> fov_degrees;
   std::vector<std::string> targets, models;
   std::vector<AnchorChoice> anchors;
