@@ -10,6 +10,7 @@ find_package(CLI11 REQUIRED)
 find_package(glfw3 REQUIRED)
 find_package(Vulkan REQUIRED)
 find_library(HPDF hpdf REQUIRED)
+pkg_check_modules(liblo REQUIRED IMPORTED_TARGET liblo)
 embed_files(orrery_templates orrery::templates blender_template.hpp ${CMAKE_CURRENT_SOURCE_DIR}/formats/blender_shot.py)
 
 add_library(orrery_app STATIC
@@ -32,10 +33,12 @@ add_library(orrery_app STATIC
   formats/blender_script.cpp
   formats/colmap.cpp
   formats/depth_file.cpp
+  formats/freed.cpp
   formats/gltf_model.cpp
   formats/gltf_scene.cpp
   formats/gltf_writer.cpp
   formats/matches.cpp
+  formats/osc.cpp
   formats/panorama_file.cpp
   media/frame_queue.cpp
   media/model_file.cpp
@@ -43,6 +46,7 @@ add_library(orrery_app STATIC
   media/sound_converter.cpp
   media/sound_reader.cpp
   media/sound_track.cpp
+  media/video_outlet.cpp
   media/video_writer.cpp
   outputs/blender_export.cpp
   outputs/colmap_export.cpp
@@ -56,10 +60,12 @@ add_library(orrery_app STATIC
   outputs/outputs.cpp
   outputs/panorama_sink.cpp
   outputs/plates.cpp
+  outputs/pose_sender.cpp
   outputs/retriangulate.cpp
   outputs/shot_frames.cpp
   outputs/solution_sinks.cpp
   outputs/staging.cpp
+  outputs/udp_sender.cpp
   outputs/video_sink.cpp
   outputs/view_choice.cpp
   session/clip_reader.cpp
@@ -106,7 +112,7 @@ set_source_files_properties(cli/command_line.cpp PROPERTIES COMPILE_DEFINITIONS 
 target_link_libraries(orrery_app
   PUBLIC orrery_input orrery_render room::bundle
   PRIVATE CLI11::CLI11 glfw nlohmann_json::nlohmann_json PkgConfig::ffmpeg orrery_imgui orrery_templates
-    PkgConfig::tinygltf Vulkan::Headers ZLIB::ZLIB ${HPDF} app::opencv)
+    PkgConfig::liblo PkgConfig::tinygltf Vulkan::Headers ZLIB::ZLIB ${HPDF} app::opencv)
 
 # It times the kernels on arrays in the device's own memory, so it alone sees behind a Context.
 find_package(Ceres REQUIRED)

@@ -27,8 +27,9 @@ need_packages() {
 need_build_packages() {
   need_packages ccache cmake fonts-dejavu-core g++ glslc libavcodec-dev libavdevice-dev libavformat-dev libceres-dev \
     libcli11-dev libdraco-dev libeigen3-dev libexif-dev libfmt-dev libglfw3-dev libglm-dev libhpdf-dev libimgui-dev \
-    libopencv-calib3d-dev libpugixml-dev libstb-dev libswresample-dev libswscale-dev libtiff-dev libtinygltf-dev \
-    libvips-dev libvulkan-dev libyaml-cpp-dev mesa-vulkan-drivers ninja-build nlohmann-json3-dev pkgconf zlib1g-dev
+    liblo-dev libopencv-calib3d-dev libopencv-contrib-dev libpugixml-dev libstb-dev libswresample-dev libswscale-dev \
+    libtiff-dev libtinygltf-dev libvips-dev libvulkan-dev libyaml-cpp-dev mesa-vulkan-drivers ninja-build \
+    nlohmann-json3-dev pkgconf zlib1g-dev
 }
 
 need_test_packages() {

@@ -31,6 +31,7 @@ add_executable(orrery_tests
   app/final_test.cpp
   app/footage_test.cpp
   app/frames_test.cpp
+  app/live_output_test.cpp
   app/matches_test.cpp
   app/occlusion_test.cpp
   app/outputs_test.cpp

@@ -4,11 +4,13 @@
 #include <sstream>
 
 #include <algorithm>
+#include <charconv>
 
 #include "cli/report.hpp"
 #include "files/files.hpp"
 #include "formats/calibration.hpp"
 #include "media/image_file.hpp"
+#include "media/video_outlet.hpp"
 #include "target/sheet.hpp"
 
 namespace orrery::app {
@@ -177,7 +179,10 @@ void add_inputs(CLI::App& app, RunOptions& o) {
 void add_outputs(CLI::App& app, RunOptions& o) {
   app.add_flag("--headless", o.headless, "No window");
   app.add_option("--frames", o.outputs.frames, "Write the AR view as 000000.png, ...")->type_name("DIR");
-  app.add_option("--record", o.outputs.record, "Write the AR view as a video")->type_name("FILE");
+  app.add_option(
+         "--record", o.outputs.record,
+         "Write the AR view as a video: to a file, a pipe (- for stdout), a stream's URL or a v4l2loopback device")
+      ->type_name("FILE|URL");
   app.add_flag("--one-pass", o.one_pass,
                "--frames, --record and --export-depth show a file as it was tracked, not as it was solved");
   app.add_option("--log", o.outputs.log, "Write one JSON line per frame")->type_name("FILE");
@@ -212,7 +217,33 @@ void add_outputs(CLI::App& app, RunOptions& o) {
   add_overwrite(app, o.overwrite);
 }
 
+Endpoint parse_endpoint(const std::string& option, const std::string& text) {
+  const std::size_t colon = text.rfind(':');
+  Endpoint endpoint{text, text.substr(0, colon)};
+  const bool bracketed = endpoint.host.starts_with('[') && endpoint.host.ends_with(']');
+  if (bracketed) endpoint.host = endpoint.host.substr(1, endpoint.host.size() - 2);
+  if (colon == std::string::npos || endpoint.host.empty() ||
+      endpoint.host.find_first_of(bracketed ? "[]/" : "[]/:") != std::string::npos)
+    throw UsageError(option + " " + text + ": give a host and a port, as in 127.0.0.1:9000 or [::1]:9000");
+  const char* last = text.data() + text.size();
+  if (std::from_chars(text.data() + colon + 1, last, endpoint.port).ptr != last || endpoint.port == 0)
+    throw UsageError(option + " " + text + ": the port must be a number from 1 to 65535");
+  return endpoint;
+}
+
+void add_receivers(CLI::App& app, PoseReceivers& receivers) {
+  const auto add = [&app](const std::string& option, std::optional<Endpoint>& receiver, const std::string& help) {
+    const auto take = [option, &receiver](const std::string& text) { receiver = parse_endpoint(option, text); };
+    return app.add_option_function<std::string>(option, take, help)->type_name("HOST:PORT");
+  };
+  add("--osc", receivers.osc, "Send each frame's pose by UDP, as OSC");
+  CLI::Option* freed = add("--freed", receivers.freed, "Send each frame's pose by UDP, as FreeD");
+  app.add_flag("--freed-flat", receivers.freed_flat, "For FreeD, the target lies on the floor, and is not upright")
+      ->needs(freed);
+}
+
 void add_window(CLI::App& app, RunOptions& o) {
+  app.add_flag("--fullscreen", o.fullscreen, "Start with the AR view alone on the whole screen; F11 or Esc leaves it");
   add_choice(app, "--view", o.view,
              {{"ar", View::kAr},
               {"panorama", View::kPanorama},
@@ -264,6 +295,8 @@ void check_together(const RunOptions& o) {
     throw UsageError(o.outputs.gltf + ": the name of a scene to export must end in .glb or .gltf");
   if (!o.outputs.blender.empty() && lower_case_extension(o.outputs.blender) != ".py")
     throw UsageError(o.outputs.blender + ": the name of a script for Blender must end in .py");
+  if (o.benchmark && o.outputs.record == "/dev/stdout")
+    throw UsageError("--record - and --benchmark would both write to stdout");
   if (o.panorama_width % 2 != 0) throw UsageError("--panorama-width must be even, since a sphere is half as high");
   for (const std::string& image : {o.outputs.panorama, o.outputs.screenshot}) {
     if (!image.empty()) image_type_of(image);
@@ -300,13 +333,15 @@ Command parse_run(const std::vector<std::string>& arguments) {
   add_inputs(app, options);
   add_world(app, options.world);
   add_outputs(app, options);
+  add_receivers(app, options.receivers);
   add_window(app, options);
   add_devices(app, options);
   if (!parse(app, arguments)) return {};
-  for (std::string* text :
-       {&options.outputs.log, &options.outputs.final_log, &options.outputs.trajectory, &options.outputs.camera}) {
+  for (std::string* text : {&options.outputs.record, &options.outputs.log, &options.outputs.final_log,
+                            &options.outputs.trajectory, &options.outputs.camera}) {
     if (*text == "-") *text = "/dev/stdout";
   }
+  if (is_real_time(outlet_kind(options.outputs.record))) options.one_pass = options.paced = true;
   check_together(options);
   return options;
 }

@@ -27,6 +27,17 @@ struct ColmapOptions {
   bool raw = false;  ///< The images keep their distortion.
 };
 
+struct Endpoint {
+  std::string name;  ///< As it was given.
+  std::string host;
+  std::uint16_t port = 0;
+};
+
+struct PoseReceivers {
+  std::optional<Endpoint> osc, freed;
+  bool freed_flat = false;  ///< The world's target lies on the floor.
+};
+
 struct RunOptions {
   std::string source = "demo";
   std::string camera, mask, map;
@@ -40,10 +51,11 @@ struct RunOptions {
   float max_error_px = TrackerOptions{}.max_error_px;
   int panorama_width = 4096;
   BackendKind backend = BackendKind::kAuto, decoder = BackendKind::kAuto;
-  bool headless = false, show_trail = false, no_shadow = false, srgb_swapchain = false;
+  bool headless = false, fullscreen = false, show_trail = false, no_shadow = false, srgb_swapchain = false;
   std::optional<View> view;
   std::optional<float> ui_scale;
   OutputPaths outputs;
+  PoseReceivers receivers;
   WorldMarks world;
   ColmapOptions colmap;
   bool overwrite = false, one_pass = false;

@@ -142,6 +142,7 @@ std::vector<StageTime> time_frame(FrameLoop& loop, Panels& panels, const SourceF
     loop.renderer().wait();
   });
   std::vector<StageTime> times = loop.stage_times();
+  if (const std::optional<float> sent = loop.sent_after_ms()) times.push_back({"pose sent", *sent});
   times.push_back({"whole frame", static_cast<float>(whole)});
   return times;
 }

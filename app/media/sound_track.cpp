@@ -6,8 +6,8 @@
 
 namespace orrery::app {
 
-SoundTrack::SoundTrack(const Sound& sound, AVFormatContext& output, std::string output_name)
-    : name_(std::move(output_name)), reader_(sound), output_(output) {
+SoundTrack::SoundTrack(const Sound& sound, VideoOutlet& outlet) : reader_(sound), outlet_(outlet) {
+  AVFormatContext& output = outlet.format();
   const AVStream* from = reader_.stream();
   std::optional<SoundReader> whole;
   if (reader_.may_change()) {
@@ -19,7 +19,7 @@ SoundTrack::SoundTrack(const Sound& sound, AVFormatContext& output, std::string 
   // Each of several clips may have its own rate and channels, or no sound.
   const bool uneven = whole && (whole->joined() || reader_.stream() == nullptr);
   if (uneven || avformat_query_codec(output.oformat, from->codecpar->codec_id, FF_COMPLIANCE_NORMAL) != 1)
-    converter_.emplace(*from, *output.oformat, name_);
+    converter_.emplace(*from, *output.oformat, outlet.name());
 
   output.strict_std_compliance = FF_COMPLIANCE_EXPERIMENTAL;  // FFmpeg 5 asks this for FLAC in MP4.
   to_ = avformat_new_stream(&output, nullptr);
@@ -77,7 +77,7 @@ void SoundTrack::write(AVPacket& packet, AVRational time_base) {
   if (last_stamp_ != AV_NOPTS_VALUE && packet.dts <= last_stamp_) return;  // The source's stamps went back.
   last_stamp_ = packet.dts;
   packet.stream_index = to_->index;
-  check_ffmpeg(av_interleaved_write_frame(&output_, &packet), name_, "the video could not be written");
+  outlet_.check(av_interleaved_write_frame(&outlet_.format(), &packet));
 }
 
 }  // namespace orrery::app

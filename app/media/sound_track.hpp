@@ -4,6 +4,7 @@
 
 #include "media/sound_converter.hpp"
 #include "media/sound_reader.hpp"
+#include "media/video_outlet.hpp"
 
 namespace orrery::app {
 
@@ -11,9 +12,9 @@ namespace orrery::app {
 /// takes their codec, and otherwise converted.
 class SoundTrack {
  public:
-  /// Adds a stream to `output`, whose header is yet to be written, unless the file has no sound or it throws a
+  /// Adds a stream to `outlet`, which is yet to be opened, unless the file has no sound or it throws a
   /// FileError.
-  SoundTrack(const Sound& sound, AVFormatContext& output, std::string output_name);
+  SoundTrack(const Sound& sound, VideoOutlet& outlet);
 
   /// The frame of the source's `source_seconds` is shown at `seconds`: writes all that is heard before it.
   void keep_up(double source_seconds, double seconds);
@@ -25,9 +26,8 @@ class SoundTrack {
   void write(AVPacket& packet, AVRational time_base);
   SoundConverter::Sink converted_sink();
 
-  std::string name_;
   SoundReader reader_;
-  AVFormatContext& output_;
+  VideoOutlet& outlet_;
   AVStream* to_ = nullptr;
   std::optional<SoundConverter> converter_;
   std::optional<SoundReader::TimedPacket> next_;  ///< Read, and not yet due.

@@ -9,11 +9,6 @@ namespace {
 
 constexpr const char* kVideoMark = "Recorded by Orrery";
 
-void close_output(AVFormatContext* format) {
-  avio_closep(&format->pb);
-  avformat_free_context(format);
-}
-
 /// A transport stream has no comment.
 const char* mark_key(std::string_view container) { return container == "mpegts" ? "service_provider" : "comment"; }
 
@@ -21,34 +16,25 @@ int even(int size) { return size + size % 2; }
 
 }  // namespace
 
-VideoWriter::VideoWriter(const std::filesystem::path& path, const SourceInfo& source)
-    : name_(path),
-      file_(path),
-      format_(nullptr, close_output),
-      frame_(make_frame(even(source.format.width), even(source.format.height), AV_PIX_FMT_YUV420P)) {
-  start_ffmpeg();
-  AVFormatContext* format = nullptr;
-  avformat_alloc_output_context2(&format, nullptr, nullptr, name_.c_str());
-  format_.reset(format);
-  const bool is_video = format != nullptr && (format->oformat->flags & AVFMT_NOFILE) == 0 &&
-                        format->oformat->video_codec != AV_CODEC_ID_NONE;
-  const AVCodec* encoder = is_video ? avcodec_find_encoder(format->oformat->video_codec) : nullptr;
-  if (encoder == nullptr) throw UsageError(name_ + ": the name of a video must end in .mp4, .mkv, .webm or the like");
-  frame_->colorspace = AVCOL_SPC_BT709;
+VideoWriter::VideoWriter(const std::string& name, const SourceInfo& source)
+    : outlet_(name), frame_(make_frame(even(source.format.width), even(source.format.height), AV_PIX_FMT_YUV420P)) {
+  AVFormatContext* format = &outlet_.format();
+  // A webcam's frames carry no tags, and their readers assume BT.601.
+  const bool webcam = outlet_.kind() == OutletKind::kWebcam;
+  frame_->colorspace = webcam ? AVCOL_SPC_SMPTE170M : AVCOL_SPC_BT709;
   frame_->color_range = AVCOL_RANGE_MPEG;
   frame_->sample_aspect_ratio = av_d2q(source.pixel_aspect, 255);
-  open_encoder(*encoder, source.frame_rate);
+  open_encoder(outlet_.encoder(), source.frame_rate);
 
   AVStream* stream = avformat_new_stream(format, nullptr);
   if (stream == nullptr) throw std::bad_alloc();
   stream->time_base = codec_->time_base;
   stream->sample_aspect_ratio = codec_->sample_aspect_ratio;
   stream->avg_frame_rate = codec_->framerate;
-  check(avcodec_parameters_from_context(stream->codecpar, codec_.get()));
-  if (source.sound) open_sound(*source.sound);
+  outlet_.check(avcodec_parameters_from_context(stream->codecpar, codec_.get()));
+  if (source.sound && !webcam) open_sound(*source.sound);
   av_dict_set(&format->metadata, mark_key(format->oformat->name), kVideoMark, 0);
-  check(avio_open(&format->pb, file_url(file_.draft()).c_str(), AVIO_FLAG_WRITE));
-  check(avformat_write_header(format, nullptr));
+  outlet_.open();
 }
 
 void VideoWriter::open_encoder(const AVCodec& encoder, double frame_rate) {
@@ -65,18 +51,24 @@ void VideoWriter::open_encoder(const AVCodec& encoder, double frame_rate) {
   const bool modern = encoder.id == AV_CODEC_ID_H264 || encoder.id == AV_CODEC_ID_VP9;
   codec_->time_base = modern ? AVRational{1, 90000} : av_inv_q(codec_->framerate);
   codec_->bit_rate = modern ? 0 : std::llround(0.3 * frame_rate * frame_->width * frame_->height);
-  if ((format_->oformat->flags & AVFMT_GLOBALHEADER) != 0) codec_->flags |= AV_CODEC_FLAG_GLOBAL_HEADER;
+  if ((outlet_.format().oformat->flags & AVFMT_GLOBALHEADER) != 0) codec_->flags |= AV_CODEC_FLAG_GLOBAL_HEADER;
   AVDictionary* options = nullptr;
   av_dict_parse_string(&options, "crf=20:preset=veryfast:deadline=realtime:cpu-used=6", "=", ":", 0);
+  if (is_live()) {
+    codec_->gop_size = static_cast<int>(std::ceil(frame_rate));  // A reader that joins late waits for a key frame.
+    av_dict_set(&options, "lag-in-frames", "0", 0);
+    if (encoder.id == AV_CODEC_ID_H264) av_dict_set(&options, "tune", "zerolatency", 0);
+  }
   const int status = avcodec_open2(codec_.get(), &encoder, &options);
   av_dict_free(&options);
-  check_ffmpeg(status, name_, std::string("the encoder ") + encoder.name + " does not take these frames; try .mp4");
+  check_ffmpeg(status, outlet_.name(),
+               std::string("the encoder ") + encoder.name + " does not take these frames; try .mp4");
 }
 
 void VideoWriter::open_sound(const Sound& sound) {
   try {
-    if (sound.file.empty()) throw FileError(name_, "the sound of a pipe or a stream cannot be kept");
-    sound_.emplace(sound, *format_, name_);
+    if (sound.file.empty()) throw FileError(outlet_.name(), "the sound of a pipe or a stream cannot be kept");
+    sound_.emplace(sound, outlet_);
   } catch (const FileError& error) {
     warn(std::string(error.what()) + ", so the recording is silent");
   }
@@ -84,7 +76,7 @@ void VideoWriter::open_sound(const Sound& sound) {
 
 void VideoWriter::add(const PictureView& picture, double seconds, double source_seconds) {
   if (sound_) sound_->keep_up(source_seconds, seconds);
-  check(av_frame_make_writable(frame_.get()));
+  outlet_.check(av_frame_make_writable(frame_.get()));
   scaler_.convert(*borrow_frame(picture.width, picture.height, AV_PIX_FMT_RGBA, picture.rgba), *frame_);
   frame_->pts = std::max<std::int64_t>(next_stamp_, std::llround(seconds / av_q2d(codec_->time_base)));
   next_stamp_ = frame_->pts + 1;
@@ -92,26 +84,20 @@ void VideoWriter::add(const PictureView& picture, double seconds, double source_
 }
 
 void VideoWriter::finish() {
-  if (next_stamp_ == 0) throw FileError(name_, "nothing was recorded, since no frame was played");
+  if (next_stamp_ == 0) throw FileError(outlet_.name(), "nothing was recorded, since no frame was played");
   encode(nullptr);
   if (sound_) sound_->finish(1 / av_q2d(codec_->framerate));
-  check(av_write_trailer(format_.get()));
-  avio_flush(format_->pb);
-  check(format_->pb->error);
-  check(avio_closep(&format_->pb));
-  file_.commit();
+  outlet_.finish();
 }
 
 void VideoWriter::encode(const AVFrame* frame) {
-  check(encode_frame(*codec_, frame, [&](AVPacket& packet) {
+  outlet_.check(encode_frame(*codec_, frame, [&](AVPacket& packet) {
     packet.duration =
         av_rescale_q(1, av_inv_q(codec_->framerate), codec_->time_base);  // Or players drop the last frame.
-    av_packet_rescale_ts(&packet, codec_->time_base, format_->streams[0]->time_base);
-    check(av_interleaved_write_frame(format_.get(), &packet));
+    av_packet_rescale_ts(&packet, codec_->time_base, outlet_.format().streams[0]->time_base);
+    outlet_.check(av_interleaved_write_frame(&outlet_.format(), &packet));
   }));
 }
-
-void VideoWriter::check(int status) const { check_ffmpeg(status, name_, "the video could not be written"); }
 
 bool is_own_video(const std::filesystem::path& path) {
   start_ffmpeg();

@@ -1,17 +1,17 @@
 #pragma once
 
-#include "files/new_file.hpp"
 #include "media/image_file.hpp"
 #include "media/sound_track.hpp"
+#include "media/video_outlet.hpp"
 
 namespace orrery::app {
 
-/// A video in the container that the file's extension names, with that container's usual codec, and with
-/// the source's size, pixel shape, rate and sound.
+/// A video with the source's size, pixel shape, rate and sound.
 class VideoWriter {
  public:
-  VideoWriter(const std::filesystem::path& path, const SourceInfo& source);
+  VideoWriter(const std::string& name, const SourceInfo& source);
 
+  bool is_live() const { return outlet_.is_live(); }
   /// The source's frame of `source_seconds`, to be shown at `seconds`.
   void add(const PictureView& picture, double seconds, double source_seconds);
   /// Only this gives the file its name.
@@ -21,11 +21,8 @@ class VideoWriter {
   void open_encoder(const AVCodec& encoder, double frame_rate);
   void open_sound(const Sound& sound);
   void encode(const AVFrame* frame);
-  void check(int status) const;
 
-  std::string name_;
-  NewFile file_;
-  std::unique_ptr<AVFormatContext, void (*)(AVFormatContext*)> format_;
+  VideoOutlet outlet_;
   Owned<AVFrame> frame_;
   Owned<AVCodecContext> codec_;
   Scaler scaler_;

@@ -1,6 +1,7 @@
 #include "outputs/output_checks.hpp"
 
 #include <fmt/format.h>
+#include <sys/stat.h>
 
 #include <set>
 
@@ -69,6 +70,21 @@ bool clash(const std::string& output, const std::string& other) {
   return fs::equivalent(output, other, ignored) || resolved(output) == resolved(other);
 }
 
+/// std::filesystem does not compare pipes.
+bool is_same_pipe(const std::string& pipe, const std::string& other) {
+  struct stat own {};
+  struct stat others {};
+  return stat(pipe.c_str(), &own) == 0 && stat(other.c_str(), &others) == 0 && own.st_dev == others.st_dev &&
+         own.st_ino == others.st_ino;
+}
+
+void keep_video_alone(const OutputPaths& paths) {
+  for (const OutputKind& kind : kOutputKinds) {
+    if (kind.path != &OutputPaths::record && is_same_pipe(paths.record, paths.*kind.path))
+      throw FileError(paths.*kind.path, "it is named for two outputs, and a video must have it alone");
+  }
+}
+
 void check_names(const OutputPaths& paths, const std::vector<std::string>& inputs) {
   std::vector<std::string> earlier;
   for (const OutputKind& kind : kOutputKinds) {
@@ -106,7 +122,10 @@ void keep_inputs_clear(const std::string& folder, const std::vector<fs::path>& f
 
 }  // namespace
 
-void check_outputs(const OutputPaths& paths, const std::vector<std::string>& inputs, bool overwrite) {
+void check_outputs(OutputPaths paths, const std::vector<std::string>& inputs, bool overwrite) {
+  const OutletKind outlet = outlet_kind(paths.record);
+  if (outlet == OutletKind::kPipe) keep_video_alone(paths);
+  if (is_real_time(outlet)) paths.record.clear();  // It is no file.
   check_names(paths, inputs);
   if (!paths.colmap.empty()) keep_inputs_clear(paths.colmap, files_in(colmap_images_in(paths.colmap)), inputs);
   for (const OutputKind& kind : kOutputKinds) {

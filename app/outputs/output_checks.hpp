@@ -7,6 +7,6 @@ namespace orrery::app {
 
 /// Throws if an output could not be written, or would replace an input, another output or, without `overwrite`, a file
 /// that is not Orrery's own of that kind. Changes nothing.
-void check_outputs(const OutputPaths& paths, const std::vector<std::string>& inputs, bool overwrite);
+void check_outputs(OutputPaths paths, const std::vector<std::string>& inputs, bool overwrite);
 
 }  // namespace orrery::app

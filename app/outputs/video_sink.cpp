@@ -1,3 +1,4 @@
+#include "exec/job.hpp"
 #include "media/video_writer.hpp"
 #include "outputs/sinks.hpp"
 
@@ -8,12 +9,12 @@ namespace {
 class VideoSink final : public Sink {
  public:
   VideoSink(const std::string& path, const SourceInfo& source)
-      : Sink(path), video_(std::make_unique<VideoWriter>(path, source)) {}
+      : Sink(path), video_(std::make_unique<VideoWriter>(path, source)), skips_(source.live && video_->is_live()) {}
 
   bool wants_view() const override { return video_ != nullptr; }
 
   void add(const TrackedFrame& frame) override {
-    if (!video_) return;
+    if (!video_ || (skips_ && frame_.valid() && !is_done(frame_))) return;
     finish_frame();
     frame_ = std::async(std::launch::async, [this, picture = frame.view(), time = frame.time] {
       video_->add(picture->view(), time.clock, time.seconds);
@@ -36,6 +37,7 @@ class VideoSink final : public Sink {
   }
 
   std::unique_ptr<VideoWriter> video_;  ///< Until it fails.
+  bool skips_;                          ///< A slow reader loses frames, and does not hold up the tracking.
   std::future<void> frame_;             ///< After the video, so that it ends first.
 };
 

@@ -67,7 +67,8 @@ FrameLoop::FrameLoop(RunOptions options, Setup setup, std::unique_ptr<Source> so
       world(options.world),
       colmap(options.colmap),
       options_(std::move(options)),
-      setup_(std::move(setup)) {
+      setup_(std::move(setup)),
+      sender_(options_.receivers) {
   two_passes_ =
       Outputs::want_shown_frames(options_.outputs) && !options_.one_pass && app::is_clip(setup_.source, source->info());
   const Plan plan = make_plan(setup_, source->info());
@@ -229,15 +230,23 @@ render::Drawing FrameLoop::drawing(const std::optional<render::WindowDrawing>& w
 }
 
 void FrameLoop::start(const SourceFrame& frame) {
+  const auto now = std::chrono::steady_clock::now();
   advance_clock(frame);
   const Frame input{frame.pixels, time_.clock};
   start_engine(&input, frame.jumped);
-  started_ = true;
+  started_ = now;
+}
+
+/// Drawing is then submitted after the tracking, and not beside it, so that the card does nothing else first.
+void FrameLoop::send_pose() {
+  sender_.send(time_.number, tracker().wait());
+  sent_after_ms_ = std::chrono::duration<float, std::milli>(std::chrono::steady_clock::now() - *started_).count();
 }
 
 void FrameLoop::process(const SourceFrame& frame, const std::optional<render::WindowDrawing>& window) {
   if (!started_) start(frame);
-  started_ = false;
+  if (sender_.has_receiver()) send_pose();
+  started_.reset();
   // An anchor shows in its own frame.
   if (place_chosen_anchors(rig_->plan.anchors, time_.number, tracker()) && display() != nullptr) start_engine(nullptr);
   const bool writes_view = outputs_->want_view();

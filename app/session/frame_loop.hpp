@@ -4,6 +4,7 @@
 #include "camera/calibrations.hpp"
 #include "cli/interruption.hpp"
 #include "outputs/outputs.hpp"
+#include "outputs/pose_sender.hpp"
 #include "outputs/solve_summary.hpp"
 #include "session/advice.hpp"
 #include "session/clip_reader.hpp"
@@ -89,6 +90,8 @@ class FrameLoop {
   const FrameTime& time() const { return time_; }
   /// The vision's stages, then the renderer's passes. Only while a window is drawn.
   std::vector<StageTime> stage_times();
+  /// From the last frame's `start` until its pose was sent, if poses are.
+  std::optional<float> sent_after_ms() const { return sent_after_ms_; }
   const Tally& tally() const { return tally_; }
 
   /// `--max-frames` was reached, or a signal came.
@@ -97,7 +100,7 @@ class FrameLoop {
   /// Optional, before `process`: the card then tracks the frame while the panels are built, under the settings as they
   /// are now.
   void start(const SourceFrame& frame);
-  /// Tracks the frame, writes it to the outputs, and starts drawing the window if one is given.
+  /// Tracks the frame, sends its pose, writes it to the outputs, and starts drawing the window if one is given.
   void process(const SourceFrame& frame, const std::optional<render::WindowDrawing>& window);
   /// As the engine's.
   void pass_on(const SourceFrame& frame) { rig_->engine.pass_on({frame.pixels}); }
@@ -138,6 +141,7 @@ class FrameLoop {
   };
 
   Plan make_plan(const Setup& setup, const SourceInfo& source) const;
+  void send_pose();
   void take_result(TrackingResult result);
   /// In the chosen world, if the footage tells that.
   Solution solution_to_show();
@@ -155,6 +159,7 @@ class FrameLoop {
 
   RunOptions options_;
   Setup setup_;
+  PoseSender sender_;
   bool two_passes_ = false;
   std::unique_ptr<Rig> rig_;
   std::unique_ptr<Outputs> outputs_, second_pass_;
@@ -165,7 +170,8 @@ class FrameLoop {
   DisplayResult shown_;
   FrameTime time_;
   double clock_lead_ = 0;
-  bool started_ = false;
+  std::optional<std::chrono::steady_clock::time_point> started_;  ///< Of the frame that waits for `process`.
+  std::optional<float> sent_after_ms_;
   Tally tally_;
   std::optional<NextInterruption> hurry_;  ///< During a solve.
   std::optional<SolveSummary> summary_;

@@ -29,6 +29,7 @@ void next_animation(Ui& ui) {
 }
 
 void escape(Ui& ui) {
+  if (std::exchange(ui.desk.fullscreen, false)) return;
   if (ui.desk.notices.current().empty()) ui.desk.cancel_draft();
   ui.desk.notices.dismiss("");
 }
@@ -50,7 +51,8 @@ constexpr std::array kActions{
     Action{{'m'}, "M", "Mirror a camera's preview", [](Ui& ui) { flip(ui.desk.settings.mirror); }},
     Action{{'h'}, "H", "Hide or show the side panel", [](Ui& ui) { flip(ui.desk.settings.panel); }},
     Action{{Key::kF1}, "F1", "Keys and gestures", [](Ui& ui) { ui.help = true; }},
-    Action{{Key::kEscape}, "Esc", "Dismiss messages, or cancel", escape},
+    Action{{Key::kF11}, "F11", "The AR view alone, on the whole screen", [](Ui& ui) { flip(ui.desk.fullscreen); }},
+    Action{{Key::kEscape}, "Esc", "Leave the full screen, dismiss messages, or cancel", escape},
     Action{{' '}, "Space", "Pause or play", [](Ui& ui) { ui.desk.playback.toggle(ui.desk.loop); }},
     Action{{','}, ",", "One frame back", [](Ui& ui) { ui.desk.playback.step(ui.desk.loop, true); }},
     Action{{'.'}, ".", "One frame on", [](Ui& ui) { ui.desk.playback.step(ui.desk.loop, false); }},

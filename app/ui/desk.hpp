@@ -123,7 +123,7 @@ class Desk {
   /// Whether the selected model is a target's.
   bool on_target() const;
   bool drafting() const { return target_draft || calibration_draft; }
-  View view() const { return drafting() ? View::kAr : settings.view; }
+  View view() const { return drafting() || fullscreen ? View::kAr : settings.view; }
   bool mirrored() const { return settings.mirror && loop.source().live; }
   bool awaits_webcam() const { return is_webcam_ && webcam_.empty(); }
   /// Over the last second or so. Zero while no frames come.
@@ -140,9 +140,10 @@ class Desk {
   std::optional<TargetDraft> target_draft;
   std::optional<CalibrationDraft> calibration_draft;
   std::optional<WorldDraft> world_draft;
-  std::unique_ptr<WebcamLocks> locks;  ///< Null unless the source is a webcam.
-  std::string source_failure;          ///< Why it has stopped, if it failed.
-  std::deque<Reading> readings;        ///< The oldest first.
+  std::unique_ptr<WebcamLocks> locks;           ///< Null unless the source is a webcam.
+  std::string source_failure;                   ///< Why it has stopped, if it failed.
+  std::deque<Reading> readings;                 ///< The oldest first.
+  bool fullscreen = loop.options().fullscreen;  ///< The AR view is alone on the screen.
   bool quits = false;
 
  private:

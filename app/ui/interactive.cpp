@@ -11,6 +11,7 @@ void run_interactive(Window& window, Panels& panels, Desk& desk, const std::func
   bool busy = true;
   bool stale = false;  // The frame that is shown may not have taken up every change.
   while (!window.closed() && !desk.quits && !desk.loop.must_stop()) {
+    window.set_fullscreen(desk.fullscreen);
     const bool input = window.poll(busy ? 0 : 0.003);
     stale = desk.poll() || input || stale;
     if (desk.loop.must_stop()) return;
@@ -27,10 +28,11 @@ void run_interactive(Window& window, Panels& panels, Desk& desk, const std::func
     if (frame && !stale && desk.loop.has_frame()) desk.start(*frame);  // The panels will change no setting.
     for (const std::string& path : window.take_dropped_files()) desk.open(path);
     const Key key = window.feed_imgui();
+    const bool windowed = !desk.fullscreen;  // The key may change that, but not yet the size.
     desk.show(frame, panels.build(size, window.scale(), key), std::exchange(stale, false));
 
     const auto unscaled = [&](int pixels) { return round_to_int(static_cast<float>(pixels) / window.scale()); };
-    desk.settings.window = {unscaled(size.width), unscaled(size.height)};
+    if (windowed) desk.settings.window = {unscaled(size.width), unscaled(size.height)};
     if (last_drawn - last_stored > 2s) {
       last_stored = last_drawn;
       store_settings();

@@ -16,7 +16,8 @@ struct Key {
     kEscape,
     kBackspace,
     kDelete,
-    kF1
+    kF1,
+    kF11
   };
 
   char32_t code = 0;  ///< What it types, in lower case if with Ctrl, or a Special. Zero for no key.

@@ -68,6 +68,20 @@ void region(const char* name, const Rect& area, ImGuiWindowFlags flags, Fill fil
   ImGui::EndChild();
 }
 
+/// The renderer's backdrop is not quite black, so the bars are drawn over it.
+void lay_out_alone(Desk& desk, render::WindowDrawing& drawing) {
+  drawing.stage = {0, 0, drawing.size};
+  place_views(desk, drawing);
+  const Vec2 size = size_of(drawing.stage);
+  const Vec2 first = corner_of(drawing.view);
+  const Vec2 last = first + size_of(drawing.view);
+  ImDrawList& list = *ImGui::GetBackgroundDrawList();
+  list.AddRectFilled({0, 0}, {size.x, first.y}, IM_COL32_BLACK);
+  list.AddRectFilled({0, 0}, {first.x, size.y}, IM_COL32_BLACK);
+  list.AddRectFilled({0, last.y}, to_imgui(size), IM_COL32_BLACK);
+  list.AddRectFilled({last.x, 0}, to_imgui(size), IM_COL32_BLACK);
+}
+
 void lay_out(Ui& ui, render::WindowDrawing& drawing) {
   constexpr ImGuiWindowFlags kFixed = ImGuiWindowFlags_NoScrollbar | ImGuiWindowFlags_NoScrollWithMouse;
   const auto [width, height] = drawing.size;
@@ -130,13 +144,19 @@ render::WindowDrawing Panels::build(Size size, float scale, Key key) {
   render::WindowDrawing drawing{.size = size, .scale = scale, .font_revision = font_revision_};
   const bool modal = ui_.in_dialog();
   ui_.key = modal ? Key{} : key;
-  lay_out(ui_, drawing);
+  if (modal || desk.drafting() || desk.world_draft) desk.fullscreen = false;  // They need the panels and the pointer.
+  const bool alone = desk.fullscreen;
+  if (alone) {
+    lay_out_alone(desk, drawing);
+  } else {
+    lay_out(ui_, drawing);
+  }
   run_action(ui_, std::exchange(ui_.key, modal ? key : Key{}));
   show_dialogs(ui_);
   ui_.on_notice = false;
-  show_notices(ui_, drawing.stage);
+  if (!alone) show_notices(ui_, drawing.stage);
   ImGui::Render();
-  drawing.markers = desk.settings.markers && !desk.drafting();
+  drawing.markers = desk.settings.markers && !desk.drafting() && !alone;
   drawing.mirrored = desk.mirrored();
   drawing.panels = ImGui::GetDrawData();
   return drawing;

@@ -22,7 +22,7 @@ struct KnownKey {
   ImGuiKey imgui;
 };
 
-constexpr std::array<KnownKey, 19> kKnownKeys{{{Key::kLeft, GLFW_KEY_LEFT, ImGuiKey_LeftArrow},
+constexpr std::array<KnownKey, 20> kKnownKeys{{{Key::kLeft, GLFW_KEY_LEFT, ImGuiKey_LeftArrow},
                                                {Key::kRight, GLFW_KEY_RIGHT, ImGuiKey_RightArrow},
                                                {Key::kUp, GLFW_KEY_UP, ImGuiKey_UpArrow},
                                                {Key::kDown, GLFW_KEY_DOWN, ImGuiKey_DownArrow},
@@ -35,6 +35,7 @@ constexpr std::array<KnownKey, 19> kKnownKeys{{{Key::kLeft, GLFW_KEY_LEFT, ImGui
                                                {Key::kBackspace, GLFW_KEY_BACKSPACE, ImGuiKey_Backspace},
                                                {Key::kDelete, GLFW_KEY_DELETE, ImGuiKey_Delete},
                                                {Key::kF1, GLFW_KEY_F1, ImGuiKey_COUNT},
+                                               {Key::kF11, GLFW_KEY_F11, ImGuiKey_COUNT},
                                                {'a', 0, ImGuiKey_A},
                                                {'c', 0, ImGuiKey_C},
                                                {'v', 0, ImGuiKey_V},
@@ -85,6 +86,22 @@ void connect_clipboard() {
 #endif
 }
 
+/// The one under the middle of `area`, or else the primary one. Null if there is none.
+GLFWmonitor* monitor_under(const render::Rect& area) {
+  int count = 0;
+  GLFWmonitor** monitors = glfwGetMonitors(&count);
+  for (int i = 0; i < count; ++i) {
+    int left = 0;
+    int top = 0;
+    glfwGetMonitorPos(monitors[i], &left, &top);
+    const int x = area.left + area.size.width / 2 - left;
+    const int y = area.top + area.size.height / 2 - top;
+    const GLFWvidmode* mode = glfwGetVideoMode(monitors[i]);
+    if (mode != nullptr && x >= 0 && y >= 0 && x < mode->width && y < mode->height) return monitors[i];
+  }
+  return glfwGetPrimaryMonitor();
+}
+
 [[noreturn]] void fail(const std::string& what) {
   const char* cause = nullptr;
   glfwGetError(&cause);
@@ -114,6 +131,7 @@ Window::Window(render::Size size) : handle_(nullptr, glfwDestroyWindow) {
   glfwWindowHint(GLFW_CLIENT_API, GLFW_NO_API);
   glfwWindowHint(GLFW_SCALE_TO_MONITOR, GLFW_TRUE);
   glfwWindowHint(GLFW_VISIBLE, GLFW_FALSE);
+  glfwWindowHint(GLFW_AUTO_ICONIFY, GLFW_FALSE);  // A projector keeps its picture while another window is used.
   handle_.reset(glfwCreateWindow(size.width, size.height, "Orrery", nullptr, nullptr));
   if (!handle_) fail("the window could not be opened");
   render::Size room;
@@ -180,6 +198,23 @@ float Window::scale() const {
 }
 
 bool Window::closed() const { return glfwWindowShouldClose(handle_.get()) != 0; }
+
+void Window::set_fullscreen(bool fullscreen) {
+  if (fullscreen == windowed_.has_value()) return;
+  GLFWwindow* handle = handle_.get();
+  glfwSetInputMode(handle, GLFW_CURSOR, fullscreen ? GLFW_CURSOR_HIDDEN : GLFW_CURSOR_NORMAL);
+  if (windowed_) {
+    const auto [left, top, size] = *windowed_;
+    glfwSetWindowMonitor(handle, nullptr, left, top, size.width, size.height, GLFW_DONT_CARE);
+    return windowed_.reset();
+  }
+  render::Rect& place = windowed_.emplace();
+  glfwGetWindowPos(handle, &place.left, &place.top);
+  glfwGetWindowSize(handle, &place.size.width, &place.size.height);
+  GLFWmonitor* monitor = monitor_under(place);
+  if (const GLFWvidmode* mode = monitor == nullptr ? nullptr : glfwGetVideoMode(monitor))
+    glfwSetWindowMonitor(handle, monitor, 0, 0, mode->width, mode->height, mode->refreshRate);
+}
 
 bool Window::poll(double seconds) {
   if (seconds > 0) {

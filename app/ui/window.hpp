@@ -3,6 +3,7 @@
 
 #include <deque>
 #include <memory>
+#include <optional>
 #include <variant>
 
 #include "device_options.hpp"
@@ -28,6 +29,8 @@ class Window {
   /// The desktop's, such as 2 on a dense screen.
   float scale() const;
   bool closed() const;
+  /// It then covers the monitor that it is on, and hides the pointer.
+  void set_fullscreen(bool fullscreen);
 
   /// Handles events, waiting up to `seconds` for the first. True if ImGui has yet to take or to answer some.
   bool poll(double seconds);
@@ -59,6 +62,7 @@ class Window {
   /// ImGui takes one in a frame. So none is lost in a slow frame, and each meets the panels that the last one opened.
   std::deque<std::variant<Click, Key>> events_;
   std::vector<std::string> dropped_;
+  std::optional<render::Rect> windowed_;  ///< Its place on the desktop, while it has the full screen.
   std::array<bool, 2> buttons_{};
   double wheel_ = 0;
   int frames_owed_ = 1;

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <sstream>
 #include <thread>
 
 #include "support/models.hpp"
@@ -321,6 +322,34 @@ TEST_CASE_FIXTURE(Desktop, "tracking and recording go on while nothing can be pr
   CHECK(eventually(shows_last_frame));
   quit();
   CHECK(shell("ffprobe -v error -show_entries stream=nb_frames -of csv=p=0 view.mp4").out == "30\n");
+}
+
+TEST_CASE_FIXTURE(Desktop, "the full screen has the AR view alone on black, until Esc or F11") {
+  const Rgba brown = pack_rgba(150, 90, 40);
+  write("brown.png", app::Picture{640, 360, std::vector<Rgba>(std::size_t{640} * 360, brown)});
+  start("brown.png --fullscreen --view side");
+  int width = 0;
+  int height = 0;
+  std::istringstream(shell("xdotool getdisplaygeometry").out) >> width >> height;
+  const auto is_full = [&] {
+    return has(shell("xdotool getactivewindow getwindowgeometry").out, fmt::format("{}x{}", width, height));
+  };
+  REQUIRE(eventually(is_full));
+  const std::ptrdiff_t view = width * (width * 360 / 640);
+  CHECK(eventually([&] {
+    const std::vector<Rgba> pixels = look().rgba;
+    return std::ranges::count(pixels, brown) == view &&
+           std::ranges::count(pixels, pack_rgba(0, 0, 0)) == width * height - view;
+  }));
+  for (const char* leave : {"Escape", "F11"}) {
+    key(leave);
+    REQUIRE(eventually([&] { return !is_full(); }));
+    CHECK(eventually([&] { return area("4:4:0:0", kPanel) == 16; }));
+    key("F11");
+    REQUIRE(eventually(is_full));
+  }
+  quit();
+  CHECK_FALSE(has(read("config/orrery/settings.json"), std::to_string(width)));
 }
 
 TEST_CASE_FIXTURE(Desktop, "the window has the same colours on an sRGB swapchain, and doubles on a desktop at 200%") {

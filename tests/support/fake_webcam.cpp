@@ -10,6 +10,7 @@
 //            or garbled.
 //   FRAMES   Without a FAULT it is unplugged after so many,
 //   AWAY_MS  and after so long comes back as /dev/video78.
+//   LOOPBACK A file for what is written to /dev/video79, which is as v4l2loopback's. NAME.mode gets its format.
 #include <linux/videodev2.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
@@ -190,6 +191,20 @@ int access_control(v4l2_control& control, bool set) {
   return 0;
 }
 
+int loopback = -1;
+
+int control_loopback(unsigned request, v4l2_format& format) {
+  if (request != VIDIOC_G_FMT && request != VIDIOC_S_FMT) return ENOTTY;
+  if (format.type != V4L2_BUF_TYPE_VIDEO_OUTPUT) return EINVAL;
+  const v4l2_pix_format& mode = format.fmt.pix;
+  if (request == VIDIOC_S_FMT) {
+    std::ofstream(variable("FAKE_WEBCAM_LOOPBACK") + ".mode")
+        << std::string_view(reinterpret_cast<const char*>(&mode.pixelformat), 4) << ' ' << mode.width << ' '
+        << mode.height;
+  }
+  return 0;
+}
+
 int control(unsigned request, void* argument) {
   auto* buffer = static_cast<v4l2_buffer*>(argument);
   switch (request) {
@@ -247,6 +262,9 @@ extern "C" int open(const char* path, int flags, unsigned mode) {
   if (!std::string_view(path).starts_with("/dev/video"))
     return static_cast<int>(syscall(SYS_openat, kCurrentFolder, path, flags, mode));
   const std::lock_guard lock(webcam_mutex);
+  if (path == std::string_view("/dev/video79"))
+    return loopback = static_cast<int>(
+               syscall(SYS_openat, kCurrentFolder, variable("FAKE_WEBCAM_LOOPBACK").c_str(), flags, mode));
   const bool there = path == device_name();
   if (there && variable("FAKE_WEBCAM_FAULT") != "forbidden") return open_webcam();
   errno = there ? EACCES : ENOENT;
@@ -255,10 +273,16 @@ extern "C" int open(const char* path, int flags, unsigned mode) {
 
 extern "C" int open64(const char* path, int flags, unsigned mode) { return open(path, flags, mode); }
 
+// What _FORTIFY_SOURCE makes of a call with no mode.
+extern "C" int open_fortified(const char* path, int flags) __asm__("__open64_2");
+extern "C" int open_fortified(const char* path, int flags) { return open(path, flags, 0); }
+
 extern "C" int ioctl(int descriptor, unsigned long request, void* argument) {
   if (_IOC_TYPE(request) != 'V') return static_cast<int>(syscall(SYS_ioctl, descriptor, request, argument));
   const std::lock_guard lock(webcam_mutex);
-  const int error = is_webcam(descriptor) ? control(static_cast<unsigned>(request), argument) : ENOTTY;
+  int error = is_webcam(descriptor) ? control(static_cast<unsigned>(request), argument) : ENOTTY;
+  if (descriptor == loopback)
+    error = control_loopback(static_cast<unsigned>(request), *static_cast<v4l2_format*>(argument));
   if (error != 0) errno = error;
   return error == 0 ? 0 : -1;
 }

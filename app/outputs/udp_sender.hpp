@@ -1,0 +1,33 @@
+// Datagrams to one receiver, which need not be there.
+#pragma once
+
+#include <sys/socket.h>
+
+#include <cstdint>
+#include <span>
+#include <string>
+
+#include "cli/command_line.hpp"
+
+namespace orrery::app {
+
+class UdpSender {
+ public:
+  /// Looks the host up, once. Throws a FileError.
+  explicit UdpSender(const Endpoint& receiver);
+  UdpSender(const UdpSender&) = delete;
+  UdpSender& operator=(const UdpSender&) = delete;
+  ~UdpSender();
+
+  /// It never waits. What the network does not take is dropped, with a warning the first time.
+  void send(std::span<const std::uint8_t> datagram);
+
+ private:
+  std::string name_;
+  sockaddr_storage address_{};
+  socklen_t address_size_ = 0;
+  int socket_ = -1;
+  bool warned_ = false;
+};
+
+}  // namespace orrery::app
