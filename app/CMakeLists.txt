@@ -14,7 +14,9 @@ pkg_check_modules(liblo REQUIRED IMPORTED_TARGET liblo)
 embed_files(orrery_templates orrery::templates blender_template.hpp ${CMAKE_CURRENT_SOURCE_DIR}/formats/blender_shot.py)
 
 add_library(orrery_app STATIC
+  calibrate/board_finder.cpp
   calibrate/calibrate.cpp
+  calibrate/charuco.cpp
   calibrate/estimate.cpp
   calibrate/lens_fit.cpp
   calibrate/session.cpp

@@ -95,7 +95,7 @@ set_source_files_properties(app/calibration_test.cpp app/properties_test.cpp PRO
 set_source_files_properties(support/main.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 join_sources(orrery_tests)
 target_link_libraries(orrery_tests PRIVATE orrery_bench orrery_layout doctest::doctest nlohmann_json::nlohmann_json Vulkan::Headers)
-orrery_find_opencv(tests::opencv core imgproc calib3d stitching)
+orrery_find_opencv(tests::opencv core imgproc calib3d stitching aruco)
 target_link_libraries(orrery_tests PRIVATE tests::opencv)
 target_include_directories(orrery_tests PRIVATE ../cuda)  # Tests may reach into any room.
 

@@ -26,7 +26,7 @@ class Coach {
                       100 * coverage.share, coverage.barest));
       if (!sighting.objection.empty()) say("not yet: " + sighting.objection);
     } else if (seconds - last_word_s_ >= kSecondsBetweenHints) {
-      say(sighting.corners.empty() ? "no board in view: all of it must show, with its white margin"
+      say(sighting.corners.empty() ? "no board in view: one without markers must all show, with its margin"
                                    : "this view is known: move or tilt the board");
     } else {
       return;

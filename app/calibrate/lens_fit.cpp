@@ -27,8 +27,12 @@ Problem pose_problem(const Shoot& shoot, const std::vector<BoardView>& views, Le
   problem.pixels.resize(views.size());
   const std::vector<Vec3> points = chessboard_points({shoot.board.columns, shoot.board.rows, 1});
   for (std::size_t view = 0; view < views.size(); ++view) {
-    for (const Vec3 point : points) problem.points[view].emplace_back(point.x, point.y, point.z);
-    for (const Vec2 pixel : views[view].corners) problem.pixels[view].emplace_back(pixel.x, pixel.y);
+    for (std::size_t i = 0; i < points.size(); ++i) {
+      const std::optional<Vec2>& pixel = views[view].corners.at(i);
+      if (!pixel) continue;
+      problem.points[view].emplace_back(points[i].x, points[i].y, points[i].z);
+      problem.pixels[view].emplace_back(pixel->x, pixel->y);
+    }
   }
   return problem;
 }

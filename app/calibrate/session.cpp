@@ -25,6 +25,7 @@ CalibrationSession::CalibrationSession(const Chessboard& board, LensOption lens,
     : shoot_{board, source.format.width, source.format.height},
       terms_(terms_of(lens)),
       source_(std::move(source)),
+      finder_(board),
       collector_(shoot_),
       next_trial_(kEnoughViews),
       needs_coverage_(needs_coverage) {}
@@ -35,10 +36,13 @@ Sighting CalibrationSession::look(const SourceFrame& frame) {
   const ChessboardSearch search =
       photo || frames_ % kFramesBetweenThoroughSearches == 0 ? ChessboardSearch::kThorough : ChessboardSearch::kQuick;
   BoardView view{photo ? source_.image_at(frame.seconds) : fmt::format("frame {}", frames_),
-                 find_chessboard({image.pixels, image.width, image.height}, shoot_.board, search)};
+                 finder_.find(image, search)};
   ++frames_;
-  Sighting sighting{view.corners};
+  Sighting sighting;
   if (view.corners.empty()) return sighting;
+  for (const std::optional<Vec2>& corner : view.corners) {
+    if (corner) sighting.corners.push_back(*corner);
+  }
   view.blur_px = measure_blur(image, shoot_.board, view.corners);
   sighting.is_new = collector_.add(std::move(view));
   if (sighting.is_new && source_.live) sighting.objection = try_views();
@@ -62,7 +66,7 @@ Estimate CalibrationSession::finish() const {
     const Chessboard& board = shoot_.board;
     throw PoorViews(
         fmt::format("no {}x{} chessboard was found in {} frame{}; --board counts the inner corners, so that is a "
-                    "board of {}x{} squares, and all of it must show",
+                    "board of {}x{} squares, and unless it is a ChArUco board, all of it must show",
                     board.columns, board.rows, frames_, frames_ == 1 ? "" : "s", board.columns + 1, board.rows + 1));
   }
   return estimate_ ? *estimate_ : estimate_camera(shoot_, collector_.choose(), terms_);

@@ -1,6 +1,7 @@
 // Looks for a chessboard in frame after frame, until there are no more or a live source has shown enough.
 #pragma once
 
+#include "calibrate/board_finder.hpp"
 #include "calibrate/estimate.hpp"
 #include "cli/command_line.hpp"
 #include "media/frame_queue.hpp"
@@ -9,7 +10,7 @@ namespace orrery::app {
 
 /// What one frame gave.
 struct Sighting {
-  std::vector<Vec2> corners;  ///< None unless the whole board was there.
+  std::vector<Vec2> corners;  ///< Those that were seen.
   bool is_new = false;        ///< The board was in a new place.
   std::string objection;      ///< Why a calibration that was tried on a live source's views will not do yet.
 };
@@ -36,6 +37,7 @@ class CalibrationSession {
   Shoot shoot_;
   LensTerms terms_;
   SourceInfo source_;
+  BoardFinder finder_;
   ViewCollector collector_;
   std::vector<std::uint8_t> grey_;
   long frames_ = 0;

@@ -18,47 +18,69 @@ float edge_width(const GreyImage& image, Vec2 middle, Vec2 reach) {
   const Vec2 step = (1 / greater(norm(reach), 1e-3F)) * reach;
   const auto level = [&](int i) { return sample(image, middle + static_cast<float>(i) * step); };
   float steepest = 1;
-  for (int i = -steps; i < steps; ++i) steepest = greater(steepest, std::abs(level(i + 1) - level(i)));
-  return std::abs(level(steps) - level(-steps)) / steepest;
+  float darkest = level(steps);
+  float lightest = darkest;  // Not just of the two ends, which may lie on a marker.
+  for (int i = -steps; i < steps; ++i) {
+    steepest = greater(steepest, std::abs(level(i + 1) - level(i)));
+    darkest = lesser(darkest, level(i));
+    lightest = greater(lightest, level(i));
+  }
+  return (lightest - darkest) / steepest;
 }
 
-bool among_corners(const Chessboard& board, const std::vector<Vec2>& corners, Vec2 pixel) {
-  for (int first = 0; first + board.columns < board.columns * board.rows; ++first) {
-    if ((first + 1) % board.columns == 0) continue;
-    const std::array<int, 5> round{first, first + 1, first + 1 + board.columns, first + board.columns, first};
-    bool inside = true;
-    for (int i = 0; i < 4 && inside; ++i)
-      inside = determinant(Mat2{corners[round[i + 1]] - corners[round[i]], pixel - corners[round[i]]}) >= 0;
-    if (inside) return true;
+bool is_in_square(const std::array<Vec2, 4>& square, Vec2 pixel) {
+  for (std::size_t i = 0; i < 4; ++i) {
+    if (determinant(Mat2{square[(i + 1) % 4] - square[i], pixel - square[i]}) < 0) return false;
   }
-  return false;
+  return true;
+}
+
+std::ptrdiff_t hidden_corners(const BoardView& view) {
+  return std::ranges::count(view.corners, false, &std::optional<Vec2>::has_value);
+}
+
+/// Markers give each corner the same number in every view. Infinite if the views share none.
+float furthest_shift(const BoardCorners& a, const BoardCorners& b) {
+  float furthest = -1;
+  for (std::size_t i = 0; i < a.size(); ++i) {
+    if (a[i] && b[i]) furthest = greater(furthest, norm(*a[i] - *b[i]));
+  }
+  return furthest < 0 ? INFINITY : furthest;
 }
 
 }  // namespace
 
-float measure_blur(const GreyImage& image, const Chessboard& board, const std::vector<Vec2>& corners) {
-  Vec2 total{};
-  for (int row = 0; row + 1 < board.rows; ++row) {
-    for (int column = 0; column + 1 < board.columns; ++column) {
-      const int index = row * board.columns + column;
-      const Vec2 across = corners[index + 1] - corners[index];
-      const Vec2 down = corners[index + board.columns] - corners[index];
-      total = total + Vec2{edge_width(image, corners[index] + 0.5F * down, 0.35F * across),
-                           edge_width(image, corners[index] + 0.5F * across, 0.35F * down)};
-    }
+std::vector<std::array<Vec2, 4>> whole_squares(const Chessboard& board, const BoardCorners& corners) {
+  std::vector<std::array<Vec2, 4>> squares;
+  for (int top = 0, bottom = board.columns; bottom < std::ssize(corners); ++top, ++bottom) {
+    if ((top + 1) % board.columns != 0 && corners[top] && corners[top + 1] && corners[bottom + 1] && corners[bottom])
+      squares.push_back({*corners[top], *corners[top + 1], *corners[bottom + 1], *corners[bottom]});
   }
-  return greater(total.x, total.y) / static_cast<float>((board.columns - 1) * (board.rows - 1));
+  return squares;
+}
+
+float measure_blur(const GreyImage& image, const Chessboard& board, const BoardCorners& corners) {
+  const std::vector<std::array<Vec2, 4>> squares = whole_squares(board, corners);
+  Vec2 total{};
+  for (const std::array<Vec2, 4>& square : squares) {
+    const Vec2 across = square[1] - square[0];
+    const Vec2 down = square[3] - square[0];
+    total = total + Vec2{edge_width(image, square[0] + 0.5F * down, 0.35F * across),
+                         edge_width(image, square[0] + 0.5F * across, 0.35F * down)};
+  }
+  return greater(total.x, total.y) / static_cast<float>(squares.size());
 }
 
 /// How far the outermost corners are from the other view's, in whatever order: a board turned over tells nothing new.
 float ViewCollector::distance(const BoardView& a, const BoardView& b) const {
+  if (hidden_corners(a) + hidden_corners(b) > 0) return furthest_shift(a.corners, b.corners) / shoot_.diagonal();
   const int columns = shoot_.board.columns;
   const int count = columns * shoot_.board.rows;
   const std::array<int, 4> outermost{0, columns - 1, count - columns, count - 1};
   float furthest = 0;
   for (const int own : outermost) {
     float nearest = INFINITY;
-    for (const int other : outermost) nearest = lesser(nearest, norm(a.corners[own] - b.corners[other]));
+    for (const int other : outermost) nearest = lesser(nearest, norm(*a.corners[own] - *b.corners[other]));
     furthest = greater(furthest, nearest);
   }
   return furthest / shoot_.diagonal();
@@ -72,7 +94,8 @@ bool ViewCollector::add(BoardView view) {
     places_.push_back({view, view});
     return true;
   }
-  if (view.blur_px < nearest->sharpest.blur_px) nearest->sharpest = std::move(view);
+  const auto flaws = [](const BoardView& own) { return std::pair(hidden_corners(own), own.blur_px); };
+  if (flaws(view) < flaws(nearest->sharpest)) nearest->sharpest = std::move(view);
   return false;
 }
 
@@ -100,12 +123,15 @@ BoardCoverage measure_coverage(const Shoot& shoot, const std::vector<BoardView>&
   constexpr int kSamples = BoardCoverage::kCells;
   constexpr int kPerPlace = kSamples * kSamples / 9;
   BoardCoverage coverage;
+  std::vector<std::array<Vec2, 4>> squares;
+  for (const BoardView& view : views)
+    std::ranges::copy(whole_squares(shoot.board, view.corners), std::back_inserter(squares));
   std::array<int, 9> covered{};
   for (int i = 0; i < kSamples * kSamples; ++i) {
     const Vec2 point = (1.0F / kSamples) * (to_vec2(i % kSamples, i / kSamples) + Vec2{0.5F, 0.5F});
     const Vec2 pixel{point.x * static_cast<float>(shoot.width), point.y * static_cast<float>(shoot.height)};
-    const auto covers = [&](const BoardView& view) { return among_corners(shoot.board, view.corners, pixel); };
-    coverage.cells.at(i) = std::ranges::any_of(views, covers);
+    const auto covers = [&](const std::array<Vec2, 4>& square) { return is_in_square(square, pixel); };
+    coverage.cells.at(i) = std::ranges::any_of(squares, covers);
     covered[place_of(point)] += coverage.cells.at(i) ? 1 : 0;
   }
   coverage.share = static_cast<float>(std::reduce(covered.begin(), covered.end())) / (kSamples * kSamples);

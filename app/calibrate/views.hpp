@@ -1,14 +1,22 @@
 // The views of a chessboard that a calibration is made from: choosing them, and what they cover.
 #pragma once
 
+#include <optional>
+
 #include "math/image.hpp"
 #include "target/chessboard.hpp"
 
 namespace orrery::app {
 
+/// All its inner corners row by row, with a pixel for each that was seen. Empty if the board was not.
+using BoardCorners = std::vector<std::optional<Vec2>>;
+
+/// The squares whose four corners were seen. Those go clockwise from the top left.
+std::vector<std::array<Vec2, 4>> whole_squares(const Chessboard& board, const BoardCorners& corners);
+
 struct BoardView {
   std::string name;  ///< For messages.
-  std::vector<Vec2> corners;
+  BoardCorners corners;
   float blur_px = 0;
 };
 
@@ -21,9 +29,9 @@ struct Shoot {
 };
 
 /// The width of the squares' edges, in the board's more blurred direction.
-float measure_blur(const GreyImage& image, const Chessboard& board, const std::vector<Vec2>& corners);
+float measure_blur(const GreyImage& image, const Chessboard& board, const BoardCorners& corners);
 
-/// Keeps the sharpest view of each place where the board was held.
+/// Keeps one view of each place where the board was held: the sharpest of those with most corners.
 class ViewCollector {
  public:
   explicit ViewCollector(const Shoot& shoot) : shoot_(shoot) {}

@@ -394,7 +394,7 @@ Command parse_bench(const std::vector<std::string>& arguments) {
 
 Command parse_calibrate(const std::vector<std::string>& arguments) {
   CalibrateOptions o;
-  CLI::App app("Measures a camera and its lens from views of a chessboard.", "orrery calibrate");
+  CLI::App app("Measures a camera and its lens from views of a chessboard or a ChArUco board.", "orrery calibrate");
   app.footer("For a board to print: orrery target chessboard:9x6:0.025 --print board.pdf");
   app.add_option("SOURCE", o.source, "A camera (0 or /dev/video0), a video, a folder of images, a URL, or - for stdin")
       ->type_name("")

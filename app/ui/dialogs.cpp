@@ -92,7 +92,7 @@ void show_dialogs(Ui& ui) {
   });
   dialog("Choose a camera", ui.webcams.has_value(), 480, 0,
          [&] { ask_for_webcam(ui, ui.webcams.value_or(std::vector<Webcam>())); });
-  dialog("Keys and gestures", ui.help, 840, 0, [&] { show_help(ui); });
+  dialog("Keys and gestures", ui.help, 920, 0, [&] { show_help(ui); });
   dialog("A picture", !ui.desk.pictures.empty(), 420, 0, [&] { ask_about_picture(ui); });
 }
 

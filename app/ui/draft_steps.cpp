@@ -42,7 +42,7 @@ void show_board_advice(const Calibrator& calibrator) {
   if (!progress.objection.empty()) paragraph("Not yet: " + progress.objection + ".", kDoubtColour);
   if (progress.views > 0) aside("Least covered: " + progress.coverage.barest + ".");
   if (progress.last.corners.empty())
-    paragraph("No board is in view. All of it must show, with its white margin, and the corners must be counted right.",
+    paragraph("No board is in view. One without markers must all show, with its margin. Check the count of corners.",
               kDoubtColour);
 }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <set>
 
+#include "calibrate/board_finder.hpp"
 #include "calibrate/estimate.hpp"
 #include "camera/calibrations.hpp"
 #include "formats/calibration.hpp"
@@ -40,13 +41,32 @@ std::vector<app::BoardView> noisy_views(const Camera& camera, const std::vector<
   Random random(3, 0);
   std::vector<app::BoardView> views;
   for (const Rigid& pose : poses) {
-    views.push_back({std::to_string(views.size()), true_corners(camera, pose), 1});
-    for (Vec2& corner : views.back().corners) {
+    app::BoardView& view = views.emplace_back(app::BoardView{std::to_string(views.size()), {}, 1});
+    for (const Vec2 corner : true_corners(camera, pose)) {
       const Vec3 noise = random_vector(random, 0.26F);
-      corner = corner + Vec2{noise.x, noise.y};
+      view.corners.emplace_back(corner + Vec2{noise.x, noise.y});
     }
   }
   return views;
+}
+
+/// `kBoard` with markers. They count along its short side if it is `turned`, and its first square is light if it is
+/// `swapped`, as some were before OpenCV 4.6.
+std::function<bool(Vec2)> charuco(int dictionary, int marker_px, bool turned = false, bool swapped = false) {
+  constexpr int kSquarePx = 96;
+  const int across = turned ? 7 : 10;
+  return [=, grey = opencv::draw_charuco(across, 70 / across, kSquarePx, marker_px, dictionary)](Vec2 at) {
+    const Vec2 own = kSquarePx * (turned ? Vec2{7 - at.y, at.x} : at);
+    int x = lesser(floor_to_int(own.x), across * kSquarePx - 1);
+    if (swapped) x += x / kSquarePx % 2 == 0 ? kSquarePx : -kSquarePx;
+    return grey.at(floor_to_int(own.y) * across * kSquarePx + x) == 0;
+  };
+}
+
+app::BoardCorners find_board(const app::Picture& picture, const Chessboard& board, bool inverted) {
+  std::vector<std::uint8_t> grey(picture.rgba.size());
+  std::ranges::transform(picture.rgba, grey.begin(), [&](Rgba c) { return inverted ? 255 - luma(c) : luma(c); });
+  return app::BoardFinder(board).find({grey.data(), picture.width, picture.height}, ChessboardSearch::kThorough);
 }
 
 }  // namespace
@@ -81,6 +101,50 @@ TEST_CASE("each lens model is recovered from pictures, into a file that OpenCV a
         app::format_calibration(found));
 }
 
+TEST_CASE("ChArUco boards of any dictionary and layout, and boards that are light on dark, give their corners") {
+  constexpr int k4x4x50 = 0;
+  constexpr int k6x6x250 = 10;
+  constexpr int kOriginal = 16;
+  constexpr int k36h11 = 20;
+  const Camera camera = barrel_camera();
+  const Rigid pose = facing(0.3F, 20, -15, 10);
+  const std::vector<Vec2> truth = true_corners(camera, pose);
+  const std::vector<std::function<bool(Vec2)>> patterns{
+      {}, charuco(k4x4x50, 48), charuco(k6x6x250, 72, true), charuco(kOriginal, 70, false, true), charuco(k36h11, 72)};
+  for (std::size_t kind = 0; kind < patterns.size(); ++kind) {
+    const app::Picture picture = photograph_board(camera, pose, kBoard, patterns[kind]);
+    for (const bool inverted : {false, true}) {
+      CAPTURE(kind);
+      CAPTURE(inverted);
+      app::BoardCorners corners = find_board(picture, kBoard, inverted);
+      REQUIRE(corners.size() == truth.size());
+      REQUIRE(std::ranges::all_of(corners, &std::optional<Vec2>::has_value));
+      if (norm(*corners.back() - truth.front()) < 1) std::ranges::reverse(corners);  // Either way up will do.
+      for (std::size_t i = 0; i < truth.size(); ++i) CHECK(norm(*corners[i] - truth[i]) < 0.35F);
+    }
+    // Squares that were counted for corners must not give a wrong board.
+    if (kind == 1) CHECK(find_board(picture, {10, 7, 0.025F}, false).empty());
+  }
+}
+
+TEST_CASE("a ChArUco board calibrates though it is never all in view") {
+  const Sandbox sandbox;
+  const Camera truth = barrel_camera();
+  const std::function<bool(Vec2)> board = charuco(0, 72);
+  const auto with_thumb = [&](Vec2 at) { return norm(at - Vec2{5, 3}) < 0.9F || board(at); };
+  for (int i = 0; i < 10; ++i) {
+    const Vec2 way{std::cos(static_cast<float>(i) * 0.63F), std::sin(static_cast<float>(i) * 0.63F)};
+    const Rigid pose = facing(0.24F, 30 * way.y, 30 * way.x, 20 * way.x) * Rigid{turned(22 * way.x, 12 * way.y), {}};
+    const app::Picture picture = photograph_board(truth, pose, kBoard, with_thumb);
+    for (const char* copy : {"a", "b"}) sandbox.write("in/" + std::to_string(i) + copy + ".png", picture);
+  }
+  const Outcome outcome = sandbox.shell(std::string("orrery calibrate in") + kOptions);
+  REQUIRE_MESSAGE(outcome.status == 0, outcome.err);
+  CHECK_MESSAGE(has(outcome.out, "Views: 10 used; the board was in 20 of 20 frames"), outcome.out);
+  CHECK(number_after(outcome.out, "Coverage:") > 70);
+  check_camera(app::read_calibration(sandbox / "camera.yml", {640, 360}), truth);
+}
+
 TEST_CASE("fisheyes are fitted from a narrow one to one whose circle lies inside the frame") {
   for (const float focal : {110.0F, 160.0F, 300.0F, 500.0F}) {
     CAPTURE(focal);
@@ -105,7 +169,7 @@ TEST_CASE("a fisheye that is taken for a pinhole leads to the advice to change t
 
 TEST_CASE("a view that fits far worse than the rest is dropped") {
   std::vector<app::BoardView> views = noisy_views(barrel_camera(), varied_poses(barrel_camera(), 20, 0.45F));
-  for (int i = 0; i < 18; ++i) views[4].corners[i].x += 4;
+  for (int i = 0; i < 18; ++i) views[4].corners[i]->x += 4;
   const app::Estimate estimate = app::estimate_camera({kBoard, 640, 360}, views, {});
   CHECK(estimate.dropped == std::vector<std::string>{"4"});
   CHECK(estimate.fit.rms_px < 0.22F);
@@ -162,7 +226,8 @@ TEST_CASE("of each place the sharpest view is kept, and blurred places are left 
     const app::Picture picture = sandbox.read_image(name);
     std::vector<std::uint8_t> grey(picture.rgba.size());
     std::ranges::transform(picture.rgba, grey.begin(), luma);
-    return app::measure_blur({grey.data(), 640, 360}, kBoard, true_corners(small_camera(), pose));
+    const std::vector<Vec2> corners = true_corners(small_camera(), pose);
+    return app::measure_blur({grey.data(), 640, 360}, kBoard, {corners.begin(), corners.end()});
   };
   CHECK(blur("smeared.png") > 2 * blur("sharp.png"));
 

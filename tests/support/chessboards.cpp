@@ -6,7 +6,8 @@
 
 namespace orrery::test {
 
-app::Picture photograph_board(const Camera& camera, const Rigid& board_from_camera, const Chessboard& board) {
+app::Picture photograph_board(const Camera& camera, const Rigid& board_from_camera, const Chessboard& board,
+                              const std::function<bool(Vec2)>& is_dark) {
   constexpr int kSamples = 4;  // Each way in a pixel.
   const Target squares = chessboard_target(board, 1);
   const Vec2 size = to_vec2(squares.width, squares.height);
@@ -16,8 +17,9 @@ app::Picture photograph_board(const Camera& camera, const Rigid& board_from_came
     const Vec2 at = (1 / board.square_m) * Vec2{hit.x, hit.y} + 0.5F * size;
     const float outside = std::max({-at.x, -at.y, at.x - size.x, at.y - size.y});
     if (ray.z <= 0 || outside > 0.8F) return 130;
-    return outside < 0 && luma(squares.rgba.at(floor_to_int(at.y) * squares.width + floor_to_int(at.x))) == 0 ? 30
-                                                                                                              : 220;
+    if (outside >= 0) return 220;
+    if (is_dark) return is_dark(at) ? 30 : 220;
+    return luma(squares.rgba.at(floor_to_int(at.y) * squares.width + floor_to_int(at.x))) == 0 ? 30 : 220;
   };
   app::Picture picture{camera.width, camera.height};
   for (int i = 0; i < camera.width * camera.height; ++i) {

@@ -1,6 +1,8 @@
 // Simulated views of a chessboard.
 #pragma once
 
+#include <functional>
+
 #include "support/scenes.hpp"
 #include "target/chessboard.hpp"
 
@@ -8,8 +10,9 @@ namespace orrery::test {
 
 constexpr Chessboard kBoard{9, 6, 0.025F};
 
-/// The board on white paper, before a grey wall.
-app::Picture photograph_board(const Camera& camera, const Rigid& board_from_camera, const Chessboard& board = kBoard);
+/// The board on white paper, before a grey wall. `is_dark` may give it another pattern, by the place in squares.
+app::Picture photograph_board(const Camera& camera, const Rigid& board_from_camera, const Chessboard& board = kBoard,
+                              const std::function<bool(Vec2)>& is_dark = {});
 
 std::vector<Vec2> true_corners(const Camera& camera, const Rigid& board_from_camera, const Chessboard& board = kBoard);
 

@@ -3,6 +3,12 @@
 #include <opencv2/calib3d.hpp>
 #include <opencv2/imgproc.hpp>
 #include <opencv2/stitching/detail/warpers.hpp>
+#if __has_include(<opencv2/objdetect/charuco_detector.hpp>)  // Since 4.7.
+#include <opencv2/objdetect/charuco_detector.hpp>
+#define ORRERY_CHARUCO_DETECTOR
+#else
+#include <opencv2/aruco/charuco.hpp>
+#endif
 
 namespace orrery::test::opencv {
 namespace {
@@ -51,6 +57,21 @@ void write_calibration(const std::string& path, const Calibration& calibration, 
   file << "image_size" << cv::Size(calibration.width, calibration.height);
   file << "camera_matrix" << cv::Mat(camera_matrix(calibration));
   file << "distortion_coefficients" << cv::Mat(all_coefficients(calibration), true);
+}
+
+std::vector<std::uint8_t> draw_charuco(int across, int down, int square_px, int marker_px, int dictionary) {
+  const auto square = static_cast<float>(square_px);
+  const auto marker = static_cast<float>(marker_px);
+  const cv::Size size(across * square_px, down * square_px);
+  cv::Mat image;
+#ifdef ORRERY_CHARUCO_DETECTOR
+  cv::aruco::CharucoBoard({across, down}, square, marker, cv::aruco::getPredefinedDictionary(dictionary))
+      .generateImage(size, image);
+#else
+  cv::aruco::CharucoBoard::create(across, down, square, marker, cv::aruco::getPredefinedDictionary(dictionary))
+      ->draw(size, image);
+#endif
+  return {image.begin<std::uint8_t>(), image.end<std::uint8_t>()};
 }
 
 Maps build_maps(const Calibration& calibration, const Mat3& panorama_from_camera, const WarpSurface& surface) {

@@ -18,6 +18,9 @@ Calibration read_calibration(const std::string& path);
 /// As cv::FileStorage writes a file of that name.
 void write_calibration(const std::string& path, const Calibration& calibration, bool base64);
 
+/// A ChArUco board of so many squares as OpenCV draws it, in grey and with no margin.
+std::vector<std::uint8_t> draw_charuco(int across, int down, int square_px, int marker_px, int dictionary);
+
 struct Maps {
   PixelRect rect;
   std::vector<float> x, y;
