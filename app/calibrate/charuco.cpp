@@ -17,9 +17,9 @@ constexpr std::size_t kFewestSquares = 4;  // With all their corners, in one vie
 constexpr float kLeastAgreement = 0.8F;    // Of the markers that a layout makes neighbours.
 
 /// By their ids. The corners go clockwise from the top left.
-using Markers = std::map<int, std::array<Vec2, 4>>;
+using MarkerQuads = std::map<int, std::array<Vec2, 4>>;
 
-Markers detect_markers(const cv::Mat& image, int dictionary) {
+MarkerQuads detect_markers(const cv::Mat& image, int dictionary) {
   std::vector<std::vector<cv::Point2f>> quads;
   std::vector<int> ids;
   cv::aruco::DetectorParameters parameters;
@@ -31,7 +31,7 @@ Markers detect_markers(const cv::Mat& image, int dictionary) {
   cv::aruco::detectMarkers(image, cv::aruco::getPredefinedDictionary(dictionary), quads, ids,
                            cv::makePtr<cv::aruco::DetectorParameters>(parameters));
 #endif
-  Markers markers;
+  MarkerQuads markers;
   for (std::size_t i = 0; i < ids.size(); ++i) {
     for (std::size_t k = 0; k < 4; ++k) markers[ids[i]].at(k) = {quads[i].at(k).x, quads[i].at(k).y};
   }
@@ -54,7 +54,7 @@ bool meets(const std::array<Vec2, 4>& marker, int corner, Vec2 other) {
 
 /// Markers count row by row, over the squares whose x + y has this parity. If the board is `turned`, their rows are its
 /// columns. None if the markers do not lie so.
-std::vector<MarkerGap> gaps_in_layout(const Markers& markers, const Chessboard& board, bool turned, int parity) {
+std::vector<MarkerGap> gaps_in_layout(const MarkerQuads& markers, const Chessboard& board, bool turned, int parity) {
   const int across = turned ? board.rows : board.columns;
   const int down = turned ? board.columns : board.rows;
   const auto marker_at = [&](int x, int y) { return markers.find((y * (across + 1) + x) / 2); };
@@ -101,7 +101,7 @@ std::vector<int> charuco_dictionaries() {
 
 BoardCorners find_charuco(const GreyImage& image, const Chessboard& board, int dictionary) {
   const cv::Mat pixels(image.height, image.width, CV_8U, const_cast<std::uint8_t*>(image.pixels));
-  const Markers markers = detect_markers(pixels, dictionary);
+  const MarkerQuads markers = detect_markers(pixels, dictionary);
   std::vector<MarkerGap> best;
   for (const bool turned : {false, true}) {
     for (const int parity : {1, 0}) {
