@@ -269,6 +269,13 @@ TEST_CASE_FIXTURE(ShortFootage, "OSC and FreeD carry the log's poses once, and n
   }
 }
 
+TEST_CASE_FIXTURE(SmallClip, "a pose is sent before its frame is drawn") {
+  const Receiver osc;
+  const std::string failing = with_failing_vulkan() + "FAILING_VULKAN_AFTER=0 FAILING_VULKAN_RESULT=-4 ";
+  CHECK(shell(failing + kPlayClip + "--one-pass --osc " + osc.name()).status == 1);
+  CHECK(decode_osc(osc.datagrams().at(0)).words.starts_with("/orrery/state 0 "));
+}
+
 TEST_CASE_FIXTURE(SmallClip, "a receiver that is absent is no fault, and a benchmark times the sending") {
   const std::string absent = Receiver().name();
   const Outcome outcome = succeed("clip.mp4 --track target --model none --benchmark --osc " + absent);
