@@ -58,6 +58,7 @@ add_library(orrery_app STATIC
   outputs/frames_sink.cpp
   outputs/image_sequence.cpp
   outputs/log_sink.cpp
+  outputs/map_sink.cpp
   outputs/output_checks.cpp
   outputs/outputs.cpp
   outputs/panorama_sink.cpp

@@ -25,6 +25,7 @@ add_library(orrery_input STATIC
   formats/keyed_cameras.cpp
   formats/keyed_lens.cpp
   formats/keyed_tree.cpp
+  formats/map_file.cpp
   formats/poses.cpp
   formats/table_numbers.cpp
   media/card_decoding.cpp

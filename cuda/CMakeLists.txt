@@ -61,7 +61,7 @@ target_link_libraries(orrery_tracker PUBLIC orrery_vision PRIVATE orrery::opencv
 add_room(orrery_tracker features USES math SOURCES distances.cpp matching.cpp KERNELS kernels.cpp)
 add_room(orrery_tracker bundle USES camera optim SOURCES bundle_adjuster.cpp layout.cpp resect.cpp KERNELS kernels.cpp)
 add_room(orrery_tracker reconstruction USES bundle features LINKS orrery::opencv
-  SOURCES choose_model.cpp fitting.cpp grow.cpp image_motion.cpp join.cpp localise.cpp recognise.cpp
+  SOURCES choose_model.cpp control_points.cpp fitting.cpp grow.cpp image_motion.cpp join.cpp localise.cpp recognise.cpp
     reconstruction.cpp relative_poses.cpp seed.cpp shots.cpp solve_clip.cpp target_map.cpp track_store.cpp)
 add_room(orrery_tracker targets USES library reconstruction LINKS orrery::opencv
   SOURCES target_detection.cpp target_tracker.cpp planar/measure_detail.cpp planar/target_model.cpp
@@ -75,7 +75,7 @@ add_room(orrery_tracker anchors USES reconstruction SOURCES level.cpp surface.cp
 add_room(orrery_tracker slam/map USES anchors features pose
   SOURCES anchor.cpp atlas.cpp cloud.cpp sparse_map.cpp submap_alignments.cpp target_alignment.cpp)
 add_room(orrery_tracker slam/loop USES slam/map LINKS $<BUILD_INTERFACE:Eigen3::Eigen>
-  SOURCES close_loop.cpp place_recogniser.cpp pose_graph.cpp)
+  SOURCES close_loop.cpp feature_locator.cpp place_recogniser.cpp pose_graph.cpp saved_map_finder.cpp)
 add_room(orrery_tracker slam/mapping USES slam/loop
   SOURCES excerpt.cpp local_mapper.cpp relocalise_landmarks.cpp revise.cpp travel.cpp)
 add_room(orrery_tracker slam/frontend USES slam/map targets
@@ -84,7 +84,7 @@ add_room(orrery_tracker slam USES slam/frontend slam/mapping SOURCES keyframe_se
 add_room(orrery_tracker tracker USES rotation slam/frontend
   SOURCES frame_explainer.cpp tracking_stages.cpp KERNELS kernels.cpp)
 add_room(orrery_tracker solve USES tracker
-  SOURCES export_map.cpp final_solution.cpp map_path.cpp set_world.cpp solution.cpp solved_scene.cpp
+  SOURCES export_map.cpp final_solution.cpp map_path.cpp save_map.cpp set_world.cpp solution.cpp solved_scene.cpp
     standing_target.cpp trajectory.cpp)
 add_room(orrery_tracker panorama USES rotation LINKS $<BUILD_INTERFACE:Eigen3::Eigen> orrery::opencv
   SOURCES exposure.cpp layers.cpp panorama_builder.cpp plan.cpp seams.cpp stitcher.cpp KERNELS kernels.cpp)
@@ -95,4 +95,5 @@ add_room(orrery_tracker depth USES bundle interop LINKS orrery::opencv
 add_room(orrery_tracker display USES depth panorama solve
   SOURCES display_stages.cpp occlusion.cpp solved_content.cpp KERNELS kernels.cpp)
 add_room(orrery_tracker system USES display slam solve
-  SOURCES display.cpp pipeline.cpp pipeline_anchors.cpp pipeline_solving.cpp tracker.cpp tracker_options.cpp)
+  SOURCES display.cpp pipeline.cpp pipeline_anchors.cpp pipeline_solving.cpp saved_map.cpp tracker.cpp
+    tracker_options.cpp)

@@ -17,6 +17,7 @@ Outputs::Outputs(const OutputPaths& paths, const SourceInfo& source, const std::
   open(final_log_sink, paths.final_log, backend);
   open(trajectory_sink, paths.trajectory);
   open(camera_sink, paths.camera);
+  open(map_sink, paths.map);
   open(gltf_sink, paths.gltf);
   open(colmap_sink, paths.colmap);
   open(blender_sink, paths.blender);

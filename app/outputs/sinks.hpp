@@ -16,6 +16,7 @@ std::unique_ptr<Sink> video_sink(const std::string& path, const SourceInfo& sour
 std::unique_ptr<Sink> final_log_sink(const std::string& path, const std::string& backend);
 std::unique_ptr<Sink> trajectory_sink(const std::string& path);
 std::unique_ptr<Sink> camera_sink(const std::string& path);
+std::unique_ptr<Sink> map_sink(const std::string& path);
 std::unique_ptr<Sink> gltf_sink(const std::string& path);
 std::unique_ptr<Sink> colmap_sink(const std::string& folder);
 std::unique_ptr<Sink> blender_sink(const std::string& script);

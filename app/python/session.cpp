@@ -94,7 +94,7 @@ class Session {
           throw;
         }
         tracker_->wait();
-        app::place_chosen_anchors(plan_.anchors, frames_, *tracker_);
+        app::place_chosen_anchors(plan_, frames_, *tracker_);
       }
     });
   }

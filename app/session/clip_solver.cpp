@@ -45,7 +45,7 @@ std::shared_ptr<const SolvedClip> ClipSolver::run(const RunOptions& options, con
     }
     if (!seconds) break;
     clip->journal.add({frame, *seconds, *seconds}, tracker.track({pixels.get(), *seconds}), tracker);
-    place_chosen_anchors(plan.anchors, frame, tracker);
+    place_chosen_anchors(plan, frame, tracker);
     clip->seconds.push_back(*seconds);
     progress_ = kTracking * static_cast<float>(frame) / static_cast<float>(std::max(known, frame + 1));
   }

@@ -16,7 +16,7 @@ namespace {
 
 std::vector<PlacedModel> place_models(const Setup& setup, const Plan& plan) {
   std::vector<PlacedModel> models;
-  extend_models(setup, plan, plan.anchors.size(), models);
+  extend_models(setup, plan, plan.saved_anchors + plan.anchors.size(), models);
   return models;
 }
 
@@ -248,7 +248,7 @@ void FrameLoop::process(const SourceFrame& frame, const std::optional<render::Wi
   if (sender_.has_receiver()) send_pose();
   started_.reset();
   // An anchor shows in its own frame.
-  if (place_chosen_anchors(rig_->plan.anchors, time_.number, tracker()) && display() != nullptr) start_engine(nullptr);
+  if (place_chosen_anchors(rig_->plan, time_.number, tracker()) && display() != nullptr) start_engine(nullptr);
   const bool writes_view = outputs_->want_view();
   std::optional<render::Drawing> wanted;
   if (window || writes_view || reads_view) (wanted = drawing(window))->read_view |= writes_view;

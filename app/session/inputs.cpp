@@ -5,6 +5,7 @@
 #include "cli/report.hpp"
 #include "demo/demo.hpp"
 #include "files/files.hpp"
+#include "formats/map_file.hpp"
 #include "media/model_file.hpp"
 #include "target/target_file.hpp"
 
@@ -67,6 +68,7 @@ Setup read_setup(const RunOptions& options) {
   if (setup.models.empty()) setup.models.push_back(built_in_model());
   for (ModelChoice& choice : setup.models) choice.metres_per_unit = options.model_scale;
   if (!options.animation.empty()) choose_animation(options.animation, setup.models);
+  if (!options.map.empty()) setup.map = read_map(options.map);
   return setup;
 }
 
@@ -96,7 +98,8 @@ Plan plan_run(const RunOptions& options, const Setup& setup, const SourceInfo& s
                         .fov_degrees = setup.fov_degrees,
                         .targets = setup.targets,
                         .track = options.track,
-                        .seed = options.seed};
+                        .seed = options.seed,
+                        .map = named ? setup.map : nullptr};
   if (named) choice.anchors = options.anchors;
   if (named) choice.world = options.world;
   if (setup.source == kDemoName) {
@@ -107,6 +110,9 @@ Plan plan_run(const RunOptions& options, const Setup& setup, const SourceInfo& s
 
   plan.files = source.images;
   plan.files.insert(plan.files.end(), {file_named(setup.source), calibration_file(setup.camera), options.mask});
+  // A map may be extended in place.
+  if (std::error_code ignored; !std::filesystem::equivalent(options.map, options.outputs.map, ignored))
+    plan.files.push_back(options.map);
   for (const ModelChoice& own : setup.models) {
     plan.files.push_back(own.name);
     if (own.model) plan.files.insert(plan.files.end(), own.model->files.begin(), own.model->files.end());

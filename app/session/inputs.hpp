@@ -22,6 +22,7 @@ struct Setup {
   std::optional<float> fov_degrees;
   std::vector<Target> targets;      ///< With none, the built-in one is looked for.
   std::vector<ModelChoice> models;  ///< At least one. For the targets and then the anchors; the last serves the rest.
+  std::shared_ptr<const SavedMap> map;
 };
 
 Setup read_setup(const RunOptions& options);

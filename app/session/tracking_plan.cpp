@@ -76,9 +76,10 @@ FrameShape shape_of(const SourceInfo& source) {
   return {source.format.width, source.format.height, source.turn, source.pixel_aspect};
 }
 
-bool place_chosen_anchors(const std::vector<AnchorChoice>& anchors, long frame, Tracker& tracker) {
+bool place_chosen_anchors(const TrackingPlan& plan, long frame, Tracker& tracker) {
+  const std::vector<AnchorChoice>& anchors = plan.anchors;
   for (int i = 0; i < std::ssize(anchors); ++i) {
-    if (anchors[i].frame == frame) tracker.place_anchor(i, anchors[i].pixel);
+    if (anchors[i].frame == frame) tracker.place_anchor(static_cast<int>(plan.saved_anchors) + i, anchors[i].pixel);
   }
   return std::ranges::count(anchors, frame, &AnchorChoice::frame) > 0;
 }
@@ -95,10 +96,15 @@ TrackingPlan plan_tracking(const TrackingChoice& choice, const SourceInfo& sourc
                   .live = source.live,
                   .search_lazily = choice.targets.empty(),
                   .automatic_anchor = choice.is_loose() && choice.anchors.empty(),
-                  .expects_anchors = !choice.anchors.empty() || !world.floor.empty() || !world.origin.empty()},
+                  .expects_anchors = !choice.anchors.empty() || !world.floor.empty() || !world.origin.empty(),
+                  .saved_map = choice.map},
       .camera = to_camera(camera.calibration),
       .anchors = choice.anchors};
   check_places(choice, plan.camera);
+  if (choice.map && !choice.map->automatic_anchor) plan.saved_anchors = choice.map->anchors.size();
+  if (plan.saved_anchors + plan.anchors.size() > kMaxAnchors)
+    throw UsageError(
+        fmt::format("--anchor: the map has {} already, and there can be at most {}", plan.saved_anchors, kMaxAnchors));
   if (!choice.mask.empty()) plan.tracker.mask = read_mask(choice.mask, source.format);
   if (!source.images.empty()) plan.tracker.photos = source.images.size();
   plan.targets = choice.targets;

@@ -30,6 +30,7 @@ struct TrackingChoice {
   WorldMarks world;  ///< They are only checked.
   TrackMode track = TrackMode::kAuto;
   std::uint64_t seed = 0;
+  std::shared_ptr<const SavedMap> map;
 
   /// Whether the first model has no target of its own.
   bool is_loose() const { return targets.empty() || track == TrackMode::kRotation; }
@@ -40,6 +41,7 @@ struct TrackingPlan {
   Camera camera;                ///< As it is first taken to be.
   std::vector<Target> targets;  ///< That are looked for.
   std::vector<AnchorChoice> anchors;
+  std::size_t saved_anchors = 0;     ///< They come before those.
   std::vector<Vec2> target_sizes_m;  ///< For each that carries content.
 };
 
@@ -51,6 +53,6 @@ Target read_target(const std::string& text);
 FrameShape shape_of(const SourceInfo& source);
 
 /// Those of the last frame that was tracked, which has this number. Returns whether there were any.
-bool place_chosen_anchors(const std::vector<AnchorChoice>& anchors, long frame, Tracker& tracker);
+bool place_chosen_anchors(const TrackingPlan& plan, long frame, Tracker& tracker);
 
 }  // namespace orrery::app

@@ -22,7 +22,7 @@ struct ClipSolution {
   bool target_leads = false;             ///< The lens is the target's.
   std::optional<Reconstruction> target;  ///< With that lens.
   /// Of shots that never meet, those of more frames first. Each begins at its first camera, and its unit is the
-  /// distance of a typical point from there.
+  /// distance of a typical point from there, unless it holds known points.
   std::vector<Reconstruction> maps;
   std::vector<std::optional<SolvedFrame>> frames;  ///< Nothing for one that fits no map.
   std::optional<float> contradicting_focal;        ///< What the tracks say, if that is plainly not the given one.

@@ -120,9 +120,9 @@ void reweigh(Reconstruction& map, const std::vector<int>& views, const std::vect
       if (count++ == 0) first_sight = sight;
       parallax = greater(parallax, norm(sight - first_sight) * map.lens.camera.fx / (map.noise * sighting.noise_px));
     }
-    point.has_depth = parallax > kParallax;
+    point.has_depth = point.place.held || parallax > kParallax;
     if (count > 1) deviations[k] = std::sqrt(total / static_cast<float>(2 * count - 3));
-    if (count > 2) telling[k] = deviations[k];
+    if (count > 2 && point.sightings.front().slack_px == 0) telling[k] = deviations[k];
   });
   std::erase(telling, 0.0F);
   const float before = map.noise;
@@ -199,7 +199,7 @@ void adjust(Reconstruction& map, BundleAdjuster& adjuster, const Adjustment& adj
     bundle.views.push_back(view);
   }
   for (BundleObservation& seen : bundle.observations) seen.view = slots[seen.view];
-  if (std::ranges::none_of(bundle.views, &BundleView::held) && !bundle.points.front().held)
+  if (std::ranges::none_of(bundle.views, &BundleView::held) && std::ranges::none_of(bundle.points, &BundlePoint::held))
     bundle.views.front().held = true;
 
   const float prior_weight = std::sqrt(greater(1.0F, static_cast<float>(bundle.observations.size()) / kIndependent));

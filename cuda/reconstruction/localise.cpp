@@ -86,7 +86,9 @@ std::vector<Correspondence> match_frame(const Reconstruction& map, Frames frames
     while (next != known.end() && next->first < seen.track) ++next;
     if (next == known.end() || next->first != seen.track) continue;
     const ScenePoint& point = map.points[-next->second];
-    matches.push_back({point.place, map.observe(sighting_of(seen, 0, map.lens.camera))});
+    Sighting sighting = sighting_of(seen, 0, map.lens.camera);
+    sighting.slack_px = point.sightings.front().slack_px;
+    matches.push_back({point.place, map.observe(sighting)});
     matches.back().seen.weight *= point.trust;
     points.push_back(-next->second);
   }

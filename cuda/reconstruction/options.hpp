@@ -35,6 +35,7 @@ struct GrowthOptions {
   // Some dozens of tracks cross a cut by chance, and a pose can be found for about eight of any.
   int min_inliers = 8;
   float min_inlier_share = 0.25F;
+  int min_control_points = 15;  ///< Of a saved map, that place a view in it.
 };
 
 /// A richer model is taken if the misfit falls by more than this factor. More unknowns always fit a little better.

@@ -34,7 +34,7 @@ BundleObservation Reconstruction::observe(const Sighting& sighting) const {
   return {.view = sighting.view,
           .pixel = sighting.pixel + (0.5F * square(delay)) * sighting.acceleration,
           .flow = sighting.flow,
-          .weight = 1 / (noise * sighting.noise_px),
+          .weight = 1 / std::sqrt(square(noise * sighting.noise_px) + square(sighting.slack_px)),
           .edge = sighting.edge};
 }
 
@@ -45,6 +45,10 @@ float Reconstruction::miss(const ScenePoint& point, const Sighting& sighting) co
 Vec3 Reconstruction::ray_of(const Sighting& sighting) const {
   const SceneView& view = views[sighting.view];
   return view.world_from_camera.rotation * normalized(to_ray(lens.zoomed(view.zoom).from_pixel(sighting.pixel)));
+}
+
+bool Reconstruction::holds_points() const {
+  return std::ranges::any_of(points, [](const ScenePoint& point) { return point.place.held; });
 }
 
 std::vector<int> Reconstruction::registered_views() const {

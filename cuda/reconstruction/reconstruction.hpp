@@ -12,8 +12,12 @@ struct Sighting {
   int view;
   Vec2 pixel, flow, acceleration;
   float noise_px;
-  Vec2 edge;  ///< As in a BundleObservation.
+  Vec2 edge;           ///< As in a BundleObservation.
+  float slack_px = 0;  ///< What a held point may miss by because of its own error, however exact the tracks are.
 };
+
+/// That of a saved map's point, which was measured from other places and in other light.
+inline float saved_slack_px(const Camera& camera) { return 4e-4F * diagonal(camera); }
 
 struct ScenePoint {
   TrackLook look;                   ///< Several points may be parts of one track.
@@ -68,6 +72,8 @@ struct Reconstruction {
   /// The ray through a sighting, in the world's axes.
   Vec3 ray_of(const Sighting& sighting) const;
 
+  /// Whether any has a known place. Those then fix the frame and the scale.
+  bool holds_points() const;
   std::vector<int> registered_views() const;
   /// Those that any of these views saw, in order.
   std::vector<int> points_of(const std::vector<int>& ids, bool only_key) const;

@@ -45,7 +45,12 @@ void thin_points(Reconstruction& shot, std::size_t most_sightings) {
 
 }  // namespace
 
-std::vector<std::vector<int>> select_views(Frames frames, const Camera& camera, const ViewOptions& options) {
+std::vector<std::vector<int>> select_views(Frames frames, const Camera& camera, TrackId known,
+                                           const ViewOptions& options) {
+  const auto known_in = [&](int frame) {
+    const std::vector<TrackPoint>& points = *frames[frame].points;
+    return std::ranges::upper_bound(points, known, {}, &TrackPoint::track) - points.begin();
+  };
   std::vector<std::vector<int>> shots;
   const auto count = static_cast<int>(frames.size());
   for (int first = 0; first < count; ++first) {
@@ -61,7 +66,9 @@ std::vector<std::vector<int>> select_views(Frames frames, const Camera& camera, 
       }
       if (motion.shared < options.min_tracks) continue;
       last = frame;
-      if (is_new_view(frames, views.back(), frame, motion, diagonal(camera), options)) views.push_back(frame);
+      if (is_new_view(frames, views.back(), frame, motion, diagonal(camera), options) ||
+          known_in(frame) > 2 * known_in(views.back()) + options.min_tracks)
+        views.push_back(frame);
     }
     if (last != views.back()) views.push_back(last);
     shots.push_back(std::move(views));

@@ -8,8 +8,10 @@ namespace orrery {
 
 using Frames = std::span<const TrackStore::Frame>;
 
-/// The frames that are to be views, for each run of frames that tracks join.
-std::vector<std::vector<int>> select_views(Frames frames, const Camera& camera, const ViewOptions& options);
+/// The frames that are to be views, for each run of frames that tracks join. The tracks up to `known` are those of a
+/// saved map, and a frame that has found many more of them is a view too.
+std::vector<std::vector<int>> select_views(Frames frames, const Camera& camera, TrackId known,
+                                           const ViewOptions& options);
 
 /// With these frames as its views, none of which is registered. Captions and logos are left out.
 Reconstruction gather_shot(Frames frames, const std::vector<int>& view_frames, const BundleLens& lens,

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "reconstruction/choose_model.hpp"
+#include "reconstruction/control_points.hpp"
 #include "reconstruction/grow.hpp"
 #include "reconstruction/join.hpp"
 #include "reconstruction/localise.hpp"
@@ -164,7 +165,8 @@ Reconstruction grow_shot(const Reconstruction& shot, const std::vector<BundleLen
 
 std::vector<Reconstruction> grow_maps(const ClipPrior& prior, Workshop& workshop, float share_of_work) {
   const ViewOptions& options = workshop.options.views;
-  std::vector<ViewFrames> shots = select_views(workshop.frames, prior.camera, options);
+  std::vector<ViewFrames> shots =
+      select_views(workshop.frames, prior.camera, static_cast<TrackId>(prior.known.size()), options);
   std::vector<Reconstruction> maps;
   while (!shots.empty()) {
     const auto longest = std::ranges::max_element(shots, {}, frames_of);
@@ -256,7 +258,7 @@ void polish(Reconstruction& map, Workshop& workshop) {
 
 /// A wrong focal length may have bent the map, or reversed its depths, beyond what an adjustment undoes.
 Reconstruction with_free_focal(const Reconstruction& map, Workshop& workshop) {
-  if (map.misfit() < kPoorMisfit) return map;
+  if (map.misfit() < kPoorMisfit || map.holds_points()) return map;
   const ViewFrames frames = view_frames(map);
   Reconstruction shot = gather_shot(workshop.frames, frames, map.lens, workshop.options.views);
   shot.model = map.model;
@@ -302,11 +304,14 @@ ClipSolution solve_clip(const ClipPrior& prior, std::optional<Reconstruction> ta
     if (index > 0) adopt_lens(map, solution.lens, prior.unknowns.focal_deviation > 0, workshop);
     join_tracks(map, workshop);
     workshop.report(0.3F);
-    try_pan(map, workshop);
+    const BundleLens lens = index == 0 ? BundleLens{prior.live, map.lens.readout} : map.lens;
+    const bool controlled = hold_control_points(map, prior.known, lens, workshop);
+    if (controlled && index == 0) try_richer_lenses(map, workshop);
+    if (!controlled) try_pan(map, workshop);
     workshop.report(0.5F);
     index == 0 ? settle_lens(solution, prior, workshop) : polish(map, workshop);
     workshop.report(0.9F);
-    normalise_frame(map);
+    if (!controlled) normalise_frame(map);
     localise_frames(map, index, workshop, solution.frames);
     workshop.report(1);
   }

@@ -10,7 +10,8 @@ namespace orrery {
 struct ClipPrior {
   Camera camera;  ///< As given, or the first guess.
   CameraUnknowns unknowns;
-  Camera live;  ///< As the live estimate ended. It is one start among several.
+  Camera live;                     ///< As the live estimate ended. It is one start among several.
+  std::vector<BundlePoint> known;  ///< Of a saved map: the first tracks, held. A map that sees them is in their frame.
 
   CameraModel model() const { return {camera.fx, unknowns.focal_deviation, unknowns.radial ? 2 : 0}; }
 };

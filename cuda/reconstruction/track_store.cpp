@@ -32,9 +32,12 @@ void TrackStore::add(double seconds, const std::optional<Rigid>& live, std::span
   }
 }
 
+std::size_t TrackStore::first_frame_of(std::span<const Frame> frames, TrackId track) {
+  return std::ranges::lower_bound(frames, track, {}, &Frame::newest) - frames.begin();
+}
+
 const TrackLook& TrackStore::look_of(std::span<const Frame> frames, TrackId track) {
-  return *std::ranges::lower_bound(*std::ranges::lower_bound(frames, track, {}, &Frame::newest)->born, track, {},
-                                   &TrackLook::track);
+  return *std::ranges::lower_bound(*frames[first_frame_of(frames, track)].born, track, {}, &TrackLook::track);
 }
 
 }  // namespace orrery

@@ -28,7 +28,8 @@ class TrackStore {
   void add(double seconds, const std::optional<Rigid>& live, std::span<const TrackPoint> found,
            std::span<const TrackLook> born);
 
-  /// Of a track that it holds.
+  // Of a track that it holds.
+  static std::size_t first_frame_of(std::span<const Frame> frames, TrackId track);
   static const TrackLook& look_of(std::span<const Frame> frames, TrackId track);
 
   const std::vector<Frame>& frames() const { return frames_; }

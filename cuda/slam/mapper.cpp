@@ -9,21 +9,22 @@
 namespace orrery {
 
 Mapper::Mapper(Device& device, const FrontendViews& frontend, FrontendState& state, IntrinsicsEstimator& intrinsics,
-               const MapperOptions& options, bool live, std::uint64_t seed, DecisionLog& log)
+               const MapperOptions& options, const TrackerOptions& tracker, DecisionLog& log)
     : device_(device),
       frontend_(device, frontend, state),
       intrinsics_(intrinsics),
       options_(options),
-      live_(live),
+      live_(tracker.live),
       log_(log),
-      seed_(seed),
+      seed_(tracker.seed),
+      saved_(tracker.saved_map),
       selector_(options.keyframes, diagonal(intrinsics.camera())) {
   reset();
 }
 
 void Mapper::reset() {
   job_ = {};
-  atlas_ = {.alignments = SubmapAlignments(options_.mapping.alignment)};
+  atlas_ = Atlas::begin(options_.mapping.alignment, saved_);
   local_mapper_ = std::make_unique<LocalMapper>(atlas_.sparse, options_.mapping, seed_);
   selector_ = {options_.keyframes, diagonal(intrinsics_.camera())};
   frame_ = {};
@@ -33,7 +34,7 @@ void Mapper::reset() {
   lens_ = {};
   spot_.reset();
   zooms_ = false;
-  nearest_at_start_ = frames_until_standby_ = 0;
+  nearest_at_start_ = frames_until_standby_ = frames_until_search_ = 0;
   device_.clear(cloud_, sizeof(Cloud));
 }
 
@@ -76,11 +77,16 @@ void Mapper::after_frame(const FrameSummary& frame) {
                           frame.world_from_camera, frame.number, frame.target},
                          intrinsics_.camera());
 
+  frames_until_search_ = std::max(frames_until_search_ - 1, 0);
   // Near another keyframe, a job has other landmarks to relocalise.
-  if (!busy() && !paused_ && (!waiting_.empty() || selector_.nearest() != nearest_at_start_)) {
-    if (!status_.new_keyframe) frontend_.fetch_tracks();
-    start();
+  if (busy() || paused_ || (waiting_.empty() && selector_.nearest() == nearest_at_start_ && !wants_search())) return;
+  if (waiting_.empty() && wants_search()) {
+    frontend_.fetch_frame();
+    features_ = std::make_shared<FeatureSet>(frontend_.features());
+  } else if (!status_.new_keyframe) {
+    frontend_.fetch_tracks();
   }
+  start();
 }
 
 void Mapper::finish_job() {
@@ -132,6 +138,7 @@ MappingTask Mapper::next_task() const {
   }
   task.map_from_camera = frontend_.state().map_from_camera;
   task.wants_spot = wants_spot_;
+  task.seeks_saved = wants_search() && !atlas_.sparse.rests_on_saved(task.followed);
   task.logs = log_.enabled();
   return task;
 }
@@ -140,6 +147,7 @@ void Mapper::start() {
   frames_waited_ = 0;
   nearest_at_start_ = selector_.nearest();
   job_ = std::async(std::launch::async, [this, task = next_task()] { return local_mapper_->run(task); });
+  if (wants_search()) frames_until_search_ = options_.frames_per_search;
   waiting_.clear();
 }
 
@@ -285,6 +293,7 @@ MapSnapshot Mapper::snapshot() const {
   map.lens = lens_;
   map.has_own_camera = map.any_depth && frame_.world_target < 0;
   map.zooms = zooms_ && map.has_own_camera;
+  map.saved_points = saved_ ? static_cast<std::uint32_t>(saved_->points.size()) : 0;
   const std::vector<KeyframePose>& poses = atlas_.keyframe_poses;
   if (poses.empty()) return map;
   const int submap = poses.back().submap;
@@ -296,6 +305,7 @@ MapSnapshot Mapper::snapshot() const {
   }
   if (const std::optional<Level> level = level_of(submap)) map.up = level->up;
   for (int i = 0; i < kMaxAnchors; ++i) {
+    if (const std::optional<Sim3>& saved = atlas_.saved_anchors.at(i)) map.anchors.at(i) = {kSavedFrame, *saved};
     if (const std::optional<Anchor>& anchor = atlas_.anchors.at(i)) map.anchors.at(i) = anchor->in_map(poses, lens());
   }
   return map;

@@ -4,6 +4,7 @@
 
 #include <future>
 
+#include "orrery/tracker_options.hpp"
 #include "slam/frontend/frontend_mirror.hpp"
 #include "slam/keyframe_selector.hpp"
 #include "slam/map/atlas.hpp"
@@ -20,6 +21,7 @@ struct MapperOptions {
   int frames_per_urgent_job = 1;           ///< Without a position, the pose slips further with each frame.
   int frames_per_standby_job = 12;         ///< While a target gives the pose, nothing waits for the result.
   int frames_before_standby = 45;          ///< After the map last gave the pose. A target's return may close a loop.
+  int frames_per_search = 8;               ///< For a saved map, while the frames do not rest on it.
   std::size_t max_waiting_keyframes = 16;  ///< For the next job, if a live source outruns the jobs.
 };
 
@@ -39,9 +41,9 @@ struct FrameSummary {
 /// Call it only between frames.
 class Mapper {
  public:
-  /// `state` is the host's copy of the front end's. A `live` source takes results when they are ready.
+  /// `state` is the host's copy of the front end's.
   Mapper(Device& device, const FrontendViews& frontend, FrontendState& state, IntrinsicsEstimator& intrinsics,
-         const MapperOptions& options, bool live, std::uint64_t seed, DecisionLog& log);
+         const MapperOptions& options, const TrackerOptions& tracker, DecisionLog& log);
 
   /// Takes a result that is due.
   void before_frame();
@@ -62,7 +64,10 @@ class Mapper {
   /// In the last frame, which the front end must have tracked.
   void place_anchor(int index, const MovingPoint& chosen, const std::optional<PatchSighting>& patch, bool upright,
                     std::span<const SurfacePoint> dense);
-  void remove_anchor(int index) { atlas_.anchors.at(index).reset(); }
+  void remove_anchor(int index) {
+    atlas_.anchors.at(index).reset();
+    atlas_.saved_anchors.at(index).reset();
+  }
   /// The `camera_from_anchor` that one would have at first, in the map's units.
   Sim3 surface_at(const MovingPoint& chosen);
   /// Whether jobs should look for a place for a model.
@@ -82,6 +87,7 @@ class Mapper {
   /// Whether the map is sound, and is only kept for when the target goes.
   bool stands_by() const;
   int add_keyframe(KeyframeCause cause);
+  bool wants_search() const { return saved_ && frames_until_search_ == 0; }
   MappingTask next_task() const;
   void start();
   void join();
@@ -103,11 +109,12 @@ class Mapper {
 
   Atlas atlas_;
   std::uint64_t seed_;
+  std::shared_ptr<const SavedMap> saved_;
   std::unique_ptr<LocalMapper> local_mapper_;  ///< The job's, while there is one, and with it `atlas_.sparse`.
   KeyframeSelector selector_;
   FrameSummary frame_;  ///< The last.
   std::vector<NewKeyframe> waiting_;
-  std::shared_ptr<const FeatureSet> features_;  ///< Of the last that waits.
+  std::shared_ptr<const FeatureSet> features_;  ///< As in a MappingTask.
   // Of the sparse map, as the last job left it.
   MapStatus status_;
   float noise_ = 1;
@@ -117,7 +124,7 @@ class Mapper {
   Cloud* cloud_ = arena_.make<Cloud>();
 
   int nearest_at_start_ = 0;  ///< The keyframe that was nearest the camera when the last job started.
-  int frames_waited_ = 0, frames_until_standby_ = 0;
+  int frames_waited_ = 0, frames_until_standby_ = 0, frames_until_search_ = 0;
   bool paused_ = false, wants_spot_ = false;
   std::optional<Vec3> spot_;
   std::shared_future<MapUpdate> job_;  ///< Last, so that it ends before what it uses.

@@ -17,7 +17,8 @@ using Entry = Trajectory::Entry;
 bool rotations_place_more(const SolveInput& input, const ClipSolution& clip) {
   const std::vector<Entry>& entries = input.trajectory.entries();
   const auto solved = std::ranges::count_if(clip.frames, [](const auto& frame) { return frame && frame->map == 0; });
-  return !input.trajectory.half_size() && 2 * solved <= std::ranges::count_if(entries, &Entry::by_scene);
+  return !input.trajectory.half_size() && input.trajectory.saved() == nullptr &&
+         2 * solved <= std::ranges::count_if(entries, &Entry::by_scene);
 }
 
 FocalSource source_of(const SolveInput& input, const ClipSolution& clip) {
@@ -47,7 +48,7 @@ class Assembly {
   }
 
   Solution finish() {
-    const MapPath path = place_in_world(frames_, input_.trajectory.half_size(), input_.alignment);
+    const MapPath path = find_path();
     for (std::size_t i = 0; i < entries_.size(); ++i) {
       if (const std::optional<PlacedFrame>& placed = path.frames[i]) place(i, *placed);
     }
@@ -58,6 +59,16 @@ class Assembly {
   }
 
  private:
+  MapPath find_path() const {
+    const SavedMap* saved = input_.trajectory.saved();
+    // As tracked, frames have their live poses in the world.
+    if (saved == nullptr || clip_.frames.empty())
+      return place_in_world(frames_, input_.trajectory.half_size(), input_.alignment);
+    std::vector<bool> in_world;
+    for (const Reconstruction& map : clip_.maps) in_world.push_back(map.holds_points());
+    return place_in_saved_world(frames_, in_world, saved->metric);
+  }
+
   void export_main_map(const AlignedMap& main) {
     constexpr std::size_t kLeastViews = 3;
     std::vector<ExportedView> views;
@@ -83,15 +94,18 @@ class Assembly {
       }
     }
     const auto scene = std::make_shared<const SolvedScene>(std::move(clip_.maps), input_.trajectory.tracks().frames(),
-                                                           std::move(links), path.main_map);
+                                                           std::move(links), path.main_map, input_.trajectory.saved());
     solution_.scene = scene;
     scene->find_up(solution_);
+    if (const SavedMap* saved = input_.trajectory.saved())
+      scene->place_saved(*saved, input_.automatic_anchor, solution_);
     const auto& records = input_.trajectory.anchors();
     for (int i = 0; i < kMaxAnchors; ++i) {
       if (const std::optional<AnchorRecord>& record = records.at(i)) scene->place(i, *record, solution_);
     }
     const bool chosen = std::ranges::any_of(records, [](const auto& record) { return record.has_value(); });
-    if (input_.automatic_anchor && !chosen && input_.trajectory.world_target() < 0)
+    const bool inherited = input_.trajectory.saved() != nullptr && !input_.trajectory.saved()->anchors.empty();
+    if (input_.automatic_anchor && !chosen && !inherited && input_.trajectory.world_target() < 0)
       scene->place_automatically(solution_);
   }
 

@@ -237,4 +237,17 @@ MapPath place_in_world(std::vector<PathFrame> frames, std::optional<Vec2> half_s
   return path;
 }
 
+MapPath place_in_saved_world(const std::vector<PathFrame>& frames, const std::vector<bool>& in_world, bool metric) {
+  MapPath path{std::vector<std::optional<PlacedFrame>>(frames.size())};
+  int others = 0;
+  for (const auto& [map, visits] : visits_by_map(frames)) {
+    const int number = in_world[map] ? 0 : ++others;
+    for (const Visit& visit : visits)
+      path.frames[visit.frame] = {visit.solved.map_from_camera, number, true, metric && number == 0};
+    path.scales[map] = 1;
+    if (number == 0 && !path.main_map) path.main_map = {map, {}, {0, metric ? frames.size() : 0}};
+  }
+  return path;
+}
+
 }  // namespace orrery

@@ -43,4 +43,7 @@ struct MapPath {
 /// waste a whole video. `half_size` is the target's, if there is one.
 MapPath place_in_world(std::vector<PathFrame> frames, std::optional<Vec2> half_size, const AlignmentOptions& options);
 
+/// With a saved map, which is the world. `in_world` says which maps of the solve are in its frame.
+MapPath place_in_saved_world(const std::vector<PathFrame>& frames, const std::vector<bool>& in_world, bool metric);
+
 }  // namespace orrery

@@ -75,10 +75,13 @@ Vec2 pixel_velocity(const Solution& solution, std::size_t frame,
 }
 
 SolvedScene::SolvedScene(std::vector<Reconstruction> maps, std::vector<TrackStore::Frame> tracks,
-                         std::vector<Link> links, std::optional<AlignedMap> main)
+                         std::vector<Link> links, std::optional<AlignedMap> main, const SavedMap* saved)
     : maps_(std::move(maps)), tracks_(std::move(tracks)), links_(std::move(links)), main_(main) {
-  for (const Reconstruction& map : maps_)
-    levels_.push_back(find_level(views_of(map), sure_points_.emplace_back(sure_points(map))));
+  for (const Reconstruction& map : maps_) {
+    const std::vector<LevelPoint>& points = sure_points_.emplace_back(sure_points(map));
+    levels_.push_back(saved != nullptr && map.holds_points() ? Level{saved->up, saved->floor}
+                                                             : find_level(views_of(map), points));
+  }
 }
 
 void SolvedScene::find_up(Solution& solution) const {
@@ -250,6 +253,18 @@ bool SolvedScene::place(int index, const AnchorRecord& record, Solution& solutio
   if (!has_pose(solution.frames[record.frame])) return false;
   give(index, fit(record, solution, false), record.frame, solution);
   return true;
+}
+
+void SolvedScene::place_saved(const SavedMap& saved, bool wanted, Solution& solution) const {
+  const auto first =
+      std::ranges::find_if(solution.frames, [](const FrameSolution& own) { return has_pose(own) && own.map == 0; });
+  if (first == solution.frames.end() || (saved.automatic_anchor && !wanted)) return;
+  for (int i = 0; i < std::ssize(saved.anchors); ++i) {
+    if (const std::optional<SavedMap::Anchor>& anchor = saved.anchors[i])
+      give(i, Sim3::of(inverse(first->world_from_camera) * anchor->world_from_anchor, anchor->width),
+           first - solution.frames.begin(), solution);
+  }
+  solution.automatic_anchor = saved.automatic_anchor;
 }
 
 AnchorResult SolvedScene::surface_at(const AnchorRecord& record, const Solution& solution) const {

@@ -33,7 +33,12 @@ class SolvedScene {
   };
 
   SolvedScene(std::vector<Reconstruction> maps, std::vector<TrackStore::Frame> tracks, std::vector<Link> links,
-              std::optional<AlignedMap> main);
+              std::optional<AlignedMap> main, const SavedMap* saved);
+
+  const std::vector<Reconstruction>& maps() const { return maps_; }
+  const std::vector<TrackStore::Frame>& tracks() const { return tracks_; }
+  const std::vector<Link>& links() const { return links_; }
+  const std::optional<AlignedMap>& main() const { return main_; }
 
   /// Sets the solution's `up` and `floor`.
   void find_up(Solution& solution) const;
@@ -50,6 +55,8 @@ class SolvedScene {
 
   /// Gives every frame that anchor. False if its own frame has no pose.
   bool place(int index, const AnchorRecord& record, Solution& solution) const;
+  /// Those of the saved map that it started from, but an automatic one only if that is `wanted`.
+  void place_saved(const SavedMap& saved, bool wanted, Solution& solution) const;
   /// Anchor 0, where most frames show it well.
   void place_automatically(Solution& solution) const;
 

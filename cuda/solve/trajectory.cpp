@@ -40,8 +40,11 @@ void Trajectory::add(const FrameState& state, const FrameMeasurements& measured,
     entry.targets.push_back(static_cast<const TargetResult&>(state.reported_target(i)));
   if (measured.tracked) {
     entry.tracked = static_cast<int>(tracks_.frames().size());
+    std::vector<TrackLook> born(measured.born.begin(), measured.born.end());
+    for (TrackId track = 1; saved_ && entry.tracked == 0 && track <= saved_->points.size(); ++track)
+      born.push_back({{saved_->points[track - 1].looks.front()}, track, saved_->points[track - 1].rgba});
     tracks_.add(entry.time, state.slam.tracked ? std::optional(state.slam.map_from_camera) : std::nullopt,
-                measured.found, measured.born);
+                measured.found, born);
   }
   for (int i = 0; i < kMaxAnchors; ++i) {
     constexpr std::size_t kMostSightings = 4096;
@@ -72,7 +75,7 @@ void Trajectory::restart_scene() {
   }
   first_link_.reset();
   const auto first = std::ranges::find(entries_, second_start_time_, &Entry::time);
-  if (world_target_ >= 0 || first == entries_.end()) return;
+  if (world_target_ >= 0 || saved_ || first == entries_.end()) return;
   first->relative_rotation = first->link = {kSecondStart};
   first->world_from_link = Mat3::identity();
   first->in_scene = first->by_scene = true;

@@ -65,12 +65,18 @@ class Trajectory {
     bool on_target() const { return state == TrackingState::kTarget; }
   };
 
+  Trajectory() = default;
+  /// The points of a saved map count as tracks that began in the first frame.
+  explicit Trajectory(std::shared_ptr<const SavedMap> saved) : saved_(std::move(saved)) {}
+
   void add(const FrameState& state, const FrameMeasurements& measured, int targets);
 
   /// In the last frame.
   void place_anchor(int index, Vec2 pixel, const std::optional<PatchSighting>& patch);
 
   const std::array<std::optional<AnchorRecord>, kMaxAnchors>& anchors() const { return anchors_; }
+  /// Null if there is none.
+  const SavedMap* saved() const { return saved_.get(); }
   const std::vector<Entry>& entries() const { return entries_; }
   const TrackStore& tracks() const { return tracks_; }
   /// Those of the world's target, with live poses for a camera of this focal scale.
@@ -89,6 +95,7 @@ class Trajectory {
   /// From its second start. Earlier rotations no longer relate to later ones.
   void restart_scene();
 
+  std::shared_ptr<const SavedMap> saved_;
   std::vector<Entry> entries_;
   TrackStore tracks_, target_tracks_;
   std::array<std::optional<AnchorRecord>, kMaxAnchors> anchors_;

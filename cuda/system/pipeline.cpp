@@ -17,7 +17,7 @@ Pipeline::Pipeline(const TrackerOptions& options, MakeDevice make_device, const 
       tracking_(*device_, options, first_intrinsics().estimated(), tuning.tracking, &on_device_->frame,
                 &on_device_->output.state, &on_device_->output.spans) {
   *host_ = {};
-  state_.intrinsics = first_intrinsics();
+  start_afresh();
   if (const RotationTracker* rotation = tracking_.rotation()) {
     const KeyframeStore& keyframes = rotation->keyframes();
     auto matcher = std::make_unique<PairMatcher>(make_device, keyframes, tracking_.feature_pixel_size(),
@@ -28,7 +28,7 @@ Pipeline::Pipeline(const TrackerOptions& options, MakeDevice make_device, const 
   }
   if (const Frontend* frontend = tracking_.frontend())
     mapper_ = std::make_unique<Mapper>(*device_, frontend->views(), state_.slam, state_.intrinsics, tuning.mapper,
-                                       options.live, options.seed, log_);
+                                       options, log_);
   tracking_.reset();
 }
 
@@ -46,15 +46,21 @@ void Pipeline::reset() {
   if (mapper_) mapper_->reset();
   if (display_) display_->reset();
   tracking_.reset();
-  host_->output = {{first_intrinsics()}};
-  trajectory_ = {};
+  start_afresh();
   solution_.reset();
   turn_gap_ = 0;
   frames_ = 0;
   host_->frame.turned_anchors = {};
-  anchoring_ = Anchoring::kNone;
-  anchors_ = 0;
   posed_since_.reset();
+}
+
+void Pipeline::start_afresh() {
+  const SavedMap* saved = options_.saved_map.get();
+  host_->output = {{.intrinsics = first_intrinsics(), .world = WorldFrame(saved != nullptr)}};
+  trajectory_ = Trajectory(options_.saved_map);
+  anchors_ = saved != nullptr ? static_cast<int>(saved->anchors.size()) : 0;
+  anchoring_ =
+      anchors_ == 0 ? Anchoring::kNone : (saved->automatic_anchor ? Anchoring::kAutomatic : Anchoring::kChosen);
 }
 
 void Pipeline::add_target(const Target& target) {

@@ -80,6 +80,8 @@ class Pipeline {
   };
 
   IntrinsicsEstimator first_intrinsics() const;
+  /// Sets what a saved map bears on.
+  void start_afresh();
   bool needs_search();
   void upload(const Frame& frame);
   void copy_frame(void* to, const Frame& frame) const;

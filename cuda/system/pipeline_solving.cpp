@@ -20,8 +20,14 @@ RotationMap Pipeline::finish_camera() {
 
 SolveInput Pipeline::solve_input(RotationMap rotations) const {
   const IntrinsicsEstimator first = first_intrinsics();
+  ClipPrior prior{first.camera(), first.unknowns(), rotations.camera};
+  for (std::size_t i = 0; options_.saved_map && i < options_.saved_map->points.size(); ++i) {
+    const SavedMap::Point& point = options_.saved_map->points[i];
+    prior.known.push_back(
+        {.origin = point.origin, .direction = point.direction, .inverse_depth = point.inverse_depth, .held = true});
+  }
   return {trajectory_,
-          {first.camera(), first.unknowns(), rotations.camera},
+          std::move(prior),
           std::move(rotations),
           state_.intrinsics.source(),
           tuning_.reconstruction,

@@ -4,6 +4,7 @@
 
 #include "exec/cuda_probe.hpp"
 #include "solve/export_map.hpp"
+#include "solve/save_map.hpp"
 #include "system/pipeline.hpp"
 #include "targets/check_target.hpp"
 
@@ -103,6 +104,15 @@ Map Tracker::map() {
 
 void Tracker::settle() { pipeline_->finish_camera(); }
 Solution Tracker::solve(SolveFor wanted) { return pipeline_->solve(wanted); }
+
+SavedMap Tracker::save_map(const Solution& solution) {
+  pipeline_->wait();
+  Arguments("Tracker::save_map")
+      .require(solution.frames.size() == pipeline_->trajectory().entries().size(),
+               "the solution is not of this tracker's frames");
+  return orrery::save_map(solution, pipeline_->copy_atlas().sparse);
+}
+
 Solution Tracker::unrefined() { return pipeline_->unrefined(); }
 
 std::optional<Panorama> Tracker::stitch(Projection projection, int turn_width) {

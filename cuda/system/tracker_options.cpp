@@ -29,6 +29,8 @@ void TrackerOptions::validate() const {
   arguments.threshold(max_error_px);
   arguments.require(mask.empty() || mask.size() == static_cast<std::size_t>(format.width) * format.height,
                     "the mask must have a byte for each pixel of the format");
+  arguments.require(!saved_map || mode == TrackingMode::kSlam, "a saved map needs the mode kSlam");
+  if (saved_map) saved_map->validate();
   if (!camera) return;
   const Lens lens = arguments.camera(camera->calibration).lens;
   arguments.require(camera->calibration.width == format.width && camera->calibration.height == format.height,

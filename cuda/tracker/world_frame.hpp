@@ -1,5 +1,6 @@
 // The one class that decides what the world's frame is: the first tracked camera, until a target is seen, and from then
-// on that target. Rotation tracking and the map have frames of their own, and follow this one.
+// on that target; or else that of a saved map. Rotation tracking and the map have frames of their own, and follow this
+// one.
 #pragma once
 
 #include "rotation/rotation_map.hpp"
@@ -11,6 +12,10 @@ namespace orrery {
 /// A plain value. Within a frame it is on the device, and between frames on the host.
 class WorldFrame {
  public:
+  WorldFrame() = default;
+  /// If it is `saved`, the first camera begins another frame of reference.
+  explicit WorldFrame(bool saved) : linked_map_(saved ? 1 : 0), saved_(saved) {}
+
   /// The first that was seen, or -1.
   ORRERY_HD const int& target() const { return target_; }
   /// From rotation tracking to the world.
@@ -20,9 +25,10 @@ class WorldFrame {
 
   /// Before the rest, in each frame.
   ORRERY_HD void take(const RotationState& rotation, const TargetDetections& targets) {
-    if (rotation.restarted && !restarted_) link_ = {target_ < 0, {}, Mat3::identity(), {kSecondStart}};
+    if (rotation.restarted && !restarted_)
+      link_ = {target_ < 0 && !(saved_ && linked_map_ == 0), {}, Mat3::identity(), {kSecondStart}};
     restarted_ = rotation.restarted;
-    if (target_ >= 0 || targets.first_seen() < 0) return;
+    if (saved_ || target_ >= 0 || targets.first_seen() < 0) return;
     target_ = targets.first_seen();
     link_.known = false;  // It was to the old world.
   }
@@ -42,7 +48,7 @@ class WorldFrame {
   int target_ = -1;
   WorldLink link_;
   int linked_map_ = 0;
-  bool restarted_ = false;
+  bool restarted_ = false, saved_ = false;
 };
 
 }  // namespace orrery

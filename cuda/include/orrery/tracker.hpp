@@ -64,6 +64,9 @@ class Tracker {
   void settle();
   /// Solves all frames anew from their tracks, which may take seconds. The result is kept until the next frame.
   Solution solve(SolveFor wanted = SolveFor::kMap);
+  /// For `TrackerOptions::saved_map`: the world of a solution of all frames so far, with its anchors. It extends the
+  /// map that the tracker started from. Throws std::runtime_error if the frames gave no map, or never showed that one.
+  SavedMap save_map(const Solution& solution);
   /// The poses and the camera as they were tracked, with no map. It works even after CUDA has failed.
   Solution unrefined();
   /// Refines the camera, and stitches the keyframes. Nothing if no rotation was tracked. `turn_width` is the pixels in
@@ -81,7 +84,7 @@ class Tracker {
   /// can ask between frames until it is so.
   bool pause_mapping();
 
-  /// Forgets all frames, and what they told of the camera. The targets stay, and the anchors go.
+  /// Forgets all frames, and what they told of the camera. The targets and a saved map stay, and all other anchors go.
   void reset();
 
  private:

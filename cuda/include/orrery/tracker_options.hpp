@@ -2,12 +2,14 @@
 #pragma once
 
 #include <functional>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "orrery/calibration.hpp"
 #include "orrery/frame.hpp"
+#include "orrery/saved_map.hpp"
 
 namespace orrery {
 
@@ -72,6 +74,9 @@ struct TrackerOptions {
   bool automatic_anchor = false;
   /// Anchors need the map in every frame, which is otherwise skipped while a target is followed.
   bool expects_anchors = false;
+  /// To start from, in `kSlam`. Its frame is the world, which no target then becomes, and its anchors are there from
+  /// the start. Until its room is recognised, poses are in another frame of reference.
+  std::shared_ptr<const SavedMap> saved_map;
 
   /// Throws std::invalid_argument, naming the cause. A tracker calls it.
   void validate() const;

@@ -77,13 +77,9 @@ ORRERY_HD Vec2 patch_centre_near(Vec2 pixel, float size) {
   return rescale_pixel({std::floor(near.x) + 0.5F, std::floor(near.y) + 0.5F}, size);
 }
 
-/// About such a centre. It sets what `align_patch` needs.
+/// From its pixels, it sets what else `align_patch` needs.
 template <class Team>
-ORRERY_TEAM void cut_patch(Team& team, const Pyramid& pyramid, int level, Vec2 pixel, LandmarkPatch& patch) {
-  const Vec2 centre = rescale_pixel(pixel, 1 / Pyramid::scale(level));
-  copy_window(team, pyramid.levels[level], floor_to_int(centre.x) + 1 - LandmarkPatch::kSide / 2,
-              floor_to_int(centre.y) + 1 - LandmarkPatch::kSide / 2, LandmarkPatch::kSide, LandmarkPatch::kSide,
-              patch.grey.data());
+ORRERY_TEAM void prepare_patch(Team& team, LandmarkPatch& patch) {
   const int total = sum<int>(team, LandmarkPatch::kPixels, [&](int i, int& own) {
     own += patch.grey[(i / LandmarkPatch::kInner + 1) * LandmarkPatch::kSide + i % LandmarkPatch::kInner + 1];
   });
@@ -92,6 +88,16 @@ ORRERY_TEAM void cut_patch(Team& team, const Pyramid& pyramid, int level, Vec2 p
   const auto equations =
       sum<Equations>(team, LandmarkPatch::kPixels, [&](int i, Equations& own) { own.add(patch.basis(i), 0, 1); });
   team.once([&] { patch.equations = equations; });
+}
+
+/// About such a centre.
+template <class Team>
+ORRERY_TEAM void cut_patch(Team& team, const Pyramid& pyramid, int level, Vec2 pixel, LandmarkPatch& patch) {
+  const Vec2 centre = rescale_pixel(pixel, 1 / Pyramid::scale(level));
+  copy_window(team, pyramid.levels[level], floor_to_int(centre.x) + 1 - LandmarkPatch::kSide / 2,
+              floor_to_int(centre.y) + 1 - LandmarkPatch::kSide / 2, LandmarkPatch::kSide, LandmarkPatch::kSide,
+              patch.grey.data());
+  prepare_patch(team, patch);
 }
 
 struct PatchMatch {

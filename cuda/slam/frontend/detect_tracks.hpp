@@ -123,15 +123,10 @@ struct DetectTracks {
 
   ORRERY_HD Track new_landmark(const MovingPoint& seen, const Mat2& shape, int rank) const {
     const FrontendState& state = *views.state;
-    const Vec2 pixel = seen.before(state.lens.delay_of(seen.pixel));
-    const auto ray = [&](Vec2 offset) {
-      return state.map_from_camera.rotation * to_ray(views.camera->from_pixel(pixel + offset));
-    };
-    const Vec3 middle = ray({});
-    const float shrink = 1 / norm(middle);
+    InverseDepthPoint point{.origin = state.map_from_camera.translation, .inverse_depth = state.inverse_depth};
+    point.set_patch(*views.camera, state.map_from_camera.rotation, seen.before(state.lens.delay_of(seen.pixel)), shape);
     return {.id = greater<LandmarkId>(views.memory->last_id + static_cast<LandmarkId>(rank) + 1, 1),
-            .point = {state.map_from_camera.translation, shrink * middle, shrink * (ray(shape * Vec2{1, 0}) - middle),
-                      shrink * (ray(shape * Vec2{0, 1}) - middle), state.inverse_depth, 0, false},
+            .point = point,
             .pixel = seen.pixel,
             .noise_px = seen.noise_px.rms(),
             .spread_px = seen.noise_px,
@@ -164,6 +159,7 @@ struct CutPatches {
     });
     team.once([&] {
       patch.track = track.id;
+      patch.size = Pyramid::scale(level);
       patch.descriptor = views.frame->descriptors[track.corner];
       patch.colour = sample(views.colour, track.pixel);
       if (has_depth(nearest) && !track.orphan)

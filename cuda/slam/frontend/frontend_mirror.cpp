@@ -1,9 +1,24 @@
 #include "slam/frontend/frontend_mirror.hpp"
 
 #include "bundle/resect.hpp"
+#include "exec/cpu_executor.hpp"
+#include "slam/frontend/align_patch.hpp"
 #include "slam/frontend/update_tracks.hpp"
 
 namespace orrery {
+namespace {
+
+LandmarkPatch patch_of(const SparseMap& map, LandmarkId id) {
+  const SavedMap::Point* saved = map.saved_point(id);
+  if (saved == nullptr) return map.landmarks.at(id).patch.value_or(LandmarkPatch{});
+  LandmarkPatch patch{.descriptor = {saved->looks.front()}, .colour = saved->rgba, .track = id};
+  std::ranges::copy(saved->patch, patch.grey.begin());
+  CpuTeam team(0, 1);
+  prepare_patch(team, patch);
+  return patch;
+}
+
+}  // namespace
 
 FrontendMirror::FrontendMirror(Device& device, const FrontendViews& views, FrontendState& state)
     : device_(device), views_(views), state_(state) {}
@@ -13,13 +28,17 @@ void FrontendMirror::fetch_tracks() {
   device_.wait();
 }
 
+void FrontendMirror::fetch_frame() {
+  device_.copy(&copy_->features, views_.frame, sizeof(FeatureSet));
+  fetch_tracks();
+}
+
 /// It does not wait. Every change to the copy comes after a fetch, which does.
 void FrontendMirror::send_tracks() { device_.copy(views_.tracks, copy_->tracks.data(), sizeof(Tracks)); }
 
 std::vector<NewObservation> FrontendMirror::take_observations() {
   device_.copy(copy_->patches.data(), views_.patches, sizeof(LandmarkPatches));
-  device_.copy(&copy_->features, views_.frame, sizeof(FeatureSet));
-  fetch_tracks();
+  fetch_frame();
   std::vector<NewObservation> observations;
   observations.reserve(state_.inliers);
   for (int i = 0; i < kMaxTracks; ++i) {
@@ -70,12 +89,17 @@ bool FrontendMirror::take(const SparseMap& map, const MapUpdate& update) {
     state_.zoom = view.zoom;
     state_.lens.camera = map.lens.zoomed(view.zoom);
   }
+  if (update.found_saved) {  // Until the saved points are found, only these can give the next frame a pose.
+    state_.has_position = false;
+    for (Track& track : copy_->tracks) {
+      if (track.found && track.stale_ray) track.take_ray(state_.lens, state_.map_from_camera);
+    }
+  }
   if (!filled.empty()) {
     const std::size_t bytes = sizeof(LandmarkPatch) * (filled.back() + 1 - filled.front());
     device_.copy(&copy_->patches.at(filled.front()), views_.patches + filled.front(), bytes);
     device_.wait();
-    for (const int slot : filled)
-      copy_->patches.at(slot) = map.landmarks.at(copy_->tracks.at(slot).id).patch.value_or(LandmarkPatch{});
+    for (const int slot : filled) copy_->patches.at(slot) = patch_of(map, copy_->tracks.at(slot).id);
     device_.copy(views_.patches + filled.front(), &copy_->patches.at(filled.front()), bytes);
   }
   send_tracks();

@@ -16,6 +16,8 @@ class FrontendMirror {
   /// As they were last fetched.
   const Tracks& tracks() const { return copy_->tracks; }
   void fetch_tracks();
+  /// The tracks and the features.
+  void fetch_frame();
 
   /// The last frame's tracks, for a keyframe. They count as mapped from now on. It fetches the tracks and the features.
   std::vector<NewObservation> take_observations();

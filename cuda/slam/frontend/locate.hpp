@@ -29,6 +29,7 @@ struct PredictInMap {
       memory.step = seconds_between(memory.seconds, *views.seconds);
       memory.seconds = *views.seconds;
       ++memory.frames;
+      memory.last_id = greater(memory.last_id, views.map->saved_points);
       const float ahead = last.tracked ? lesser(memory.step, kLongestStep) : 0;
       views.set_zoom(last.zoom * std::exp(ahead * last.zoom_rate));
       memory.map_from_camera =

@@ -23,9 +23,11 @@ std::vector<int> update_tracks(Tracks& tracks, const SparseMap& map, const MapUp
     const InverseDepthPoint own = update.correction * track.point;
     if (landmark != nullptr) track.trust = landmark->trust;
     // The track may have seen more parallax than the keyframes have yet.
-    if (landmark != nullptr && landmark->span() > 0 && (landmark->point.known || update.revised())) {
-      track.point = landmark->point;
-      track.adjusted = landmark->point.known;
+    const SavedMap::Point* saved = map.saved_point(track.id);
+    if (saved != nullptr ||
+        (landmark != nullptr && landmark->span() > 0 && (landmark->point.known || update.revised()))) {
+      track.point = saved != nullptr ? place_of(*saved) : landmark->point;
+      track.adjusted = track.point.known;
       track.outlier_frames = update.revised() ? 0 : track.outlier_frames;
     } else {
       track.point = own;
@@ -41,18 +43,23 @@ std::vector<int> update_tracks(Tracks& tracks, const SparseMap& map, const MapUp
   std::vector<int> filled;
   for (const LandmarkId id : update.relocalised) {
     if (!relocalised.contains(id) || free.size() <= kKeptFree) continue;
-    const Landmark& landmark = map.landmarks.at(id);
     filled.push_back(free.back());
     free.pop_back();
-    tracks.at(filled.back()) = {.id = id,
-                                .point = landmark.point,
-                                .noise_px = landmark.observations.back().seen.noise_px.rms(),
-                                .trust = landmark.trust,
-                                .bend = {{1, 0}, {0, 1}},
-                                .age = Track::kProvenAge,
-                                .misses = 1,
-                                .mapped = true,
-                                .adjusted = landmark.point.known};
+    Track& track = tracks.at(filled.back()) = {.id = id,
+                                               .noise_px = 1,
+                                               .trust = 1,
+                                               .bend = {{1, 0}, {0, 1}},
+                                               .age = Track::kProvenAge,
+                                               .misses = 1,
+                                               .mapped = true};
+    if (const auto found = map.landmarks.find(id); found != map.landmarks.end()) {
+      track.point = found->second.point;
+      track.noise_px = found->second.observations.back().seen.noise_px.rms();
+      track.trust = found->second.trust;
+    } else {
+      track.point = place_of(*map.saved_point(id));
+    }
+    track.adjusted = track.point.known;
   }
   return filled;
 }

@@ -53,6 +53,22 @@ void close_loop(SparseMap& map, const Loop& loop) {
   for (const auto& [id, observation] : loop.observations) map.observe(id, observation);
 }
 
+void move_to_saved_frame(SparseMap& map, const Sim3& saved_from_own) {
+  const int newest = map.newest();
+  const std::vector<int> submap = map.keyframes_of(map.pose(newest).submap);
+  const auto left = std::find_if(submap.rbegin() + 1, submap.rend(),
+                                 [&](int id) { return map.rests_on_saved(map.keyframes.at(id).landmarks); });
+  std::map<int, Sim3> corrections;
+  if (left != submap.rend()) {
+    corrections = optimise_pose_graph(map, *left, saved_from_own);
+  } else {
+    for (const int id : submap) corrections[id] = saved_from_own;
+  }
+  map.transform(corrections);
+  for (const int id : submap) map.pose(id).submap = kSavedFrame;
+  map.pose(newest).scale_group = kSavedFrame;
+}
+
 bool close_loop_by_target(SparseMap& map, float scale, const LoopOptions& options, const AlignmentOptions& alignment,
                           DecisionLog& log) {
   constexpr float kCornerNoisePx = 0.2F;  // A target's corners are measured about that well.

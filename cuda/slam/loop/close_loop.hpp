@@ -21,6 +21,9 @@ bool could_be_drift(const SparseMap& map, const Loop& loop, float share);
 /// Merges the newest keyframe's submap into the old one's or, if they are one, spreads the correction by a pose graph.
 void close_loop(SparseMap& map, const Loop& loop);
 
+/// The same, for a newest keyframe that was recognised in the saved map.
+void move_to_saved_frame(SparseMap& map, const Sim3& saved_from_own);
+
 /// If the newest keyframe sees the target again, and nothing else ties it to where that was last seen, it takes the
 /// target's corners for landmarks and closes the loop by them. `scale` is the map's there, in metres.
 bool close_loop_by_target(SparseMap& map, float scale, const LoopOptions& options, const AlignmentOptions& alignment,

@@ -17,4 +17,15 @@ struct LoopOptions {
   int min_keyframes_away = 8;      ///< From the target, before a return to it counts as a loop.
 };
 
+/// When a frame counts as found in a saved map.
+struct SavedMapOptions {
+  float min_votes = 5;         ///< Of 256 features, for one of its views. It only spares the rest of the work.
+  std::size_t most_views = 3;  ///< That are tried.
+  /// In the frame's diagonals. The lens is not known yet, and a point shows the error of its depth from a new side.
+  float max_error = 0.005F;
+  std::size_t min_agreeing = 10;   ///< Matches by their looks, on one pose.
+  std::size_t min_confirmed = 40;  ///< Once that pose has said where to look.
+  std::size_t min_cells = 10;      ///< As in LoopOptions.
+};
+
 }  // namespace orrery

@@ -14,9 +14,13 @@ struct Atlas {
   std::vector<KeyframePose> keyframe_poses;
   SubmapAlignments alignments;
   std::array<std::optional<Anchor>, kMaxAnchors> anchors;
-  std::map<int, Level> levels;  ///< By submap.
-  int submaps = 0;              ///< That were ever begun.
-  int scale_group = -1;         ///< Of the newest keyframe in `sparse` that has one.
+  std::array<std::optional<Sim3>, kMaxAnchors> saved_anchors;  ///< Where there is none of those. As a MappedAnchor's.
+  std::map<int, Level> levels;                                 ///< By submap.
+  int submaps = 0;                                             ///< That were ever begun.
+  int scale_group = -1;                                        ///< Of the newest keyframe in `sparse` that has one.
+
+  /// An empty one, or one that starts from a saved map.
+  static Atlas begin(const AlignmentOptions& options, const std::shared_ptr<const SavedMap>& saved);
 
   int newest() const { return static_cast<int>(keyframe_poses.size()) - 1; }
 

@@ -14,6 +14,9 @@ struct TargetView {
   int patches;
 };
 
+/// The submap and the scale group of a saved map, if there is one.
+constexpr int kSavedFrame = 0;
+
 struct KeyframePose {
   /// Its scale starts at 1, and takes up corrections of the map's, so that what is relative to it follows them.
   Sim3 map_from_camera;

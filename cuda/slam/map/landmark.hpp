@@ -1,10 +1,12 @@
 // Where a landmark is and what it looks like, for the map and for the kernels that track it.
 #pragma once
 
+#include "camera/camera.hpp"
 #include "features/feature.hpp"
 #include "math/image.hpp"
 #include "math/sim3.hpp"
 #include "optim/least_squares.hpp"
+#include "orrery/saved_map.hpp"
 #include "reconstruction/track_point.hpp"
 
 namespace orrery {
@@ -12,7 +14,7 @@ namespace orrery {
 /// The scale of the Cauchy loss, in units of the noise.
 constexpr float kLossScale = 2.5F;
 
-/// Zero is none.
+/// Zero is none. The points of a saved map come first, and each is its own track.
 using LandmarkId = std::uint32_t;
 
 /// The inverse depth form of Civera, Davison and Montiel (2008): a point on a ray, at one over `inverse_depth` from its
@@ -45,6 +47,16 @@ struct InverseDepthPoint {
     return (dot(lever, cross(ray, direction)) + square(held) * inverse_depth) / (squared_norm(lever) + square(held));
   }
 
+  /// Puts it on the ray of that pixel, with a patch of this shape.
+  ORRERY_HD void set_patch(const Camera& camera, const Mat3& map_from_camera, Vec2 pixel, const Mat2& shape) {
+    const auto ray = [&](Vec2 offset) { return map_from_camera * to_ray(camera.from_pixel(pixel + offset)); };
+    const Vec3 middle = ray({});
+    const float shrink = 1 / norm(middle);
+    direction = shrink * middle;
+    across = shrink * (ray(shape * Vec2{1, 0}) - middle);
+    down = shrink * (ray(shape * Vec2{0, 1}) - middle);
+  }
+
   /// The same point, given from another origin.
   ORRERY_HD InverseDepthPoint from(Vec3 centre) const {
     const float shrink = 1 / norm(seen_from(centre));
@@ -63,6 +75,10 @@ struct InverseDepthPoint {
   }
 };
 
+inline InverseDepthPoint place_of(const SavedMap::Point& point) {
+  return {point.origin, point.direction, point.across, point.down, point.inverse_depth, point.baseline, true};
+}
+
 /// A landmark as it first appeared. Every later frame is aligned with this patch, so a track does not drift.
 struct LandmarkPatch {
   static constexpr int kSide = 16;
@@ -74,6 +90,7 @@ struct LandmarkPatch {
   Descriptor descriptor;
   std::array<std::uint8_t, std::size_t{kSide} * kSide + 4> grey;  ///< Loops over whole rows read just past the last.
   float mean;
+  float size;  ///< Of its pixels, in those of the frame that it was cut from.
   Rgba colour;
   TrackId track;
   NormalEquations<kParameters> equations;  ///< Of `basis`, with no right side.

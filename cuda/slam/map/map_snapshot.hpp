@@ -24,7 +24,8 @@ struct MapSnapshot {
   BundleLens lens;
   bool has_own_camera = false;  ///< Otherwise that of `lens` is the intrinsics estimator's.
   bool zooms = false;
-  std::optional<Vec3> up;  ///< In that submap.
+  std::optional<Vec3> up;          ///< In that submap.
+  std::uint32_t saved_points = 0;  ///< They have the first ids.
   std::array<MappedAnchor, kMaxAnchors> anchors;
 
   /// A submap's unit, in the world's. One that the world does not hold for keeps its own.

@@ -20,6 +20,9 @@ struct MapUpdate {
   bool restructured = false;  ///< Its landmarks got their depth, so the rays of other tracks are stale.
   bool calibrated = false;    ///< The map's camera was fitted.
   bool closed_loop = false;
+  /// It was recognised in the saved map. The landmarks that were in view are forgotten, and their tracks go on as new
+  /// ones.
+  bool found_saved = false;
   bool full = false;  ///< Keyframes had to be dropped.
   MapCalibration calibration;
   std::vector<LandmarkId> relocalised;  ///< For the front end to look for.

@@ -3,11 +3,23 @@
 #include <algorithm>
 #include <utility>
 
+#include "exec/parallel.hpp"
+
 namespace orrery {
 
 const Observation* Landmark::observed_in(int keyframe) const {
   const auto found = std::ranges::lower_bound(observations, keyframe, {}, &Observation::keyframe);
   return found != observations.end() && found->keyframe == keyframe ? &*found : nullptr;
+}
+
+void add_look(const Descriptor& look, std::vector<Descriptor>& looks) {
+  constexpr int kAlike = 36;  // Bits. A frame that is like the one look then also matches the other.
+  const auto is_alike = [&](const Descriptor& other) { return hamming_distance(look, other) < kAlike; };
+  if (looks.size() < SavedMap::kMaxLooks && std::ranges::none_of(looks, is_alike)) looks.push_back(look);
+}
+
+bool SparseMap::rests_on_saved(const std::vector<LandmarkId>& ids) const {
+  return std::ranges::count_if(ids, [&](LandmarkId id) { return saved_point(id) != nullptr; }) >= kCovisible;
 }
 
 std::vector<int> SparseMap::keyframes_of(int submap) const {
@@ -68,14 +80,31 @@ void SparseMap::insert(const NewKeyframe& fresh) {
     Landmark& landmark = entry->second;
     if (is_new) landmark.patch = own.patch;
     if (is_new || (!landmark.point.known && !own.stale_ray)) landmark.point = own.point;
+    if (const SavedMap::Point* known = saved_point(own.id)) landmark.point = place_of(*known);
     observe(own.id, {fresh.id, own.seen});
   }
   link_to_covisible(fresh.id, fresh.has_position || fresh.stale_points);
+  if (rests_on_saved(keyframes.at(fresh.id).landmarks)) pose(fresh.id).scale_group = kSavedFrame;
   if (const auto older = keyframes.find(fresh.id - kProbation); older != keyframes.end()) {
     for (const LandmarkId id : std::vector(older->second.landmarks)) {
       if (landmarks.at(id).observations.size() == 1) unobserve(id, older->first);
     }
   }
+}
+
+void SparseMap::take_looks(const FeatureSet& features) {
+  constexpr float kSameCorner = 2;  // In the pixels of the feature's level.
+  const int keyframe = newest();
+  const std::vector<LandmarkId>& ids = keyframes.at(keyframe).landmarks;
+  in_parallel(ids.size(), kWorthwhilePoints, [&](int k) {
+    Landmark& landmark = landmarks.at(ids[k]);
+    const Vec2 pixel = landmark.observed_in(keyframe)->seen.pixel;
+    for (int i = 0; i < features.count; ++i) {
+      const Feature& feature = features.features[i];
+      if (squared_norm(feature.pixel - pixel) < square(kSameCorner * lesser(feature.scale, 2.0F)))
+        add_look(features.descriptors[i], landmark.looks);
+    }
+  });
 }
 
 void SparseMap::link_to_covisible(int keyframe, bool has_position) {
@@ -106,6 +135,10 @@ void SparseMap::unobserve(LandmarkId id, int keyframe) {
   std::erase(keyframes.at(keyframe).landmarks, id);
 }
 
+void SparseMap::forget_landmark(LandmarkId id) {
+  while (landmarks.contains(id)) unobserve(id, landmarks.at(id).observations.back().keyframe);
+}
+
 void SparseMap::forget(int keyframe) {
   for (const LandmarkId id : std::exchange(keyframes.at(keyframe).landmarks, {})) unobserve(id, keyframe);
   keyframes.erase(keyframe);
@@ -113,8 +146,8 @@ void SparseMap::forget(int keyframe) {
 
 void SparseMap::transform(const std::map<int, Sim3>& corrections) {
   for (auto& [id, landmark] : landmarks) {
-    if (const auto found = corrections.find(landmark.observations.back().keyframe); found != corrections.end())
-      landmark.point = found->second * landmark.point;
+    const auto found = corrections.find(landmark.observations.back().keyframe);
+    if (found != corrections.end() && saved_point(id) == nullptr) landmark.point = found->second * landmark.point;
   }
   for (const auto& [id, correction] : corrections) pose(id).transform(correction);
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <map>
+#include <memory>
 #include <optional>
 #include <unordered_map>
 #include <vector>
@@ -24,12 +25,16 @@ struct Landmark {
   std::optional<LandmarkPatch> patch;     ///< A target's corner has none.
   std::vector<Observation> observations;  ///< In the order of the keyframes. Never empty.
   float trust = 1;                        ///< As in a ScenePoint.
+  std::vector<Descriptor> looks;          ///< As keyframes saw it, for a map that is saved.
 
   const Observation* observed_in(int keyframe) const;
   bool sure() const { return point.known && point.has_parallax() && trust > 0.5F; }
   bool well_seen() const { return sure() && observations.size() > 2; }
   int span() const { return observations.back().keyframe - observations.front().keyframe; }
 };
+
+/// Unless they are full, or one of them is much like it.
+void add_look(const Descriptor& look, std::vector<Descriptor>& looks);
 
 struct MapKeyframe {
   KeyframePose pose;
@@ -71,6 +76,16 @@ struct SparseMap {
   float sighting_noise = 2;  ///< and as in a Reconstruction.
   std::map<int, MapKeyframe> keyframes;
   std::unordered_map<LandmarkId, Landmark> landmarks;
+  /// That it started from. Its points become landmarks as keyframes see them, and never move.
+  std::shared_ptr<const SavedMap> saved;
+
+  /// Null unless it is one of the saved map's.
+  const SavedMap::Point* saved_point(LandmarkId id) const {
+    return saved && id > 0 && id <= saved->points.size() ? &saved->points[id - 1] : nullptr;
+  }
+  bool in_saved_frame(int keyframe) const { return saved && pose(keyframe).submap == kSavedFrame; }
+  /// Whether enough of them are the saved map's to hold a pose in it.
+  bool rests_on_saved(const std::vector<LandmarkId>& ids) const;
 
   int newest() const { return keyframes.rbegin()->first; }
   KeyframePose& pose(int keyframe) { return keyframes.at(keyframe).pose; }
@@ -85,10 +100,14 @@ struct SparseMap {
   Vec2 miss(const Landmark& landmark, const Observation& observation) const;
 
   void insert(const NewKeyframe& fresh);
+  /// Gives the newest keyframe's landmarks the descriptors of its features at their pixels.
+  void take_looks(const FeatureSet& features);
   /// Does nothing if that keyframe has one already.
   void observe(LandmarkId id, const Observation& observation);
   /// The landmark goes with its last observation.
   void unobserve(LandmarkId id, int keyframe);
+  /// If there is such a landmark.
+  void forget_landmark(LandmarkId id);
   /// Transforms each of these keyframes by its correction, and each landmark with the last keyframe that saw it.
   void transform(const std::map<int, Sim3>& corrections);
   /// Drops keyframes until the rest fit, and says whether it had to.

@@ -54,6 +54,7 @@ void SubmapAlignments::take_world(int world_target) {
 
 void SubmapAlignments::note(const std::vector<KeyframePose>& keyframe_poses, const SubmapFrame& frame,
                             const Camera& camera) {
+  if (is_saved(frame.submap)) return;
   int index = find(keyframe_poses, frame.submap);
   if (index < 0) {
     if (!frame.world_from_camera) return;
@@ -109,21 +110,24 @@ void SubmapAlignments::refit(const std::vector<KeyframePose>& keyframe_poses, co
 
 std::optional<Sim3> SubmapAlignments::world_from_map(const std::vector<KeyframePose>& keyframe_poses,
                                                      int submap) const {
+  if (is_saved(submap)) return Sim3{};
   const int index = find(keyframe_poses, submap);
   if (index < 0) return std::nullopt;
   return alignments_[index].world_from_map(keyframe_poses);
 }
 
 int SubmapAlignments::number(const std::vector<KeyframePose>& keyframe_poses, int submap) const {
-  return alignments_.at(find(keyframe_poses, submap)).number;
+  return is_saved(submap) ? 0 : alignments_.at(find(keyframe_poses, submap)).number;
 }
 
 void SubmapAlignments::set(const std::vector<KeyframePose>& keyframe_poses, int submap, const Sim3& world_from_map) {
+  if (is_saved(submap)) return;
   Alignment& alignment = alignments_.at(find(keyframe_poses, submap));
   alignment.attach(keyframe_poses, alignment.keyframe, world_from_map);
 }
 
 bool SubmapAlignments::metric(const std::vector<KeyframePose>& keyframe_poses, int scale_group) const {
+  if (is_saved(keyframe_poses.back().submap)) return saved_is_metric_ && scale_group == kSavedFrame;
   const int index = find(keyframe_poses, keyframe_poses.back().submap);
   return index >= 0 && alignments_[index].measured_at >= 0 &&
          keyframe_poses[alignments_[index].measured_at].scale_group == scale_group;

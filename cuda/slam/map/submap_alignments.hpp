@@ -21,7 +21,12 @@ struct SubmapFrame {
 class SubmapAlignments {
  public:
   SubmapAlignments() = default;
-  explicit SubmapAlignments(const AlignmentOptions& options) : options_(options) {}
+  /// A saved map, if there is one, is the world.
+  SubmapAlignments(const AlignmentOptions& options, const SavedMap* saved)
+      : options_(options),
+        has_saved_(saved != nullptr),
+        saved_is_metric_(has_saved_ && saved->metric),
+        next_number_(has_saved_ ? 1 : 0) {}
 
   const AlignmentOptions& options() const { return options_; }
 
@@ -37,7 +42,7 @@ class SubmapAlignments {
   int number(const std::vector<KeyframePose>& keyframe_poses, int submap) const;
   /// That none has had.
   int next_number() const { return next_number_; }
-  /// Replaces the submap's, which must exist.
+  /// Replaces the submap's, which must exist. A saved map's stays.
   void set(const std::vector<KeyframePose>& keyframe_poses, int submap, const Sim3& world_from_map);
 
   /// Whether the newest submap's scale was measured for this scale group.
@@ -69,7 +74,10 @@ class SubmapAlignments {
   /// Into `alignments_`, or -1. Of submaps that were merged, the newest in the oldest frame of reference.
   int find(const std::vector<KeyframePose>& keyframe_poses, int submap) const;
 
+  bool is_saved(int submap) const { return has_saved_ && submap == kSavedFrame; }
+
   AlignmentOptions options_;
+  bool has_saved_ = false, saved_is_metric_ = false;
   std::vector<Alignment> alignments_;  ///< The newest last.
   int world_target_ = -1;
   int next_number_ = 0;

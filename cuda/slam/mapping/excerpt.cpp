@@ -55,13 +55,18 @@ Reconstruction excerpt(const SparseMap& map, const std::vector<int>& keyframes, 
   in_parallel(ids.size(), kWorthwhilePoints, [&](int i) {
     const Landmark& landmark = map.landmarks.at(ids[i]);
     std::vector<Sighting> sightings = sightings_of(map, landmark, keyframes, neighbours);
-    if (sightings.size() < 2) return;
+    const bool held = map.saved_point(ids[i]) != nullptr;
+    if (sightings.size() < (held ? 1 : 2)) return;
+    for (Sighting& sighting : sightings) sighting.slack_px = held ? saved_slack_px(map.lens.camera) : 0;
     const InverseDepthPoint& point = landmark.point;
     part.points[i] = {.look = {.track = ids[i]},
                       .sightings = std::move(sightings),
-                      .key = !landmark.patch,  // A target's corner closes a loop.
+                      .key = held || !landmark.patch,  // A target's corner closes a loop.
                       .placed = true,
-                      .place = {point.origin, point.direction, point.inverse_depth},
+                      .place = {.origin = point.origin,
+                                .direction = point.direction,
+                                .inverse_depth = point.inverse_depth,
+                                .held = held},
                       .trust = landmark.trust,
                       .has_depth = point.known};
   });
@@ -107,7 +112,12 @@ void write_back(const Reconstruction& part, const std::vector<int>& views, Spars
   const std::vector<int> points = part.points_of(views, false);
   in_parallel(points.size(), kWorthwhilePoints, [&](int k) {
     const ScenePoint& point = part.points[points[k]];
-    if (point.placed) write_back(point, map, focal_ratio, map.landmarks.at(point.look.track));
+    Landmark& landmark = map.landmarks.at(point.look.track);
+    if (map.saved_point(point.look.track) != nullptr) {
+      landmark.trust = point.trust;
+    } else if (point.placed) {
+      write_back(point, map, focal_ratio, landmark);
+    }
   });
 }
 

@@ -14,7 +14,7 @@ enum class Neighbours {
   kIncluded,  ///< A few other observers of each landmark, which tie the excerpt to the rest of the map.
 };
 
-/// Of these keyframes, oldest first, and the landmarks that two views saw. The model holds the lens.
+/// Of these keyframes, oldest first, and the landmarks that two views saw or that are saved. The model holds the lens.
 Reconstruction excerpt(const SparseMap& map, const std::vector<int>& keyframes, Neighbours neighbours, int key_points);
 
 /// The views of those keyframes.

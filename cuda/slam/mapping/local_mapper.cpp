@@ -60,7 +60,9 @@ std::vector<int> last_of(std::vector<int> ids, std::size_t most) {
 }  // namespace
 
 LocalMapper::LocalMapper(SparseMap& map, const MappingOptions& options, std::uint64_t seed)
-    : map_(map), options_(options), recogniser_(options.loop, seed) {}
+    : map_(map), options_(options), recogniser_(options.loop, seed) {
+  if (map.saved) finder_.emplace(*map.saved, options.saved, seed, workshop_);
+}
 
 MapUpdate LocalMapper::run(const MappingTask& task) {
   if (!has_depth_ || task.request.shared) map_.lens.camera = task.camera;
@@ -75,6 +77,7 @@ MapUpdate LocalMapper::run(const MappingTask& task) {
   const KeyframePose before = newest.pose;
   MapUpdate update{.keyframe = map_.newest(), .submap = before.submap, .log = DecisionLog(task.logs)};
   if (!task.keyframes.empty()) map_newest(task, update);
+  if (task.seeks_saved) seek_saved(task, task.keyframes.empty() ? task.map_from_camera : newest.pose.rigid(), update);
   update.correction = newest.pose.map_from_camera * inverse(before.map_from_camera);
   update.zoom_correction = newest.pose.zoom / before.zoom;
   const std::vector<LandmarkId>& followed = update.closed_loop ? newest.landmarks : task.followed;
@@ -89,6 +92,7 @@ MapUpdate LocalMapper::run(const MappingTask& task) {
 
 void LocalMapper::map_newest(const MappingTask& task, MapUpdate& update) {
   DecisionLog& log = update.log;
+  map_.take_looks(*task.features);
   const Reviser reviser(options_.revision, task.request.freedom.guess, workshop_, log);
   if (map_.pose(update.keyframe).has_position()) {
     update.restructured = adjust_window(&reviser, may_zoom(task));
@@ -97,15 +101,53 @@ void LocalMapper::map_newest(const MappingTask& task, MapUpdate& update) {
   } else {
     update.restructured = initialise(task, reviser);
   }
-  if (const std::optional<Loop> loop = recogniser_.find_loop(map_, *task.features, log)) {
+  const bool may_drift = !map_.rests_on_saved(map_.keyframes.at(update.keyframe).landmarks);
+  if (const std::optional<Loop> loop = may_drift ? recogniser_.find_loop(map_, *task.features, log) : std::nullopt) {
     close_loop(map_, *loop);
     update.closed_loop = true;
-  } else if (task.scale > 0) {
+  } else if (may_drift && task.scale > 0) {
     update.closed_loop = close_loop_by_target(map_, task.scale, options_.loop, options_.alignment, log);
   }
   if (update.closed_loop) adjust_window(nullptr, false);
   update.full = map_.keep_within(options_.capacity);
   if (update.full) log.add("mapping", "thinned the map to ", map_.keyframes.size(), " keyframes: it is full");
+}
+
+void LocalMapper::seek_saved(const MappingTask& task, const Rigid& map_from_camera, MapUpdate& update) {
+  const int newest = map_.newest();
+  // The lens of a pan or of a young map may be far off.
+  const CameraFreedom& freedom = task.request.freedom;
+  const bool calibrates = !has_found_saved_ && freedom.calibrates();
+  const Camera camera = calibrates ? freedom.guess : map_.lens.zoomed(map_.pose(newest).zoom);
+  const CameraModel model =
+      calibrates ? CameraModel{camera.fx, freedom.focal_deviation, freedom.radial ? 1 : 0} : CameraModel{};
+  const std::optional<SavedPlace> place =
+      finder_ ? finder_->find(*task.features, camera, model, update.log) : std::nullopt;
+  if (!place) return;
+  // In other light the descriptors may fit where the patches do not.
+  const auto is_expected = [&](const PointMatch& match) {
+    return SavedPlace{map_from_camera, camera}.shows(match, options_.saved.max_error * diagonal(camera));
+  };
+  if (map_.in_saved_frame(newest) &&
+      2 * std::ranges::count_if(place->matches, is_expected) > std::ssize(place->matches))
+    return;
+
+  const Rigid& pose = place->map_from_camera;
+  move_to_saved_frame(map_, Sim3::of(pose, relative_scale(map_, place->matches, pose.translation)) *
+                                inverse(Sim3::of(map_from_camera)));
+  // Their depths rest on another lens or on drift, and would outvote the saved points.
+  for (const LandmarkId id : std::vector(map_.keyframes.at(newest).landmarks)) map_.forget_landmark(id);
+  for (const LandmarkId id : task.followed) map_.forget_landmark(id);
+  if (calibrates) {
+    map_.lens = {place->camera};
+    map_.zooms = false;
+    map_.pose(newest).zoom = 1;
+  }
+  if (!has_found_saved_) calibrated_at_ = reviewed_at_ = 0;
+  has_found_saved_ = has_depth_ = true;
+  usual_misfit_.reset();
+  travel_.note_known_points();
+  update.found_saved = update.restructured = update.closed_loop = true;
 }
 
 CameraModel LocalMapper::model_for(const MappingTask& task, std::size_t keyframes) const {

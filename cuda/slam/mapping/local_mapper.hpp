@@ -3,6 +3,7 @@
 #pragma once
 
 #include "slam/loop/place_recogniser.hpp"
+#include "slam/loop/saved_map_finder.hpp"
 #include "slam/map/map_update.hpp"
 #include "slam/mapping/revise.hpp"
 #include "slam/mapping/travel.hpp"
@@ -10,14 +11,16 @@
 namespace orrery {
 
 struct MappingTask {
-  std::vector<NewKeyframe> keyframes;          ///< May be none.
-  std::shared_ptr<const FeatureSet> features;  ///< Of the last of them.
-  Camera camera;                               ///< The intrinsics estimator's.
+  std::vector<NewKeyframe> keyframes;  ///< May be none.
+  std::shared_ptr<const FeatureSet>
+      features;   ///< Of the last of them. With none, the last frame's if it `seeks_saved`.
+  Camera camera;  ///< The intrinsics estimator's.
   MapCalibrationRequest request;
   float scale = 0;                   ///< Metres per unit of the newest keyframe's scale group, if that was measured.
   std::vector<LandmarkId> followed;  ///< In the last frame,
   Rigid map_from_camera;             ///< and its pose.
   bool wants_spot = false;           ///< For a model to stand on.
+  bool seeks_saved = false;          ///< The frame does not rest on the saved map.
   bool logs = false;
 };
 
@@ -29,6 +32,8 @@ class LocalMapper {
 
  private:
   void map_newest(const MappingTask& task, MapUpdate& update);
+  /// `map_from_camera` is that of the task's features.
+  void seek_saved(const MappingTask& task, const Rigid& map_from_camera, MapUpdate& update);
   // These return whether the map has changed its shape.
   bool initialise(const MappingTask& task, const Reviser& reviser);
   bool adjust_window(const Reviser* reviser, bool zoom_allowed);
@@ -41,12 +46,14 @@ class LocalMapper {
   SparseMap& map_;
   MappingOptions options_;
   PlaceRecogniser recogniser_;
+  std::optional<SavedMapFinder> finder_;
   TravelJudge travel_;
   CpuExecutor host_{host_pool()};  ///< The job runs beside the frames, which have the card.
   DecisionLog unheard_;
   Workshop workshop_{{}, options_.reconstruction, host_, unheard_, nullptr};
 
-  bool has_depth_ = false;             ///< Any submap has had.
+  bool has_depth_ = false;  ///< Any submap has had.
+  bool has_found_saved_ = false;
   std::size_t calibrated_at_ = 0;      ///< The most keyframes that the lens was fitted with.
   int reviewed_group_ = -1;            ///< The scale group that was last reviewed,
   std::size_t reviewed_at_ = 0;        ///< and its keyframes then.

@@ -37,6 +37,7 @@ struct MappingOptions {
   ReconstructionOptions reconstruction{.models = {.fisheye = 1.02F, .readout = 1.04F}};
   TravelOptions travel;
   LoopOptions loop;
+  SavedMapOptions saved;
   AlignmentOptions alignment;
   MapCapacity capacity;
 

@@ -98,7 +98,8 @@ std::optional<Reconstruction> Reviser::reviewed(const Reconstruction& part, bool
   best.model = part.model;
   refine(best, workshop_.whole, 2);
   bool anew = false;
-  if (const ViewSpan span = newest_span(part, options_.min_shared); young && span.first < span.last) {
+  if (const ViewSpan span = newest_span(part, options_.min_shared);
+      young && !part.holds_points() && span.first < span.last) {
     Reconstruction grown = grown_from(part, solve_seeds(part, span, lenses_for(part, guess_), true).front(), workshop_);
     refine(grown, workshop_.whole, 1);
     anew = grown.registered_views().size() == part.views.size() && is_sound(grown, guess_) &&
@@ -146,7 +147,7 @@ std::optional<Reconstruction> Reviser::repaired(const Reconstruction& part, cons
     if (taken) return rival;
     rival = part;
   }
-  if (!reseed(rival, newest, 1, workshop_)) return std::nullopt;
+  if (part.holds_points() || !reseed(rival, newest, 1, workshop_)) return std::nullopt;
   log_.add("mapping", "solved the keyframes up to ", part.views[newest].frame, " afresh: its misfit goes from ",
            part.view_misfit(newest), " to ", rival.view_misfit(newest));
   return rival;

@@ -13,6 +13,9 @@ class TravelJudge {
   /// `submap` holds the keyframes of the one that has just grown.
   void judge(const SparseMap& map, const std::vector<int>& submap, const TravelOptions& options);
 
+  /// Points of a saved map tell the camera as well as any travel does.
+  void note_known_points() { travelled_far_ = travel_.now = travel_.told_focal = true; }
+
   const CameraTravel& travel() const { return travel_; }
 
  private:
