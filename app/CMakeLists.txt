@@ -43,12 +43,15 @@ add_library(orrery_app STATIC
   formats/osc.cpp
   formats/panorama_file.cpp
   media/frame_queue.cpp
+  media/looped_video.cpp
   media/model_file.cpp
+  media/picture_file.cpp
   media/recorder.cpp
   media/sound_converter.cpp
   media/sound_reader.cpp
   media/sound_track.cpp
   media/video_outlet.cpp
+  media/video_player.cpp
   media/video_writer.cpp
   outputs/blender_export.cpp
   outputs/colmap_export.cpp

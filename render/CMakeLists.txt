@@ -29,6 +29,7 @@ add_library(orrery_render STATIC
   model/gltf_materials.cpp
   model/gltf_meshes.cpp
   model/gltf_nodes.cpp
+  model/picture.cpp
   model/pose.cpp
   model/specular_glossiness.cpp
   passes/content_pass.cpp

@@ -18,6 +18,8 @@ struct Content {
   int animation = 0;  ///< As for `pose_model`.
   bool hidden = false;
   glm::vec3 eye_in_target{0, 0, -10};  ///< Roughly: it only orders the blended parts.
+  /// If set, it replaces a picture's texture, and has that one's size. Contents with one model have one frame.
+  std::shared_ptr<const Texture> frame;
 };
 
 struct RendererConfig {

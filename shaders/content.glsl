@@ -146,7 +146,7 @@ void main() {
   vec3 light = base.rgb;
   if (!HAS(kUnlit)) light = shade(base.rgb) + material.emissive.rgb * TEXEL(emissive_texture, kEmissiveTexture).rgb;
   float share = HAS(kFromOutside) || facts.depth_region.z == 0 ? 1 : unhidden();
-  result = share * vec4(to_srgb(clamp(light, 0, 1)) * alpha, alpha);
+  result = share * (HAS(kPicture) ? base : vec4(to_srgb(clamp(light, 0, 1)) * alpha, alpha));
   // A tile in which only depth was written would not be cleared, and a discard would slow every fragment.
   if (!HAS(kBlended) && share < 0.02) result = vec4(0, 0, 1.0 / 255, 0);
 #endif

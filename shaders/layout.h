@@ -80,6 +80,7 @@ const uint kSkinned = kMasked << 5;
 const uint kMorphed = kMasked << 6;
 const uint kCastsShadow = kMasked << 7;  // It is drawn into the shadow, and not for the camera.
 const uint kFromOutside = kMasked << 8;  // It is drawn into the window's view from outside.
+const uint kPicture = kMasked << 9;      // Its texture holds encoded levels times alpha, and is drawn as it is.
 
 // A line over the video, between two pixels of the source frame.
 struct Segment {

@@ -144,7 +144,8 @@ void add_inputs(CLI::App& app, RunOptions& o) {
                  "apriltag:36h11:all:0.1. Repeatable")
       ->type_name("IMAGE[:WIDTH]")
       ->allow_extra_args(false);
-  app.add_option("--model", o.models, "glTF or GLB, or none. Repeatable: one per target, the last serving the rest")
+  app.add_option("--model", o.models,
+                 "glTF, GLB, an image, a video, or none. Repeatable: one per target, the last serving the rest")
       ->type_name("FILE")
       ->allow_extra_args(false);
   app.add_option_function<std::vector<std::string>>(
@@ -158,8 +159,21 @@ void add_inputs(CLI::App& app, RunOptions& o) {
   app.add_option("--model-scale", o.model_scale, "Metres per model unit; turns off fitting and centring")
       ->type_name("S")
       ->check(between(1e-9, 1e9));
-  app.add_option("--animation", o.animation, "The model's animation to play: its name, its number from 0, or none (0)")
-      ->type_name("NAME");
+  app.add_option(
+         "--animation", o.animations,
+         "The model's animation to play: its name, its number from 0, all, or none (0). Repeatable, as --model is")
+      ->type_name("NAME")
+      ->allow_extra_args(false);
+  static const std::map<std::string, Upright> kUprights{
+      {"wall", Upright::kWall}, {"floor", Upright::kFloor}, {"none", Upright::kNone}};
+  app.add_option_function<std::vector<std::string>>(
+         "--upright",
+         [&o](const std::vector<std::string>& words) {
+           for (const std::string& word : words) o.uprights.push_back(kUprights.at(word));
+         },
+         "Stands a model upright before a wall, or an image or a video on a floor. Repeatable, as --model is")
+      ->check(CLI::IsMember(kUprights))
+      ->allow_extra_args(false);
   app.add_flag("--no-shadow", o.no_shadow, "Models cast no shadow");
   app.add_flag_callback(
       "--no-occlusion", [&o] { o.settings.occlusion = false; }, "Real things do not hide the models");
@@ -280,8 +294,13 @@ void check_together(const RunOptions& o) {
   if (o.anchors.size() > kMaxAnchors) throw UsageError("--anchor: there can be at most " + std::to_string(kMaxAnchors));
   if (o.track == TrackMode::kTarget && !o.anchors.empty())
     throw UsageError("--anchor needs the scene, which --track target does not follow");
-  if (o.map.empty() && o.models.size() > std::max<std::size_t>(o.targets.size() + o.anchors.size(), 1))
-    throw UsageError("--model: there are more models than targets and anchors");
+  const std::size_t places = o.map.empty() ? std::max<std::size_t>(o.targets.size() + o.anchors.size(), 1) : SIZE_MAX;
+  if (o.models.size() > places) throw UsageError("--model: there are more models than targets and anchors");
+  for (const auto& [option, count] :
+       {std::pair{"--animation", o.animations.size()}, {"--upright", o.uprights.size()}}) {
+    if (count > places)
+      throw UsageError(std::string(option) + ": it is given more often than there are targets and anchors");
+  }
   if (o.track == TrackMode::kRotation && !o.targets.empty()) warn("--track rotation does not look for the target");
   if (o.track == TrackMode::kTarget && !o.outputs.panorama.empty())
     throw UsageError("--panorama needs the rotation, which --track target turns off");

@@ -38,6 +38,9 @@ struct PoseReceivers {
   bool freed_flat = false;  ///< The world's target lies on the floor.
 };
 
+/// The surface on which content is to be upright. A model is so on a floor by itself, and a picture on a wall.
+enum class Upright { kNone, kWall, kFloor };
+
 struct RunOptions {
   std::string source = "demo";
   std::string camera, mask, map;
@@ -45,7 +48,8 @@ struct RunOptions {
   std::vector<std::string> targets, models;
   std::vector<AnchorChoice> anchors;
   std::optional<float> model_scale;
-  std::string animation;  ///< A name, a number or `none`. Empty for the first.
+  std::vector<std::string> animations;  ///< Each a name, a number, `all` or `none`. They go to the models in turn,
+  std::vector<Upright> uprights;        ///< as these do.
   TrackMode track = TrackMode::kAuto;
   DisplaySettings settings;
   float max_error_px = TrackerOptions{}.max_error_px;

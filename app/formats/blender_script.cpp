@@ -52,10 +52,9 @@ std::string format_blender_script(const BlenderShot& shot, const ShotScene& scen
   fmt::format_to(out, "    st_map_varies={},\n    stands=[\n", shot.st_map_varies ? "True" : "False");
   const Rigid stand_from_empty{transpose(kModelFromTarget), {}};
   for (const Stand& stand : scene.stands) {
-    fmt::format_to(out, "        Stand(\"{}\", {}, {}, {}, {}, [\n", stand.name,
+    fmt::format_to(out, "        Stand(\"{}\", {}, {}, {}, [\n", stand.name,
                    python_pose(stand.scene_from_stand * stand_from_empty), stand.width,
-                   python_bytes(stand.model ? model_file_of(stand) : ""),
-                   stand.played() != nullptr ? stand.played()->duration : 0);
+                   python_bytes(stand.model ? model_file_of(stand) : ""));
     for (const BlenderShot::Key& key : shot.keys) {
       if (const auto pose = stand.path.find(key.solved); pose != stand.path.end())
         fmt::format_to(out, "            ({}, {}),\n", key.frame, python_pose(pose->second * stand_from_empty));

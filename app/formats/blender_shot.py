@@ -21,7 +21,6 @@ class Stand(NamedTuple):
     rotation: Rotation
     width: float
     model: bytes
-    loop_seconds: float
     path: list[tuple[int, Vector3, Rotation]]  # If it moves.
 
 
@@ -167,11 +166,10 @@ def add_points(shot: Shot) -> None:
     add_object(mesh.name, mesh).hide_render = True
 
 
-def loop(curve: Any, seconds: float, shot: Shot) -> None:
-    """Starts an imported curve at frame 1, and repeats it."""
+def loop(curve: Any, shot: Shot) -> None:
+    """Starts an imported curve at frame 1, and repeats it. Its last key is at its animation's end."""
     imported_rate = bpy.context.scene.render.fps
-    for frame, value in [(frame, curve.evaluate(frame)) for frame in (0, seconds * imported_rate)]:
-        curve.keyframe_points.insert(frame, value)
+    curve.keyframe_points.insert(0, curve.evaluate(0))
     for point in curve.keyframe_points:
         for place in (point.co, point.handle_left, point.handle_right):
             place.x = 1 + place.x * shot.rate / imported_rate
@@ -227,7 +225,7 @@ def add_stand(stand: Stand, shot: Shot) -> None:
         part.parent = part.parent or place
     for action in set(bpy.data.actions) - actions:
         for curve in curves_of(action):
-            loop(curve, stand.loop_seconds, shot)
+            loop(curve, shot)
 
 
 def add_light(scene: Any, shot: Shot) -> None:

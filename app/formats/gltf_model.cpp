@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <glm/gtc/type_ptr.hpp>
 
+#include "model/pose.hpp"
+
 namespace orrery::app {
 namespace {
 
@@ -22,6 +24,18 @@ int wrap_code(render::Wrap wrap) {
   return wrap == render::Wrap::kMirror ? TINYGLTF_TEXTURE_WRAP_MIRRORED_REPEAT : TINYGLTF_TEXTURE_WRAP_CLAMP_TO_EDGE;
 }
 
+/// With a key at that time, so that it can be looped by itself.
+render::Track held_until(render::Track track, float end) {
+  if (track.times.back() >= end) return track;
+  const auto width = static_cast<std::ptrdiff_t>(track.values.size() / track.times.size());
+  if (track.interpolation == render::Interpolation::kCubic) std::fill_n(track.values.rbegin(), width / 3, 0.0F);
+  std::vector<float> key(track.values.end() - width, track.values.end());
+  if (track.interpolation == render::Interpolation::kCubic) std::fill_n(key.begin(), width / 3, 0.0F);
+  track.times.push_back(end);
+  track.values.insert(track.values.end(), key.begin(), key.end());
+  return track;
+}
+
 /// Its indices follow those that the file already has.
 class ModelWriter {
  public:
@@ -39,7 +53,7 @@ class ModelWriter {
     for (const render::Node& node : model_.nodes)
       add_node(node, node.mesh < 0 ? -1 : meshes[node.mesh], node.parent < 0 ? root : first_node_ + node.parent);
     for (const render::Skin& skin : model_.skins) add_skin(skin);
-    if (const render::Animation* animation = stand.played()) add_animation(*animation, top.name);
+    add_animation(render::played_animations(model_, stand.animation), top.name);
   }
 
  private:
@@ -173,11 +187,17 @@ class ModelWriter {
           writer_.add_numbers({glm::value_ptr(from.joint_from_mesh.front()), 16 * from.joints.size()}, 16);
   }
 
-  void add_animation(const render::Animation& animation, const std::string& name) {
+  /// As one, since Blender and most viewers play only one.
+  void add_animation(std::span<const render::Animation> animations, const std::string& name) {
     constexpr std::array<std::pair<const char*, std::size_t>, 4> kProperties{
         {{"translation", 3}, {"rotation", 4}, {"scale", 3}, {"weights", 1}}};
-    file_.animations.emplace_back().name = name;
-    for (const render::Track& track : animation.tracks) {
+    std::map<std::pair<int, render::Property>, render::Track> tracks;
+    for (const render::Animation& animation : animations) {
+      for (const render::Track& track : animation.tracks)
+        tracks[{track.node, track.property}] = held_until(track, animation.duration);
+    }
+    if (!tracks.empty()) file_.animations.emplace_back().name = name;
+    for (const auto& [target, track] : tracks) {
       const auto [property, width] = kProperties.at(static_cast<std::size_t>(track.property));
       const int times = writer_.add_numbers(track.times, 1);
       writer_.animate(first_node_ + track.node, property, times, writer_.add_numbers(track.values, width),

@@ -6,7 +6,7 @@
 
 namespace orrery::app {
 
-/// The stand's model, with the animation that it plays, under the node `parent`.
+/// The stand's model, with all that it plays as one animation, under the node `parent`.
 void add_model(GltfWriter& writer, const Stand& stand, int parent);
 
 }  // namespace orrery::app

@@ -24,16 +24,9 @@ struct Stand {
   const Target* picture = nullptr;             ///< Null for an anchor.
   std::shared_ptr<const render::Model> model;  ///< Null for none.
   glm::mat4 stand_from_model{1};
-  int animation = -1;
+  int animation = render::kNoAnimation;
   /// By the solution's frames, if it moves against the world. `scene_from_stand` is where it last was.
   std::map<std::size_t, Rigid> path;
-
-  /// Null if the model is at rest.
-  const render::Animation* played() const {
-    const bool plays = model && animation >= 0 && animation < std::ssize(model->animations) &&
-                       !model->animations[animation].tracks.empty();
-    return plays ? &model->animations[animation] : nullptr;
-  }
 };
 
 struct ShotScene {

@@ -64,6 +64,14 @@ bool is_text(AVCodecID codec) {
          codec == AV_CODEC_ID_IDF;
 }
 
+/// WebM keeps the alpha of VP8 and VP9 beside their packets, where FFmpeg's own decoders do not look.
+const char* alpha_decoder_for(const AVStream& stream) {
+  const AVDictionaryEntry* tag = av_dict_get(stream.metadata, "alpha_mode", nullptr, 0);
+  if (tag == nullptr || std::string_view(tag->value) != "1") return nullptr;
+  if (stream.codecpar->codec_id == AV_CODEC_ID_VP8) return "libvpx";
+  return stream.codecpar->codec_id == AV_CODEC_ID_VP9 ? "libvpx-vp9" : nullptr;
+}
+
 bool starts_as_mp4(const std::string& path) {
   std::array<char, 8> start{};
   std::ifstream(path, std::ios::binary).read(start.data(), start.size());
@@ -123,7 +131,7 @@ void Decoder::open_input() {
   av_dict_free(&options);
   if (status == AVERROR_INVALIDDATA && !input_.live && !input_.read && starts_as_mp4(input_.name))
     throw FileError(input_.name, "this MP4 lacks its index, as when a recording or a copy was cut short");
-  check_ffmpeg(status, input_.name, input_.live ? "it could not be opened" : "not a video or an image");
+  check_ffmpeg(status, input_.name, input_.live ? "it could not be opened" : kNoVideo);
   format_.reset(format);
   if (!device) find_streams();
   // Some cameras state the largest length that they can.
@@ -138,7 +146,7 @@ void Decoder::find_streams() {
   const int status = avformat_find_stream_info(format_.get(), options.data());
   for (AVDictionary*& own : options) av_dict_free(&own);
   if (status < 0) refuse_if_too_large();
-  check_ffmpeg(status, input_.name, "not a video or an image");
+  check_ffmpeg(status, input_.name, kNoVideo);
 }
 
 void Decoder::refuse_if_too_large() const {
@@ -150,11 +158,16 @@ void Decoder::open_codec() {
   int index = av_find_best_stream(format_.get(), AVMEDIA_TYPE_VIDEO, -1, -1, &decoder, 0);
   if (index > 0 && is_alpha_of(*format_->streams[index]->codecpar, *format_->streams[index - 1]->codecpar)) --index;
   check_ffmpeg(index, input_.name, "it holds no video that can be decoded");
-  if (is_text(decoder->id)) throw FileError(input_.name, "not a video or an image");
+  if (is_text(decoder->id)) throw FileError(input_.name, kNoVideo);
   // FFmpeg reads a tiled or JPEG-compressed one as black.
   if (decoder->id == AV_CODEC_ID_TIFF)
     throw FileError(input_.name, "a TIFF is read only from a file named .tif or .tiff");
   stream_ = format_->streams[index];
+  if (const char* name = input_.keeps_alpha ? alpha_decoder_for(*stream_) : nullptr) {
+    decoder = avcodec_find_decoder_by_name(name);
+    if (decoder == nullptr)
+      throw FileError(input_.name, fmt::format("its alpha needs the decoder {}, which this FFmpeg lacks", name));
+  }
   for (const AVRational rate : {av_guess_frame_rate(format_.get(), stream_, nullptr), stream_->avg_frame_rate}) {
     if (rate.num > 0 && rate.den > 0) frame_rate_ = av_q2d(rate);
   }
@@ -258,6 +271,24 @@ double Decoder::seekable_seconds() const {
   return static_cast<double>(expected_frames()) / frame_rate_;
 }
 
+double Decoder::measure_seconds() {
+  if (stream_->duration > 0 && format_->duration_estimation_method != AVFMT_DURATION_FROM_BITRATE)
+    return static_cast<double>(stream_->duration) * av_q2d(stream_->time_base);
+  for (; !cancelled() && av_read_frame(format_.get(), packet_.get()) >= 0; av_packet_unref(packet_.get()))
+    count_packet();
+  const double stamped = video_until_s_ - origin_seconds();
+  return first_stamp_ != AV_NOPTS_VALUE && stamped > 0 ? stamped : static_cast<double>(packets_) / frame_rate_;
+}
+
+void Decoder::count_packet() {
+  if (packet_->stream_index != stream_->index) return;
+  ++packets_;
+  if (packet_->pts == AV_NOPTS_VALUE) return;
+  const double tick = av_q2d(stream_->time_base);
+  const double length = packet_->duration > 0 ? static_cast<double>(packet_->duration) * tick : 1 / frame_rate_;
+  video_until_s_ = std::max(video_until_s_, static_cast<double>(packet_->pts) * tick + length);
+}
+
 /// To a frame near that time from which it can decode, if it finds one.
 bool Decoder::rewind(double seconds) {
   const std::int64_t stamp = first_stamp_ + std::llround(seconds / av_q2d(stream_->time_base));
@@ -273,14 +304,21 @@ bool Decoder::rewind(double seconds) {
   return true;
 }
 
-void Decoder::seek(double seconds) {
-  const double slack = 0.5 / frame_rate_;
+void Decoder::seek_key_frame(double seconds, double slack) {
   const int damage = damage_;
   // A format without an index may land late, or after its last key frame.
   for (double early = 0; !rewind(seconds - early) || seconds_ > seconds + slack; early = 2 * early + 0.5) {
     if (cancelled()) return;
     if (early > seconds + 1) throw FileError(input_.name, "it cannot seek");
   }
+  damage_ = damage;
+}
+
+void Decoder::seek(double seconds) {
+  const double slack = 0.5 / frame_rate_;
+  const int damage = damage_;
+  seek_key_frame(seconds, slack);
+  if (cancelled()) return;
   const Owned<AVFrame> last = own(av_frame_alloc());
   while (seconds_ < seconds - slack) {
     av_frame_unref(last.get());
@@ -330,6 +368,7 @@ void Decoder::feed() {
       read_until_s_ =
           std::max(read_until_s_, (static_cast<double>(stamp) + static_cast<double>(packet_->duration)) * tick);
     }
+    count_packet();
     const bool cut =
         (packet_->flags & AV_PKT_FLAG_CORRUPT) != 0 && format_->pb != nullptr && avio_feof(format_->pb) != 0;
     if (packet_->stream_index == stream_->index && packet_->size > 0) {

@@ -25,7 +25,10 @@ struct DecoderInput {
   int patience_s = 10;  ///< If it is live, it has failed after so long without a frame that can be decoded.
   const std::atomic<bool>* cancelled = nullptr;  ///< Ends a read that is waiting.
   AVBufferRef* card = nullptr;  ///< If set, frames are decoded and left there, as far as it can decode them.
+  bool keeps_alpha = false;     ///< Even if that takes a slower decoder.
 };
+
+constexpr const char* kNoVideo = "not a video or an image";
 
 /// Checks that the file is there and not empty.
 DecoderInput file_input(const std::string& path);
@@ -64,6 +67,11 @@ class Decoder {
   /// Its length, if it has more than one frame and `seek` can be used. Otherwise zero.
   double seekable_seconds() const;
 
+  /// The time at which its last frame ends. If the file does not state that, it is read to its end, and is then spent.
+  double measure_seconds();
+
+  /// Moves to a frame that is no more than `slack` after that time, and that needs no earlier one.
+  void seek_key_frame(double seconds, double slack = 0);
   /// Moves to the frame nearest that time, or to the last.
   void seek(double seconds);
   /// Moves to the next frame; false at the end. Damage is skipped with a warning. A live input that fails throws.
@@ -79,6 +87,7 @@ class Decoder {
   std::optional<double> stamped_seconds() const;
   bool receive();
   void feed();
+  void count_packet();
   bool cancelled() const { return input_.cancelled != nullptr && *input_.cancelled; }
   bool overdue() const { return deadline_ && std::chrono::steady_clock::now() > *deadline_; }
 
@@ -97,9 +106,11 @@ class Decoder {
   std::int64_t first_stamp_ = AV_NOPTS_VALUE;
   bool first_packet_ = true;
   bool draining_ = false;
-  int broken_ = 0;           ///< The error that ended a live input. It is thrown after the last frame.
-  int damage_ = 0;           ///< The last error that was skipped.
-  double read_until_s_ = 0;  ///< The latest end of a packet of any stream, in the container's time.
+  int broken_ = 0;            ///< The error that ended a live input. It is thrown after the last frame.
+  int damage_ = 0;            ///< The last error that was skipped.
+  double read_until_s_ = 0;   ///< The latest end of a packet of any stream, in the container's time.
+  long packets_ = 0;          ///< Of the video,
+  double video_until_s_ = 0;  ///< and their latest end, if they have times.
 };
 
 }  // namespace orrery::app

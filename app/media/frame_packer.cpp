@@ -68,18 +68,17 @@ Picture unpack_frame(const FrameFormat& format, const std::uint8_t* pixels) {
   return picture;
 }
 
-void FramePacker::pack(const Decoder& decoder, const FrameFormat& format, std::uint8_t* pixels) {
-  const Uprighting turn = decoder.uprighting();
+void FramePacker::pack(const AVFrame& frame, Uprighting turn, const FrameFormat& format, std::uint8_t* pixels) {
   const AVPixelFormat layout = to_ffmpeg(format.layout);
   const int width = turn.transposed ? format.height : format.width;
   const int height = turn.transposed ? format.width : format.height;
   if (!stored_ || stored_->width != width || stored_->height != height) stored_ = make_frame(width, height, layout);
   stored_->color_range = format.full_range ? AVCOL_RANGE_JPEG : AVCOL_RANGE_MPEG;
   stored_->colorspace = colour_space_of(format);
-  if (format.layout == PixelLayout::kRgba && needs_tone_map(decoder.frame())) {
-    tone_map_.convert(decoder.frame(), *stored_);
+  if (format.layout == PixelLayout::kRgba && needs_tone_map(frame)) {
+    tone_map_.convert(frame, *stored_);
   } else {
-    scaler_.convert(decoder.frame(), *stored_);
+    scaler_.convert(frame, *stored_);
   }
 
   const Owned<AVFrame> packed = borrow_frame(format.width, format.height, layout, pixels);

@@ -18,7 +18,10 @@ class FramePacker {
  public:
   /// Writes the decoder's frame to `pixels`, scaled if it has another size. `format` is RGBA or the natural one, and
   /// the same in every call.
-  void pack(const Decoder& decoder, const FrameFormat& format, std::uint8_t* pixels);
+  void pack(const Decoder& decoder, const FrameFormat& format, std::uint8_t* pixels) {
+    pack(decoder.frame(), decoder.uprighting(), format, pixels);
+  }
+  void pack(const AVFrame& frame, Uprighting turn, const FrameFormat& format, std::uint8_t* pixels);
 
  private:
   Scaler scaler_;

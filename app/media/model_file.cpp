@@ -1,5 +1,6 @@
 #include "media/model_file.hpp"
 
+#include "files/files.hpp"
 #include "media/photo.hpp"
 
 namespace orrery::app {
@@ -14,6 +15,17 @@ render::Model parse_model(std::span<const std::byte> bytes, const std::filesyste
     return render::Texture{{picture.width, picture.height}, std::move(picture.rgba)};
   };
   return render::parse_gltf(bytes, folder, {size, decode});
+}
+
+bool is_gltf_file(const std::filesystem::path& path) {
+  const std::string extension = lower_case_extension(path);
+  // A pipe's start cannot be read twice.
+  if (std::error_code ignored;
+      extension.empty() || extension == ".glb" || extension == ".gltf" || !is_regular_file(path, ignored))
+    return true;
+  const std::string start = read_start(path);
+  const std::size_t first = start.find_first_not_of(" \t\r\n\xEF\xBB\xBF");
+  return start.starts_with("glTF") || (first != std::string::npos && start[first] == '{');
 }
 
 }  // namespace orrery::app

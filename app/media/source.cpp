@@ -34,8 +34,6 @@ DecoderInput pipe_input(const std::string& name, int descriptor, const std::atom
           }};
 }
 
-bool is_avif_sequence(const std::string& file) { return read_start(file).find("ftypavis") == 4; }
-
 DecoderInput input_for(const std::string& name, const std::atomic<bool>& cancelled) {
   if (name == "-") return pipe_input("standard input", dup(STDIN_FILENO), cancelled);
   std::error_code ignored;
@@ -45,6 +43,8 @@ DecoderInput input_for(const std::string& name, const std::atomic<bool>& cancell
 }
 
 }  // namespace
+
+bool is_avif_sequence(const std::string& file) { return read_start(file).find("ftypavis") == 4; }
 
 void refuse_wish(const ModeWish& wish) {
   if (wish.size || wish.rate) throw UsageError("--size is for a camera, and --fps for a camera or a folder");

@@ -96,6 +96,7 @@ std::unique_ptr<Source> open_source(const std::string& name, const SourceOptions
 
 /// By its extension.
 bool names_image(const std::string& path);
+bool is_avif_sequence(const std::string& file);
 
 std::unique_ptr<Source> open_folder(const std::string& path, double frame_rate);
 std::unique_ptr<Source> open_photo(const std::string& path);

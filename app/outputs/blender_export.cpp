@@ -10,6 +10,7 @@
 #include "formats/blender_script.hpp"
 #include "formats/gltf_scene.hpp"
 #include "outputs/encoders.hpp"
+#include "outputs/exports.hpp"
 #include "outputs/plates.hpp"
 #include "outputs/shot_frames.hpp"
 #include "outputs/staging.hpp"
@@ -59,6 +60,7 @@ class BlenderExport {
     shot_.setup.reopen ? take_clip() : take_live();
     built_.camera = to_calibration(lens_.camera_for(to_camera(shot_.solution.camera)));
     const ShotScene scene = stage_shot(shot_);
+    warn_of_stills(script_, scene);
     make_folder(built_.folder);
     for (const Stand& stand : scene.stands) {
       if (stand.model) files_.write(built_.folder / model_file_of(stand), format_stand_model(stand));

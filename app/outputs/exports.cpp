@@ -29,6 +29,13 @@ std::string export_panorama(const std::string& path, const std::optional<Panoram
   return fmt::format("{}: {}x{}", path, panorama->width, panorama->height);
 }
 
+void warn_of_stills(const std::string& path, const ShotScene& scene) {
+  for (const Stand& stand : scene.stands) {
+    if (stand.model && !stand.model->video.empty())
+      warn(fmt::format("{}: {} shows only the first frame of {}", path, stand.name, stand.model->video));
+  }
+}
+
 std::string export_gltf(const std::string& path, const Shot& shot) {
   const Solution& solution = shot.solution;
   const Calibration& camera = solution.map.landmarks.empty() ? solution.camera : solution.map.camera;
@@ -39,6 +46,7 @@ std::string export_gltf(const std::string& path, const Shot& shot) {
       }))
     warn(path + ": the lens zooms, and a glTF camera has one focal length; --export-blender has each frame's");
   const ShotScene scene = stage_shot(shot);
+  warn_of_stills(path, scene);
   write_file(path, format_gltf(scene, camera, poses, lower_case_extension(path) == ".glb"));
   return fmt::format("{}: {} poses, {} targets and anchors, and {} points", path, poses.size(), scene.stands.size(),
                      scene.points.size());

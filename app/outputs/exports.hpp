@@ -4,6 +4,7 @@
 
 #include <filesystem>
 
+#include "formats/shot_scene.hpp"
 #include "outputs/blender_export.hpp"
 #include "outputs/colmap_export.hpp"
 
@@ -15,5 +16,8 @@ std::string export_gltf(const std::string& path, const Shot& shot);
 
 /// The files that `--frames` replaces in this folder.
 std::vector<std::filesystem::path> frame_files_in(const std::filesystem::path& folder);
+
+/// Neither glTF nor the Blender script plays a video. `path` is the export's.
+void warn_of_stills(const std::string& path, const ShotScene& scene);
 
 }  // namespace orrery::app

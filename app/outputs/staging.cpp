@@ -73,6 +73,8 @@ ShotScene stage_shot(const Shot& shot) {
                        : add("anchor ", place->anchor, place->world_from_target, place->unit * model.target_size_m().x);
     stand.model = model.choice.model;
     stand.stand_from_model = stand_from_model(model, place->unit);
+    constexpr float kClearance = 1e-3F;  // Of the width. A picture in the plane of the target's own would flicker.
+    if (stand.model && stand.model->is_picture) stand.stand_from_model[3].y += kClearance * stand.width;
     stand.animation = model.choice.animation;
     if (stand.model) stand.width = std::max(stand.width, model_width(stand));
     stand.path = std::move(path);

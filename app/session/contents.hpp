@@ -22,6 +22,10 @@ class PlacedModel {
   PlacedModel(ModelChoice chosen, Vec2 target_size_m);
 
   Vec2 target_size_m() const { return target_size_m_; }
+  /// The surface on which it is not upright by itself.
+  Upright needs_raising_on() const {
+    return choice.model && choice.model->is_picture ? Upright::kFloor : Upright::kWall;
+  }
   /// `pose` is where it was in the last frame.
   render::Content content(const ContentPose& pose) const;
 
@@ -29,8 +33,11 @@ class PlacedModel {
   Placement placement;
 
  private:
+  /// But for the shift.
+  glm::mat4 target_from_model() const;
+
   Vec2 target_size_m_;
-  glm::mat4 target_from_model_{1};
+  render::Box extent_;
 };
 
 /// Adds models until there is one for each target, and for so many anchors.

@@ -1,5 +1,7 @@
 #include "session/engine.hpp"
 
+#include <algorithm>
+
 #include "camera/calibrations.hpp"
 #include "cli/backend_choice.hpp"
 
@@ -39,7 +41,8 @@ std::unique_ptr<Tracker> make_tracker(const Plan& plan, bool cuda) {
 }  // namespace
 
 Engine::Engine(const RunOptions& options, const Plan& plan, std::optional<render::RendererConfig> drawing,
-               const Engine* before) {
+               const Engine* before)
+    : live_(plan.tracker.live) {
   const BackendChoice choice(options.backend);
   const CudaProbe& cuda = choice.cuda;
   backend_ = choice.name();
@@ -106,8 +109,23 @@ void Engine::start(const Frame* frame, const DisplaySettings& settings, SolvedFr
   }
 }
 
+void Engine::play_videos(render::Drawing& drawing) {
+  std::erase_if(players_, [&](const auto& entry) {
+    return std::ranges::count(drawing.contents, entry.first, &render::Content::model) == 0;
+  });
+  for (render::Content& content : drawing.contents) {
+    const std::shared_ptr<const render::Model>& model = content.model;
+    if (!model || model->video.empty()) continue;
+    // A live player is asked once, since it might have a newer frame the next time.
+    const render::Content& first = *std::ranges::find(drawing.contents, model, &render::Content::model);
+    VideoPlayer& player = players_.try_emplace(model, model->video, model->textures.front().size, live_).first->second;
+    content.frame = &first == &content ? player.frame_at(drawing.seconds) : first.frame;
+  }
+}
+
 TrackingResult Engine::finish(std::optional<render::Drawing> drawing) {
   if (drawing) {
+    play_videos(*drawing);
     if (!renderer_->shares_memory()) tracker_->wait();  // There is no semaphore to wait on.
     drawing->frame = ticket_;
     drawing->panorama_used = panorama_used_;

@@ -1,7 +1,10 @@
 // The tracker and the renderer, joined: it hands shared memory from one to the other, and runs a frame through both.
 #pragma once
 
+#include <map>
+
 #include "media/image_file.hpp"
+#include "media/video_player.hpp"
 #include "orrery/tracker.hpp"
 #include "renderer.hpp"
 #include "session/inputs.hpp"
@@ -53,7 +56,11 @@ class Engine {
 
  private:
   void prepare(DisplaySettings settings, SolvedFrameRef solved);
+  /// Gives each content that is a video its frame for the drawing's time.
+  void play_videos(render::Drawing& drawing);
 
+  bool live_;
+  std::map<std::shared_ptr<const render::Model>, VideoPlayer> players_;
   bool has_margin_ = false;
   bool fisheye_ = false, rolls_ = false;  ///< Of the last frame that was tracked.
   LayerShape layer_ = LayerShape::kFlat;

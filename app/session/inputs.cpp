@@ -7,6 +7,7 @@
 #include "files/files.hpp"
 #include "formats/map_file.hpp"
 #include "media/model_file.hpp"
+#include "media/picture_file.hpp"
 #include "target/target_file.hpp"
 
 namespace orrery::app {
@@ -16,22 +17,22 @@ constexpr std::size_t kMaxModelBytes = std::size_t{1} << 30;
 
 /// By its name, or else by its number.
 std::optional<int> find_animation(const render::Model& model, const std::string& wanted) {
-  if (wanted == "none") return -1;
+  if (wanted == "none") return render::kNoAnimation;
   for (const bool by_name : {true, false}) {
     for (int i = 0; i < std::ssize(model.animations); ++i) {
       if ((by_name ? model.animations[i].name : std::to_string(i)) == wanted) return i;
     }
   }
-  return std::nullopt;
+  return wanted == "all" ? std::optional(render::kAllAnimations) : std::nullopt;
 }
 
 /// For every model that has it, which one must.
-void choose_animation(const std::string& wanted, std::vector<ModelChoice>& models) {
+void choose_animation(const std::string& wanted, std::span<ModelChoice> models) {
   std::string names;
-  bool found = false;
+  bool found = wanted.empty() || wanted == "none";
   for (ModelChoice& choice : models) {
     if (!choice.model) continue;
-    const std::optional<int> index = find_animation(*choice.model, wanted);
+    const std::optional<int> index = wanted.empty() ? 0 : find_animation(*choice.model, wanted);
     choice.animation = index.value_or(0);
     found = found || index;
     for (std::size_t i = 0; i < choice.model->animations.size(); ++i) {
@@ -42,9 +43,15 @@ void choose_animation(const std::string& wanted, std::vector<ModelChoice>& model
   if (!found) throw UsageError("--animation: '" + wanted + "' is not one of " + names + "none");
 }
 
+/// The models that get value `index` of an option with `count` values. The last serves the rest.
+std::span<ModelChoice> served_by(std::size_t index, std::size_t count, std::vector<ModelChoice>& models) {
+  return std::span(models).subspan(index, index + 1 < count ? 1 : std::dynamic_extent);
+}
+
 }  // namespace
 
 ModelChoice read_model(const std::string& path) {
+  if (!is_gltf_file(path)) return {path, std::make_shared<const render::Model>(read_picture_model(path))};
   const std::string bytes = read_file(path, kMaxModelBytes);
   try {
     auto model = std::make_shared<const render::Model>(
@@ -67,7 +74,14 @@ Setup read_setup(const RunOptions& options) {
     setup.models.push_back(path == "none" ? ModelChoice{} : read_model(path));
   if (setup.models.empty()) setup.models.push_back(built_in_model());
   for (ModelChoice& choice : setup.models) choice.metres_per_unit = options.model_scale;
-  if (!options.animation.empty()) choose_animation(options.animation, setup.models);
+  const std::size_t animations = options.animations.size();
+  const std::size_t uprights = options.uprights.size();
+  setup.models.resize(std::max({setup.models.size(), animations, uprights}), ModelChoice(setup.models.back()));
+  for (std::size_t i = 0; i < animations; ++i)
+    choose_animation(options.animations[i], served_by(i, animations, setup.models));
+  for (std::size_t i = 0; i < uprights; ++i) {
+    for (ModelChoice& choice : served_by(i, uprights, setup.models)) choice.upright = options.uprights[i];
+  }
   if (!options.map.empty()) setup.map = read_map(options.map);
   return setup;
 }

@@ -13,7 +13,8 @@ struct ModelChoice {
   std::string name;                            ///< Its file. Empty for the built-in one, and for none.
   std::shared_ptr<const render::Model> model;  ///< Null for none.
   std::optional<float> metres_per_unit;        ///< Without it, the model is fitted to its target.
-  int animation = 0;                           ///< -1 for none.
+  int animation = 0;                           ///< Or `render::kNoAnimation`, or `render::kAllAnimations`.
+  Upright upright = Upright::kNone;
 };
 
 /// What the user has chosen, on the command line or in the window.
@@ -26,6 +27,7 @@ struct Setup {
 };
 
 Setup read_setup(const RunOptions& options);
+/// glTF, an image or a video.
 ModelChoice read_model(const std::string& path);
 ModelChoice built_in_model();
 

@@ -24,8 +24,11 @@ void next_projection(Ui& ui) {
 
 void next_animation(Ui& ui) {
   ModelChoice& choice = ui.desk.model().choice;
-  if (choice.model)
-    choice.animation = choice.animation + 1 < std::ssize(choice.model->animations) ? choice.animation + 1 : -1;
+  if (!choice.model) return;
+  const int count = static_cast<int>(choice.model->animations.size());
+  // Each in turn, then all if there are several, and then none.
+  const int after_last = count > 1 ? render::kAllAnimations : render::kNoAnimation;
+  choice.animation = choice.animation + 1 < count ? choice.animation + 1 : after_last;
 }
 
 void escape(Ui& ui) {

@@ -43,7 +43,7 @@ void Desk::open(const std::string& path, FileKind kind) {
   later("Opening " + short_name(path), [=, this] {
     if (kind == FileKind::kSource) open_source(path);
     if (kind == FileKind::kCalibration) use_calibration(path);
-    if (kind == FileKind::kModel) loop.set_model(model_index(), read_model(path));
+    if (kind == FileKind::kModel) use_model(read_model(path));
     if (kind == FileKind::kSaveFolder) {
       require_writable(saver.new_name(fs::absolute(path) / "file"));
       settings.save_folder = fs::absolute(path).lexically_normal();
@@ -137,7 +137,12 @@ void Desk::forget_calibration() {
 }
 
 void Desk::choose_model(bool built_in) {
-  later("", [=, this] { loop.set_model(model_index(), built_in ? built_in_model() : ModelChoice{}); });
+  later("", [=, this] { use_model(built_in ? built_in_model() : ModelChoice{}); });
+}
+
+void Desk::use_model(ModelChoice choice) {
+  choice.upright = model().choice.upright;  // The wall is still a wall.
+  loop.set_model(model_index(), std::move(choice));
 }
 
 void Desk::start_again() {

@@ -136,7 +136,7 @@ class Desk {
   Playback playback;
   std::size_t selected_model = 0;
   std::size_t in_point = 0, out_point = SIZE_MAX;  ///< The first and the last frame of a solved clip to render.
-  std::deque<std::string> pictures;                ///< That were opened, and wait to be told what they are for.
+  std::deque<std::string> pictures;                ///< Or videos, that wait to be told what they are for.
   std::optional<TargetDraft> target_draft;
   std::optional<CalibrationDraft> calibration_draft;
   std::optional<WorldDraft> world_draft;
@@ -153,6 +153,7 @@ class Desk {
   void change(Setup setup, std::unique_ptr<Source> source = nullptr);
   void open_source(const std::string& name);
   void use_target(Target picture);
+  void use_model(ModelChoice choice);
   void use_calibration(const std::string& path);
   void take_source();
   void follow_webcam();

@@ -34,6 +34,12 @@ void ask_for_webcam(Ui& ui, const std::vector<Webcam>& webcams) {
   if (again) ui.webcams = list_webcams();
 }
 
+bool show_as_model_button(bool highlighted) {
+  const bool pressed = button("Use as the model", 0, highlighted);
+  tooltip("Lays it on the target or the anchor");
+  return pressed;
+}
+
 void ask_about_picture(Ui& ui) {
   const std::string path = ui.desk.pictures.front();
   paragraph(std::filesystem::path(path).filename());
@@ -48,11 +54,27 @@ void ask_about_picture(Ui& ui) {
   const bool view = button("View it instead");
   tooltip("Takes it as the camera's picture");
   ImGui::SameLine();
-  if (!button("Cancel") && !ui.take(Key::kEscape) && !track && !view) return;
+  const bool show = show_as_model_button(false);
+  ImGui::SameLine();
+  if (!button("Cancel") && !ui.take(Key::kEscape) && !track && !view && !show) return;
+  if (show) ui.desk.open(path, FileKind::kModel);
   if (track) ui.desk.open_target(path, width / 100);
   if (view) ui.desk.open(path, FileKind::kSource);
   ui.desk.pictures.pop_front();
   ui.picture_width_cm.reset();
+}
+
+void ask_about_video(Ui& ui) {
+  const std::string path = ui.desk.pictures.front();
+  paragraph(std::filesystem::path(path).filename());
+  const bool show = show_as_model_button(true) || ui.take(Key::kEnter);
+  ImGui::SameLine();
+  const bool view = button("View it instead");
+  tooltip("Takes it as the camera's video");
+  ImGui::SameLine();
+  if (!button("Cancel") && !ui.take(Key::kEscape) && !show && !view) return;
+  if (show || view) ui.desk.open(path, show ? FileKind::kModel : FileKind::kSource);
+  ui.desk.pictures.pop_front();
 }
 
 void show_help(Ui& ui) {
@@ -73,7 +95,9 @@ void show_help(Ui& ui) {
       "On the video: drag to move the model, drag with the right button to turn it, and scroll to size it. With no "
       "target, click a surface to stand it there. Shift and a click add another.");
   paragraph("On the panorama and the outside view: drag and scroll. A double click undoes both.");
-  paragraph("Drop a video, a folder of photos, a picture to track, a model or a calibration anywhere on the window.");
+  paragraph(
+      "Drop a video, a folder of photos, a picture to track, a model or a calibration anywhere on the window. While "
+      "the Model tab is open, a video can also become the model.");
   if (button("Close") || ui.take(Key::kEscape) || ui.take(Key::kF1) || ui.take(Key::kEnter)) ui.help = false;
 }
 
@@ -93,7 +117,11 @@ void show_dialogs(Ui& ui) {
   dialog("Choose a camera", ui.webcams.has_value(), 480, 0,
          [&] { ask_for_webcam(ui, ui.webcams.value_or(std::vector<Webcam>())); });
   dialog("Keys and gestures", ui.help, 920, 0, [&] { show_help(ui); });
-  dialog("A picture", !ui.desk.pictures.empty(), 420, 0, [&] { ask_about_picture(ui); });
+  const auto waits = [&](FileKind kind) {
+    return !ui.desk.pictures.empty() && kind_of_file(ui.desk.pictures.front()) == kind;
+  };
+  dialog("A video", waits(FileKind::kSource), 420, 0, [&] { ask_about_video(ui); });
+  dialog("A picture", waits(FileKind::kPicture), 480, 0, [&] { ask_about_picture(ui); });
 }
 
 }  // namespace orrery::app

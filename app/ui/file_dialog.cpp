@@ -18,17 +18,19 @@ fs::path home_folder() {
 
 /// Any other file can still be typed.
 bool is_listed(const std::string& name, FileKind wanted) {
-  static const std::set<std::string> kVideos{".3gp", ".avi",   ".flv", ".gif", ".h264", ".hevc", ".m2ts",
-                                             ".m4v", ".mjpeg", ".mkv", ".mov", ".mp4",  ".mpeg", ".mpg",
-                                             ".mts", ".mxf",   ".ogv", ".ts",  ".webm", ".wmv",  ".y4m"};
+  static const std::set<std::string> kVideos{".3gp", ".apng",  ".avi", ".flv",  ".gif", ".h264", ".hevc", ".m2ts",
+                                             ".m4v", ".mjpeg", ".mkv", ".mov",  ".mp4", ".mpeg", ".mpg",  ".mts",
+                                             ".mxf", ".ogv",   ".ts",  ".webm", ".wmv", ".y4m"};
   const FileKind kind = kind_of_file(name);
+  const bool video = kVideos.contains(lower_case_extension(name));
+  if (wanted == FileKind::kModel && (video || kind == FileKind::kPicture)) return true;
   if (wanted != FileKind::kAny) return kind == wanted;
-  return kind != FileKind::kSource || kVideos.contains(lower_case_extension(name));
+  return kind != FileKind::kSource || video;
 }
 
 const char* prompt_for(FileKind kind) {
   if (kind == FileKind::kPicture) return "A picture to track";
-  if (kind == FileKind::kModel) return "A model: .glb or .gltf";
+  if (kind == FileKind::kModel) return "A model (.glb or .gltf), an image or a video";
   if (kind == FileKind::kCalibration) return "A calibration: .yml, .xml, .json, or COLMAP's cameras.txt";
   if (kind == FileKind::kSaveFolder) return "The folder for saved files";
   return "A video, a folder of photos, a picture to track, a model or a calibration";

@@ -162,4 +162,12 @@ render::WindowDrawing Panels::build(Size size, float scale, Key key) {
   return drawing;
 }
 
+void Panels::drop(const std::string& path) {
+  Desk& desk = ui_.desk;
+  std::error_code ignored;
+  const bool video = kind_of_file(path) == FileKind::kSource && std::filesystem::is_regular_file(path, ignored);
+  if (video && ui_.tab == Tab::kModel && desk.settings.panel && !desk.fullscreen) return desk.pictures.push_back(path);
+  desk.open(path);
+}
+
 }  // namespace orrery::app

@@ -97,12 +97,14 @@ void show_scene_tab(Ui& ui) {
 void show_animations(ModelChoice& choice) {
   const std::vector<render::Animation>& animations = choice.model->animations;
   const auto name = [&](int index) {
-    if (index < 0 || animations.empty()) return std::string("None");
+    if (index == render::kNoAnimation || animations.empty()) return std::string("None");
+    if (index == render::kAllAnimations) return std::string("All at once");
     return animations.at(index).name.empty() ? fmt::format("Animation {}", index) : animations.at(index).name;
   };
   ImGui::BeginDisabled(animations.empty());
   if (ImGui::BeginCombo("Animation", name(choice.animation).c_str())) {
-    for (int index = -1; index < std::ssize(animations); ++index) {
+    const int first = animations.size() > 1 ? render::kAllAnimations : render::kNoAnimation;
+    for (int index = first; index < std::ssize(animations); ++index) {
       if (list_row(name(index), index == choice.animation)) choice.animation = index;
     }
     ImGui::EndCombo();
@@ -119,12 +121,16 @@ void show_placement(PlacedModel& model, bool in_metres) {
     if (ImGui::SliderFloat(label, &shown, low * unit, high * unit, format, flags | ImGuiSliderFlags_AlwaysClamp))
       value = shown / unit;
   };
+  const Upright surface = model.needs_raising_on();
+  bool raised = model.choice.upright == surface;
+  if (ImGui::Checkbox(surface == Upright::kWall ? "Upright on a wall" : "Upright on a floor", &raised))
+    model.choice.upright = raised ? surface : Upright::kNone;
+  tooltip(surface == Upright::kWall ? "It stands in front of the wall, and faces out" : "It stands on its bottom edge");
   const float reach = 2 * model.target_size_m().x;
   slider("Size", placement.size, 100, Placement::kLeastSize, Placement::kMostSize, "%.0f%%",
          ImGuiSliderFlags_Logarithmic);
   slider("Turn", placement.turn, 180 / kPi, -kPi, kPi, "%.0f°");
   slider("Tilt", placement.tilt, 180 / kPi, -kPi / 2, kPi / 2, "%.0f°");
-  tooltip("At 90°, it is upright before a poster on a wall");
   const float unit = in_metres ? 100 : 100 / model.target_size_m().x;
   const char* length = in_metres ? "%.1f cm" : "%.0f%% of its width";
   slider("Right", placement.shift_m.x, unit, -reach, reach, length);
@@ -147,7 +153,7 @@ void show_model_tab(Ui& ui) {
   ModelChoice& choice = desk.model().choice;
   fact(!choice.model ? "None" : (choice.name.empty() ? "The built-in orrery" : file_name(choice.name)));
   if (button("Open...", row_share(3))) ui.browse(FileKind::kModel);
-  tooltip("A .glb or .gltf file");
+  tooltip("A .glb or .gltf file, an image or a video");
   for (const bool built_in : {true, false}) {
     ImGui::SameLine();
     if (button(built_in ? "Built-in" : "None", row_share(3))) desk.choose_model(built_in);

@@ -89,6 +89,7 @@ Buffer Buffer::upload(const Context& context, std::span<const std::byte> data, v
 
 Image::Image(const Context& context, const ImageOptions& options)
     : size(options.size),
+      levels(options.levels),
       aspect(options.usage & vk::ImageUsageFlagBits::eDepthStencilAttachment ? vk::ImageAspectFlagBits::eDepth
                                                                              : vk::ImageAspectFlagBits::eColor) {
   const std::uint32_t limit = context.physical().getProperties().limits.maxImageDimension2D;
@@ -114,7 +115,6 @@ Image::Image(const Context& context, const ImageOptions& options)
 
 Image Image::upload(const Context& context, Size size, const void* pixels, vk::Format format, bool mipmaps) {
   using Usage = vk::ImageUsageFlagBits;
-  using Layout = vk::ImageLayout;
   const auto levels = static_cast<std::uint32_t>(
       mipmaps ? std::bit_width(static_cast<unsigned>(std::max(size.width, size.height))) : 1);
   const Buffer staging = stage(context, pixels, rgba_bytes(size));
@@ -122,25 +122,27 @@ Image Image::upload(const Context& context, Size size, const void* pixels, vk::F
                         .usage = Usage::eSampled | Usage::eTransferSrc | Usage::eTransferDst,
                         .format = format,
                         .levels = levels});
+  context.run([&](const Commands& commands) { image.fill(commands, staging); });
+  return image;
+}
+
+void Image::fill(const Commands& commands, const Buffer& pixels) {
+  using Layout = vk::ImageLayout;
   const auto size_at = [&](std::uint32_t level) {
     return Size{std::max(size.width >> level, 1), std::max(size.height >> level, 1)};
   };
-  context.run([&](const Commands& commands) {
-    image.copy_from(commands, staging, size);
-    // Each level is written, and then becomes the source of the next.
-    for (std::uint32_t level = 0; level < levels; ++level) {
-      if (level > 0)
-        commands.blitImage(*image.handle, Layout::eTransferSrcOptimal, *image.handle, Layout::eTransferDstOptimal,
-                           whole_blit(size_at(level - 1), level - 1, size_at(level), level), vk::Filter::eLinear);
-      vk::ImageMemoryBarrier2 barrier =
-          full_barrier(*image.handle, Layout::eTransferDstOptimal, Layout::eTransferSrcOptimal);
-      barrier.subresourceRange.setBaseMipLevel(level).setLevelCount(1);
-      commands.pipelineBarrier2({{}, {}, {}, barrier});
-    }
-    image.layout = Layout::eTransferSrcOptimal;
-    image.transition(commands, Layout::eShaderReadOnlyOptimal);
-  });
-  return image;
+  copy_from(commands, pixels, size);
+  // Each level is written, and then becomes the source of the next.
+  for (std::uint32_t level = 0; level < levels; ++level) {
+    if (level > 0)
+      commands.blitImage(*handle, Layout::eTransferSrcOptimal, *handle, Layout::eTransferDstOptimal,
+                         whole_blit(size_at(level - 1), level - 1, size_at(level), level), vk::Filter::eLinear);
+    vk::ImageMemoryBarrier2 barrier = full_barrier(*handle, Layout::eTransferDstOptimal, Layout::eTransferSrcOptimal);
+    barrier.subresourceRange.setBaseMipLevel(level).setLevelCount(1);
+    commands.pipelineBarrier2({{}, {}, {}, barrier});
+  }
+  layout = Layout::eTransferSrcOptimal;
+  transition(commands, Layout::eShaderReadOnlyOptimal);
 }
 
 void Image::transition(const Commands& commands, vk::ImageLayout to) {

@@ -71,6 +71,8 @@ struct Image {
   /// Filled with RGBA8 `pixels`, with mipmaps if asked, and ready to be sampled.
   static Image upload(const Context& context, Size size, const void* pixels, vk::Format format, bool mipmaps);
 
+  /// Fills it and its mipmaps, and leaves it ready to be sampled.
+  void fill(const Commands& commands, const Buffer& pixels);
   /// Makes all earlier work on the image visible to all later work, and changes its layout.
   void transition(const Commands& commands, vk::ImageLayout to);
   /// Only its top left `part`, from the same part of `pixels`, whose rows are as long as its own.
@@ -82,6 +84,7 @@ struct Image {
   vk::raii::Image handle = nullptr;
   vk::raii::ImageView view = nullptr;
   Size size;
+  std::uint32_t levels = 1;
   vk::ImageAspectFlags aspect;
   vk::ImageLayout layout = vk::ImageLayout::eUndefined;
 };

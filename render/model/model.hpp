@@ -121,6 +121,10 @@ struct Animation {
   float duration = 0;  ///< It loops.
 };
 
+/// In place of an animation's index. With all, each loops by its own length, and a later one overrides an earlier.
+constexpr int kNoAnimation = -1;
+constexpr int kAllAnimations = -2;
+
 struct Model {
   std::vector<Vertex> vertices;
   std::vector<std::uint32_t> indices;
@@ -133,6 +137,8 @@ struct Model {
   std::vector<Animation> animations;
   std::vector<std::string> warnings;  ///< What the file holds that is not drawn.
   std::vector<std::string> files;     ///< That it named.
+  bool is_picture = false;            ///< As `picture_model` makes it.
+  std::string video;                  ///< The file, if that picture is a video's first frame.
 };
 
 }  // namespace orrery::render

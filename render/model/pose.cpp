@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <glm/gtc/matrix_transform.hpp>
-#include <span>
 
 namespace orrery::render {
 namespace {
@@ -41,10 +40,10 @@ void evaluate(const Track& track, float time, std::span<float> result) {
 std::vector<NodePose> pose_nodes(const Model& model, int animation, double seconds) {
   std::vector<NodePose> poses(model.nodes.size());
   std::ranges::transform(model.nodes, poses.begin(), &Node::rest);
-  if (animation < 0 || animation >= std::ssize(model.animations)) return poses;
-  const auto& [name, tracks, duration] = model.animations[animation];
-  const float time = duration > 0 ? static_cast<float>(std::fmod(seconds, static_cast<double>(duration))) : 0;
-  for (const Track& track : tracks) evaluate(track, time, numbers_of(poses[track.node], track.property));
+  for (const auto& [name, tracks, duration] : played_animations(model, animation)) {
+    const float time = duration > 0 ? static_cast<float>(std::fmod(seconds, static_cast<double>(duration))) : 0;
+    for (const Track& track : tracks) evaluate(track, time, numbers_of(poses[track.node], track.property));
+  }
   return poses;
 }
 
@@ -85,6 +84,12 @@ glm::vec3 place_vertex(const Model& model, const PosedModel& all, const PosedPri
 
 }  // namespace
 
+std::span<const Animation> played_animations(const Model& model, int animation) {
+  if (animation == kAllAnimations) return model.animations;
+  if (animation < 0 || animation >= std::ssize(model.animations)) return {};
+  return {&model.animations[animation], 1};
+}
+
 PosedModel pose_model(const Model& model, const glm::mat4& target_from_model, int animation, double seconds) {
   const std::vector<NodePose> poses = pose_nodes(model, animation, seconds);
   std::vector<glm::mat4> model_from_nodes;
@@ -118,16 +123,20 @@ PosedModel pose_model(const Model& model, const glm::mat4& target_from_model, in
   return posed;
 }
 
-glm::mat4 target_from_model(const Model& model, glm::vec2 target_size_m, std::optional<float> metres_per_unit) {
-  const glm::mat4 axes(glm::mat3({1, 0, 0}, {0, 0, -1}, {0, 1, 0}));
-  if (metres_per_unit) return glm::scale(axes, glm::vec3(*metres_per_unit));
+Box extent_of(const Model& model) {
   const PosedModel posed = pose_model(model, glm::mat4(1), 0, 0);
   Box box;
   for (const PosedPrimitive& part : posed.primitives) {
     for (std::uint32_t i = 0; i < part.primitive->index_count; ++i)
       box.add(place_vertex(model, posed, part, model.indices[part.primitive->first_index + i]));
   }
-  const auto [low, high] = box;
+  return box;
+}
+
+glm::mat4 target_from_model(const Box& extent, glm::vec2 target_size_m, std::optional<float> metres_per_unit) {
+  const glm::mat4 axes(glm::mat3({1, 0, 0}, {0, 0, -1}, {0, 1, 0}));
+  if (metres_per_unit) return glm::scale(axes, glm::vec3(*metres_per_unit));
+  const auto [low, high] = extent;
   const glm::vec3 share =
       (high - low) / glm::vec3(target_size_m.x, std::max(target_size_m.x, target_size_m.y), target_size_m.y);
   const float scale = 1 / std::max({share.x, share.y, share.z, 1e-20F});

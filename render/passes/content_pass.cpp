@@ -76,6 +76,7 @@ const ContentLayer& ContentPass::record(const Commands& commands, const Slot& sl
   pyramid_ = drawing.pyramid;
   bent_ = bent;
   models_.pose(contents_, drawing.seconds);
+  models_.take_frames(commands, contents_);
   ++drawing_;
   tell_bounds(commands, shadows);
   light_.transition(commands, vk::ImageLayout::eGeneral);

@@ -65,6 +65,23 @@ vk::SamplerAddressMode address_mode(Wrap wrap) {
   return wrap == Wrap::kMirror ? vk::SamplerAddressMode::eMirroredRepeat : vk::SamplerAddressMode::eRepeat;
 }
 
+/// Filtering would otherwise mix the colours of transparent texels, which are mostly black, into a picture's edges.
+void premultiply(const std::vector<std::uint32_t>& rgba, std::uint32_t* result) {
+  std::ranges::transform(rgba, result, [](std::uint32_t texel) {
+    const std::uint32_t alpha = texel >> 24;
+    if (alpha == 255) return texel;
+    const auto scaled = [&](int shift) { return ((texel >> shift & 255) * alpha + 127) / 255 << shift; };
+    return scaled(0) | scaled(8) | scaled(16) | alpha << 24;
+  });
+}
+
+/// Its levels stay encoded, since it is blended with the video's.
+Texture premultiplied(Texture picture) {
+  premultiply(picture.rgba, picture.rgba.data());
+  picture.srgb = false;
+  return picture;
+}
+
 void draw_primitive(const Commands& commands, const Primitive& primitive) {
   commands.drawIndexed(primitive.index_count, 1, primitive.first_index, static_cast<int>(primitive.first_vertex), 0);
 }
@@ -88,7 +105,7 @@ ModelDrawer::ProgramKey ModelDrawer::key_of(const Model& model, const Primitive&
   for (std::uint32_t index = 0; index < layout::kMaterialTextures; ++index) features |= texture(index);
   const bool faceless = primitive.topology != Topology::kTriangles && !primitive.has_normals;
   return {features | bit(material.unlit || faceless, layout::kUnlit) | bit(!primitive.has_normals, layout::kFlat) |
-              bit(primitive.has_tangents, layout::kTangents),
+              bit(primitive.has_tangents, layout::kTangents) | bit(model.is_picture, layout::kPicture),
           primitive.topology};
 }
 
@@ -112,12 +129,13 @@ ModelDrawer::LoadedModel ModelDrawer::upload(const Model& model) const {
                      buffer(model.indices, BufferUsage::eIndexBuffer),
                      buffer(model.morphs.empty() ? none : model.morphs, BufferUsage::eStorageBuffer),
                      buffer(materials, BufferUsage::eUniformBuffer)};
-  for (const Texture& texture : model.textures) loaded.textures.push_back(upload(texture));
+  for (const Texture& texture : model.textures)
+    loaded.textures.push_back(model.is_picture ? upload(premultiplied(texture)) : upload(texture));
   return loaded;
 }
 
 void ModelDrawer::make_programs(const Model& model) {
-  for (const PosedPrimitive& part : pose_model(model, glm::mat4(1), -1, 0).primitives) {
+  for (const PosedPrimitive& part : pose_model(model, glm::mat4(1), kNoAnimation, 0).primitives) {
     for (const std::uint32_t purpose : {0U, layout::kCastsShadow}) {
       const ProgramKey key = key_of(model, *part.primitive, part.skin >= 0, purpose);
       programs_.try_emplace(key, context_, program_options(key.first, key.second));
@@ -151,6 +169,18 @@ void ModelDrawer::pose(const std::vector<Content>& contents, double seconds) {
   if (bytes.size() > pose_.bytes)
     pose_ = Buffer(context_, 2 * bytes.size(), BufferUsage::eStorageBuffer, Residence::kHost);
   std::memcpy(pose_.memory.mapped, bytes.data(), bytes.size());
+}
+
+void ModelDrawer::take_frames(const Commands& commands, const std::vector<Content>& contents) {
+  for (const Content& content : contents) {
+    if (!content.frame) continue;
+    LoadedModel& loaded = models_.at(content.model);
+    if (std::exchange(loaded.frame, content.frame) == content.frame) continue;
+    if (loaded.staging.bytes == 0)
+      loaded.staging = Buffer(context_, rgba_bytes(content.frame->size), BufferUsage::eTransferSrc, Residence::kHost);
+    premultiply(content.frame->rgba, static_cast<std::uint32_t*>(loaded.staging.memory.mapped));
+    loaded.textures.front().image.fill(commands, loaded.staging);
+  }
 }
 
 void ModelDrawer::add_draws(std::uint32_t target, const Content& content, std::vector<glm::vec4>& pose) {

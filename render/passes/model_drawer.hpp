@@ -29,6 +29,8 @@ class ModelDrawer {
 
   /// Of contents that were loaded, for the draws that follow. No drawing may be under way.
   void pose(const std::vector<Content>& contents, double seconds);
+  /// Records the upload of those contents' frames that are new. No drawing may be under way.
+  void take_frames(const Commands& commands, const std::vector<Content>& contents);
   /// For each target.
   const std::vector<PosedModel>& posed() const { return posed_; }
 
@@ -49,6 +51,8 @@ class ModelDrawer {
   struct LoadedModel {
     Buffer vertices, indices, morphs, materials;
     std::vector<LoadedTexture> textures;
+    std::shared_ptr<const Texture> frame;  ///< That has replaced a picture's texture,
+    Buffer staging;                        ///< through this.
   };
 
   struct Draw {

@@ -50,7 +50,7 @@ void feed_gltf(const std::string& bytes) {
     }
   }
   const glm::mat4 fit = render::target_from_model(model, {0.2F, 0.2F}, std::nullopt);
-  for (int animation = 0; animation < std::ssize(model.animations); ++animation)
+  for (int animation = render::kAllAnimations; animation < std::ssize(model.animations); ++animation)
     render::pose_model(model, fit, animation, 0.07);
 }
 
