@@ -166,6 +166,15 @@ TEST_CASE(
   CHECK(norm(window.state().world_from_camera.translation - poses[2].translation) < 0.003F);
 }
 
+TEST_CASE("a picture that is opened as the model stays upright where the last one was") {
+  const Sandbox sandbox;
+  film_poster(sandbox, small_camera(), {facing(0.5F, 10, 10)});
+  Offscreen window(sandbox, {.source = sandbox / "in", .uprights = {app::Upright::kFloor}});
+  window.desk.open(sandbox / "target.png", app::FileKind::kModel);
+  window.run_until([&] { return window.desk.model().choice.model->is_picture; });
+  CHECK(window.desk.model().choice.upright == app::Upright::kFloor);
+}
+
 TEST_CASE("what cannot be opened or saved is told, and the run goes on as it was") {
   const Sandbox sandbox;
   film_poster(sandbox, small_camera(), {facing(0.5F, 10, 10), facing(0.5F, 11, 10)});
