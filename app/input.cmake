@@ -5,7 +5,7 @@ find_package(nlohmann_json REQUIRED)
 find_package(pugixml REQUIRED)
 find_package(TIFF REQUIRED COMPONENTS CXX)
 find_package(ZLIB REQUIRED)
-orrery_find_opencv(app::opencv core imgproc calib3d aruco)
+orrery_find_opencv(app::opencv core imgproc calib3d)
 pkg_check_modules(ffmpeg REQUIRED IMPORTED_TARGET libavcodec libavdevice libavformat libavutil libswresample libswscale)
 pkg_check_modules(vips REQUIRED IMPORTED_TARGET vips-cpp>=8.13 libexif)
 pkg_check_modules(yaml REQUIRED IMPORTED_TARGET yaml-cpp)
@@ -53,6 +53,7 @@ add_library(orrery_input STATIC
   session/mask.cpp
   session/tracking_plan.cpp
   target/chessboard.cpp
+  target/markers.cpp
   target/target_file.cpp)
 join_sources(orrery_input)
 set_target_properties(orrery_input orrery_assets PROPERTIES POSITION_INDEPENDENT_CODE ON)

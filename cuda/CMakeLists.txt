@@ -47,9 +47,9 @@ if(ORRERY_APP OR ORRERY_PYTHON)
 else()
   find_package(Eigen3 QUIET)
 endif()
-orrery_find_opencv(orrery::opencv core imgproc calib3d)
+orrery_find_opencv(orrery::opencv core imgproc calib3d aruco)
 if(NOT Eigen3_FOUND OR NOT TARGET orrery::opencv)
-  message(STATUS "orrery::tracker is left out: it needs Eigen, and OpenCV's core, imgproc and calib3d.")
+  message(STATUS "orrery::tracker is left out: it needs Eigen, and OpenCV's core, imgproc, calib3d and aruco.")
   return()
 endif()
 
@@ -65,15 +65,16 @@ add_room(orrery_tracker reconstruction USES bundle features LINKS orrery::opencv
     reconstruction.cpp relative_poses.cpp seed.cpp shots.cpp solve_clip.cpp target_map.cpp track_store.cpp)
 add_room(orrery_tracker targets USES library reconstruction LINKS orrery::opencv
   SOURCES target_detection.cpp target_tracker.cpp planar/measure_detail.cpp planar/target_model.cpp
-    fiducial/chessboard.cpp fiducial/fiducial_detector.cpp fiducial/find_chessboard.cpp
-  KERNELS planar/kernels.cpp)
+    fiducial/chessboard.cpp fiducial/fiducial_detector.cpp fiducial/find_chessboard.cpp fiducial/marker_dictionary.cpp
+    fiducial/marker_search.cpp
+  KERNELS fiducial/kernels.cpp planar/kernels.cpp)
 add_room(orrery_tracker rotation USES targets
   SOURCES adjust_rotations.cpp pair_matcher.cpp pair_misses.cpp rotation_map.cpp rotation_mapper.cpp rotation_tracker.cpp
     view_graph.cpp viewpoints.cpp
   KERNELS kernels.cpp)
 add_room(orrery_tracker anchors USES reconstruction SOURCES level.cpp surface.cpp)
 add_room(orrery_tracker slam/map USES anchors features pose
-  SOURCES anchor.cpp atlas.cpp cloud.cpp sparse_map.cpp submap_alignments.cpp target_alignment.cpp)
+  SOURCES anchor.cpp atlas.cpp cloud.cpp marker_scale.cpp sparse_map.cpp submap_alignments.cpp target_alignment.cpp)
 add_room(orrery_tracker slam/loop USES slam/map LINKS $<BUILD_INTERFACE:Eigen3::Eigen>
   SOURCES close_loop.cpp feature_locator.cpp place_recogniser.cpp pose_graph.cpp saved_map_finder.cpp)
 add_room(orrery_tracker slam/mapping USES slam/loop

@@ -17,7 +17,7 @@ using mat4 = std::array<vec4, 4>;  // Columns.
 #define ORRERY_ARRAY(type, name, count) type name[count]
 #endif
 
-const int kMaxContents = 32;  // Each stands on a target or an anchor, and "target" means either.
+const int kMaxContents = 48;  // Each stands on a target or an anchor, and "target" means either.
 const int kLensColumns = 65;
 const int kLensRows = 37;
 const int kLensNodes = kLensColumns * kLensRows;

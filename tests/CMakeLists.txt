@@ -32,6 +32,7 @@ add_executable(orrery_tests
   app/footage_test.cpp
   app/frames_test.cpp
   app/live_output_test.cpp
+  app/maps_test.cpp
   app/matches_test.cpp
   app/occlusion_test.cpp
   app/outputs_test.cpp
@@ -71,12 +72,14 @@ add_executable(orrery_tests
   cuda/rotation/rotation_test.cpp
   cuda/slam/keyframe_selector_test.cpp
   cuda/slam/map_test.cpp
+  cuda/slam/saved_map_test.cpp
   cuda/slam/slam_test.cpp
   cuda/solve/map_path_test.cpp
   cuda/system/tracker_test.cpp
   cuda/targets/board_tracking_test.cpp
   cuda/targets/following_test.cpp
   cuda/targets/lookalikes_test.cpp
+  cuda/targets/markers_test.cpp
   cuda/targets/targets_test.cpp
   fuzz/parsers.cpp
   render/gltf_test.cpp
@@ -92,6 +95,8 @@ add_executable(orrery_tests
 target_compile_definitions(orrery_tests PRIVATE DOCTEST_CONFIG_SUPER_FAST_ASSERTS DOCTEST_CONFIG_USE_STD_HEADERS)
 set_source_files_properties(app/calibration_test.cpp app/properties_test.cpp PROPERTIES
   COMPILE_DEFINITIONS ORRERY_FUZZ_INPUTS="${CMAKE_CURRENT_SOURCE_DIR}/fuzz")
+set_source_files_properties(app/maps_test.cpp cuda/slam/saved_map_test.cpp PROPERTIES
+  COMPILE_DEFINITIONS ORRERY_STORED_FILES="${CMAKE_CURRENT_SOURCE_DIR}/stored")
 set_source_files_properties(support/main.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 join_sources(orrery_tests)
 target_link_libraries(orrery_tests PRIVATE orrery_bench orrery_layout doctest::doctest nlohmann_json::nlohmann_json Vulkan::Headers)
@@ -135,7 +140,7 @@ if(ORRERY_SANITIZE STREQUAL thread)
       "what is saved beside the loop" "a panorama that is saved beside the loop" "every output of one run" "Ctrl-C"
       "a slow reader gets the newest frame" "capture resumes when the camera returns" "a stream skips to its newest"
       "a live source that drops frames" "a pipe that falls silent" "a stream that drops" "a folder of frames is replaced"
-      "the host's loops")
+      "the host's loops" "a live source's markers")
     add_threaded_case(${name})
   endforeach()
   return()

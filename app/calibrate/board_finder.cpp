@@ -27,7 +27,7 @@ BoardCorners BoardFinder::find(const GreyImage& image, ChessboardSearch search) 
   }
   // A ChArUco board that is all in view may pass for a plain one.
   if (plain.empty() ? !thorough : std::exchange(was_plain_, true)) return plain;
-  for (const int dictionary : charuco_dictionaries()) {
+  for (const char* dictionary : kCharucoDictionaries) {
     if (BoardCorners corners = find_charuco(image, board_, dictionary); !corners.empty()) {
       dictionary_ = dictionary;
       return corners;

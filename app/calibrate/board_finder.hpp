@@ -16,7 +16,7 @@ class BoardFinder {
   BoardCorners find_plain(const GreyImage& image, ChessboardSearch search, bool inverted) const;
 
   Chessboard board_;
-  std::optional<int> dictionary_;  ///< Once a ChArUco board was seen.
+  std::optional<std::string> dictionary_;  ///< Once a ChArUco board was seen.
   bool was_plain_ = false, inverted_ = false;
 };
 

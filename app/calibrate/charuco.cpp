@@ -1,13 +1,8 @@
 #include "calibrate/charuco.hpp"
 
 #include <opencv2/imgproc.hpp>
-#if __has_include(<opencv2/objdetect/aruco_detector.hpp>)  // Since 4.7.
-#include <opencv2/objdetect/aruco_detector.hpp>
-#define ORRERY_ARUCO_DETECTOR
-#else
-#include <opencv2/aruco.hpp>
-#endif
 
+#include <algorithm>
 #include <map>
 
 namespace orrery::app {
@@ -18,25 +13,6 @@ constexpr float kLeastAgreement = 0.8F;    // Of the markers that a layout makes
 
 /// By their ids. The corners go clockwise from the top left.
 using MarkerQuads = std::map<int, std::array<Vec2, 4>>;
-
-MarkerQuads detect_markers(const cv::Mat& image, int dictionary) {
-  std::vector<std::vector<cv::Point2f>> quads;
-  std::vector<int> ids;
-  cv::aruco::DetectorParameters parameters;
-  parameters.detectInvertedMarker = true;
-  parameters.minMarkerDistanceRate = 0.03;  // Or a marker may give way to the square about it.
-#ifdef ORRERY_ARUCO_DETECTOR
-  cv::aruco::ArucoDetector(cv::aruco::getPredefinedDictionary(dictionary), parameters).detectMarkers(image, quads, ids);
-#else
-  cv::aruco::detectMarkers(image, cv::aruco::getPredefinedDictionary(dictionary), quads, ids,
-                           cv::makePtr<cv::aruco::DetectorParameters>(parameters));
-#endif
-  MarkerQuads markers;
-  for (std::size_t i = 0; i < ids.size(); ++i) {
-    for (std::size_t k = 0; k < 4; ++k) markers[ids[i]].at(k) = {quads[i].at(k).x, quads[i].at(k).y};
-  }
-  return markers;
-}
 
 /// A corner of the board lies midway between the nearest corners of two markers, whatever their size.
 struct MarkerGap {
@@ -92,16 +68,13 @@ std::optional<Vec2> refine_in_gap(const cv::Mat& image, const MarkerGap& gap) {
 
 }  // namespace
 
-std::vector<int> charuco_dictionaries() {
-  namespace aruco = cv::aruco;
-  return {aruco::DICT_4X4_1000,       aruco::DICT_5X5_1000,       aruco::DICT_6X6_1000,
-          aruco::DICT_7X7_1000,       aruco::DICT_ARUCO_ORIGINAL, aruco::DICT_APRILTAG_36h11,
-          aruco::DICT_APRILTAG_36h10, aruco::DICT_APRILTAG_25h9,  aruco::DICT_APRILTAG_16h5};
-}
-
-BoardCorners find_charuco(const GreyImage& image, const Chessboard& board, int dictionary) {
+BoardCorners find_charuco(const GreyImage& image, const Chessboard& board, const std::string& dictionary) {
   const cv::Mat pixels(image.height, image.width, CV_8U, const_cast<std::uint8_t*>(image.pixels));
-  const MarkerQuads markers = detect_markers(pixels, dictionary);
+  // Boards come from OpenCV, which draws AprilTags upside down.
+  const int turn = find_dictionary(dictionary)->is_apriltag ? 2 : 0;
+  MarkerQuads markers;
+  for (const FoundMarker& own : find_markers({image.pixels, image.width, image.height}, dictionary, true))
+    std::ranges::rotate_copy(own.corners, own.corners.begin() + turn, markers[own.id].begin());
   std::vector<MarkerGap> best;
   for (const bool turned : {false, true}) {
     for (const int parity : {1, 0}) {

@@ -289,8 +289,12 @@ void add_devices(CLI::App& app, RunOptions& o) {
 }
 
 void check_together(const RunOptions& o) {
-  if (o.targets.size() > kMaxTargets)
-    throw UsageError("--target: at most " + std::to_string(kMaxTargets) + " can be tracked");
+  const auto marker_sets = std::ranges::count_if(o.targets, names_markers);
+  if (std::ssize(o.targets) - marker_sets > kMaxTargets)
+    throw UsageError("--target: at most " + std::to_string(kMaxTargets) + " pictures can be tracked");
+  if (marker_sets > kMaxMarkerSets)
+    throw UsageError("--target: markers can be named " + std::to_string(kMaxMarkerSets) +
+                     " times; give a range, or all");
   if (o.anchors.size() > kMaxAnchors) throw UsageError("--anchor: there can be at most " + std::to_string(kMaxAnchors));
   if (o.track == TrackMode::kTarget && !o.anchors.empty())
     throw UsageError("--anchor needs the scene, which --track target does not follow");

@@ -64,6 +64,8 @@ void say_what_was_learned(const FrameLoop& loop, bool wants_panorama) {
   if (!summary && result.focal_source != FocalSource::kGiven)
     say(describe_focal(result.focal_source, result.camera.fx, loop.source().focal_px > 0) +
         "; --camera or --fov gives the true one");
+  if (loop.has_saved_map() && loop.tally().in_world == 0)
+    warn(loop.options().map + ": its room was never recognised. " + kFindRoomAdvice);
   if (result.panorama.closed) say("the panorama closes a full turn");
   if (const float degrees = result.panorama.turn_gap * 180 / kPi; degrees > 1) {
     warn(

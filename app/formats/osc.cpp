@@ -50,6 +50,10 @@ std::vector<OscMessage> osc_messages(long frame, const TrackingResult& result) {
     if (const TargetResult& target = result.targets[i]; target.seen)
       messages.push_back(osc_message(fmt::format("/orrery/target/{}", i), number, inverse(target.camera_from_target)));
   }
+  for (const MarkerResult& marker : result.markers) {
+    messages.push_back(osc_message(fmt::format("/orrery/marker/{}/{}", marker.target, marker.marker), number,
+                                   inverse(marker.camera_from_target)));
+  }
   for (std::size_t i = 0; i < result.anchors.size(); ++i) {
     if (const AnchorResult& anchor = result.anchors[i]; anchor.known && map == 0)
       messages.push_back(osc_message(fmt::format("/orrery/anchor/{}", i), number, anchor.world_from_anchor));

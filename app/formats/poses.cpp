@@ -27,8 +27,9 @@ std::string json_target(int index, const TargetResult& target) {
   std::vector<std::string> corners;
   corners.reserve(target.corners.size());
   for (const Vec2 corner : target.corners) corners.push_back(fmt::format("[{:.4f}, {:.4f}]", corner.x, corner.y));
-  return fmt::format(R"({{"index": {}, {}, "corners": [{}]}})", index, json_pose(inverse(target.camera_from_target)),
-                     fmt::join(corners, ", "));
+  const std::string id = target.marker < 0 ? "" : fmt::format(R"("id": {}, )", target.marker);
+  return fmt::format(R"({{"index": {}, {}{}, "corners": [{}]}})", index, id,
+                     json_pose(inverse(target.camera_from_target)), fmt::join(corners, ", "));
 }
 
 std::string json_anchors(const std::vector<AnchorResult>& anchors) {
@@ -51,8 +52,9 @@ std::string json_readout(Vec2 readout) {
 std::string format_line(long number, const std::string& backend, const FrameSolution& frame, const std::string& more) {
   std::vector<std::string> targets;
   for (int i = 0; i < std::ssize(frame.targets); ++i) {
-    if (frame.targets[i].seen) targets.push_back(json_target(i, frame.targets[i]));
+    if (frame.targets[i].seen && frame.targets[i].marker < 0) targets.push_back(json_target(i, frame.targets[i]));
   }
+  for (const MarkerResult& marker : frame.markers) targets.push_back(json_target(marker.target, marker));
   std::string pose = frame.state == TrackingState::kLost
                          ? fmt::format(R"("reason": "{}")", describe(frame.reason))
                          : fmt::format(R"({}, "map": {})", json_pose(frame.world_from_camera), frame.map);
@@ -92,7 +94,9 @@ std::string format_log_line(long frame, double time, const std::string& backend,
                             std::nullopt,
                             result.metric,
                             result.targets,
-                            result.anchors};
+                            result.anchors,
+                            0,
+                            result.markers};
   return format_line(frame, backend, known,
                      (result.parallax ? R"(, "parallax": true)" : "") + json_readout(result.readout));
 }

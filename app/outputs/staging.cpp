@@ -54,7 +54,8 @@ ShotScene stage_shot(const Shot& shot) {
     if (const std::optional<Rigid>& pose = solution.world_from_targets[i]) {
       const Target& picture = shot.journal.targets().at(i);
       of_target[i] = scene.stands.size();
-      add("target ", i, *pose, picture.width_m).picture = &picture;
+      const bool any_may_lead = picture.markers && picture.markers->first_id != picture.markers->last_id;
+      add("target ", i, *pose, picture.width_m).picture = any_may_lead ? nullptr : &picture;
     }
   }
   for (int i = 0; i < std::ssize(shot.setup.models); ++i) {

@@ -9,6 +9,8 @@ namespace orrery::app {
 enum class Footage { kBeingFilmed, kRecorded };
 
 const char* advice_on_loss(LostReason reason, Footage footage);
+constexpr const char* kFindRoomAdvice = "Show more of it, from near where it was mapped.";
+
 const char* advice_on_parallax(Footage footage);
 
 }  // namespace orrery::app

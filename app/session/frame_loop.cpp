@@ -40,6 +40,8 @@ bool keeps_journal(const RunOptions& options) { return !options.headless || Outp
 
 void Tally::add(const TrackingResult& result) {
   ++frames;
+  mirrored = mirrored || std::ranges::any_of(result.targets, &TargetResult::mirrored);
+  in_world += result.state != TrackingState::kLost && result.frame_of_reference == 0 ? 1 : 0;
   if (result.state == TrackingState::kLost) {
     last_loss = result.reason;
     return;
@@ -78,10 +80,10 @@ FrameLoop::FrameLoop(RunOptions options, Setup setup, std::unique_ptr<Source> so
   rig_ = std::make_unique<Rig>(options_, setup_, plan, reach_device ? reach_device() : render::DeviceOptions{},
                                has_window(options_) || (Outputs::want_shown_frames(options_.outputs) && !two_passes_),
                                app::is_clip(setup_.source, source->info()), nullptr);
-  // The window's tools and the search for chessboards read frames on the host.
+  // The window's tools and the search for chessboards and markers read frames on the host.
   const bool card_may_decode =
       options_.headless && rig_->engine.backend() == "cuda" &&
-      std::ranges::none_of(plan.targets, [](const Target& target) { return target.chessboard.has_value(); });
+      std::ranges::none_of(plan.targets, [](const Target& target) { return target.chessboard || target.markers; });
   feed_ = std::make_unique<Feed>(std::move(source), tracker(), options_.decoder, card_may_decode);
   OutputPaths paths = options_.outputs;
   if (two_passes_) {
@@ -254,6 +256,8 @@ void FrameLoop::process(const SourceFrame& frame, const std::optional<render::Wi
   if (window || writes_view || reads_view) (wanted = drawing(window))->read_view |= writes_view;
   take_result(rig_->engine.finish(wanted));
   rig_->has_frame = true;
+  if (!tally_.mirrored && std::ranges::any_of(result_.targets, &TargetResult::mirrored))
+    warn(describe(LostReason::kMirrored));
   tally_.add(result_);
   if (second_pass_ && options_.headless) seconds_.push_back(time_.seconds);
   if (keeps_journal(options_)) rig_->journal.add(time_, result_, tracker());

@@ -16,7 +16,8 @@ namespace orrery::app {
 
 /// Of the frames so far.
 struct Tally {
-  long frames = 0, with_pose = 0;
+  long frames = 0, with_pose = 0, in_world = 0;
+  bool mirrored = false;   ///< A target was seen so.
   long with_parallax = 0;  ///< Of those whose pose is only a rotation, since the map last gave a position.
   LostReason last_loss = LostReason::kNone;
 
@@ -69,6 +70,8 @@ class FrameLoop {
 
   /// The model of anchor 0, among `models`.
   std::size_t first_anchor() const { return rig_->plan.display.first_anchor_content; }
+  bool has_saved_anchors() const { return rig_->plan.saved_anchors > 0; }
+  bool has_saved_map() const { return rig_->plan.tracker.saved_map != nullptr; }
   /// So many have a model from now on.
   void expect_anchors(std::size_t count) { extend_models(setup_, rig_->plan, count, rig_->models); }
 

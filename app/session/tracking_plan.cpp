@@ -8,6 +8,7 @@
 #include "cli/report.hpp"
 #include "orrery/tracker.hpp"
 #include "session/mask.hpp"
+#include "target/markers.hpp"
 
 namespace orrery::app {
 namespace {
@@ -65,6 +66,10 @@ void check_places(const TrackingChoice& choice, const Camera& camera) {
 
 Target read_target(const std::string& text) {
   const std::string option = "--target " + text;
+  if (names_markers(text)) {
+    const NamedMarkers markers = parse_markers(text, option);
+    return marker_target(markers.set, markers.side_m);
+  }
   Target target = names_chessboard(text)
                       ? chessboard_target(parse_chessboard(text.substr(kChessboardPrefix.size()), option))
                       : read_target_picture(text, option);

@@ -7,6 +7,7 @@
 #include <memory>
 
 #include "cli/report.hpp"
+#include "exec/team.hpp"
 #include "math/image.hpp"
 
 namespace orrery::app {
@@ -43,17 +44,17 @@ void require_fit(const Sheet& sheet, const std::string& file) {
 
 // The drawing functions take points, with y upwards.
 
-void draw(HPDF_Doc /*document*/, HPDF_Page page, const Chessboard& board, Vec2 low, Vec2 size) {
-  const Target squares = chessboard_target(board, 1);
-  const float side = size.x / static_cast<float>(squares.width);
-  for (int i = 0; i < squares.width * squares.height; ++i) {
-    const Vec2 corner = low + side * to_vec2(i % squares.width, squares.height - 1 - i / squares.width);
-    if (luma(squares.rgba[i]) == 0) HPDF_Page_Rectangle(page, corner.x, corner.y, side, side);
+/// Each black pixel as a square.
+void draw_cells(HPDF_Page page, const Target& cells, Vec2 low, Vec2 size) {
+  const float side = size.x / static_cast<float>(cells.width);
+  for (int i = 0; i < cells.width * cells.height; ++i) {
+    const Vec2 corner = low + side * to_vec2(i % cells.width, cells.height - 1 - i / cells.width);
+    if (luma(cells.rgba[i]) == 0) HPDF_Page_Rectangle(page, corner.x, corner.y, side, side);
   }
   HPDF_Page_Fill(page);
 }
 
-void draw(HPDF_Doc document, HPDF_Page page, const Target& picture, Vec2 low, Vec2 size) {
+void draw_picture(HPDF_Doc document, HPDF_Page page, const Target& picture, Vec2 low, Vec2 size) {
   std::vector<HPDF_BYTE> rgb(3 * picture.rgba.size());
   for (std::size_t i = 0; i < rgb.size(); ++i)
     rgb[i] = static_cast<HPDF_BYTE>(channel(picture.rgba[i / 3], static_cast<int>(i % 3)));
@@ -62,20 +63,69 @@ void draw(HPDF_Doc document, HPDF_Page page, const Target& picture, Vec2 low, Ve
   if (image != nullptr) HPDF_Page_DrawImage(page, image, low.x, low.y, size.x, size.y);
 }
 
-void draw_caption(HPDF_Doc document, HPDF_Page page, std::string text) {
+/// It shrinks to fit the width.
+void draw_text(HPDF_Doc document, HPDF_Page page, std::string text, Vec2 middle, float most_width) {
   constexpr float kFontPoints = 8;
   // The fonts that every reader has know little more than ASCII.
   std::ranges::replace_if(
       text, [](unsigned char c) { return c < ' ' || c > '~'; }, '?');
   HPDF_Font font = HPDF_GetFont(document, "Helvetica", "WinAnsiEncoding");
   HPDF_Page_SetFontAndSize(page, font, kFontPoints);
-  const float page_width = HPDF_Page_GetWidth(page);
   const float wanted = HPDF_Page_TextWidth(page, text.c_str());
-  const float width = lesser(wanted, page_width - 2 * kMarginMm * kPointsPerMm);
+  const float width = lesser(wanted, most_width);
   HPDF_Page_SetFontAndSize(page, font, kFontPoints * width / wanted);
   HPDF_Page_BeginText(page);
-  HPDF_Page_TextOut(page, 0.5F * (page_width - width), 7 * kPointsPerMm, text.c_str());
+  HPDF_Page_TextOut(page, middle.x - 0.5F * width, middle.y, text.c_str());
   HPDF_Page_EndText(page);
+}
+
+HPDF_Page add_page(HPDF_Doc document, const Sheet& sheet, Vec2 paper) {
+  HPDF_Page page = HPDF_AddPage(document);
+  HPDF_Page_SetWidth(page, kPointsPerMm * paper.x);
+  HPDF_Page_SetHeight(page, kPointsPerMm * paper.y);
+  const Vec2 size = sheet.target_mm();
+  draw_text(document, page,
+            fmt::format("Print at 100%, and check that it measures {:.1f} x {:.1f} mm.    {}", size.x, size.y,
+                        sheet.arguments),
+            kPointsPerMm * Vec2{0.5F * paper.x, 7}, kPointsPerMm * (paper.x - 2 * kMarginMm));
+  return page;
+}
+
+/// In rows, with room to cut them apart and keep a white border.
+void draw_markers(HPDF_Doc document, const Sheet& sheet, const NamedMarkers& markers, Vec2 paper) {
+  constexpr float kLabelMm = 3;
+  const MarkerSet& set = markers.set;
+  const float side = sheet.target_mm().x;
+  const float gap = 0.4F * side + 2 * kLabelMm;
+  const auto fitting = [&](float room) { return greater(floor_to_int((room + gap) / (side + gap)), 1); };
+  const int count = set.last_id + 1 - set.first_id;
+  const int columns = lesser(fitting(paper.x - 2 * kMarginMm), count);
+  const int rows = lesser(fitting(paper.y - 2 * kMarginMm - kCaptionMm), divide_up(count, columns));
+  const Vec2 first = 0.5F * (paper + Vec2{0, kCaptionMm} - (side + gap) * to_vec2(columns, rows) + Vec2{gap, gap});
+  HPDF_Page page = nullptr;
+  for (int i = 0; i < count; ++i) {
+    if (i % (columns * rows) == 0) page = add_page(document, sheet, paper);
+    const int id = set.first_id + i;
+    const Vec2 low = first + (side + gap) * to_vec2(i % columns, rows - 1 - i / columns % rows);
+    draw_cells(page, marker_target({set.dictionary, id, id}, markers.side_m, 1), kPointsPerMm * low,
+               kPointsPerMm * Vec2{side, side});
+    const float label = low.y - 0.2F * side - kLabelMm;
+    if (count > 1 && label > kMarginMm)
+      draw_text(document, page, std::to_string(id), kPointsPerMm * Vec2{low.x + 0.5F * side, label},
+                kPointsPerMm * side);
+  }
+}
+
+void draw_pages(HPDF_Doc document, const Sheet& sheet) {
+  const Vec2 size = sheet.target_mm();
+  const Vec2 paper = page_for(size, sheet.paper);
+  const Vec2 low = (0.5F * kPointsPerMm) * (paper - size + Vec2{0, kCaptionMm});
+  if (const auto* markers = std::get_if<NamedMarkers>(&sheet.target))
+    return draw_markers(document, sheet, *markers, paper);
+  HPDF_Page page = add_page(document, sheet, paper);
+  if (const auto* board = std::get_if<Chessboard>(&sheet.target))
+    return draw_cells(page, chessboard_target(*board, 1), low, kPointsPerMm * size);
+  draw_picture(document, page, std::get<Target>(sheet.target), low, kPointsPerMm * size);
 }
 
 }  // namespace
@@ -83,14 +133,13 @@ void draw_caption(HPDF_Doc document, HPDF_Page page, std::string text) {
 Vec2 Sheet::target_mm() const {
   if (const auto* board = std::get_if<Chessboard>(&target))
     return (1000 * board->square_m) * to_vec2(board->columns + 1, board->rows + 1);
+  if (const auto* markers = std::get_if<NamedMarkers>(&target)) return (1000 * markers->side_m) * Vec2{1, 1};
   const auto& picture = std::get<Target>(target);
   return 1000 * Vec2{picture.width_m, picture.height_m()};
 }
 
 std::string format_pdf(const Sheet& sheet, const std::string& file) {
   require_fit(sheet, file);
-  const Vec2 size = sheet.target_mm();
-  const Vec2 paper = page_for(size, sheet.paper);
 
   // libharu's calls do nothing with a null handle, so its first error is noted and looked at once.
   HPDF_STATUS failure = HPDF_OK;
@@ -102,15 +151,7 @@ std::string format_pdf(const Sheet& sheet, const std::string& file) {
   HPDF_SetInfoAttr(document, HPDF_INFO_CREATOR, "Orrery");
   HPDF_SetCompressionMode(document, HPDF_COMP_IMAGE);
   HPDF_SetViewerPreference(document, HPDF_PRINT_SCALING_NONE);
-  HPDF_Page page = HPDF_AddPage(document);
-  HPDF_Page_SetWidth(page, kPointsPerMm * paper.x);
-  HPDF_Page_SetHeight(page, kPointsPerMm * paper.y);
-  const Vec2 low = 0.5F * (paper - size + Vec2{0, kCaptionMm});
-  std::visit([&](const auto& target) { draw(document, page, target, kPointsPerMm * low, kPointsPerMm * size); },
-             sheet.target);
-  draw_caption(document, page,
-               fmt::format("Print at 100%, and check that it measures {:.1f} x {:.1f} mm.    {}", size.x, size.y,
-                           sheet.arguments));
+  draw_pages(document, sheet);
 
   HPDF_SaveToStream(document);
   HPDF_UINT32 length = HPDF_GetStreamSize(document);

@@ -7,6 +7,7 @@
 
 #include "orrery/target.hpp"
 #include "target/chessboard.hpp"
+#include "target/markers.hpp"
 
 namespace orrery::app {
 
@@ -24,10 +25,11 @@ constexpr std::array<Paper, 6> kPapers{{{"a4", 210, 297},
                                         {"a0", 841, 1189}}};
 
 struct Sheet {
-  std::variant<Target, Chessboard> target;
+  std::variant<Target, Chessboard, NamedMarkers> target;
   std::string arguments;  ///< With which to use it, for the caption.
   Paper paper;
 
+  /// Of one marker, if they are several. Those fill as many pages as they need.
   Vec2 target_mm() const;
 };
 

@@ -40,6 +40,13 @@ void run(const TargetOptions& options) {
       write_sheet({board, fmt::format("--target {} or --board {}", options.target, counts), paper}, options.print);
     return;
   }
+  if (names_markers(options.target)) {
+    const NamedMarkers markers = parse_markers(options.target, options.target);
+    if (printing) check_outputs({.sheet = options.print}, {}, options.overwrite);
+    print("Grade: good: a marker is found whenever all of it is in view, with some white about it\n");
+    if (printing) write_sheet({markers, "--target " + format_markers(markers), paper}, options.print);
+    return;
+  }
   // One that is too large to track can still be graded and printed.
   Target picture = read_target_picture(options.target, options.target, 2 * kMaxPixels);
   if (printing) check_outputs({.sheet = options.print}, {picture.name}, options.overwrite);

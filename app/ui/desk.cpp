@@ -72,7 +72,7 @@ void Desk::change(Setup setup, std::unique_ptr<Source> source) {
 void Desk::open_source(const std::string& name) {
   if (name == loop.webcam() && source_failure.empty()) return;  // It would be busy.
   std::unique_ptr<Source> source = open_run_source(name, loop.options());
-  Setup setup{.source = name, .targets = loop.setup().targets};
+  Setup setup{.source = name, .targets = loop.setup().targets, .map = loop.setup().map};
   if (const auto known = settings.calibrations.find(webcam_name(source->webcam()));
       known != settings.calibrations.end()) {
     try {

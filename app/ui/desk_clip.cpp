@@ -54,7 +54,9 @@ bool Desk::has_target() const {
   return loop.solved() ? loop.solved()->solution.world_target >= 0 : loop.result().world_target >= 0;
 }
 
-bool Desk::has_anchors() const { return !clicks_.empty() || !loop.options().anchors.empty(); }
+bool Desk::has_anchors() const {
+  return !clicks_.empty() || !loop.options().anchors.empty() || loop.has_saved_anchors();
+}
 
 bool Desk::on_target() const {
   return model_index() < loop.first_anchor() || (model_index() == 0 && has_target() && !has_anchors());

@@ -18,9 +18,11 @@ Status status_of(Desk& desk) {
   if (const std::optional<std::size_t> frame = desk.loop.solved_frame(); frame && desk.loop.has_frame())
     return describe_solved(desk.loop.solved()->solution, *frame);
   const TrackingResult& state = desk.loop.result();
+  if (desk.loop.has_saved_map() && state.state != TrackingState::kLost && state.frame_of_reference != 0)
+    return {Status::Health::kDoubtful, "Looking for the saved map's room", "", kFindRoomAdvice};
   const float error_px = desk.loop.shown().error_px;
   const std::vector<Target>& targets = desk.loop.setup().targets;
-  if (targets.empty() || desk.loop.options().track == TrackMode::kRotation)
+  if (targets.empty() || desk.loop.has_saved_map() || desk.loop.options().track == TrackMode::kRotation)
     return describe_tracking(state, error_px, "", desk.loop.footage());
   return describe_tracking(state, error_px,
                            std::filesystem::path(targets.at(greater(state.world_target, 0)).name).filename(),

@@ -43,8 +43,11 @@ DenseDepth::DenseDepth(Device& device, const ColourImage& frame, std::span<const
   for (ColourImage& background : foreground_.backgrounds) background = grid_.make_image<Rgba>(arena_);
   for (Rgba*& view : stored_) view = arena_.make<Rgba>(4 * descriptors_.size());
   for (CostVolume& path : paths_) path = CostVolume::make(grid_, arena_);
-  std::vector<KnownPicture> pictures(kMaxTargets);
-  for (std::size_t i = 0; i < targets.size(); ++i) pictures.at(i) = upload_picture(arena_, targets[i]);
+  std::vector<KnownPicture> pictures(kMaxAllTargets);
+  for (std::size_t i = 0; i < targets.size(); ++i) {
+    const std::optional<MarkerSet>& markers = targets[i].markers;  // Of several, any may lead.
+    if (!markers || markers->first_id == markers->last_id) pictures.at(i) = upload_picture(arena_, targets[i]);
+  }
   foreground_.pictures = arena_.upload(pictures);
 }
 

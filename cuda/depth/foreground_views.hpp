@@ -38,7 +38,7 @@ struct ColourMap {
 struct ForegroundViews {
   // The alpha of an expected colour says where it is from: nowhere, the background, or a target by its index.
   static constexpr int kUnknown = 0, kBackground = 1, kFirstPicture = 2;
-  static constexpr int kSources = kFirstPicture + kMaxTargets;
+  static constexpr int kSources = kFirstPicture + kMaxAllTargets;
   // The alpha of the background: how often a pixel was carried on under something; or that it shows a target; or that
   // it has changed since the background before, and may show something that moves.
   static constexpr int kMostCarries = 50, kOfTarget = 254, kUnsettled = 255;

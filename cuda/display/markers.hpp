@@ -2,6 +2,7 @@
 #pragma once
 
 #include "display/display_views.hpp"
+#include "targets/fiducial/marker_memory.hpp"
 
 namespace orrery {
 
@@ -34,6 +35,17 @@ struct WriteMarkers {
         return line_piece(views.targets.models[index], camera_from_target, i / kPieces, i % kPieces);
       });
     }
+    if (const MarkerMemory* markers = views.targets.markers) {
+      const int room = layout::kMaxSegments - count;
+      const int sides = team.scan(
+          4 * kMaxMarkers, [&](int i) { return markers[i / 4].seen ? 1 : 0; },
+          [&](int i, int rank) {
+            const Vec2 a = markers[i / 4].result.corners[i % 4];
+            const Vec2 b = markers[i / 4].result.corners[(i + 1) % 4];
+            if (rank < room) shared->segments[count + rank] = {{a.x, a.y}, {b.x, b.y}, outline_colour(), 2};
+          });
+      count += lesser(sides, room);
+    }
     team.once([&] { shared->draw_segments = {static_cast<layout::uint>(count * layout::kVerticesPerQuad), 1, 0, 0}; });
   }
 
@@ -44,6 +56,8 @@ struct WriteMarkers {
     team.for_each(added, [&](int i) { shared->segments[count + i] = segment(i); });
     return count + added;
   }
+
+  ORRERY_HD static Rgba outline_colour() { return pack_rgba(255, 214, 90); }
 
   ORRERY_HD static layout::Segment match_dot(Vec2 pixel, bool agrees, Rgba colour) {
     return {{pixel.x, pixel.y}, {pixel.x, pixel.y}, agrees ? colour : pack_rgba(255, 80, 70), 4};
@@ -83,7 +97,7 @@ struct WriteMarkers {
     const std::optional<Vec2> a = end(piece);
     const std::optional<Vec2> b = end(piece + 1);
     if (!a || !b) return {};
-    const Rgba colour = axis < 0 ? pack_rgba(255, 214, 90) : pack_rgba(70, 70, 70) | 0xFFU << (8 * axis);
+    const Rgba colour = axis < 0 ? outline_colour() : pack_rgba(70, 70, 70) | 0xFFU << (8 * axis);
     return {{a->x, a->y}, {b->x, b->y}, colour, 2};
   }
 };

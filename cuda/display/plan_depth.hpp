@@ -174,7 +174,7 @@ struct PlanDepth {
       const ContentBox& box = input->settings.boxes[i];
       if (!pose.shown) continue;
       const bool drawn = input->settings.occlusion && !box.empty() && !s.covers[i].empty();
-      const bool pictured = !pose.anchored && i < kMaxTargets && pictures[i].half_size.x > 0;
+      const bool pictured = !pose.anchored && i < kMaxAllTargets && pictures[i].half_size.x > 0;
       if (!drawn && !(pictured && input->settings.whole_depth)) continue;
       Ground ground{pose.camera_from_target,
                     pose.unit,

@@ -82,7 +82,7 @@ bool hold_control_points(Reconstruction& map, std::span<const BundlePoint> known
     const int after = next == fixed.end() ? before : *next;
     const Sim3 leaving = control_correction(map, control, before);
     const Sim3 returning = control_correction(map, control, after);
-    for (; id < (after > id ? after : std::ssize(views)); ++id) {
+    for (; id < std::ssize(views) && !control.views[id].registered; ++id) {
       const SceneView& own = map.views[id];
       const float share = before == after ? 0 : static_cast<float>(id - before) / static_cast<float>(after - before);
       views[id] = own;
@@ -106,7 +106,7 @@ bool hold_control_points(Reconstruction& map, std::span<const BundlePoint> known
     if (2 * fitting <= std::ssize(point.sightings)) continue;
     for (Sighting& sighting : point.sightings) sighting.slack_px = saved_slack_px(map.lens.camera);
     point.place = place;
-    point.placed = true;
+    point.placed = point.key = true;
     ++held;
   }
   converge(map, workshop.whole);

@@ -122,8 +122,10 @@ int Mapper::add_keyframe(KeyframeCause cause) {
   const int id =
       atlas_.add_keyframe(state.map_from_camera, frame_.seconds, state.submap, state.inverse_depth, state.zoom);
   selector_.note_keyframe(id, state);
-  waiting_.push_back(
-      {id, {atlas_.keyframe_poses.back(), frame_.target}, state.has_position, frontend_.take_observations()});
+  waiting_.push_back({id,
+                      {atlas_.keyframe_poses.back(), frame_.target, frame_.markers},
+                      state.has_position,
+                      frontend_.take_observations()});
   features_ = std::make_shared<FeatureSet>(frontend_.features());
   log_.add("keyframe", "took keyframe ", id, ", with ", waiting_.back().observations.size(),
            " tracks: ", describe(cause));

@@ -36,6 +36,7 @@ struct FrameSummary {
   bool pose_from_map = false;              ///< Or from a strip of the target, which the map vouches for.
   std::optional<TargetView> target;        ///< The world's, if that gave the pose by itself.
   AnchorSightings anchors{};
+  std::vector<MarkerSight> markers;
 };
 
 /// Call it only between frames.

@@ -41,6 +41,7 @@ class Assembly {
                  .contradicting_focal_px = clip.contradicting_focal,
                  .hurried = clip.hurried,
                  .world_target = input.trajectory.world_target()};
+    solution_.scaled = input.trajectory.saved() != nullptr && input.trajectory.saved()->metric;
     solution_.world_from_targets.resize(input.trajectory.target_count());
     // The live poses of a target are filtered, and rest on all its patches. They stand unless the lens has changed.
     relocalises_ = clip.target && clip.has_lens && clip.lens.terms() != BundleLens{live}.terms();
@@ -119,18 +120,27 @@ class Assembly {
         solution_.frames.emplace_back(FrameSolution{.time = entry.time,
                                                     .reason = was_lost ? entry.reason : LostReason::kNoFit,
                                                     .focal_px = solution_.camera.fx,
-                                                    .targets = entry.targets});
+                                                    .targets = entry.targets,
+                                                    .markers = entry.markers});
     const float ratio = solution_.camera.fx * entry.focal_scale / input_.prior.camera.fx;
-    for (TargetResult& target : own.targets) {
+    const auto refocus = [&](TargetResult& target) {
       if (target.seen && std::abs(ratio - 1) > 1e-6F)
         target.camera_from_target = refocused(target.camera_from_target, ratio);
-    }
+    };
+    std::ranges::for_each(own.targets, refocus);
+    std::ranges::for_each(own.markers, refocus);
+    frame.markers = sights_of(own.markers);
     if (!entry.on_target() || target_frames_.empty()) return;
     if (relocalises_ && clip_.target) {
       const TargetFit fit =
           localise_on_target(*clip_.target, target_frames_, entry.sampled, input_.rotations.camera, scene_zoom_);
       frame.world_from_camera = fit.view.world_from_camera;
-      own.targets[input_.trajectory.world_target()].camera_from_target = inverse(fit.view.world_from_camera);
+      TargetResult& world = own.targets[input_.trajectory.world_target()];
+      world.camera_from_target = inverse(fit.view.world_from_camera);
+      for (MarkerResult& marker : own.markers) {
+        if (marker.target == input_.trajectory.world_target() && marker.marker == world.marker)
+          marker.camera_from_target = world.camera_from_target;
+      }
       own.focal_px *= fit.view.zoom;
       own.error_px = fit.error_px;
     } else {

@@ -42,6 +42,13 @@ class TargetPath {
       if (fit.travel > travel) scale_ = fit.world_from_map.scale;
       travel = std::max(travel, fit.travel);
     }
+    if (const std::optional<MarkerScale> given = empty() ? std::nullopt : marker_scale(frames, visits);
+        given && given->travel > travel) {
+      travel = given->travel;
+      scale_ = given->metres;
+      options_ = with_given_scale(options_);
+      metric_groups_.push_back(pairs_.back().scale_group);
+    }
     if (travel > 0) ignore_leaps(frames);
   }
 
@@ -111,6 +118,17 @@ class TargetPath {
     const Rigid& from = a.solved.map_from_camera;
     const Rigid& to = b.solved.map_from_camera;
     return norm(to.translation - from.translation) * a.solved.inverse_depth + angle_between(from.rotation, to.rotation);
+  }
+
+  /// Of the scale group in which the target was last seen.
+  std::optional<MarkerScale> marker_scale(const std::vector<PathFrame>& frames,
+                                          const std::vector<Visit>& visits) const {
+    std::vector<MarkerView> views;
+    for (const Visit& visit : visits) {
+      if (visit.scale_group >= 0 && visit.scale_group == pairs_.back().scale_group)
+        views.push_back({visit.solved.map_from_camera, frames[visit.frame].markers});
+    }
+    return scale_by_markers(views);
   }
 
   /// The newest first.

@@ -16,6 +16,7 @@ struct PathFrame {
   std::optional<Rigid> world_from_camera;
   bool on_target = false;
   int patches = 0;  ///< Of the target, unless it was only partly seen.
+  std::vector<MarkerSight> markers;
 };
 
 struct PlacedFrame {

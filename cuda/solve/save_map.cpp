@@ -55,7 +55,7 @@ class MapSaver {
  private:
   /// What moves gets little trust, so no passer-by is kept.
   static bool is_worth_keeping(const ScenePoint& point) {
-    constexpr float kLeastTrust = 0.5F;
+    constexpr float kLeastTrust = 0.3F;
     return point.placed && (point.place.held || (point.has_depth && point.trust > kLeastTrust &&
                                                  point.sightings.size() > 2 && point.place.inverse_depth > 0));
   }

@@ -21,6 +21,7 @@ struct FrameMeasurements {
   std::optional<int> keyframe;
   const TargetSamples& samples;  ///< Of the world's target, if the state has seen it.
   AnchorSightings anchors{};
+  std::vector<MarkerResult> markers;
 };
 
 /// What was measured of an anchor. Frames are counted as a Trajectory's entries.
@@ -48,6 +49,7 @@ class Trajectory {
     LostReason reason;
     int inliers;
     std::vector<TargetResult> targets;  ///< Empty if none was seen.
+    std::vector<MarkerResult> markers;
     float focal_scale;
     int tracked = -1;  ///< Its frame in `tracks`,
     int sampled = -1;  ///< and in `target_tracks`.

@@ -12,7 +12,7 @@ Display::Display(Tracker& tracker, const DisplayRing& ring, const DisplayOptions
   const Arguments arguments("Display");
   arguments.require(!pipeline_->has_display(), "the tracker has one already");
   arguments.require(!ring.slots.empty(), "the ring has no slot");
-  arguments.require(targets.size() <= kMaxTargets, "there are more than kMaxTargets targets");
+  arguments.require(targets.size() <= kMaxAllTargets, "there are more than kMaxAllTargets targets");
   pipeline_->attach(ring, options, targets);
 }
 

@@ -46,6 +46,7 @@ void Pipeline::reset() {
   if (mapper_) mapper_->reset();
   if (display_) display_->reset();
   tracking_.reset();
+  marker_search_.reset(tracking_.targets().marker_slots());
   start_afresh();
   solution_.reset();
   turn_gap_ = 0;
@@ -67,20 +68,28 @@ void Pipeline::add_target(const Target& target) {
   wait();
   tracking_.targets().add(target);
   fiducials_.add(target);
+  if (target.markers) marker_search_.add(target_count() - 1, *target.markers);
   solution_.reset();
   device_->forget_replays();
 }
 
+const std::uint8_t* Pipeline::packed_pixels(const Frame& frame) {
+  if (frame.row_bytes == 0 && (device_->kind() != ExecutorKind::kCuda || !device_->holds(frame.pixels)))
+    return frame.pixels;
+  packed_frame_.resize(options_.format.bytes());
+  copy_frame(packed_frame_.data(), frame);
+  device_->wait();
+  return packed_frame_.data();
+}
+
+void Pipeline::search_markers(const Frame& frame) {
+  wait();
+  marker_search_.before_frame(tracking_.targets().marker_slots(), [&] { return packed_pixels(frame); });
+}
+
 FiducialCorners Pipeline::detect_fiducials(const Frame& frame) {
   wait();
-  return fiducials_.detect(state_.targets, [&]() -> const std::uint8_t* {
-    if (frame.row_bytes == 0 && (device_->kind() != ExecutorKind::kCuda || !device_->holds(frame.pixels)))
-      return frame.pixels;
-    packed_frame_.resize(options_.format.bytes());
-    copy_frame(packed_frame_.data(), frame);
-    device_->wait();
-    return packed_frame_.data();
-  });
+  return fiducials_.detect(state_.targets, [&] { return packed_pixels(frame); });
 }
 
 void Pipeline::submit(const Frame& frame, const FiducialCorners& corners) {
@@ -94,19 +103,22 @@ void Pipeline::submit(const Frame& frame, const FiducialCorners& corners) {
   upload(frame);
   const double last = host_->frame.targets.seconds;
   const double seconds = frames_ == 0 || frame.seconds > last ? frame.seconds : last + 1 / 30.0;
-  host_->frame.targets = tracking_.targets().make_input(seconds, needs_search(), corners);
+  host_->frame.targets = tracking_.targets().make_input(seconds, last_search(), corners);
   if (log_.enabled()) explainer_.before_frame(state_);
   ++frames_;
   run(FrameWork::kTrack);
 }
 
 /// Once for each frame.
-bool Pipeline::needs_search() {
+std::optional<TargetSearch> Pipeline::last_search() {
   frames_without_target_ = state_.targets.first_seen() >= 0 ? 0 : frames_without_target_ + 1;
   const LazySearchOptions& lazy = tuning_.lazy_search;
-  if (!options_.search_lazily || frames_ % lazy.frames_per_search == 0) return true;
-  if (state_.world.target() < 0) return !state_.slam.has_depth;
-  return state_.pose.state == TrackingState::kLost || frames_without_target_ <= lazy.eager_frames;
+  const bool due = frames_ % lazy.frames_per_search == 0;
+  if (!options_.search_lazily) return due || options_.photos ? TargetSearch::kRare : TargetSearch::kCommon;
+  const bool eager = state_.world.target() < 0
+                         ? !state_.slam.has_depth
+                         : state_.pose.state == TrackingState::kLost || frames_without_target_ <= lazy.eager_frames;
+  return due || eager ? std::optional(TargetSearch::kCommon) : std::nullopt;
 }
 
 void Pipeline::copy_frame(void* to, const Frame& frame) const {
@@ -170,8 +182,10 @@ void Pipeline::conclude_frame() {
 }
 
 void Pipeline::record(double seconds) {
-  FrameMeasurements measured{
-      .seconds = seconds, .tracked = mapper_ && !state_.plan.skipped, .samples = tracking_.targets().samples()};
+  FrameMeasurements measured{.seconds = seconds,
+                             .tracked = mapper_ && !state_.plan.skipped,
+                             .samples = tracking_.targets().samples(),
+                             .markers = marker_results()};
   if (measured.tracked) {
     measured.found = tracking_.frontend()->found();
     measured.born = tracking_.frontend()->born();
@@ -186,12 +200,22 @@ FrameSummary Pipeline::summarise() const {
   FrameSummary frame{host_->frame.targets.seconds, state_.plan.skipped, state_.world.target()};
   if (pose.state != TrackingState::kLost) frame.world_from_camera = pose.world_from_camera;
   if (maps_frame()) frame.anchors = tracking_.frontend()->anchor_sightings();
+  frame.markers = sights_of(targets().markers());
   frame.number = pose.map;
   frame.lens = state_.lens();
   frame.pose_from_map = pose.state == TrackingState::kWorld || pose.partly_seen;
   if (pose.state == TrackingState::kTarget && !pose.partly_seen)
     frame.target = {pose.world_from_camera, pose.target.half_size, pose.inliers};
   return frame;
+}
+
+std::vector<MarkerResult> Pipeline::marker_results() const {
+  std::vector<MarkerResult> markers = targets().markers();
+  for (MarkerResult& marker : markers) {
+    const TargetResult& lead = state_.reported_target(marker.target);
+    if (lead.marker == marker.marker) marker = {lead, marker.target};
+  }
+  return markers;
 }
 
 TrackingResult Pipeline::result() const {
@@ -215,7 +239,8 @@ TrackingResult Pipeline::result() const {
       .stage_ms = stage_ms_,
       .frame_of_reference = pose.map,
       .readout = state_.lens().readout,
-      .anchors = anchor_results()};
+      .anchors = anchor_results(),
+      .markers = marker_results()};
   for (int i = 0; i < target_count(); ++i)
     result.targets.push_back(static_cast<const TargetResult&>(state_.reported_target(i)));
   return result;

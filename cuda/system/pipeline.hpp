@@ -23,10 +23,13 @@ class Pipeline {
   /// As of the last `wait`.
   const FrameState& state() const { return host_->output.state; }
   const Trajectory& trajectory() const { return trajectory_; }
-  int target_count() const { return tracking_.targets().count(); }
+  const TargetTracker& targets() const { return tracking_.targets(); }
+  int target_count() const { return targets().count(); }
 
   void add_target(const Target& target);
   void set_max_error_px(float max_error_px) { options_.max_error_px = max_error_px; }
+  // Before `submit`.
+  void search_markers(const Frame& frame);
   FiducialCorners detect_fiducials(const Frame& frame);
   void submit(const Frame& frame, const FiducialCorners& corners);
   /// Ends the frame that is under way, if any. All else that needs the state calls it first.
@@ -82,13 +85,16 @@ class Pipeline {
   IntrinsicsEstimator first_intrinsics() const;
   /// Sets what a saved map bears on.
   void start_afresh();
-  bool needs_search();
+  std::optional<TargetSearch> last_search();
+  /// In host memory, with no gaps.
+  const std::uint8_t* packed_pixels(const Frame& frame);
   void upload(const Frame& frame);
   void copy_frame(void* to, const Frame& frame) const;
   /// It also shows the frame, if there is a display.
   void run(FrameWork work);
   void conclude_frame();
   FrameSummary summarise() const;
+  std::vector<MarkerResult> marker_results() const;
   void follow(const std::optional<RotationMap>& adjusted);
   void resume_mapping();
   void keep_up_view(bool wait);
@@ -123,9 +129,10 @@ class Pipeline {
   FrameState& state_ = host_->output.state;
   FrameExplainer explainer_;
   std::uint8_t* held_picture_ = nullptr;    ///< For a stitch beside the frames.
-  std::vector<std::uint8_t> packed_frame_;  ///< For the fiducial detector.
+  std::vector<std::uint8_t> packed_frame_;  ///< For what is searched for on the host.
 
   FiducialDetector fiducials_{options_.format};
+  MarkerSearch marker_search_{options_, tuning_.marker_search};
   TrackingStages tracking_;
   std::unique_ptr<DisplayStages> display_;
   // After the stages, whose memory their jobs use. Null if the mode has none.

@@ -43,7 +43,9 @@ BackendKind Tracker::backend() const {
 
 int Tracker::add_target(const Target& target) {
   const Arguments arguments("Tracker::add_target");
-  arguments.require(pipeline_->target_count() < kMaxTargets, "there are kMaxTargets already");
+  arguments.require(target.markers || pipeline_->targets().pictures() < kMaxTargets, "there are kMaxTargets already");
+  arguments.require(!target.markers || pipeline_->targets().marker_sets() < kMaxMarkerSets,
+                    "there are kMaxMarkerSets already");
   check_target(arguments, target);
   pipeline_->add_target(target);
   return pipeline_->target_count() - 1;
@@ -66,6 +68,7 @@ void Tracker::submit(const Frame& frame) {
   arguments.require(frame.row_bytes == 0 ||
                         (frame.row_bytes >= pipeline_->options().format.row_bytes() && frame.row_bytes <= 1 << 30),
                     "the frame's row_bytes must hold a whole row");
+  pipeline_->search_markers(frame);
   pipeline_->submit(frame, pipeline_->detect_fiducials(frame));
 }
 

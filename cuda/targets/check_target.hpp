@@ -14,6 +14,14 @@ inline void check_chessboard(const Arguments& arguments, const Chessboard& board
   arguments.require(board.square_m > 0 && std::isfinite(board.square_m), "a chessboard's square_m must be positive");
 }
 
+inline void check_marker_set(const Arguments& arguments, const MarkerSet& markers) {
+  const MarkerDictionary* dictionary = find_dictionary(markers.dictionary);
+  arguments.require(dictionary != nullptr, "the markers' dictionary is unknown");
+  arguments.require(dictionary != nullptr && markers.first_id >= 0 && markers.first_id <= markers.last_id &&
+                        markers.last_id < dictionary->count,
+                    "the markers' ids must be their dictionary's, in rising order");
+}
+
 inline void check_target(const Arguments& arguments, const Target& target) {
   arguments.require(
       lesser(target.width, target.height) >= kMinImageSide && greater(target.width, target.height) <= kMaxImageSide,
@@ -21,6 +29,9 @@ inline void check_target(const Arguments& arguments, const Target& target) {
   arguments.same_size("the target's rgba", target.rgba.size(), static_cast<std::size_t>(target.width) * target.height);
   arguments.require(target.width_m >= 1e-4F && target.width_m <= 1e3F,
                     "a target's width_m must be from 0.0001 to 1000");
+  if (target.markers) check_marker_set(arguments, *target.markers);
+  arguments.require(!target.markers || (!target.chessboard && target.width == target.height),
+                    "a marker must be square, and no chessboard");
   if (!target.chessboard) return;
   check_chessboard(arguments, *target.chessboard);
   arguments.require(target.width * (target.chessboard->rows + 1) == target.height * (target.chessboard->columns + 1),

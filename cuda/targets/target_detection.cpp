@@ -11,6 +11,7 @@ const char* describe(TargetRefusal refusal) {
                                "the pose misses its patches by more than the threshold",
                                "its pattern repeats, and it may have slipped",
                                "another target that looks like it is more nearly all there",
+                               "the frame shows its mirror image",
                                ""};
   return kCauses.at(static_cast<std::size_t>(refusal));
 }

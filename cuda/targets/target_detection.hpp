@@ -21,6 +21,7 @@ enum class TargetRefusal : std::uint8_t {
   kMisfit,
   kMayHaveSlipped,
   kLookalike,
+  kMirrored,
   kNone,
 };
 
@@ -44,13 +45,13 @@ struct TargetDetection : TargetResult {
 };
 
 struct TargetDetections {
-  std::array<TargetDetection, kMaxTargets> all{};
+  std::array<TargetDetection, kMaxAllTargets> all{};
 
   ORRERY_HD const TargetDetection& operator[](int target) const { return all[target]; }
 
   /// -1 if there is none.
   ORRERY_HD int first_seen() const {
-    for (int i = 0; i < kMaxTargets; ++i) {
+    for (int i = 0; i < kMaxAllTargets; ++i) {
       if (all[i].seen) return i;
     }
     return -1;
@@ -60,7 +61,7 @@ struct TargetDetections {
   /// them says nothing of the scene.
   ORRERY_HD bool leave_clear(const Camera& camera, Vec2 pixel) const {
     constexpr float kBorder = 1.15F;  // The factor on a target's size.
-    for (int i = 0; i < kMaxTargets; ++i) {
+    for (int i = 0; i < kMaxAllTargets; ++i) {
       if (!all[i].seen) continue;
       const Rigid target_from_camera = inverse(all[i].camera_from_target);
       const Vec3 ray = target_from_camera.rotation * to_ray(camera.from_pixel(pixel));

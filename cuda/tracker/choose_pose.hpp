@@ -135,6 +135,9 @@ struct ChoosePose {
   }
 
   ORRERY_HD LostReason why_lost() const {
+    for (int i = 0; i < targets.count; ++i) {
+      if (state->targets[i].mirrored) return LostReason::kMirrored;
+    }
     if (state->rotation.tracked && world->target() >= 0 && !map->any_depth) return LostReason::kNoLink;
     if (state->targets.first_seen() >= 0) return LostReason::kOtherTarget;
     if (frame->count < options.min_features) return LostReason::kNoDetail;

@@ -108,6 +108,8 @@ const char* describe(LostReason reason) {
       return "The target was never seen against this scene. Show it with some of the background around it.";
     case LostReason::kNoFit:
       return "Too little of this frame fits the others: it is blurred, nearly blank, or filled by things that move.";
+    case LostReason::kMirrored:
+      return "The target is in view, but the picture is mirrored. Turn that off in the camera, or flip the video back.";
     default:
       return "";
   }

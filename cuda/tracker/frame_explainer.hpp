@@ -18,7 +18,7 @@ class FrameExplainer {
  private:
   FrameState before_;
   /// The last that was told of each target. A lookalike is refused at every search.
-  std::array<std::optional<TargetRefusal>, kMaxTargets> refusals_;
+  std::array<std::optional<TargetRefusal>, kMaxAllTargets> refusals_;
 };
 
 }  // namespace orrery

@@ -28,12 +28,14 @@ TrackingStages::TrackingStages(Device& device, const TrackerOptions& tracker, bo
       colour_{arena_.make<Rgba>(pyramid_.levels[0].size()), format_.width, format_.height},
       mask_{{tracker.mask.empty() ? nullptr : arena_.upload(tracker.mask), format_.width, format_.height}},
       extractor_(arena_, pyramid_, kMaxFeatures, mask_),
-      targets_(device, {{options.targets, pyramid_, &state->camera()},
-                        &input->ransac,
-                        &input->targets,
-                        &state->intrinsics,
-                        nullptr,
-                        &state->targets}) {
+      targets_(device,
+               {{options.targets, pyramid_, &state->camera()},
+                &input->ransac,
+                &input->targets,
+                &state->intrinsics,
+                nullptr,
+                &state->targets},
+               tracker.search_lazily ? TargetSearch::kCommon : TargetSearch::kRare) {
   if (tracker.mode == TrackingMode::kTargets) return;
   const double* seconds = &input->targets.seconds;
   RotationViews rotation{.options = options.rotation,
@@ -92,7 +94,10 @@ void TrackingStages::enqueue(const Enqueue& show_colour) const {
 
   device_.launch(1, PlanFrame{options_.skip, state_, targets_.fits(), tracks_scene, plan});
   if (!previews) device_.only_if(&plan->needs_features, find_features);
-  if (targets_.count() > 0) device_.only_if(&plan->searches, [&] { enqueue_search(); });
+  if (targets_.pictures() > 0) {
+    device_.only_if(&plan->searches, [&] { enqueue_search(TargetSearch::kCommon); });
+    targets_.enqueue_rare_search([&] { enqueue_search(TargetSearch::kRare); });
+  }
   timed_(Part::kReport, [&] { targets_.enqueue_report(); });
   if (tracks_scene) device_.only_if(&plan->tracks_scene, [&] { enqueue_scene(); });
   if (previews) rotation_->enqueue_preview(&plan->skipped);
@@ -105,10 +110,10 @@ void TrackingStages::enqueue_picture() const {
   enqueue_colour(device_, format_, picture_, colour_, pyramid_.levels[0]);
 }
 
-void TrackingStages::enqueue_search() const {
-  timed_(Part::kMatching, [&] { targets_.enqueue_matches(extractor_.features()); });
+void TrackingStages::enqueue_search(TargetSearch search) const {
+  timed_(Part::kMatching, [&] { targets_.enqueue_matches(extractor_.features(), search); });
   timed_(Part::kDetection, [&] { targets_.enqueue_detection(); });
-  timed_(Part::kPatches, [&] { targets_.enqueue_detected_poses(); });
+  timed_(Part::kPatches, [&] { targets_.enqueue_detected_poses(search); });
 }
 
 void TrackingStages::enqueue_scene() const {

@@ -87,6 +87,30 @@ TEST_CASE("a printed chessboard has its true size, its black corner and its capt
   CHECK(norm(corners.back() - corners.front() - 5 * Vec2{200, 125}) < 1);
 }
 
+TEST_CASE("printed markers have their true size and their ids, on as many pages as they need") {
+  const Sandbox sandbox;
+  const Outcome outcome = sandbox.shell(
+      "orrery target aruco:DICT_4X4_50:10-17:0.05 --print out.pdf && pdftoppm -r 127 -png out.pdf page && pdfinfo "
+      "out.pdf"
+      " && pdftotext out.pdf -");
+  REQUIRE_MESSAGE(outcome.status == 0, outcome.err);
+  CHECK(has(outcome.out, "--target aruco:4x4_50:10-17:0.05"));
+  sandbox.prepare("mkdir pages; mv page-*.png pages");
+  sandbox.succeed("pages --track target --target aruco:4x4_50:all:0.05 --log log.jsonl");
+  const std::string log = sandbox.read("log.jsonl");
+  for (int id = 9; id <= 18; ++id) CHECK(has(log, R"("id": )" + std::to_string(id) + ",") == (id >= 10 && id <= 17));
+  const std::vector<LogLine> pages = sandbox.read_log("log.jsonl");
+  CHECK(pages.size() == 2);
+  CHECK(norm(pages[0].corners.at(2) - pages[0].corners.at(0) - Vec2{250, 250}) < 1.5F);
+}
+
+TEST_CASE("an AprilTag stands as AprilTag's own library draws it") {
+  std::string cells;
+  for (const Rgba colour : marker_target({"36h11", 0, 0}, 0.1F, 1).rgba) cells += luma(colour) == 0 ? '#' : '.';
+  // The first two rows of bits, with the border.
+  CHECK(cells.substr(8, 16) == "#..#.#.###...#.#");
+}
+
 TEST_CASE("a printed picture has its true size, upright and in its colours") {
   const Sandbox sandbox;
   sandbox.write("my.png", app::Picture{2, 3, {kMagenta, kGreen, kGreen, kGreen, kGreen, kGreen}});
@@ -112,6 +136,10 @@ TEST_CASE("what cannot be graded or printed is refused, and nothing is written")
         {"text.png", 1, "text.png: "},
         {"builtin:wide", 2, "the width must be in metres"},
         {"chessboard:9x6", 2, "give the inner corners"},
+        {"aruco:4x4_50:50:0.05", 2, "one from 0 to 49"},
+        {"aruco:4x4_50:7:50", 2, "must be in metres"},
+        {"apriltag:41h12:all:0.1", 2, "'41h12' is not one of 16h5, 25h9, 36h10, 36h11"},
+        {"apriltag:36h11:0.1", 2, "give the dictionary"},
         {"builtin --print out.png", 2, "must end in .pdf"},
         {"builtin --print absent/out.pdf", 1, "cannot be written"},
         {"builtin:0.3 --print out.pdf", 1, "do not fit a4 paper; give a width of at most 0.2426 m, or --paper a3"},

@@ -7,9 +7,11 @@
 #include "files/shell.hpp"
 #include "formats/calibration.hpp"
 #include "formats/json.hpp"
+#include "formats/map_file.hpp"
 #include "formats/matches.hpp"
 #include "media/model_file.hpp"
 #include "model/pose.hpp"
+#include "target/markers.hpp"
 #include "target/target_file.hpp"
 #include "ui/settings.hpp"
 
@@ -54,6 +56,20 @@ void feed_gltf(const std::string& bytes) {
     render::pose_model(model, fit, animation, 0.07);
 }
 
+/// Hardly any change gets past the checksum, so the body is also given a header that suits it.
+void feed_map(const std::string& bytes) {
+  const std::size_t header = app::map_with_body("").size();
+  const std::string mended = app::map_with_body(bytes.substr(std::min(header, bytes.size())));
+  for (const std::string& file : {mended, bytes}) {
+    try {
+      const std::string written = app::format_map(app::parse_map(file, "file"));
+      expect(written.size() == file.size(), "it is written otherwise");
+    } catch (const app::FileError&) {
+      if (file == bytes) throw;
+    }
+  }
+}
+
 void feed_matches(const std::string& bytes) {
   const std::string written = app::format_matches(app::parse_matches(bytes, "file"));
   try {
@@ -82,6 +98,12 @@ void feed_words(const std::string& bytes) {
   expect(app::natural_key(bytes).size() >= bytes.size(), "a key lost a part of its name");
   expect(app::width_in_name(bytes).value_or(1) > 0, "a width that is not positive");
   expect(app::json_number("{\"name\": " + app::json_string(bytes) + ", \"n\": 1}", "n") == 1, "a name broke its JSON");
+  if (app::names_markers(bytes)) {
+    const app::NamedMarkers markers = app::parse_markers(bytes, "option");
+    expect(marker_target(markers.set, markers.side_m, 1).width_m > 0, "no markers");
+    return expect(app::parse_markers(app::format_markers(markers), "option").set.last_id == markers.set.last_id,
+                  "they read back otherwise");
+  }
   const Chessboard board = app::parse_chessboard(bytes, "option");
   expect(std::ssize(chessboard_points(board)) == board.columns * board.rows && board.square_m > 0, "no board");
 }
@@ -89,7 +111,7 @@ void feed_words(const std::string& bytes) {
 }  // namespace
 
 bool feed_parser(const std::string& parser, const std::string& bytes) {
-  constexpr std::array kFeeds{feed_calibration, feed_gltf, feed_matches, feed_settings, feed_words};
+  constexpr std::array kFeeds{feed_calibration, feed_gltf, feed_map, feed_matches, feed_settings, feed_words};
   try {
     kFeeds.at(std::ranges::find(kParsers, parser) - kParsers.begin())(bytes);
     return true;

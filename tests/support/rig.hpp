@@ -53,7 +53,9 @@ class Rig {
   /// A chessboard is not searched for: `board_corners` are those of the first target.
   Tracked show(const app::Picture& picture, const std::vector<Vec2>& board_corners = {}) {
     std::memcpy(frame_.get(), picture.rgba.data(), picture.rgba.size() * sizeof(Rgba));
-    pipeline().submit({frame_.get(), frames_++ / 30.0}, {board_corners});
+    const Frame frame{frame_.get(), frames_++ / 30.0};
+    pipeline().search_markers(frame);
+    pipeline().submit(frame, {board_corners});
     return {tracker_.wait(), pipeline().state()};
   }
 

@@ -28,6 +28,8 @@ class TargetView:
     position: Floats
     orientation: Floats
     corners: Floats
+    id: int | None = None
+    """Of a marker."""
 
 
 @dataclass(frozen=True)
@@ -72,7 +74,10 @@ class Frame:
             inliers=own["inliers"],
             error_px=own.get("error_px", math.nan),
             reason=own.get("reason", ""),
-            targets=[TargetView(seen["index"], *_pose(seen), np.array(seen["corners"])) for seen in own["targets"]],
+            targets=[
+                TargetView(seen["index"], *_pose(seen), np.array(seen["corners"]), seen.get("id"))
+                for seen in own["targets"]
+            ],
             anchors=[
                 Anchor(anchor["index"], *_pose(anchor), np.array(anchor["pixel"]) if "pixel" in anchor else None)
                 for anchor in own["anchors"]

@@ -22,7 +22,7 @@ class Tracker;
 struct Solution;
 
 /// The targets' contents come first, and then the anchors'.
-constexpr int kMaxContents = kMaxTargets + kMaxAnchors;
+constexpr int kMaxContents = kMaxAllTargets + kMaxAnchors;
 
 /// One of the renderer's images or buffers. Exactly one of `descriptor` and `mapped` is set.
 struct DisplayMemory {
@@ -54,7 +54,7 @@ struct Handover {
 struct DisplayOptions {
   int panorama_width = 4096;  ///< Of a full turn of the live panorama, at most. Even.
   /// The content of anchor 0. If it is content 0, target 0 has that in the place of an automatic anchor.
-  int first_anchor_content = kMaxTargets;
+  int first_anchor_content = kMaxAllTargets;
   float anchor_content_width_m = 0.2F;  ///< It is shown at its anchor's width,
   bool true_to_scale = false;           ///< unless this is set and the world is in metres.
 };

@@ -37,6 +37,7 @@ struct FrameSolution {
   std::vector<TargetResult> targets;  ///< Empty if none was seen.
   std::vector<AnchorResult> anchors;
   float inverse_depth = 0;  ///< One over the distance of a typical point. Zero if that is not known.
+  std::vector<MarkerResult> markers;
 };
 
 struct FramePixel {
@@ -82,7 +83,7 @@ struct Solution {
   std::optional<float> floor;     ///< The height along `up` of the level plane that most points lie on.
   int world_target = -1;          ///< As in a TrackingResult.
   bool automatic_anchor = false;  ///< Anchor 0 is the one of `TrackerOptions::automatic_anchor`.
-  bool levelled = false, scaled = false;     ///< By `set_world`.
+  bool levelled = false, scaled = false;     ///< By `set_world`. A saved map in metres also scales it.
   std::shared_ptr<const SolvedScene> scene;  ///< For the functions below.
 
   /// With that frame's focal length.

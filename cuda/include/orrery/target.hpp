@@ -7,11 +7,14 @@
 #include <vector>
 
 #include "orrery/geometry.hpp"
+#include "orrery/marker.hpp"
 #include "orrery/warp.hpp"
 
 namespace orrery {
 
-constexpr int kMaxTargets = 16;
+constexpr int kMaxTargets = 16;     ///< Pictures and chessboards.
+constexpr int kMaxMarkerSets = 16;  ///< Besides those. Each is one target.
+constexpr int kMaxAllTargets = kMaxTargets + kMaxMarkerSets;
 
 struct Chessboard {
   static constexpr int kMinCorners = 3;  ///< Along a side: OpenCV finds no smaller board.
@@ -29,12 +32,18 @@ struct Target {
   float width_m = 0.2F;
   /// Set by `chessboard_target`. Such a target is detected by its corners, and not by its features.
   std::optional<Chessboard> chessboard;
+  /// Set by `marker_target`. Each of them is tracked, and the target is the *lead marker*: the lowest id in the first
+  /// frame that shows any.
+  std::optional<MarkerSet> markers;
 
   float height_m() const { return width_m * static_cast<float>(height) / static_cast<float>(width); }
 };
 
 /// The squares alone, with the top left one black, each `square_px` wide. Zero chooses a size that tracks well.
 Target chessboard_target(const Chessboard& board, int square_px = 0);
+
+/// With the black square of the first as its picture, in which a cell is `cell_px` wide. Zero chooses a usual size.
+Target marker_target(const MarkerSet& markers, float side_m, int cell_px = 0);
 
 /// The inner corners in the board's own frame, row by row.
 std::vector<Vec3> chessboard_points(const Chessboard& board);

@@ -31,8 +31,8 @@ class Tracker {
   /// Never `kAuto`.
   BackendKind backend() const;
 
-  /// Before or between frames, up to `kMaxTargets`; the map stays. Returns its index. It studies the picture, which
-  /// takes a moment, and throws std::runtime_error if that has too little detail.
+  /// Before or between frames, up to `kMaxTargets` and `kMaxMarkerSets`; the map stays. Returns its index. It studies
+  /// the picture, which takes a moment, and throws std::runtime_error if that has too little detail.
   int add_target(const Target& target);
   /// In place of the option's, from the next frame on.
   void set_max_error_px(float max_error_px);

@@ -58,7 +58,7 @@ struct TrackerOptions {
   std::optional<std::size_t> photos;
   /// For targets that may never show. Pictures are then searched for only in every sixth frame, once the map has depth
   /// without any, or once they have been gone for 30 frames while the camera is tracked. A search costs more than all
-  /// of SLAM.
+  /// of SLAM. Nor are they searched for at grazing angles, or in a mirror.
   bool search_lazily = false;
   /// Keeps each frame's tracks: about 10 kB, and less and less once they come to 256 MiB. Without them, a `Solution`
   /// has only the live camera.

@@ -19,7 +19,7 @@ enum class TrackingState {
   kTarget,    ///< The world's target.
 };
 
-enum class LostReason { kNone, kNoDetail, kNoTarget, kOtherTarget, kUnknownView, kNoLink, kNoFit };
+enum class LostReason { kNone, kNoDetail, kNoTarget, kOtherTarget, kUnknownView, kNoLink, kNoFit, kMirrored };
 
 /// What happened, and what a person can do about it.
 const char* describe(LostReason reason);
@@ -31,6 +31,13 @@ struct TargetResult {
   int inliers = 0;        ///< Patches that agree with the pose.
   Rigid camera_from_target{};
   std::array<Vec2, 4> corners{};  ///< Pixels: top left, top right, bottom right, bottom left.
+  int marker = -1;                ///< Its id, if it is one.
+  bool mirrored = false;          ///< It was not seen, but its mirror image was, as a front camera may show it.
+};
+
+/// One that was seen.
+struct MarkerResult : TargetResult {
+  int target;  ///< Its set.
 };
 
 /// Where the focal length last came from.
@@ -91,6 +98,7 @@ struct TrackingResult {
   /// left, and the bottom after the top.
   Vec2 readout{};
   std::vector<AnchorResult> anchors;  ///< By their index, up to the last that was placed.
+  std::vector<MarkerResult> markers;  ///< By their set, and then by their id.
 };
 
 }  // namespace orrery

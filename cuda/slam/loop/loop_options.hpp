@@ -24,7 +24,7 @@ struct SavedMapOptions {
   /// In the frame's diagonals. The lens is not known yet, and a point shows the error of its depth from a new side.
   float max_error = 0.005F;
   std::size_t min_agreeing = 10;   ///< Matches by their looks, on one pose.
-  std::size_t min_confirmed = 40;  ///< Once that pose has said where to look.
+  std::size_t min_confirmed = 30;  ///< Once that pose has said where to look.
   std::size_t min_cells = 10;      ///< As in LoopOptions.
 };
 

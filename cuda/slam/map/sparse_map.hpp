@@ -10,6 +10,7 @@
 #include "orrery/map.hpp"
 #include "slam/map/keyframe_pose.hpp"
 #include "slam/map/landmark.hpp"
+#include "slam/map/marker_scale.hpp"
 
 namespace orrery {
 
@@ -39,6 +40,7 @@ void add_look(const Descriptor& look, std::vector<Descriptor>& looks);
 struct MapKeyframe {
   KeyframePose pose;
   std::optional<TargetView> target;
+  std::vector<MarkerSight> markers;
   int parent = -1;  ///< The oldest keyframe that it shares many landmarks with.
   std::vector<LandmarkId> landmarks;
 };

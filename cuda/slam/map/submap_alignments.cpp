@@ -7,6 +7,16 @@ namespace {
 
 constexpr std::size_t kMostAlignments = 32;
 
+/// Of the keyframes that share their scale with that one.
+std::vector<MarkerView> marker_views(const SparseMap& map, const KeyframePose& like) {
+  std::vector<MarkerView> views;
+  for (const auto& [id, keyframe] : map.keyframes) {
+    if (like.has_position() && keyframe.pose.scale_group == like.scale_group)
+      views.push_back({keyframe.pose.rigid(), keyframe.markers});
+  }
+  return views;
+}
+
 }  // namespace
 
 Sim3 SubmapAlignments::Alignment::world_from_map(const std::vector<KeyframePose>& keyframe_poses) const {
@@ -96,7 +106,10 @@ void SubmapAlignments::refit(const std::vector<KeyframePose>& keyframe_poses, co
                             keyframe_poses[alignment.measured_at].scale_group == keyframe_poses[newest].scale_group;
   AlignmentOptions options = options_;
   if (was_measured) options.min_travel = std::max(options.min_travel, kComparableTravel * alignment.travel);
-  const AlignmentFit fit = fit_alignment(pairs, scale, options);
+  AlignmentFit fit = fit_alignment(pairs, scale, options);
+  if (const std::optional<MarkerScale> given = scale_by_markers(marker_views(map, keyframe_poses[newest]));
+      given && given->travel > fit.travel)
+    fit = {fit_alignment(pairs, given->metres, with_given_scale(options)).world_from_map, given->travel};
   const bool doubtful = was_measured && fit.travel < alignment.travel &&
                         std::abs(std::log(fit.world_from_map.scale / scale)) > options_.max_scale_change;
   if (!doubtful) alignment.attach(keyframe_poses, newest, fit.world_from_map);

@@ -1,6 +1,7 @@
 #include "slam/map/target_alignment.hpp"
 
 #include <algorithm>
+#include <limits>
 
 namespace orrery {
 namespace {
@@ -60,6 +61,11 @@ AlignmentFit fit_alignment(const std::vector<PosePair>& pairs, float scale, cons
     if (const std::optional<AlignmentFit> fit = fit_first(pairs, count, scale, options)) return *fit;
   }
   return {alignment_through(first.map_from_camera, first.target.target_from_camera, scale)};
+}
+
+AlignmentOptions with_given_scale(AlignmentOptions options) {
+  options.min_travel = std::numeric_limits<float>::infinity();
+  return options;
 }
 
 float guess_scale(const TargetView& target, float inverse_depth) {

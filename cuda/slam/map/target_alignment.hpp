@@ -40,6 +40,9 @@ struct AlignmentFit {
 /// Uses the pairs from the first on, for as long as the target stood still. `scale` serves if they do not tell it.
 AlignmentFit fit_alignment(const std::vector<PosePair>& pairs, float scale, const AlignmentOptions& options);
 
+/// For a scale that was measured otherwise.
+AlignmentOptions with_given_scale(AlignmentOptions options);
+
 /// With the target as near as a typical landmark.
 float guess_scale(const TargetView& target, float inverse_depth);
 

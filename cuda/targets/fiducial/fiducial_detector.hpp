@@ -11,7 +11,7 @@ namespace orrery {
 
 /// For each target that is a fiducial and was detected: its corners' pixels, in the order of
 /// `TargetModel::inner_corner`.
-using FiducialCorners = std::array<std::vector<Vec2>, kMaxTargets>;
+using FiducialCorners = std::array<std::vector<Vec2>, kMaxAllTargets>;
 
 class FiducialDetector {
  public:

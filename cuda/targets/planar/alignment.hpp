@@ -68,6 +68,15 @@ ORRERY_HD Mat3 homography_of(const Rigid& camera_from_target, const TargetShape&
   return transpose(Mat3{r.column(0), r.column(1), camera_from_target.translation});
 }
 
+/// The reverse, roughly.
+ORRERY_HD Rigid pose_of_homography(const Mat3& ray_from_target) {
+  const Mat3 columns = transpose(ray_from_target);
+  const float scale = 1 / std::sqrt(norm(columns.x) * norm(columns.y));
+  const Vec3 x = scale * columns.x;
+  const Vec3 y = scale * columns.y;
+  return {orthonormalized(transpose(Mat3{x, y, cross(x, y)})), scale * columns.z};
+}
+
 struct Alignment {
   enum class Stage { kIdle, kSearching, kAligning, kSettled };
 
@@ -96,14 +105,7 @@ struct Alignment {
   }
 
   /// A rough `camera_from_target`, to start a fit from.
-  ORRERY_HD Rigid start(bool followed) const {
-    if (followed) return predicted;
-    const Mat3 columns = transpose(ray_from_target);
-    const float scale = 1 / std::sqrt(norm(columns.x) * norm(columns.y));
-    const Vec3 x = scale * columns.x;
-    const Vec3 y = scale * columns.y;
-    return {orthonormalized(transpose(Mat3{x, y, cross(x, y)})), scale * columns.z};
-  }
+  ORRERY_HD Rigid start(bool followed) const { return followed ? predicted : pose_of_homography(ray_from_target); }
 };
 
 /// How a target shows in the frame.
@@ -146,7 +148,7 @@ struct TargetInFrame {
   ORRERY_HD int finest_level(const TargetModel& target, const Pyramid& frame, const Blur& blur) const {
     constexpr float kLongestStreak = 20;
     constexpr float kSoftest = 1.3F;
-    const float zoom = size / std::sqrt(static_cast<float>(target.texture.levels[0].size()));
+    const float zoom = target.detail_px * size / std::sqrt(static_cast<float>(target.texture.levels[0].size()));
     const Vec2 extent = box.high - box.low;
     const float blurred = 2 * greater(norm(blur.streak) / kLongestStreak, std::sqrt(blur.softness2) / kSoftest);
     return frame.level_for(lesser(greater(zoom, blurred), std::sqrt(extent.x * extent.y) / kLeastTargetSize));

@@ -17,7 +17,7 @@ struct TargetJudge {
   template <class Team>
   ORRERY_TEAM TargetRefusal refusal(Team& team) const {
     if (!fit.found) return TargetRefusal::kNoPose;
-    if (!shows_enough()) return TargetRefusal::kTooLittlePresent;
+    if (!shows_enough(team)) return TargetRefusal::kTooLittlePresent;
     if (!pinned_down()) return TargetRefusal::kUncertain;
     if (!fits(team)) return TargetRefusal::kMisfit;
     return !target().repeats() || in_step(team) ? TargetRefusal::kNone : TargetRefusal::kMayHaveSlipped;
@@ -30,10 +30,17 @@ struct TargetJudge {
 
   /// Other pictures may share a part, such as a banner. So a newcomer must show more than a target that a hand is
   /// covering, and a second place for one that was followed must show more than the first.
-  ORRERY_HD bool shows_enough() const {
+  template <class Team>
+  ORRERY_TEAM bool shows_enough(Team& team) const {
     const TargetMemory& memory = views.memory[index];
     if (memory.measured.found) return alignment().present > memory.present + views.options.present_lead_to_move;
-    return memory.patience > 0 || alignment().present > views.options.min_present_when_new;
+    if (memory.patience > 0) return true;
+    const auto unlike = sum<float>(team, problem.count, [&](int i, float& total) {
+      const Patch& patch = problem.patches[i];
+      total += patch.tried && patch.correlation < views.options.unlike_correlation ? 1.0F : 0.0F;
+    });
+    return alignment().present > views.options.min_present_when_new &&
+           unlike < views.options.max_unlike_when_new * static_cast<float>(alignment().tried);
   }
 
   /// The patches fix those corners that are in the frame.
@@ -93,7 +100,8 @@ struct SettleRivalry {
     bool outdone = false;
     for (int other = 0; other < team.count() && memory.measured.found && !outdone; ++other) {
       const TargetMemory& rival = views.memory[other];
-      if (rival.measured.found && rival.present > memory.present + views.options.present_lead_of_rival)
+      if (rival.measured.found && !views.targets[other].is_markers &&
+          rival.present > memory.present + views.options.present_lead_of_rival)
         outdone = shares_most_with(team, other);
     }
     team.once([&] { memory.outdone = outdone; });

@@ -33,7 +33,7 @@ TargetDetail measure(const TargetModel& model) {
   TargetDetail detail;
   std::set<int> cells;
   for (int i = 0; i < model.usual_features; ++i) {
-    const Feature feature = model.reference.features[model.first_usual + i];
+    const Feature feature = model.common.reference.features[model.first_usual + i];
     if (contrast_around(model.texture, feature) < kMinContrast) continue;
     ++detail.corners;
     cells.insert(floor_to_int(kCells * feature.pixel.y / size.y) * kCells +
@@ -56,7 +56,7 @@ std::optional<TargetDetail> measure_detail(const Target& target) {
   const std::unique_ptr<Device> host = make_cpu_device();
   Arena arena(*host);
   try {
-    return measure(learn_target(arena, target));
+    return measure(learn_target(arena, target, TargetSearch::kCommon));
   } catch (const std::runtime_error&) {
     return std::nullopt;
   }

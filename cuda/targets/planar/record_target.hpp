@@ -13,11 +13,13 @@ struct RecordTarget {
   template <class Team>
   ORRERY_TEAM void operator()(Team& team) const {
     const int index = team.index();
+    if (views.targets[index].is_markers) return;
     TargetMemory& memory = views.memory[index];
     TargetDetection& detection = views.detections->all[index];
     if (!memory.measured.found || memory.outdone) {
       return team.once([&] {
         detection = {{}, memory.measured.found ? TargetRefusal::kLookalike : memory.refusal};
+        detection.mirrored = memory.mirrored;
         memory.patience = greater(memory.patience - 1, 0);
         memory.turn_rate = memory.velocity = {};
       });
@@ -51,6 +53,7 @@ struct RecordTarget {
       memory.streaks = kFading * memory.streaks + std::abs(dot(blur.streak, speed));
       memory.speeds = kFading * memory.speeds + squared_norm(speed);
     }
+    memory.mirrored = false;
     memory.patience = views.options.frames_of_patience;
     memory.steady = seconds > 0 && !memory.would_drop(memory.present, views.options) ? memory.steady + 1 : 0;
     memory.was_present = memory.present;

@@ -88,6 +88,21 @@ struct TakeShift {
   }
 };
 
+/// One team. Whether any picture is still missing after the common search.
+struct PlanRareSearch {
+  static constexpr int kThreads = 32;
+
+  TargetViews views;
+  int targets;
+  bool* wanted;
+
+  template <class Team>
+  ORRERY_TEAM void operator()(Team& team) const {
+    const int missing = sum<int>(team, targets, [&](int i, int& total) { total += views.searches_for(i) ? 1 : 0; });
+    team.once([&] { *wanted = views.input->searches_rare && missing > 0; });
+  }
+};
+
 /// A target that was surely followed costs no matching.
 struct ChooseTargetFeatures {
   static constexpr int kThreads = 32;
@@ -99,7 +114,7 @@ struct ChooseTargetFeatures {
   ORRERY_TEAM void operator()(Team& team) const {
     team.once([&] {
       const int index = team.index();
-      references[index] = views.searches_for(index) ? views.targets[index].reference : Reference{};
+      references[index] = views.searches_for(index) ? views.targets[index].looks(views.search).reference : Reference{};
     });
   }
 };
@@ -127,15 +142,16 @@ struct GatherTargetMatches {
       team.for_each(count, [&](int i) { table.set(i, target.inner_corner(i), board.pixels[i], 1, *views.camera); });
     } else {
       const Matches& match = matches[index];
+      const TargetLooks& looks = target.looks(views.search);
       count = team.scan(
           frame->count, [&](int i) { return match[i] >= 0 ? 1 : 0; },
           [&](int i, int row) {
             const Feature seen = frame->features[i];
-            table.set(row, target.point_in_target(target.reference.features[match[i]].pixel), seen.pixel, seen.scale,
+            table.set(row, target.point_in_target(looks.reference.features[match[i]].pixel), seen.pixel, seen.scale,
                       *views.camera);
-            const Mat2 d = frame->d_pixel_d_descriptor(i) * target.d_descriptor_d_picture[match[i]];
+            const Mat2 d = frame->d_pixel_d_descriptor(i) * looks.d_descriptor_d_picture[match[i]];
             shapes[index][row] = {{(1 / target.metres_per_pixel) * d.x, (1 / target.metres_per_pixel) * d.y},
-                                  hamming_distance(frame->descriptors[i], target.reference.descriptors[match[i]])};
+                                  hamming_distance(frame->descriptors[i], looks.reference.descriptors[match[i]])};
           });
     }
     team.once([&] { *table.count = count; });
@@ -155,8 +171,18 @@ struct SeedFromDetection {
   ORRERY_TEAM void operator()(Team& team) const {
     const int index = team.index();
     TargetMemory& memory = views.memory[index];
-    if (memory.is_sure(views.options)) return;
+    if (memory.is_sure(views.options) || views.targets[index].is_markers) return;
     const PoseFit& detection = detections[index];
+    if (views.search == TargetSearch::kRare) {
+      // A plane's mirror image is what it would show from behind.
+      const bool mirrored = detection.found && detection.support.inliers >= views.options.min_mirrored_inliers &&
+                            inverse(detection.camera_from_world).translation.z > 0;
+      team.once([&] {
+        memory.mirrored = mirrored;
+        if (mirrored) memory.refusal = TargetRefusal::kMirrored;
+      });
+      if (mirrored) return;
+    }
     std::optional<Mat3> seed;
     if (detection.found && detection.support.inliers >= views.options.min_detection_inliers) {
       if (!memory.measured.found || lies_elsewhere(team, detection, memory.measured))

@@ -34,6 +34,8 @@ struct TargetMemory {
   TargetShape shape;
   ShapeEstimate shape_estimate;
   PoseFilter filter;
+  bool mirrored;  ///< As the last rare search found it.
+  std::optional<int> lead_marker;
 
   /// Whether so little of it is present that it may have slipped, or been swapped, since the last frame.
   ORRERY_HD bool would_drop(float now_present, const TargetOptions& options) const {
@@ -67,8 +69,9 @@ struct BoardCorners {
 /// What the host tells of a frame, besides its picture.
 struct TargetInput {
   double seconds;
-  bool searches;  ///< Targets that are not followed are looked for in it.
-  std::array<BoardCorners, kMaxTargets> boards;
+  bool searches;       ///< Targets that are not followed are looked for in it,
+  bool searches_rare;  ///< and then also by their rare views.
+  std::array<BoardCorners, kMaxAllTargets> boards;
 };
 
 /// The device memory that the targets' kernels share. Unless it says otherwise, each has one team for each target.
@@ -81,13 +84,20 @@ struct TargetViews : AlignmentViews {
   // Written.
   TargetMemory* memory;
   TargetDetections* detections;
+  TargetSearch search = TargetSearch::kCommon;
 
   /// Once it was followed, or not.
-  ORRERY_HD bool searches_for(int target) const { return input->searches && memory[target].needs_search(options); }
+  ORRERY_HD bool searches_for(int target) const {
+    if (search == TargetSearch::kRare)
+      return targets[target].rare.reference.count > 0 && !memory[target].measured.found;
+    return input->searches && !targets[target].is_markers && memory[target].needs_search(options);
+  }
 
   /// Since the target was last seen.
   ORRERY_HD float elapsed(int target) const { return seconds_between(memory[target].seconds, input->seconds); }
 };
+
+struct MarkerMemory;
 
 /// What later stages may read of the targets' fits, beside the detections. All of it is in device memory.
 struct TargetFits {
@@ -98,11 +108,12 @@ struct TargetFits {
   const Alignment* alignments;
   const Patches* patches;
   const TargetMemory* memory;
+  const MarkerMemory* markers;  ///< Null if there is no set of them.
 
   /// Once the targets have been followed.
   ORRERY_HD bool any_needs_search() const {
     bool any = false;
-    for (int i = 0; i < count; ++i) any = any || memory[i].needs_search(options);
+    for (int i = 0; i < count; ++i) any = any || (!models[i].is_markers && memory[i].needs_search(options));
     return any && input->searches;
   }
 

@@ -59,7 +59,8 @@ class Study {
   const Pyramid& pyramid() const { return pyramid_; }
 
   /// Adds the features of one view: the picture at `size`, shrunk by `foreshortening` in the direction `angle`.
-  /// They keep `margin` of the view's pixels from the picture's edge, beyond which the real background is unknown.
+  /// A negative `foreshortening` mirrors it. They keep `margin` of the view's pixels from the picture's edge, beyond
+  /// which the real background is unknown.
   void look(float size, float foreshortening, float angle, int limit, float margin, Learned& learned) {
     const GreyImage& picture = pyramid_.levels[0];
     const Vec2 extent = to_vec2(picture.width, picture.height);
@@ -83,7 +84,7 @@ class Study {
     extractor.enqueue(executor_);
 
     const FeatureSet& found = *extractor.features();
-    const float scale = 1 / (zoom * std::sqrt(foreshortening));
+    const float scale = 1 / (zoom * std::sqrt(std::abs(foreshortening)));
     for (int i = 0; i < found.count && learned.features.size() < kMaxReferenceFeatures; ++i) {
       const Vec2 pixel = render.to_picture(found.features[i].pixel);
       if (!picture.contains(pixel, margin * scale)) continue;
@@ -98,6 +99,24 @@ class Study {
   Arena arena_;
   Pyramid pyramid_;
 };
+
+/// Of the finest level that the picture has detail for. In a sharp picture, second differences are about as large in
+/// each level as in the next, and in a blurred one they have a sixteenth of the energy.
+float detail_px_of(const Pyramid& pyramid) {
+  constexpr float kSharp = 0.2F;
+  const auto energy = [&](int i) {
+    const GreyImage& level = pyramid.levels.at(i);
+    std::int64_t total = 0;
+    for (int y = 1; y + 1 < level.height; ++y) {
+      for (int x = 1; x + 1 < level.width; ++x)
+        total += square(level(x - 1, y) + level(x + 1, y) + level(x, y - 1) + level(x, y + 1) - 4 * level(x, y));
+    }
+    return static_cast<float>(total) / static_cast<float>(level.size());
+  };
+  int level = 0;
+  while (level + 1 < pyramid.count && energy(level) < kSharp * energy(level + 1)) ++level;
+  return Pyramid::scale(level);
+}
 
 /// The size of the coarsest level that keeps a good part of the picture's contrast between neighbours.
 float least_size_of(const Pyramid& pyramid) {
@@ -130,20 +149,47 @@ bool has_twin(const Learned& learned, int index) {
   return false;
 }
 
+float enlarged_size(const Target& picture) {
+  return kMaxEnlargement * static_cast<float>(std::max(picture.width, picture.height));
+}
+
+/// Three sizes to an octave: a frame's pyramid has only whole octaves.
+float view_size(const Target& picture, int step) {
+  return std::min(kLargestView, enlarged_size(picture)) * std::exp2(static_cast<float>(-step) / 3);
+}
+
+Learned learn_rare_views(Study& study, const Target& picture) {
+  constexpr float kGrazing = 0.27F;  // 74 degrees.
+  constexpr int kDirections = 12;    // The steeper the slant, the more its direction matters.
+  constexpr int kFeatures = 90;
+  Learned learned;
+  for (int step = 2; view_size(picture, step) >= 2 * kSmallestView; ++step)
+    study.look(view_size(picture, step), -1, 0, kFeaturesPerFrontalView / 2, 4, learned);
+  for (int step = 1; step <= 4; ++step) {
+    for (int direction = 0; direction < kDirections; ++direction) {
+      const float angle = kPi * static_cast<float>(2 * direction + step % 2) / (2 * kDirections);
+      study.look(view_size(picture, step), kGrazing, angle, kFeatures, 2, learned);
+    }
+  }
+  return learned;
+}
+
+TargetLooks upload_looks(Arena& arena, const Learned& learned) {
+  return {
+      {arena.upload(learned.features), arena.upload(learned.descriptors), static_cast<int>(learned.features.size())},
+      arena.upload(learned.d_descriptor_d_picture)};
+}
+
 Learned learn_features(Study& study, const Target& picture) {
-  const float enlarged = kMaxEnlargement * static_cast<float>(std::max(picture.width, picture.height));
   Learned spots;
-  study.look(std::min(kJudgedView, enlarged), 1, 0, kFeaturesPerFrontalView, 8, spots);
+  study.look(std::min(kJudgedView, enlarged_size(picture)), 1, 0, kFeaturesPerFrontalView, 8, spots);
   if (spots.features.size() < kMinCorners) {
     throw std::runtime_error(picture.name + ": too little detail to track (" + std::to_string(spots.features.size()) +
                              " corners, and a target needs " + std::to_string(kMinCorners) + ")");
   }
 
-  // Three sizes to an octave: a frame's pyramid has only whole octaves.
   Learned learned;
-  const auto size_at = [&](int step) {
-    return std::min(kLargestView, enlarged) * std::exp2(static_cast<float>(-step) / 3);
-  };
+  const auto size_at = [&](int step) { return view_size(picture, step); };
   const int usual_step = std::max(round_to_int(3 * std::log2(size_at(0) / kUsualTargetSize)), 0);
   for (int step = 0; size_at(step) >= 1.5F * kSmallestView; ++step) {
     const auto before = static_cast<int>(learned.features.size());
@@ -174,11 +220,14 @@ Learned learn_features(Study& study, const Target& picture) {
 
 }  // namespace
 
-TargetModel learn_target(Arena& arena, const Target& picture) {
+TargetModel learn_target(Arena& arena, const Target& picture, TargetSearch last) {
   Study study(picture);
   TargetModel model{};
   model.texture = Texture::upload(arena, study.pyramid());
   model.metres_per_pixel = picture.width_m / static_cast<float>(picture.width);
+  model.detail_px = 1;
+  model.is_markers = picture.markers.has_value();
+  if (model.is_markers) return model;
   model.board_columns = picture.chessboard ? picture.chessboard->columns : 0;
   if (model.is_chessboard()) {
     constexpr float kLeastSquarePx = 5;
@@ -190,9 +239,9 @@ TargetModel learn_target(Arena& arena, const Target& picture) {
     return model;
   }
   const Learned learned = learn_features(study, picture);
-  model.reference = {arena.upload(learned.features), arena.upload(learned.descriptors),
-                     static_cast<int>(learned.features.size())};
-  model.d_descriptor_d_picture = arena.upload(learned.d_descriptor_d_picture);
+  model.common = upload_looks(arena, learned);
+  if (last == TargetSearch::kRare) model.rare = upload_looks(arena, learn_rare_views(study, picture));
+  model.detail_px = detail_px_of(study.pyramid());
   model.first_usual = learned.first_usual;
   model.usual_features = learned.usual;
   model.repeated = learned.repeated;

@@ -15,17 +15,32 @@ constexpr float kLeastTargetSize = 28;
 /// The size of a target's longer side at which its detail is judged: a usual one in a frame, in pixels.
 constexpr float kUsualTargetSize = 300;
 
+/// The views that a target is matched with.
+enum class TargetSearch : std::uint8_t {
+  kCommon,  ///< Of many sizes, and slants up to about 65 degrees.
+  kRare,    ///< At grazing angles, and in a mirror.
+};
+
+struct TargetLooks {
+  Reference reference;                 ///< In the picture's pixels.
+  const Mat2* d_descriptor_d_picture;  ///< For each feature.
+};
+
 struct TargetModel {
   Texture texture;
-  Reference reference;                 ///< Features of many sizes and slants of the picture, in the picture's pixels.
-  const Mat2* d_descriptor_d_picture;  ///< For each of them.
-  int first_usual, usual_features;     ///< Those of the face-on view that is nearest the usual size.
-  float repeated;                      ///< The share of its corners that look like another place.
+  TargetLooks common, rare;
+  int first_usual, usual_features;  ///< Those of the face-on view that is nearest the usual size, among the common.
+  float detail_px;                  ///< The size of its finest detail: more than one pixel if the picture is soft.
+  float repeated;                   ///< The share of its corners that look like another place.
   float metres_per_pixel;
   float least_size;   ///< As `kLeastTargetSize`, but more if shrinking would leave too little of this picture.
   float inset;        ///< So many of the picture's pixels, at each edge, may differ from the real thing.
   int board_columns;  ///< The inner corners in a row, if it is a chessboard. Otherwise zero.
+  bool is_markers;    ///< Then it has only its size, and no kernel of this folder tracks it.
 
+  ORRERY_HD const TargetLooks& looks(TargetSearch search) const {
+    return search == TargetSearch::kRare ? rare : common;
+  }
   ORRERY_HD bool is_chessboard() const { return board_columns > 0; }
   ORRERY_HD bool repeats() const { return repeated > TargetDetail::kMostRepeated; }
 
@@ -56,6 +71,7 @@ struct TargetModel {
 };
 
 /// Studies a picture on the CPU and puts the result in `arena`. Throws if the picture has too little detail to track.
-TargetModel learn_target(Arena& arena, const Target& picture);
+/// It studies the views of all searches up to `last`.
+TargetModel learn_target(Arena& arena, const Target& picture, TargetSearch last);
 
 }  // namespace orrery

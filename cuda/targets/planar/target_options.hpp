@@ -15,10 +15,14 @@ struct TargetOptions {
   int tried_per_agreeing = 6;
   /// Chance gives PnP-RANSAC nearly as many. With fewer, a cluster of matches is tried.
   float min_detection_inliers = 8;
+  float min_mirrored_inliers = 20;  ///< No patches vouch for a mirror image, so it needs more.
 
   float max_corner_deviation_px = 3;  ///< More means that too little of the target is in view.
   /// Of a target that was not seen lately. Another picture may share a part with it, such as a banner.
   float min_present_when_new = 0.4F;
+  /// Nor may more of its patches show something else: they correlate less than blur, slant or noise would make them.
+  float max_unlike_when_new = 0.3F;
+  float unlike_correlation = 0.45F;
   float present_lead_to_move = 0.03F;   ///< A detection elsewhere must show so much more than what was followed.
   float present_lead_of_rival = 0.05F;  ///< Of two targets on one spot, the one with so much more is the one there.
 

@@ -46,11 +46,31 @@ TEST_CASE("of two cards that are half the same, only the one that is there is se
   }
 }
 
-TEST_CASE("a picture that shares only a banner with the target is not the target") {
+TEST_CASE("a picture that shares a banner with the target, or half of it, is not the target") {
   const Camera camera = small_camera();
-  Rig rig(camera, targets_only(camera, {as_target(card(1, 0.3F))}));
-  app::Film other = room_with({poster(card(2, 0.3F))});
-  CHECK_FALSE(rig.show(other, facing(0.45F, 15, 10)).targets[0].seen);
+  for (const float shared : {0.3F, 0.55F}) {
+    Rig rig(camera, targets_only(camera, {as_target(card(1, shared))}));
+    app::Film other = room_with({poster(card(2, shared))});
+    CHECK_FALSE(rig.show(other, facing(0.45F, 15, 10)).targets[0].seen);
+  }
+}
+
+TEST_CASE("a target's mirror image is named as such until the target is seen, and another picture's is not") {
+  const Camera camera = small_camera();
+  const auto mirrored = [&](int seed) {
+    app::Film film = room_with({poster(mosaic(seed))});
+    app::Picture picture = photograph(film, camera, facing(0.5F, 20, 10, 30));
+    for (auto row = picture.rgba.begin(); row != picture.rgba.end(); row += picture.width)
+      std::reverse(row, row + picture.width);
+    return picture;
+  };
+  Rig rig(camera, targets_only(camera));
+  CHECK(rig.show(mirrored(2)).reason == LostReason::kNoTarget);
+  rig.tracker().reset();
+  for (int i = 0; i < 2; ++i) CHECK(rig.show(mirrored(1)).reason == LostReason::kMirrored);
+  app::Film film = room_with({poster(mosaic(1))});
+  CHECK(rig.show(film, facing(0.5F, 20, 10)).targets[0].seen);
+  CHECK(rig.show(mirrored(2)).reason == LostReason::kNoTarget);
 }
 
 TEST_CASE("a target leaves its lookalike as soon as it shows itself") {

@@ -6,6 +6,39 @@ namespace orrery::test {
 
 TEST_SUITE_BEGIN("tracking");
 
+TEST_CASE("a target is detected at 75 degrees, from any side") {
+  const Camera camera = small_camera();
+  app::Film film = room_with({poster(mosaic(1))});
+  Rig rig(camera, targets_only(camera));
+  for (const float side : {0.0F, 50.0F, 100.0F, 200.0F}) {
+    CAPTURE(side);
+    const Rigid truth = Rigid{turned(0, 0, side), {}} * facing(0.42F, 0, 75);
+    rig.tracker().reset();
+    CHECK(corner_error(rig.show(film, truth).targets[0], camera, inverse(truth)) < 1.5F);
+  }
+}
+
+TEST_CASE("a sharp print is found by a soft picture of it") {
+  const Camera camera = small_camera();
+  app::Picture soft = mosaic(1);
+  for (int pass = 0; pass < 24; ++pass) {  // To a deviation of about 3.5 px.
+    app::Picture before = soft;
+    const ColourImage from{before.rgba.data(), soft.width, soft.height};
+    const Vec2 shift{0.5F, pass % 2 == 0 ? 0.5F : -0.5F};
+    for (int i = 0; i < soft.width * soft.height; ++i) {
+      const Vec2 pixel = to_vec2(i % soft.width, i / soft.width);
+      soft.rgba[i] = mix(sample(from, pixel + shift), sample(from, pixel - shift), 128);
+    }
+  }
+  app::Film film = room_with({poster(mosaic(1))});
+  Rig rig(camera, targets_only(camera, {as_target(soft)}));
+  for (const float distance : {0.38F, 0.6F}) {
+    const Rigid truth = facing(distance, 15, 10);
+    rig.tracker().reset();
+    CHECK(corner_error(rig.show(film, truth).targets[0], camera, inverse(truth)) < 1.5F);
+  }
+}
+
 TEST_CASE("a target is found in a single frame, near, far, rolled and slanted") {
   Camera camera = small_camera();
   SUBCASE("through a pinhole") {}
