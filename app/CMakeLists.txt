@@ -50,6 +50,7 @@ add_library(orrery_app STATIC
   media/sound_converter.cpp
   media/sound_reader.cpp
   media/sound_track.cpp
+  media/pipe_writer.cpp
   media/video_outlet.cpp
   media/video_player.cpp
   media/video_writer.cpp

@@ -32,7 +32,25 @@ void add_cards(Setup& setup, std::vector<Board>& room, bool in_view) {
   }
 }
 
-enum class Targets { kUnnamed, kOne, kAllInView, kOneInView };
+constexpr int kBenchMarkers = 16;
+
+/// All of a dictionary are looked for, and these lie where the cards would.
+void add_markers(Setup& setup, std::vector<Board>& room) {
+  constexpr float kSideM = 0.07F;
+  constexpr float kPitchM = 0.105F;
+  setup.targets = {marker_target({"6x6_250", 0, 249}, kSideM)};
+  for (int id = 0; id < kBenchMarkers; ++id) {
+    const Vec2 place = kPitchM * to_vec2(id % 8 - 4, id / 8 + 1);
+    const auto lay = [&](const Picture& picture, float side) {
+      room.push_back({picture, {place.x - side / 2, -0.16F, -place.y - side / 2}, {side, 0, 0}, {0, 0, side}});
+    };
+    const Target marker = marker_target({"6x6_250", id, id}, kSideM);
+    lay({1, 1, {pack_rgba(255, 255, 255)}}, kPitchM);
+    lay({marker.width, marker.height, marker.rgba}, kSideM);
+  }
+}
+
+enum class Targets { kUnnamed, kOne, kAllInView, kOneInView, kMarkers };
 
 struct Scenario {
   const char* name;
@@ -48,6 +66,7 @@ bool sees(const TrackingResult& state) {
   return std::ranges::count(state.targets, true, &TargetResult::seen) == kCount;
 }
 
+bool sees_markers(const TrackingResult& state) { return state.markers.size() == kBenchMarkers; }
 bool is_in_world(const TrackingResult& state) { return state.state == TrackingState::kWorld; }
 bool detects(const TrackingResult& state) { return state.targets[0].seen && !state.targets[0].followed; }
 
@@ -56,6 +75,7 @@ constexpr int kForgotten = 17;  // Frames after which a target is no longer look
 constexpr std::array kScenarios{
     Scenario{"16 targets in view, ", "on the targets", sees<kMaxTargets>, Targets::kAllInView},
     Scenario{"1 of 16 in view, ", "on the target", sees<1>, Targets::kOneInView},
+    Scenario{"16 markers in view, ", "on the markers", sees_markers, Targets::kMarkers},
     Scenario{"4K frame, ", "on the target", sees<1>, Targets::kOne, 1, 2160},
     Scenario{"world, ", "in the world state", is_in_world, Targets::kUnnamed, 0},
     Scenario{"search in vain, ", "in the world state", is_in_world, Targets::kOne, 0},
@@ -88,6 +108,7 @@ void time_scenario(BackendKind backend, const Scenario& scenario, const Report& 
   if (scenario.targets != Targets::kUnnamed) setup.targets.push_back(built_in_target(kDemoPosterWidthM));
   if (scenario.targets == Targets::kAllInView || scenario.targets == Targets::kOneInView)
     add_cards(setup, room, scenario.targets == Targets::kAllInView);
+  if (scenario.targets == Targets::kMarkers) add_markers(setup, room);
   FrameLoop loop(options, std::move(setup),
                  replay_demo(demo_camera(scenario.height * 16 / 9, scenario.height), room, scenario.poster_every));
   Settings settings;

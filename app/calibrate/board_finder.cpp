@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <functional>
-#include <utility>
 
 #include "calibrate/charuco.hpp"
 
@@ -21,12 +20,20 @@ BoardCorners BoardFinder::find(const GreyImage& image, ChessboardSearch search) 
   if (dictionary_) return find_charuco(image, board_, *dictionary_);
   const bool thorough = search == ChessboardSearch::kThorough;
   BoardCorners plain = find_plain(image, search, inverted_);
-  if (plain.empty() && thorough) {
+  if (plain.empty() && thorough && plain_size_ == 0) {
     plain = find_plain(image, search, !inverted_);
     if (!plain.empty()) inverted_ = !inverted_;
   }
-  // A ChArUco board that is all in view may pass for a plain one.
-  if (plain.empty() ? !thorough : std::exchange(was_plain_, true)) return plain;
+  // A ChArUco board that is all in view may pass for a plain one, and from afar its markers cannot be read.
+  constexpr float kClearlyLarger = 1.2F;
+  constexpr int kMissesPerTry = 4;
+  if (plain.empty()) {
+    if (!thorough || (plain_size_ > 0 && ++misses_ % kMissesPerTry != 0)) return plain;
+  } else {
+    const float size = norm(plain.back().value_or(Vec2{}) - plain.front().value_or(Vec2{}));
+    if (size < kClearlyLarger * plain_size_) return plain;
+    plain_size_ = size;
+  }
   for (const char* dictionary : kCharucoDictionaries) {
     if (BoardCorners corners = find_charuco(image, board_, dictionary); !corners.empty()) {
       dictionary_ = dictionary;

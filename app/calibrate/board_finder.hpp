@@ -17,7 +17,9 @@ class BoardFinder {
 
   Chessboard board_;
   std::optional<std::string> dictionary_;  ///< Once a ChArUco board was seen.
-  bool was_plain_ = false, inverted_ = false;
+  bool inverted_ = false;
+  float plain_size_ = 0;  ///< The diagonal, in pixels, of the last plain board that was searched for markers.
+  int misses_ = 0;        ///< Thorough searches that found no board, since the first that found one.
 };
 
 }  // namespace orrery::app

@@ -304,6 +304,12 @@ bool Decoder::rewind(double seconds) {
   return true;
 }
 
+bool Decoder::lacks_key_frame_until(double seconds) const {
+  const auto stamp_at = [&](double time) { return first_stamp_ + std::llround(time / av_q2d(stream_->time_base)); };
+  const AVIndexEntry* key = avformat_index_get_entry_from_timestamp(stream_, stamp_at(seconds), AVSEEK_FLAG_BACKWARD);
+  return key != nullptr && key->timestamp <= stamp_at(seconds_);
+}
+
 void Decoder::seek_key_frame(double seconds, double slack) {
   const int damage = damage_;
   // A format without an index may land late, or after its last key frame.

@@ -70,6 +70,8 @@ class Decoder {
   /// The time at which its last frame ends. If the file does not state that, it is read to its end, and is then spent.
   double measure_seconds();
 
+  /// Whether the file's index says that no key frame lies after the current frame and up to that time.
+  bool lacks_key_frame_until(double seconds) const;
   /// Moves to a frame that is no more than `slack` after that time, and that needs no earlier one.
   void seek_key_frame(double seconds, double slack = 0);
   /// Moves to the frame nearest that time, or to the last.

@@ -39,8 +39,9 @@ void LoopedVideo::go_before(Time time) {
   constexpr std::chrono::seconds kWorthSeeking(2);
   const bool back = time < start_;
   const bool far = time > (back ? Time() : next_start()) + kWorthSeeking;
-  if (far && decoder_->seekable_seconds() > 0) {
-    decoder_->seek_key_frame(std::chrono::duration<double>(time).count());
+  const double seconds = std::chrono::duration<double>(time).count();
+  if (far && decoder_->seekable_seconds() > 0 && (back || !decoder_->lacks_key_frame_until(seconds))) {
+    decoder_->seek_key_frame(seconds);
   } else if (back) {
     decoder_ = std::make_unique<Decoder>(input_);  // Not every format can seek, but each can start again.
   } else {

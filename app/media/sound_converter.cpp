@@ -27,10 +27,11 @@ Owned<AVCodecContext> open_sound_encoder(const AVCodec& codec, AVSampleFormat fo
 
 }  // namespace
 
-SoundConverter::SoundConverter(const AVStream& from, const AVOutputFormat& container, const std::string& name)
+SoundConverter::SoundConverter(const AVStream& from, const AVOutputFormat& container, AVCodecID codec,
+                               const std::string& name)
     : name_(name) {
   const AVCodec* decoding = avcodec_find_decoder(from.codecpar->codec_id);
-  const AVCodec* encoding = avcodec_find_encoder(container.audio_codec);
+  const AVCodec* encoding = avcodec_find_encoder(codec);
   if (decoding == nullptr) throw FileError(name, "FFmpeg cannot decode the source's sound");
   decoder_ = own(avcodec_alloc_context3(decoding));
   check(avcodec_parameters_to_context(decoder_.get(), from.codecpar));

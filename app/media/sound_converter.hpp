@@ -13,7 +13,7 @@ class SoundConverter {
   using Sink = std::function<void(AVPacket&)>;
 
   /// Throws a FileError that names `name` if either codec cannot be had.
-  SoundConverter(const AVStream& from, const AVOutputFormat& container, const std::string& name);
+  SoundConverter(const AVStream& from, const AVOutputFormat& container, AVCodecID codec, const std::string& name);
 
   const AVCodecContext& encoder() const { return *encoder_; }
 

@@ -18,8 +18,13 @@ SoundTrack::SoundTrack(const Sound& sound, VideoOutlet& outlet) : reader_(sound)
   if (from == nullptr) return;
   // Each of several clips may have its own rate and channels, or no sound.
   const bool uneven = whole && (whole->joined() || reader_.stream() == nullptr);
-  if (uneven || avformat_query_codec(output.oformat, from->codecpar->codec_id, FF_COMPLIANCE_NORMAL) != 1)
-    converter_.emplace(*from, *output.oformat, outlet.name());
+  const auto takes = [&](AVCodecID id) { return avformat_query_codec(output.oformat, id, FF_COMPLIANCE_NORMAL) == 1; };
+  // A live container describes its sound before the first packet, and servers expect AAC.
+  const bool needs_aac = outlet.is_live() && takes(AV_CODEC_ID_AAC);
+  const AVCodecParameters& own = *from->codecpar;
+  if (uneven || (needs_aac ? own.codec_id != AV_CODEC_ID_AAC || own.extradata_size == 0 : !takes(own.codec_id)))
+    converter_.emplace(*from, *output.oformat, needs_aac ? AV_CODEC_ID_AAC : output.oformat->audio_codec,
+                       outlet.name());
 
   output.strict_std_compliance = FF_COMPLIANCE_EXPERIMENTAL;  // FFmpeg 5 asks this for FLAC in MP4.
   to_ = avformat_new_stream(&output, nullptr);

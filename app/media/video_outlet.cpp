@@ -9,10 +9,8 @@
 namespace orrery::app {
 namespace {
 
-constexpr const char* kStandardOutput = "/dev/stdout";
-
 void close_output(AVFormatContext* format) {
-  avio_closep(&format->pb);
+  if ((format->flags & AVFMT_FLAG_CUSTOM_IO) == 0) avio_closep(&format->pb);
   avformat_free_context(format);
 }
 
@@ -71,14 +69,16 @@ VideoOutlet::VideoOutlet(const std::string& name)
 }
 
 void VideoOutlet::open() {
-  std::string url = name_;
-  if (!is_real_time(kind_))
-    url = name_ == kStandardOutput ? "pipe:1" : file_url(file_ ? file_->draft().string() : name_);
+  const std::string url = file_ ? file_url(file_->draft().string()) : name_;
   AVDictionary* options = nullptr;
   if (is_live()) av_dict_parse_string(&options, live_options(name_).c_str(), "=", ":", 0);
   int status = 0;
-  if ((format_->oformat->flags & AVFMT_NOFILE) == 0)
+  if (kind_ == OutletKind::kPipe) {
+    format_->pb = pipe_.emplace(name_).context();
+    format_->flags |= AVFMT_FLAG_CUSTOM_IO;
+  } else if ((format_->oformat->flags & AVFMT_NOFILE) == 0) {
     status = avio_open2(&format_->pb, url.c_str(), AVIO_FLAG_WRITE, nullptr, &options);
+  }
   if (status >= 0) status = avformat_write_header(format_.get(), &options);
   av_dict_free(&options);
   if (kind_ == OutletKind::kStream) check_ffmpeg(status, name_, "the stream could not be opened");
@@ -88,6 +88,7 @@ void VideoOutlet::open() {
 }
 
 void VideoOutlet::check(int status) const {
+  if (pipe_ && status == AVERROR(ETIMEDOUT)) throw FileError(name_, "the video's reader has stopped reading");
   const bool left = status == AVERROR(EPIPE) || status == AVERROR(ECONNRESET);
   check_ffmpeg(status, name_, left ? "the video's reader has gone" : "the video could not be written");
 }
@@ -97,7 +98,7 @@ void VideoOutlet::finish() {
   if (format_->pb != nullptr) {
     avio_flush(format_->pb);
     check(format_->pb->error);
-    check(avio_closep(&format_->pb));
+    if (!pipe_) check(avio_closep(&format_->pb));
   }
   if (file_) file_->commit();
 }

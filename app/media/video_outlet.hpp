@@ -6,6 +6,7 @@
 #include <string>
 
 #include "files/new_file.hpp"
+#include "media/pipe_writer.hpp"
 
 struct AVCodec;
 struct AVFormatContext;
@@ -33,6 +34,10 @@ class VideoOutlet {
 
   /// Once the format has its streams. It waits for the reader of a FIFO.
   void open();
+  /// As for a PipeWriter.
+  void stop_waiting() {
+    if (pipe_) pipe_->stop_waiting();
+  }
   /// Throws if the status of a write is an error.
   void check(int status) const;
   /// Only this gives a file its name.
@@ -42,6 +47,7 @@ class VideoOutlet {
   std::string name_;
   OutletKind kind_;
   std::optional<NewFile> file_;
+  std::optional<PipeWriter> pipe_;
   std::unique_ptr<AVFormatContext, void (*)(AVFormatContext*)> format_;
   const AVCodec* encoder_ = nullptr;
 };

@@ -12,6 +12,7 @@ class VideoWriter {
   VideoWriter(const std::string& name, const SourceInfo& source);
 
   bool is_live() const { return outlet_.is_live(); }
+  void stop_waiting() { outlet_.stop_waiting(); }
   /// The source's frame of `source_seconds`, to be shown at `seconds`.
   void add(const PictureView& picture, double seconds, double source_seconds);
   /// Only this gives the file its name.

@@ -2,6 +2,7 @@
 
 #include "cli/report.hpp"
 #include "files/files.hpp"
+#include "files/new_file.hpp"
 #include "formats/map_file.hpp"
 #include "outputs/sinks.hpp"
 
@@ -15,6 +16,8 @@ class MapSink final : public Sink {
 
   void finish(const FinishedRun& run) override {
     Solution solution = run.tracker.solve(SolveFor::kPoses);
+    if (solution.hurried && would_replace_data(path()))
+      throw FileError(path(), "the solve was cut short, so the earlier map was kept");
     set_world(run.setup.world, run.journal, solution);
     const SavedMap map = run.tracker.save_map(solution);
     write_file(path(), format_map(map));

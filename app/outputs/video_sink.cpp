@@ -11,6 +11,12 @@ class VideoSink final : public Sink {
   VideoSink(const std::string& path, const SourceInfo& source)
       : Sink(path), video_(std::make_unique<VideoWriter>(path, source)), skips_(source.live && video_->is_live()) {}
 
+  VideoSink(const VideoSink&) = delete;
+  VideoSink& operator=(const VideoSink&) = delete;
+  ~VideoSink() override {
+    if (video_) video_->stop_waiting();
+  }
+
   bool wants_view() const override { return video_ != nullptr; }
 
   void add(const TrackedFrame& frame) override {
@@ -22,6 +28,7 @@ class VideoSink final : public Sink {
   }
 
   void finish(const FinishedRun& /*run*/) override {
+    if (video_ && skips_) video_->stop_waiting();
     finish_frame();
     if (video_) video_->finish();
   }

@@ -115,9 +115,10 @@ void Engine::play_videos(render::Drawing& drawing) {
   });
   for (render::Content& content : drawing.contents) {
     const std::shared_ptr<const render::Model>& model = content.model;
-    if (!model || model->video.empty()) continue;
+    if (!model || model->video.empty() || content.hidden) continue;
     // A live player is asked once, since it might have a newer frame the next time.
-    const render::Content& first = *std::ranges::find(drawing.contents, model, &render::Content::model);
+    const render::Content& first = *std::ranges::find_if(
+        drawing.contents, [&](const render::Content& other) { return other.model == model && !other.hidden; });
     VideoPlayer& player = players_.try_emplace(model, model->video, model->textures.front().size, live_).first->second;
     content.frame = &first == &content ? player.frame_at(drawing.seconds) : first.frame;
   }

@@ -144,14 +144,15 @@ render::WindowDrawing Panels::build(Size size, float scale, Key key) {
   render::WindowDrawing drawing{.size = size, .scale = scale, .font_revision = font_revision_};
   const bool modal = ui_.in_dialog();
   ui_.key = modal ? Key{} : key;
-  if (modal || desk.drafting() || desk.world_draft) desk.fullscreen = false;  // They need the panels and the pointer.
-  const bool alone = desk.fullscreen;
+  const auto needs_panels = [&] { return modal || desk.drafting() || desk.world_draft; };
+  const bool alone = desk.fullscreen && !needs_panels();
   if (alone) {
     lay_out_alone(desk, drawing);
   } else {
     lay_out(ui_, drawing);
   }
   run_action(ui_, std::exchange(ui_.key, modal ? key : Key{}));
+  if (needs_panels()) desk.fullscreen = false;
   show_dialogs(ui_);
   ui_.on_notice = false;
   if (!alone) show_notices(ui_, drawing.stage);

@@ -33,7 +33,7 @@ Reconstruction fit_to_control(const Reconstruction& map, std::span<const BundleP
     view.registered = view.live && view.points.size() >= least;
     if (view.live && view.registered)
       static_cast<BundleView&>(view) =
-          resect(lens, {*view.live}, correspondences(control, id), view_freedom(control), kSteps);
+          resect(lens, {*view.live, view.zoom}, correspondences(control, id), view_freedom(control), kSteps);
   }
   converge(control, workshop.whole);
   for (int id = 0; id < std::ssize(control.views); ++id) {

@@ -199,7 +199,9 @@ void adjust(Reconstruction& map, BundleAdjuster& adjuster, const Adjustment& adj
     bundle.views.push_back(view);
   }
   for (BundleObservation& seen : bundle.observations) seen.view = slots[seen.view];
-  if (std::ranges::none_of(bundle.views, &BundleView::held) && std::ranges::none_of(bundle.points, &BundlePoint::held))
+  constexpr std::ptrdiff_t kFirmPoints = 15;  // Fewer may lie close together, and leave the frame free to turn.
+  if (std::ranges::none_of(bundle.views, &BundleView::held) &&
+      std::ranges::count_if(bundle.points, &BundlePoint::held) < std::min(kFirmPoints, std::ssize(bundle.points)))
     bundle.views.front().held = true;
 
   const float prior_weight = std::sqrt(greater(1.0F, static_cast<float>(bundle.observations.size()) / kIndependent));

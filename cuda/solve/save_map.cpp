@@ -161,6 +161,19 @@ void move_saved_points(const Sim3& new_from_old, SavedMap& map) {
   }
 }
 
+/// Those that the run did not show. An automatic one gives way to any other.
+void inherit_anchors(const SavedMap& old, const Sim3& new_from_old, SavedMap& map) {
+  if (old.automatic_anchor) {
+    if (!map.anchors.empty()) return;
+    map.automatic_anchor = true;
+  }
+  map.anchors.resize(std::max(map.anchors.size(), old.anchors.size()));
+  for (std::size_t i = 0; i < old.anchors.size(); ++i) {
+    if (const std::optional<SavedMap::Anchor>& anchor = old.anchors[i]; anchor && !map.anchors[i])
+      map.anchors[i] = {new_from_old * anchor->world_from_anchor, new_from_old.scale * anchor->width};
+  }
+}
+
 }  // namespace
 
 SavedMap save_map(const Solution& solution, const SparseMap& live) {
@@ -191,9 +204,11 @@ SavedMap save_map(const Solution& solution, const SparseMap& live) {
     if (anchor.known) saved.anchors.back() = {{orthonormalized(pose.rotation), pose.translation}, anchor.width};
   }
   saved.automatic_anchor = solution.automatic_anchor && !saved.anchors.empty() && saved.anchors.front();
+  if (live.saved) inherit_anchors(*live.saved, main->world_from_map, saved);
   saved.up = normalized(solution.up);
   saved.floor = solution.floor;
-  saved.metric = std::ranges::any_of(frames, [&](std::size_t i) { return solution.frames[i].metric; });
+  saved.metric =
+      solution.scaled || std::ranges::any_of(frames, [&](std::size_t i) { return solution.frames[i].metric; });
   return saved;
 }
 

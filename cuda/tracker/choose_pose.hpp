@@ -140,7 +140,7 @@ struct ChoosePose {
     }
     if (state->rotation.tracked && world->target() >= 0 && !map->any_depth) return LostReason::kNoLink;
     if (state->targets.first_seen() >= 0) return LostReason::kOtherTarget;
-    if (frame->count < options.min_features) return LostReason::kNoDetail;
+    if (state->plan.needs_features && frame->count < options.min_features) return LostReason::kNoDetail;
     return tracks_scene ? LostReason::kUnknownView : LostReason::kNoTarget;
   }
 

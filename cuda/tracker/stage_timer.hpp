@@ -17,6 +17,7 @@ enum class Part : std::uint8_t {
   kMatching,
   kDetection,
   kPatches,
+  kRareSearch,
   kReport,
   kPreview,
   kRotations,
@@ -28,9 +29,9 @@ enum class Part : std::uint8_t {
 };
 
 /// For each, the one of `kStageNames` that it counts towards.
-constexpr std::array kStageOfPart{"features",   "features", "following", "following", "matching",
-                                  "PnP-RANSAC", "patches",  "following", "scene",     "scene",
-                                  "scene",      "map",      "panorama",  "display",   "depth"};
+constexpr std::array kStageOfPart{"features", "features", "following", "following", "matching", "PnP-RANSAC",
+                                  "patches",  "matching", "following", "scene",     "scene",    "scene",
+                                  "map",      "panorama", "display",   "depth"};
 constexpr int kParts = static_cast<int>(kStageOfPart.size());
 
 /// All zero before a frame.

@@ -95,8 +95,14 @@ void TrackingStages::enqueue(const Enqueue& show_colour) const {
   device_.launch(1, PlanFrame{options_.skip, state_, targets_.fits(), tracks_scene, plan});
   if (!previews) device_.only_if(&plan->needs_features, find_features);
   if (targets_.pictures() > 0) {
-    device_.only_if(&plan->searches, [&] { enqueue_search(TargetSearch::kCommon); });
-    targets_.enqueue_rare_search([&] { enqueue_search(TargetSearch::kRare); });
+    device_.only_if(&plan->searches, [&] { enqueue_search(); });
+    targets_.enqueue_rare_search([&] {
+      timed_(Part::kRareSearch, [&] {
+        targets_.enqueue_matches(extractor_.features(), TargetSearch::kRare);
+        targets_.enqueue_detection();
+        targets_.enqueue_detected_poses(TargetSearch::kRare);
+      });
+    });
   }
   timed_(Part::kReport, [&] { targets_.enqueue_report(); });
   if (tracks_scene) device_.only_if(&plan->tracks_scene, [&] { enqueue_scene(); });
@@ -110,10 +116,10 @@ void TrackingStages::enqueue_picture() const {
   enqueue_colour(device_, format_, picture_, colour_, pyramid_.levels[0]);
 }
 
-void TrackingStages::enqueue_search(TargetSearch search) const {
-  timed_(Part::kMatching, [&] { targets_.enqueue_matches(extractor_.features(), search); });
+void TrackingStages::enqueue_search() const {
+  timed_(Part::kMatching, [&] { targets_.enqueue_matches(extractor_.features(), TargetSearch::kCommon); });
   timed_(Part::kDetection, [&] { targets_.enqueue_detection(); });
-  timed_(Part::kPatches, [&] { targets_.enqueue_detected_poses(search); });
+  timed_(Part::kPatches, [&] { targets_.enqueue_detected_poses(TargetSearch::kCommon); });
 }
 
 void TrackingStages::enqueue_scene() const {

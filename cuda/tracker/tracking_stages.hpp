@@ -49,7 +49,7 @@ class TrackingStages {
   const Frontend* frontend() const { return frontend_.get(); }
 
  private:
-  void enqueue_search(TargetSearch search) const;
+  void enqueue_search() const;
   void enqueue_scene() const;
 
   Device& device_;

@@ -288,7 +288,7 @@ TEST_CASE_FIXTURE(SmallClip, "video goes to stdout, a FIFO, a stream and a virtu
   check_video("-f mpegts -i piped");
   CHECK(has(shell("ffprobe piped").err, "Audio"));
 
-  prepare("mkfifo pipe.mp4; cat pipe.mp4 >copy.mp4 & " + kPlayClip + "--one-pass --record pipe.mp4; wait");
+  prepare("mkfifo pipe.mp4; cat pipe.mp4 >copy.mp4 & " + kPlayClip + "--one-pass --record pipe.mp4 && wait");
   check_video("-i copy.mp4");
 
   const Receiver server("127.0.0.1", SOCK_STREAM);
@@ -301,6 +301,37 @@ TEST_CASE_FIXTURE(SmallClip, "video goes to stdout, a FIFO, a stream and a virtu
   check_video("-f rawvideo -s 160x120 -pix_fmt yuv420p -i raw");
   CHECK(has(shell(webcam_showing("clip.mp4") + " " + kPlayClip + "--record /dev/video77").err,
             "/dev/video77: it must be a v4l2loopback device"));
+}
+
+TEST_CASE_FIXTURE(SmallClip, "a live container gets any sound as AAC") {
+  for (const auto& [made, pipe] :
+       {std::pair{"pcm_s16le -ar 48000 a.mov", "a.flv"}, {"aac b.ts", "b.mp4"}, {"ac3 c.mkv", "c.mp4"}}) {
+    const std::string arguments = made;
+    CAPTURE(arguments);
+    ffmpeg("-i clip.mp4 -c:v copy -c:a " + arguments);
+    prepare(
+        fmt::format("mkfifo {0}; cat {0} >copy & orrery {1} --headless --backend $BACKEND --track rotation --model "
+                    "none --one-pass --record {0} && wait",
+                    pipe, arguments.substr(arguments.rfind(' '))));
+    CHECK(has(shell("ffprobe copy").err, "Audio: aac"));
+  }
+}
+
+TEST_CASE("a reader of video that has paused does not keep a run from ending, with its other outputs") {
+  const Sandbox sandbox;
+  sandbox.ffmpeg("-f lavfi -i testsrc2=640x360:r=30:d=0.2 -pix_fmt yuv420p clip.mp4");
+  sandbox.ffmpeg("-i clip.mp4 -frames 1 -f rawvideo -pix_fmt yuyv422 frame.yuyv");
+  const std::string options = " --headless --backend $BACKEND --track rotation --one-pass --record pipe.y4m";
+  sandbox.prepare("mkfifo pipe.y4m");
+  const Outcome camera = sandbox.shell("exec 3<>pipe.y4m; " + webcam_showing("frame.yuyv") + " orrery 77" + options +
+                                       " --max-frames 3 --trajectory camera.txt");
+  const Outcome file = sandbox.shell(
+      "exec 3<>pipe.y4m; orrery clip.mp4" + options +
+      " --trajectory file.txt --log log.jsonl & until [ -s log.jsonl ]; do sleep 0.05; done; kill $!; wait $!");
+  for (const Outcome& outcome : {camera, file})
+    CHECK_MESSAGE(has(outcome.err, "pipe.y4m: the video's reader has stopped reading"), outcome.err);
+  CHECK_FALSE(sandbox.read("camera.txt").empty());
+  CHECK_FALSE(sandbox.read("file.txt").empty());
 }
 
 TEST_CASE("a reader of video that stalls does not hold up a camera, and one that leaves costs no other output") {

@@ -34,7 +34,7 @@ TEST_CASE("a map that is cut off, altered, newer or unsound is refused with the 
     CHECK(has(refusal_of_map(altered), "has been altered"));
   }
   CHECK(has(refusal_of_map(whole + "\n"), "has been altered"));
-  CHECK(has(refusal_of_map(std::string(whole).replace(12, 1, "\2")), "has version 2"));
+  CHECK(has(refusal_of_map(whole.substr(0, 12) + '\2' + whole.substr(13)), "has version 2"));
   CHECK(has(refusal_of_map("{}"), "it is not a map"));
   CHECK(has(refusal_of_map(app::map_with_body(whole.substr(24, 999))), "it ends within a list"));
   // The first number is the x of `up`.

@@ -20,8 +20,7 @@ struct MapUpdate {
   bool restructured = false;  ///< Its landmarks got their depth, so the rays of other tracks are stale.
   bool calibrated = false;    ///< The map's camera was fitted.
   bool closed_loop = false;
-  /// It was recognised in the saved map. The landmarks that were in view are forgotten, and their tracks go on as new
-  /// ones.
+  /// It was recognised in the saved map. The landmarks that were in view are forgotten, and measured anew.
   bool found_saved = false;
   bool full = false;  ///< Keyframes had to be dropped.
   MapCalibration calibration;

@@ -73,8 +73,10 @@ void SubmapAlignments::note(const std::vector<KeyframePose>& keyframe_poses, con
     if (alignments_.size() == kMostAlignments) alignments_.erase(alignments_.begin());
     const float scale = world_target_ < 0 ? 1 : guess_scale({*frame.world_from_camera}, frame.inverse_depth);
     index = static_cast<int>(alignments_.size());
-    next_number_ = std::max(next_number_, frame.number + 1);
-    alignments_.push_back({frame.number});
+    // Only recognising a saved map puts a submap in its frame.
+    const int number = has_saved_ && frame.number == 0 ? next_number_ : frame.number;
+    next_number_ = std::max(next_number_, number + 1);
+    alignments_.push_back({number});
     alignments_.back().attach(keyframe_poses, frame.relative.keyframe,
                               alignment_through(frame.map_from_camera, *frame.world_from_camera, scale));
   }

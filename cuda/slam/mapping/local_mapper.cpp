@@ -117,7 +117,7 @@ void LocalMapper::seek_saved(const MappingTask& task, const Rigid& map_from_came
   const int newest = map_.newest();
   // The lens of a pan or of a young map may be far off.
   const CameraFreedom& freedom = task.request.freedom;
-  const bool calibrates = !has_found_saved_ && freedom.calibrates();
+  const bool calibrates = !has_found_saved_ && freedom.calibrates() && calibrated_at_ < options_.max_young_keyframes;
   const Camera camera = calibrates ? freedom.guess : map_.lens.zoomed(map_.pose(newest).zoom);
   const CameraModel model =
       calibrates ? CameraModel{camera.fx, freedom.focal_deviation, freedom.radial ? 1 : 0} : CameraModel{};

@@ -104,6 +104,7 @@ class Study {
 /// each level as in the next, and in a blurred one they have a sixteenth of the energy.
 float detail_px_of(const Pyramid& pyramid) {
   constexpr float kSharp = 0.2F;
+  constexpr int kSoftestLevel = 3;
   const auto energy = [&](int i) {
     const GreyImage& level = pyramid.levels.at(i);
     std::int64_t total = 0;
@@ -113,8 +114,9 @@ float detail_px_of(const Pyramid& pyramid) {
     }
     return static_cast<float>(total) / static_cast<float>(level.size());
   };
-  int level = 0;
-  while (level + 1 < pyramid.count && energy(level) < kSharp * energy(level + 1)) ++level;
+  // From the coarse end, since noise makes the finest levels of a very soft picture look sharp.
+  int level = std::min(kSoftestLevel, pyramid.count - 1);
+  while (level > 0 && energy(level - 1) >= kSharp * energy(level)) --level;
   return Pyramid::scale(level);
 }
 

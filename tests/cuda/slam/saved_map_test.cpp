@@ -1,7 +1,6 @@
 // A map that is saved, and other cameras that come back to its room.
 #include <doctest/doctest.h>
 
-#include "files/files.hpp"
 #include "formats/map_file.hpp"
 #include "support/targets.hpp"
 #include "support/walks.hpp"
@@ -146,17 +145,6 @@ TEST_CASE("another room is not taken for a saved map's, and nothing is saved of 
 }
 
 TEST_CASE("a map file of version 1, which the CPU made, finds its room") {
-  if (!variable("ORRERY_MAKE").empty()) {
-    SavedMap map = *room_map();
-    const std::size_t kept = 260;
-    std::printf("%zu points\n", map.points.size());
-    for (const std::size_t n : {kept, std::size_t{3}}) {
-      map.points.resize(n);
-      for (auto& view : map.views) std::erase_if(view.points, [&](std::uint32_t i) { return i >= n; });
-      if (n == 3) map.views.resize(2);
-      app::write_file(variable("ORRERY_MAKE") + std::to_string(n), app::format_map(map));
-    }
-  }
   const std::string path = std::string(ORRERY_STORED_FILES) + "/room-version-1.map";
   app::Film film(cube_room(2));
   Return visit(app::read_map(path));

@@ -1,0 +1,34 @@
+// A pipe for FFmpeg to write to. FFmpeg's own would wait for ever for a reader that has paused.
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+#include <string>
+
+struct AVIOContext;
+
+namespace orrery::app {
+
+constexpr const char* kStandardOutput = "/dev/stdout";
+
+class PipeWriter {
+ public:
+  /// It waits until a FIFO has a reader.
+  explicit PipeWriter(const std::string& name);
+  PipeWriter(const PipeWriter&) = delete;
+  PipeWriter& operator=(const PipeWriter&) = delete;
+  ~PipeWriter();
+
+  AVIOContext* context() const { return context_; }
+  /// From now on, as after Ctrl-C, a write fails if the reader takes nothing for two seconds. For any thread.
+  void stop_waiting() { impatient_ = true; }
+
+ private:
+  int write(const std::uint8_t* bytes, int count) const;
+
+  int descriptor_;
+  AVIOContext* context_ = nullptr;
+  std::atomic<bool> impatient_ = false;
+};
+
+}  // namespace orrery::app
