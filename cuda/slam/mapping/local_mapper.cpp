@@ -76,8 +76,11 @@ MapUpdate LocalMapper::run(const MappingTask& task) {
   const MapKeyframe& newest = map_.keyframes.at(map_.newest());
   const KeyframePose before = newest.pose;
   MapUpdate update{.keyframe = map_.newest(), .submap = before.submap, .log = DecisionLog(task.logs)};
-  if (!task.keyframes.empty()) map_newest(task, update);
+  // A keyframe that was taken while the saved map was being found has none of its points, and would pull away from it.
+  const bool is_stale = just_found_saved_ && !map_.rests_on_saved(newest.landmarks);
+  if (!task.keyframes.empty() && !is_stale) map_newest(task, update);
   if (task.seeks_saved) seek_saved(task, task.keyframes.empty() ? task.map_from_camera : newest.pose.rigid(), update);
+  just_found_saved_ = update.found_saved;
   update.correction = newest.pose.map_from_camera * inverse(before.map_from_camera);
   update.zoom_correction = newest.pose.zoom / before.zoom;
   const std::vector<LandmarkId>& followed = update.closed_loop ? newest.landmarks : task.followed;

@@ -53,7 +53,7 @@ class LocalMapper {
   Workshop workshop_{{}, options_.reconstruction, host_, unheard_, nullptr};
 
   bool has_depth_ = false;  ///< Any submap has had.
-  bool has_found_saved_ = false;
+  bool has_found_saved_ = false, just_found_saved_ = false;
   std::size_t calibrated_at_ = 0;      ///< The most keyframes that the lens was fitted with.
   int reviewed_group_ = -1;            ///< The scale group that was last reviewed,
   std::size_t reviewed_at_ = 0;        ///< and its keyframes then.

@@ -117,7 +117,8 @@ float detail_px_of(const Pyramid& pyramid) {
   // From the coarse end, since noise makes the finest levels of a very soft picture look sharp.
   int level = std::min(kSoftestLevel, pyramid.count - 1);
   while (level > 0 && energy(level - 1) >= kSharp * energy(level)) --level;
-  return Pyramid::scale(level);
+  // A frame's level is chosen by rounding down, and must not be much sharper than the picture.
+  return Pyramid::scale(level) * (level > 0 ? std::sqrt(2.0F) : 1);
 }
 
 /// The size of the coarsest level that keeps a good part of the picture's contrast between neighbours.

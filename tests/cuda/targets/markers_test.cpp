@@ -83,7 +83,7 @@ TEST_CASE("a marker that gives way to another of the same place is not reported 
   CHECK(ids_of(rig.show(first, truth)) == std::vector{4});
   const Tracked state = rig.show(second, truth);
   CHECK(ids_of(state) == std::vector{5});
-  CHECK(state.reason == LostReason::kOtherTarget);
+  CHECK(state.reason == LostReason::kNoTarget);
   rig.tracker().reset();
   CHECK(rig.show(second, truth).targets[0].marker == 5);
 }

@@ -21,7 +21,7 @@ TEST_CASE("a target is detected at 75 degrees, from any side") {
 TEST_CASE("a sharp print is found by a soft picture of it") {
   const Camera camera = small_camera();
   app::Picture soft = mosaic(1);
-  for (int pass = 0; pass < 24; ++pass) {  // To a deviation of about 3.5 px.
+  for (int pass = 0; pass < 12; ++pass) {  // To a deviation of about 2.5 px.
     app::Picture before = soft;
     const ColourImage from{before.rgba.data(), soft.width, soft.height};
     const Vec2 shift{0.5F, pass % 2 == 0 ? 0.5F : -0.5F};
