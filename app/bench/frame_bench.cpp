@@ -36,17 +36,12 @@ constexpr int kBenchMarkers = 16;
 
 /// All of a dictionary are looked for, and these lie where the cards would.
 void add_markers(Setup& setup, std::vector<Board>& room) {
-  constexpr float kSideM = 0.07F;
-  constexpr float kPitchM = 0.105F;
+  constexpr float kSideM = 0.056F;
+  constexpr Mat3 kLying{{1, 0, 0}, {0, 0, -1}, {0, 1, 0}};
   setup.targets = {marker_target({"6x6_250", 0, 249}, kSideM)};
   for (int id = 0; id < kBenchMarkers; ++id) {
-    const Vec2 place = kPitchM * to_vec2(id % 8 - 4, id / 8 + 1);
-    const auto lay = [&](const Picture& picture, float side) {
-      room.push_back({picture, {place.x - side / 2, -0.16F, -place.y - side / 2}, {side, 0, 0}, {0, 0, side}});
-    };
-    const Target marker = marker_target({"6x6_250", id, id}, kSideM);
-    lay({1, 1, {pack_rgba(255, 255, 255)}}, kPitchM);
-    lay({marker.width, marker.height, marker.rgba}, kSideM);
+    const Vec2 place = 1.5F * kSideM * to_vec2(id % 8 - 4, id / 8 + 1);
+    room.push_back(printed_marker(marker_target({"6x6_250", id, id}, kSideM), {kLying, {place.x, -0.16F, -place.y}}));
   }
 }
 

@@ -95,4 +95,16 @@ Rigid demo_world_from_camera(double seconds) {
           position};
 }
 
+Board printed_marker(const Target& marker, const Rigid& world_from_marker) {
+  const int border = marker.width / 4;
+  const int width = marker.width + 2 * border;
+  Picture paper{width, width, std::vector<Rgba>(square(static_cast<std::size_t>(width)), pack_rgba(255, 255, 255))};
+  for (int i = 0; i < square(marker.width); ++i)
+    paper.rgba[(i / marker.width + border) * width + i % marker.width + border] = marker.rgba[i];
+  const float size = marker.width_m * static_cast<float>(width) / static_cast<float>(marker.width);
+  const Mat3& axes = world_from_marker.rotation;
+  return {std::move(paper), world_from_marker * Vec3{-size / 2, -size / 2, 0}, size * axes.column(0),
+          size * axes.column(1)};
+}
+
 }  // namespace orrery::app

@@ -3,6 +3,7 @@
 
 #include "demo/film.hpp"
 #include "media/source.hpp"
+#include "orrery/target.hpp"
 
 namespace orrery::app {
 
@@ -20,5 +21,8 @@ std::vector<Board> demo_room();
 
 /// The truth, in the poster's frame.
 Rigid demo_world_from_camera(double seconds);
+
+/// With a white border, a quarter as wide as the marker.
+Board printed_marker(const Target& marker, const Rigid& world_from_marker);
 
 }  // namespace orrery::app

@@ -1,6 +1,7 @@
 // ArUco markers and AprilTags before a simulated camera.
 #include <doctest/doctest.h>
 
+#include "demo/demo.hpp"
 #include "support/program.hpp"
 #include "support/targets.hpp"
 #include "support/walks.hpp"
@@ -8,21 +9,8 @@
 namespace orrery::test {
 namespace {
 
-/// Its paper, and then the marker.
 void add_marker(std::vector<app::Board>& boards, const std::string& dictionary, int id, float side, const Rigid& pose) {
-  const auto add = [&](app::Picture picture, float size) {
-    boards.push_back({std::move(picture), pose * Vec3{-size / 2, -size / 2, 0}, size * pose.rotation.column(0),
-                      size * pose.rotation.column(1)});
-  };
-  const Target marker = marker_target({dictionary, id, id}, side);
-  // With a white border of its own, since a board's outline is not smoothed.
-  const int border = marker.width / 4;
-  const int width = marker.width + 2 * border;
-  app::Picture printed{width, width,
-                       std::vector<Rgba>(square(static_cast<std::size_t>(width)), pack_rgba(255, 255, 255))};
-  for (int i = 0; i < square(marker.width); ++i)
-    printed.rgba[(i / marker.width + border) * width + i % marker.width + border] = marker.rgba[i];
-  add(std::move(printed), 1.5F * side);
+  boards.push_back(app::printed_marker(marker_target({dictionary, id, id}, side), pose));
 }
 
 app::Film room_with_marker(const std::string& dictionary, int id, float side) {
