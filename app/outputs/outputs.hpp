@@ -21,7 +21,8 @@ class Outputs {
     return !(paths.frames + paths.record + paths.depth).empty();
   }
   static bool want_solution(const OutputPaths& paths) {
-    return !(paths.final_log + paths.trajectory + paths.camera + paths.map + paths.gltf + paths.colmap + paths.blender).empty();
+    return !(paths.final_log + paths.trajectory + paths.camera + paths.map + paths.gltf + paths.colmap + paths.blender)
+                .empty();
   }
   static bool want_journal(const OutputPaths& paths) { return want_solution(paths) || !paths.panorama.empty(); }
   bool want_view() const;

@@ -114,11 +114,16 @@ float detail_px_of(const Pyramid& pyramid) {
     }
     return static_cast<float>(total) / static_cast<float>(level.size());
   };
-  // From the coarse end, since noise makes the finest levels of a very soft picture look sharp.
-  int level = std::min(kSoftestLevel, pyramid.count - 1);
-  while (level > 0 && energy(level - 1) >= kSharp * energy(level)) --level;
-  // A frame's level is chosen by rounding down, and must not be much sharper than the picture.
-  return Pyramid::scale(level) * (level > 0 ? std::sqrt(2.0F) : 1);
+  // Noise hides the fall between the finest levels of a very soft picture, but not the whole fall.
+  const auto is_soft_below = [&](int level) {
+    return energy(level - 1) < kSharp * energy(level) &&
+           energy(0) < std::pow(kSharp, static_cast<float>(level)) * energy(level);
+  };
+  // A picture that is only a little soft is placed best at full size.
+  for (int level = std::min(kSoftestLevel, pyramid.count - 1); level > 1; --level) {
+    if (is_soft_below(level)) return std::sqrt(2.0F) * Pyramid::scale(level);  // A frame's level is rounded down.
+  }
+  return 1;
 }
 
 /// The size of the coarsest level that keeps a good part of the picture's contrast between neighbours.
