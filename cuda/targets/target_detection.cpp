@@ -10,7 +10,7 @@ const char* describe(TargetRefusal refusal) {
                                "its patches leave its corners uncertain",
                                "the pose misses its patches by more than the threshold",
                                "its pattern repeats, and it may have slipped",
-                               "another target that looks like it is more nearly all there",
+                               "another picture that looks like it is there",
                                "the frame shows its mirror image",
                                ""};
   return kCauses.at(static_cast<std::size_t>(refusal));

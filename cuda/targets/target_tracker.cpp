@@ -105,8 +105,9 @@ void TargetTracker::enqueue_rare_search(const Enqueue& steps) const {
 }
 
 void TargetTracker::enqueue_report() const {
-  if (pictures() > 1) device_.launch(count_, SettleRivalry{views_});
-  if (pictures() > 0) device_.launch(count_, RecordTarget{views_});
+  if (pictures() == 0) return;
+  device_.launch(count_, SettleRivalry{views_});
+  device_.launch(count_, RecordTarget{views_});
 }
 
 void TargetTracker::enqueue_samples(const int* target) const {

@@ -17,7 +17,7 @@ struct TargetJudge {
   template <class Team>
   ORRERY_TEAM TargetRefusal refusal(Team& team) const {
     if (!fit.found) return TargetRefusal::kNoPose;
-    if (!shows_enough(team)) return TargetRefusal::kTooLittlePresent;
+    if (!shows_enough()) return TargetRefusal::kTooLittlePresent;
     if (!pinned_down()) return TargetRefusal::kUncertain;
     if (!fits(team)) return TargetRefusal::kMisfit;
     return !target().repeats() || in_step(team) ? TargetRefusal::kNone : TargetRefusal::kMayHaveSlipped;
@@ -30,17 +30,10 @@ struct TargetJudge {
 
   /// Other pictures may share a part, such as a banner. So a newcomer must show more than a target that a hand is
   /// covering, and a second place for one that was followed must show more than the first.
-  template <class Team>
-  ORRERY_TEAM bool shows_enough(Team& team) const {
+  ORRERY_HD bool shows_enough() const {
     const TargetMemory& memory = views.memory[index];
     if (memory.measured.found) return alignment().present > memory.present + views.options.present_lead_to_move;
-    if (memory.patience > 0) return true;
-    const auto unlike = sum<float>(team, problem.count, [&](int i, float& total) {
-      const Patch& patch = problem.patches[i];
-      total += patch.tried && patch.correlation < views.options.unlike_correlation ? 1.0F : 0.0F;
-    });
-    return alignment().present > views.options.min_present_when_new &&
-           unlike < views.options.max_unlike_when_new * static_cast<float>(alignment().tried);
+    return memory.patience > 0 || alignment().present > views.options.min_present_when_new;
   }
 
   /// The patches fix those corners that are in the frame.
@@ -88,7 +81,7 @@ struct TargetJudge {
 };
 
 /// One team for each target. Two pictures that share a part, as cards share a border, are both found on either. A spot
-/// of the frame belongs to the one that is more nearly all there.
+/// of the frame belongs to the one that is more nearly all there. The other picture may also be no target at all.
 struct SettleRivalry {
   static constexpr int kThreads = 128;
 
@@ -97,14 +90,36 @@ struct SettleRivalry {
   template <class Team>
   ORRERY_TEAM void operator()(Team& team) const {
     TargetMemory& memory = views.memory[team.index()];
-    bool outdone = false;
+    bool outdone = is_found_picture(team.index()) && memory.patience == 0 && is_partly_another(team);
     for (int other = 0; other < team.count() && memory.measured.found && !outdone; ++other) {
-      const TargetMemory& rival = views.memory[other];
-      if (rival.measured.found && !views.targets[other].is_markers &&
-          rival.present > memory.present + views.options.present_lead_of_rival)
+      if (is_found_picture(other) && views.memory[other].present > memory.present + views.options.present_lead_of_rival)
         outdone = shares_most_with(team, other);
     }
     team.once([&] { memory.outdone = outdone; });
+  }
+
+  ORRERY_HD bool is_found_picture(int target) const {
+    return views.memory[target].measured.found && !views.targets[target].is_markers;
+  }
+
+  ORRERY_HD bool claims(int target, Vec2 pixel) const {
+    const int there = views.alignments[target].grid.index_at(pixel);
+    return there >= 0 && views.patches[target][there].agrees;
+  }
+
+  /// Whether much of it shows something else, which is no target that may lie before it.
+  template <class Team>
+  ORRERY_TEAM bool is_partly_another(Team& team) const {
+    const Alignment& own = views.alignments[team.index()];
+    const auto unlike = sum<float>(team, own.grid.count(), [&](int i, float& total) {
+      const Patch& patch = views.patches[team.index()][i];
+      if (!patch.tried || patch.correlation >= views.options.unlike_correlation) return;
+      for (int other = 0; other < team.count(); ++other) {
+        if (is_found_picture(other) && claims(other, views.camera->to_pixel(patch.expected))) return;
+      }
+      total += 1;
+    });
+    return unlike >= views.options.max_unlike_when_new * static_cast<float>(own.tried);
   }
 
   template <class Team>
@@ -112,9 +127,7 @@ struct SettleRivalry {
     const Alignment& own = views.alignments[team.index()];
     const int shared = sum<int>(team, own.grid.count(), [&](int i, int& total) {
       const Patch& patch = views.patches[team.index()][i];
-      if (!patch.agrees) return;
-      const int there = views.alignments[other].grid.index_at(views.camera->to_pixel(patch.expected));
-      total += there >= 0 && views.patches[other][there].agrees ? 1 : 0;
+      total += patch.agrees && claims(other, views.camera->to_pixel(patch.expected)) ? 1 : 0;
     });
     return 2 * shared > own.agreeing;
   }

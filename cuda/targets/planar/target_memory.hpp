@@ -18,7 +18,7 @@ struct TargetMemory {
   bool followed;        ///< It was found without a detection.
   float present;        ///< As in its Alignment.
   TargetRefusal refusal;
-  bool outdone;  ///< What was found is another target, which looks like it.
+  bool outdone;  ///< What was found is another picture, which looks like it.
   UncertainPose filtered;
 
   // Of the last frame that showed it.
