@@ -103,6 +103,7 @@ class PlaneSearch {
       : ray_(ray), up_(evidence.up), across_(axes_across(ray)) {
     constexpr float kNear = 0.04F;        // Of the diagonal. Points within it count about alike.
     constexpr float kRoughness = 0.002F;  // Of a surface, over its distance.
+    constexpr float kClose = 0.33F;       // Of `kNear`.
     constexpr float kPatchWeight = 1.5F;
     constexpr int kAmple = 6;  // Landmarks that are near.
     const float near = kNear * diagonal(evidence.lens.camera) / (evidence.zoom * evidence.lens.camera.fx);
@@ -112,9 +113,12 @@ class PlaneSearch {
                        }) >= kAmple;
     for (const SurfacePoint& point : evidence.points) {
       if (point.dense && ample) continue;
-      const float weight = robust_weight(squared_norm(point.ray - ray) / square(near));
-      constraints_.push_back(
-          {point.ray, point.inverse_depth, std::hypot(point.deviation, kRoughness * point.inverse_depth), weight});
+      const float distance2 = squared_norm(point.ray - ray) / square(near);
+      const float weight = robust_weight(distance2);
+      // A few landmarks right at the pixel outweigh a surface beside it that has many.
+      const float closeness = point.dense ? 0 : square(robust_weight(distance2 / square(kClose)));
+      constraints_.push_back({point.ray, point.inverse_depth,
+                              std::hypot(point.deviation, kRoughness * point.inverse_depth), weight + closeness});
       mean = mean + square(weight) * Vec2{point.inverse_depth, 1};
     }
     std::ranges::stable_sort(constraints_, std::greater{}, &Constraint::weight);

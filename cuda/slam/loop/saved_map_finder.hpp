@@ -42,7 +42,7 @@ class SavedMapFinder {
 
   /// Those that the frame is most like, the likeliest first. No two show mostly the same.
   std::vector<std::size_t> likely_views(const FeatureSet& features);
-  std::optional<SavedPlace> find_near(std::size_t view, const FeatureSet& features, const Camera& camera,
+  std::optional<SavedPlace> find_near(std::size_t index, const FeatureSet& features, const Camera& camera,
                                       const CameraModel& model, DecisionLog& log);
   std::vector<PointMatch> match_by_projection(const FeatureSet& features, const Camera& camera,
                                               const Rigid& map_from_camera) const;

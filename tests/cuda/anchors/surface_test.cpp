@@ -61,6 +61,22 @@ TEST_CASE("an anchor near an edge stands on its own side of it") {
   CHECK(anchor.rotation.column(0).x > 0.999F);
 }
 
+TEST_CASE("a few points at the pixel outweigh many on a box beside it") {
+  const Vec3 floor = plane_at(2, normalized(Vec3{0, 1, 0.4F}));
+  const Vec3 box = plane_at(2.4F, {0, 0, 1});
+  SurfaceEvidence evidence{.lens = {small_camera()}, .chosen = {{0, kChosenPixel}}};
+  const auto add_arc = [&](Vec3 plane, int count, float radius, float angle) {
+    for (int i = 0; i < count; ++i) {
+      const float along = angle * static_cast<float>(i) / static_cast<float>(count);
+      const Vec3 ray = ray_through(kChosenPixel - radius * Vec2{std::cos(along), std::sin(along)});
+      evidence.points.push_back({ray, dot(plane, ray), 1e-3F});
+    }
+  };
+  add_arc(floor, 8, 5, 2 * kPi);
+  add_arc(box, 24, 35, kPi);
+  CHECK(norm(fit_surface(evidence).translation) == doctest::Approx(2).epsilon(0.01));
+}
+
 TEST_CASE("the picture tells a small face that has no point of its own from the wall behind it") {
   const Vec3 face = plane_at(1.5F, normalized(Vec3{0.5F, 0, 1}));
   SurfaceEvidence evidence = evidence_of([](Vec2 /*pixel*/) { return plane_at(4, {0, 0, 1}); });

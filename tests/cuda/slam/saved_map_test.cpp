@@ -54,7 +54,7 @@ class Return {
 
   /// Live from the frame `first` on, and in all frames of the final solution.
   Solution check_anchors(std::size_t first) {
-    const Solution solution = rig.tracker().solve();
+    Solution solution = rig.tracker().solve();
     for (std::size_t i = 0; i < states.size(); ++i) {
       CAPTURE(i);
       CHECK(solution.frames[i].map == 0);

@@ -51,7 +51,8 @@ TEST_CASE("markers of every size of code are placed through a lens, at a steep s
   Camera camera = small_camera();
   camera.lens = Lens{.k1 = -0.2F}.with_fold();
   for (const auto& [dictionary, id] : {std::pair{"original", 0}, {"7x7_1000", 999}, {"16h5", 3}, {"36h11", 586}}) {
-    CAPTURE(dictionary);
+    const std::string name = dictionary;
+    CAPTURE(name);
     app::Film film = room_with_marker(dictionary, id, kSide);
     Rig rig(camera, targets_only(camera, {marker_target({dictionary, id, id}, kSide)}));
     Rigid truth = facing(0.4F, 62, 10, 100);
