@@ -22,5 +22,6 @@ function(embed_files target namespace header)
   set_source_files_properties(${folder}/${target}.cpp PROPERTIES OBJECT_DEPENDS "${ARGN}")
   add_library(${target} STATIC ${folder}/${target}.cpp)
   set_target_properties(${target} PROPERTIES CXX_COMPILER_LAUNCHER "")  # A cache cannot see what .incbin reads.
+  set_target_properties(${target} PROPERTIES UNITY_BUILD OFF)  # It would drop OBJECT_DEPENDS.
   target_include_directories(${target} SYSTEM PUBLIC ${folder})
 endfunction()
