@@ -25,7 +25,7 @@ const char* __tsan_default_options() { return "halt_on_error=1"; }
 /// own locks in another order when a device goes.
 const char* __tsan_default_suppressions() {
   return "race:libvulkan_lvp.so\nrace:libVkLayer_khronos_validation.so\nrace:libavutil.so\nrace:libavcodec.so\n"
-         "race:libglib-2.0.so\ndeadlock:libVkLayer_khronos_validation.so\n";
+         "race:libglib-2.0.so\nrace:libopencv_\nrace:libtbb.so\ndeadlock:libVkLayer_khronos_validation.so\n";
 }
 
 #if __has_feature(thread_sanitizer)
