@@ -25,13 +25,16 @@ add_library(orrery_app STATIC
   cli/command_line.cpp
   cli/doctor.cpp
   cli/interruption.cpp
+  cli/option_kinds.cpp
   cli/pnp.cpp
   cli/pnp_frame_size.cpp
   cli/run.cpp
+  cli/run_options.cpp
   demo/demo.cpp
   demo/film.cpp
   demo/mosaic.cpp
   files/shell.cpp
+  formats/base64.cpp
   formats/blender_script.cpp
   formats/colmap.cpp
   formats/depth_file.cpp
@@ -42,6 +45,8 @@ add_library(orrery_app STATIC
   formats/matches.cpp
   formats/osc.cpp
   formats/panorama_file.cpp
+  formats/scene_file.cpp
+  formats/solve_file.cpp
   media/frame_queue.cpp
   media/looped_video.cpp
   media/model_file.cpp
@@ -83,6 +88,8 @@ add_library(orrery_app STATIC
   session/feed.cpp
   session/frame_loop.cpp
   session/inputs.cpp
+  session/scene.cpp
+  session/scene_parts.cpp
   session/solved_clip.cpp
   session/timings.cpp
   target/cut.cpp
@@ -96,6 +103,7 @@ add_library(orrery_app STATIC
   ui/desk.cpp
   ui/desk_clip.cpp
   ui/desk_drafts.cpp
+  ui/desk_scene.cpp
   ui/dialogs.cpp
   ui/draft_steps.cpp
   ui/file_dialog.cpp
@@ -105,6 +113,7 @@ add_library(orrery_app STATIC
   ui/other_views.cpp
   ui/panels.cpp
   ui/saver.cpp
+  ui/scene_saver.cpp
   ui/settings.cpp
   ui/side_panel.cpp
   ui/status.cpp
@@ -115,7 +124,7 @@ add_library(orrery_app STATIC
   ui/window.cpp
   ui/world_overlay.cpp)
 join_sources(orrery_app)
-set_source_files_properties(cli/command_line.cpp PROPERTIES COMPILE_DEFINITIONS ORRERY_VERSION="${PROJECT_VERSION}")
+set_source_files_properties(cli/option_kinds.cpp PROPERTIES COMPILE_DEFINITIONS ORRERY_VERSION="${PROJECT_VERSION}")
 target_link_libraries(orrery_app
   PUBLIC orrery_input orrery_render room::bundle
   PRIVATE CLI11::CLI11 glfw nlohmann_json::nlohmann_json PkgConfig::ffmpeg orrery_imgui orrery_templates

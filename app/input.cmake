@@ -27,6 +27,7 @@ add_library(orrery_input STATIC
   formats/keyed_tree.cpp
   formats/map_file.cpp
   formats/poses.cpp
+  formats/sealed.cpp
   formats/table_numbers.cpp
   media/card_decoding.cpp
   media/decoded_source.cpp

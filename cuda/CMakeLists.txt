@@ -85,8 +85,8 @@ add_room(orrery_tracker slam USES slam/frontend slam/mapping SOURCES keyframe_se
 add_room(orrery_tracker tracker USES rotation slam/frontend
   SOURCES frame_explainer.cpp tracking_stages.cpp KERNELS kernels.cpp)
 add_room(orrery_tracker solve USES tracker
-  SOURCES export_map.cpp final_solution.cpp map_path.cpp save_map.cpp set_world.cpp solution.cpp solved_scene.cpp
-    standing_target.cpp trajectory.cpp)
+  SOURCES export_map.cpp final_solution.cpp map_path.cpp save_map.cpp set_world.cpp solution.cpp solution_bytes.cpp
+    solved_scene.cpp standing_target.cpp trajectory.cpp)
 add_room(orrery_tracker panorama USES rotation LINKS $<BUILD_INTERFACE:Eigen3::Eigen> orrery::opencv
   SOURCES exposure.cpp layers.cpp panorama_builder.cpp plan.cpp seams.cpp stitcher.cpp KERNELS kernels.cpp)
 add_room(orrery_tracker interop USES math LINKS ${cuda_runtime} SOURCES copy_link.cpp display_link.cpp ${cuda_link})

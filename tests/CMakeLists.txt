@@ -39,6 +39,10 @@ add_executable(orrery_tests
   app/overwriting_test.cpp
   app/photos_test.cpp
   app/properties_test.cpp
+  app/scene_desk_test.cpp
+  app/scene_file_test.cpp
+  app/scene_window_test.cpp
+  app/scenes_test.cpp
   app/seeking_test.cpp
   app/settings_test.cpp
   app/sources_test.cpp
@@ -95,7 +99,7 @@ add_executable(orrery_tests
 target_compile_definitions(orrery_tests PRIVATE DOCTEST_CONFIG_SUPER_FAST_ASSERTS DOCTEST_CONFIG_USE_STD_HEADERS)
 set_source_files_properties(app/calibration_test.cpp app/properties_test.cpp PROPERTIES
   COMPILE_DEFINITIONS ORRERY_FUZZ_INPUTS="${CMAKE_CURRENT_SOURCE_DIR}/fuzz")
-set_source_files_properties(app/maps_test.cpp cuda/slam/saved_map_test.cpp PROPERTIES
+set_source_files_properties(app/maps_test.cpp app/scene_file_test.cpp app/scenes_test.cpp cuda/slam/saved_map_test.cpp PROPERTIES
   COMPILE_DEFINITIONS ORRERY_STORED_FILES="${CMAKE_CURRENT_SOURCE_DIR}/stored")
 set_source_files_properties(support/main.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 join_sources(orrery_tests)
@@ -140,7 +144,7 @@ if(ORRERY_SANITIZE STREQUAL thread)
       "what is saved beside the loop" "a panorama that is saved beside the loop" "every output of one run" "Ctrl-C"
       "a slow reader gets the newest frame" "capture resumes when the camera returns" "a stream skips to its newest"
       "a live source that drops frames" "a pipe that falls silent" "a stream that drops" "a folder of frames is replaced"
-      "the host's loops" "a live source's markers")
+      "the host's loops" "a live source's markers" "a scene that is saved during its solve")
     add_threaded_case(${name})
   endforeach()
   return()

@@ -19,7 +19,7 @@ enum class View { kAr, kPanorama, kOutside, kSideBySide, kDepth };
 /// Empty for an output that is not wanted.
 struct OutputPaths {
   std::string frames, record, depth, log, final_log, trajectory, camera, panorama, screenshot, gltf, colmap, blender,
-      sheet, board_calibration, map;
+      sheet, board_calibration, map, scene;
 };
 
 struct ColmapOptions {
@@ -40,9 +40,17 @@ struct PoseReceivers {
 
 /// The surface on which content is to be upright. A model is so on a floor by itself, and a picture on a wall.
 enum class Upright { kNone, kWall, kFloor };
+inline constexpr std::array<const char*, 3> kUprightNames{"none", "wall", "floor"};
+
+constexpr double kMinThresholdPx = 0.5;
+constexpr double kMaxThresholdPx = 50;
+
+constexpr const char* kSceneExtension = ".orrery";
+bool names_scene(const std::string& path);
 
 struct RunOptions {
-  std::string source = "demo";
+  std::string source = "demo";  ///< Or a scene.
+  std::string other_source;     ///< In place of the scene's.
   std::string camera, mask, map;
   std::optional<float> fov_degrees;
   std::vector<std::string> targets, models;
@@ -52,19 +60,20 @@ struct RunOptions {
   std::vector<Upright> uprights;        ///< as these do.
   TrackMode track = TrackMode::kAuto;
   DisplaySettings settings;
-  float max_error_px = TrackerOptions{}.max_error_px;
+  std::optional<float> max_error_px;
   int panorama_width = 4096;
   BackendKind backend = BackendKind::kAuto, decoder = BackendKind::kAuto;
-  bool headless = false, fullscreen = false, show_trail = false, no_shadow = false, srgb_swapchain = false;
+  bool headless = false, fullscreen = false, show_trail = false, no_shadow = false, no_occlusion = false,
+       srgb_swapchain = false;
   std::optional<View> view;
   std::optional<float> ui_scale;
   OutputPaths outputs;
   PoseReceivers receivers;
   WorldMarks world;
   ColmapOptions colmap;
-  bool overwrite = false, one_pass = false;
+  bool overwrite = false, one_pass = false, loop = false, allow_network = false;
   std::optional<long> max_frames;
-  std::uint64_t seed = 0;
+  std::optional<std::uint64_t> seed;
   std::string vulkan_device;
   bool no_sharing = false, validate = false, benchmark = false, paced = false, verbose = false;
   ModeWish mode;

@@ -9,6 +9,7 @@
 #include "session/advice.hpp"
 #include "session/frame_loop.hpp"
 #include "session/playback.hpp"
+#include "session/scene.hpp"
 #include "session/timings.hpp"
 #include "ui/interactive.hpp"
 
@@ -27,13 +28,19 @@ void say_pace(const Tally& tally, Clock::time_point start) {
 
 void run_headless(FrameLoop& loop, Panels& panels) {
   const RunOptions& options = loop.options();
-  const long known = loop.source().frames;
+  if (options.loop && !loop.source().live && loop.source().duration == 0)
+    throw FileError(loop.setup().source, "it cannot be looped, since it cannot be played from its start again");
+  const long known = options.loop ? 0 : loop.source().frames;
   const long total = known > 0 ? std::min(known, options.max_frames.value_or(known)) : options.max_frames.value_or(0);
   const Tally& tally = loop.tally();
   const Clock::time_point start = Clock::now();
   Timings timings;
   Playback playback;
-  while (!loop.must_stop() && !loop.queue().ended()) {
+  while (!loop.must_stop()) {
+    if (loop.queue().ended()) {
+      if (!options.loop || loop.source().live) break;
+      loop.queue().seek(0);
+    }
     const std::optional<SourceFrame> frame = options.paced ? playback.due_frame(loop) : loop.queue().next(100ms);
     if (!frame && options.paced) std::this_thread::sleep_for(500us);
     if (!frame) continue;
@@ -49,7 +56,7 @@ void run_headless(FrameLoop& loop, Panels& panels) {
   // These are faults of the live poses, which the final solution may not share.
   const OutputPaths& paths = options.outputs;
   if (loop.solves() && paths.log.empty() && paths.panorama.empty() && !loop.records_live() &&
-      options.track != TrackMode::kRotation)
+      loop.setup().track != TrackMode::kRotation)
     return;
   if (const long lost = tally.frames - tally.with_pose; 10 * lost > tally.frames)
     warn(fmt::format("{} frames were lost. {}", lost, advice_on_loss(tally.last_loss, loop.footage())));
@@ -61,11 +68,12 @@ void run_headless(FrameLoop& loop, Panels& panels) {
 void say_what_was_learned(const FrameLoop& loop, bool wants_panorama) {
   const TrackingResult& result = loop.result();
   const std::optional<SolveSummary>& summary = loop.summary();
-  if (!summary && result.focal_source != FocalSource::kGiven)
+  if (!summary && !loop.solved() && result.focal_source != FocalSource::kGiven)
     say(describe_focal(result.focal_source, result.camera.fx, loop.source().focal_px > 0) +
         "; --camera or --fov gives the true one");
-  if (loop.has_saved_map() && loop.tally().in_world == 0)
-    warn(loop.options().map + ": its room was never recognised. " + kFindRoomAdvice);
+  if (loop.has_saved_map() && loop.has_frame() && loop.tally().in_world == 0)
+    warn((loop.options().map.empty() ? "the scene's map" : loop.options().map) + ": its room was never recognised. " +
+         kFindRoomAdvice);
   if (result.panorama.closed) say("the panorama closes a full turn");
   if (const float degrees = result.panorama.turn_gap * 180 / kPi; degrees > 1) {
     warn(
@@ -113,8 +121,9 @@ void run_with(const RunOptions& options, std::atomic<int>* validation_messages) 
     device.presentation->prefer_srgb = options.srgb_swapchain;
     return device;
   };
-  Setup setup = read_setup(options);
-  FrameLoop loop(options, std::move(setup), open_run_source(options.source, options), reach_device);
+  Setup setup = names_scene(options.source) ? open_scene(options) : read_setup(options);
+  std::unique_ptr<Source> source = open_run_source(setup, options);
+  FrameLoop loop(options, std::move(setup), std::move(source), reach_device);
   say(loop.description());
   Desk desk(loop, settings, notices, !options.headless);
   Panels panels(desk);
@@ -125,7 +134,7 @@ void run_with(const RunOptions& options, std::atomic<int>* validation_messages) 
       run_interactive(*window, panels, desk, store);
       say_pace(loop.tally(), start);
       store();
-    } else {
+    } else if (!loop.needs_no_tracking()) {
       run_headless(loop, panels);
       notices.dismiss("");
     }

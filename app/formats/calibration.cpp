@@ -197,10 +197,6 @@ Camera choose_entry(std::string_view bytes, const std::string& file, const std::
   throw FileError(file, first_refusal);
 }
 
-std::string camera_in(const std::string& choice) {
-  return choice.substr(std::min(choice.size(), calibration_file(choice).size() + 1));
-}
-
 std::string format_matrix(const char* name, std::size_t rows, const std::vector<float>& values) {
   return fmt::format("{}: !!opencv-matrix\n   rows: {}\n   cols: {}\n   dt: d\n   data: [ {} ]\n", name, rows,
                      values.size() / rows, fmt::join(values, ", "));
@@ -224,6 +220,10 @@ std::string calibration_file(const std::string& choice) {
   std::error_code ignored;
   std::string file = choice.substr(0, choice.rfind(':'));
   return !std::filesystem::exists(choice, ignored) && std::filesystem::exists(file, ignored) ? file : choice;
+}
+
+std::string camera_in(const std::string& choice) {
+  return choice.substr(std::min(choice.size(), calibration_file(choice).size() + 1));
 }
 
 Camera parse_calibration(std::string_view bytes, const std::string& file, const std::string& camera,

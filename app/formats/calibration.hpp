@@ -38,8 +38,9 @@ struct OwnSizeCalibration : Calibration {
 /// At the size that it was made for, and however long its lens.
 OwnSizeCalibration read_calibration(const std::string& choice);
 
-/// The FILE of such a choice.
+/// The FILE of such a choice, and its CAMERA if it has one.
 std::string calibration_file(const std::string& choice);
+std::string camera_in(const std::string& choice);
 
 /// As `read_calibration`, from a file's bytes. `camera` may be empty.
 Camera parse_calibration(std::string_view bytes, const std::string& file, const std::string& camera,

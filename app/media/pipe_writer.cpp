@@ -12,33 +12,42 @@
 #include "media/ffmpeg.hpp"
 
 namespace orrery::app {
+namespace {
 
-PipeWriter::PipeWriter(const std::string& name) {
-  constexpr int kBufferBytes = 1 << 16;
+int open_pipe(const std::string& name) {
   if (name != kStandardOutput) say("waiting for a reader of " + name);
-  descriptor_ =
+  const int descriptor =
       name == kStandardOutput ? fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0) : open(name.c_str(), O_WRONLY | O_CLOEXEC);
-  if (descriptor_ < 0) check_ffmpeg(AVERROR(errno), name, "it could not be opened");
-  context_ = avio_alloc_context(
-      static_cast<unsigned char*>(av_malloc(kBufferBytes)), kBufferBytes, 1, this, nullptr,
-      [](void* self, auto* bytes, int count) { return static_cast<PipeWriter*>(self)->write(bytes, count); }, nullptr);
-  if (context_ == nullptr || context_->buffer == nullptr) throw std::bad_alloc();
+  if (descriptor < 0) check_ffmpeg(AVERROR(errno), name, "it could not be opened");
+  return descriptor;
 }
 
-PipeWriter::~PipeWriter() {
-  av_free(context_->buffer);
-  avio_context_free(&context_);
-  close(descriptor_);
+void free_pipe_context(AVIOContext* context) {
+  av_free(context->buffer);
+  avio_context_free(&context);
+}
+
+}  // namespace
+
+PipeWriter::PipeWriter(const std::string& name) : descriptor_(open_pipe(name)), context_(nullptr, free_pipe_context) {
+  constexpr int kBufferBytes = 1 << 16;
+  auto* buffer = static_cast<unsigned char*>(av_malloc(kBufferBytes));
+  context_.reset(avio_alloc_context(
+      buffer, kBufferBytes, 1, this, nullptr,
+      [](void* self, auto* bytes, int count) { return static_cast<PipeWriter*>(self)->write(bytes, count); }, nullptr));
+  if (!context_) av_free(buffer);
+  if (!context_ || buffer == nullptr) throw std::bad_alloc();
 }
 
 int PipeWriter::write(const std::uint8_t* bytes, int count) const {
   constexpr int kPatienceMs = 2000;
   for (int done = 0; done < count;) {
-    pollfd room{descriptor_, POLLOUT, 0};
+    pollfd room{descriptor_.get(), POLLOUT, 0};
     const int ready = poll(&room, 1, kPatienceMs);
     if (ready == 0 && (impatient_ || interrupted())) return AVERROR(ETIMEDOUT);
     if (ready <= 0) continue;
-    const ssize_t written = ::write(descriptor_, bytes + done, std::min(count - done, PIPE_BUF));  // So much fits.
+    const ssize_t written =
+        ::write(descriptor_.get(), bytes + done, std::min(count - done, PIPE_BUF));  // So much fits.
     if (written < 0) return AVERROR(errno);
     done += static_cast<int>(written);
   }

@@ -3,7 +3,10 @@
 
 #include <atomic>
 #include <cstdint>
+#include <memory>
 #include <string>
+
+#include "files/descriptor.hpp"
 
 struct AVIOContext;
 
@@ -17,17 +20,16 @@ class PipeWriter {
   explicit PipeWriter(const std::string& name);
   PipeWriter(const PipeWriter&) = delete;
   PipeWriter& operator=(const PipeWriter&) = delete;
-  ~PipeWriter();
 
-  AVIOContext* context() const { return context_; }
+  AVIOContext* context() const { return context_.get(); }
   /// From now on, as after Ctrl-C, a write fails if the reader takes nothing for two seconds. For any thread.
   void stop_waiting() { impatient_ = true; }
 
  private:
   int write(const std::uint8_t* bytes, int count) const;
 
-  int descriptor_;
-  AVIOContext* context_ = nullptr;
+  FileDescriptor descriptor_;
+  std::unique_ptr<AVIOContext, void (*)(AVIOContext*)> context_;
   std::atomic<bool> impatient_ = false;
 };
 

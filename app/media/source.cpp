@@ -9,6 +9,7 @@
 #include <filesystem>
 
 #include "cli/report.hpp"
+#include "files/descriptor.hpp"
 #include "files/files.hpp"
 #include "media/decoded_source.hpp"
 
@@ -28,9 +29,9 @@ int read_pipe(int pipe, std::uint8_t* buffer, int size, const std::atomic<bool>&
 
 DecoderInput pipe_input(const std::string& name, int descriptor, const std::atomic<bool>& cancelled) {
   if (descriptor < 0) throw FileError(name, std::strerror(errno));
-  const std::shared_ptr<void> owner(nullptr, [descriptor](void* /*nothing*/) { close(descriptor); });
-  return {.name = name, .read = [descriptor, owner, &cancelled](std::uint8_t* buffer, int size) {
-            return read_pipe(descriptor, buffer, size, cancelled);
+  return {.name = name,
+          .read = [pipe = std::make_shared<FileDescriptor>(descriptor), &cancelled](std::uint8_t* buffer, int size) {
+            return read_pipe(pipe->get(), buffer, size, cancelled);
           }};
 }
 

@@ -62,24 +62,20 @@ double to_rate(v4l2_fract interval) {
 }  // namespace
 
 V4l2Device::V4l2Device(const std::string& path)
-    : descriptor_(open(path.c_str(), O_RDWR | O_NONBLOCK | O_CLOEXEC)), error_(descriptor_ < 0 ? errno : 0) {}
+    : descriptor_(open(path.c_str(), O_RDWR | O_NONBLOCK | O_CLOEXEC)), error_(descriptor_.get() < 0 ? errno : 0) {}
 
-V4l2Device::~V4l2Device() {
-  if (descriptor_ >= 0) close(descriptor_);
-}
-
-bool V4l2Device::captures() const { return !list_formats(descriptor_).empty(); }
+bool V4l2Device::captures() const { return !list_formats(descriptor_.get()).empty(); }
 
 bool V4l2Device::needs_media_controller() const {
-  return (ask_capability(descriptor_).device_caps & V4L2_CAP_IO_MC) != 0;
+  return (ask_capability(descriptor_.get()).device_caps & V4L2_CAP_IO_MC) != 0;
 }
 
-std::string V4l2Device::name() const { return ask_text(descriptor_, &v4l2_capability::card); }
-std::string V4l2Device::socket() const { return ask_text(descriptor_, &v4l2_capability::bus_info); }
+std::string V4l2Device::name() const { return ask_text(descriptor_.get(), &v4l2_capability::card); }
+std::string V4l2Device::socket() const { return ask_text(descriptor_.get(), &v4l2_capability::bus_info); }
 
 std::vector<WebcamMode> V4l2Device::modes(const ModeWish& wish) const {
   std::vector<WebcamMode> modes;
-  for (const std::uint32_t code : list_formats(descriptor_)) {
+  for (const std::uint32_t code : list_formats(descriptor_.get())) {
     const auto* format = std::ranges::find(kCaptureFormats, code, &CaptureFormat::code);
     if (format == kCaptureFormats.end()) continue;
     for (const auto& [width, height] : sizes(code, wish)) {
@@ -94,7 +90,7 @@ std::vector<std::pair<int, int>> V4l2Device::sizes(std::uint32_t format, const M
   std::vector<std::pair<int, int>> sizes;
   v4l2_frmsizeenum size{};
   size.pixel_format = format;
-  for (; size.index < kMostListed && ioctl(descriptor_, VIDIOC_ENUM_FRAMESIZES, &size) == 0; ++size.index) {
+  for (; size.index < kMostListed && ioctl(descriptor_.get(), VIDIOC_ENUM_FRAMESIZES, &size) == 0; ++size.index) {
     if (size.type == V4L2_FRMSIZE_TYPE_DISCRETE) {
       sizes.emplace_back(size.discrete.width, size.discrete.height);
       continue;
@@ -112,7 +108,7 @@ std::vector<std::pair<int, int>> V4l2Device::sizes(std::uint32_t format, const M
 std::vector<double> V4l2Device::rates(std::uint32_t format, int width, int height, const ModeWish& wish) const {
   std::vector<double> rates;
   v4l2_frmivalenum pace{0, format, static_cast<std::uint32_t>(width), static_cast<std::uint32_t>(height)};
-  for (; pace.index < kMostListed && ioctl(descriptor_, VIDIOC_ENUM_FRAMEINTERVALS, &pace) == 0; ++pace.index) {
+  for (; pace.index < kMostListed && ioctl(descriptor_.get(), VIDIOC_ENUM_FRAMEINTERVALS, &pace) == 0; ++pace.index) {
     if (pace.type != V4L2_FRMIVAL_TYPE_DISCRETE)
       return {std::min(std::max(wish.rate.value_or(30), to_rate(pace.stepwise.max)), to_rate(pace.stepwise.min))};
     rates.push_back(to_rate(pace.discrete));
@@ -123,12 +119,12 @@ std::vector<double> V4l2Device::rates(std::uint32_t format, int width, int heigh
 
 std::optional<int> V4l2Device::get(std::uint32_t control) const {
   v4l2_control reading{control, 0};
-  return ioctl(descriptor_, VIDIOC_G_CTRL, &reading) == 0 ? std::optional(reading.value) : std::nullopt;
+  return ioctl(descriptor_.get(), VIDIOC_G_CTRL, &reading) == 0 ? std::optional(reading.value) : std::nullopt;
 }
 
 bool V4l2Device::set(std::uint32_t control, int value) const {
   v4l2_control setting{control, value};
-  return ioctl(descriptor_, VIDIOC_S_CTRL, &setting) == 0;
+  return ioctl(descriptor_.get(), VIDIOC_S_CTRL, &setting) == 0;
 }
 
 }  // namespace orrery::app

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 
+#include "files/descriptor.hpp"
 #include "media/webcam_modes.hpp"
 
 namespace orrery::app {
@@ -10,9 +11,6 @@ namespace orrery::app {
 class V4l2Device {
  public:
   explicit V4l2Device(const std::string& path);
-  V4l2Device(const V4l2Device&) = delete;
-  V4l2Device& operator=(const V4l2Device&) = delete;
-  ~V4l2Device();
 
   /// Why it could not be opened, or zero.
   int error() const { return error_; }
@@ -34,7 +32,8 @@ class V4l2Device {
   std::vector<std::pair<int, int>> sizes(std::uint32_t format, const ModeWish& wish) const;
   std::vector<double> rates(std::uint32_t format, int width, int height, const ModeWish& wish) const;
 
-  int descriptor_, error_;
+  FileDescriptor descriptor_;
+  int error_;
 };
 
 }  // namespace orrery::app

@@ -15,10 +15,15 @@ struct WebcamMode {
   double rate = 0;  ///< Zero if the driver does not say.
 };
 
+constexpr double kMinFrameRate = 0.01;
+constexpr double kMaxFrameRate = 1000;
+
 /// What the user asks of a source.
 struct ModeWish {
   std::optional<std::pair<int, int>> size;
   std::optional<double> rate;
+
+  bool operator==(const ModeWish&) const = default;
 };
 
 /// Of those that meet the wish: first the full rate, which is 30 a second, then the size nearest 1280x720 and rather

@@ -10,6 +10,11 @@ namespace orrery::app {
 Journal::Journal(const std::vector<Target>& targets, bool keeps_pictures)
     : targets_(std::make_shared<const std::vector<Target>>(targets)), keeps_pictures_(keeps_pictures) {}
 
+Journal::Journal(const std::vector<Target>& targets, const std::vector<double>& seconds) : Journal(targets, false) {
+  first_seconds_ = seconds.front();
+  last_clock_ = std::ranges::max(seconds);
+}
+
 void Journal::add(const FrameTime& time, const TrackingResult& result, Tracker& tracker) {
   if (!first_frame_) first_seconds_ = time.seconds;
   first_frame_ = first_frame_.value_or(time.number);

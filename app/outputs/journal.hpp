@@ -27,6 +27,9 @@ class Journal {
   /// Pictures are kept of a source that cannot be read again.
   Journal(const std::vector<Target>& targets, bool keeps_pictures);
 
+  /// Of a clip whose frames were tracked earlier, at these times.
+  Journal(const std::vector<Target>& targets, const std::vector<double>& seconds);
+
   void add(const FrameTime& time, const TrackingResult& result, Tracker& tracker);
   /// After the tracker's reset.
   void restart();

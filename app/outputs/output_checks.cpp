@@ -15,6 +15,7 @@
 #include "formats/map_file.hpp"
 #include "formats/panorama_file.hpp"
 #include "formats/poses.hpp"
+#include "formats/scene_file.hpp"
 #include "media/video_writer.hpp"
 #include "outputs/exports.hpp"
 #include "target/sheet.hpp"
@@ -48,7 +49,7 @@ bool is_own_shot_file(std::string_view start) {
 bool is_own_saved_camera(std::string_view start) { return is_own_calibration(start) && start.ends_with(" ]\n"); }
 
 /// Folders come first, since the others may be named in them.
-constexpr std::array<OutputKind, 15> kOutputKinds{
+constexpr std::array<OutputKind, 16> kOutputKinds{
     {{&OutputPaths::frames, "a frame", by_start<is_own_view>, frame_files_in},
      {&OutputPaths::depth, "a depth map", by_start<is_own_depth>, depth_files_in},
      {&OutputPaths::colmap, "part of a model", is_own_colmap_file, colmap_files_in},
@@ -60,6 +61,7 @@ constexpr std::array<OutputKind, 15> kOutputKinds{
      {&OutputPaths::trajectory, "a trajectory", by_start<is_own_tum>},
      {&OutputPaths::camera, "a run's camera", by_start<is_own_saved_camera>},
      {&OutputPaths::map, "a map", by_start<is_own_map>},
+     {&OutputPaths::scene, "a scene", by_start<is_own_scene>},
      {&OutputPaths::board_calibration, "a calibration", by_start<is_own_calibration>},
      {&OutputPaths::panorama, "a panorama", by_start<is_own_panorama>},
      {&OutputPaths::screenshot, "a screenshot", by_start<is_own_view>},

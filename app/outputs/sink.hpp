@@ -5,6 +5,7 @@
 
 #include "media/image_file.hpp"
 #include "outputs/shot.hpp"
+#include "session/solved_clip.hpp"
 
 namespace orrery::app {
 
@@ -28,6 +29,7 @@ struct FinishedRun {
   Projection projection;
   int panorama_width;
   ShotSetup setup;
+  const SolvedClip* kept = nullptr;  ///< A scene's solve, which stands for the tracker's.
 };
 
 /// A failure is thrown, and does not keep the other sinks from their work.

@@ -20,22 +20,23 @@ class SolutionSink final : public Sink {
       : Sink(path), wanted_(wanted), write_(std::move(write)), needs_map_(needs_map) {}
 
   void finish(const FinishedRun& run) override {
+    const Journal& journal = run.kept != nullptr ? run.kept->journal : run.journal;
     Solution solution;
     std::string shortfall;
     try {
-      solution = run.tracker.solve(wanted_);
+      solution = run.kept != nullptr ? run.kept->solution : run.tracker.solve(wanted_);
     } catch (const std::exception& error) {
       if (needs_map_) throw;
       solution = run.tracker.unrefined();
       shortfall = "it was saved as tracked, without the last refinement: " + describe_failure(error);
     }
     try {
-      if (wanted_ != SolveFor::kCamera) set_world(run.setup.world, run.journal, solution);
+      if (wanted_ != SolveFor::kCamera) set_world(run.setup.world, journal, solution);
     } catch (const std::exception& error) {
       if (shortfall.empty())
         shortfall = "it was saved without the chosen floor, origin and scale: " + describe_failure(error);
     }
-    write_(path(), {run.setup, run.journal, solution});
+    write_(path(), {run.setup, journal, solution});
     if (!shortfall.empty()) throw FileError(path(), shortfall);
   }
 

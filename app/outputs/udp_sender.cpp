@@ -1,7 +1,6 @@
 #include "outputs/udp_sender.hpp"
 
 #include <netdb.h>
-#include <unistd.h>
 
 #include <cstring>
 #include <memory>
@@ -25,17 +24,15 @@ UdpSender::UdpSender(const Endpoint& receiver) : name_(receiver.name) {
   std::memcpy(&address_, chosen->ai_addr, address_size_);
 
   // It is not connected, so an absent receiver is no error.
-  socket_ = socket(chosen->ai_family, SOCK_DGRAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
-  if (socket_ < 0) throw FileError(name_, std::strerror(errno));
+  socket_ = FileDescriptor(socket(chosen->ai_family, SOCK_DGRAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0));
+  if (socket_.get() < 0) throw FileError(name_, std::strerror(errno));
   const int allowed = 1;
-  setsockopt(socket_, SOL_SOCKET, SO_BROADCAST, &allowed, sizeof(allowed));
+  setsockopt(socket_.get(), SOL_SOCKET, SO_BROADCAST, &allowed, sizeof(allowed));
 }
-
-UdpSender::~UdpSender() { close(socket_); }
 
 void UdpSender::send(std::span<const std::uint8_t> datagram) {
   const auto* address = reinterpret_cast<const sockaddr*>(&address_);
-  if (sendto(socket_, datagram.data(), datagram.size(), 0, address, address_size_) >= 0) return;
+  if (sendto(socket_.get(), datagram.data(), datagram.size(), 0, address, address_size_) >= 0) return;
   const std::string cause = std::strerror(errno);
   if (!std::exchange(warned_, true)) warn(name_ + ": " + cause + "; poses that cannot be sent are dropped");
 }

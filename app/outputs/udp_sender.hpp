@@ -8,6 +8,7 @@
 #include <string>
 
 #include "cli/command_line.hpp"
+#include "files/descriptor.hpp"
 
 namespace orrery::app {
 
@@ -15,9 +16,6 @@ class UdpSender {
  public:
   /// Looks the host up, once. Throws a FileError.
   explicit UdpSender(const Endpoint& receiver);
-  UdpSender(const UdpSender&) = delete;
-  UdpSender& operator=(const UdpSender&) = delete;
-  ~UdpSender();
 
   /// It never waits. What the network does not take is dropped, with a warning the first time.
   void send(std::span<const std::uint8_t> datagram);
@@ -26,7 +24,7 @@ class UdpSender {
   std::string name_;
   sockaddr_storage address_{};
   socklen_t address_size_ = 0;
-  int socket_ = -1;
+  FileDescriptor socket_;
   bool warned_ = false;
 };
 

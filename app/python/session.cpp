@@ -86,7 +86,8 @@ class Session {
         return frame == max_frames ? std::nullopt : source_->read(buffers.at(frame % 2).get());
       };
       for (std::optional<double> seconds = read(0); seconds && !is_interrupted(); ++frames_) {
-        tracker_->submit({buffers.at(frames_ % 2).get(), *seconds});
+        const double time = *seconds;
+        tracker_->submit({buffers.at(frames_ % 2).get(), time});
         try {
           seconds = read(frames_ + 1);
         } catch (const std::exception&) {
@@ -94,7 +95,7 @@ class Session {
           throw;
         }
         tracker_->wait();
-        app::place_chosen_anchors(plan_, frames_, *tracker_);
+        app::place_chosen_anchors(plan_, frames_, time, *tracker_);
       }
     });
   }

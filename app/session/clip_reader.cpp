@@ -6,9 +6,9 @@
 
 namespace orrery::app {
 
-ClipReader::ClipReader(RunOptions options, std::string name, const Plan& plan, bool seeks)
+ClipReader::ClipReader(RunOptions options, const Setup& setup, const Plan& plan, bool seeks)
     : options_(std::move(options)),
-      name_(std::move(name)),
+      setup_{{.source = setup.source}, setup.mode},
       format_(plan.tracker.format),
       keeps_sensor_orientation_(is_off_centre(plan.camera)),
       seeks_(seeks) {}
@@ -16,9 +16,11 @@ ClipReader::ClipReader(RunOptions options, std::string name, const Plan& plan, b
 void ClipReader::read(const SolvedClip& clip, std::size_t frame, std::uint8_t* pixels) {
   constexpr std::size_t kMostSkipped = 150;  // A seek decodes about half as many.
   const Unwarned unwarned;                   // It was read before.
-  const auto changed = [&] { return FileError(name_, fmt::format("frame {} is no longer as it was tracked", frame)); };
+  const auto changed = [&] {
+    return FileError(setup_.source, fmt::format("frame {} is no longer as it was tracked", frame));
+  };
   if (!source_ || (frame < next_ && !seeks_)) {
-    std::unique_ptr<Source> source = open_run_source(name_, options_);
+    std::unique_ptr<Source> source = open_run_source(setup_, options_);
     if (source->info().format.bytes() != format_.bytes()) throw changed();
     source->keep_sensor_orientation(keeps_sensor_orientation_);
     seeks_ = seeks_ && source->info().duration > 0;

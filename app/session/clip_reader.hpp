@@ -10,7 +10,7 @@ class ClipReader {
  public:
   /// It opens the file when that is first needed. Unless it `seeks`, it decodes every frame on its way, which also
   /// serves files whose times are out of order.
-  ClipReader(RunOptions options, std::string name, const Plan& plan, bool seeks);
+  ClipReader(RunOptions options, const Setup& setup, const Plan& plan, bool seeks);
 
   /// Throws if the frame is no longer as it was tracked.
   void read(const SolvedClip& clip, std::size_t frame, std::uint8_t* pixels);
@@ -19,7 +19,7 @@ class ClipReader {
 
  private:
   RunOptions options_;
-  std::string name_;
+  Setup setup_;  ///< Only its source.
   FrameFormat format_;
   bool keeps_sensor_orientation_, seeks_;
   std::unique_ptr<Source> source_;

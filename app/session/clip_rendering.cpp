@@ -15,10 +15,10 @@ std::size_t ClipRendering::run(const SolvedClip& clip, Outputs& outputs, const s
   Plan plan;
   {
     const Unwarned unwarned;
-    plan = plan_run(options, setup, open_run_source(setup.source, options)->info());
+    plan = plan_run(options, setup, open_run_source(setup, options)->info());
   }
-  ClipReader frames(options, setup.source, plan, first > 0);
-  ClipReader views(options, setup.source, plan, first > 0);
+  ClipReader frames(options, setup, plan, first > 0);
+  ClipReader views(options, setup, plan, first > 0);
   plan.camera = to_camera(clip.solution.camera);
   plan.tracker = {.format = plan.tracker.format, .mode = TrackingMode::kTargets, .keep_history = false};
   const std::vector<Target> targets = std::exchange(plan.targets, {});

@@ -17,15 +17,22 @@ ClipSolver::~ClipSolver() {
   result_.wait();
 }
 
+std::shared_ptr<const SolvedClip> ClipSolver::solved_or_null() const {
+  try {
+    return result_.get();
+  } catch (const std::exception&) {
+    return nullptr;
+  }
+}
+
 std::shared_ptr<const SolvedClip> ClipSolver::run(const RunOptions& options, const Setup& setup) {
   constexpr float kTracking = 0.7F;  // Of the work.
   constexpr int kNiceness = 3;       // The window comes first.
   setpriority(PRIO_PROCESS, gettid(), kNiceness);
   const Unwarned unwarned;  // The window reads the same file.
-  const std::unique_ptr<Source> source = open_run_source(setup.source, options);
+  const std::unique_ptr<Source> source = open_run_source(setup, options);
   Plan plan = plan_run(options, setup, source->info());
   plan.tracker.expects_anchors = true;
-  plan.tracker.max_error_px = options.max_error_px;
   plan.tracker.on_progress = [&](float share) {
     progress_ = kTracking + (1 - kTracking) * share;
     return !hurried_;
@@ -43,14 +50,16 @@ std::shared_ptr<const SolvedClip> ClipSolver::run(const RunOptions& options, con
     } catch (const FileError&) {
       if (frame == 0) throw;  // Otherwise the frames before the damage are solved, and the window reports it.
     }
+    clip->whole = !seconds;
     if (!seconds) break;
     clip->journal.add({frame, *seconds, *seconds}, tracker.track({pixels.get(), *seconds}), tracker);
-    place_chosen_anchors(plan, frame, tracker);
+    place_chosen_anchors(plan, frame, *seconds, tracker);
     clip->seconds.push_back(*seconds);
     progress_ = kTracking * static_cast<float>(frame) / static_cast<float>(std::max(known, frame + 1));
   }
   if (abandoned_ || clip->seconds.empty()) throw FileError(setup.source, "no frame was solved");
   clip->solution = tracker.solve();
+  clip->whole = clip->whole && !clip->solution.hurried;
   return clip;
 }
 

@@ -26,6 +26,8 @@ class ClipSolver {
   /// From 0 to 1.
   float progress() const { return progress_; }
   const Result& result() const { return result_; }
+  /// The result, for one who leaves its failure to another to report.
+  std::shared_ptr<const SolvedClip> solved_or_null() const;
 
  private:
   std::shared_ptr<const SolvedClip> run(const RunOptions& options, const Setup& setup);

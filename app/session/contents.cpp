@@ -25,6 +25,7 @@ PlacedModel::PlacedModel(ModelChoice chosen, Vec2 target_size_m)
 
 glm::mat4 PlacedModel::target_from_model() const {
   if (!choice.model) return glm::mat4(1);
+  const Placement& placement = choice.placement;
   const auto fit = [&](const render::Box& extent) {
     return render::target_from_model(extent, {target_size_m_.x, target_size_m_.y}, choice.metres_per_unit);
   };
@@ -46,7 +47,7 @@ glm::mat4 PlacedModel::target_from_model() const {
 }
 
 render::Content PlacedModel::content(const ContentPose& pose) const {
-  const Vec3 shift = placement.shift_m;
+  const Vec3 shift = choice.placement.shift_m;
   render::Content content{
       choice.model, glm::translate(glm::mat4(1), {shift.x, shift.y, -shift.z}) * target_from_model(), choice.animation};
   if (pose.shown) {
@@ -59,7 +60,7 @@ render::Content PlacedModel::content(const ContentPose& pose) const {
 void extend_models(const Setup& setup, const Plan& plan, std::size_t anchors, std::vector<PlacedModel>& models) {
   const std::vector<Vec2>& sizes = plan.target_sizes_m;
   for (std::size_t i = models.size(); i < std::max(sizes.size(), plan.display.first_anchor_content + anchors); ++i) {
-    const ModelChoice choice = i < setup.models.size() ? setup.models[i] : models.back().choice;
+    const ModelChoice choice = i < setup.models.size() ? setup.models[i] : models.back().choice.for_next_place();
     models.emplace_back(choice, i < sizes.size() ? sizes[i] : plan.anchor_size_m);
   }
 }

@@ -6,17 +6,6 @@
 
 namespace orrery::app {
 
-/// From where the model stands by itself.
-struct Placement {
-  static constexpr float kLeastSize = 0.05F;
-  static constexpr float kMostSize = 20;
-
-  Vec3 shift_m{};  ///< To the right, towards the target's bottom edge, and out of it.
-  float turn = 0;  ///< Radians about the model's own up, anticlockwise from above,
-  float tilt = 0;  ///< and then back, towards the target's top edge.
-  float size = 1;
-};
-
 class PlacedModel {
  public:
   PlacedModel(ModelChoice chosen, Vec2 target_size_m);
@@ -30,7 +19,6 @@ class PlacedModel {
   render::Content content(const ContentPose& pose) const;
 
   ModelChoice choice;
-  Placement placement;
 
  private:
   /// But for the shift.

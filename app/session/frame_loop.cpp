@@ -6,9 +6,11 @@
 
 #include "cli/interruption.hpp"
 #include "cli/report.hpp"
+#include "cli/run_options.hpp"
 #include "demo/demo.hpp"
 #include "formats/calibration.hpp"
 #include "math/image.hpp"
+#include "media/video_outlet.hpp"
 #include "outputs/output_checks.hpp"
 
 namespace orrery::app {
@@ -16,7 +18,7 @@ namespace {
 
 std::vector<PlacedModel> place_models(const Setup& setup, const Plan& plan) {
   std::vector<PlacedModel> models;
-  extend_models(setup, plan, plan.saved_anchors + plan.anchors.size(), models);
+  extend_models(setup, plan, plan.anchor_count, models);
   return models;
 }
 
@@ -24,17 +26,35 @@ bool has_window(const RunOptions& options) {
   return !options.headless || options.benchmark || !options.outputs.screenshot.empty();
 }
 
-std::optional<render::RendererConfig> plan_drawing(const RunOptions& options, const std::vector<PlacedModel>& models,
+std::optional<render::RendererConfig> plan_drawing(const RunOptions& options, TrackMode track,
+                                                   const std::vector<PlacedModel>& models,
                                                    render::DeviceOptions device) {
   const bool window = has_window(options);
   if (!window && !Outputs::want_shown_frames(options.outputs)) return std::nullopt;
   return render::RendererConfig{
       .device = std::move(device),
-      .panorama = window && options.track != TrackMode::kTarget ? kLargestPanoramaView : render::Size{},
+      .panorama = window && track != TrackMode::kTarget ? kLargestPanoramaView : render::Size{},
       .contents = contents_of(models)};
 }
 
-bool keeps_journal(const RunOptions& options) { return !options.headless || Outputs::want_journal(options.outputs); }
+bool keeps_journal(const RunOptions& options) {
+  return !options.headless || Outputs::want_journal(options.outputs) || !options.outputs.scene.empty();
+}
+
+bool may_draw_twice(const RunOptions& options) {
+  return Outputs::want_shown_frames(options.outputs) && !options.one_pass && !(options.headless && options.loop) &&
+         !is_real_time(outlet_kind(options.outputs.record));
+}
+
+std::shared_ptr<const SolvedClip> fit_solve(const Setup& setup, const Plan& plan) {
+  if (!setup.solve) return nullptr;
+  const Solution& solution = setup.solve->solution;
+  if (solution.camera.width != plan.camera.width || solution.camera.height != plan.camera.height ||
+      solution.world_from_targets.size() != plan.targets.size())
+    throw FileError(setup.scene, "its solve is not of its source and its targets");
+  return std::make_shared<const SolvedClip>(
+      SolvedClip{solution, {plan.targets, setup.solve->seconds}, setup.solve->seconds, true});
+}
 
 }  // namespace
 
@@ -55,24 +75,23 @@ FrameLoop::Rig::Rig(const RunOptions& options, const Setup& setup, Plan own, ren
                     bool is_clip, const Engine* before)
     : plan(std::move(own)),
       models(place_models(setup, plan)),
-      engine(options, plan, plan_drawing(options, models, std::move(device)), before),
-      journal(plan.targets, !is_clip && (!options.headless || !options.outputs.colmap.empty())) {
+      engine(options, plan, plan_drawing(options, setup.track, models, std::move(device)), before),
+      journal(plan.targets, !is_clip && (!options.headless || !options.outputs.colmap.empty())),
+      kept(is_clip ? fit_solve(setup, plan) : nullptr),
+      has_history(plan.tracker.keep_history) {
   if (draws) engine.attach_display(plan.display, plan.targets);
-  if (is_clip) views.emplace(options, setup.source, plan, true);
+  if (is_clip) views.emplace(options, setup, plan, true);
 }
 
 FrameLoop::FrameLoop(RunOptions options, Setup setup, std::unique_ptr<Source> source,
                      const std::function<render::DeviceOptions()>& reach_device)
     : settings(options.settings),
-      max_error_px(options.max_error_px),
-      shadows(!options.no_shadow),
-      world(options.world),
       colmap(options.colmap),
       options_(std::move(options)),
       setup_(std::move(setup)),
       sender_(options_.receivers) {
-  two_passes_ =
-      Outputs::want_shown_frames(options_.outputs) && !options_.one_pass && app::is_clip(setup_.source, source->info());
+  check_tracked_for(options_.outputs, setup_.track);
+  two_passes_ = may_draw_twice(options_) && app::is_clip(setup_.source, source->info());
   const Plan plan = make_plan(setup_, source->info());
   check_outputs(options_.outputs, plan.files, options_.overwrite);
   result_.camera = to_calibration(plan.camera);
@@ -91,12 +110,36 @@ FrameLoop::FrameLoop(RunOptions options, Setup setup, std::unique_ptr<Source> so
     paths.frames = paths.record = paths.depth = "";
   }
   outputs_ = std::make_unique<Outputs>(paths, this->source(), rig_->engine.backend());
+  take_switches();
   catch_signals();
+}
+
+void FrameLoop::take_switches() {
+  max_error_px = setup_.max_error_px;
+  shadows = setup_.shadows;
+  settings.occlusion = setup_.occlusion;
+  world = setup_.world;
+  setup_.solve.reset();  // The rig has its own.
+}
+
+Setup FrameLoop::current_setup() const {
+  Setup setup = setup_;
+  setup.scene.clear();
+  setup.max_error_px = max_error_px;
+  setup.shadows = shadows;
+  setup.occlusion = settings.occlusion;
+  setup.world = world;
+  setup.models.resize(std::max(setup.models.size(), models().size()));
+  std::ranges::transform(models(), setup.models.begin(), &PlacedModel::choice);
+  return setup;
 }
 
 Plan FrameLoop::make_plan(const Setup& setup, const SourceInfo& source) const {
   Plan plan = plan_run(options_, setup, source);
   plan.tracker.keep_history = keeps_journal(options_) || two_passes_;
+  // So that anchors can be placed in the saved solve.
+  plan.tracker.expects_anchors |=
+      options_.headless && !options_.outputs.scene.empty() && app::is_clip(setup.source, source);
   plan.tracker.on_progress = [this](float share) {
     show_solve_progress(share);
     return !hurry_ || !hurry_->came();
@@ -110,8 +153,6 @@ Plan FrameLoop::make_plan(const Setup& setup, const SourceInfo& source) const {
 }
 
 void FrameLoop::change(Setup setup, std::unique_ptr<Source> source) {
-  setup.models.clear();
-  for (const PlacedModel& model : models()) setup.models.push_back(model.choice);
   const Plan plan = make_plan(setup, source ? source->info() : this->source());
   OutputPaths pending = outputs_->paths();
   if (second_pass_) {
@@ -119,14 +160,11 @@ void FrameLoop::change(Setup setup, std::unique_ptr<Source> source) {
     pending.record = second_pass_->paths().record;
     pending.depth = second_pass_->paths().depth;
   }
+  check_tracked_for(pending, setup.track);
   pending.screenshot = options_.outputs.screenshot;
   check_outputs(pending, plan.files, true);  // Whose files they are was settled at the start.
   auto rig = std::make_unique<Rig>(options_, setup, plan, render::DeviceOptions{}, true,
                                    app::is_clip(setup.source, source ? source->info() : this->source()), &rig_->engine);
-  for (std::size_t i = 0; i < std::min(rig->models.size(), models().size()); ++i) {
-    if (norm(rig->models[i].target_size_m() - models()[i].target_size_m()) == 0)
-      rig->models[i].placement = models()[i].placement;
-  }
   (source ? source : feed_->source)->keep_sensor_orientation(is_off_centre(plan.camera));
   if (source) {
     auto feed = std::make_unique<Feed>(std::move(source), rig->engine.tracker(), BackendKind::kCpu, false);
@@ -138,12 +176,13 @@ void FrameLoop::change(Setup setup, std::unique_ptr<Source> source) {
     }
     feed_ = std::move(feed);
     solved_.reset();
-    world = {};
+    first_number_ = tally_.frames;
     time_ = {};
     clock_lead_ = 0;
   }
   rig_ = std::move(rig);
   setup_ = std::move(setup);
+  take_switches();
   outputs_->restart();
   result_ = {.camera = to_calibration(plan.camera)};
   shown_ = {};
@@ -171,6 +210,40 @@ Footage FrameLoop::footage() const {
   return source().live || setup_.source == kDemoName ? Footage::kBeingFilmed : Footage::kRecorded;
 }
 
+bool FrameLoop::solves() const {
+  return second_pass_ || Outputs::want_solution(outputs_->paths()) ||
+         (options_.headless && is_clip() && !options_.outputs.scene.empty());
+}
+
+bool FrameLoop::needs_no_tracking() const {
+  const OutputPaths& paths = options_.outputs;
+  return rig_->kept && solves() && !has_window(options_) && !records_live() && !sender_.has_receiver() &&
+         (paths.log + paths.panorama + paths.map).empty();
+}
+
+std::shared_ptr<const SolvedClip> FrameLoop::solve_whole_clip() {
+  if (!is_clip() || !queue().ended() || options_.loop) return nullptr;
+  solve();
+  if (!summary_) return nullptr;
+  const Solution solution = tracker().solve();
+  return std::make_shared<const SolvedClip>(SolvedClip{solution, journal(), seconds_, !solution.hurried});
+}
+
+void FrameLoop::forget_history() {
+  const OutputPaths& paths = outputs_->paths();
+  if (!paths.map.empty() || !paths.panorama.empty() || (Outputs::want_solution(paths) && !rig_->kept) ||
+      (!is_clip() && !options_.outputs.scene.empty()))
+    return;
+  tracker().forget_history();
+  rig_->journal.restart();
+  rig_->has_history = false;
+}
+
+void FrameLoop::place_anchor(int index, Vec2 pixel, std::span<const PixelDepth> depths) {
+  std::erase_if(rig_->plan.anchors, [&](const AnchorChoice& anchor) { return anchor.index == index; });
+  tracker().place_anchor(index, pixel, depths);
+}
+
 void FrameLoop::use_solved(std::shared_ptr<const SolvedClip> clip) {
   solved_ = std::move(clip);
   if (solved_ && !solved_->solution.automatic_anchor) expect_anchors(solved_->solution.frames.front().anchors.size());
@@ -184,7 +257,7 @@ std::optional<std::size_t> FrameLoop::solved_frame() const {
 
 bool FrameLoop::lacks_views() {
   const std::optional<std::size_t> frame = solved_frame();
-  return frame && rig_->views && (settings.may_need_depth() || outputs_->want_depth()) &&
+  return frame && rig_->views && display() != nullptr && (settings.may_need_depth() || outputs_->want_depth()) &&
          !display()->missing_views(solved_->solution, *frame).empty();
 }
 
@@ -250,7 +323,8 @@ void FrameLoop::process(const SourceFrame& frame, const std::optional<render::Wi
   if (sender_.has_receiver()) send_pose();
   started_.reset();
   // An anchor shows in its own frame.
-  if (place_chosen_anchors(rig_->plan, time_.number, tracker()) && display() != nullptr) start_engine(nullptr);
+  if (place_chosen_anchors(rig_->plan, time_.number - first_number_, time_.seconds, tracker()) && display() != nullptr)
+    start_engine(nullptr);
   const bool writes_view = outputs_->want_view();
   std::optional<render::Drawing> wanted;
   if (window || writes_view || reads_view) (wanted = drawing(window))->read_view |= writes_view;
@@ -259,8 +333,8 @@ void FrameLoop::process(const SourceFrame& frame, const std::optional<render::Wi
   if (!tally_.mirrored && std::ranges::any_of(result_.targets, &TargetResult::mirrored))
     warn(describe(LostReason::kMirrored));
   tally_.add(result_);
-  if (second_pass_ && options_.headless) seconds_.push_back(time_.seconds);
-  if (keeps_journal(options_)) rig_->journal.add(time_, result_, tracker());
+  if (options_.headless && !options_.loop && !source().live && has_history()) seconds_.push_back(time_.seconds);
+  if (keeps_journal(options_) && has_history()) rig_->journal.add(time_, result_, tracker());
   outputs_->add(
       time_, result_, [this] { return view_picture(); },
       [this] {
@@ -307,6 +381,7 @@ PictureView FrameLoop::window_picture() { return to_view(renderer().window_pixel
 
 void FrameLoop::reset() {
   tracker().reset();
+  rig_->has_history = rig_->plan.tracker.keep_history;
   rig_->journal.restart();
   outputs_->restart();
 }
@@ -322,8 +397,9 @@ ShotSetup FrameLoop::shot_setup() const {
       .source = source(), .models = rig_->models, .display = rig_->plan.display, .world = world, .colmap = colmap};
   if (!is_clip()) return shot;
   shot.file = file_named(setup_.source);
-  shot.reopen = [name = setup_.source, options = options_, keeps = is_off_centre(rig_->plan.camera)] {
-    std::unique_ptr<Source> clip = open_run_source(name, options);
+  shot.reopen = [setup = Setup{{.source = setup_.source}, setup_.mode}, options = options_,
+                 keeps = is_off_centre(rig_->plan.camera)] {
+    std::unique_ptr<Source> clip = open_run_source(setup, options);
     clip->keep_sensor_orientation(keeps);
     return clip;
   };
@@ -331,9 +407,9 @@ ShotSetup FrameLoop::shot_setup() const {
 }
 
 Solution FrameLoop::solution_to_show() {
-  Solution solution = tracker().solve(SolveFor::kPoses);
+  Solution solution = rig_->kept ? rig_->kept->solution : tracker().solve(SolveFor::kPoses);
   try {
-    set_world(world, journal(), solution);
+    set_world(world, rig_->kept ? rig_->kept->journal : journal(), solution);
   } catch (const std::exception& error) {
     world_failure_ = describe_failure(error);
   }
@@ -345,9 +421,10 @@ void FrameLoop::solve() {
   try {
     const Solution solution = solution_to_show();
     summary_ = summarise(solution, source().focal_px > 0);
-    for (const auto& [frame, pixel] : rig_->plan.anchors) {
-      if (frame < std::ssize(solution.frames) && solution.frames[frame].state == TrackingState::kLost)
-        summary_->warnings.push_back(fmt::format("frame {} has no pose, so its anchor has no place", frame));
+    for (const AnchorChoice& anchor : rig_->plan.anchors) {
+      if (anchor.frame && *anchor.frame < std::ssize(solution.frames) &&
+          solution.frames[*anchor.frame].state == TrackingState::kLost)
+        summary_->warnings.push_back(fmt::format("frame {} has no pose, so its anchor has no place", *anchor.frame));
     }
   } catch (const std::exception&) {
     // Each output that needs the solution meets this failure too, and saves what it can.
@@ -358,30 +435,35 @@ void FrameLoop::solve() {
 void FrameLoop::finish_outputs(Outputs::Ending ending) {
   summary_.reset();
   if (solves()) solve();
-  outputs_->finish({tracker(), journal(), settings.projection, options_.panorama_width, shot_setup()}, ending);
+  outputs_->finish({tracker(), journal(), settings.projection, options_.panorama_width, shot_setup(), rig_->kept.get()},
+                   ending);
 }
 
 void FrameLoop::draw_second_pass() {
-  if (!second_pass_ || seconds_.empty()) return;
+  if (!second_pass_ || !options_.headless || (seconds_.empty() && !rig_->kept)) return;
   const std::unique_ptr<Outputs> outputs = take_second_pass();
   const NextInterruption stop;
   const auto goes_on = [&](float share) {
     show_render_progress(share);
     return !stop.came();
   };
-  rendering().run({solution_to_show(), journal(), seconds_}, *outputs, goes_on, &rig_->engine);
+  ClipRendering pass = rendering();
+  pass.last = options_.max_frames.value_or(LONG_MAX) - 1;
+  pass.run({solution_to_show(), journal(), rig_->kept ? rig_->kept->seconds : seconds_}, *outputs, goes_on,
+           &rig_->engine);
 }
 
 void FrameLoop::check_anchors() const {
   for (const AnchorChoice& anchor : rig_->plan.anchors) {
-    if (options_.headless && !interrupted() && anchor.frame >= tally_.frames)
+    if (options_.headless && !interrupted() && !rig_->kept && anchor.frame && *anchor.frame >= tally_.frames)
       throw FileError(setup_.source,
-                      fmt::format("--anchor names frame {}, and the last was {}", anchor.frame, tally_.frames - 1));
+                      fmt::format("--anchor names frame {}, and the last was {}", *anchor.frame, tally_.frames - 1));
   }
 }
 
 void FrameLoop::finish() {
-  if (tally_.frames == 0 && !interrupted()) return;  // Empty outputs must not replace those of a run that worked.
+  // Empty outputs must not replace those of a run that worked.
+  if (tally_.frames == 0 && !interrupted() && !needs_no_tracking()) return;
   run_both([&] { finish_outputs(Outputs::Ending::kRun); }, [&] { draw_second_pass(); });
   settle(false);
   check_anchors();

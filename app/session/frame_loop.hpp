@@ -24,18 +24,23 @@ struct Tally {
   void add(const TrackingResult& result);
 };
 
+constexpr const char* kHistoryIsGone =
+    "the scene has run unchanged for ten minutes, so its frames are no longer kept. Start again, and move the camera";
+
 class FrameLoop {
  public:
   /// `reach_device` is called once the inputs and the outputs have been checked.
   FrameLoop(RunOptions options, Setup setup, std::unique_ptr<Source> source,
             const std::function<render::DeviceOptions()>& reach_device = {});
 
-  /// Starts afresh with other targets or another calibration, on the frame that was last tracked; or with a `source`,
-  /// on that, after finishing the outputs. The models stay. If it throws, the loop is as it was.
+  /// Starts afresh with another setup, on the frame that was last tracked; or with a `source`, on that, after finishing
+  /// the outputs. If it throws, the loop is as it was.
   void change(Setup setup, std::unique_ptr<Source> source);
 
   const RunOptions& options() const { return options_; }
   const Setup& setup() const { return setup_; }
+  /// With the models and the switches as they are now, and with no solve.
+  Setup current_setup() const;
   const SourceInfo& source() const { return feed_->source->info(); }
   std::string webcam() const { return feed_->source->webcam(); }
   std::string description() const {
@@ -53,8 +58,19 @@ class FrameLoop {
   bool is_clip() const { return app::is_clip(setup_.source, source()); }
   Footage footage() const;
   /// Whether `finish` will solve, and whether frames are written as they are tracked.
-  bool solves() const { return second_pass_ || Outputs::want_solution(outputs_->paths()); }
+  bool solves() const;
   bool records_live() const { return outputs_->want_view() || outputs_->want_depth(); }
+
+  /// The scene's solve, without the chosen world. Null if it has none.
+  const std::shared_ptr<const SolvedClip>& kept_solve() const { return rig_->kept; }
+  /// Whether that gives all the outputs, so that no frame need be tracked.
+  bool needs_no_tracking() const;
+  /// Without a window, once it has been played to its end. Otherwise null.
+  std::shared_ptr<const SolvedClip> solve_whole_clip();
+  /// Whether the frames since the last start can be solved.
+  bool has_history() const { return rig_->has_history; }
+  /// Until the next start, unless an output needs it.
+  void forget_history();
 
   /// Content is then placed by this solution of the source, and with null as it is tracked.
   void use_solved(std::shared_ptr<const SolvedClip> clip);
@@ -70,7 +86,12 @@ class FrameLoop {
 
   /// The model of anchor 0, among `models`.
   std::size_t first_anchor() const { return rig_->plan.display.first_anchor_content; }
-  bool has_saved_anchors() const { return rig_->plan.saved_anchors > 0; }
+  /// Of the setup or of its map.
+  bool has_anchors() const { return rig_->plan.anchor_count > 0; }
+  /// Those of the setup that were not placed anew, each with its index.
+  const std::vector<AnchorChoice>& chosen_anchors() const { return rig_->plan.anchors; }
+  /// As the tracker's.
+  void place_anchor(int index, Vec2 pixel, std::span<const PixelDepth> depths);
   bool has_saved_map() const { return rig_->plan.tracker.saved_map != nullptr; }
   /// So many have a model from now on.
   void expect_anchors(std::size_t count) { extend_models(setup_, rig_->plan, count, rig_->models); }
@@ -124,8 +145,8 @@ class FrameLoop {
   const std::optional<SolveSummary>& summary() const { return summary_; }
 
   DisplaySettings settings;
-  float max_error_px;
-  bool shadows, hides_models = false, reads_view = false;
+  float max_error_px = 0;
+  bool shadows = true, hides_models = false, reads_view = false;
   WorldMarks world;
   ColmapOptions colmap;
 
@@ -140,10 +161,12 @@ class FrameLoop {
     Engine engine;
     Journal journal;
     std::optional<ClipReader> views;  ///< For the depth of a solved clip, until it fails.
-    bool has_frame = false;
+    std::shared_ptr<const SolvedClip> kept;
+    bool has_frame = false, has_history;
   };
 
   Plan make_plan(const Setup& setup, const SourceInfo& source) const;
+  void take_switches();
   void send_pose();
   void take_result(TrackingResult result);
   /// In the chosen world, if the footage tells that.
@@ -166,7 +189,8 @@ class FrameLoop {
   bool two_passes_ = false;
   std::unique_ptr<Rig> rig_;
   std::unique_ptr<Outputs> outputs_, second_pass_;
-  std::vector<double> seconds_;  ///< Of each frame, for the second pass.
+  std::vector<double> seconds_;  ///< Of each frame, if a clip is solved without a window.
+  long first_number_ = 0;        ///< The `FrameTime::number` of this source's first frame.
   std::shared_ptr<const SolvedClip> solved_;
   std::unique_ptr<Feed> feed_;
   TrackingResult result_;

@@ -15,17 +15,6 @@ namespace {
 
 constexpr std::size_t kMaxModelBytes = std::size_t{1} << 30;
 
-/// By its name, or else by its number.
-std::optional<int> find_animation(const render::Model& model, const std::string& wanted) {
-  if (wanted == "none") return render::kNoAnimation;
-  for (const bool by_name : {true, false}) {
-    for (int i = 0; i < std::ssize(model.animations); ++i) {
-      if ((by_name ? model.animations[i].name : std::to_string(i)) == wanted) return i;
-    }
-  }
-  return wanted == "all" ? std::optional(render::kAllAnimations) : std::nullopt;
-}
-
 /// For every model that has it, which one must.
 void choose_animation(const std::string& wanted, std::span<ModelChoice> models) {
   std::string names;
@@ -48,7 +37,42 @@ std::span<ModelChoice> served_by(std::size_t index, std::size_t count, std::vect
   return std::span(models).subspan(index, index + 1 < count ? 1 : std::dynamic_extent);
 }
 
+/// What would be wrong usage on the command line is a fault of the scene, if the setup is one's.
+auto naming_scene(const Setup& setup, const auto& work) {
+  try {
+    return work();
+  } catch (const UsageError& error) {
+    if (setup.scene.empty()) throw;
+    throw FileError(setup.scene, error.what());
+  }
+}
+
+TrackingPlan plan_checked(const TrackingChoice& choice, const SourceInfo& source) {
+  const auto marker_sets =
+      std::ranges::count_if(choice.targets, [](const Target& own) { return own.markers.has_value(); });
+  check_target_counts(std::ssize(choice.targets) - marker_sets, marker_sets);
+  if (choice.map && !builds_map(choice.track)) throw UsageError("its map needs the track auto or world");
+  return plan_tracking(choice, source);
+}
+
 }  // namespace
+
+std::optional<int> find_animation(const render::Model& model, const std::string& wanted) {
+  if (wanted == "none") return render::kNoAnimation;
+  for (const bool by_name : {true, false}) {
+    for (int i = 0; i < std::ssize(model.animations); ++i) {
+      if ((by_name ? model.animations[i].name : std::to_string(i)) == wanted) return i;
+    }
+  }
+  return wanted == "all" ? std::optional(render::kAllAnimations) : std::nullopt;
+}
+
+std::string animation_name(const render::Model& model, int animation) {
+  if (model.animations.empty()) return "";
+  if (animation < 0) return animation == render::kAllAnimations ? "all" : "none";
+  const std::string& name = model.animations.at(animation).name;
+  return !name.empty() && find_animation(model, name) == animation ? name : std::to_string(animation);
+}
 
 ModelChoice read_model(const std::string& path) {
   if (!is_gltf_file(path)) return {path, std::make_shared<const render::Model>(read_picture_model(path))};
@@ -67,8 +91,25 @@ ModelChoice built_in_model() {
   return {"", std::make_shared<const render::Model>(parse_model(assets::orrery_glb(), {}))};
 }
 
+void apply_switches(const RunOptions& options, Setup& setup) {
+  setup.seed = options.seed.value_or(setup.seed);
+  setup.max_error_px = options.max_error_px.value_or(setup.max_error_px);
+  setup.shadows = setup.shadows && !options.no_shadow;
+  setup.occlusion = setup.occlusion && !options.no_occlusion;
+  setup.loops = setup.loops || options.loop;
+}
+
 Setup read_setup(const RunOptions& options) {
-  Setup setup{options.source, options.camera, options.fov_degrees};
+  Setup setup{{.source = options.source,
+               .camera = options.camera,
+               .mask = options.mask,
+               .fov_degrees = options.fov_degrees,
+               .anchors = options.anchors,
+               .world = options.world,
+               .track = options.track},
+              options.mode};
+  setup.true_to_scale = options.model_scale.has_value();
+  apply_switches(options, setup);
   for (const std::string& text : options.targets) setup.targets.push_back(read_target(text));
   for (const std::string& path : options.models)
     setup.models.push_back(path == "none" ? ModelChoice{} : read_model(path));
@@ -86,15 +127,15 @@ Setup read_setup(const RunOptions& options) {
   return setup;
 }
 
-std::unique_ptr<Source> open_run_source(const std::string& name, const RunOptions& options) {
+std::unique_ptr<Source> open_run_source(const Setup& setup, const RunOptions& options) {
   constexpr double kHeadlessPatienceS = 30;
-  const std::string camera = webcam_named(name);
-  const bool named = name == options.source || (!camera.empty() && camera == webcam_named(options.source));
-  SourceOptions wanted{named ? options.mode : ModeWish{}, options.reconnect_s};
+  SourceOptions wanted{setup.mode, options.reconnect_s};
   if (options.headless && !wanted.reconnect_s) wanted.reconnect_s = kHeadlessPatienceS;
-  if (name != kDemoName) return open_source(name, wanted);
-  refuse_wish(wanted.mode);
-  return open_demo(!options.headless);
+  return naming_scene(setup, [&] {
+    if (setup.source != kDemoName) return open_source(setup.source, wanted);
+    refuse_wish(wanted.mode);
+    return open_demo(!options.headless || options.loop);
+  });
 }
 
 bool is_clip(const std::string& name, const SourceInfo& source) {
@@ -105,28 +146,21 @@ bool is_clip(const std::string& name, const SourceInfo& source) {
 }
 
 Plan plan_run(const RunOptions& options, const Setup& setup, const SourceInfo& source) {
-  const bool named = setup.source == options.source;
-  TrackingChoice choice{.source = setup.source,
-                        .camera = setup.camera,
-                        .mask = named ? options.mask : "",
-                        .fov_degrees = setup.fov_degrees,
-                        .targets = setup.targets,
-                        .track = options.track,
-                        .seed = options.seed,
-                        .map = named ? setup.map : nullptr};
-  if (named) choice.anchors = options.anchors;
-  if (named) choice.world = options.world;
+  TrackingChoice choice = setup;
   if (setup.source == kDemoName) {
     choice.known_camera = to_calibration(demo_camera(source.format.width, source.format.height));
     choice.built_in_width_m = kDemoPosterWidthM;
   }
-  Plan plan{plan_tracking(choice, source), {options.panorama_width}};
+  Plan plan{naming_scene(setup, [&] { return plan_checked(choice, source); }), {options.panorama_width}};
+  plan.tracker.max_error_px = setup.max_error_px;
 
   plan.files = source.images;
-  plan.files.insert(plan.files.end(), {file_named(setup.source), calibration_file(setup.camera), options.mask});
-  // A map may be extended in place.
-  if (std::error_code ignored; !std::filesystem::equivalent(options.map, options.outputs.map, ignored))
-    plan.files.push_back(options.map);
+  plan.files.insert(plan.files.end(), {file_named(setup.source), calibration_file(setup.camera), setup.mask});
+  // A map may be extended in place, and a scene saved again.
+  for (const auto& [input, output] :
+       {std::pair{options.map, options.outputs.map}, {setup.scene, options.outputs.scene}}) {
+    if (std::error_code ignored; !std::filesystem::equivalent(input, output, ignored)) plan.files.push_back(input);
+  }
   for (const ModelChoice& own : setup.models) {
     plan.files.push_back(own.name);
     if (own.model) plan.files.insert(plan.files.end(), own.model->files.begin(), own.model->files.end());
@@ -137,7 +171,7 @@ Plan plan_run(const RunOptions& options, const Setup& setup, const SourceInfo& s
   plan.anchor_size_m = loose ? plan.target_sizes_m.front() : Vec2{kDefaultTargetWidthM, kDefaultTargetWidthM};
   plan.display.first_anchor_content = loose ? 0 : static_cast<int>(plan.targets.size());
   plan.display.anchor_content_width_m = plan.anchor_size_m.x;
-  plan.display.true_to_scale = options.model_scale.has_value();
+  plan.display.true_to_scale = setup.true_to_scale;
   return plan;
 }
 

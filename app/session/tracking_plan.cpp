@@ -7,6 +7,7 @@
 #include "camera/calibrations.hpp"
 #include "cli/report.hpp"
 #include "orrery/tracker.hpp"
+#include "outputs/journal.hpp"
 #include "session/mask.hpp"
 #include "target/markers.hpp"
 
@@ -47,7 +48,8 @@ void check_places(const TrackingChoice& choice, const Camera& camera) {
     for (const auto& place : places) {
       if (!camera.shows(place.pixel))
         throw UsageError(fmt::format("{} {}:{},{}: that pixel is outside the frame, which is {}x{}", option,
-                                     place.frame, place.pixel.x, place.pixel.y, camera.width, camera.height));
+                                     std::optional<long>(place.frame).value_or(0), place.pixel.x, place.pixel.y,
+                                     camera.width, camera.height));
     }
   };
   const WorldMarks& world = choice.world;
@@ -55,11 +57,34 @@ void check_places(const TrackingChoice& choice, const Camera& camera) {
   check("--floor", world.floor);
   check("--origin", world.origin);
   check("--scale", world.scale);
-  if (!world.scale.empty() && !choice.targets.empty())
+  // The window tells of its own marks once it has tried them.
+  const auto given = [](const std::vector<WorldMark>& marks) { return !marks.empty() && !marks.front().seconds; };
+  if (given(world.scale) && !choice.targets.empty())
     throw UsageError("--scale is for footage with no target: a target's width gives the scale");
-  if (choice.track == TrackMode::kRotation && world.floor.size() + world.origin.size() + world.scale.size() > 0)
+  if (choice.track == TrackMode::kRotation && (given(world.floor) || given(world.origin) || given(world.scale)))
     throw UsageError(
         "a pixel for --floor, --origin or --scale needs its depth, which --track rotation does not measure");
+}
+
+void number_anchors(const SavedMap* map, TrackingPlan& plan) {
+  const int saved = map != nullptr && !map->automatic_anchor ? static_cast<int>(map->anchors.size()) : 0;
+  plan.anchor_count = saved;
+  for (int i = 0; i < std::ssize(plan.anchors); ++i) {
+    const int index = plan.anchors[i].index.value_or(saved + i);
+    if (index >= kMaxAnchors)
+      throw UsageError(
+          fmt::format("--anchor: the map has {} already, and there can be at most {}", saved, kMaxAnchors));
+    plan.anchors[i].index = index;
+    plan.anchor_count = std::max<std::size_t>(plan.anchor_count, index + 1);
+  }
+}
+
+bool is_due(const AnchorChoice& anchor, long frame, double seconds, Tracker& tracker) {
+  if (anchor.seconds) return std::abs(*anchor.seconds - seconds) < kSameFrameSeconds;
+  if (anchor.frame) return anchor.frame == frame;
+  const TrackingResult now = tracker.wait();
+  const int index = anchor.index.value_or(0);
+  return now.state != TrackingState::kLost && (index >= std::ssize(now.anchors) || !now.anchors[index].known);
 }
 
 }  // namespace
@@ -81,12 +106,21 @@ FrameShape shape_of(const SourceInfo& source) {
   return {source.format.width, source.format.height, source.turn, source.pixel_aspect};
 }
 
-bool place_chosen_anchors(const TrackingPlan& plan, long frame, Tracker& tracker) {
-  const std::vector<AnchorChoice>& anchors = plan.anchors;
-  for (int i = 0; i < std::ssize(anchors); ++i) {
-    if (anchors[i].frame == frame) tracker.place_anchor(static_cast<int>(plan.saved_anchors) + i, anchors[i].pixel);
+bool place_chosen_anchors(const TrackingPlan& plan, long frame, double seconds, Tracker& tracker) {
+  bool any = false;
+  for (const AnchorChoice& anchor : plan.anchors) {
+    if (!is_due(anchor, frame, seconds, tracker)) continue;
+    tracker.place_anchor(anchor.index.value_or(0), anchor.pixel);
+    any = true;
   }
-  return std::ranges::count(anchors, frame, &AnchorChoice::frame) > 0;
+  return any;
+}
+
+void check_target_counts(std::ptrdiff_t pictures, std::ptrdiff_t marker_sets) {
+  if (pictures > kMaxTargets)
+    throw UsageError(fmt::format("--target: at most {} pictures can be tracked", kMaxTargets));
+  if (marker_sets > kMaxMarkerSets)
+    throw UsageError(fmt::format("--target: markers can be named {} times; give a range, or all", kMaxMarkerSets));
 }
 
 TrackingPlan plan_tracking(const TrackingChoice& choice, const SourceInfo& source) {
@@ -106,10 +140,7 @@ TrackingPlan plan_tracking(const TrackingChoice& choice, const SourceInfo& sourc
       .camera = to_camera(camera.calibration),
       .anchors = choice.anchors};
   check_places(choice, plan.camera);
-  if (choice.map && !choice.map->automatic_anchor) plan.saved_anchors = choice.map->anchors.size();
-  if (plan.saved_anchors + plan.anchors.size() > kMaxAnchors)
-    throw UsageError(
-        fmt::format("--anchor: the map has {} already, and there can be at most {}", plan.saved_anchors, kMaxAnchors));
+  number_anchors(choice.map.get(), plan);
   if (!choice.mask.empty()) plan.tracker.mask = read_mask(choice.mask, source.format);
   if (!source.images.empty()) plan.tracker.photos = source.images.size();
   plan.targets = choice.targets;

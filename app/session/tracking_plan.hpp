@@ -14,10 +14,15 @@ class Tracker;
 namespace orrery::app {
 
 enum class TrackMode { kAuto, kTarget, kRotation, kWorld };
+inline constexpr std::array<const char*, 4> kTrackModeNames{"auto", "target", "rotation", "world"};
+inline bool builds_map(TrackMode track) { return track == TrackMode::kAuto || track == TrackMode::kWorld; }
 
+/// With neither a frame nor seconds, it is placed whenever the camera has a pose and the anchor has none.
 struct AnchorChoice {
-  long frame;
+  std::optional<long> frame;  ///< Counted from the source's start.
   Vec2 pixel;
+  std::optional<double> seconds;  ///< The source's, in place of the frame.
+  std::optional<int> index;       ///< Otherwise it is numbered by its place in the list, after a saved map's anchors.
 };
 
 struct TrackingChoice {
@@ -38,21 +43,24 @@ struct TrackingChoice {
 
 struct TrackingPlan {
   TrackerOptions tracker;
-  Camera camera;                ///< As it is first taken to be.
-  std::vector<Target> targets;  ///< That are looked for.
-  std::vector<AnchorChoice> anchors;
-  std::size_t saved_anchors = 0;     ///< They come before those.
-  std::vector<Vec2> target_sizes_m;  ///< For each that carries content.
+  Camera camera;                      ///< As it is first taken to be.
+  std::vector<Target> targets;        ///< That are looked for.
+  std::vector<AnchorChoice> anchors;  ///< Each with its index.
+  std::size_t anchor_count = 0;       ///< With those of the saved map.
+  std::vector<Vec2> target_sizes_m;   ///< For each that carries content.
 };
 
 TrackingPlan plan_tracking(const TrackingChoice& choice, const SourceInfo& source);
+
+/// Throws a UsageError if there are too many.
+void check_target_counts(std::ptrdiff_t pictures, std::ptrdiff_t marker_sets);
 
 /// As `--target` names it.
 Target read_target(const std::string& text);
 
 FrameShape shape_of(const SourceInfo& source);
 
-/// Those of the last frame that was tracked, which has this number. Returns whether there were any.
-bool place_chosen_anchors(const TrackingPlan& plan, long frame, Tracker& tracker);
+/// Those of the last frame that was tracked, which has this number and time. Returns whether there were any.
+bool place_chosen_anchors(const TrackingPlan& plan, long frame, double seconds, Tracker& tracker);
 
 }  // namespace orrery::app

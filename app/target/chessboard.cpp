@@ -32,4 +32,8 @@ Chessboard parse_chessboard(const std::string& text, const std::string& shown_as
   return board;
 }
 
+std::string format_chessboard(const Chessboard& board) {
+  return fmt::format("{}x{}:{}", board.columns, board.rows, board.square_m);
+}
+
 }  // namespace orrery::app

@@ -74,7 +74,7 @@ std::string format_markers(const NamedMarkers& markers) {
   const MarkerDictionary& dictionary = *find_dictionary(name);
   std::string ids = first == last ? std::to_string(first) : fmt::format("{}-{}", first, last);
   if (last + 1 - first == dictionary.count) ids = "all";
-  return fmt::format("{}:{}:{}:{:g}", dictionary.is_apriltag ? "apriltag" : "aruco", name, ids, markers.side_m);
+  return fmt::format("{}:{}:{}:{}", dictionary.is_apriltag ? "apriltag" : "aruco", name, ids, markers.side_m);
 }
 
 }  // namespace orrery::app

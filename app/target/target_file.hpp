@@ -12,6 +12,7 @@ namespace orrery::app {
 
 constexpr float kDefaultTargetWidthM = 0.2F;
 constexpr const char* kBuiltInName = "the built-in target";
+constexpr const char* kMadeTargetName = "your target";  ///< Of one that has no file.
 constexpr std::string_view kChessboardPrefix = "chessboard:";
 
 constexpr float kMinTargetWidthM = 1e-3F;

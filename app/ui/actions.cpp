@@ -38,9 +38,10 @@ void escape(Ui& ui) {
 }
 
 constexpr std::array kActions{
-    Action{{'o'}, "O", "Open a video, picture, model or calibration", [](Ui& ui) { ui.browse(FileKind::kAny); }},
+    Action{{'o'}, "O", "Open a video, scene, picture, model or calibration", [](Ui& ui) { ui.browse(FileKind::kAny); }},
     Action{{'c'}, "C", "Choose a camera", [](Ui& ui) { ui.webcams = list_webcams(); }},
     Action{{'t'}, "T", "Make a target from the view", [](Ui& ui) { ui.desk.begin_target(); }},
+    Action{{'x'}, "X", "Add a marker to the targets", [](Ui& ui) { ui.marker.emplace(MarkerDraft{}); }},
     Action{{'k'}, "K", "Calibrate with a chessboard", [](Ui& ui) { ui.desk.begin_calibration(); }},
     Action{{'g'}, "G", "Set the floor, the origin and the scale", [](Ui& ui) { ui.desk.begin_world(); }},
     Action{{'n'}, "N", "Start again: forget the map and the panorama", [](Ui& ui) { ui.desk.start_again(); }},
@@ -77,7 +78,8 @@ constexpr std::array kActions{
            [](Ui& ui) { ui.desk.saver.request(Export::kGltf); }},
     Action{{'+'}, "+", "Larger text", [](Ui& ui) { zoom(ui.desk.settings, 0.25F); }},
     Action{{'-'}, "-", "Smaller text", [](Ui& ui) { zoom(ui.desk.settings, -0.25F); }},
-    Action{{'q', true}, "Ctrl+Q", "Quit", [](Ui& ui) { ui.desk.quits = true; }}};
+    Action{{'s', true}, "Ctrl+S", "Save the scene", [](Ui& ui) { ui.save_scene(); }},
+    Action{{'q', true}, "Ctrl+Q", "Quit", [](Ui& ui) { ui.desk.quit(); }}};
 
 }  // namespace
 
@@ -88,7 +90,7 @@ void run_action(Ui& ui, const Key& key) {
   Key plain{key.code >= 'A' && key.code <= 'Z' ? key.code - 'A' + 'a' : key.code, key.ctrl};
   if (plain.code == '=') plain.code = '+';
   if (plain.code == '?') plain.code = Key::kF1;
-  if (std::u32string_view(U"os+-").find(plain.code) != std::u32string_view::npos) plain.ctrl = false;
+  if (std::u32string_view(U"o+-").find(plain.code) != std::u32string_view::npos) plain.ctrl = false;
   if (const auto* action = std::ranges::find(kActions, plain, &Action::key); action != kActions.end()) action->run(ui);
 }
 

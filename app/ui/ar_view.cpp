@@ -46,7 +46,7 @@ void mark_surface(Desk& desk, const ViewMap& map) {
 void handle_model(Desk& desk, const ViewMap& map) {
   constexpr float kSizePerNotch = 1.1F;
   const ImGuiIO& io = ImGui::GetIO();
-  Placement& placement = desk.model().placement;
+  Placement& placement = desk.model().choice.placement;
   if (ImGui::IsItemHovered())
     placement.size =
         clamp(placement.size * std::pow(kSizePerNotch, io.MouseWheel), Placement::kLeastSize, Placement::kMostSize);

@@ -7,6 +7,7 @@
 #include "files/files.hpp"
 #include "formats/calibration.hpp"
 #include "media/photo.hpp"
+#include "target/markers.hpp"
 #include "target/target_file.hpp"
 
 namespace orrery::app {
@@ -14,10 +15,26 @@ namespace orrery::app {
 namespace fs = std::filesystem;
 using namespace std::chrono_literals;
 
+namespace {
+
+bool is_same_source(const std::string& name, const std::string& other) {
+  std::error_code ignored;
+  return name == other || fs::equivalent(name, other, ignored) ||
+         (!webcam_named(name).empty() && webcam_named(name) == webcam_named(other));
+}
+
+void forget_clicked(WorldMarks& world) {
+  for (std::vector<WorldMark>* marks : {&world.floor, &world.origin, &world.scale})
+    std::erase_if(*marks, [](const WorldMark& mark) { return mark.seconds.has_value(); });
+}
+
+}  // namespace
+
 FileKind kind_of_file(const std::string& path) {
   const std::string extension = lower_case_extension(path);
   if (std::error_code ignored; fs::is_directory(path, ignored) || path.find("://") != std::string::npos)
     return FileKind::kSource;
+  if (names_scene(path)) return FileKind::kScene;
   if (extension == ".glb" || extension == ".gltf") return FileKind::kModel;
   if (extension == ".yml" || extension == ".yaml" || extension == ".json" || extension == ".xml")
     return FileKind::kCalibration;
@@ -28,8 +45,10 @@ FileKind kind_of_file(const std::string& path) {
 
 Desk::Desk(FrameLoop& run, Settings& remembered, Notices& news, bool solves_clips)
     : loop(run), settings(remembered), notices(news), saver(run, remembered, news), solves_clips_(solves_clips) {
+  std::tie(in_point, out_point) = std::tie(loop.setup().in_point, loop.setup().out_point);
   take_source();
   solve_clip();
+  take_scene();
 }
 
 void Desk::later(std::string doing, std::function<void()> command) {
@@ -40,8 +59,11 @@ void Desk::later(std::string doing, std::function<void()> command) {
 void Desk::open(const std::string& path, FileKind kind) {
   if (kind == FileKind::kAny) kind = kind_of_file(path);
   if (kind == FileKind::kPicture) return pictures.push_back(path);
+  if (kind == FileKind::kSceneToSave) return save_scene_as(path);
   later("Opening " + short_name(path), [=, this] {
-    if (kind == FileKind::kSource) open_source(path);
+    if (kind == FileKind::kSource && scene_path_.empty()) open_source(path);
+    if (kind == FileKind::kSource && !scene_path_.empty()) leave([=, this] { open_source(path); });
+    if (kind == FileKind::kScene) leave([=, this] { open_scene_file(path); });
     if (kind == FileKind::kCalibration) use_calibration(path);
     if (kind == FileKind::kModel) use_model(read_model(path));
     if (kind == FileKind::kSaveFolder) {
@@ -51,28 +73,49 @@ void Desk::open(const std::string& path, FileKind kind) {
   });
 }
 
-void Desk::change(Setup setup, std::unique_ptr<Source> source) {
+void Desk::flush_savers() {
   saver.flush();
+  while (scene_saver_ && scene_saver_->needs_tracker()) wait_for_scene();
+}
+
+void Desk::change(Setup setup, std::unique_ptr<Source> source) {
+  flush_savers();
   const bool another = source != nullptr;
   const ClipRendering rendering = loop.rendering();
   const std::shared_ptr<const SolvedClip> solved = loop.solved();
   const WorldMarks world = loop.world;
+  // The frames that a live source's marks were set in go with the tracker.
+  if (!another && !loop.is_clip() && setup.scene.empty()) forget_clicked(setup.world);
   loop.change(std::move(setup), std::move(source));
   if (another) {
     hand_over_second_pass(rendering, solved, world);
     as_solved_.reset();
-    clicks_.clear();
-    in_point = 0;
-    out_point = SIZE_MAX;
+    if (saver.recorder() != nullptr) saver.toggle_recording();
+    first_source_ = false;
   }
+  if (another || !loop.is_clip()) clicks_.clear();
+  std::tie(in_point, out_point) = std::tie(loop.setup().in_point, loop.setup().out_point);
+  history_checked_at_ = loop.time().clock;
   solve_clip();
   readings.clear();
 }
 
 void Desk::open_source(const std::string& name) {
   if (name == loop.webcam() && source_failure.empty()) return;  // It would be busy.
-  std::unique_ptr<Source> source = open_run_source(name, loop.options());
-  Setup setup{.source = name, .targets = loop.setup().targets, .map = loop.setup().map};
+  const bool first = is_same_source(name, first_setup_.source);
+  const Setup own = first ? first_setup_ : Setup{};
+  Setup setup = current_setup();
+  setup.source = name;
+  setup.camera.clear();
+  setup.fov_degrees.reset();
+  setup.world = {};
+  setup.in_point = 0;
+  setup.out_point = SIZE_MAX;
+  std::tie(setup.mode, setup.mask, setup.anchors) = std::tie(own.mode, own.mask, own.anchors);
+  std::unique_ptr<Source> source = open_run_source(setup, loop.options());
+  // Another camera in the same room goes on with the scene.
+  const bool same_scene = loop.source().live && source->info().live;
+  if (!same_scene) setup.map = own.map;
   if (const auto known = settings.calibrations.find(webcam_name(source->webcam()));
       known != settings.calibrations.end()) {
     try {
@@ -83,8 +126,7 @@ void Desk::open_source(const std::string& name) {
     }
   }
   change(std::move(setup), std::move(source));
-  if (saver.recorder() != nullptr) saver.toggle_recording();
-  first_source_ = false;
+  if (!same_scene) scene_path_.clear();
   take_source();
 }
 
@@ -110,20 +152,42 @@ void Desk::follow_webcam() {
   locks = device.empty() ? nullptr : std::make_unique<WebcamLocks>(device);
 }
 
-void Desk::open_target(const std::string& path, float width_m) {
-  later("Studying the picture", [=, this] { use_target(to_target(path, read_image(path), width_m)); });
+void Desk::open_target(const std::string& path, float width_m, bool beside) {
+  later("Studying the picture", [=, this] { use_target(to_target(path, read_image(path), width_m), beside); });
 }
 
-void Desk::forget_targets() {
-  later("Starting again", [this] {
-    Setup setup = loop.setup();
-    setup.targets.clear();
-    change(std::move(setup));
+void Desk::add_markers(const std::string& text) {
+  later("Starting again", [=, this] {
+    const NamedMarkers markers = parse_markers(text, "The marker");
+    use_target(marker_target(markers.set, markers.side_m), true);
   });
 }
 
+void Desk::forget_targets() {
+  later("Starting again", [this] { use_targets({}, 0); });
+}
+
+void Desk::use_targets(std::vector<Target> targets, std::size_t kept) {
+  Setup setup = current_setup();
+  const std::vector<ModelChoice> before = std::exchange(setup.models, {});
+  for (std::size_t i = 0; i < targets.size(); ++i) {
+    // One that takes the place of another of its size keeps that one's placement.
+    const bool same =
+        i < kept ||
+        (i == 0 && norm(loop.models()[0].target_size_m() - Vec2{targets[0].width_m, targets[0].height_m()}) == 0);
+    setup.models.push_back(same ? before[i] : before[std::max<std::size_t>(kept, 1) - 1].for_next_place());
+  }
+  if (has_anchors())
+    setup.models.insert(setup.models.end(), before.begin() + static_cast<std::ptrdiff_t>(loop.first_anchor()),
+                        before.end());
+  if (setup.models.empty()) setup.models.push_back(before.front().for_next_place());
+  setup.targets = std::move(targets);
+  change(std::move(setup));
+  selected_model = kept;
+}
+
 void Desk::use_calibration(const std::string& path) {
-  Setup setup = loop.setup();
+  Setup setup = current_setup();
   setup.camera = path;
   setup.fov_degrees.reset();
   change(std::move(setup));
@@ -147,8 +211,9 @@ void Desk::use_model(ModelChoice choice) {
 
 void Desk::start_again() {
   later("", [this] {
-    saver.flush();
+    flush_savers();
     loop.reset();
+    history_checked_at_ = loop.time().clock;
     if (loop.is_clip()) return;
     clicks_.clear();
     loop.world = {.level = loop.world.level};
@@ -168,6 +233,8 @@ bool Desk::poll() {
   doing_.clear();
   for (const std::function<void()>& command : commands) notices.attempt(command);
   saver.poll();
+  notices.attempt([this] { poll_scene(); });
+  limit_history();
   return poll_solver() || !commands.empty();
 }
 
@@ -238,7 +305,7 @@ void Desk::finish() {
   // A signal asks for what there is.
   if (solver_ && interrupted()) solver_->hurry();
   if (solves_clips_) hand_over_second_pass(loop.rendering(), loop.solved(), loop.world);
-  saver.finish();
+  run_both([this] { finish_scene(); }, [this] { saver.finish(); });
   if (failure_) std::rethrow_exception(failure_);
 }
 

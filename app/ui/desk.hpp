@@ -7,12 +7,13 @@
 #include "target/cut.hpp"
 #include "ui/calibrator.hpp"
 #include "ui/saver.hpp"
+#include "ui/scene_saver.hpp"
 
 namespace orrery::app {
 
-enum class FileKind { kAny, kSource, kPicture, kModel, kCalibration, kSaveFolder };
+enum class FileKind { kAny, kSource, kPicture, kModel, kCalibration, kScene, kSaveFolder, kSceneToSave };
 
-/// By its name alone. What is no picture, model or calibration is a source.
+/// By its name alone. What is no picture, model, calibration or scene is a source.
 FileKind kind_of_file(const std::string& path);
 
 /// A target that is being marked in the frozen frame.
@@ -53,6 +54,15 @@ struct Reading {
   float frame_ms, inliers, error_px;
 };
 
+/// What the user must answer before the desk goes on.
+struct Question {
+  enum class Kind { kSave, kReplace, kNetwork };
+
+  Kind kind;
+  std::string subject;  ///< The scene's file, if it has one; the file to replace; or the address.
+  std::function<void()> then;
+};
+
 /// The commands return at once. They take effect in `poll`, and their failures become notices.
 class Desk {
  public:
@@ -63,7 +73,10 @@ class Desk {
 
   /// As by `kind`. A picture first needs its width, so it only joins `pictures`.
   void open(const std::string& path, FileKind kind = FileKind::kAny);
-  void open_target(const std::string& path, float width_m);
+  /// In place of the targets, or `beside` them.
+  void open_target(const std::string& path, float width_m, bool beside = false);
+  /// As `--target` names them.
+  void add_markers(const std::string& text);
   void choose_model(bool built_in);
   /// The built-in one is then looked for.
   void forget_targets();
@@ -71,6 +84,19 @@ class Desk {
   void start_again();
   void set_lock(Lock lock, bool held);
   void print_built_in_target();
+
+  /// Empty until the scene is opened from a file, or saved to one.
+  const std::string& scene_path() const { return scene_path_; }
+  bool has_unsaved_changes() const;
+  /// These also answer the question whether to save. The second adds the extension, and asks before it replaces a file.
+  void save_scene(const std::string& path);
+  void save_scene_as(std::string path);
+  /// Null unless the scene is being saved.
+  const SceneSaver* scene_saver() const { return scene_saver_.get(); }
+  /// It first asks whether to save changes.
+  void quit();
+  /// Answers the question: without saving, or by replacing the file, or by opening the address.
+  void go_on();
 
   /// The selected anchor, or `another`, goes on the surface at this pixel of the frame that is shown.
   void place_anchor(Vec2 pixel, bool another);
@@ -140,6 +166,7 @@ class Desk {
   std::optional<TargetDraft> target_draft;
   std::optional<CalibrationDraft> calibration_draft;
   std::optional<WorldDraft> world_draft;
+  std::optional<Question> question;
   std::unique_ptr<WebcamLocks> locks;           ///< Null unless the source is a webcam.
   std::string source_failure;                   ///< Why it has stopped, if it failed.
   std::deque<Reading> readings;                 ///< The oldest first.
@@ -152,7 +179,9 @@ class Desk {
   void later(std::string doing, std::function<void()> command);
   void change(Setup setup, std::unique_ptr<Source> source = nullptr);
   void open_source(const std::string& name);
-  void use_target(Target picture);
+  void use_target(Target target, bool beside = false);
+  /// The first `kept` of them were there before, and keep their models. So do the anchors.
+  void use_targets(std::vector<Target> targets, std::size_t kept);
   void use_model(ModelChoice choice);
   void use_calibration(const std::string& path);
   void take_source();
@@ -167,6 +196,23 @@ class Desk {
   void hand_over_second_pass(const ClipRendering& rendering, const std::shared_ptr<const SolvedClip>& solved,
                              const WorldMarks& world);
   void take_reading(std::chrono::duration<float, std::milli> spent);
+
+  Setup current_setup() const;
+  /// With the anchors that were placed in the window.
+  Setup setup_to_save() const;
+  /// The loop's setup, as one that has no changes.
+  void take_scene();
+  void open_scene_file(const std::string& path);
+  /// Once the scene is saved, or the user does not want that.
+  void leave(std::function<void()> then);
+  void start_saving(const std::string& path);
+  void poll_scene();
+  /// For a moment.
+  void wait_for_scene();
+  /// Before the tracker forgets its frames.
+  void flush_savers();
+  void finish_scene();
+  void limit_history();
 
   /// An anchor that was placed in the window, for each new solution of the clip.
   struct Click {
@@ -187,6 +233,11 @@ class Desk {
   std::shared_ptr<const SolvedClip> as_solved_;  ///< Without the clicks and the chosen world.
   std::list<std::future<void>> ending_solvers_;
   Clicks clicks_;
+  Setup first_setup_;  ///< Of the command line or the scene.
+  std::string scene_path_, saved_outline_, outline_being_saved_;
+  std::unique_ptr<SceneSaver> scene_saver_;
+  std::function<void()> after_save_;
+  double history_checked_at_ = 0;  ///< By the tracker's clock.
   std::vector<std::function<void()>> commands_;
   std::string doing_, webcam_;
   std::deque<Clock::time_point> frame_times_;

@@ -9,7 +9,12 @@ void Desk::solve_clip() {
   // One that is cut short may still take a moment.
   if (solver_)
     ending_solvers_.push_back(std::async(std::launch::async, [old = std::move(solver_)]() mutable { old.reset(); }));
-  if (solves_clips_ && loop.is_clip()) solver_ = std::make_shared<ClipSolver>(loop.options(), loop.setup());
+  if (loop.kept_solve()) {
+    as_solved_ = loop.kept_solve();
+    if (solves_clips_ || !loop.options().one_pass) loop.use_solved(with_choices(*as_solved_, {}, loop.world));
+  } else if (solves_clips_ && loop.is_clip()) {
+    solver_ = std::make_shared<ClipSolver>(loop.options(), loop.setup());
+  }
 }
 
 std::optional<float> Desk::solving() const { return solver_ ? std::optional(solver_->progress()) : std::nullopt; }
@@ -54,18 +59,16 @@ bool Desk::has_target() const {
   return loop.solved() ? loop.solved()->solution.world_target >= 0 : loop.result().world_target >= 0;
 }
 
-bool Desk::has_anchors() const {
-  return !clicks_.empty() || !loop.options().anchors.empty() || loop.has_saved_anchors();
-}
+bool Desk::has_anchors() const { return !clicks_.empty() || loop.has_anchors(); }
 
 bool Desk::on_target() const {
   return model_index() < loop.first_anchor() || (model_index() == 0 && has_target() && !has_anchors());
 }
 
 bool Desk::places_anchor(bool another) const {
-  if (!loop.has_frame() || drafting() || loop.options().track == TrackMode::kTarget) return false;
+  if (!loop.has_frame() || drafting() || loop.setup().track == TrackMode::kTarget) return false;
   // Live, the map skips frames while a target is followed.
-  if (has_target() && !loop.solved_frame() && loop.options().anchors.empty()) return false;
+  if (has_target() && !loop.solved_frame() && loop.setup().anchors.empty()) return false;
   return another ? loop.models().size() < loop.first_anchor() + kMaxAnchors : !on_target();
 }
 
@@ -98,14 +101,14 @@ void Desk::place_anchor(Vec2 pixel, bool another) {
     const auto index = static_cast<int>(content - loop.first_anchor());
     loop.expect_anchors(index + 1);
     selected_model = content;
-    model().placement.shift_m = {};
+    model().choice.placement.shift_m = {};
     std::vector<PixelDepth> depths = loop.depths_about(pixel);
     Click& click = clicks_[index] = {seconds, pixel, {}};
     if (const std::optional<std::size_t> frame = loop.solved_frame()) {
       click.depths = std::exchange(depths, {});
       for (PixelDepth& depth : click.depths) depth.distance *= loop.solved()->solution.frames[*frame].inverse_depth;
     }
-    loop.tracker().place_anchor(index, pixel, depths);
+    loop.place_anchor(index, pixel, depths);
     if (loop.solved()) loop.use_solved(with_clicks(*loop.solved(), {{index, click}}));
   });
 }

@@ -48,20 +48,21 @@ void Desk::make_target() {
     const Camera camera = loop.camera();
     Picture picture =
         cut_rectangle({camera.width, camera.height, loop.tracker().read_frame()}, camera, draft.corners, aspect);
-    use_target(to_target("your target", std::move(picture), draft.width_cm / 100));
+    use_target(to_target(kMadeTargetName, std::move(picture), draft.width_cm / 100));
     target_draft.reset();
   });
 }
 
-void Desk::use_target(Target picture) {
-  if (loop.options().track == TrackMode::kRotation) throw UsageError("--track rotation does not look for a target");
-  if (!(picture.width_m >= kMinTargetWidthM && picture.width_m <= kMaxTargetWidthM))
-    throw FileError(picture.name, "the width must be from 0.1 cm to 1000 m");
-  require_size(picture.name, picture.width, picture.height);
-  const std::string faults = target_faults(picture);
-  Setup setup = loop.setup();
-  setup.targets = {std::move(picture)};
-  change(std::move(setup));
+void Desk::use_target(Target target, bool beside) {
+  if (loop.setup().track == TrackMode::kRotation) throw UsageError("--track rotation does not look for a target");
+  if (!(target.width_m >= kMinTargetWidthM && target.width_m <= kMaxTargetWidthM))
+    throw FileError(target.name, "the width must be from 0.1 cm to 1000 m");
+  if (!target.markers) require_size(target.name, target.width, target.height);
+  const std::string faults = target.markers ? "" : target_faults(target);
+  std::vector<Target> targets = beside ? loop.setup().targets : std::vector<Target>();
+  const std::size_t kept = targets.size();
+  targets.push_back(std::move(target));
+  use_targets(std::move(targets), kept);
   if (!faults.empty()) warn(faults);
 }
 
@@ -103,8 +104,7 @@ void Desk::print_board() {
   later("", [this] {
     if (!calibration_draft) return;
     const Chessboard board = calibration_draft->board();
-    save_sheet(saver, "board.pdf",
-               {board, fmt::format("--board {}x{}:{:g}", board.columns, board.rows, board.square_m), kPapers[0]});
+    save_sheet(saver, "board.pdf", {board, "--board " + format_chessboard(board), kPapers[0]});
   });
 }
 

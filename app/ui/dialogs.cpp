@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include "cli/report.hpp"
 #include "target/target_file.hpp"
 #include "ui/parts.hpp"
 #include "ui/widgets.hpp"
@@ -12,7 +13,7 @@ void ask_for_file(Ui& ui, FileDialog& dialog) {
   if (!choice) return;
   if (!choice->empty()) {
     ui.desk.open(*choice, dialog.kind());
-    if (dialog.kind() != FileKind::kSaveFolder) ui.desk.settings.open_folder = dialog.folder();
+    if (!is_for_saving(dialog.kind())) ui.desk.settings.open_folder = dialog.folder();
   }
   ui.file_dialog.reset();
 }
@@ -34,47 +35,90 @@ void ask_for_webcam(Ui& ui, const std::vector<Webcam>& webcams) {
   if (again) ui.webcams = list_webcams();
 }
 
-bool show_as_model_button(bool highlighted) {
-  const bool pressed = button("Use as the model", 0, highlighted);
+/// Returns whether it was answered, or cancelled. A `video` is most likely meant as the model.
+bool ask_model_or_source(Ui& ui, const std::string& path, bool video) {
+  const bool show = button("Use as the model", 0, video) || (video && ui.take(Key::kEnter));
   tooltip("Lays it on the target or the anchor");
-  return pressed;
+  ImGui::SameLine();
+  const bool view = button("View it instead");
+  tooltip(video ? "Takes it as the camera's video" : "Takes it as the camera's picture");
+  ImGui::SameLine();
+  if (show || view) ui.desk.open(path, show ? FileKind::kModel : FileKind::kSource);
+  return button("Cancel") || ui.take(Key::kEscape) || show || view;
 }
 
-void ask_about_picture(Ui& ui) {
-  const std::string path = ui.desk.pictures.front();
-  paragraph(std::filesystem::path(path).filename());
+/// Returns whether it is to be tracked.
+bool ask_to_track(Ui& ui, const std::string& path) {
   aside("To track it, type the width of the real thing.");
   if (!ui.picture_width_cm) ImGui::SetKeyboardFocusHere();
   float width = ui.picture_width_cm.value_or(100 * width_in_name(path).value_or(kDefaultTargetWidthM));
   ImGui::SetNextItemWidth(scaled(120));
   ImGui::InputFloat("Width, cm", &width, 0, 0, "%g");
   ui.picture_width_cm = width;
+  bool add = false;
+  if (!ui.desk.loop.setup().targets.empty()) {
+    ImGui::SameLine();
+    add = button("Add it to the targets");
+  }
   const bool track = button("Track it", 0, true) || ui.take(Key::kEnter);
+  tooltip("As the only target");
   ImGui::SameLine();
-  const bool view = button("View it instead");
-  tooltip("Takes it as the camera's picture");
-  ImGui::SameLine();
-  const bool show = show_as_model_button(false);
-  ImGui::SameLine();
-  if (!button("Cancel") && !ui.take(Key::kEscape) && !track && !view && !show) return;
-  if (show) ui.desk.open(path, FileKind::kModel);
-  if (track) ui.desk.open_target(path, width / 100);
-  if (view) ui.desk.open(path, FileKind::kSource);
+  if (track || add) ui.desk.open_target(path, width / 100, add);
+  return track || add;
+}
+
+void ask_about_file(Ui& ui, bool video) {
+  const std::string path = ui.desk.pictures.front();
+  paragraph(std::filesystem::path(path).filename());
+  const bool tracked = !video && ask_to_track(ui, path);
+  if (!ask_model_or_source(ui, path, video) && !tracked) return;
   ui.desk.pictures.pop_front();
   ui.picture_width_cm.reset();
 }
 
-void ask_about_video(Ui& ui) {
-  const std::string path = ui.desk.pictures.front();
-  paragraph(std::filesystem::path(path).filename());
-  const bool show = show_as_model_button(true) || ui.take(Key::kEnter);
+void ask_for_marker(Ui& ui, MarkerDraft& draft) {
+  const std::vector<MarkerDictionary>& all = marker_dictionaries();
+  const auto name = [&](std::size_t i) {
+    return std::string(all[i].is_apriltag ? "apriltag:" : "aruco:") + all[i].name;
+  };
+  ImGui::PushItemWidth(scaled(190));
+  if (ImGui::BeginCombo("Dictionary", name(draft.dictionary).c_str())) {
+    for (std::size_t i = 0; i < all.size(); ++i) {
+      if (list_row(name(i), i == draft.dictionary)) draft.dictionary = i;
+    }
+    ImGui::EndCombo();
+  }
+  if (ImGui::IsWindowAppearing()) ImGui::SetKeyboardFocusHere();
+  ImGui::InputText("Id, as 7, 0-9 or all", draft.ids.data(), draft.ids.size(), ImGuiInputTextFlags_AutoSelectAll);
+  ImGui::InputFloat("Side of the black square, cm", &draft.side_cm, 0, 0, "%g");
+  ImGui::PopItemWidth();
+  const bool add = button("Add it", 0, true) || ui.take(Key::kEnter);
   ImGui::SameLine();
-  const bool view = button("View it instead");
-  tooltip("Takes it as the camera's video");
+  if (add)
+    ui.desk.add_markers(fmt::format("{}:{}:{:g}", name(draft.dictionary), draft.ids.data(), draft.side_cm / 100));
+  if (button("Cancel") || ui.take(Key::kEscape) || add) ui.marker.reset();
+}
+
+void ask_question(Ui& ui, const Question& question) {
+  const std::string file = std::filesystem::path(question.subject).filename();
+  const bool offers = question.kind == Question::Kind::kSave;
+  bool save = false;
+  bool go_on = false;
+  if (offers) {
+    paragraph(file.empty() ? "Save the scene, so that it can be opened again?" : "Save the changes to " + file + "?");
+    save = button("Save", 0, true) || ui.take(Key::kEnter);
+    ImGui::SameLine();
+    go_on = button("Don't save  (D)") || ui.take('d') || ui.take('D');
+  } else {
+    const bool replaces = question.kind == Question::Kind::kReplace;
+    paragraph(replaces ? file + " is there already. Replace it?"
+                       : "This scene's source is on the network. Open " + display_name(question.subject) + "?");
+    go_on = button(replaces ? "Replace it  (Y)" : "Open it  (Y)") || ui.take('y') || ui.take('Y');
+  }
   ImGui::SameLine();
-  if (!button("Cancel") && !ui.take(Key::kEscape) && !show && !view) return;
-  if (show || view) ui.desk.open(path, show ? FileKind::kModel : FileKind::kSource);
-  ui.desk.pictures.pop_front();
+  if (button("Cancel") || ui.take(Key::kEscape)) ui.desk.question.reset();
+  if (save) ui.save_scene();
+  if (go_on) ui.desk.go_on();
 }
 
 void show_help(Ui& ui) {
@@ -96,7 +140,8 @@ void show_help(Ui& ui) {
       "target, click a surface to stand it there. Shift and a click add another.");
   paragraph("On the panorama and the outside view: drag and scroll. A double click undoes both.");
   paragraph(
-      "Drop a video, a folder of photos, a picture to track, a model or a calibration anywhere on the window. While "
+      "Drop a video, a folder of photos, a scene, a picture to track, a model or a calibration anywhere on the window. "
+      "While "
       "the Model tab is open, a video can also become the model.");
   if (button("Close") || ui.take(Key::kEscape) || ui.take(Key::kF1) || ui.take(Key::kEnter)) ui.help = false;
 }
@@ -111,8 +156,16 @@ void show_dialogs(Ui& ui) {
     fill();
     ImGui::EndPopup();
   };
-  dialog("Open", ui.file_dialog.has_value(), 680, 500, [&] {
-    if (ui.file_dialog) ask_for_file(ui, *ui.file_dialog);
+  const bool saves = ui.file_dialog && ui.file_dialog->kind() == FileKind::kSceneToSave;
+  dialog(saves ? "Save the scene###file" : "Open###file", saves || (ui.file_dialog && !ui.desk.question), 680, 500,
+         [&] {
+           if (ui.file_dialog) ask_for_file(ui, *ui.file_dialog);
+         });
+  dialog("The scene", ui.desk.question.has_value(), 440, 0, [&] {
+    if (ui.desk.question) ask_question(ui, *ui.desk.question);
+  });
+  dialog("A marker", ui.marker.has_value(), 440, 0, [&] {
+    if (ui.marker) ask_for_marker(ui, *ui.marker);
   });
   dialog("Choose a camera", ui.webcams.has_value(), 480, 0,
          [&] { ask_for_webcam(ui, ui.webcams.value_or(std::vector<Webcam>())); });
@@ -120,8 +173,8 @@ void show_dialogs(Ui& ui) {
   const auto waits = [&](FileKind kind) {
     return !ui.desk.pictures.empty() && kind_of_file(ui.desk.pictures.front()) == kind;
   };
-  dialog("A video", waits(FileKind::kSource), 420, 0, [&] { ask_about_video(ui); });
-  dialog("A picture", waits(FileKind::kPicture), 480, 0, [&] { ask_about_picture(ui); });
+  dialog("A video", waits(FileKind::kSource), 420, 0, [&] { ask_about_file(ui, true); });
+  dialog("A picture", waits(FileKind::kPicture), 480, 0, [&] { ask_about_file(ui, false); });
 }
 
 }  // namespace orrery::app

@@ -24,6 +24,7 @@ bool is_listed(const std::string& name, FileKind wanted) {
   const FileKind kind = kind_of_file(name);
   const bool video = kVideos.contains(lower_case_extension(name));
   if (wanted == FileKind::kModel && (video || kind == FileKind::kPicture)) return true;
+  if (wanted == FileKind::kSceneToSave) return kind == FileKind::kScene;
   if (wanted != FileKind::kAny) return kind == wanted;
   return kind != FileKind::kSource || video;
 }
@@ -33,7 +34,8 @@ const char* prompt_for(FileKind kind) {
   if (kind == FileKind::kModel) return "A model (.glb or .gltf), an image or a video";
   if (kind == FileKind::kCalibration) return "A calibration: .yml, .xml, .json, or COLMAP's cameras.txt";
   if (kind == FileKind::kSaveFolder) return "The folder for saved files";
-  return "A video, a folder of photos, a picture to track, a model or a calibration";
+  if (kind == FileKind::kSceneToSave) return "The name to save the scene under";
+  return "A video, a folder of photos, a scene, a picture to track, a model or a calibration";
 }
 
 }  // namespace
@@ -60,6 +62,8 @@ void FileDialog::enter(const fs::path& folder) {
   std::ranges::sort(entries_, {},
                     [](const Entry& entry) { return std::pair(!entry.is_folder, natural_key(entry.name)); });
   typed_.fill(0);
+  if (kind_ == FileKind::kSceneToSave)
+    unused_name_like(folder_ / "scene.orrery").filename().string().copy(typed_.data(), typed_.size() - 1);
   focus_ = true;
 }
 
@@ -78,7 +82,7 @@ std::optional<std::string> FileDialog::show_entries() {
   ImGui::PushID(folder_.c_str());  // So that each folder starts at its top.
   ImGui::BeginChild("entries", {0, -ImGui::GetFrameHeightWithSpacing()}, true);
   if (!problem_.empty()) paragraph(problem_, kBadColour);
-  if (problem_.empty() && entries_.empty()) aside("There is nothing here to open.");
+  if (problem_.empty() && entries_.empty() && !is_for_saving(kind_)) aside("There is nothing here to open.");
   ImGuiListClipper clipper;
   for (clipper.Begin(static_cast<int>(entries_.size())); clipper.Step();) {
     for (int i = clipper.DisplayStart; i < clipper.DisplayEnd; ++i) {
@@ -105,8 +109,9 @@ std::optional<std::string> FileDialog::show() {
   ImGui::TextUnformatted(folder_.c_str());
   if (std::exchange(focus_, false)) ImGui::SetKeyboardFocusHere();
   ImGui::SetNextItemWidth(row_share(1));
-  const bool entered = ImGui::InputTextWithHint("##path", "Or type a path or a stream's URL, and press Enter",
-                                                typed_.data(), typed_.size(), ImGuiInputTextFlags_EnterReturnsTrue);
+  const bool entered =
+      ImGui::InputTextWithHint("##path", "Or type a path or a stream's URL, and press Enter", typed_.data(),
+                               typed_.size(), ImGuiInputTextFlags_EnterReturnsTrue | ImGuiInputTextFlags_AutoSelectAll);
   const std::optional<std::string> clicked = show_entries();
   if (button("Cancel")) return "";
   const bool takes_folder = kind_ == FileKind::kSaveFolder || (kind_ == FileKind::kAny && has_images_);
@@ -114,7 +119,7 @@ std::optional<std::string> FileDialog::show() {
   if (takes_folder && (button(kind_ == FileKind::kAny ? "Play this folder's photos" : "Save in this folder", 0, true) ||
                        (entered && typed_[0] == 0)))
     return folder_;
-  if (entered) return follow(typed_.data());
+  if ((kind_ == FileKind::kSceneToSave && button("Save", 0, true)) || entered) return follow(typed_.data());
   return clicked ? follow(*clicked) : std::nullopt;
 }
 

@@ -11,6 +11,8 @@
 
 namespace orrery::app {
 
+inline bool is_for_saving(FileKind kind) { return kind == FileKind::kSaveFolder || kind == FileKind::kSceneToSave; }
+
 class FileDialog {
  public:
   /// It starts in `folder`, or else in the current one.

@@ -10,15 +10,17 @@ void run_interactive(Window& window, Panels& panels, Desk& desk, const std::func
   Clock::time_point last_stored = Clock::now();
   bool busy = true;
   bool stale = false;  // The frame that is shown may not have taken up every change.
-  while (!window.closed() && !desk.quits && !desk.loop.must_stop()) {
+  while (!desk.quits && !desk.loop.must_stop()) {
     window.set_fullscreen(desk.fullscreen);
     const bool input = window.poll(busy ? 0 : 0.003);
+    if (window.take_close_request()) desk.quit();
     stale = desk.poll() || input || stale;
-    if (desk.loop.must_stop()) return;
+    if (desk.quits || desk.loop.must_stop()) return;
     const std::optional<SourceFrame> frame = desk.due_frame();
     const render::Size size = window.size();
     busy = frame.has_value();
     if (size.empty()) {
+      if (desk.question) window.restore();
       desk.show(frame, std::nullopt, false);
       continue;
     }

@@ -75,7 +75,7 @@ void show_panorama_view(Ui& ui, const render::Rect& area) {
   FrameLoop& loop = ui.desk.loop;
   if (loop.result().panorama.keyframes == 0) {
     return caption(area, caption_corner(area),
-                   loop.options().track == TrackMode::kTarget
+                   loop.setup().track == TrackMode::kTarget
                        ? "--track target builds no panorama"
                        : "The panorama starts with the first view that has detail");
   }

@@ -47,7 +47,7 @@ void place_views(Desk& desk, render::WindowDrawing& drawing) {
   const SourceInfo& source = desk.loop.source();
   const Size frame{greater(static_cast<int>(std::lround(source.format.width * source.pixel_aspect)), 1),
                    source.format.height};
-  const bool has_panorama = desk.loop.options().track != TrackMode::kTarget;
+  const bool has_panorama = desk.loop.setup().track != TrackMode::kTarget;
   drawing.depth = desk.view() == View::kDepth;
   if (desk.view() == View::kAr || drawing.depth) drawing.view = fit(frame, drawing.stage);
   if (desk.view() == View::kPanorama) drawing.panorama = drawing.stage;

@@ -11,6 +11,13 @@ namespace orrery::app {
 
 enum class Tab { kScene, kModel, kTracking };
 
+/// While markers are being named.
+struct MarkerDraft {
+  std::size_t dictionary = 0;
+  std::array<char, 16> ids{'0'};
+  float side_cm = 5;
+};
+
 /// What the parts keep between frames, beside the desk.
 struct Ui {
   explicit Ui(Desk& own) : desk(own) {}
@@ -21,16 +28,22 @@ struct Ui {
   std::optional<FileDialog> file_dialog;
   std::optional<std::vector<Webcam>> webcams;  ///< While one is being chosen.
   std::optional<float> picture_width_cm;       ///< While the first of the desk's pictures is asked about.
+  std::optional<MarkerDraft> marker;
   bool help = false;
   bool on_notice = false;       ///< The pointer is.
   std::size_t held_corner = 0;  ///< Of a target's draft: the one that is dragged, or that would be.
   std::vector<float> stage_ms;  ///< Smoothed, to be readable.
 
-  bool in_dialog() const { return file_dialog || webcams || help || !desk.pictures.empty(); }
+  bool in_dialog() const { return file_dialog || webcams || marker || help || desk.question || !desk.pictures.empty(); }
   /// Whether that key was pressed. No other part then gets it.
   bool take(char32_t code) { return key == Key{code} && std::exchange(key, {}).code != 0; }
   void browse(FileKind kind) {
-    file_dialog.emplace(kind, kind == FileKind::kSaveFolder ? desk.settings.save_folder : desk.settings.open_folder);
+    file_dialog.emplace(kind, is_for_saving(kind) ? desk.settings.save_folder : desk.settings.open_folder);
+  }
+  /// To its file, or else to one that is asked for.
+  void save_scene() {
+    if (desk.scene_path().empty()) return browse(FileKind::kSceneToSave);
+    desk.save_scene(desk.scene_path());
   }
 };
 

@@ -78,6 +78,7 @@ void Saver::start(Export kind) {
   // A clip's own solution has all its frames, whichever were played.
   const std::shared_ptr<const SolvedClip> clip = loop_.solved();
   std::shared_future<Solution> solving;
+  if (!clip && !loop_.has_history()) throw std::runtime_error(std::string("Nothing is exported: ") + kHistoryIsGone);
   if (!clip) solving = loop_.tracker().solve_async();
   save(example, [kind, clip, solving, setup = loop_.shot_setup(),
                  journal = clip ? clip->journal : loop_.journal()](const std::string& path) {
@@ -112,7 +113,8 @@ void Saver::poll() {
       std::ranges::find_if(requested_, [&](Export kind) { return kind != Export::kPanorama || !blending(); });
   if (next == requested_.end()) return;
   const Export kind = *next;
-  if ((kind == Export::kPanorama || !loop_.solved()) && !loop_.tracker().pause_mapping()) return;
+  if ((kind == Export::kPanorama || (!loop_.solved() && loop_.has_history())) && !loop_.tracker().pause_mapping())
+    return;
   requested_.erase(next);
   notices_.attempt([&] { start(kind); });
 }

@@ -26,7 +26,9 @@ void show_target(Ui& ui) {
     fact(fmt::format("{}, {:.4g} cm wide{}", file_name(first.name), 100 * first.width_m,
                      targets.size() > 1 ? fmt::format(", and {} more", targets.size() - 1) : ""));
   }
-  action_button(ui, "Make one from the view...", {'t'}, row_share(1));
+  action_button(ui, "Make from the view...", {'t'});
+  ImGui::SameLine();
+  action_button(ui, "Marker...", {'x'}, ImGui::GetContentRegionAvail().x);
   if (button("Open a picture...", row_share(2))) ui.browse(FileKind::kPicture);
   tooltip("A scan or a photo of something flat");
   ImGui::SameLine();
@@ -92,6 +94,11 @@ void show_scene_tab(Ui& ui) {
   ImGui::Checkbox("Outside view in Side by side", &ui.desk.settings.outside);
   action_button(ui, "Floor, origin and scale...", {'g'}, row_share(1));
   action_button(ui, "Start again", {'n'}, row_share(1));
+  heading("Scene file");
+  fact(ui.desk.scene_path().empty() ? "Not saved" : file_name(ui.desk.scene_path()));
+  action_button(ui, "Save##scene", {'s', true}, row_share(2));
+  ImGui::SameLine();
+  if (button("Save as...", row_share(2))) ui.browse(FileKind::kSceneToSave);
 }
 
 void show_animations(ModelChoice& choice) {
@@ -114,7 +121,7 @@ void show_animations(ModelChoice& choice) {
 
 /// On an anchor, a model is sized by its distance, so its lengths are shares of its width.
 void show_placement(PlacedModel& model, bool in_metres) {
-  Placement& placement = model.placement;
+  Placement& placement = model.choice.placement;
   const auto slider = [](const char* label, float& value, float unit, float low, float high, const char* format,
                          ImGuiSliderFlags flags = 0) {
     float shown = value * unit;

@@ -16,7 +16,11 @@ constexpr float kGoodErrorPx = 1.5F;  // As for `error_scale`.
 
 Status graded(const TrackingResult& state, float error_px, const std::string& what, const char* inliers, float slack,
               const char* cure) {
-  const bool good = state.inliers >= kAmpleInliers &&
+  // A small marker has few patches, and is still known by its code.
+  const bool by_marker = state.state == TrackingState::kTarget && state.world_target >= 0 &&
+                         state.world_target < std::ssize(state.targets) &&
+                         state.targets[state.world_target].marker >= 0;
+  const bool good = (by_marker || state.inliers >= kAmpleInliers) &&
                     error_px <= slack * kGoodErrorPx * error_scale(state.camera.width, state.camera.height);
   return {good ? Status::Health::kGood : Status::Health::kDoubtful,
           fmt::format("Tracking {}: {}", what, good ? "good" : "weak"),

@@ -22,7 +22,7 @@ Status status_of(Desk& desk) {
     return {Status::Health::kDoubtful, "Looking for the saved map's room", "", kFindRoomAdvice};
   const float error_px = desk.loop.shown().error_px;
   const std::vector<Target>& targets = desk.loop.setup().targets;
-  if (targets.empty() || desk.loop.has_saved_map() || desk.loop.options().track == TrackMode::kRotation)
+  if (targets.empty() || desk.loop.has_saved_map() || desk.loop.setup().track == TrackMode::kRotation)
     return describe_tracking(state, error_px, "", desk.loop.footage());
   return describe_tracking(state, error_px,
                            std::filesystem::path(targets.at(greater(state.world_target, 0)).name).filename(),
@@ -32,6 +32,11 @@ Status status_of(Desk& desk) {
 std::string pace_of(Desk& desk) {
   if (const std::vector<std::string> names = desk.saver.under_way(); !names.empty())
     return fmt::format("Saving {}...", fmt::join(names, ", "));
+  if (const SceneSaver* scene = desk.scene_saver()) {
+    if (!scene->awaits_solve()) return "Saving the scene...";
+    return fmt::format("Solving for the saved scene: {:.0f}%. Quit again to go without",
+                       100 * desk.solving().value_or(0));
+  }
   if (desk.target_draft) return "Frozen";
   if (const std::optional<float> share = desk.solving()) return fmt::format("Solving: {:.0f}%", 100 * *share);
   if (desk.loop.queue().ended()) return "Ended";

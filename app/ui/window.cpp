@@ -149,6 +149,7 @@ void Window::listen() {
   GLFWwindow* handle = handle_.get();
   glfwSetWindowUserPointer(handle, this);
   glfwSetCursorPosCallback(handle, [](GLFWwindow* h, double /*x*/, double /*y*/) { of(h); });
+  glfwSetWindowCloseCallback(handle, [](GLFWwindow* h) { of(h); });
   glfwSetWindowRefreshCallback(handle, [](GLFWwindow* h) { of(h); });
   glfwSetFramebufferSizeCallback(handle, [](GLFWwindow* h, int /*width*/, int /*height*/) { of(h); });
   glfwSetScrollCallback(handle, [](GLFWwindow* h, double /*across*/, double down) { of(h).wheel_ += down; });
@@ -197,7 +198,13 @@ float Window::scale() const {
   return across > 0 ? across : 1;
 }
 
-bool Window::closed() const { return glfwWindowShouldClose(handle_.get()) != 0; }
+bool Window::take_close_request() {
+  const bool asked = glfwWindowShouldClose(handle_.get()) != 0;
+  glfwSetWindowShouldClose(handle_.get(), GLFW_FALSE);
+  return asked;
+}
+
+void Window::restore() { glfwRestoreWindow(handle_.get()); }
 
 void Window::set_fullscreen(bool fullscreen) {
   if (fullscreen == windowed_.has_value()) return;

@@ -28,7 +28,10 @@ class Window {
   render::Size size() const;
   /// The desktop's, such as 2 on a dense screen.
   float scale() const;
-  bool closed() const;
+  /// Whether the user has asked to close it, since the last call.
+  bool take_close_request();
+  /// If it is minimised.
+  void restore();
   /// It then covers the monitor that it is on, and hides the pointer.
   void set_fullscreen(bool fullscreen);
 

@@ -94,18 +94,22 @@ class Assembly {
         own.inverse_depth = 1 / norm(own.world_from_camera.translation);
       }
     }
+    const SavedMap* saved = input_.trajectory.saved();
+    std::vector<std::optional<Level>> levels(clip_.maps.size());
+    for (std::size_t i = 0; i < levels.size(); ++i) {
+      if (saved != nullptr && clip_.maps[i].holds_points()) levels[i] = {saved->up, saved->floor};
+    }
     const auto scene = std::make_shared<const SolvedScene>(std::move(clip_.maps), input_.trajectory.tracks().frames(),
-                                                           std::move(links), path.main_map, input_.trajectory.saved());
+                                                           std::move(links), path.main_map, levels);
     solution_.scene = scene;
     scene->find_up(solution_);
-    if (const SavedMap* saved = input_.trajectory.saved())
-      scene->place_saved(*saved, input_.automatic_anchor, solution_);
+    if (saved != nullptr) scene->place_saved(*saved, input_.automatic_anchor, solution_);
     const auto& records = input_.trajectory.anchors();
     for (int i = 0; i < kMaxAnchors; ++i) {
       if (const std::optional<AnchorRecord>& record = records.at(i)) scene->place(i, *record, solution_);
     }
     const bool chosen = std::ranges::any_of(records, [](const auto& record) { return record.has_value(); });
-    const bool inherited = input_.trajectory.saved() != nullptr && !input_.trajectory.saved()->anchors.empty();
+    const bool inherited = saved != nullptr && !saved->anchors.empty();
     if (input_.automatic_anchor && !chosen && !inherited && input_.trajectory.world_target() < 0)
       scene->place_automatically(solution_);
   }

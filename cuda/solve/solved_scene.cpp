@@ -75,12 +75,13 @@ Vec2 pixel_velocity(const Solution& solution, std::size_t frame,
 }
 
 SolvedScene::SolvedScene(std::vector<Reconstruction> maps, std::vector<TrackStore::Frame> tracks,
-                         std::vector<Link> links, std::optional<AlignedMap> main, const SavedMap* saved)
+                         std::vector<Link> links, std::optional<AlignedMap> main,
+                         std::span<const std::optional<Level>> levels)
     : maps_(std::move(maps)), tracks_(std::move(tracks)), links_(std::move(links)), main_(main) {
   for (const Reconstruction& map : maps_) {
     const std::vector<LevelPoint>& points = sure_points_.emplace_back(sure_points(map));
-    levels_.push_back(saved != nullptr && map.holds_points() ? Level{saved->up, saved->floor}
-                                                             : find_level(views_of(map), points));
+    const std::optional<Level>& given = levels[levels_.size()];
+    levels_.push_back(given ? *given : find_level(views_of(map), points));
   }
 }
 

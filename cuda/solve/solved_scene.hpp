@@ -32,10 +32,12 @@ class SolvedScene {
     float unit;  ///< Of its map, in the world's.
   };
 
+  /// Each map has one of the `levels`. Those that are not given are found.
   SolvedScene(std::vector<Reconstruction> maps, std::vector<TrackStore::Frame> tracks, std::vector<Link> links,
-              std::optional<AlignedMap> main, const SavedMap* saved);
+              std::optional<AlignedMap> main, std::span<const std::optional<Level>> levels);
 
   const std::vector<Reconstruction>& maps() const { return maps_; }
+  const std::vector<Level>& levels() const { return levels_; }
   const std::vector<TrackStore::Frame>& tracks() const { return tracks_; }
   const std::vector<Link>& links() const { return links_; }
   const std::optional<AlignedMap>& main() const { return main_; }

@@ -38,6 +38,13 @@ IntrinsicsEstimator Pipeline::first_intrinsics() const {
   return {to_camera(prior.calibration), {prior.focal_deviation, prior.estimate_distortion}, tuning_.intrinsics};
 }
 
+void Pipeline::forget_history() {
+  wait();
+  keeps_history_ = false;
+  trajectory_ = Trajectory(options_.saved_map);
+  solution_.reset();
+}
+
 void Pipeline::reset() {
   wait();
   resume_mapping();
@@ -58,6 +65,7 @@ void Pipeline::reset() {
 void Pipeline::start_afresh() {
   const SavedMap* saved = options_.saved_map.get();
   host_->output = {{.intrinsics = first_intrinsics(), .world = WorldFrame(saved != nullptr)}};
+  keeps_history_ = options_.keep_history;
   trajectory_ = Trajectory(options_.saved_map);
   anchors_ = saved != nullptr ? static_cast<int>(saved->anchors.size()) : 0;
   anchoring_ =
@@ -171,7 +179,7 @@ void Pipeline::conclude_frame() {
   if (mapper_) mapper_->after_frame(frame);
   keep_automatic_anchor();
   offer_view();
-  if (options_.keep_history) record(frame.seconds);
+  if (keeps_history_) record(frame.seconds);
   solution_.reset();
   stage_ms_ = {device_->milliseconds_between(0, 1)};
   for (int part = 0; part < kParts; ++part) {

@@ -36,6 +36,7 @@ class Pipeline {
   void wait();
   TrackingResult result() const;
   std::vector<Rgba> read_frame();
+  void forget_history();
   void reset();
 
   bool place_anchor(int index, Vec2 pixel, std::span<const PixelDepth> depths = {});
@@ -139,6 +140,7 @@ class Pipeline {
   std::unique_ptr<RotationMapper> rotation_mapper_;
   std::unique_ptr<PanoramaBuilder> panorama_;
   std::unique_ptr<Mapper> mapper_;
+  bool keeps_history_ = false;
   Trajectory trajectory_;
   std::optional<Solution> solution_;  ///< Of that trajectory, once it has been asked for.
 

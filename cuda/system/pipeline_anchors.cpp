@@ -21,7 +21,7 @@ bool Pipeline::place_anchor(int index, Vec2 pixel, std::span<const PixelDepth> d
   anchoring_ = Anchoring::kChosen;
   if (mapper_) mapper_->want_spot(false);
   const bool placed = put_anchor(index, pixel, false, depths);
-  if (options_.keep_history)
+  if (keeps_history_)
     trajectory_.place_anchor(index, pixel,
                              maps_frame() ? tracking_.frontend()->anchor_sightings().at(index) : std::nullopt);
   solution_.reset();

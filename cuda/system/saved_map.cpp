@@ -3,24 +3,10 @@
 #include <algorithm>
 
 #include "library/arguments.hpp"
-#include "math/vector.hpp"
+#include "math/plausible.hpp"
 #include "orrery/anchor.hpp"
 
 namespace orrery {
-namespace {
-
-// Each is false for what is not a number.
-constexpr float kLargestLength = 1e9F;
-bool is_length(float value) { return value >= 1 / kLargestLength && value <= kLargestLength; }
-bool is_place(Vec3 point) { return norm(point) <= kLargestLength; }
-bool is_direction(Vec3 axis) { return std::abs(norm(axis) - 1) < 1e-3F; }
-bool is_pose(const Rigid& pose) {
-  const Mat3& r = pose.rotation;
-  return is_place(pose.translation) && is_direction(r.x) && is_direction(r.y) && is_direction(r.z) &&
-         norm(cross(r.x, r.y) - r.z) < 1e-2F;
-}
-
-}  // namespace
 
 void SavedMap::validate() const {
   const Arguments arguments("SavedMap");

@@ -110,8 +110,11 @@ Solution Tracker::solve(SolveFor wanted) { return pipeline_->solve(wanted); }
 
 SavedMap Tracker::save_map(const Solution& solution) {
   pipeline_->wait();
+  const std::vector<Trajectory::Entry>& entries = pipeline_->trajectory().entries();
+  const std::size_t count = solution.frames.size();
   Arguments("Tracker::save_map")
-      .require(solution.frames.size() == pipeline_->trajectory().entries().size(),
+      .require(count == 0 ? entries.empty()
+                          : count <= entries.size() && solution.frames.back().time == entries[count - 1].time,
                "the solution is not of this tracker's frames");
   return orrery::save_map(solution, pipeline_->copy_atlas().sparse);
 }
@@ -136,6 +139,8 @@ std::future<Panorama> Tracker::stitch_async(Projection projection, int turn_widt
   check_stitch("Tracker::stitch_async", projection, turn_width);
   return pipeline_->stitch_async(projection, turn_width);
 }
+
+void Tracker::forget_history() { pipeline_->forget_history(); }
 
 void Tracker::reset() { pipeline_->reset(); }
 

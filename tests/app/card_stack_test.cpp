@@ -17,7 +17,8 @@ TEST_CASE_FIXTURE(Footage, "no kernel of a drawn frame has a large stack") {
                           .headless = true};
   options.outputs = {.record = sandbox / "view.mp4"};
   options.one_pass = true;
-  app::FrameLoop loop(options, app::read_setup(options), app::open_run_source(options.source, options));
+  const app::Setup setup = app::read_setup(options);
+  app::FrameLoop loop(options, setup, app::open_run_source(setup, options));
   for (int i = 0; i < 4; ++i)
     loop.process(loop.queue().next(std::chrono::minutes(1)).value_or(app::SourceFrame{}), std::nullopt);
   std::size_t bytes = 0;

@@ -118,7 +118,7 @@ int counted_frame(Rgba colour) { return (channel(colour, 0) - 10) / 20; }
 /// On a target of 0.4 by 0.2 m.
 void check_box(const app::ModelChoice& choice, const app::Placement& placement, glm::vec3 low, glm::vec3 high) {
   app::PlacedModel placed(choice, {0.4F, 0.2F});
-  placed.placement = placement;
+  placed.choice.placement = placement;
   const render::Box box = render::pose_model(*choice.model, placed.content({}).target_from_model, 0, 0).box;
   CHECK(glm::distance(box.low, low) < 1e-5F);
   CHECK(glm::distance(box.high, high) < 1e-5F);

@@ -6,71 +6,14 @@
 
 #include "formats/calibration.hpp"
 #include "support/chessboards.hpp"
-#include "support/environment.hpp"
 #include "support/models.hpp"
+#include "support/offscreen.hpp"
 #include "support/walks.hpp"
 #include "target/target_file.hpp"
-#include "ui/panels.hpp"
 #include "ui/status.hpp"
 
 namespace orrery::test {
 namespace {
-
-class Offscreen {
- public:
-  Offscreen(const Sandbox& sandbox, const app::RunOptions& options, bool solves_clips = false)
-      : settings_{.save_folder = sandbox / ""},
-        loop_(on_backend(options), app::read_setup(options), app::open_run_source(options.source, options),
-              [this] { return render::DeviceOptions{.validation_messages = &messages_}; }),
-        desk(loop_, settings_, notices_, solves_clips),
-        panels_(desk) {}
-  Offscreen(const Offscreen&) = delete;
-  Offscreen& operator=(const Offscreen&) = delete;
-  ~Offscreen() { CHECK(messages_ == 0); }
-
-  void run_until(const std::function<bool()>& condition) {
-    REQUIRE(eventually([&] {
-      desk.poll();
-      const std::optional<app::SourceFrame> frame = desk.due_frame();
-      desk.show(frame, panels_.build({640, 480}), true);
-      return condition();
-    }));
-  }
-
-  void play_to_the_end() {
-    run_until([&] { return loop_.queue().ended(); });
-  }
-
-  /// Waits for a notice that holds this text, and dismisses it.
-  app::Notice told(const std::string& text) {
-    app::Notice found{};
-    run_until([&] {
-      for (const app::Notice& notice : notices_.current()) found = has(notice.text, text) ? notice : found;
-      return !found.text.empty();
-    });
-    notices_.dismiss(found.text);
-    return found;
-  }
-
-  const TrackingResult& state() const { return loop_.result(); }
-
- private:
-  static app::RunOptions on_backend(app::RunOptions options) {
-    options.backend = backend() == "cuda" ? BackendKind::kCuda : BackendKind::kCpu;
-    return options;
-  }
-
-  std::atomic<int> messages_ = 0;
-  app::Notices notices_;
-  app::Settings settings_;
-  app::FrameLoop loop_;
-
- public:
-  app::Desk desk;
-
- private:
-  app::Panels panels_;
-};
 
 app::Quad poster_corners(const Camera& camera, const Rigid& pose) {
   const auto corner = [&](float x, float y) {
@@ -108,6 +51,12 @@ TEST_CASE("the status says what is tracked and how well, or why nothing is and w
         "Tracking book.png: good");
   CHECK(app::describe_tracking(state, 0.2F, "book.png", app::Footage::kBeingFilmed).detail ==
         "150 patches agree, to 0.20 px");
+  TrackingResult small = state;
+  small.inliers = 12;
+  small.targets = {{.seen = true}};
+  CHECK(has(app::describe_tracking(small, 0.2F, "it", app::Footage::kBeingFilmed).headline, "weak"));
+  small.targets[0].marker = 7;
+  CHECK(has(app::describe_tracking(small, 0.2F, "it", app::Footage::kBeingFilmed).headline, "good"));
   state.inliers = 12;
   CHECK(app::describe_tracking(state, 0.2F, "", app::Footage::kBeingFilmed).headline ==
         "Tracking the built-in target: weak");

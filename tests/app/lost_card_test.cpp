@@ -19,7 +19,8 @@ TEST_CASE_FIXTURE(Footage, "when CUDA fails, the run still writes what the host 
   options.outputs = {
       .record = sandbox / "view.mp4", .trajectory = sandbox / "path.tum", .camera = sandbox / "saved.yml"};
   options.one_pass = true;
-  app::FrameLoop loop(options, app::read_setup(options), app::open_run_source(options.source, options));
+  const app::Setup setup = app::read_setup(options);
+  app::FrameLoop loop(options, setup, app::open_run_source(setup, options));
   const auto step = [&] {
     loop.process(loop.queue().next(std::chrono::minutes(1)).value_or(app::SourceFrame{}), std::nullopt);
   };

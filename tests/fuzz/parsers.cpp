@@ -9,6 +9,8 @@
 #include "formats/json.hpp"
 #include "formats/map_file.hpp"
 #include "formats/matches.hpp"
+#include "formats/scene_file.hpp"
+#include "formats/solve_file.hpp"
 #include "media/model_file.hpp"
 #include "model/pose.hpp"
 #include "target/markers.hpp"
@@ -56,17 +58,53 @@ void feed_gltf(const std::string& bytes) {
     render::pose_model(model, fit, animation, 0.07);
 }
 
-/// Hardly any change gets past the checksum, so the body is also given a header that suits it.
+/// Hardly any change gets past a checksum, so the body is also given a header that suits it.
+void feed_sealed(const std::string& bytes, std::string (*with_body)(std::string_view),
+                 void (*feed)(const std::string&)) {
+  try {
+    feed(with_body(bytes.substr(std::min(with_body("").size(), bytes.size()))));
+  } catch (const app::FileError&) {
+    // The bytes as they are decide whether they are accepted.
+  }
+  feed(bytes);
+}
+
 void feed_map(const std::string& bytes) {
-  const std::size_t header = app::map_with_body("").size();
-  const std::string mended = app::map_with_body(bytes.substr(std::min(header, bytes.size())));
-  for (const std::string& file : {mended, bytes}) {
-    try {
-      const std::string written = app::format_map(app::parse_map(file, "file"));
-      expect(written.size() == file.size(), "it is written otherwise");
-    } catch (const app::FileError&) {
-      if (file == bytes) throw;
-    }
+  feed_sealed(bytes, app::map_with_body, [](const std::string& file) {
+    expect(app::format_map(app::parse_map(file, "file")).size() == file.size(), "it is written otherwise");
+  });
+}
+
+/// As the window and the exports do.
+void use_solution(Solution solution) {
+  const std::size_t last = solution.frames.size() - 1;
+  const Vec2 pixel{solution.camera.cx, solution.camera.cy};
+  for (const std::size_t frame : {std::size_t{0}, last / 2, last}) {
+    solution.surface_at(frame, pixel);
+    solution.place_anchor(1, frame, pixel);
+  }
+  solution.map_seen_from(solution.mapped_frames());
+  try {
+    solution.set_world({.level = true, .origin = FramePixel{last, pixel}});
+  } catch (const std::runtime_error&) {
+    // The footage need not tell that.
+  }
+}
+
+void feed_solve(const std::string& bytes) {
+  feed_sealed(bytes, app::solve_with_body, [](const std::string& file) {
+    const app::KeptSolve solve = app::parse_solve(file, "file");
+    expect(app::format_solve(solve).size() == file.size(), "it is written otherwise");
+    use_solution(solve.solution);
+  });
+}
+
+void feed_scene(const std::string& bytes) {
+  const std::string written = app::format_scene(app::parse_scene(bytes, "file"));
+  try {
+    expect(app::format_scene(app::parse_scene(written, "file")) == written, "it reads back otherwise");
+  } catch (const app::FileError& error) {
+    throw std::logic_error(error.what());
   }
 }
 
@@ -111,7 +149,8 @@ void feed_words(const std::string& bytes) {
 }  // namespace
 
 bool feed_parser(const std::string& parser, const std::string& bytes) {
-  constexpr std::array kFeeds{feed_calibration, feed_gltf, feed_map, feed_matches, feed_settings, feed_words};
+  constexpr std::array kFeeds{feed_calibration, feed_gltf,     feed_map,   feed_matches,
+                              feed_scene,       feed_settings, feed_solve, feed_words};
   try {
     kFeeds.at(std::ranges::find(kParsers, parser) - kParsers.begin())(bytes);
     return true;

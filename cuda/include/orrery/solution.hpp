@@ -4,6 +4,8 @@
 #include <memory>
 #include <optional>
 #include <span>
+#include <string>
+#include <string_view>
 #include <vector>
 
 #include "orrery/map.hpp"
@@ -106,6 +108,11 @@ struct Solution {
   std::vector<std::size_t> mapped_frames() const;
   /// `map`, with some of those as its keyframes, and the points that two of them see. An `id` is the frame's index.
   Map map_seen_from(std::span<const std::size_t> views) const;
+
+  /// To keep it between runs, on either back end. The bytes have a version, and no checksum.
+  std::string to_bytes() const;
+  /// Throws std::invalid_argument with the cause, unless they are whole and sound.
+  static Solution from_bytes(std::string_view bytes);
 };
 
 }  // namespace orrery

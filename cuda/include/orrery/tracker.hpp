@@ -64,7 +64,7 @@ class Tracker {
   void settle();
   /// Solves all frames anew from their tracks, which may take seconds. The result is kept until the next frame.
   Solution solve(SolveFor wanted = SolveFor::kMap);
-  /// For `TrackerOptions::saved_map`: the world of a solution of all frames so far, with its anchors. It extends the
+  /// For `TrackerOptions::saved_map`: the world of a solution since the last reset, with its anchors. It extends the
   /// map that the tracker started from. Throws std::runtime_error if the frames gave no map, or never showed that one.
   SavedMap save_map(const Solution& solution);
   /// The poses and the camera as they were tracked, with no map. It works even after CUDA has failed.
@@ -84,6 +84,8 @@ class Tracker {
   /// can ask between frames until it is so.
   bool pause_mapping();
 
+  /// Frees the frames' tracks, and goes on as without `keep_history` until the next reset. No live result changes.
+  void forget_history();
   /// Forgets all frames, and what they told of the camera. The targets and a saved map stay, and all other anchors go.
   void reset();
 
