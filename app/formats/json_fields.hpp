@@ -6,6 +6,7 @@
 #include <nlohmann/json.hpp>
 
 #include <algorithm>
+#include <cmath>
 #include <optional>
 #include <set>
 
@@ -93,8 +94,9 @@ class FieldReader {
     const OrderedJson* own = find(key);
     if (own == nullptr) return;
     constexpr bool kWhole = std::is_integral_v<T>;
-    if (!(kWhole ? own->is_number_integer() : own->is_number()) || own->get<double>() < low ||
-        own->get<double>() > high)
+    const double given = own->is_number() ? own->get<double>() : std::nan("");
+    const bool whole = own->is_number_integer() || (std::abs(given) < 0x1p53 && given == std::floor(given));
+    if (!(given >= low && given <= high) || (kWhole && !whole))
       refuse(key, fmt::format("must be a {}number from {:g} to {:g}", kWhole ? "whole " : "", low, high));
     value = own->get<T>();
   }

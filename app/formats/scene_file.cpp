@@ -189,7 +189,7 @@ SceneFile parse_scene(std::string_view text, const std::string& name) {
     std::string checksum;
     FieldReader::read(json, "", [&](FieldReader& fields) {
       int version = 0;
-      fields.number(kSceneVersionKey, version, 1, INT32_MAX);
+      fields.number(kSceneVersionKey, version, 1, 9999);
       if (version != kSceneVersion) {
         throw FileError(name, fmt::format("the scene has version {}, and this Orrery reads only version {}", version,
                                           kSceneVersion));

@@ -27,7 +27,8 @@ struct WorldMarks {
   std::vector<WorldMark> scale;   ///< None or two,
   float metres = 1;               ///< and how far apart they are.
 
-  bool any() const { return level || !floor.empty() || !origin.empty() || !scale.empty(); }
+  bool has_pixels() const { return !floor.empty() || !origin.empty() || !scale.empty(); }
+  bool any() const { return level || has_pixels(); }
 };
 
 /// With `any`, a world that is no target is levelled too. It throws as `Solution::set_world` does.

@@ -46,8 +46,12 @@ bool may_draw_twice(const RunOptions& options) {
          !is_real_time(outlet_kind(options.outputs.record));
 }
 
-std::shared_ptr<const SolvedClip> fit_solve(const Setup& setup, const Plan& plan) {
+std::shared_ptr<const SolvedClip> fit_solve(const RunOptions& options, const Setup& setup, const Plan& plan) {
   if (!setup.solve) return nullptr;
+  // Such outputs are to have only the frames that are played.
+  if (Outputs::want_solution(options.outputs) &&
+      options.max_frames.value_or(LONG_MAX) < std::ssize(setup.solve->seconds))
+    return nullptr;
   const Solution& solution = setup.solve->solution;
   if (solution.camera.width != plan.camera.width || solution.camera.height != plan.camera.height ||
       solution.world_from_targets.size() != plan.targets.size())
@@ -77,7 +81,7 @@ FrameLoop::Rig::Rig(const RunOptions& options, const Setup& setup, Plan own, ren
       models(place_models(setup, plan)),
       engine(options, plan, plan_drawing(options, setup.track, models, std::move(device)), before),
       journal(plan.targets, !is_clip && (!options.headless || !options.outputs.colmap.empty())),
-      kept(is_clip ? fit_solve(setup, plan) : nullptr),
+      kept(is_clip ? fit_solve(options, setup, plan) : nullptr),
       has_history(plan.tracker.keep_history) {
   if (draws) engine.attach_display(plan.display, plan.targets);
   if (is_clip) views.emplace(options, setup, plan, true);
@@ -223,6 +227,7 @@ bool FrameLoop::needs_no_tracking() const {
 
 std::shared_ptr<const SolvedClip> FrameLoop::solve_whole_clip() {
   if (!is_clip() || !queue().ended() || options_.loop) return nullptr;
+  check_anchors();
   solve();
   if (!summary_) return nullptr;
   const Solution solution = tracker().solve();
@@ -237,6 +242,12 @@ void FrameLoop::forget_history() {
   tracker().forget_history();
   rig_->journal.restart();
   rig_->has_history = false;
+}
+
+void FrameLoop::adopt_saved(std::shared_ptr<const SavedMap> map, std::vector<AnchorChoice> anchors) {
+  setup_.map = std::move(map);
+  setup_.anchors = anchors;
+  take_anchors(setup_.map.get(), std::move(anchors), rig_->plan);
 }
 
 void FrameLoop::place_anchor(int index, Vec2 pixel, std::span<const PixelDepth> depths) {
@@ -454,10 +465,11 @@ void FrameLoop::draw_second_pass() {
 }
 
 void FrameLoop::check_anchors() const {
+  const long frames = rig_->kept ? std::ssize(rig_->kept->seconds) : tally_.frames;
   for (const AnchorChoice& anchor : rig_->plan.anchors) {
-    if (options_.headless && !interrupted() && !rig_->kept && anchor.frame && *anchor.frame >= tally_.frames)
+    if (options_.headless && !interrupted() && anchor.frame && *anchor.frame >= frames)
       throw FileError(setup_.source,
-                      fmt::format("--anchor names frame {}, and the last was {}", *anchor.frame, tally_.frames - 1));
+                      fmt::format("--anchor names frame {}, and the last was {}", *anchor.frame, frames - 1));
   }
 }
 

@@ -63,9 +63,11 @@ class FrameLoop {
 
   /// The scene's solve, without the chosen world. Null if it has none.
   const std::shared_ptr<const SolvedClip>& kept_solve() const { return rig_->kept; }
+  /// In its place, once anchors were placed in it.
+  void keep_solve(std::shared_ptr<const SolvedClip> clip) { rig_->kept = std::move(clip); }
   /// Whether that gives all the outputs, so that no frame need be tracked.
   bool needs_no_tracking() const;
-  /// Without a window, once it has been played to its end. Otherwise null.
+  /// Without a window, once it has been played to its end. Otherwise null. Throws if an anchor has no frame.
   std::shared_ptr<const SolvedClip> solve_whole_clip();
   /// Whether the frames since the last start can be solved.
   bool has_history() const { return rig_->has_history; }
@@ -90,6 +92,12 @@ class FrameLoop {
   bool has_anchors() const { return rig_->plan.anchor_count > 0; }
   /// Those of the setup that were not placed anew, each with its index.
   const std::vector<AnchorChoice>& chosen_anchors() const { return rig_->plan.anchors; }
+  /// Whether the scene is tracked in every frame for their sake, also while a target is followed.
+  bool expects_anchors() const { return rig_->plan.tracker.expects_anchors; }
+  /// A live source's map and its other anchors, as they were saved. They are the setup's from now on, and the next
+  /// `change` starts from them.
+  void adopt_saved(std::shared_ptr<const SavedMap> map, std::vector<AnchorChoice> anchors);
+  bool has_newer_map() const { return setup_.map != rig_->plan.tracker.saved_map; }
   /// As the tracker's.
   void place_anchor(int index, Vec2 pixel, std::span<const PixelDepth> depths);
   bool has_saved_map() const { return rig_->plan.tracker.saved_map != nullptr; }

@@ -116,6 +116,9 @@ Setup open_scene(const RunOptions& options) {
   SceneFile scene = read_scene(options.source);
   const bool calibrated = !options.camera.empty() || options.fov_degrees;
   if (calibrated) scene.calibration.clear();
+  if (options.seed.value_or(scene.seed) != scene.seed ||
+      options.max_error_px.value_or(scene.threshold_px) != scene.threshold_px)
+    scene.solve.clear();
   if (!options.other_source.empty()) {
     // A clip or a camera that is only found elsewhere keeps its mode.
     std::error_code ignored;
@@ -139,7 +142,7 @@ Setup open_scene(const RunOptions& options) {
 
 std::string outline_of(const Setup& setup) {
   const Unwarned unwarned;
-  return format_scene(describe_setup(setup));
+  return format_scene(describe_setup(setup)) + (setup.map ? "with a map" : "");
 }
 
 std::string write_scene(const std::string& path, const Setup& setup) {

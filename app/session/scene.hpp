@@ -15,7 +15,7 @@ Setup open_scene(const SceneFile& scene, const std::string& path);
 /// The scene that is the options' source, with what they replace in it. A stream needs their leave.
 Setup open_scene(const RunOptions& options);
 
-/// It differs for setups that a user would tell apart. The map and the solve do not count.
+/// It differs for setups that a user would tell apart. What is in the map, and the solve, do not count.
 std::string outline_of(const Setup& setup);
 
 /// Whole or not at all. Returns a line that describes it.

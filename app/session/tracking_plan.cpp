@@ -66,19 +66,6 @@ void check_places(const TrackingChoice& choice, const Camera& camera) {
         "a pixel for --floor, --origin or --scale needs its depth, which --track rotation does not measure");
 }
 
-void number_anchors(const SavedMap* map, TrackingPlan& plan) {
-  const int saved = map != nullptr && !map->automatic_anchor ? static_cast<int>(map->anchors.size()) : 0;
-  plan.anchor_count = saved;
-  for (int i = 0; i < std::ssize(plan.anchors); ++i) {
-    const int index = plan.anchors[i].index.value_or(saved + i);
-    if (index >= kMaxAnchors)
-      throw UsageError(
-          fmt::format("--anchor: the map has {} already, and there can be at most {}", saved, kMaxAnchors));
-    plan.anchors[i].index = index;
-    plan.anchor_count = std::max<std::size_t>(plan.anchor_count, index + 1);
-  }
-}
-
 bool is_due(const AnchorChoice& anchor, long frame, double seconds, Tracker& tracker) {
   if (anchor.seconds) return std::abs(*anchor.seconds - seconds) < kSameFrameSeconds;
   if (anchor.frame) return anchor.frame == frame;
@@ -104,6 +91,20 @@ Target read_target(const std::string& text) {
 
 FrameShape shape_of(const SourceInfo& source) {
   return {source.format.width, source.format.height, source.turn, source.pixel_aspect};
+}
+
+void take_anchors(const SavedMap* map, std::vector<AnchorChoice> anchors, TrackingPlan& plan) {
+  plan.anchors = std::move(anchors);
+  const int saved = map != nullptr && !map->automatic_anchor ? static_cast<int>(map->anchors.size()) : 0;
+  plan.anchor_count = saved;
+  for (int i = 0; i < std::ssize(plan.anchors); ++i) {
+    const int index = plan.anchors[i].index.value_or(saved + i);
+    if (index >= kMaxAnchors)
+      throw UsageError(
+          fmt::format("--anchor: the map has {} already, and there can be at most {}", saved, kMaxAnchors));
+    plan.anchors[i].index = index;
+    plan.anchor_count = std::max<std::size_t>(plan.anchor_count, index + 1);
+  }
 }
 
 bool place_chosen_anchors(const TrackingPlan& plan, long frame, double seconds, Tracker& tracker) {
@@ -137,10 +138,9 @@ TrackingPlan plan_tracking(const TrackingChoice& choice, const SourceInfo& sourc
                   .automatic_anchor = choice.is_loose() && choice.anchors.empty(),
                   .expects_anchors = !choice.anchors.empty() || !world.floor.empty() || !world.origin.empty(),
                   .saved_map = choice.map},
-      .camera = to_camera(camera.calibration),
-      .anchors = choice.anchors};
+      .camera = to_camera(camera.calibration)};
   check_places(choice, plan.camera);
-  number_anchors(choice.map.get(), plan);
+  take_anchors(choice.map.get(), choice.anchors, plan);
   if (!choice.mask.empty()) plan.tracker.mask = read_mask(choice.mask, source.format);
   if (!source.images.empty()) plan.tracker.photos = source.images.size();
   plan.targets = choice.targets;

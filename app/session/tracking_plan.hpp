@@ -60,6 +60,9 @@ Target read_target(const std::string& text);
 
 FrameShape shape_of(const SourceInfo& source);
 
+/// Gives the plan these, and numbers them after those of the map, which may be null.
+void take_anchors(const SavedMap* map, std::vector<AnchorChoice> anchors, TrackingPlan& plan);
+
 /// Those of the last frame that was tracked, which has this number and time. Returns whether there were any.
 bool place_chosen_anchors(const TrackingPlan& plan, long frame, double seconds, Tracker& tracker);
 

@@ -61,8 +61,10 @@ void Desk::open(const std::string& path, FileKind kind) {
   if (kind == FileKind::kPicture) return pictures.push_back(path);
   if (kind == FileKind::kSceneToSave) return save_scene_as(path);
   later("Opening " + short_name(path), [=, this] {
-    if (kind == FileKind::kSource && scene_path_.empty()) open_source(path);
-    if (kind == FileKind::kSource && !scene_path_.empty()) leave([=, this] { open_source(path); });
+    // The targets and the models stay, but what was placed in the frames goes.
+    const bool loses_work = !scene_path_.empty() || !clicks_.empty() || loop.world.has_pixels();
+    if (kind == FileKind::kSource && !loses_work) open_source(path);
+    if (kind == FileKind::kSource && loses_work) leave([=, this] { open_source(path); });
     if (kind == FileKind::kScene) leave([=, this] { open_scene_file(path); });
     if (kind == FileKind::kCalibration) use_calibration(path);
     if (kind == FileKind::kModel) use_model(read_model(path));
@@ -75,12 +77,13 @@ void Desk::open(const std::string& path, FileKind kind) {
 
 void Desk::flush_savers() {
   saver.flush();
-  while (scene_saver_ && scene_saver_->needs_tracker()) wait_for_scene();
+  while (scene_saver_ && !scene_saver_->awaits_solve()) wait_for_scene();
 }
 
 void Desk::change(Setup setup, std::unique_ptr<Source> source) {
-  flush_savers();
   const bool another = source != nullptr;
+  if (another || !setup.scene.empty()) save_named_scene();  // As the other outputs, it is of the first source.
+  flush_savers();
   const ClipRendering rendering = loop.rendering();
   const std::shared_ptr<const SolvedClip> solved = loop.solved();
   const WorldMarks world = loop.world;
@@ -209,9 +212,18 @@ void Desk::use_model(ModelChoice choice) {
   loop.set_model(model_index(), std::move(choice));
 }
 
+void Desk::forget_saved_map() {
+  later("Starting again", [this] {
+    Setup setup = current_setup();
+    setup.map.reset();
+    change(std::move(setup));
+  });
+}
+
 void Desk::start_again() {
   later("", [this] {
     flush_savers();
+    if (loop.has_newer_map()) return change(current_setup());
     loop.reset();
     history_checked_at_ = loop.time().clock;
     if (loop.is_clip()) return;
@@ -229,8 +241,10 @@ void Desk::set_lock(Lock lock, bool held) {
 bool Desk::poll() {
   poll_calibrator();
   follow_webcam();
-  const std::vector<std::function<void()>> commands = std::exchange(commands_, {});
-  doing_.clear();
+  // A command must find a live source's setup with the map that is being saved.
+  const bool waits = scene_saver_ && !loop.is_clip();
+  const std::vector<std::function<void()>> commands = waits ? decltype(commands_)() : std::exchange(commands_, {});
+  if (!waits) doing_.clear();
   for (const std::function<void()>& command : commands) notices.attempt(command);
   saver.poll();
   notices.attempt([this] { poll_scene(); });

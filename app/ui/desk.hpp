@@ -81,6 +81,7 @@ class Desk {
   /// The built-in one is then looked for.
   void forget_targets();
   void forget_calibration();
+  void forget_saved_map();
   void start_again();
   void set_lock(Lock lock, bool held);
   void print_built_in_target();
@@ -205,12 +206,18 @@ class Desk {
   void open_scene_file(const std::string& path);
   /// Once the scene is saved, or the user does not want that.
   void leave(std::function<void()> then);
+  /// Turns what waits for the save into a question, if there are changes.
+  void offer_to_save();
   void start_saving(const std::string& path);
+  /// Once the file is first written.
+  void take_saved(const Setup& written);
   void poll_scene();
   /// For a moment.
   void wait_for_scene();
   /// Before the tracker forgets its frames.
   void flush_savers();
+  /// Of `--save-scene`, unless that was done.
+  void save_named_scene();
   void finish_scene();
   void limit_history();
 
@@ -234,7 +241,9 @@ class Desk {
   std::list<std::future<void>> ending_solvers_;
   Clicks clicks_;
   Setup first_setup_;  ///< Of the command line or the scene.
-  std::string scene_path_, saved_outline_, outline_being_saved_;
+  std::string scene_path_, saved_outline_;
+  std::optional<Setup> being_saved_;  ///< Until it is first written.
+  bool saves_at_end_ = !loop.options().outputs.scene.empty();
   std::unique_ptr<SceneSaver> scene_saver_;
   std::function<void()> after_save_;
   double history_checked_at_ = 0;  ///< By the tracker's clock.

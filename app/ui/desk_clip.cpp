@@ -68,7 +68,7 @@ bool Desk::on_target() const {
 bool Desk::places_anchor(bool another) const {
   if (!loop.has_frame() || drafting() || loop.setup().track == TrackMode::kTarget) return false;
   // Live, the map skips frames while a target is followed.
-  if (has_target() && !loop.solved_frame() && loop.setup().anchors.empty()) return false;
+  if (has_target() && !loop.solved_frame() && !loop.expects_anchors()) return false;
   return another ? loop.models().size() < loop.first_anchor() + kMaxAnchors : !on_target();
 }
 
@@ -110,6 +110,7 @@ void Desk::place_anchor(Vec2 pixel, bool another) {
     }
     loop.place_anchor(index, pixel, depths);
     if (loop.solved()) loop.use_solved(with_clicks(*loop.solved(), {{index, click}}));
+    if (loop.kept_solve()) loop.keep_solve(with_clicks(*as_solved_, clicks_));
   });
 }
 

@@ -55,11 +55,13 @@ void Desk::open_scene_file(const std::string& path) {
 }
 
 void Desk::leave(std::function<void()> then) {
-  if (has_unsaved_changes()) {
-    question = {Question::Kind::kSave, scene_path_, std::move(then)};
-  } else {
-    after_save_ = std::move(then);
-  }
+  after_save_ = std::move(then);
+  if (!scene_saver_ || scene_saver_->awaits_solve()) offer_to_save();
+}
+
+void Desk::offer_to_save() {
+  if (!saves_at_end_ && has_unsaved_changes())
+    question = {Question::Kind::kSave, scene_path_, std::exchange(after_save_, {})};
 }
 
 void Desk::quit() {
@@ -67,11 +69,7 @@ void Desk::quit() {
     if (question) return;
     // Asked a second time, it does not wait for the clip's solve.
     if (after_save_ && scene_saver_ && scene_saver_->awaits_solve()) scene_saver_.reset();
-    if (!loop.options().outputs.scene.empty()) {
-      quits = true;
-    } else {
-      leave([this] { quits = true; });
-    }
+    leave([this] { quits = true; });
   });
 }
 
@@ -91,7 +89,8 @@ void Desk::save_scene(const std::string& path) {
 
 void Desk::save_scene_as(std::string path) {
   if (!names_scene(path)) path += kSceneExtension;
-  if (!would_replace_data(path) || resolved(path) == resolved(scene_path_)) return save_scene(path);
+  if (!would_replace_data(path) || (!scene_path_.empty() && resolved(path) == resolved(scene_path_)))
+    return save_scene(path);
   const std::optional<Question> before = question;
   question = {Question::Kind::kReplace, path, [=, this] {
                 question = before;
@@ -103,8 +102,7 @@ void Desk::start_saving(const std::string& path) {
   require_writable(path);
   if (!loop.is_clip() && !loop.has_history() && !clicks_.empty()) throw FileError(path, kHistoryIsGone);
   while (scene_saver_ && !scene_saver_->awaits_solve()) wait_for_scene();
-  const Setup setup = setup_to_save();
-  outline_being_saved_ = outline_of(setup);
+  const Setup& setup = being_saved_.emplace(setup_to_save());
   const auto solve = [solver = solver_, solved = as_solved_,
                       clicks = clicks_]() -> std::optional<std::shared_ptr<const KeptSolve>> {
     if (solver && !is_done(solver->result())) return std::nullopt;
@@ -115,15 +113,31 @@ void Desk::start_saving(const std::string& path) {
   scene_saver_ = std::make_unique<SceneSaver>(loop, path, setup, solve);
 }
 
+void Desk::take_saved(const Setup& written) {
+  Setup saved = being_saved_.value_or(written);
+  if (!loop.is_clip()) {
+    // From now on it is as if the scene had been opened: its map and its anchors outlast the tracker.
+    for (const AnchorChoice& anchor : saved.anchors) {
+      const auto click = clicks_.find(anchor.index.value_or(0));
+      if (click != clicks_.end() && click->second.seconds == anchor.seconds &&
+          norm(click->second.pixel - anchor.pixel) == 0)
+        clicks_.erase(click);
+    }
+    std::tie(saved.map, saved.anchors) = std::tie(written.map, written.anchors);
+    loop.adopt_saved(saved.map, saved.anchors);
+    first_setup_ = loop.setup();
+  }
+  saved_outline_ = outline_of(saved);
+  scene_path_ = scene_saver_->path();
+}
+
 void Desk::poll_scene() {
   if (scene_saver_) {
     try {
       if (const std::optional<std::string> line = scene_saver_->poll()) {
         notices.tell("Saved " + *line);
-        if (!outline_being_saved_.empty()) {
-          saved_outline_ = std::exchange(outline_being_saved_, {});
-          scene_path_ = scene_saver_->path();
-        }
+        if (being_saved_) take_saved(scene_saver_->setup());
+        being_saved_.reset();
       }
     } catch (const std::exception&) {
       scene_saver_.reset();
@@ -132,6 +146,7 @@ void Desk::poll_scene() {
     }
     if (scene_saver_->done()) scene_saver_.reset();
   }
+  if (!scene_saver_ && after_save_) offer_to_save();  // The user may have gone on meanwhile.
   if (!scene_saver_ && after_save_) later("", std::exchange(after_save_, {}));
 }
 
@@ -140,12 +155,19 @@ void Desk::wait_for_scene() {
   poll_scene();
 }
 
-void Desk::finish_scene() {
+void Desk::save_named_scene() {
+  if (!std::exchange(saves_at_end_, false) || !(loop.has_frame() || as_solved_)) return;
   const std::string& path = loop.options().outputs.scene;
-  if (!path.empty() && (loop.has_frame() || as_solved_)) {
-    if (!solves_clips_ && !as_solved_) as_solved_ = loop.solve_whole_clip();
-    start_saving(path);
+  if (!solves_clips_ && !as_solved_ && loop.is_clip()) {
+    as_solved_ = loop.solve_whole_clip();
+    if ((!as_solved_ || !as_solved_->whole) && would_replace_data(path))
+      throw FileError(path, "the clip was not solved to its end, so the earlier scene is kept");
   }
+  start_saving(path);
+}
+
+void Desk::finish_scene() {
+  save_named_scene();
   while (scene_saver_) {
     if (solver_ && interrupted()) solver_->hurry();
     wait_for_scene();

@@ -6,12 +6,15 @@
 
 namespace orrery::app {
 
+constexpr const char* kNoSolveToKeep = ": the clip was not solved to its end, so the scene has no solve";
+
 SceneSaver::SceneSaver(FrameLoop& loop, std::string path, Setup setup, AwaitedSolve solve)
     : loop_(loop), path_(std::move(path)), setup_(std::move(setup)) {
   if (loop.is_clip()) {
     const std::optional<std::shared_ptr<const KeptSolve>> known = solve();
     setup_.solve = known.value_or(nullptr);
     if (!known) solve_ = std::move(solve);
+    if (known && !setup_.solve) warn(path_ + kNoSolveToKeep);
     write();
     return;
   }
@@ -24,15 +27,16 @@ SceneSaver::SceneSaver(FrameLoop& loop, std::string path, Setup setup, AwaitedSo
               {},
               anchor.index};
   }
-  const bool targets_suffice =
-      setup_.anchors.empty() && !setup_.map && (!setup_.targets.empty() || now.world_target >= 0);
+  const bool targets_suffice = setup_.anchors.empty() && !setup_.map && !setup_.world.has_pixels() &&
+                               (!setup_.targets.empty() || now.world_target >= 0);
   wants_map_ = !targets_suffice && builds_map(setup_.track) && loop.has_history();
   if (!wants_map_) take_map();
 }
 
 void SceneSaver::take_map() {
   wants_map_ = false;
-  const WorldMarks world = std::exchange(setup_.world, {});
+  const WorldMarks world = std::exchange(setup_.world, {.level = setup_.world.level});
+  const std::shared_ptr<const SavedMap> earlier = setup_.map;
   try {
     if (mapping_.valid()) {
       Solution solution = mapping_.get();
@@ -45,8 +49,9 @@ void SceneSaver::take_map() {
     }
   } catch (const std::runtime_error& error) {
     if (setup_.map) warn(path_ + ": it keeps its earlier map: " + error.what());
-    if (!setup_.map && world.any()) warn(path_ + ": it has no map, so no floor, origin or scale: " + error.what());
   }
+  if (world.has_pixels() && setup_.map == earlier)
+    warn(path_ + ": the marked floor, origin and scale are not kept, since they need a new map");
   if (!setup_.anchors.empty())
     warn(path_ + ": an anchor that is in no map is kept by its pixel, which suits a camera that stays as it is now");
   write();
@@ -70,6 +75,7 @@ std::optional<std::string> SceneSaver::poll() {
     solve_ = {};
     setup_.solve = *solve;
     if (setup_.solve) write();
+    if (!setup_.solve) warn(path_ + kNoSolveToKeep);
   }
   return std::nullopt;
 }

@@ -1,4 +1,5 @@
-// Saves a scene beside the loop, with a live source's map or a clip's solve.
+// Saves a scene beside the loop, with a live source's map or a clip's solve. The tracker must not be reset or
+// replaced until the file is first written.
 #pragma once
 
 #include "session/frame_loop.hpp"
@@ -14,11 +15,11 @@ class SceneSaver {
   SceneSaver(FrameLoop& loop, std::string path, Setup setup, AwaitedSolve solve);
 
   const std::string& path() const { return path_; }
+  /// As it is written.
+  const Setup& setup() const { return setup_; }
   /// Between frames. Returns a line that describes the file, each time that has been written. After a throw it is done.
   std::optional<std::string> poll();
-  bool done() const { return !needs_tracker() && !written_.valid() && !solve_; }
-  /// Until then the tracker must not be reset or replaced.
-  bool needs_tracker() const { return wants_map_; }
+  bool done() const { return !wants_map_ && !written_.valid() && !solve_; }
   /// The file is written, but for that.
   bool awaits_solve() const { return solve_ && !written_.valid(); }
 

@@ -94,6 +94,7 @@ void show_scene_tab(Ui& ui) {
   ImGui::Checkbox("Outside view in Side by side", &ui.desk.settings.outside);
   action_button(ui, "Floor, origin and scale...", {'g'}, row_share(1));
   action_button(ui, "Start again", {'n'}, row_share(1));
+  if (ui.desk.loop.setup().map && button("Forget the saved map", row_share(1))) ui.desk.forget_saved_map();
   heading("Scene file");
   fact(ui.desk.scene_path().empty() ? "Not saved" : file_name(ui.desk.scene_path()));
   action_button(ui, "Save##scene", {'s', true}, row_share(2));

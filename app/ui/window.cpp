@@ -53,7 +53,7 @@ Key to_key(int glfw, int scancode, int modifiers) {
 }
 
 /// It is down for one frame.
-void press(const Key& key, bool ctrl) {
+void press(const Key& key, bool ctrl, bool shift) {
   ImGuiIO& io = ImGui::GetIO();
   for (const KnownKey& known : kKnownKeys) {
     if (known.imgui == ImGuiKey_COUNT) continue;
@@ -67,10 +67,10 @@ void press(const Key& key, bool ctrl) {
   }
 #if IMGUI_VERSION_NUM >= 18900
   io.AddKeyEvent(ImGuiMod_Ctrl, ctrl);
-  io.AddKeyEvent(ImGuiMod_Shift, key.shift);
+  io.AddKeyEvent(ImGuiMod_Shift, shift);
 #else
   io.KeyCtrl = ctrl;
-  io.KeyShift = key.shift;
+  io.KeyShift = shift;
 #endif
 }
 
@@ -153,9 +153,9 @@ void Window::listen() {
   glfwSetWindowRefreshCallback(handle, [](GLFWwindow* h) { of(h); });
   glfwSetFramebufferSizeCallback(handle, [](GLFWwindow* h, int /*width*/, int /*height*/) { of(h); });
   glfwSetScrollCallback(handle, [](GLFWwindow* h, double /*across*/, double down) { of(h).wheel_ += down; });
-  glfwSetMouseButtonCallback(handle, [](GLFWwindow* h, int button, int action, int /*modifiers*/) {
+  glfwSetMouseButtonCallback(handle, [](GLFWwindow* h, int button, int action, int modifiers) {
     if (button != GLFW_MOUSE_BUTTON_LEFT && button != GLFW_MOUSE_BUTTON_RIGHT) return;
-    Click click{0, 0, button, action == GLFW_PRESS};
+    Click click{0, 0, button, action == GLFW_PRESS, (modifiers & GLFW_MOD_SHIFT) != 0};
     glfwGetCursorPos(h, &click.x, &click.y);
     of(h).events_.emplace_back(click);
   });
@@ -263,7 +263,11 @@ Key Window::feed_imgui() {
     frames_owed_ = kFramesToAnswer;
   }
   feed_mouse(click);
-  press(key, key.ctrl || glfwGetKey(handle_.get(), GLFW_KEY_LEFT_CONTROL) == GLFW_PRESS);
+  const auto held = [&](int glfw) { return glfwGetKey(handle_.get(), glfw) == GLFW_PRESS; };
+  // A click or a key that has waited its turn has Shift as it was then.
+  const bool shift =
+      click ? click->shift : (key.code != 0 ? key.shift : held(GLFW_KEY_LEFT_SHIFT) || held(GLFW_KEY_RIGHT_SHIFT));
+  press(key, key.ctrl || held(GLFW_KEY_LEFT_CONTROL), shift);
   return io.WantTextInput && key.code != Key::kEscape && key.code != Key::kEnter ? Key{} : key;
 }
 

@@ -53,7 +53,7 @@ class Window {
   struct Click {
     double x, y;
     int button;
-    bool down;
+    bool down, shift;
   };
 
   static Window& of(GLFWwindow* handle);

@@ -1,4 +1,5 @@
 // How the window's desk saves and opens scenes.
+#include "formats/map_file.hpp"
 #include "support/exhibit.hpp"
 #include "support/offscreen.hpp"
 #include "support/server.hpp"
@@ -112,6 +113,71 @@ TEST_CASE("a target that has no file is held in its scene, and a scene's stream 
   CHECK(server.clients > 0);
   desk.quit();
   window.run_until([&] { return desk.quits; });
+}
+
+TEST_CASE("a live source's saved map outlasts a new target, starting again and the end of its history") {
+  const Sandbox sandbox;
+  const std::vector<Rigid> poses = film_floor(sandbox);
+  sandbox.prepare(
+      "mkfifo pipe; (ffmpeg -v error -y -i in/%d.png -pix_fmt yuv420p -f yuv4mpegpipe pipe &) >/dev/null 2>&1");
+  sandbox.write("a.orrery", "old");
+  Offscreen window(sandbox, {.source = sandbox / "pipe"}, true);
+  app::Desk& desk = window.desk;
+  window.run_until([&] { return desk.loop.tally().frames == 4; });
+  desk.place_anchor(floor_pixel(poses[3]), false);
+  window.play_to_the_end();
+  desk.save_scene_as(sandbox / "a");
+  await_question(window, app::Question::Kind::kReplace);
+  desk.go_on();
+  window.told("a.orrery, with its map");
+  CHECK_FALSE(desk.has_unsaved_changes());
+  const std::string map = app::read_scene(sandbox / "a.orrery").map;
+  CHECK(app::parse_map(map, "").anchors.at(0));
+  const auto saved_again = [&] {
+    desk.save_scene(desk.scene_path());
+    window.told("Saved");
+    return app::read_scene(sandbox / "a.orrery").map;
+  };
+  desk.loop.forget_history();
+  CHECK((saved_again() == map));
+  desk.start_again();
+  CHECK((saved_again() == map));
+  desk.add_markers("aruco:4x4_50:7:0.1");
+  CHECK((saved_again() == map));
+  CHECK(desk.loop.models().size() == 2);
+  desk.forget_saved_map();
+  window.run_until([&] { return desk.has_unsaved_changes(); });
+  CHECK(saved_again().empty());
+}
+
+TEST_CASE("no click is lost to a quit that waits, to another source, or to the outputs of the command line") {
+  const Sandbox sandbox;
+  const std::vector<Rigid> poses = film_floor(sandbox);
+  const std::string path = sandbox / "a.orrery";
+  {
+    Offscreen window(sandbox, {.source = sandbox / "in"}, true);
+    app::Desk& desk = window.desk;
+    window.run_until([&] { return desk.loop.tally().frames == 2; });
+    desk.place_anchor({300, 200}, false);
+    desk.open(sandbox / "in/1.png", app::FileKind::kSource);
+    await_question(window, app::Question::Kind::kSave);
+    desk.save_scene(path);
+    desk.poll();
+    desk.loop.shadows = false;
+    await_question(window, app::Question::Kind::kSave);
+    CHECK(desk.loop.setup().source == sandbox / "in");
+  }
+  Offscreen window(sandbox, {.source = path, .outputs = {.final_log = sandbox / "final.jsonl", .scene = path}}, true);
+  app::Desk& desk = window.desk;
+  window.play_to_the_end();
+  desk.place_anchor({400, 250}, false);
+  desk.open(sandbox / "in/1.png", app::FileKind::kSource);
+  window.run_until([&] { return desk.scene_path().empty(); });
+  desk.finish();
+  CHECK(norm(sandbox.read_log("final.jsonl").back().anchor_pixels.at(0) - Vec2{400, 250}) < 0.5F);
+  const app::SceneFile scene = app::read_scene(path);
+  CHECK(scene.source.file == app::resolved(sandbox / "in"));
+  CHECK(scene.anchors.at(0).pixel.x == 400);
 }
 
 TEST_SUITE_END();

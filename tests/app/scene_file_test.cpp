@@ -88,7 +88,8 @@ TEST_CASE("a scene reads the same as editors and version control save it") {
   std::string windows = "\xEF\xBB\xBF";
   for (const char c : whole) windows += c == '\n' ? std::string("\r\n") : std::string(1, c);
   const std::string sorted = nlohmann::json::parse(whole).dump(-1, ' ', true);
-  for (const std::string& text : {windows, sorted, with_replaced(whole, "90.0", "90")})
+  for (const std::string& text :
+       {windows, sorted, with_replaced(whole, "90.0", "90"), with_replaced(whole, ": 720", ": 720.0")})
     CHECK(app::format_scene(app::parse_scene(text, "")) == app::format_scene(app::parse_scene(whole, "")));
 }
 
@@ -101,6 +102,7 @@ TEST_CASE("a scene with no checksum may be edited, and a wrong member is named")
            {R"("loop": 1)", "loop must be true or false"},
            {R"("loop": true,)", "line 2 is not JSON"},
            {R"("seed": -1)", "seed must be a whole number"},
+           {R"("seed": 0.5)", "seed must be a whole number"},
            {R"("seed": 1e999)", "a number is too large"},
            {R"("track": "fast")", "track must be one of auto, target"},
            {R"("mask": "a\u0000b")", "mask must be a text"},

@@ -58,6 +58,11 @@ TEST_CASE("a clip's scene is moved, and gives the same frames and exports withou
   CHECK_FALSE(has(sandbox.succeed(scene + " --source renamed.mp4 --trajectory path.tum").err, "is not used"));
   sandbox.succeed(scene + " --save-scene " + scene);
   CHECK(sandbox.read("else where/scenes/a.orrery") == before);
+  check_refused(sandbox, "in --max-frames 3 --save-scene " + scene, 1, "so the earlier scene is kept");
+  check_refused(sandbox, "in/1.png --anchor 5:1,1 --save-scene " + scene, 1, "--anchor names frame 5");
+  CHECK(sandbox.read("else where/scenes/a.orrery") == before);
+  CHECK(has(sandbox.succeed(scene + " --max-frames 12 --trajectory path.tum").err, "solved 12 of 12"));
+  CHECK(has(sandbox.succeed(scene + " --seed 5 --trajectory path.tum").err, "a second"));
   check_refused(sandbox, scene + " --log " + scene + " --overwrite", 1, "it is an input");
   check_refused(sandbox, scene + " --anchor 0:1,1", 2, "--anchor cannot be given with a scene");
   check_refused(sandbox, "in --source in", 2, "no scene is named");

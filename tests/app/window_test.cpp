@@ -326,6 +326,10 @@ TEST_CASE_FIXTURE(Desktop, "a clip is opened, a click stands the model in it, an
   REQUIRE(says("Saved render-1.mp4: 13 frames"));
   CHECK(norm(find_colour(read_first_frame("render-1.mp4").view(), kMagenta).centre - pixel_in(8)) < 1.5F);
 
+  xdotool("mousemove --window $W 500 550 sleep 0.3 keydown shift click 1 keyup shift");  // Another anchor.
+  CHECK(eventually([&] { return area("40:40:480:530", kMagenta) > 50; }));
+  CHECK(area(fmt::format("40:40:{:.0f}:{:.0f}", in_view(8).x - 20, in_view(8).y - 20), kMagenta) > 20);
+
   key("3");
   CHECK(eventually([&] { return area("978:600:292:100", pack_rgba(50, 140, 75)) > 20; }));
   CHECK(find_colour(look().view(), kMagenta).area > 4);

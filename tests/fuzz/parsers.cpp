@@ -78,7 +78,7 @@ void feed_map(const std::string& bytes) {
 /// As the window and the exports do.
 void use_solution(Solution solution) {
   const std::size_t last = solution.frames.size() - 1;
-  const Vec2 pixel{solution.camera.cx, solution.camera.cy};
+  const Vec2 pixel = 0.5F * to_vec2(solution.camera.width, solution.camera.height);
   for (const std::size_t frame : {std::size_t{0}, last / 2, last}) {
     solution.surface_at(frame, pixel);
     solution.place_anchor(1, frame, pixel);
