@@ -63,7 +63,8 @@ struct Bilinear {
 
   ORRERY_HD static Bilinear at(Vec2 p, int width, int height) {
     const Vec2 last = to_vec2(width - 1, height - 1);
-    const Vec2 q{clamp(p.x, 0.0F, last.x), clamp(p.y, 0.0F, last.y)};
+    // In this order, what is not a number becomes zero, and so stays in the image.
+    const Vec2 q{lesser(greater(0.0F, p.x), last.x), lesser(greater(0.0F, p.y), last.y)};
     const int x = static_cast<int>(q.x);
     const int y = static_cast<int>(q.y);
     return {x, y, lesser(x + 1, width - 1), lesser(y + 1, height - 1), q - to_vec2(x, y)};

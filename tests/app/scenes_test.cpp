@@ -1,5 +1,6 @@
 // Scenes on the command line.
 #include <doctest/doctest.h>
+#include <fmt/format.h>
 
 #include "formats/scene_file.hpp"
 #include "session/scene.hpp"
@@ -139,7 +140,7 @@ TEST_CASE("a stranger's scene opens no network address unasked, and no pipe or d
            {R"("source": {"file": "pipe"})", "pipe: it is not a file"},
            {R"("source": {"file": "/dev/zero"})", "zero: it is not a file"},
            {local + R"("mask": "pipe")", "pipe: it is not a file"},
-           {local + R"("models": [{"file": ")" + url + "\"}]", "No such file"},
+           {fmt::format(R"({}"models": [{{"file": "{}"}}])", local, url), "No such file"},
            {local + R"("models": [{"file": "list.m3u8"}])", "list.m3u8"},
            {local + R"("models": [{"file": "far.gltf"}])", "far.gltf"},
            {local + R"("osc": "127.0.0.1:9")", "osc is not known"},

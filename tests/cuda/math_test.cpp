@@ -4,6 +4,7 @@
 #include <set>
 
 #include "bench/problems.hpp"
+#include "math/image.hpp"
 #include "pose/p3p.hpp"
 #include "pose/refine_pose.hpp"
 #include "pose/rotation_ransac.hpp"
@@ -110,6 +111,12 @@ TEST_CASE("strata pick one number from each run, and know their picks") {
     CHECK(*picks.rbegin() < total);
     for (int number = 0; number < total; ++number) REQUIRE(strata.takes(number) == picks.contains(number));
   }
+}
+
+TEST_CASE("sampling stays in its image, even at a place that is not a number") {
+  const Bilinear corner = Bilinear::at({NAN, INFINITY}, 4, 3);
+  CHECK((std::array{corner.x0, corner.x1, corner.y0, corner.y1} == std::array{0, 1, 2, 2}));
+  CHECK(norm(corner.fraction) == 0);
 }
 
 TEST_CASE("the quick logarithm keeps its precision at every size") {
