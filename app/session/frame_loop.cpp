@@ -54,8 +54,10 @@ std::shared_ptr<const SolvedClip> fit_solve(const RunOptions& options, const Set
     return nullptr;
   const Solution& solution = setup.solve->solution;
   if (solution.camera.width != plan.camera.width || solution.camera.height != plan.camera.height ||
-      solution.world_from_targets.size() != plan.targets.size())
-    throw FileError(setup.scene, "its solve is not of its source and its targets");
+      solution.world_from_targets.size() != plan.targets.size()) {
+    warn(setup.scene + ": its solve is not used, since it is of other frames or targets");
+    return nullptr;
+  }
   return std::make_shared<const SolvedClip>(
       SolvedClip{solution, {plan.targets, setup.solve->seconds}, setup.solve->seconds, true});
 }

@@ -238,6 +238,7 @@ class Desk {
   bool solves_clips_;
   std::shared_ptr<ClipSolver> solver_;           ///< Until its solution is taken.
   std::shared_ptr<const SolvedClip> as_solved_;  ///< Without the clicks and the chosen world.
+  bool solve_failed_ = false;                    ///< So that is of an earlier setup.
   std::list<std::future<void>> ending_solvers_;
   Clicks clicks_;
   Setup first_setup_;  ///< Of the command line or the scene.

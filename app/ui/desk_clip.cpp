@@ -9,6 +9,7 @@ void Desk::solve_clip() {
   // One that is cut short may still take a moment.
   if (solver_)
     ending_solvers_.push_back(std::async(std::launch::async, [old = std::move(solver_)]() mutable { old.reset(); }));
+  solve_failed_ = false;
   if (loop.kept_solve()) {
     as_solved_ = loop.kept_solve();
     if (solves_clips_ || !loop.options().one_pass) loop.use_solved(with_choices(*as_solved_, {}, loop.world));
@@ -46,7 +47,7 @@ bool Desk::poll_solver() {
   ending_solvers_.remove_if([](const std::future<void>& ending) { return is_done(ending); });
   if (!solver_ || !is_done(solver_->result())) return false;
   const std::shared_ptr<ClipSolver> solver = std::move(solver_);
-  notices.attempt([&] {
+  solve_failed_ = !notices.attempt([&] {
     as_solved_ = solver->result().get();
     loop.use_solved(with_choices(*as_solved_, clicks_, loop.world));
     const SolveSummary summary = summarise(loop.solved()->solution, loop.source().focal_px > 0);

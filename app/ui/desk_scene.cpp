@@ -103,7 +103,7 @@ void Desk::start_saving(const std::string& path) {
   if (!loop.is_clip() && !loop.has_history() && !clicks_.empty()) throw FileError(path, kHistoryIsGone);
   while (scene_saver_ && !scene_saver_->awaits_solve()) wait_for_scene();
   const Setup& setup = being_saved_.emplace(setup_to_save());
-  const auto solve = [solver = solver_, solved = as_solved_,
+  const auto solve = [solver = solver_, solved = solve_failed_ ? nullptr : as_solved_,
                       clicks = clicks_]() -> std::optional<std::shared_ptr<const KeptSolve>> {
     if (solver && !is_done(solver->result())) return std::nullopt;
     const std::shared_ptr<const SolvedClip> clip = solver ? solver->solved_or_null() : solved;

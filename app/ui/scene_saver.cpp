@@ -29,7 +29,9 @@ SceneSaver::SceneSaver(FrameLoop& loop, std::string path, Setup setup, AwaitedSo
   }
   const bool targets_suffice = setup_.anchors.empty() && !setup_.map && !setup_.world.has_pixels() &&
                                (!setup_.targets.empty() || now.world_target >= 0);
-  wants_map_ = !targets_suffice && builds_map(setup_.track) && loop.has_history();
+  const bool needs_map = !targets_suffice && builds_map(setup_.track);
+  if (needs_map && !loop.has_history()) warn(path_ + ": nothing is added to its map: " + kHistoryIsGone);
+  wants_map_ = needs_map && loop.has_history();
   if (!wants_map_) take_map();
 }
 

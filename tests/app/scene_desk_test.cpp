@@ -140,6 +140,7 @@ TEST_CASE("a live source's saved map outlasts a new target, starting again and t
   };
   desk.loop.forget_history();
   CHECK((saved_again() == map));
+  window.told("nothing is added to its map");
   desk.start_again();
   CHECK((saved_again() == map));
   desk.add_markers("aruco:4x4_50:7:0.1");
