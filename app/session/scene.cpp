@@ -9,6 +9,7 @@
 #include "formats/map_file.hpp"
 #include "formats/sealed.hpp"
 #include "session/scene_parts.hpp"
+#include "target/markers.hpp"
 
 namespace orrery::app {
 namespace {
@@ -47,7 +48,8 @@ std::uint32_t checksum_of_inputs(const Setup& setup) {
                                     setup.mode.rate.value_or(0), static_cast<int>(setup.track));
   for (const Target& target : setup.targets) {
     choices += fmt::format(" {}x{} {}", target.width, target.height, target.width_m);
-    if (target.markers || target.chessboard) choices += target.name;
+    if (target.markers) choices += format_markers({*target.markers, target.width_m});
+    if (target.chessboard) choices += format_chessboard(*target.chessboard);
     if (std::error_code ignored; fs::is_regular_file(target.name, ignored)) add_file(target.name);
   }
   for (const AnchorChoice& anchor : setup.anchors) {

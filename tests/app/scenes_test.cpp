@@ -81,6 +81,16 @@ TEST_CASE("a clip's scene is moved, and gives the same frames and exports withou
   check_refused(sandbox, scene, 1, "else where/tile.gltf: No such file");
 }
 
+TEST_CASE("a solve is not used once its scene names other markers") {
+  const Sandbox sandbox;
+  film_exhibit(sandbox, 2);
+  sandbox.succeed("in --target aruco:4x4_50:0-9:0.1 --save-scene a.orrery");
+  for (const auto& [markers, changed] : {std::pair{"4x4_50:0-9", false}, {"4x4_50:0-5", true}, {"4x4_100:0-9", true}}) {
+    sandbox.prepare(fmt::format("sed '/checksum/d; s/4x4_50:0-9/{}/' a.orrery >b.orrery", markers));
+    CHECK(has(sandbox.succeed("b.orrery --final-log -").err, "its solve is not used") == changed);
+  }
+}
+
 TEST_CASE("a solve that was stored with version 1 still places its anchor") {
   const Sandbox sandbox;
   const std::string scene = std::string(ORRERY_STORED_FILES) + "/scene-version-1/clip.orrery";
