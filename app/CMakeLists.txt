@@ -30,6 +30,7 @@ add_library(orrery_app STATIC
   cli/pnp_frame_size.cpp
   cli/run.cpp
   cli/run_options.cpp
+  cli/run_photos.cpp
   demo/demo.cpp
   demo/film.cpp
   demo/mosaic.cpp
@@ -44,7 +45,6 @@ add_library(orrery_app STATIC
   formats/gltf_writer.cpp
   formats/matches.cpp
   formats/osc.cpp
-  formats/panorama_file.cpp
   formats/scene_file.cpp
   formats/solve_file.cpp
   media/frame_queue.cpp
@@ -70,6 +70,7 @@ add_library(orrery_app STATIC
   outputs/map_sink.cpp
   outputs/output_checks.cpp
   outputs/outputs.cpp
+  outputs/panorama_export.cpp
   outputs/panorama_sink.cpp
   outputs/plates.cpp
   outputs/pose_sender.cpp

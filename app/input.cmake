@@ -26,6 +26,8 @@ add_library(orrery_input STATIC
   formats/keyed_lens.cpp
   formats/keyed_tree.cpp
   formats/map_file.cpp
+  formats/panorama_file.cpp
+  formats/panorama_tags.cpp
   formats/poses.cpp
   formats/sealed.cpp
   formats/table_numbers.cpp
@@ -37,6 +39,7 @@ add_library(orrery_input STATIC
   media/frame_packer.cpp
   media/image_file.cpp
   media/photo.cpp
+  media/photo_folder.cpp
   media/photo_source.cpp
   media/reconnection.cpp
   media/source.cpp
@@ -44,12 +47,14 @@ add_library(orrery_input STATIC
   media/subsampled_tiff.cpp
   media/tone_map.cpp
   media/v4l2_device.cpp
+  media/vips.cpp
   media/webcam.cpp
   media/webcam_modes.cpp
   media/webcam_source.cpp
   outputs/journal.cpp
   outputs/solve_summary.cpp
   outputs/world_marks.cpp
+  photos/photo_files.cpp
   session/advice.cpp
   session/mask.cpp
   session/tracking_plan.cpp

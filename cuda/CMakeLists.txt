@@ -88,13 +88,18 @@ add_room(orrery_tracker solve USES tracker
   SOURCES export_map.cpp final_solution.cpp map_path.cpp save_map.cpp set_world.cpp solution.cpp solution_bytes.cpp
     solved_scene.cpp standing_target.cpp trajectory.cpp)
 add_room(orrery_tracker panorama USES rotation LINKS $<BUILD_INTERFACE:Eigen3::Eigen> orrery::opencv
-  SOURCES exposure.cpp layers.cpp panorama_builder.cpp plan.cpp seams.cpp stitcher.cpp KERNELS kernels.cpp)
+  SOURCES crop.cpp exposure.cpp highlights.cpp layers.cpp panorama_builder.cpp patches.cpp plan.cpp seams.cpp stitcher.cpp
+  KERNELS kernels.cpp)
+add_room(orrery_tracker photos USES panorama
+  SOURCES adjust_photos.cpp arrange.cpp chain.cpp groups.cpp judge_pair.cpp likely_pairs.cpp photo_matcher.cpp
+    photo_pair.cpp photo_pictures.cpp piece_store.cpp study.cpp
+  KERNELS kernels.cpp)
 add_room(orrery_tracker interop USES math LINKS ${cuda_runtime} SOURCES copy_link.cpp display_link.cpp ${cuda_link})
 target_link_libraries(orrery_room_interop INTERFACE orrery_layout)
 add_room(orrery_tracker depth USES bundle interop LINKS orrery::opencv
   SOURCES dense_depth.cpp KERNELS foreground_kernels.cpp kernels.cpp)
 add_room(orrery_tracker display USES depth panorama solve
   SOURCES display_stages.cpp occlusion.cpp solved_content.cpp KERNELS kernels.cpp)
-add_room(orrery_tracker system USES display slam solve
-  SOURCES display.cpp pipeline.cpp pipeline_anchors.cpp pipeline_solving.cpp saved_map.cpp tracker.cpp
+add_room(orrery_tracker system USES display photos slam solve
+  SOURCES display.cpp photo_set.cpp pipeline.cpp pipeline_anchors.cpp pipeline_solving.cpp saved_map.cpp tracker.cpp
     tracker_options.cpp)

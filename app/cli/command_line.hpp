@@ -51,6 +51,7 @@ bool names_scene(const std::string& path);
 struct RunOptions {
   std::string source = "demo";  ///< Or a scene.
   std::string other_source;     ///< In place of the scene's.
+  std::vector<std::string> photos;  ///< In place of the source, if several files were named.
   std::string camera, mask, map;
   std::optional<float> fov_degrees;
   std::vector<std::string> targets, models;
@@ -61,7 +62,8 @@ struct RunOptions {
   TrackMode track = TrackMode::kAuto;
   DisplaySettings settings;
   std::optional<float> max_error_px;
-  int panorama_width = 4096;
+  int panorama_width = 0;  ///< As detailed as the source.
+  bool crop = false, all_panoramas = false;
   BackendKind backend = BackendKind::kAuto, decoder = BackendKind::kAuto;
   bool headless = false, fullscreen = false, show_trail = false, no_shadow = false, no_occlusion = false,
        srgb_swapchain = false;

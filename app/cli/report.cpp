@@ -28,10 +28,6 @@ std::string bar(double share) {
   return fmt::format("[{}{}]", std::string(filled, '#'), std::string(kWidth - filled, '-'));
 }
 
-void show_share(float share, const char* doing) {
-  if (on_terminal()) std::fprintf(stderr, "%s%s %s", kClearLine, bar(static_cast<double>(share)).c_str(), doing);
-}
-
 }  // namespace
 
 std::string display_name(const std::string& name) {
@@ -121,6 +117,10 @@ void show_progress(long done, long total, double seconds) {
     line = fmt::format("{} {}/{} frames", bar(static_cast<double>(done) / static_cast<double>(total)), done,
                        std::max(done, total));
   std::fprintf(stderr, "%s%s, %.0f a second", kClearLine, line.c_str(), static_cast<double>(done) / seconds);
+}
+
+void show_share(float share, const char* doing) {
+  if (on_terminal()) std::fprintf(stderr, "%s%s %s", kClearLine, bar(static_cast<double>(share)).c_str(), doing);
 }
 
 void show_render_progress(float share) { show_share(share, "drawing; Ctrl-C keeps the frames so far"); }

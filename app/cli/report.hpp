@@ -58,6 +58,7 @@ void show_progress(long done, long total, double seconds);
 void show_solve_progress(float share);
 void show_render_progress(float share);
 void show_export_progress(float share);
+void show_share(float share, const char* doing);
 
 /// Runs both, and throws the first failure. A second is a warning.
 void run_both(const std::function<void()>& first, const std::function<void()>& second);

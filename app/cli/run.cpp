@@ -6,6 +6,7 @@
 
 #include "cli/backend_choice.hpp"
 #include "cli/report.hpp"
+#include "cli/run_photos.hpp"
 #include "session/advice.hpp"
 #include "session/frame_loop.hpp"
 #include "session/playback.hpp"
@@ -74,13 +75,7 @@ void say_what_was_learned(const FrameLoop& loop, bool wants_panorama) {
   if (loop.has_saved_map() && loop.has_frame() && loop.tally().in_world == 0)
     warn((loop.options().map.empty() ? "the scene's map" : loop.options().map) + ": its room was never recognised. " +
          kFindRoomAdvice);
-  if (result.panorama.closed) say("the panorama closes a full turn");
-  if (const float degrees = result.panorama.turn_gap * 180 / kPi; degrees > 1) {
-    warn(
-        fmt::format("a full turn missed its start by {:.1f} degrees, so the given focal length may be {:.1f}% off; "
-                    "without --camera and --fov it is estimated",
-                    degrees, degrees / 3.6F));
-  }
+  tell_of_turn(result.panorama.closed, result.panorama.turn_gap);
   if (!summary && result.map.has_depth)
     say(fmt::format("the map has {} keyframes and {} landmarks", result.map.keyframes, result.map.landmarks));
   if (result.panorama.full && wants_panorama)
@@ -159,6 +154,7 @@ std::vector<StageTime> time_frame(FrameLoop& loop, Panels& panels, const SourceF
 }
 
 void run(const RunOptions& options) {
+  if (run_on_photos(options)) return;
   std::atomic<int> messages = 0;
   run_with(options, options.validate ? &messages : nullptr);
   if (messages > 0)

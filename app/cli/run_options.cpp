@@ -7,6 +7,7 @@
 #include "cli/option_kinds.hpp"
 #include "files/files.hpp"
 #include "formats/calibration.hpp"
+#include "formats/panorama_file.hpp"
 #include "media/image_file.hpp"
 #include "media/pipe_writer.hpp"
 #include "media/video_outlet.hpp"
@@ -62,9 +63,14 @@ void add_world(CLI::App& app, WorldMarks& world) {
 }
 
 void add_inputs(CLI::App& app, RunOptions& o) {
-  app.add_option("SOURCE", o.source,
-                 "demo (the default), a camera (0 or /dev/video0), a video, an image, a folder of images, a URL, - "
-                 "for stdin, or a scene (.orrery)")
+  app.add_option_function<std::vector<std::string>>(
+         "SOURCE",
+         [&o](const std::vector<std::string>& names) {
+           if (names.size() == 1) o.source = names[0];
+           if (names.size() > 1) o.photos = names;
+         },
+         "demo (the default), a camera (0 or /dev/video0), a video, an image, a folder of images, a URL, - for stdin, or "
+         "a scene (.orrery). Or several photos, for a panorama")
       ->type_name("");
   app.add_option("--source", o.other_source, "With a scene: this source, in place of its own")->type_name("SOURCE");
   app.add_flag("--allow-network", o.allow_network, "With a scene: open its source even if that is a network address");
@@ -126,7 +132,7 @@ void add_inputs(CLI::App& app, RunOptions& o) {
   app.add_flag("--no-shadow", o.no_shadow, "Models cast no shadow");
   app.add_flag("--no-occlusion", o.no_occlusion, "Real things do not hide the models");
   add_choice(app, "--track", o.track, named_values<TrackMode>(kTrackModeNames),
-             "What to track (auto: a target if one is in view, else a map of the world, else the rotation)");
+             "What to track (auto: a target if one is in view, else a map of the world, else the rotation; flat: a camera that moves over a plane, for a mosaic)");
   app.add_option("--threshold", o.max_error_px, "RANSAC's inlier threshold (4)")
       ->type_name("PX")
       ->check(between(kMinThresholdPx, kMaxThresholdPx));
@@ -164,10 +170,14 @@ void add_outputs(CLI::App& app, RunOptions& o) {
       ->type_name("N")
       ->check(between(2, 1e9));
   app.add_flag("--colmap-raw", o.colmap.raw, "Its images keep their distortion, and its cameras have the lens");
-  app.add_option("--panorama", o.outputs.panorama, "Write the panorama as JPEG or PNG")->type_name("FILE");
-  app.add_option("--panorama-width", o.panorama_width, "Pixels in a full turn (4096)")
+  CLI::Option* panorama =
+      app.add_option("--panorama", o.outputs.panorama, "Write the panorama as JPEG, PNG or TIFF")->type_name("FILE");
+  app.add_option("--panorama-width", o.panorama_width, "Pixels in a full turn, or across a mosaic (as detailed as the source)")
       ->type_name("N")
-      ->check(between(64, 16384));
+      ->check(between(kMinTurnWidth, kMaxTurnWidth));
+  app.add_flag("--crop", o.crop, "Cut the panorama to its largest full rectangle");
+  app.add_flag("--all-panoramas", o.all_panoramas, "If the photos hold several, write each: FILE, then FILE-2, ...")
+      ->needs(panorama);
   add_choice(app, "--projection", o.settings.projection,
              {{"sphere", Projection::kSphere}, {"cylinder", Projection::kCylinder}, {"plane", Projection::kPlane}},
              "Of the panorama (sphere)");
@@ -264,9 +274,12 @@ void check_together(const RunOptions& o) {
     throw UsageError(o.outputs.blender + ": the name of a script for Blender must end in .py");
   if (o.benchmark && o.outputs.record == kStandardOutput)
     throw UsageError("--record - and --benchmark would both write to stdout");
-  if (o.panorama_width % 2 != 0) throw UsageError("--panorama-width must be even, since a sphere is half as high");
-  for (const std::string& image : {o.outputs.panorama, o.outputs.screenshot}) {
-    if (!image.empty()) image_type_of(image);
+  if (o.panorama_width % 2 != 0 && o.track != TrackMode::kFlat)
+    throw UsageError("--panorama-width must be even, since a sphere is half as high");
+  if (!o.outputs.panorama.empty()) max_side_of_panorama(o.outputs.panorama);
+  if (!o.outputs.screenshot.empty()) image_type_of(o.outputs.screenshot);
+  for (const std::string& photo : o.photos) {
+    if (!names_image(photo)) throw UsageError(photo + ": there can be one source, or else several photos, and this is no photo");
   }
 }
 

@@ -1,35 +1,145 @@
 #include "formats/panorama_file.hpp"
 
-#include <fmt/format.h>
+#include <cstring>
+#include <future>
 
 #include "files/files.hpp"
+#include "formats/panorama_tags.hpp"
 #include "media/image_file.hpp"
 
 namespace orrery::app {
 namespace {
 
-constexpr const char* kPanoramaMark = R"( xmp:Nickname="Panorama")";
+using vips::VImage;
 
-std::string gpano_attributes(const Panorama& panorama) {
-  return fmt::format(
-      R"( xmlns:GPano="http://ns.google.com/photos/1.0/panorama/")"
-      R"( GPano:ProjectionType="equirectangular" GPano:UsePanoramaViewer="True" GPano:StitchingSoftware="Orrery")"
-      R"( GPano:FullPanoWidthPixels="{}" GPano:FullPanoHeightPixels="{}")"
-      R"( GPano:CroppedAreaLeftPixels="{}" GPano:CroppedAreaTopPixels="{}")"
-      R"( GPano:CroppedAreaImageWidthPixels="{}" GPano:CroppedAreaImageHeightPixels="{}")",
-      panorama.turn_width, panorama.turn_width / 2, panorama.left, panorama.top, panorama.width, panorama.height);
+enum class PanoramaType { kJpeg, kPng, kTiff };
+
+PanoramaType panorama_type_of(const std::filesystem::path& path) {
+  const std::string extension = lower_case_extension(path);
+  if (extension == ".jpg" || extension == ".jpeg") return PanoramaType::kJpeg;
+  if (extension == ".png") return PanoramaType::kPng;
+  if (extension == ".tif" || extension == ".tiff") return PanoramaType::kTiff;
+  throw UsageError(path.string() + ": the name of a panorama must end in .jpg, .png or .tif");
+}
+
+/// An image whose rows are drawn as libvips asks for them, which must be from the top down.
+class StripImage {
+ public:
+  StripImage(const Panorama& panorama, const PanoramaStrips& strips, int bands, const std::function<void(float)>& on_progress)
+      : strips_(strips), on_progress_(on_progress), width_(panorama.width), height_(panorama.height), bands_(bands) {
+    for (std::vector<std::uint32_t>& strip : buffers_) strip.resize(width_ * strips.rows);
+    draw_ahead();
+  }
+
+  VImage image() {
+    constexpr double kPixelsPerMm = 72 / 25.4;
+    VImage made(vips_image_new());
+    VipsImage* raw = made.get_image();
+    vips_image_init_fields(raw, static_cast<int>(width_), height_, bands_, VIPS_FORMAT_UCHAR, VIPS_CODING_NONE,
+                           VIPS_INTERPRETATION_sRGB, kPixelsPerMm, kPixelsPerMm);
+    if (vips_image_pipelinev(raw, VIPS_DEMAND_STYLE_THINSTRIP, nullptr) != 0 ||
+        vips_image_generate(raw, nullptr, generate, nullptr, this, nullptr) != 0)
+      throw vips::VError();
+    return made;
+  }
+
+  void rethrow_failure() const {
+    if (failure_) std::rethrow_exception(failure_);
+  }
+
+ private:
+  static int generate(VipsRegion* region, void* /*sequence*/, void* self, void* /*more*/, gboolean* /*stop*/) {
+    auto& own = *static_cast<StripImage*>(self);
+    try {
+      if (!own.failure_) own.fill(*region);
+    } catch (...) {
+      own.failure_ = std::current_exception();
+    }
+    return own.failure_ ? -1 : 0;
+  }
+
+  void draw_ahead() {
+    if (end_ < height_) next_ = std::async(std::launch::async, [this] { strips_.draw_next(buffers_[1].data()); });
+  }
+
+  void fill(VipsRegion& region) {
+    const VipsRect& wanted = region.valid;
+    for (int y = wanted.top; y < wanted.top + wanted.height; ++y) {
+      while (y >= end_) {
+        next_.get();
+        std::swap(buffers_[0], buffers_[1]);
+        on_progress_(static_cast<float>(end_) / static_cast<float>(height_));
+        end_ += strips_.rows;
+        draw_ahead();
+      }
+      const std::uint32_t* from = &buffers_[0].at((y - end_ + strips_.rows) * width_ + wanted.left);
+      VipsPel* to = VIPS_REGION_ADDR(&region, wanted.left, y);
+      // With three bands, each pixel's alpha is overwritten by the next one's red.
+      const std::size_t last = wanted.width - 1;
+      for (std::size_t x = 0; x < last; ++x) std::memcpy(to + x * bands_, from + x, 4);
+      std::memcpy(to + last * bands_, from + last, bands_);
+    }
+  }
+
+  const PanoramaStrips& strips_;
+  const std::function<void(float)>& on_progress_;
+  std::size_t width_;
+  int height_, bands_;
+  int end_ = 0;  ///< Of the rows in the first buffer.
+  std::array<std::vector<std::uint32_t>, 2> buffers_;
+  std::exception_ptr failure_;
+  std::future<void> next_;  ///< Last, so that it ends before what it uses.
+};
+
+void save(const VImage& image, PanoramaType type, const std::string& file) {
+  constexpr double kMostPlainTiffPixels = 7e8;  // Its offsets have 32 bits.
+  vips::VOption* options = VImage::option();
+  if (type == PanoramaType::kJpeg) {
+    image.jpegsave(file.c_str(), options->set("Q", 93));
+  } else if (type == PanoramaType::kPng) {
+    image.pngsave(file.c_str(), options->set("compression", 1)->set("filter", VIPS_FOREIGN_PNG_FILTER_UP));
+  } else {
+    const bool big = static_cast<double>(image.width()) * image.height() > kMostPlainTiffPixels;
+    image.tiffsave(file.c_str(), options->set("compression", VIPS_FOREIGN_TIFF_COMPRESSION_LZW)->set("bigtiff", big));
+  }
 }
 
 }  // namespace
 
-void write_panorama(const std::filesystem::path& path, const Panorama& panorama) {
-  write_file(path, encode_image(
-                       {panorama.width, panorama.height, panorama.rgba.data()}, image_type_of(path), Alpha::kKeep,
-                       kPanoramaMark + (panorama.projection == Projection::kSphere ? gpano_attributes(panorama) : "")));
+int max_side_of_panorama(const std::filesystem::path& path) {
+  constexpr int kMaxJpegSide = 65'500;
+  return panorama_type_of(path) == PanoramaType::kJpeg ? kMaxJpegSide : kMaxPanoramaSide;
 }
 
-bool is_own_panorama(std::string_view start) {
-  return is_own_image(start) && start.find(kPanoramaMark) != std::string_view::npos;
+void write_panorama(const std::filesystem::path& path, const Panorama& panorama, const PanoramaStrips& strips,
+                    const Provenance& provenance, const std::function<void(float)>& on_progress) {
+  start_vips();
+  const PanoramaType type = panorama_type_of(path);
+  NewFile file(path);
+  StripImage rows(panorama, strips, type == PanoramaType::kJpeg ? 3 : 4, on_progress);
+  try {
+    VImage image = rows.image();
+    tag_panorama(image, panorama, provenance);
+    vips_error_clear();
+    save(image, type, file.draft());
+  } catch (const vips::VError&) {
+    const std::string cause = take_vips_error();
+    rows.rethrow_failure();
+    throw FileError(path, "cannot be written (" + cause + ")");
+  }
+  rows.rethrow_failure();
+  file.commit();
+}
+
+bool is_own_panorama(const std::filesystem::path& file) {
+  start_vips();
+  try {
+    const VImage image = VImage::new_from_source(vips::VSource::new_from_file(file.c_str()), "");
+    return is_own_panorama_xmp(blob_of(image, VIPS_META_XMP_NAME));
+  } catch (const vips::VError&) {
+    vips_error_clear();
+    return false;
+  }
 }
 
 }  // namespace orrery::app

@@ -49,14 +49,14 @@ std::string json_readout(Vec2 readout) {
 }
 
 /// Each of `more` members starts with a comma.
-std::string format_line(long number, const std::string& backend, const FrameSolution& frame, const std::string& more) {
+std::string format_line(long number, const std::string& backend, const FrameSolution& frame, const std::string& more, const char* reason) {
   std::vector<std::string> targets;
   for (int i = 0; i < std::ssize(frame.targets); ++i) {
     if (frame.targets[i].seen && frame.targets[i].marker < 0) targets.push_back(json_target(i, frame.targets[i]));
   }
   for (const MarkerResult& marker : frame.markers) targets.push_back(json_target(marker.target, marker));
   std::string pose = frame.state == TrackingState::kLost
-                         ? fmt::format(R"("reason": "{}")", describe(frame.reason))
+                         ? fmt::format(R"("reason": "{}")", reason)
                          : fmt::format(R"({}, "map": {})", json_pose(frame.world_from_camera), frame.map);
   pose += more;
   if (frame.state == TrackingState::kWorld) pose += fmt::format(R"(, "metric": {})", frame.metric);
@@ -98,14 +98,14 @@ std::string format_log_line(long frame, double time, const std::string& backend,
                             0,
                             result.markers};
   return format_line(frame, backend, known,
-                     (result.parallax ? R"(, "parallax": true)" : "") + json_readout(result.readout));
+                     (result.parallax ? R"(, "parallax": true)" : "") + json_readout(result.readout), describe(result.reason));
 }
 
-std::string format_log_line(long frame, const std::string& backend, const FrameSolution& solved, Vec2 readout) {
+std::string format_log_line(long frame, const std::string& backend, const FrameSolution& solved, Vec2 readout, const char* reason) {
   std::string more;
   if (solved.error_px) more += fmt::format(R"(, "error_px": {:.3f})", *solved.error_px);
   if (solved.state != TrackingState::kLost) more += json_readout(readout);
-  return format_line(frame, backend, solved, more);
+  return format_line(frame, backend, solved, more, reason != nullptr ? reason : describe(solved.reason));
 }
 
 std::string format_tum(const std::vector<TimedPose>& poses) {

@@ -2,6 +2,7 @@
 
 #include <libexif/exif-data.h>
 
+#include <algorithm>
 #include <array>
 #include <cmath>
 #include <memory>
@@ -11,15 +12,42 @@ namespace orrery::app {
 namespace {
 
 /// Zero unless it is there and positive.
-double read_tag(ExifData& data, ExifIfd directory, ExifTag tag) {
-  const ExifEntry* entry = exif_content_get_entry(data.ifd[directory], tag);
-  if (entry == nullptr || entry->size < exif_format_get_size(entry->format)) return 0;
+double read_tag(ExifData& data, ExifIfd directory, int tag, std::size_t index = 0) {
+  const ExifEntry* entry = exif_content_get_entry(data.ifd[directory], static_cast<ExifTag>(tag));
+  if (entry == nullptr || entry->size < (index + 1) * exif_format_get_size(entry->format)) return 0;
+  const unsigned char* value = entry->data + index * exif_format_get_size(entry->format);
   const ExifByteOrder order = exif_data_get_byte_order(&data);
-  if (entry->format == EXIF_FORMAT_SHORT) return exif_get_short(entry->data, order);
-  if (entry->format == EXIF_FORMAT_LONG) return exif_get_long(entry->data, order);
+  if (entry->format == EXIF_FORMAT_BYTE) return *value;
+  if (entry->format == EXIF_FORMAT_SHORT) return exif_get_short(value, order);
+  if (entry->format == EXIF_FORMAT_LONG) return exif_get_long(value, order);
   if (entry->format != EXIF_FORMAT_RATIONAL) return 0;
-  const ExifRational ratio = exif_get_rational(entry->data, order);
+  const ExifRational ratio = exif_get_rational(value, order);
   return ratio.denominator == 0 ? 0 : static_cast<double>(ratio.numerator) / ratio.denominator;
+}
+
+std::string read_text(ExifData& data, ExifIfd directory, int tag) {
+  const ExifEntry* entry = exif_content_get_entry(data.ifd[directory], static_cast<ExifTag>(tag));
+  if (entry == nullptr || entry->format != EXIF_FORMAT_ASCII || entry->data == nullptr) return {};
+  return {entry->data, std::find(entry->data, entry->data + entry->size, 0)};
+}
+
+/// The tag before a coordinate names its hemisphere.
+std::optional<double> read_coordinate(ExifData& data, int tag) {
+  const std::string side = read_text(data, EXIF_IFD_GPS, tag - 1);
+  if (side.empty()) return std::nullopt;
+  const auto part = [&](std::size_t i) { return read_tag(data, EXIF_IFD_GPS, tag, i); };
+  return (side == "S" || side == "W" ? -1 : 1) * (part(0) + part(1) / 60 + part(2) / 3600);
+}
+
+/// A lens without contacts tells no aperture, which then seldom changes.
+std::optional<float> tagged_log_exposure(ExifData& data) {
+  const auto tag = [&](ExifTag name, double otherwise) {
+    const double value = read_tag(data, EXIF_IFD_EXIF, name);
+    return value > 0 ? value : otherwise;
+  };
+  const double exposure =
+      tag(EXIF_TAG_EXPOSURE_TIME, 0) * tag(EXIF_TAG_ISO_SPEED_RATINGS, 100) / std::pow(tag(EXIF_TAG_FNUMBER, 1), 2);
+  return exposure > 0 ? std::optional(static_cast<float>(std::log(exposure))) : std::nullopt;
 }
 
 double tagged_focal_px(ExifData& data, int width, int height) {
@@ -49,8 +77,20 @@ ExifTags read_exif(std::string_view block, int width, int height) {
                               static_cast<unsigned>(bytes.size())),
       exif_data_unref);
   if (!data) throw std::bad_alloc();
+  std::optional<double> altitude;
+  if (const double metres = read_tag(*data, EXIF_IFD_GPS, EXIF_TAG_GPS_ALTITUDE); metres > 0)
+    altitude = read_tag(*data, EXIF_IFD_GPS, EXIF_TAG_GPS_ALTITUDE_REF) == 1 ? -metres : metres;
   return {static_cast<int>(std::fmin(read_tag(*data, EXIF_IFD_0, EXIF_TAG_ORIENTATION), 9)),
-          static_cast<float>(tagged_focal_px(*data, width, height))};
+          static_cast<float>(tagged_focal_px(*data, width, height)),
+          tagged_log_exposure(*data),
+          read_text(*data, EXIF_IFD_0, EXIF_TAG_MAKE),
+          read_text(*data, EXIF_IFD_0, EXIF_TAG_MODEL),
+          read_text(*data, EXIF_IFD_EXIF, EXIF_TAG_LENS_MODEL),
+          read_text(*data, EXIF_IFD_EXIF, EXIF_TAG_DATE_TIME_ORIGINAL),
+          read_text(*data, EXIF_IFD_EXIF, EXIF_TAG_OFFSET_TIME_ORIGINAL),
+          read_coordinate(*data, EXIF_TAG_GPS_LATITUDE),
+          read_coordinate(*data, EXIF_TAG_GPS_LONGITUDE),
+          altitude};
 }
 
 Uprighting from_orientation(int orientation) {

@@ -1,6 +1,7 @@
 #pragma once
 
-#include <string_view>
+#include <optional>
+#include <string>
 
 #include "media/uprighting.hpp"
 
@@ -9,6 +10,9 @@ namespace orrery::app {
 struct ExifTags {
   int orientation = 1;
   float focal_px = 0;  ///< Zero if they do not tell.
+  std::optional<float> log_exposure;  ///< As a Photo's.
+  std::string make, model, lens, date, time_zone;  ///< As they are written, or empty.
+  std::optional<double> latitude, longitude, altitude;  ///< Degrees north and east, and metres.
 };
 
 /// From a focal length as it would be on 35 mm film.

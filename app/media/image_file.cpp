@@ -66,7 +66,7 @@ std::string encode_as(const AVFrame& picture, AVPixelFormat stored, const std::s
   const auto keep = [&](AVPacket& packet) { bytes.assign(packet.data, packet.data + packet.size); };
   check(encode_frame(*codec, frame.get(), keep));
   check(encode_frame(*codec, nullptr, keep));
-  (png ? insert_in_png : insert_in_jpeg)(bytes, std::string(kXmpStart).append(xmp_attributes).append(kXmpEnd));
+  (png ? insert_in_png : insert_in_jpeg)(bytes, own_xmp(xmp_attributes));
   return bytes;
 }
 
@@ -91,6 +91,12 @@ std::string encode_deep_png(int width, int height, const std::uint16_t* rgb) {
 
 std::string encode_deep_grey_png(int width, int height, const std::uint16_t* grey, const std::string& xmp_attributes) {
   return encode_as(*borrow_frame(width, height, AV_PIX_FMT_GRAY16, grey), AV_PIX_FMT_GRAY16BE, xmp_attributes);
+}
+
+std::string own_xmp(const std::string& attributes) { return std::string(kXmpStart).append(attributes).append(kXmpEnd); }
+
+bool is_own_panorama_xmp(std::string_view bytes) {
+  return bytes.find(std::string(kXmpStart) + kPanoramaMark) != std::string_view::npos;
 }
 
 bool is_own_image(std::string_view start) {

@@ -7,26 +7,16 @@
 #include "cli/report.hpp"
 #include "files/files.hpp"
 #include "formats/gltf_scene.hpp"
-#include "formats/panorama_file.hpp"
 #include "outputs/staging.hpp"
-#include "session/advice.hpp"
 
 namespace orrery::app {
 
 namespace fs = std::filesystem;
 
-std::string export_panorama(const std::string& path, const std::optional<Panorama>& panorama) {
-  if (!panorama)
-    throw FileError(
-        path, "there is no panorama to write: no view of the scene was tracked since the start or the last reset");
-  if (panorama->cut)
-    warn(path + ": this projection ends 70 degrees from its centre; a sphere would show all that was seen");
-  if (panorama->views_left_out > 0) {
-    warn(fmt::format("{}: views with much parallax were left out ({}). {}", path, panorama->views_left_out,
-                     advice_on_parallax(Footage::kBeingFilmed)));
-  }
-  write_panorama(path, *panorama);
-  return fmt::format("{}: {}x{}", path, panorama->width, panorama->height);
+void write_result(const std::string& path, const std::string& text, bool tells_nothing, const std::string& cause) {
+  if (tells_nothing && would_replace_data(path) && read_start(path) != text)
+    throw FileError(path, cause + ", so the earlier file is kept");
+  write_file(path, text);
 }
 
 void warn_of_stills(const std::string& path, const ShotScene& scene) {

@@ -10,7 +10,8 @@
 
 namespace orrery::app {
 
-std::string export_panorama(const std::string& path, const std::optional<Panorama>& panorama);
+/// A result that `tells_nothing`, for that `cause`, replaces no other.
+void write_result(const std::string& path, const std::string& text, bool tells_nothing, const std::string& cause);
 
 std::string export_gltf(const std::string& path, const Shot& shot);
 

@@ -38,7 +38,7 @@ bool by_start(const fs::path& file) {
 }
 
 bool is_own_view(std::string_view start) {
-  return is_own_image(start) && !is_own_panorama(start) && !is_own_depth(start);
+  return is_own_image(start) && !is_own_panorama_xmp(start) && !is_own_depth(start);
 }
 bool is_own_colmap_file(const fs::path& file) { return is_own_view(read_start(file)) || is_own_colmap_model(file); }
 bool is_own_shot_file(std::string_view start) {
@@ -63,7 +63,7 @@ constexpr std::array<OutputKind, 16> kOutputKinds{
      {&OutputPaths::map, "a map", by_start<is_own_map>},
      {&OutputPaths::scene, "a scene", by_start<is_own_scene>},
      {&OutputPaths::board_calibration, "a calibration", by_start<is_own_calibration>},
-     {&OutputPaths::panorama, "a panorama", by_start<is_own_panorama>},
+     {&OutputPaths::panorama, "a panorama", is_own_panorama},
      {&OutputPaths::screenshot, "a screenshot", by_start<is_own_view>},
      {&OutputPaths::sheet, "a sheet", by_start<is_own_sheet>}}};
 

@@ -1,9 +1,5 @@
 #include <fmt/format.h>
 
-#include <set>
-
-#include "cli/report.hpp"
-#include "outputs/exports.hpp"
 #include "outputs/sinks.hpp"
 #include "session/timings.hpp"
 
@@ -15,31 +11,27 @@ class PanoramaSink final : public Sink {
   PanoramaSink(const std::string& path, SourceInfo source) : Sink(path), source_(std::move(source)) {}
 
   void add(const TrackedFrame& frame) override {
-    if (!source_.images.empty()) photos_.insert(frame.time.seconds);
+    if (!source_.images.empty()) photos_ = std::max(photos_, std::lround(frame.time.seconds * source_.frame_rate) + 1);
   }
 
-  void restart() override { photos_.clear(); }
-
   void finish(const FinishedRun& run) override {
-    name_photos_left_out(run);
-    std::optional<Panorama> panorama;
-    const double ms = milliseconds_of([&] { panorama = run.tracker.stitch(run.projection, run.panorama_width); });
-    say(fmt::format("{}, stitched in {:.2f} s", export_panorama(path(), panorama), ms / 1000));
+    if (is_photo_set(run.choice, photos_)) {
+      PhotoFiles files({source_.images.begin(), source_.images.begin() + photos_}, run.choice, run.tracker.backend(),
+                       [](const char* step, float share) { show_share(share, step); });
+      const std::vector<PhotoGroup> groups = files.solve();
+      tell_of_groups(files, groups, groups_wanted(groups, run.panorama));
+      return export_panoramas(path(), run.panorama, files, groups);
+    }
+    const PanoramaExport file(path(), run.panorama);
+    std::string line;
+    const double ms =
+        milliseconds_of([&] { line = file.finish([&] { return run.tracker.stitch(file.options(), file.writer()); }); });
+    say(fmt::format("{}, stitched in {:.2f} s", line, ms / 1000));
   }
 
  private:
-  void name_photos_left_out(const FinishedRun& run) const {
-    constexpr std::ptrdiff_t kMostNamed = 10;
-    std::set<double> lost = photos_;
-    for (const double clock : run.tracker.times_in_panorama()) lost.erase(run.journal.source_seconds(clock));
-    auto photo = lost.begin();
-    for (std::ptrdiff_t i = 0; i < kMostNamed && photo != lost.end(); ++i, ++photo)
-      warn(source_.image_at(*photo) + ": it is left out of the panorama, since it could not be matched to the others");
-    if (std::ssize(lost) > kMostNamed) warn(fmt::format("so are {} more images", std::ssize(lost) - kMostNamed));
-  }
-
   SourceInfo source_;
-  std::set<double> photos_;  ///< The times of a folder's images since the last restart.
+  long photos_ = 0;  ///< Of a folder, up to the last that was shown.
 };
 
 }  // namespace

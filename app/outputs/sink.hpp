@@ -4,6 +4,7 @@
 #include <functional>
 
 #include "media/image_file.hpp"
+#include "outputs/panorama_export.hpp"
 #include "outputs/shot.hpp"
 #include "session/solved_clip.hpp"
 
@@ -26,8 +27,8 @@ struct TrackedFrame {
 struct FinishedRun {
   Tracker& tracker;
   const Journal& journal;
-  Projection projection;
-  int panorama_width;
+  const TrackingChoice& choice;
+  PanoramaWish panorama;
   ShotSetup setup;
   const SolvedClip* kept = nullptr;  ///< A scene's solve, which stands for the tracker's.
 };

@@ -46,13 +46,6 @@ class SolutionSink final : public Sink {
   bool needs_map_;
 };
 
-/// A result that `tells_nothing`, for that `cause`, replaces no other.
-void write_result(const std::string& path, const std::string& text, bool tells_nothing, const std::string& cause) {
-  if (tells_nothing && would_replace_data(path) && read_start(path) != text)
-    throw FileError(path, cause + ", so the earlier file is kept");
-  write_file(path, text);
-}
-
 void write_trajectory(const std::string& path, const Shot& shot) {
   const std::vector<TimedPose> poses = shot.journal.poses(shot.solution);
   write_result(path, format_tum(poses), poses.empty(), "no frame has a pose");

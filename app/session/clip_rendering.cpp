@@ -59,7 +59,7 @@ std::size_t ClipRendering::run(const SolvedClip& clip, Outputs& outputs, const s
   };
   // With no frame, they must not replace those of a run that worked.
   run_both(draw_all, [&] {
-    if (frame > first) outputs.finish({engine.tracker(), clip.journal, {}, 0}, Outputs::Ending::kRun);
+    if (frame > first) outputs.finish({engine.tracker(), clip.journal, setup, {}}, Outputs::Ending::kRun);
   });
   return frame - first;
 }

@@ -448,7 +448,7 @@ void FrameLoop::solve() {
 void FrameLoop::finish_outputs(Outputs::Ending ending) {
   summary_.reset();
   if (solves()) solve();
-  outputs_->finish({tracker(), journal(), settings.projection, options_.panorama_width, shot_setup(), rig_->kept.get()},
+  outputs_->finish({tracker(), journal(), setup_, panorama_wish(options_, settings.projection), shot_setup(), rig_->kept.get()},
                    ending);
 }
 

@@ -151,7 +151,8 @@ Plan plan_run(const RunOptions& options, const Setup& setup, const SourceInfo& s
     choice.known_camera = to_calibration(demo_camera(source.format.width, source.format.height));
     choice.built_in_width_m = kDemoPosterWidthM;
   }
-  Plan plan{naming_scene(setup, [&] { return plan_checked(choice, source); }), {options.panorama_width}};
+  Plan plan{naming_scene(setup, [&] { return plan_checked(choice, source); }), {}};
+  if (options.panorama_width > 0) plan.display.panorama_width = options.panorama_width / 2 * 2;
   plan.tracker.max_error_px = setup.max_error_px;
 
   plan.files = source.images;

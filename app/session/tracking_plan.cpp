@@ -19,18 +19,11 @@ constexpr float kTagDeviation = 0.05F;
 constexpr float kVideoTagDeviation = 0.15F;  ///< A video is cropped further, to its shape and for its stabiliser.
 
 CameraPrior choose_camera(const TrackingChoice& choice, const SourceInfo& source) {
-  if (!choice.camera.empty()) return {to_calibration(read_calibration(choice.camera, shape_of(source)))};
-  const int width = source.format.width;
-  const int height = source.format.height;
-  CameraPrior prior = CameraPrior::unknown(width, height);
+  if (const std::optional<CameraPrior> given = given_camera(choice, shape_of(source))) return *given;
+  CameraPrior prior = CameraPrior::unknown(source.format.width, source.format.height);
   Camera tagged = to_camera(prior.calibration);
   tagged.fx = tagged.fy = source.focal_px;
-  if (choice.fov_degrees) {
-    prior = {to_calibration(Camera::from_field_of_view(width, height, *choice.fov_degrees * kPi / 180)), 0, true};
-  } else if (choice.known_camera) {
-    prior = {*choice.known_camera};
-  } else if (source.focal_px > 0 && field_of_view(tagged) > kMinFieldOfView &&
-             field_of_view(tagged) < kMaxFieldOfView) {
+  if (source.focal_px > 0 && field_of_view(tagged) > kMinFieldOfView && field_of_view(tagged) < kMaxFieldOfView) {
     prior = {to_calibration(tagged), source.images.empty() && source.duration > 0 ? kVideoTagDeviation : kTagDeviation,
              true};
   }
@@ -75,6 +68,19 @@ bool is_due(const AnchorChoice& anchor, long frame, double seconds, Tracker& tra
 }
 
 }  // namespace
+
+std::optional<CameraPrior> given_camera(const TrackingChoice& choice, const FrameShape& frames) {
+  if (!choice.camera.empty()) return CameraPrior{to_calibration(read_calibration(choice.camera, frames))};
+  std::optional<CameraPrior> prior;
+  if (choice.fov_degrees) {
+    const float radians = *choice.fov_degrees * kPi / 180;
+    prior = {to_calibration(Camera::from_field_of_view(frames.width, frames.height, radians)), 0, true};
+  } else if (choice.known_camera) {
+    prior = {*choice.known_camera};
+  }
+  if (prior) prior->calibration.fy *= static_cast<float>(frames.pixel_aspect);
+  return prior;
+}
 
 Target read_target(const std::string& text) {
   const std::string option = "--target " + text;

@@ -13,8 +13,8 @@ class Tracker;
 
 namespace orrery::app {
 
-enum class TrackMode { kAuto, kTarget, kRotation, kWorld };
-inline constexpr std::array<const char*, 4> kTrackModeNames{"auto", "target", "rotation", "world"};
+enum class TrackMode { kAuto, kTarget, kRotation, kWorld, kFlat };
+inline constexpr std::array<const char*, 5> kTrackModeNames{"auto", "target", "rotation", "world", "flat"};
 inline bool builds_map(TrackMode track) { return track == TrackMode::kAuto || track == TrackMode::kWorld; }
 
 /// With neither a frame nor seconds, it is placed whenever the camera has a pose and the anchor has none.
@@ -49,6 +49,9 @@ struct TrackingPlan {
   std::size_t anchor_count = 0;       ///< With those of the saved map.
   std::vector<Vec2> target_sizes_m;   ///< For each that carries content.
 };
+
+/// By a calibration or a field of view, if the user gave one.
+std::optional<CameraPrior> given_camera(const TrackingChoice& choice, const FrameShape& frames);
 
 TrackingPlan plan_tracking(const TrackingChoice& choice, const SourceInfo& source);
 

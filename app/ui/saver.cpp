@@ -65,11 +65,12 @@ bool Saver::blending() const { return std::ranges::count(jobs_, true, &Job::blen
 void Saver::start(Export kind) {
   if (kind == Export::kPanorama) {
     const std::string& named = loop_.options().outputs.panorama;
-    const auto blend = std::make_shared<std::future<Panorama>>(
-        loop_.tracker().stitch_async(loop_.settings.projection, loop_.options().panorama_width));
-    save(named.empty() ? "panorama.jpg" : named, [blend](const std::string& path) {
-      return export_panorama(path, blend->valid() ? std::optional(blend->get()) : std::nullopt);
-    });
+    const fs::path path = new_name(named.empty() ? "panorama.jpg" : named);
+    const PanoramaExport file(path, panorama_wish(loop_.options(), loop_.settings.projection));
+    const auto blend = std::make_shared<std::future<Panorama>>(loop_.tracker().stitch_async(file.options(), file.writer()));
+    jobs_.push_back({path, std::async(std::launch::async, [file, blend] {
+                       return file.finish([&] { return blend->valid() && (blend->get(), true); });
+                     })});
     jobs_.back().blends = true;
     return;
   }

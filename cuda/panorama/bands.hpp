@@ -37,49 +37,44 @@ struct BlendBands {
   static constexpr int kThreads = 512;
   static constexpr int kTeams = 32;
   static constexpr int kBands = 5;
-  static constexpr int kMaxViews = 256;
+  static constexpr int kMaxViews = 1024;
   struct Scratch {
     std::array<int, kMaxViews> owned;  ///< The texels of this view that each view owns.
   };
 
-  /// With a thumbnail's area for each team, and for the overlaps `kBands + 1` times that.
+  /// With `area` texels for each team, and for the overlaps `kBands + 1` times that.
   struct Memory {
+    std::ptrdiff_t area;  ///< Of the largest thumbnail.
     Vec3* rays;
     Owner* owners;
     Overlap* overlaps;
-
-    static Memory allocate(Arena& arena, const Shrinking& shrinking) {
-      const std::size_t texels = std::size_t{kTeams} * shrinking.area();
-      return {arena.make<Vec3>(texels), arena.make<Owner>(texels), arena.make<Overlap>(texels * (kBands + 1))};
-    }
   };
 
   ViewSet set;
   SeamGrid grid;
   const Owner* owners;
   Memory memory;
-  Finish* finishes;  ///< A thumbnail's area for each view.
+  Finish* finishes;  ///< For each texel of all views.
 
   template <class Team>
   ORRERY_TEAM void operator()(Team& team, Scratch& s) const {
-    const int width = set.shrinking.width;
-    const int height = set.shrinking.height;
-    const std::ptrdiff_t area = set.shrinking.area();
-    const Image<Vec3> rays{memory.rays + team.index() * area, width, height};
-    const Image<Owner> owner_of{memory.owners + team.index() * area, width, height};
     for (int view = team.index(); view < set.count; view += team.count()) {
-      const Image<Finish> finish{finishes + view * area, width, height};
+      const Image<Finish> finish = set.views[view].part_of(finishes);
+      const int width = finish.width;
+      const int height = finish.height;
+      const Image<Vec3> rays{memory.rays + team.index() * memory.area, width, height};
+      const Image<Owner> owner_of{memory.owners + team.index() * memory.area, width, height};
       team.for_each(set.count, [&](int i) { s.owned[i] = 0; });
       team.for_each(width * height, [&](int i) {
         const Vec2 texel = to_vec2(i % width, i / width);
-        rays.pixels[i] = set.ray_in_scene(view, texel);
+        rays.pixels[i] = set.views[view].ray_in_scene(texel);
         const int cell = grid.cell_of(rays.pixels[i]);
         const int owner = cell < 0 || owners[cell] < 0 ? view : owners[cell];
         owner_of.pixels[i] = static_cast<Owner>(owner);
         atomic_add(s.owned[owner], 1);
         finish.pixels[i].gain = set.log_gain(view, texel);
       });
-      for (int other = 0; other < set.count && s.owned[view] > 0; ++other) {
+      for (int other = 0; other < set.count && set.views[view].shown; ++other) {
         if (other != view && s.owned[other] > 0) add_bands(team, view, other, rays, owner_of, finish);
       }
       team.for_each(width, height, [&](int x, int y) {
@@ -99,12 +94,12 @@ struct BlendBands {
     constexpr float kMoved = 0.6F;  // A larger log ratio is hardly the light's.
     const auto level = [&](int i) {
       const std::ptrdiff_t place = team.index() * (kBands + 1) + i;
-      return Image<Overlap>{memory.overlaps + place * set.shrinking.area(), rays.width, rays.height};
+      return Image<Overlap>{memory.overlaps + place * memory.area, rays.width, rays.height};
     };
     const Image<Overlap> spare = level(kBands);
     team.for_each(rays.width, rays.height, [&](int x, int y) {
       Overlap overlap{{}, 0, owner_of(x, y) == other ? 1.0F : 0.0F};
-      if (const std::optional<Vec2> place = set.find(other, rays(x, y))) {
+      if (const std::optional<Vec2> place = set.views[other].find(rays(x, y))) {
         const Texel own = set.evened(view, to_vec2(x, y));
         const Texel theirs = set.evened(other, *place);
         const Vec3 ratio = theirs.log_light - own.log_light;

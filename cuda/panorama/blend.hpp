@@ -1,4 +1,4 @@
-// The finest band of the panorama: warped straight from the keyframes, so that it is resampled only once.
+// The finest band of the panorama: warped straight from the pictures, so that it is resampled only once.
 #pragma once
 
 #include "panorama/bands.hpp"
@@ -13,23 +13,30 @@ ORRERY_HD LightSums weighted(Vec3 light, float weight) {
 }
 ORRERY_HD Vec3 mean_light(const LightSums& sums) { return (1 / sums[3]) * Vec3{sums[0], sums[1], sums[2]}; }
 
-/// A view, and where it lies in a strip of the panorama.
+/// Of the clipped light in a pixel's sums: its weight, and that times the gain that it got.
+using ClipSums = Sums<2>;
+
+/// A view, and where it lies in a tile of the panorama.
 struct WarpedView {
+  struct Sample {
+    Vec3 light;
+    float clipped;
+  };
+
   WarpGrid grid;
   WarpMaps maps;
-  ColourImage picture;  ///< The frame, or a smaller copy.
+  ColourImage window;  ///< A part of the frame, or of a smaller copy,
+  Vec2 top_left;       ///< from here on.
   Shrinking to_picture, to_thumbnail;
   Image<const Finish> finishes;
+  Image<const Vec3> ceilings;
   const LightTables* tables;
   Image<LightSums> sums;
-  int left, top;  ///< Of the grid in `sums`, where columns wrap at `turn_width`.
-  int turn_width;
+  Image<ClipSums> clips;
+  int left, top;  ///< Of the grid in those two.
 
-  /// Null if that pixel of the grid is not in the strip.
-  ORRERY_HD LightSums* sums_at(int x, int y) const {
-    const int column = wrap_column(left + x, turn_width);
-    return column < sums.width ? &sums(column, top + y) : nullptr;
-  }
+  ORRERY_HD LightSums& sums_at(int x, int y) const { return sums(left + x, top + y); }
+  ORRERY_HD ClipSums& clips_at(int x, int y) const { return clips(left + x, top + y); }
 
   /// From 0 at the frame's edge and beyond, to 1 a texel inside it.
   ORRERY_HD float fade(Vec2 pixel) const {
@@ -43,12 +50,14 @@ struct WarpedView {
     return {smooth.gain, clamp((smooth.weight - 0.2F) / 0.6F, 0.0F, 1.0F)};
   }
 
-  ORRERY_HD Vec3 light(Vec2 pixel, Vec3 gain) const {
-    const Vec3 own = tables->light(sample_sharply(picture, to_picture.from_frame(pixel)));
-    // What is clipped was at least that bright, so it is not dimmed to grey.
+  ORRERY_HD Sample sample(Vec2 pixel, Vec3 gain) const {
+    const Vec3 own = tables->light(sample_sharply(window, to_picture.from_frame(pixel) - top_left));
+    const Vec3 light{gain.x * own.x, gain.y * own.y, gain.z * own.z};
     const float clipped = clipping(own);
-    const auto part = [&](int i) { return own[i] * (gain[i] + clipped * greater(1 - gain[i], 0.0F)); };
-    return {part(0), part(1), part(2)};
+    if (!(clipped > 0)) return {light, 0};
+    const Vec3 ceiling = interpolate(ceilings, to_thumbnail.from_frame(pixel));
+    const auto part = [&](int i) { return light[i] + clipping(own[i]) * greater(ceiling[i] - light[i], 0.0F); };
+    return {{part(0), part(1), part(2)}, clipped};
   }
 };
 
@@ -63,12 +72,45 @@ struct AddOwnPart {
     constexpr float kStopgap = 1e-4F;
     for_each_mapped(team, view.grid, view.maps, [&](int x, int y, Vec2 pixel) {
       const float fade = view.fade(pixel);
-      LightSums* total = fade > 0 ? view.sums_at(x, y) : nullptr;
-      if (total == nullptr) return;
+      if (!(fade > 0)) return;
+      LightSums& total = view.sums_at(x, y);
       const Finish finish = view.finish(pixel);
       // The first view to show a pixel fills it faintly, in case its owner's cell reaches past the owner's frame.
-      const float weight = finish.weight * fade + ((*total)[3] > 0 ? 0 : kStopgap);
-      if (weight > 0) *total = *total + weighted(view.light(pixel, finish.gain), weight);
+      const float weight = finish.weight * fade + (total[3] > 0 ? 0 : kStopgap);
+      if (!(weight > 0)) return;
+      const WarpedView::Sample own = view.sample(pixel, finish.gain);
+      total = total + weighted(own.light, weight);
+      const float clipped = weight * own.clipped;
+      if (clipped > 0) view.clips_at(x, y) = view.clips_at(x, y) + ClipSums{{clipped, clipped * finish.gain.y}};
+    });
+  }
+};
+
+/// Puts a darker view's pixels in the place of clipped ones. From the brightest view on, that fuses a bracket.
+struct ReplaceClipped {
+  static constexpr int kThreads = 256;
+
+  WarpedView view;
+
+  template <class Team>
+  ORRERY_TEAM void operator()(Team& team) const {
+    for_each_mapped(team, view.grid, view.maps, [&](int x, int y, Vec2 pixel) {
+      ClipSums& clips = view.clips_at(x, y);
+      const float fade = clips[0] > 0 ? view.fade(pixel) : 0;
+      if (!(fade > 0)) return;
+      const float bound = clips[1] / clips[0];  // The scene is at least about so bright.
+      const Vec3 gain = view.finish(pixel).gain;
+      const float darker = clamp(10 * (gain.y / bound - 1.05F), 0.0F, 1.0F);
+      if (!(darker > 0)) return;
+      const WarpedView::Sample own = view.sample(pixel, gain);
+      LightSums& total = view.sums_at(x, y);
+      // What is far below that is something else, which has moved or is misplaced.
+      const float same = clamp(5 * (brightest(own.light) / bound - 0.45F), 0.0F, 1.0F);
+      const float weight = clips[0] * fade * darker * same;
+      const float kept = 1 - weight / total[3];
+      total = weighted(kept * mean_light(total), total[3]) + weighted(own.light, weight);
+      total[3] -= weight;
+      clips = {{kept * clips[0] + weight * own.clipped, kept * clips[1] + weight * own.clipped * gain.y}};
     });
   }
 };
@@ -105,14 +147,17 @@ struct MergeMatchingTiles {
         const int y = top + i / width;
         const Vec2 pixel = view.maps.at(view.grid, x, y);
         const float fade = view.fade(pixel);
-        const LightSums* there = fade > 0 ? view.sums_at(x, y) : nullptr;
+        const LightSums there = view.sums_at(x, y);
         s.weights[i] = 0;
-        if (there == nullptr || !((*there)[3] > 0)) return;
+        if (!(fade > 0 && there[3] > 0)) return;
         const Finish finish = view.finish(pixel);
         s.weights[i] = fade * (1 - finish.weight);
         if (!(s.weights[i] > 0)) return;
-        s.own[i] = view.light(pixel, finish.gain);
-        const Vec3 known = mean_light(*there);
+        const WarpedView::Sample own = view.sample(pixel, finish.gain);
+        s.weights[i] *= 1 - own.clipped;
+        if (!(s.weights[i] > 0)) return;
+        s.own[i] = own.light;
+        const Vec3 known = mean_light(there);
         s.there[i] = levels(known);
         total = total + Sums<7>{{s.own[i].x, s.own[i].y, s.own[i].z, known.x, known.y, known.z, 1}};
       });
@@ -135,26 +180,34 @@ struct MergeMatchingTiles {
       team.for_each(area, [&](int i) {
         if (!(s.weights[i] > 0)) return;
         const float alike = square(greater(1 - s.misses[i] / square(kMoved), 0.0F));
-        LightSums& total = *view.sums_at(left + i % width, top + i / width);
+        LightSums& total = view.sums_at(left + i % width, top + i / width);
         total = total + weighted(matched(i), agreement * alike * s.weights[i]);
       });
     });
   }
 };
 
-/// Divides by the weights, and leaves the sums at zero.
+/// Divides by the weights, and leaves the sums at zero. With a `white` above one, the light is compressed by the curve
+/// of Reinhard et al. (2002), on its brightest colour, so that hues stay.
 struct ResolveSums {
   static constexpr int kThreads = 256;
 
   Image<LightSums> sums;
+  Image<ClipSums> clips;
+  float white;
   const LightTables* tables;
   ColourImage result;
 
   template <class Team>
   ORRERY_TEAM void operator()(Team& team) const {
     for_each_pixel(team, sums.width, sums.height, [&](int x, int y) {
-      result(x, y) = sums(x, y)[3] > 0 ? tables->colour(mean_light(sums(x, y))) : 0;
+      result(x, y) = 0;
+      if (!(sums(x, y)[3] > 0)) return;
+      const Vec3 light = mean_light(sums(x, y));
+      const float most = brightest(light);
+      result(x, y) = tables->colour(white > 1 ? ((1 + most / square(white)) / (1 + most)) * light : light);
       sums(x, y) = {};
+      clips(x, y) = {};
     });
   }
 };

@@ -3,14 +3,17 @@
 #include <Eigen/Cholesky>
 #include <vector>
 
+#include "exec/parallel.hpp"
 #include "math/random.hpp"
+#include "math/samples.hpp"
 #include "optim/least_squares.hpp"
 
 namespace orrery {
 namespace {
 
-constexpr int kMostSamples = 60'000;  // At most about so many, however many views overlap.
-constexpr int kPlacesPerView = 1200;
+constexpr int kMostSamples = 60'000;  // At most about so many, unless that leaves each view too few.
+constexpr int kMostPerView = 1200;
+constexpr int kLeastPerView = 300;
 
 /// One place as two views show it: the first's values less the second's.
 struct Sample {
@@ -26,42 +29,72 @@ float slope_at(const Image<const Texel>& thumbnail, int x, int y) {
   return norm(Vec2{green(x + 1, y) - green(x - 1, y), green(x, y + 1) - green(x, y - 1)});
 }
 
-/// Each random place of a view is compared with one of the other views that show it.
-std::vector<Sample> gather_samples(const ViewSet& set) {
+/// Each random place of a view is compared with one of the other views that show it well.
+std::vector<Sample> gather_samples(const ViewSet& set, int first) {
+  const View& view = set.views[first];
   std::vector<Sample> samples;
   std::vector<std::pair<int, Vec2>> others;
-  for (int first = 0; first < set.count; ++first) {
-    Random random(0, first);
-    for (int i = lesser(kMostSamples / set.count, kPlacesPerView); i > 0; --i) {
-      const int x = random.below(set.shrinking.width);
-      const int y = random.below(set.shrinking.height);
-      const Vec3 ray = set.ray_in_scene(first, to_vec2(x, y));
-      others.clear();
-      for (int other = 0; other < set.count; ++other) {
-        const std::optional<Vec2> place = set.find(other, ray);
-        if (other != first && place && set.thumbnail(other).contains(*place, 0.5F)) others.emplace_back(other, *place);
-      }
-      if (others.empty()) continue;
-      const auto [second, place] = others[random.below(static_cast<int>(others.size()))];
-      const Texel a = set.thumbnail(first)(x, y);
-      const Texel b = interpolate(set.thumbnail(second), place);
-      const Vec2 r2{set.radius2(to_vec2(x, y)), set.radius2(place)};
-      const Vec3 light = a.log_light - b.log_light;
-      const float trust = lesser(a.trust(), b.trust());
-      samples.push_back({first,
-                         second,
-                         {r2.x - r2.y, square(r2.x) - square(r2.y)},
-                         {light.x, light.y, light.z, a.log_detail - b.log_detail - (2 / kGamma) * light.y},
-                         {trust * robust_weight(square(slope_at(set.thumbnail(first), x, y) / 0.3F)),
-                          trust * clamp(0.5F * (a.log_detail + b.log_detail) - 2, 0.0F, 1.0F)}});
+  Random random(0, first);
+  for (int i = clamp(kMostSamples / set.count, kLeastPerView, kMostPerView); i > 0; --i) {
+    const int x = random.below(view.shrinking.width);
+    const int y = random.below(view.shrinking.height);
+    const Texel a = view.thumbnail()(x, y);
+    const Vec3 ray = view.ray_in_scene(to_vec2(x, y));
+    others.clear();
+    for (int other = 0; other < set.count && a.trust() > 0; ++other) {
+      const Image<const Texel> theirs = set.views[other].thumbnail();
+      const std::optional<Vec2> place = set.views[other].find(ray);
+      if (other != first && place && theirs.contains(*place, 0.5F) && interpolate(theirs, *place).trust() > 0)
+        others.emplace_back(other, *place);
     }
+    if (others.empty()) continue;
+    const auto [second, place] = others[random.below(static_cast<int>(others.size()))];
+    const Texel b = interpolate(set.views[second].thumbnail(), place);
+    const Vec2 r2{view.radius2(to_vec2(x, y)), set.views[second].radius2(place)};
+    const Vec3 light = a.log_light - b.log_light;
+    const float trust = lesser(a.trust(), b.trust());
+    samples.push_back({first,
+                       second,
+                       {r2.x - r2.y, square(r2.x) - square(r2.y)},
+                       {light.x, light.y, light.z, a.log_detail - b.log_detail - (2 / kGamma) * light.y},
+                       {trust * robust_weight(square(slope_at(view.thumbnail(), x, y) / 0.3F)),
+                        trust * clamp(0.5F * (a.log_detail + b.log_detail) - 2, 0.0F, 1.0F)}});
   }
   return samples;
 }
 
+/// With a mean of zero. Tags that some views lack tell nothing.
+Eigen::VectorXd tagged_offsets(std::span<const std::optional<float>> log_exposures) {
+  Eigen::VectorXd offsets(log_exposures.size());
+  for (Eigen::Index i = 0; i < offsets.size(); ++i) {
+    const std::optional<float>& own = log_exposures[i];
+    if (!own) return Eigen::VectorXd::Zero(offsets.size());
+    offsets[i] = static_cast<double>(*own);
+  }
+  return offsets.array() - offsets.mean();
+}
+
+/// Of the evened light that was measured: all but a few glints are darker.
+float highlight_of(const ViewSet& set) {
+  constexpr double kShare = 0.999;
+  std::vector<float> logs{0};
+  for (int view = 0; view < set.count; ++view) {
+    const Image<const Texel> thumbnail = set.views[view].thumbnail();
+    for (int y = 0; y < thumbnail.height; y += 2) {
+      for (int x = 0; x < thumbnail.width; x += 2) {
+        if (thumbnail(x, y).clipped < 0.5F)
+          logs.push_back(brightest(thumbnail(x, y).log_light + set.log_gain(view, to_vec2(x, y))));
+      }
+    }
+  }
+  return std::exp(quantile(logs, kShare));
+}
+
 /// Explains one of the samples' values by an offset for each view, then the two radial terms that all share. Weights
-/// are Cauchy's, at a scale that narrows to `noise`, so that what moved drops out.
-Eigen::VectorXd fit_offsets(const std::vector<Sample>& samples, int views, int value, double noise) {
+/// are Cauchy's, at a scale that narrows to `noise`, so that what moved drops out. Offsets that no sample
+/// tells stay as `expected`.
+Eigen::VectorXd fit_offsets(const std::vector<Sample>& samples, const Eigen::VectorXd& expected, int value, double noise) {
+  const auto views = static_cast<int>(expected.size());
   constexpr double kOffsetPrior = 0.01;  // Against one for a sample: it only sets the mean.
   constexpr double kRadialPrior = 0.3;
   Eigen::VectorXd x = Eigen::VectorXd::Zero(views + 2);
@@ -69,6 +102,7 @@ Eigen::VectorXd fit_offsets(const std::vector<Sample>& samples, int views, int v
     Eigen::MatrixXd information = kOffsetPrior * Eigen::MatrixXd::Identity(views + 2, views + 2);
     information.diagonal().tail<2>().setConstant(kRadialPrior);
     Eigen::VectorXd pull = Eigen::VectorXd::Zero(views + 2);
+    pull.head(views) = kOffsetPrior * expected;
     for (const Sample& sample : samples) {
       const std::array places{sample.first, sample.second, views, views + 1};
       const std::array<double, 4> gradient{1, -1, static_cast<double>(sample.radial.x),
@@ -89,13 +123,19 @@ Eigen::VectorXd fit_offsets(const std::vector<Sample>& samples, int views, int v
 
 }  // namespace
 
-void even_out(ViewSet& set) {
+void even_out(ViewSet& set, std::span<const std::optional<float>> log_exposures) {
   constexpr double kLightNoise = 0.06;
   constexpr double kDetailNoise = 0.5;
-  const std::vector<Sample> samples = gather_samples(set);
-  std::array<Eigen::VectorXd, 3> light;
-  for (int i = 0; i < 3; ++i) light[i] = fit_offsets(samples, set.count, i, kLightNoise);
-  const Eigen::VectorXd detail = fit_offsets(samples, set.count, 3, kDetailNoise);
+  std::vector<std::vector<Sample>> by_view(set.count);
+  in_parallel(set.count, 2, [&](int view) { by_view[view] = gather_samples(set, view); });
+  std::vector<Sample> samples;
+  for (const std::vector<Sample>& own : by_view) samples.insert(samples.end(), own.begin(), own.end());
+  std::array<Eigen::VectorXd, 4> light;
+  in_parallel(light.size(), 2, [&](int i) {
+    light.at(i) = i < 3 ? fit_offsets(samples, tagged_offsets(log_exposures), i, kLightNoise)
+                        : fit_offsets(samples, Eigen::VectorXd::Zero(set.count), i, kDetailNoise);
+  });
+  const Eigen::VectorXd& detail = light[3];
   const auto undo = [&](int i) { return -cast<float>(Vec3d{light[0][i], light[1][i], light[2][i]}); };
   for (int i = 0; i < set.count; ++i) {
     set.views[i].log_gain = undo(i);
@@ -103,6 +143,12 @@ void even_out(ViewSet& set) {
   }
   set.vignetting2 = undo(set.count);
   set.vignetting4 = undo(set.count + 1);
+
+  // The curve for a higher white darkens the middle tones itself, so the gain returns to one as that rises.
+  const float highlight = greater(highlight_of(set), 1.0F);
+  const float gain = clamp(highlight / 2, 1 / highlight, 1.0F);
+  for (int i = 0; i < set.count; ++i) set.views[i].log_gain = set.views[i].log_gain + std::log(gain) * Vec3{1, 1, 1};
+  set.white = greater(gain * highlight, 1.0F);
 }
 
 }  // namespace orrery

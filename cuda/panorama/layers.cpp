@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "exec/parallel.hpp"
 #include "panorama/plan.hpp"
 
 namespace orrery {
@@ -10,7 +11,9 @@ namespace {
 // Costs for one cell. A cell's length of seam costs about 0.25 where the views agree.
 constexpr float kOutvotedCost = 2;
 constexpr float kCornerCost = 0.15F;
-constexpr float kClippedCost = 0.2F;
+constexpr float kClippedCost = 0.4F;
+constexpr float kDarkCost = 0.15F;   // For each factor of e below a quarter of the levels, where noise shows.
+constexpr float kCoarseCost = 0.4F;  // For each factor of e by which another view has finer pixels.
 constexpr float kBlurCost = 0.12F;  // For each unit of sharpness.
 /// The bands and the feathering need some of a view beyond its seams.
 constexpr float kEdgeCost = 3;
@@ -19,15 +22,22 @@ constexpr float kEdgeTexels = 3;
 constexpr float kAlike = 0.04F;
 constexpr float kUnlike = 0.16F;
 
-Layer lay_out(const ViewSet& set, const SeamGrid& grid, int view, float sharpest) {
-  const Mat3 panorama_from_camera = grid.panorama_from_scene * set.views[view].scene_from_camera;
+Exposure exposure_of(float log_light) {
+  constexpr float kLevel247 = -0.07F;
+  constexpr float kLevel220 = -0.33F;
+  return log_light > kLevel247 ? Exposure::kClipped : (log_light > kLevel220 ? Exposure::kNearlyClipped : Exposure::kSound);
+}
+
+/// `cost` is that of all its cells.
+Layer lay_out(const ViewSet& set, const SeamGrid& grid, int index, float cost) {
+  const View& view = set.views[index];
+  const Mat3 panorama_from_camera = grid.panorama_from_scene * view.scene_from_camera;
   const PixelRange own = PixelRange::covering(
-      Projection::kSphere, footprint(Projection::kSphere, set.camera, panorama_from_camera), grid.turn_width, 1);
+      Projection::kSphere, footprint(Projection::kSphere, view.camera, panorama_from_camera), grid.turn_width, 1);
   Layer layer{
       {wrap_column(own.left - grid.range.left, grid.turn_width), own.top - grid.range.top, own.width, own.height},
       grid.turn_width,
       std::vector<LayerCell>(static_cast<std::size_t>(own.width) * own.height)};
-  const float blur = kBlurCost * std::min(sharpest - set.views[view].sharpness, 4.0F);
   const auto angle = [&](int i) { return (static_cast<float>(i) + 0.5F) / PixelRange::scale(grid.turn_width); };
   std::vector<Vec2> columns(own.width);
   for (int x = 0; x < own.width; ++x) columns[x] = column_part(Projection::kSphere, angle(own.left + x));
@@ -35,18 +45,19 @@ Layer lay_out(const ViewSet& set, const SeamGrid& grid, int view, float sharpest
     const Vec2 row = row_part(Projection::kSphere, angle(own.top + y));
     for (int x = 0; x < own.width; ++x) {
       const Vec3 ray{row.x * columns[x].x, row.y, row.x * columns[x].y};
-      const std::optional<Vec2> place = set.find(view, ray * grid.panorama_from_scene);
+      const std::optional<Vec2> place = view.find(ray * grid.panorama_from_scene);
       if (!place || (layer.range.left + x) % grid.turn_width >= grid.range.width) continue;
-      const Texel texel = set.evened(view, *place);
-      const Vec2 inside = set.thumbnail(view).distance_inside(*place);
-      const Vec3 level = exp_of_each((1 / kGamma) * texel.log_light);
-      const auto shown = [&](float part) {
-        return lesser(part + greater(1 - part, 0.0F) * square(texel.clipped), 1.0F);
-      };
-      layer.cells[y * own.width + x] = {true,
-                                        {shown(level.x), shown(level.y), shown(level.z)},
-                                        blur + kCornerCost * set.radius2(*place) + kClippedCost * texel.clipped +
-                                            kEdgeCost * greater(1 - lesser(inside.x, inside.y) / kEdgeTexels, 0.0F)};
+      const Texel texel = interpolate(view.thumbnail(), *place);
+      const Vec3 light = texel.log_light;
+      const Vec2 inside = view.thumbnail().distance_inside(*place);
+      layer.cells[y * own.width + x] = {
+          true,
+          texel.clipped > 0.02F,
+          {exposure_of(light.x), exposure_of(light.y), exposure_of(light.z)},
+          exp_of_each((1 / kGamma) * (light + set.log_gain(index, *place))),
+          cost + kCornerCost * view.radius2(*place) + kClippedCost * texel.clipped +
+              kDarkCost * greater(-3 - brightest(light), 0.0F) +
+              kEdgeCost * greater(1 - lesser(inside.x, inside.y) / kEdgeTexels, 0.0F)};
     }
   }
   return layer;
@@ -114,7 +125,7 @@ void vote(std::vector<Opinion>& opinions) {
   }
 }
 
-void vote(std::vector<Layer>& layers, const SeamGrid& grid) {
+void vote_in_cells(std::vector<Layer>& layers, const SeamGrid& grid) {
   std::vector<std::vector<Opinion>> cells(grid.range.width);
   for (int y = 0; y < grid.range.height; ++y) {
     for (Layer& layer : layers) {
@@ -135,10 +146,18 @@ void vote(std::vector<Layer>& layers, const SeamGrid& grid) {
 
 std::vector<Layer> make_layers(const ViewSet& set, const SeamGrid& grid) {
   const float sharpest = std::ranges::max_element(set.views, set.views + set.count, {}, &View::sharpness)->sharpness;
-  std::vector<Layer> layers;
-  layers.reserve(set.count);
-  for (int view = 0; view < set.count; ++view) layers.push_back(lay_out(set, grid, view, sharpest));
-  vote(layers, grid);
+  const float finest = std::ranges::max_element(set.views, set.views + set.count, {}, &View::scale)->scale;
+  std::vector<Layer> layers(set.count);
+  in_parallel(set.count, 2, [&](int i) {
+    const View& view = set.views[i];
+    layers[i] = lay_out(set, grid, i,
+                        kBlurCost * std::min(sharpest - view.sharpness, 4.0F) + kCoarseCost * std::log(finest / view.scale));
+  });
+  return layers;
+}
+
+void vote(std::vector<Layer>& layers, const SeamGrid& grid) {
+  vote_in_cells(layers, grid);
   for (Layer& layer : layers) {
     for (int i = 0; i < 2; ++i) {
       spread(layer, &LayerCell::outvoted);
@@ -146,7 +165,6 @@ std::vector<Layer> make_layers(const ViewSet& set, const SeamGrid& grid) {
     }
     for (LayerCell& cell : layer.cells) cell.cost += kOutvotedCost * square(square(cell.outvoted));
   }
-  return layers;
 }
 
 }  // namespace orrery

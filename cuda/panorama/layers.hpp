@@ -5,9 +5,13 @@
 
 namespace orrery {
 
+enum class Exposure : std::uint8_t { kSound, kNearlyClipped, kClipped };
+
 struct LayerCell {
   bool seen = false;
-  Vec3 colour{};   ///< Evened out, in levels from 0 to 1.
+  bool speckled = false;  ///< Some of its pixels are clipped.
+  std::array<Exposure, 3> exposure{};
+  Vec3 colour{};   ///< Evened out, in levels from 0 to about 1.
   float cost = 0;  ///< Of showing this view here.
   /// From 0 to 1, here or close by: how far other views agree on something else, and how far it is in any doubt.
   float outvoted = 0, strife = 0;
@@ -43,5 +47,8 @@ struct Layer {
 };
 
 std::vector<Layer> make_layers(const ViewSet& set, const SeamGrid& grid);
+
+/// Adds the cost of what most other views disagree with.
+void vote(std::vector<Layer>& layers, const SeamGrid& grid);
 
 }  // namespace orrery

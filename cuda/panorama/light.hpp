@@ -53,6 +53,7 @@ ORRERY_HD float darkest(Vec3 v) { return lesser(lesser(v.x, v.y), v.z); }
 ORRERY_HD Vec3 exp_of_each(Vec3 v) { return {std::exp(v.x), std::exp(v.y), std::exp(v.z)}; }
 
 /// From 0 for light that the sensor surely measured, to 1 for light that may have been any brighter.
-ORRERY_HD float clipping(Vec3 light) { return clamp((brightest(light) - 0.88F) * 10, 0.0F, 1.0F); }
+ORRERY_HD float clipping(float light) { return clamp((light - 0.88F) * 10, 0.0F, 1.0F); }
+ORRERY_HD float clipping(Vec3 light) { return clipping(brightest(light)); }
 
 }  // namespace orrery

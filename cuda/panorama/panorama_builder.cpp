@@ -5,13 +5,6 @@
 namespace orrery {
 namespace {
 
-std::vector<Mat3> rotations_of(const std::vector<StitchSource>& sources) {
-  std::vector<Mat3> rotations;
-  rotations.reserve(sources.size());
-  for (const StitchSource& source : sources) rotations.push_back(source.scene_from_camera);
-  return rotations;
-}
-
 /// The keyframes that are in the panorama. If the tracker took them all for parallax, the first has to do.
 std::vector<int> chosen_keyframes(const RotationMap& map) {
   std::vector<int> chosen;
@@ -22,10 +15,10 @@ std::vector<int> chosen_keyframes(const RotationMap& map) {
   return chosen;
 }
 
-std::vector<Mat3> rotations_of(const RotationMap& map) {
-  std::vector<Mat3> rotations;
-  for (const int i : chosen_keyframes(map)) rotations.push_back(map.scene_from(i));
-  return rotations;
+std::vector<PlacedCamera> cameras_of(const RotationMap& map) {
+  std::vector<PlacedCamera> cameras;
+  for (const int i : chosen_keyframes(map)) cameras.push_back({map.camera, {map.scene_from(i), {}}});
+  return cameras;
 }
 
 Vec3 down_of(const RotationMap& map) {
@@ -44,24 +37,15 @@ Vec3 down_of(const RotationMap& map) {
 PanoramaBuilder::PanoramaBuilder(MakeDevice make_device, const FrameFormat& format, const KeyframeStore& keyframes)
     : make_device_(make_device), format_(format), keyframes_(keyframes) {}
 
-Panorama PanoramaBuilder::blend(const RotationMap& map, const std::optional<StitchSource>& last, Projection projection,
-                                int turn_width) {
-  std::vector<StitchSource> sources = sources_of(map);
-  if (last) {
-    stitcher().forget(last->slot);
-    sources.push_back(*last);
-  }
-  const std::vector<Mat3> rotations = rotations_of(sources);
-  const Mat3 panorama_from_scene = find_panorama_from_scene(map.camera, down_of(map), rotations);
-  const PanoramaPlan plan = plan_panorama(projection, turn_width, map.camera, panorama_from_scene, rotations);
-  const PixelRange& whole = plan.range;
-  Panorama panorama{projection,   turn_width, whole.left + turn_width / 2, whole.top, whole.width,
-                    whole.height, plan.cut};
+void PanoramaBuilder::blend(const RotationMap& map, const std::optional<LastFrame>& last, const PanoramaOptions& options,
+                            const WritePanorama& write) {
+  const std::vector<StitchView> views = views_of(map, last);
+  const Mat3 panorama_from_scene = find_panorama_from_scene(down_of(map), cameras_of(views));
+  const PanoramaPlan plan = plan_panorama(options, panorama_from_scene, cameras_of(views));
+  Panorama panorama = plan.describe();
   for (const RotationKeyframe& keyframe : map.keyframes) panorama.views_left_out += keyframe.left_out ? 1 : 0;
-  panorama.rgba.resize(ColourImage{nullptr, whole.width, whole.height}.size());
-  stitcher().prepare(map.camera, sources, panorama_from_scene);
-  stitcher().draw(plan, Noise::kAverage, panorama.rgba.data());
-  return panorama;
+  stitcher_->prepare(views, panorama_from_scene);
+  write(panorama, stitcher_->strips(plan, *pictures_, Noise::kAverage));
 }
 
 std::future<Panorama> PanoramaBuilder::start(std::function<Panorama()> work) {
@@ -81,11 +65,11 @@ void PanoramaBuilder::wait() const {
 
 Overview PanoramaBuilder::overview(const RotationMap& map) {
   if (map.keyframes.empty()) return {};
-  const std::vector<Mat3> rotations = rotations_of(map);
-  Overview overview{find_panorama_from_scene(map.camera, down_of(map), rotations)};
+  const std::vector<PlacedCamera> cameras = cameras_of(map);
+  Overview overview{find_panorama_from_scene(down_of(map), cameras)};
   for (const Projection projection : {Projection::kPlane, Projection::kCylinder, Projection::kSphere}) {
     overview.extents.at(static_cast<int>(projection)) =
-        extent_of(projection, map.camera, overview.panorama_from_scene, rotations);
+        extent_of(projection, overview.panorama_from_scene, cameras);
   }
   return overview;
 }
@@ -93,14 +77,14 @@ Overview PanoramaBuilder::overview(const RotationMap& map) {
 void PanoramaBuilder::start_restitch(RotationMap map, const ColourImage& sphere) {
   job_ = std::async(std::launch::async, [this, map = std::move(map), sphere] {
     const Clock::time_point start = Clock::now();
-    const std::vector<Mat3> rotations = rotations_of(map);
-    const Coverage coverage =
-        stitcher().prepare(map.camera, sources_of(map), find_panorama_from_scene(map.camera, down_of(map), rotations));
-    PanoramaPlan plan = plan_panorama(Projection::kSphere, sphere.width, map.camera, Mat3::identity(), rotations);
+    const std::vector<StitchView> views = views_of(map, std::nullopt);
+    const Coverage coverage = stitcher_->prepare(views, find_panorama_from_scene(down_of(map), cameras_of(views)));
+    PanoramaPlan plan = plan_panorama({Projection::kSphere, sphere.width}, Mat3::identity(), cameras_of(views));
     plan.range.left = -sphere.width / 2;
     plan.range.width = sphere.width;
     plan.range.top = std::min(plan.range.top, sphere.height - plan.range.height);
-    stitcher().draw(plan, Noise::kKeep, &sphere(0, plan.range.top));
+    const PanoramaStrips strips = stitcher_->strips(plan, *pictures_, Noise::kKeep);
+    for (int y = 0; y < plan.range.height; y += strips.rows) strips.draw_next(&sphere(0, plan.range.top + y));
     rest_until_ = Clock::now() + 3 * (Clock::now() - start);
     return std::optional(Restitch{plan.range.top, plan.range.height, coverage});
   });
@@ -113,18 +97,24 @@ std::optional<Restitch> PanoramaBuilder::take_restitch(bool wait) {
 
 void PanoramaBuilder::reset() {
   job_ = {};
-  for (int slot = 0; slot < keyframes_.capacity && stitcher_; ++slot) stitcher_->forget(slot);
+  thumbnails_.clear();
 }
 
-Stitcher& PanoramaBuilder::stitcher() {
-  if (!stitcher_) stitcher_ = std::make_unique<Stitcher>(make_device_, format_, keyframes_.capacity + 1);
-  return *stitcher_;
-}
-
-std::vector<StitchSource> PanoramaBuilder::sources_of(const RotationMap& map) const {
-  std::vector<StitchSource> sources;
-  for (const int i : chosen_keyframes(map)) sources.push_back({keyframes_.pictures[i], map.scene_from(i), i});
-  return sources;
+std::vector<StitchView> PanoramaBuilder::views_of(const RotationMap& map, const std::optional<LastFrame>& last) {
+  if (!stitcher_) stitcher_ = std::make_unique<Stitcher>(make_device_);
+  if (!pictures_) pictures_ = std::make_unique<KeyframePictures>(*stitcher_, format_);
+  thumbnails_.resize(keyframes_.capacity + 1);
+  thumbnails_.back() = {};
+  pictures_->frames.clear();
+  std::vector<StitchView> views;
+  const auto add = [&](const std::uint8_t* picture, const Mat3& scene_from_camera, Thumbnail& thumbnail) {
+    if (thumbnail.texels.empty()) thumbnail = pictures_->thumbnail_of(picture);
+    pictures_->frames.push_back(picture);
+    views.push_back({{map.camera, {scene_from_camera, {}}}, &thumbnail, std::nullopt});
+  };
+  for (const int i : chosen_keyframes(map)) add(keyframes_.pictures[i], map.scene_from(i), thumbnails_[i]);
+  if (last) add(last->picture, last->scene_from_camera, thumbnails_.back());
+  return views;
 }
 
 }  // namespace orrery

@@ -6,7 +6,7 @@
 #include <future>
 
 #include "orrery/panorama.hpp"
-#include "panorama/stitcher.hpp"
+#include "panorama/keyframe_pictures.hpp"
 #include "rotation/rotation_map.hpp"
 
 namespace orrery {
@@ -17,6 +17,12 @@ struct Restitch {
   Coverage coverage;
 };
 
+/// A frame that is no keyframe.
+struct LastFrame {
+  const std::uint8_t* picture;  ///< As decoded, in device memory.
+  Mat3 scene_from_camera;
+};
+
 class PanoramaBuilder {
  public:
   /// The stitcher is made when it is first needed.
@@ -24,8 +30,8 @@ class PanoramaBuilder {
 
   /// `last` is the last frame, if it belongs in the panorama: the end of a pan is seldom a keyframe. No other work may
   /// be under way.
-  Panorama blend(const RotationMap& map, const std::optional<StitchSource>& last, Projection projection,
-                 int turn_width);
+  void blend(const RotationMap& map, const std::optional<LastFrame>& last, const PanoramaOptions& options,
+             const WritePanorama& write);
 
   /// Runs `work`, which may call `blend`, beside the loop and after any restitch.
   std::future<Panorama> start(std::function<Panorama()> work);
@@ -47,13 +53,15 @@ class PanoramaBuilder {
  private:
   using Clock = std::chrono::steady_clock;
 
-  Stitcher& stitcher();
-  std::vector<StitchSource> sources_of(const RotationMap& map) const;
+  /// Readies the stitcher, and the pictures of these views.
+  std::vector<StitchView> views_of(const RotationMap& map, const std::optional<LastFrame>& last);
 
   MakeDevice make_device_;
   FrameFormat format_;
   KeyframeStore keyframes_;
   std::unique_ptr<Stitcher> stitcher_;
+  std::unique_ptr<KeyframePictures> pictures_;
+  std::vector<Thumbnail> thumbnails_;  ///< For each keyframe once it is needed, and then for the last frame.
   Clock::time_point rest_until_;              ///< The job's, while there is one.
   std::future<std::optional<Restitch>> job_;  ///< Last, so that it ends before what it uses.
 };

@@ -14,7 +14,8 @@
 
 #include <algorithm>
 
-#include "panorama/layers.hpp"
+#include "math/samples.hpp"
+#include "panorama/highlights.hpp"
 #include "panorama/plan.hpp"
 
 namespace orrery {
@@ -25,28 +26,30 @@ constexpr float kSeamCost = 0.15F;  // For a cell's length, however alike the vi
 constexpr float kStrifeCost = 0.3F;
 constexpr float kMostDifference = 0.5F;
 
-SeamGrid plan_grid(const ViewSet& set, const Mat3& panorama_from_scene) {
-  const int half_turn = round_to_int(kPi * set.camera.fx / set.shrinking.factor.x);
-  const int turn_width = 2 * clamp(half_turn, 64, SeamGrid::kMaxTurnWidth / 2);
-  std::vector<Mat3> scene_from_cameras(set.count);
-  for (int i = 0; i < set.count; ++i) scene_from_cameras[i] = set.views[i].scene_from_camera;
-  const Extent extent = extent_of(Projection::kSphere, set.camera, panorama_from_scene, scene_from_cameras);
+SeamGrid plan_grid(const ViewSet& set, const Mat3& panorama_from_scene, const std::vector<PlacedCamera>& cameras) {
+  constexpr float kMostCells = 2e6F;
+  std::vector<float> scales(set.count);
+  for (int i = 0; i < set.count; ++i) scales[i] = set.views[i].scale / set.views[i].shrinking.factor.x;
+  const Extent extent = extent_of(Projection::kSphere, panorama_from_scene, cameras);
+  const Vec2 size = extent.high - extent.low;
+  const float scale = std::min(median(scales), std::sqrt(kMostCells / (size.x * size.y)));
+  const int turn_width = 2 * std::max(round_to_int(kPi * scale), 64);
   return {panorama_from_scene, turn_width, PixelRange::covering(Projection::kSphere, extent, turn_width, 1)};
 }
 
 class SeamFinder {
  public:
-  SeamFinder(const ViewSet& set, const SeamGrid& grid)
+  SeamFinder(std::vector<Layer> layers, const SeamGrid& grid)
       : width_(grid.range.width),
         height_(grid.range.height),
         wraps_(width_ == grid.turn_width),
-        layers_(make_layers(set, grid)),
+        layers_(std::move(layers)),
         owners_(static_cast<std::size_t>(width_) * height_, -1),
         nodes_(owners_.size(), -1) {
     for (int y = 0; y < height_; ++y)
       row_widths_.push_back(
           std::sin((static_cast<float>(grid.range.top + y) + 0.5F) / PixelRange::scale(grid.turn_width)));
-    for (int view = 0; view < set.count; ++view) {
+    for (int view = 0; view < std::ssize(layers_); ++view) {
       layers_[view].for_each_seen([&](int x, int y, int i) {
         Owner& owner = owners_[y * width_ + x];
         if (owner < 0 || layers_[view].cells[i].cost < layers_[owner].at(x, y)->cost) owner = static_cast<Owner>(view);
@@ -76,7 +79,7 @@ class SeamFinder {
     }
   }
 
-  Seams result(const SeamGrid& grid) && {
+  Seams result(const SeamGrid& grid, std::vector<Vec3> ceilings) && {
     std::vector<bool> columns(width_);
     float area = 0;
     for (int y = 0; y < height_; ++y) {
@@ -89,7 +92,7 @@ class SeamFinder {
       area += static_cast<float>(seen) * row_widths_[y];
     }
     const auto round = static_cast<float>(std::ranges::count(columns, true)) / static_cast<float>(grid.turn_width);
-    return {grid, std::move(owners_), {360 * round, area / (4 * kPi * square(PixelRange::scale(grid.turn_width)))}};
+    return {grid, std::move(owners_), std::move(ceilings), {360 * round, area / (4 * kPi * square(PixelRange::scale(grid.turn_width)))}};
   }
 
  private:
@@ -148,11 +151,14 @@ class SeamFinder {
 
 }  // namespace
 
-Seams find_seams(const ViewSet& set, const Mat3& panorama_from_scene) {
-  const SeamGrid grid = plan_grid(set, panorama_from_scene);
-  SeamFinder finder(set, grid);
+Seams find_seams(const ViewSet& set, const Mat3& panorama_from_scene, const std::vector<PlacedCamera>& cameras) {
+  const SeamGrid grid = plan_grid(set, panorama_from_scene, cameras);
+  std::vector<Layer> layers = make_layers(set, grid);
+  std::vector<Vec3> ceilings = find_ceilings(layers, grid, std::pow(set.white, 1 / kGamma));
+  vote(layers, grid);
+  SeamFinder finder(std::move(layers), grid);
   for (int i = 0; i < kSweeps * set.count; ++i) finder.expand(i % set.count);
-  return std::move(finder).result(grid);
+  return std::move(finder).result(grid, std::move(ceilings));
 }
 
 }  // namespace orrery

@@ -11,11 +11,14 @@ struct Shrinking {
   int width, height;
   Vec2 factor;  ///< The frame's pixels across one of its own.
 
+  static Shrinking to(int width, int height, int frame_width, int frame_height) {
+    const Vec2 from = to_vec2(frame_width, frame_height);
+    return {width, height, {from.x / static_cast<float>(width), from.y / static_cast<float>(height)}};
+  }
+
   static Shrinking by(float factor, int frame_width, int frame_height) {
     const auto side = [&](int whole) { return clamp(round_to_int(static_cast<float>(whole) / factor), 2, whole); };
-    const Vec2 from = to_vec2(frame_width, frame_height);
-    const Vec2 to = to_vec2(side(frame_width), side(frame_height));
-    return {side(frame_width), side(frame_height), {from.x / to.x, from.y / to.y}};
+    return to(side(frame_width), side(frame_height), frame_width, frame_height);
   }
 
   ORRERY_HD int area() const { return width * height; }
@@ -78,7 +81,7 @@ struct Texel {
 
 constexpr int kThumbnailArea = 10'000;
 
-inline Shrinking thumbnail_of(int width, int height) {
+inline Shrinking thumbnail_size(int width, int height) {
   const Vec2 size = to_vec2(width, height);
   return Shrinking::by(greater(std::sqrt(size.x * size.y / kThumbnailArea), 2.0F), width, height);
 }

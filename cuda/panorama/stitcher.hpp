@@ -3,17 +3,24 @@
 
 #include <memory>
 
-#include "orrery/frame.hpp"
+#include "exec/growing_array.hpp"
 #include "panorama/blend.hpp"
-#include "panorama/plan.hpp"
+#include "panorama/pictures.hpp"
 
 namespace orrery {
 
-struct StitchSource {
-  const std::uint8_t* picture;  ///< As decoded, in device memory.
-  Mat3 scene_from_camera;
-  int slot;  ///< Its thumbnail is kept under this number, until `forget`.
+struct Thumbnail {
+  Shrinking shrinking;  ///< From the frame at its full size.
+  std::vector<Texel> texels;
 };
+
+struct StitchView {
+  PlacedCamera placed;
+  const Thumbnail* thumbnail;
+  std::optional<float> log_exposure;  ///< As a Photo's.
+};
+
+std::vector<PlacedCamera> cameras_of(const std::vector<StitchView>& views);
 
 /// Averaging the views that match takes several times as long as the rest of a drawing.
 enum class Noise { kKeep, kAverage };
@@ -21,42 +28,45 @@ enum class Noise { kKeep, kAverage };
 /// It has a device of its own, so that it can work beside the frame. Its memory does not grow with the panorama.
 class Stitcher {
  public:
-  Stitcher(MakeDevice make_device, const FrameFormat& format, int slots);
+  static constexpr int kMaxTilePixels = 2 << 20;
 
-  /// `sources` is not empty. Their pictures must stay until the last `draw`.
-  Coverage prepare(const Camera& camera, const std::vector<StitchSource>& sources, const Mat3& panorama_from_scene);
-  /// The plan is for the same sources. `pixels` has the size of its range, on the host or on the device.
-  void draw(const PanoramaPlan& plan, Noise noise, Rgba* pixels);
-  void forget(int slot) { known_.at(slot) = false; }
+  explicit Stitcher(MakeDevice make_device) : device_(make_device()) {}
+
+  Device& device() { return *device_; }
+  const LightTables* tables() const { return tables_; }
+
+  /// `picture` is on the device, and shows the whole of a frame of that size.
+  Thumbnail thumbnail_of(const ColourImage& picture, int frame_width, int frame_height);
+
+  /// `views` is not empty.
+  Coverage prepare(const std::vector<StitchView>& views, const Mat3& panorama_from_scene);
+  /// The plan and the pictures are of the same views, and must stay while strips are drawn. Those may be in the memory
+  /// of the host or of the device.
+  PanoramaStrips strips(const PanoramaPlan& plan, Pictures& pictures, Noise noise);
 
  private:
-  static constexpr int kStripPixels = 2 << 20;
+  /// `strip` has the plan's width.
+  void draw_tile(const PanoramaPlan& plan, const PixelRange& tile, std::span<const TilePatch> patches, Pictures& pictures,
+                 const ColourImage& strip);
 
-  void make_thumbnail(const StitchSource& source);
-  /// Readies a view for the strip whose first row is `top`, if it shows any of that. It lasts until the next call.
-  std::optional<WarpedView> warp(const PanoramaPlan& plan, int view, int top, const Image<LightSums>& sums);
-
-  FrameFormat format_;
-  Shrinking shrinking_;
-  std::vector<bool> known_;  ///< For each slot, whether its thumbnail is made.
-  std::vector<Texel> host_texels_;
-  Camera camera_;
-  std::vector<StitchSource> sources_;
+  std::vector<View> views_;
+  std::vector<Shrinking> sizes_;  ///< Of the pictures in this drawing.
+  std::vector<std::uint8_t> uses_;
+  float white_ = 1;
 
   std::unique_ptr<Device> device_;
   Arena arena_{*device_};
   const LightTables* tables_ = arena_.upload(std::vector{LightTables::make()});
-  ColourImage frame_{arena_.make<Rgba>(ColourImage{nullptr, format_.width, format_.height}.size()), format_.width,
-                     format_.height};
-  Rgba* small_ = arena_.make<Rgba>(frame_.size());
-  Texel* texels_ = arena_.make<Texel>(host_texels_.size());
-  Finish* finishes_ = arena_.make<Finish>(host_texels_.size());
-  View* views_ = arena_.make<View>(known_.size());
-  Owner* owners_ = arena_.make<Owner>(SeamGrid::kMaxCells);
-  BlendBands::Memory band_memory_ = BlendBands::Memory::allocate(arena_, shrinking_);
-  WarpMaps maps_ = WarpMaps::allocate(arena_, kStripPixels);
-  LightSums* sums_ = arena_.make<LightSums>(kStripPixels);
-  Rgba* strip_ = arena_.make<Rgba>(kStripPixels);
+  GrowingArray<View> device_views_{*device_};
+  GrowingArray<Texel> texels_{*device_};
+  GrowingArray<Finish> finishes_{*device_};
+  GrowingArray<Vec3> ceilings_{*device_}, band_rays_{*device_};
+  GrowingArray<Owner> owners_{*device_}, band_owners_{*device_};
+  GrowingArray<Overlap> band_overlaps_{*device_};
+  GrowingArray<float> map_x_{*device_}, map_y_{*device_};
+  GrowingArray<LightSums> sums_{*device_};
+  GrowingArray<ClipSums> clips_{*device_};
+  GrowingArray<Rgba> tile_{*device_};
 };
 
 }  // namespace orrery

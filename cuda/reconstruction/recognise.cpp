@@ -5,6 +5,7 @@
 
 #include "bundle/resect.hpp"
 #include "exec/parallel.hpp"
+#include "features/descriptor_index.hpp"
 #include "features/matching.hpp"
 #include "math/random.hpp"
 #include "math/samples.hpp"
@@ -16,55 +17,13 @@ constexpr int kKnownNeighbours = 4;  // Views on either side of the known one, w
 /// Of the diagonal. From a new side, a point shows the error of its depth, and its corner is found in another place.
 constexpr float kLinkTolerance = 0.009F;
 
-/// Multi-index hashing (Norouzi et al., 2012): descriptors that are near each other agree in some short run of bits.
-class DescriptorIndex {
- public:
-  explicit DescriptorIndex(const std::vector<ScenePoint>& points) : begins_(std::size_t{kTables} * kBuckets + 1) {
-    const auto for_each_entry = [&](auto visit) {
-      for (int i = 0; i < std::ssize(points); ++i) {
-        for (int table = 0; table < kTables; ++table) visit(i, bucket_of(points[i].look.descriptor, table));
-      }
-    };
-    for_each_entry([&](int /*i*/, int bucket) { ++begins_[bucket + 1]; });
-    std::partial_sum(begins_.begin(), begins_.end(), begins_.begin());
-    entries_.resize(begins_.back());
-    std::vector<int> next = begins_;
-    for_each_entry([&](int i, int bucket) { entries_[next[bucket]++] = {points[i].look.descriptor, i}; });
-  }
-
-  /// Calls `visit(point, distance)` for most of those that are so near, some more than once.
-  template <class Visit>
-  void search(const Descriptor& query, int max_distance, Visit visit) const {
-    constexpr int kMostRead = 32;  // Of a bucket.
-    for (int table = 0; table < kTables; ++table) {
-      const int bucket = bucket_of(query, table);
-      const int step = 1 + (begins_[bucket + 1] - begins_[bucket]) / kMostRead;
-      for (int k = begins_[bucket]; k < begins_[bucket + 1]; k += step) {
-        if (const int distance = hamming_distance(query, entries_[k].first); distance <= max_distance)
-          visit(entries_[k].second, distance);
-      }
-    }
-  }
-
- private:
-  static constexpr int kBits = 12;
-  static constexpr int kBuckets = 1 << kBits;
-  static constexpr int kPerWord = 64 / kBits;
-  static constexpr int kTables = 4 * kPerWord;
-
-  static int bucket_of(const Descriptor& descriptor, int table) {
-    return table * kBuckets +
-           static_cast<int>(descriptor.words.at(table / kPerWord) >> (table % kPerWord * kBits) & (kBuckets - 1));
-  }
-
-  std::vector<int> begins_;
-  std::vector<std::pair<Descriptor, int>> entries_;
-};
-
 /// For each point of these views, the one that it links to, or -1. A part of the same track has the same descriptor.
 std::vector<int> link_points(const Reconstruction& map, const std::vector<int>& views, const MayLink& may_link) {
   constexpr int kMaxDistance = 64;
-  const DescriptorIndex index(map.points);
+  std::vector<Descriptor> descriptors;
+  descriptors.reserve(map.points.size());
+  for (const ScenePoint& point : map.points) descriptors.push_back(point.look.descriptor);
+  const DescriptorIndex index(std::move(descriptors), 12);
   const std::vector<int> asking = map.points_of(views, false);
   std::vector<int> known(map.points.size(), -1);
   in_parallel(asking.size(), kWorthwhilePoints, [&](int k) {

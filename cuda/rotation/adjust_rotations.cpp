@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "bundle/bundle_adjuster.hpp"
 #include "exec/cpu_executor.hpp"
 #include "rotation/pair_misses.hpp"
 #include "rotation/viewpoints.hpp"
@@ -10,9 +9,6 @@
 namespace orrery {
 namespace {
 
-/// Against the priors, for a miss of the loss's scale, which is several times the noise. Matches share their errors,
-/// so some twenty count as one that is independent.
-constexpr float kMatchWeight = 1.5F;
 /// In an open pan, a much longer lens with a strong pincushion would explain some of the parallax, and so spoil the
 /// focal length; but hardly any camera has one. This is how far it may move the frame's corner, over its radius.
 constexpr float kMostPincushion = 0.05F;
@@ -49,8 +45,26 @@ float pincushion_of(const Camera& camera) {
 
 }  // namespace
 
-void adjust_rotations(RotationMap& map, const Pairs& pairs, const AdjustOptions& options) {
+bool adjust_with_lens(BundleAdjuster& adjuster, Bundle& bundle, AdjustmentOptions options, bool radial) {
   constexpr std::array kRadialDeviations{0.1F, 0.02F};  // Of how far k1 and k2 move the corner, over its radius.
+  Camera& camera = bundle.lens.camera;
+  std::array<LensPrior, BundleLens::kTerms>& priors = options.freedom.lens;
+  const float corner2 = square(0.5F * diagonal(camera) / camera.fx);
+  if (radial) {
+    priors[BundleLens::kK1] = {0, corner2 / kRadialDeviations[0]};
+    priors[BundleLens::kK2] = {0, square(corner2) / kRadialDeviations[1]};
+  }
+  adjuster.adjust(bundle, options);
+  if (const float pincushion = pincushion_of(camera); radial && pincushion > kMostPincushion) {
+    const float share = kMostPincushion / pincushion;
+    camera.lens = Lens{.k1 = share * camera.lens.k1, .k2 = share * camera.lens.k2}.with_fold();
+    priors[BundleLens::kK1] = priors[BundleLens::kK2] = {};
+    adjuster.adjust(bundle, options);
+  }
+  return !(radial && folds_before(camera, {-0.5F, -0.5F}, 0.1F));
+}
+
+void adjust_rotations(RotationMap& map, const Pairs& pairs, const AdjustOptions& options) {
   if (pairs.empty()) return;
   const std::vector<int> groups = group_keyframes(map.keyframes.size(), pairs);
   Bundle bundle{{map.camera}};
@@ -58,31 +72,19 @@ void adjust_rotations(RotationMap& map, const Pairs& pairs, const AdjustOptions&
     bundle.views.push_back({.world_from_camera = {map.scene_from(i), {}}, .held = groups[i] == i});
   for (const ViewPair* pair : pairs) add_pair(map, *pair, options, bundle);
   AdjustmentOptions adjustment{{.positions = false}, 15, 1e-4F};
-  std::array<LensPrior, BundleLens::kTerms>& priors = adjustment.freedom.lens;
-  if (options.focal_deviation > 0)
-    priors[BundleLens::kFocal] = {std::log(map.camera.fx * map.focal_scale), 1 / options.focal_deviation};
-  const float corner2 = square(0.5F * diagonal(map.camera) / map.camera.fx);
-  if (options.radial) {
-    priors[BundleLens::kK1] = {0, corner2 / kRadialDeviations[0]};
-    priors[BundleLens::kK2] = {0, square(corner2) / kRadialDeviations[1]};
+  if (options.focal_deviation > 0) {
+    adjustment.freedom.lens[BundleLens::kFocal] = {std::log(map.camera.fx * map.focal_scale),
+                                                   1 / options.focal_deviation};
   }
   CpuExecutor own_thread(1);  // The job runs beside the frames, which have the card and the other cores.
   BundleAdjuster adjuster(own_thread);
-  adjuster.adjust(bundle, adjustment);
-  Camera& camera = bundle.lens.camera;
-  if (const float pincushion = pincushion_of(camera); options.radial && pincushion > kMostPincushion) {
-    const float share = kMostPincushion / pincushion;
-    camera.lens = Lens{.k1 = share * camera.lens.k1, .k2 = share * camera.lens.k2}.with_fold();
-    priors[BundleLens::kK1] = priors[BundleLens::kK2] = {};
-    adjuster.adjust(bundle, adjustment);
-  }
+  if (!adjust_with_lens(adjuster, bundle, adjustment, options.radial)) return;
+  const Camera& camera = bundle.lens.camera;
 
   RotationMap fitted = map;
   if (options.focal_deviation > 0) fitted.set_focal_scale(map.focal_scale * map.camera.fx / camera.fx);
   fitted.camera.lens = camera.lens;
-  if (clamp_focal_scale(fitted.focal_scale) != fitted.focal_scale ||
-      (options.radial && folds_before(fitted.camera, {-0.5F, -0.5F}, 0.1F)))
-    return;
+  if (clamp_focal_scale(fitted.focal_scale) != fitted.focal_scale) return;
   for (int i = 0; i < std::ssize(groups); ++i) {
     RotationKeyframe& keyframe = fitted.keyframes[i];
     const int first = groups[i];

@@ -1,10 +1,18 @@
 // Bundle adjustment for a camera that turns on the spot.
 #pragma once
 
+#include "bundle/bundle_adjuster.hpp"
 #include "rotation/rotation_map.hpp"
 #include "rotation/view_pair.hpp"
 
 namespace orrery {
+
+/// Against the priors, for a miss of the loss's scale, which is several times the noise. Matches share their errors,
+/// so some twenty count as one that is independent.
+constexpr float kMatchWeight = 1.5F;
+
+/// If `radial`, k1 and k2 are free too, as far as real lenses go. False if the lens then folds within the frame.
+bool adjust_with_lens(BundleAdjuster& adjuster, Bundle& bundle, AdjustmentOptions options, bool radial);
 
 struct AdjustOptions {
   /// Of the focal scale's logarithm, from that of the first guess. With zero, the focal length is held.

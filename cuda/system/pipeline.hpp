@@ -47,12 +47,12 @@ class Pipeline {
   RotationMap finish_camera();
   Solution solve(SolveFor wanted);
   Solution unrefined();
-  std::optional<Panorama> stitch(Projection projection, int turn_width);
+  bool stitch(const PanoramaOptions& options, const WritePanorama& write);
   /// Until the results of all jobs are ready. It takes none.
   void await_mapping();
   bool pause_mapping();
   std::future<Solution> solve_async();
-  std::future<Panorama> stitch_async(Projection projection, int turn_width);
+  std::future<Panorama> stitch_async(const PanoramaOptions& options, WritePanorama write);
 
   void attach(const DisplayRing& ring, const DisplayOptions& options, std::span<const Target> targets);
   bool has_display() const { return display_ != nullptr; }

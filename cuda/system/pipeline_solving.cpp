@@ -54,15 +54,14 @@ Solution Pipeline::unrefined() {
   return solution_as_tracked(solve_input(bare_map(state_.intrinsics)));
 }
 
-std::optional<Panorama> Pipeline::stitch(Projection projection, int turn_width) {
+bool Pipeline::stitch(const PanoramaOptions& options, const WritePanorama& write) {
   const RotationMap map = finish_camera();
-  if (map.keyframes.empty()) return std::nullopt;
-  std::optional<StitchSource> last;
-  if (last_frame_adds(map))
-    last = {tracking_.picture(), state_.rotation.orientation.at(map.focal_scale),
-            tracking_.rotation()->keyframes().capacity};
+  if (map.keyframes.empty()) return false;
+  std::optional<LastFrame> last;
+  if (last_frame_adds(map)) last = {tracking_.picture(), state_.rotation.orientation.at(map.focal_scale)};
   panorama_->wait();
-  return panorama_->blend(map, last, projection, turn_width);
+  panorama_->blend(map, last, options, write);
+  return true;
 }
 
 bool Pipeline::last_frame_adds(const RotationMap& map) const {
@@ -107,7 +106,7 @@ std::future<Solution> Pipeline::solve_async() {
                     });
 }
 
-std::future<Panorama> Pipeline::stitch_async(Projection projection, int turn_width) {
+std::future<Panorama> Pipeline::stitch_async(const PanoramaOptions& options, WritePanorama write) {
   await_mapping();
   pause_mapping();
   resume_mapping();
@@ -115,13 +114,17 @@ std::future<Panorama> Pipeline::stitch_async(Projection projection, int turn_wid
   if (held_picture_ == nullptr) held_picture_ = arena_.make<std::uint8_t>(KeyframeStore::stride_for(options_.format));
   device_->copy(held_picture_, tracking_.picture(), options_.format.bytes());
   const bool adds = last_frame_adds(rotation_mapper_->read_map());
-  return panorama_->start([=, picture = held_picture_, panorama = panorama_.get(),
-                           relative = state_.rotation.relative_rotation,
-                           slot = tracking_.rotation()->keyframes().capacity, finish = rotation_mapper_->copy_map()] {
+  return panorama_->start([=, write = std::move(write), picture = held_picture_, panorama = panorama_.get(),
+                           relative = state_.rotation.relative_rotation, finish = rotation_mapper_->copy_map()] {
     const RotationMap map = finish();
-    std::optional<StitchSource> last;
-    if (adds) last = {picture, map.resolve(relative).at(map.focal_scale), slot};
-    return panorama->blend(map, last, projection, turn_width);
+    std::optional<LastFrame> last;
+    if (adds) last = {picture, map.resolve(relative).at(map.focal_scale)};
+    Panorama made;
+    panorama->blend(map, last, options, [&](const Panorama& described, const PanoramaStrips& strips) {
+      made = described;
+      (write ? write : keep_in(made))(described, strips);
+    });
+    return made;
   });
 }
 

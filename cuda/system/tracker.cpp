@@ -5,28 +5,11 @@
 #include "exec/cuda_probe.hpp"
 #include "solve/export_map.hpp"
 #include "solve/save_map.hpp"
+#include "system/choose_device.hpp"
 #include "system/pipeline.hpp"
 #include "targets/check_target.hpp"
 
 namespace orrery {
-namespace {
-
-MakeDevice choose_device(BackendKind backend) {
-  const bool cuda = backend == BackendKind::kCuda || (backend == BackendKind::kAuto && probe_cuda().usable);
-  return cuda ? make_cuda_device : make_cpu_device;
-}
-
-void check_stitch(const char* function, Projection projection, int turn_width) {
-  const Arguments arguments(function);
-  arguments.require(
-      projection == Projection::kSphere || projection == Projection::kCylinder || projection == Projection::kPlane,
-      "the projection is unknown");
-  arguments.require(turn_width >= 64 && turn_width <= 16384 && turn_width % 2 == 0,
-                    "turn_width must be even, and from 64 to 16384");
-}
-
-}  // namespace
-
 Tracker::Tracker(const TrackerOptions& options) {
   options.validate();
   pipeline_ = std::make_unique<Pipeline>(options, choose_device(options.backend));
@@ -121,9 +104,15 @@ SavedMap Tracker::save_map(const Solution& solution) {
 
 Solution Tracker::unrefined() { return pipeline_->unrefined(); }
 
+bool Tracker::stitch(const PanoramaOptions& options, const WritePanorama& write) {
+  check_panorama("Tracker::stitch", options, false);
+  Arguments("Tracker::stitch").require(write != nullptr, "write is empty");
+  return pipeline_->stitch(options, write);
+}
+
 std::optional<Panorama> Tracker::stitch(Projection projection, int turn_width) {
-  check_stitch("Tracker::stitch", projection, turn_width);
-  return pipeline_->stitch(projection, turn_width);
+  Panorama panorama;
+  return stitch({projection, turn_width}, keep_in(panorama)) ? std::optional(std::move(panorama)) : std::nullopt;
 }
 
 std::vector<double> Tracker::times_in_panorama() {
@@ -135,9 +124,13 @@ bool Tracker::pause_mapping() { return pipeline_->pause_mapping(); }
 
 std::future<Solution> Tracker::solve_async() { return pipeline_->solve_async(); }
 
+std::future<Panorama> Tracker::stitch_async(const PanoramaOptions& options, WritePanorama write) {
+  check_panorama("Tracker::stitch_async", options, false);
+  return pipeline_->stitch_async(options, std::move(write));
+}
+
 std::future<Panorama> Tracker::stitch_async(Projection projection, int turn_width) {
-  check_stitch("Tracker::stitch_async", projection, turn_width);
-  return pipeline_->stitch_async(projection, turn_width);
+  return stitch_async({projection, turn_width}, nullptr);
 }
 
 void Tracker::forget_history() { pipeline_->forget_history(); }

@@ -69,8 +69,9 @@ class Tracker {
   SavedMap save_map(const Solution& solution);
   /// The poses and the camera as they were tracked, with no map. It works even after CUDA has failed.
   Solution unrefined();
-  /// Refines the camera, and stitches the keyframes. Nothing if no rotation was tracked. `turn_width` is the pixels in
-  /// a full turn: even, and from 64 to 16384.
+  /// Refines the camera, and stitches the keyframes. False if no rotation was tracked.
+  bool stitch(const PanoramaOptions& options, const WritePanorama& write);
+  /// The same, into memory. `turn_width` is the options' `width`.
   std::optional<Panorama> stitch(Projection projection, int turn_width);
   /// The times of the frames whose rotation is known against the panorama.
   std::vector<double> times_in_panorama();
@@ -78,7 +79,8 @@ class Tracker {
   /// As `solve`, but on a copy and on another thread, so it may outlive the tracker. It first waits for any mapping.
   std::future<Solution> solve_async();
   /// The same for `stitch`, except that the tracker's destructor waits for it. The future is not valid if there is
-  /// nothing to stitch. One at a time.
+  /// nothing to stitch. One at a time. The panorama has its pixels only if `write` is empty.
+  std::future<Panorama> stitch_async(const PanoramaOptions& options, WritePanorama write);
   std::future<Panorama> stitch_async(Projection projection, int turn_width);
   /// Whether those two would return at once. No mapping starts from now until one of them is called, so a live source
   /// can ask between frames until it is so.
