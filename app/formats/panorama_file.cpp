@@ -95,7 +95,7 @@ void save(const VImage& image, PanoramaType type, const std::string& file) {
   constexpr double kMostPlainTiffPixels = 7e8;  // Its offsets have 32 bits.
   vips::VOption* options = VImage::option();
   if (type == PanoramaType::kJpeg) {
-    image.jpegsave(file.c_str(), options->set("Q", 93));
+    image.jpegsave(file.c_str(), options->set("Q", 95));
   } else if (type == PanoramaType::kPng) {
     image.pngsave(file.c_str(), options->set("compression", 1)->set("filter", VIPS_FOREIGN_PNG_FILTER_UP));
   } else {

@@ -54,7 +54,10 @@ struct BlendBands {
   SeamGrid grid;
   const Owner* owners;
   Memory memory;
-  Finish* finishes;  ///< For each texel of all views.
+  // For each texel of all views.
+  const Vec3* ceilings;  ///< The light that stands for what is clipped.
+  Vec3* finished_ceilings;
+  Finish* finishes;
 
   template <class Team>
   ORRERY_TEAM void operator()(Team& team, Scratch& s) const {
@@ -72,7 +75,7 @@ struct BlendBands {
         const int owner = cell < 0 || owners[cell] < 0 ? view : owners[cell];
         owner_of.pixels[i] = static_cast<Owner>(owner);
         atomic_add(s.owned[owner], 1);
-        finish.pixels[i].gain = set.log_gain(view, texel);
+        finish.pixels[i].gain = {};
       });
       for (int other = 0; other < set.count && set.views[view].shown; ++other) {
         if (other != view && s.owned[other] > 0) add_bands(team, view, other, rays, owner_of, finish);
@@ -82,9 +85,29 @@ struct BlendBands {
         for (int v = -1; v <= 1; ++v) {
           for (int u = -1; u <= 1; ++u) own += owner_of.clamped(x + u, y + v) == view ? (2 - u * u) * (2 - v * v) : 0;
         }
-        finish(x, y) = {exp_of_each(finish(x, y).gain), static_cast<float>(own) / 16};
+        const Vec3 bands = exp_of_each(finish(x, y).gain);
+        const Vec3 ceiling = set.views[view].part_of(ceilings)(x, y);
+        set.views[view].part_of(finished_ceilings)(x, y) = {bands.x * ceiling.x, bands.y * ceiling.y, bands.z * ceiling.z};
+        finish(x, y) = {exp_of_each(finish(x, y).gain + set.log_gain(view, to_vec2(x, y))), static_cast<float>(own) / 16};
       });
     }
+  }
+
+  struct Shown {
+    Vec3 log_light;
+    float trust;
+  };
+
+  /// As it would be drawn without the bands. That is known where a texel is clipped throughout, but not where some of
+  /// its pixels are.
+  ORRERY_HD Shown shown(int view, Vec2 place) const {
+    Texel texel = interpolate(set.views[view].thumbnail(), place);
+    const Vec3 evened = set.evened(view, place, texel);
+    if (!(texel.clipped > 0)) return {evened, texel.trust()};
+    const Vec3 levels = 255.0F * exp_of_each((1 / kGamma) * texel.log_light);
+    const Vec3 light = unclipped(exp_of_each(evened), levels, interpolate(set.views[view].part_of(ceilings), place));
+    texel.clipped = greater(texel.clipped - clipping(brightest(levels)) - 0.1F, 0.0F);
+    return {{std::log(light.x), std::log(light.y), std::log(light.z)}, texel.trust()};
   }
 
   /// Adds to the logarithm of the gain.
@@ -100,11 +123,11 @@ struct BlendBands {
     team.for_each(rays.width, rays.height, [&](int x, int y) {
       Overlap overlap{{}, 0, owner_of(x, y) == other ? 1.0F : 0.0F};
       if (const std::optional<Vec2> place = set.views[other].find(rays(x, y))) {
-        const Texel own = set.evened(view, to_vec2(x, y));
-        const Texel theirs = set.evened(other, *place);
+        const Shown own = shown(view, to_vec2(x, y));
+        const Shown theirs = shown(other, *place);
         const Vec3 ratio = theirs.log_light - own.log_light;
         overlap.trust =
-            lesser(own.trust(), theirs.trust()) * robust_weight(square(squared_norm(ratio) / (3 * square(kMoved))));
+            lesser(own.trust, theirs.trust) * robust_weight(square(squared_norm(ratio) / (3 * square(kMoved))));
         overlap.log_ratio = overlap.trust * ratio;
       }
       level(0)(x, y) = overlap;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "panorama/bands.hpp"
+#include "panorama/cubic.hpp"
 
 namespace orrery {
 
@@ -51,13 +52,11 @@ struct WarpedView {
   }
 
   ORRERY_HD Sample sample(Vec2 pixel, Vec3 gain) const {
-    const Vec3 own = tables->light(sample_sharply(window, to_picture.from_frame(pixel) - top_left));
+    const Vec3 levels = sample_cubic(window, to_picture.from_frame(pixel) - top_left);
+    const Vec3 own = tables->light(levels);
     const Vec3 light{gain.x * own.x, gain.y * own.y, gain.z * own.z};
-    const float clipped = clipping(own);
-    if (!(clipped > 0)) return {light, 0};
-    const Vec3 ceiling = interpolate(ceilings, to_thumbnail.from_frame(pixel));
-    const auto part = [&](int i) { return light[i] + clipping(own[i]) * greater(ceiling[i] - light[i], 0.0F); };
-    return {{part(0), part(1), part(2)}, clipped};
+    const float clipped = clipping(brightest(levels));
+    return {clipped > 0 ? unclipped(light, levels, interpolate(ceilings, to_thumbnail.from_frame(pixel))) : light, clipped};
   }
 };
 
@@ -203,7 +202,8 @@ struct ResolveSums {
     for_each_pixel(team, sums.width, sums.height, [&](int x, int y) {
       result(x, y) = 0;
       if (!(sums(x, y)[3] > 0)) return;
-      const Vec3 light = mean_light(sums(x, y));
+      const Vec3 mean = mean_light(sums(x, y));
+      const Vec3 light{lesser(mean.x, white), lesser(mean.y, white), lesser(mean.z, white)};
       const float most = brightest(light);
       result(x, y) = tables->colour(white > 1 ? ((1 + most / square(white)) / (1 + most)) * light : light);
       sums(x, y) = {};

@@ -21,13 +21,8 @@ struct Sample {
   Vec2 radial;                   ///< `radius2`, and its square.
   std::array<float, 4> values;   ///< Red, green, blue and detail.
   std::array<float, 2> weights;  ///< For light, and for detail.
+  Vec3 middle;                   ///< Between the two logarithms of the light.
 };
-
-/// How far the light changes within a texel of a place: there a small misalignment would pass for exposure.
-float slope_at(const Image<const Texel>& thumbnail, int x, int y) {
-  const auto green = [&](int u, int v) { return thumbnail.clamped(u, v).log_light.y; };
-  return norm(Vec2{green(x + 1, y) - green(x - 1, y), green(x, y + 1) - green(x, y - 1)});
-}
 
 /// Each random place of a view is compared with one of the other views that show it well.
 std::vector<Sample> gather_samples(const ViewSet& set, int first) {
@@ -57,8 +52,9 @@ std::vector<Sample> gather_samples(const ViewSet& set, int first) {
                        second,
                        {r2.x - r2.y, square(r2.x) - square(r2.y)},
                        {light.x, light.y, light.z, a.log_detail - b.log_detail - (2 / kGamma) * light.y},
-                       {trust * robust_weight(square(slope_at(view.thumbnail(), x, y) / 0.3F)),
-                        trust * clamp(0.5F * (a.log_detail + b.log_detail) - 2, 0.0F, 1.0F)}});
+                       {trust * robust_weight(square(slope_at(view.thumbnail(), to_vec2(x, y)) / 0.3F)),
+                        trust * clamp(0.5F * (a.log_detail + b.log_detail) - 2, 0.0F, 1.0F)},
+ 0.5F * (a.log_light + b.log_light)});
   }
   return samples;
 }
@@ -83,42 +79,80 @@ float highlight_of(const ViewSet& set) {
     for (int y = 0; y < thumbnail.height; y += 2) {
       for (int x = 0; x < thumbnail.width; x += 2) {
         if (thumbnail(x, y).clipped < 0.5F)
-          logs.push_back(brightest(thumbnail(x, y).log_light + set.log_gain(view, to_vec2(x, y))));
+          logs.push_back(brightest(set.evened(view, to_vec2(x, y), thumbnail(x, y))));
       }
     }
   }
   return std::exp(quantile(logs, kShare));
 }
 
-/// Explains one of the samples' values by an offset for each view, then the two radial terms that all share. Weights
-/// are Cauchy's, at a scale that narrows to `noise`, so that what moved drops out. Offsets that no sample
-/// tells stay as `expected`.
-Eigen::VectorXd fit_offsets(const std::vector<Sample>& samples, const Eigen::VectorXd& expected, int value, double noise) {
-  const auto views = static_cast<int>(expected.size());
+double explained(const Sample& sample, const Eigen::VectorXd& x) {
+  return x[sample.first] - x[sample.second] + static_cast<double>(sample.radial.x) * x[x.size() - 2] +
+         static_cast<double>(sample.radial.y) * x[x.size() - 1];
+}
+
+/// One of the samples' values, through the response.
+float value_of(const Sample& sample, int value, const Response& response) {
+  const float own = sample.values[value];
+  return value == 3 ? own : response.of(sample.middle[value] + own / 2) - response.of(sample.middle[value] - own / 2);
+}
+
+/// One step in explaining one of the samples' values by an offset for each view, then the two radial terms that all
+/// share. Weights are Cauchy's at that `scale`, so that what moved drops out. Offsets that no sample tells stay as
+/// `expected`.
+Eigen::VectorXd refit_offsets(const std::vector<Sample>& samples, const Eigen::VectorXd& expected, int value,
+                              const Response& response, double scale, const Eigen::VectorXd& x) {
   constexpr double kOffsetPrior = 0.01;  // Against one for a sample: it only sets the mean.
   constexpr double kRadialPrior = 0.3;
-  Eigen::VectorXd x = Eigen::VectorXd::Zero(views + 2);
-  for (const double scale : {1e3, 8.0, 3.0, 1.5, 1.0}) {
-    Eigen::MatrixXd information = kOffsetPrior * Eigen::MatrixXd::Identity(views + 2, views + 2);
-    information.diagonal().tail<2>().setConstant(kRadialPrior);
-    Eigen::VectorXd pull = Eigen::VectorXd::Zero(views + 2);
-    pull.head(views) = kOffsetPrior * expected;
-    for (const Sample& sample : samples) {
-      const std::array places{sample.first, sample.second, views, views + 1};
-      const std::array<double, 4> gradient{1, -1, static_cast<double>(sample.radial.x),
-                                           static_cast<double>(sample.radial.y)};
-      const auto measured = static_cast<double>(sample.values[value]);
-      double error = measured;
-      for (int i = 0; i < 4; ++i) error -= gradient[i] * x[places[i]];
-      const double weight = static_cast<double>(sample.weights[value / 3]) / (1 + square(error / (scale * noise)));
-      for (int i = 0; i < 4; ++i) {
-        pull[places[i]] += weight * gradient[i] * measured;
-        for (int k = 0; k < 4; ++k) information(places[i], places[k]) += weight * gradient[i] * gradient[k];
-      }
+  const auto views = static_cast<int>(expected.size());
+  Eigen::MatrixXd information = kOffsetPrior * Eigen::MatrixXd::Identity(views + 2, views + 2);
+  information.diagonal().tail<2>().setConstant(kRadialPrior);
+  Eigen::VectorXd pull = Eigen::VectorXd::Zero(views + 2);
+  pull.head(views) = kOffsetPrior * expected;
+  for (const Sample& sample : samples) {
+    const std::array places{sample.first, sample.second, views, views + 1};
+    const std::array<double, 4> gradient{1, -1, static_cast<double>(sample.radial.x), static_cast<double>(sample.radial.y)};
+    const auto measured = static_cast<double>(value_of(sample, value, response));
+    const double weight =
+        static_cast<double>(sample.weights[value / 3]) / (1 + square((measured - explained(sample, x)) / scale));
+    for (int i = 0; i < 4; ++i) {
+      pull[places[i]] += weight * gradient[i] * measured;
+      for (int k = 0; k < 4; ++k) information(places[i], places[k]) += weight * gradient[i] * gradient[k];
     }
-    x = information.llt().solve(pull);
   }
-  return x;
+  return information.llt().solve(pull);
+}
+
+/// One step towards the response through which each difference of exposure looks the same at all levels. A flatter curve
+/// would also shrink the noise. So the bends' terms are taken where the offsets expect the samples, not where those lie.
+/// Only the offsets' common factor is fitted with them: a curve and its powers explain the views alike.
+Response refit_response(const std::vector<Sample>& samples, const std::array<Eigen::VectorXd, 4>& offsets, Response response,
+                        double scale) {
+  constexpr int kBends = Response::kBends;
+  constexpr float kPrior = 0.3F;
+  NormalEquations<kBends + 1> equations{};
+  for (const Sample& sample : samples) {
+    for (int colour = 0; colour < 3; ++colour) {
+      const auto expected = static_cast<float>(explained(sample, offsets.at(colour)));
+      const float middle = sample.middle[colour];
+      const float slope = 5 * (response.of(middle + 0.1F) - response.of(middle - 0.1F));
+      const Response::Terms high = Response::terms(middle + expected / (2 * slope));
+      const Response::Terms low = Response::terms(middle - expected / (2 * slope));
+      std::array<float, kBends + 1> gradient{};
+      for (int i = 0; i < kBends; ++i) gradient.at(i) = high.at(i) - low.at(i);
+      gradient.back() = -expected;
+      const float miss = expected - value_of(sample, colour, response);
+      equations.add(gradient, miss, sample.weights[0] * robust_weight(square(miss / static_cast<float>(scale))));
+    }
+  }
+  for (int i = 0; i <= kBends; ++i) {
+    std::array<float, kBends + 1> unit{};
+    unit.at(i) = 1;
+    equations.add(unit, i < kBends ? -response.bends.at(i) : 0, kPrior);
+  }
+  const std::array<float, kBends + 1> step = Factorisation<kBends + 1>(equations).solve(equations.right);
+  for (int i = 0; i < kBends; ++i) response.bends.at(i) = clamp(response.bends.at(i) + step.at(i), -0.6F, 3.0F);
+  return response;
 }
 
 }  // namespace
@@ -130,11 +164,17 @@ void even_out(ViewSet& set, std::span<const std::optional<float>> log_exposures)
   in_parallel(set.count, 2, [&](int view) { by_view[view] = gather_samples(set, view); });
   std::vector<Sample> samples;
   for (const std::vector<Sample>& own : by_view) samples.insert(samples.end(), own.begin(), own.end());
+  const std::array<Eigen::VectorXd, 2> expected{tagged_offsets(log_exposures), Eigen::VectorXd::Zero(set.count)};
   std::array<Eigen::VectorXd, 4> light;
-  in_parallel(light.size(), 2, [&](int i) {
-    light.at(i) = i < 3 ? fit_offsets(samples, tagged_offsets(log_exposures), i, kLightNoise)
-                        : fit_offsets(samples, Eigen::VectorXd::Zero(set.count), i, kDetailNoise);
-  });
+  light.fill(Eigen::VectorXd::Zero(set.count + 2));
+  set.response = {};
+  for (const double scale : {1e3, 8.0, 3.0, 2.0, 1.5, 1.0, 1.0}) {
+    if (scale < 1e3) set.response = refit_response(samples, light, set.response, scale * kLightNoise);
+    in_parallel(light.size(), 2, [&](int i) {
+      light.at(i) = refit_offsets(samples, expected.at(i / 3), i, set.response, scale * (i < 3 ? kLightNoise : kDetailNoise), light.at(i));
+    });
+  }
+  if (getenv("DBG")) fprintf(stderr, "response %.2f %.2f %.2f %.2f vig %.2f %.2f\n", (double)set.response.bends[0], (double)set.response.bends[1], (double)set.response.bends[2], (double)set.response.bends[3], light[1][set.count], light[1][set.count+1]);
   const Eigen::VectorXd& detail = light[3];
   const auto undo = [&](int i) { return -cast<float>(Vec3d{light[0][i], light[1][i], light[2][i]}); };
   for (int i = 0; i < set.count; ++i) {

@@ -49,12 +49,15 @@ Layer lay_out(const ViewSet& set, const SeamGrid& grid, int index, float cost) {
       if (!place || (layer.range.left + x) % grid.turn_width >= grid.range.width) continue;
       const Texel texel = interpolate(view.thumbnail(), *place);
       const Vec3 light = texel.log_light;
+      const Vec3 log_gain = set.log_gain(index, *place);
       const Vec2 inside = view.thumbnail().distance_inside(*place);
       layer.cells[y * own.width + x] = {
           true,
           texel.clipped > 0.02F,
+          slope_at(view.thumbnail(), *place) < 0.15F,
           {exposure_of(light.x), exposure_of(light.y), exposure_of(light.z)},
-          exp_of_each((1 / kGamma) * (light + set.log_gain(index, *place))),
+          std::exp(log_gain.y / kGamma),
+          exp_of_each((1 / kGamma) * (set.response.of(light) + log_gain)),
           cost + kCornerCost * view.radius2(*place) + kClippedCost * texel.clipped +
               kDarkCost * greater(-3 - brightest(light), 0.0F) +
               kEdgeCost * greater(1 - lesser(inside.x, inside.y) / kEdgeTexels, 0.0F)};

@@ -7,8 +7,30 @@
 
 namespace orrery {
 
-/// A camera's true response is not known. With a pure power, a gain on the levels is also a gain on the light.
+/// With a pure power, a gain on the levels is also a gain on the light.
 constexpr float kGamma = 2.2F;
+
+/// How far a camera's curve is from that power, as a function of the logarithm of the light that the power gives. Most
+/// have a shoulder and a toe. It is linear between knots, and white stays white.
+struct Response {
+  static constexpr int kBends = 4;
+  using Terms = std::array<float, kBends>;
+
+  Terms bends{};  ///< The slope less one: below level 65, and from 148, 194 and 228 on.
+
+  /// How far that logarithm reaches from white into each stretch.
+  ORRERY_HD static Terms terms(float log_light) {
+    const auto within = [&](float low, float high) { return clamp(log_light, low, high) - high; };
+    return {within(-20, -3), within(-1.2F, -0.6F), within(-0.6F, -0.25F), within(-0.25F, 0)};
+  }
+
+  ORRERY_HD float of(float log_light) const {
+    const Terms own = terms(log_light);
+    for (int i = 0; i < kBends; ++i) log_light += bends[i] * own[i];
+    return log_light;
+  }
+  ORRERY_HD Vec3 of(Vec3 log_light) const { return {of(log_light.x), of(log_light.y), of(log_light.z)}; }
+};
 
 struct LightTables {
   static constexpr int kStepsPerLevel = 4;
@@ -17,13 +39,14 @@ struct LightTables {
   std::array<float, 255 * kStepsPerLevel + 1> lights;
   std::array<std::uint8_t, kRoots + 1> levels;  ///< By the square root of the light.
 
-  static LightTables make() {
+  static LightTables make(const Response& response = {}) {
+    const auto light_of = [&](float level) { return std::exp(response.of(kGamma * std::log(level / 255))); };
     LightTables tables{};
-    for (int i = 0; i < std::ssize(tables.lights); ++i)
-      tables.lights[i] = std::pow(static_cast<float>(i) / (255 * kStepsPerLevel), kGamma);
-    for (int i = 0; i <= kRoots; ++i)
-      tables.levels[i] =
-          static_cast<std::uint8_t>(round_to_int(255 * std::pow(static_cast<float>(i) / kRoots, 2 / kGamma)));
+    for (int i = 1; i < std::ssize(tables.lights); ++i) tables.lights[i] = light_of(static_cast<float>(i) / kStepsPerLevel);
+    for (int i = 0, level = 0; i <= kRoots; ++i) {
+      while (level < 255 && light_of(static_cast<float>(level) + 0.5F) <= square(static_cast<float>(i) / kRoots)) ++level;
+      tables.levels[i] = static_cast<std::uint8_t>(level);
+    }
     return tables;
   }
 
@@ -52,8 +75,13 @@ ORRERY_HD float brightest(Vec3 v) { return greater(greater(v.x, v.y), v.z); }
 ORRERY_HD float darkest(Vec3 v) { return lesser(lesser(v.x, v.y), v.z); }
 ORRERY_HD Vec3 exp_of_each(Vec3 v) { return {std::exp(v.x), std::exp(v.y), std::exp(v.z)}; }
 
-/// From 0 for light that the sensor surely measured, to 1 for light that may have been any brighter.
-ORRERY_HD float clipping(float light) { return clamp((light - 0.88F) * 10, 0.0F, 1.0F); }
-ORRERY_HD float clipping(Vec3 light) { return clipping(brightest(light)); }
+/// From 0 for a level that the sensor surely measured, to 1 for one whose light may have been any brighter.
+ORRERY_HD float clipping(float level) { return clamp((level - 241) * (1.0F / 11), 0.0F, 1.0F); }
+
+/// Raises the colours whose levels are clipped to what stands for them.
+ORRERY_HD Vec3 unclipped(Vec3 light, Vec3 levels, Vec3 ceiling) {
+  const auto part = [&](int i) { return light[i] + clipping(levels[i]) * greater(ceiling[i] - light[i], 0.0F); };
+  return {part(0), part(1), part(2)};
+}
 
 }  // namespace orrery

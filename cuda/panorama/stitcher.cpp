@@ -63,12 +63,12 @@ Coverage Stitcher::prepare(const std::vector<StitchView>& views, const Mat3& pan
     view.texels = device_texels + view.first_texel;
   }
   set.views = device_views_.upload(views_);
-  ceilings_.upload(ceilings);
+  device_->write(fitted_tables_, LightTables::make(set.response));
   const std::size_t spare = std::size_t{BlendBands::kTeams} * largest;
   const BlendBands::Memory memory{largest, band_rays_.reserve(spare), band_owners_.reserve(spare),
                                   band_overlaps_.reserve(spare * (BlendBands::kBands + 1))};
   device_->launch(BlendBands::kTeams,
-                  BlendBands{set, seams.grid, owners_.upload(seams.owners), memory, finishes_.reserve(texels)});
+                  BlendBands{set, seams.grid, owners_.upload(seams.owners), memory, plain_ceilings_.upload(ceilings), ceilings_.reserve(texels), finishes_.reserve(texels)});
   device_->wait();
   return seams.coverage;
 }
@@ -139,7 +139,7 @@ void Stitcher::draw_tile(const PanoramaPlan& plan, const PixelRange& tile, std::
                               view.shrinking,
                               view.part_of<const Finish>(finishes_.data()),
                               view.part_of<const Vec3>(ceilings_.data()),
-                              tables_,
+                              fitted_tables_,
                               sums,
                               clips,
                               patch.part.left - tile.left,
@@ -154,7 +154,7 @@ void Stitcher::draw_tile(const PanoramaPlan& plan, const PixelRange& tile, std::
     }
   }
   const ColourImage colours{tile_.data(), tile.width, tile.height};
-  device_->launch(teams_for_rows(tile.height), ResolveSums{sums, clips, white_, tables_, colours});
+  device_->launch(teams_for_rows(tile.height), ResolveSums{sums, clips, white_, fitted_tables_, colours});
   device_->copy_rows(&strip(tile.left - plan.range.left, 0), strip.width * sizeof(Rgba), colours.pixels,
                      tile.width * sizeof(Rgba), tile.width * sizeof(Rgba), tile.height);
 }

@@ -57,10 +57,11 @@ class Stitcher {
   std::unique_ptr<Device> device_;
   Arena arena_{*device_};
   const LightTables* tables_ = arena_.upload(std::vector{LightTables::make()});
+  LightTables* fitted_tables_ = arena_.make<LightTables>();  ///< With the views' response.
   GrowingArray<View> device_views_{*device_};
   GrowingArray<Texel> texels_{*device_};
   GrowingArray<Finish> finishes_{*device_};
-  GrowingArray<Vec3> ceilings_{*device_}, band_rays_{*device_};
+  GrowingArray<Vec3> plain_ceilings_{*device_}, ceilings_{*device_}, band_rays_{*device_};
   GrowingArray<Owner> owners_{*device_}, band_owners_{*device_};
   GrowingArray<Overlap> band_overlaps_{*device_};
   GrowingArray<float> map_x_{*device_}, map_y_{*device_};

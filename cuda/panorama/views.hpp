@@ -48,6 +48,7 @@ struct ViewSet {
   View* views;
   int count;
   Vec3 vignetting2{}, vignetting4{};  ///< The log gain that undoes it, by `radius2` and by its square.
+  Response response{};
   float white = 1;                    ///< The evened light that the panorama shows as white.
 
   ORRERY_HD Vec3 log_gain(int view, Vec2 texel) const {
@@ -55,11 +56,9 @@ struct ViewSet {
     return views[view].log_gain + r2 * (vignetting2 + r2 * vignetting4);
   }
 
-  /// With the light evened out.
-  ORRERY_HD Texel evened(int view, Vec2 texel) const {
-    Texel own = interpolate(views[view].thumbnail(), texel);
-    own.log_light = own.log_light + log_gain(view, texel);
-    return own;
+  /// The logarithm of a texel's light, evened out.
+  ORRERY_HD Vec3 evened(int view, Vec2 place, const Texel& texel) const {
+    return response.of(texel.log_light) + log_gain(view, place);
   }
 };
 
