@@ -104,6 +104,7 @@ add_library(orrery_app STATIC
   ui/desk.cpp
   ui/desk_clip.cpp
   ui/desk_drafts.cpp
+  ui/desk_photos.cpp
   ui/desk_scene.cpp
   ui/dialogs.cpp
   ui/draft_steps.cpp
@@ -113,6 +114,9 @@ add_library(orrery_app STATIC
   ui/notices.cpp
   ui/other_views.cpp
   ui/panels.cpp
+  ui/photo_dialog.cpp
+  ui/photo_draft.cpp
+  ui/preview.cpp
   ui/saver.cpp
   ui/scene_saver.cpp
   ui/settings.cpp

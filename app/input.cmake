@@ -55,6 +55,7 @@ add_library(orrery_input STATIC
   outputs/solve_summary.cpp
   outputs/world_marks.cpp
   photos/photo_files.cpp
+  photos/photo_report.cpp
   session/advice.cpp
   session/mask.cpp
   session/tracking_plan.cpp

@@ -91,8 +91,8 @@ add_room(orrery_tracker panorama USES rotation LINKS $<BUILD_INTERFACE:Eigen3::E
   SOURCES crop.cpp exposure.cpp highlights.cpp layers.cpp panorama_builder.cpp patches.cpp plan.cpp seams.cpp stitcher.cpp
   KERNELS kernels.cpp)
 add_room(orrery_tracker photos USES panorama
-  SOURCES adjust_photos.cpp arrange.cpp chain.cpp groups.cpp judge_pair.cpp likely_pairs.cpp photo_matcher.cpp
-    photo_pair.cpp photo_pictures.cpp piece_store.cpp study.cpp
+  SOURCES adjust_photos.cpp arrange.cpp chain.cpp groups.cpp judge_pair.cpp likely_pairs.cpp mosaic_keyframes.cpp
+    photo_matcher.cpp photo_pair.cpp photo_pictures.cpp photo_stitcher.cpp piece_store.cpp study.cpp
   KERNELS kernels.cpp)
 add_room(orrery_tracker interop USES math LINKS ${cuda_runtime} SOURCES copy_link.cpp display_link.cpp ${cuda_link})
 target_link_libraries(orrery_room_interop INTERFACE orrery_layout)
@@ -101,5 +101,5 @@ add_room(orrery_tracker depth USES bundle interop LINKS orrery::opencv
 add_room(orrery_tracker display USES depth panorama solve
   SOURCES display_stages.cpp occlusion.cpp solved_content.cpp KERNELS kernels.cpp)
 add_room(orrery_tracker system USES display photos slam solve
-  SOURCES display.cpp photo_set.cpp pipeline.cpp pipeline_anchors.cpp pipeline_solving.cpp saved_map.cpp tracker.cpp
-    tracker_options.cpp)
+  SOURCES display.cpp mosaic.cpp photo_set.cpp pipeline.cpp pipeline_anchors.cpp pipeline_solving.cpp saved_map.cpp
+    tracker.cpp tracker_options.cpp)

@@ -1,5 +1,8 @@
 #pragma once
 
+#include <cstdint>
+#include <vector>
+
 namespace orrery::render {
 
 struct Size {
@@ -14,6 +17,12 @@ struct Rect {
   Size size;
 
   bool operator==(const Rect&) const = default;
+};
+
+/// RGBA8, with alpha not multiplied in.
+struct PanelPicture {
+  Size size;
+  std::vector<std::uint32_t> rgba;
 };
 
 }  // namespace orrery::render

@@ -79,6 +79,7 @@ struct Screen {
       depth = Image(context, {.size = drawing.size, .usage = Usage::eDepthStencilAttachment, .format = kDepthFormat});
     if (!passes) passes.emplace(context, format());
     if (drawing.panels != nullptr) passes->panel.take_font(drawing.font_revision);
+    passes->panel.take_picture(drawing.picture);
   }
 
   Context context;

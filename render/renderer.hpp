@@ -38,9 +38,10 @@ struct WindowDrawing {
   Rect view, panorama, trail;  ///< each of which may be empty.
   float scale = 1;             ///< Of lines and dots.
   bool markers = true, mirrored = false;
-  bool depth = false;                  ///< The view shows the real depth.
-  const ImDrawData* panels = nullptr;  ///< Optional. From the current ImGui context, which must stay the same.
-  int font_revision = 0;               ///< Changes with that context's font.
+  bool depth = false;                           ///< The view shows the real depth.
+  const ImDrawData* panels = nullptr;           ///< Optional. From the current ImGui context, which must stay the same.
+  int font_revision = 0;                        ///< Changes with that context's font.
+  std::shared_ptr<const PanelPicture> picture;  ///< What the panels' images show, whatever texture they name.
   bool read_back = false;
 };
 

@@ -37,6 +37,8 @@ add_executable(orrery_tests
   app/occlusion_test.cpp
   app/outputs_test.cpp
   app/overwriting_test.cpp
+  app/photo_desk_test.cpp
+  app/photo_sets_test.cpp
   app/photos_test.cpp
   app/properties_test.cpp
   app/scene_desk_test.cpp
@@ -71,6 +73,8 @@ add_executable(orrery_tests
   cuda/math_test.cpp
   cuda/panorama/stitching_test.cpp
   cuda/parallel_test.cpp
+  cuda/photos/photo_light_test.cpp
+  cuda/photos/photo_set_test.cpp
   cuda/reconstruction/solve_test.cpp
   cuda/rotation/rotation_map_test.cpp
   cuda/rotation/rotation_test.cpp
@@ -144,7 +148,8 @@ if(ORRERY_SANITIZE STREQUAL thread)
       "what is saved beside the loop" "a panorama that is saved beside the loop" "every output of one run" "Ctrl-C"
       "a slow reader gets the newest frame" "capture resumes when the camera returns" "a stream skips to its newest"
       "a live source that drops frames" "a pipe that falls silent" "a stream that drops" "a folder of frames is replaced"
-      "the host's loops" "a live source's markers" "a scene that is saved during its solve")
+      "the host's loops" "a live source's markers" "a scene that is saved during its solve"
+      "dropped photos" "a mosaic grows in the window")
     add_threaded_case(${name})
   endforeach()
   return()
@@ -170,6 +175,7 @@ foreach(backend cpu shuffled cuda)
   add_suite(bundle ${backend})
   add_suite(tracking ${backend})
   add_suite(panorama ${backend})
+  add_suite(photo-set ${backend})
 endforeach()
 foreach(backend cpu cuda)
   add_suite(tracker ${backend})

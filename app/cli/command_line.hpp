@@ -49,8 +49,8 @@ constexpr const char* kSceneExtension = ".orrery";
 bool names_scene(const std::string& path);
 
 struct RunOptions {
-  std::string source = "demo";  ///< Or a scene.
-  std::string other_source;     ///< In place of the scene's.
+  std::string source = "demo";      ///< Or a scene.
+  std::string other_source;         ///< In place of the scene's.
   std::vector<std::string> photos;  ///< In place of the source, if several files were named.
   std::string camera, mask, map;
   std::optional<float> fov_degrees;

@@ -27,6 +27,11 @@ void say_pace(const Tally& tally, Clock::time_point start) {
                   static_cast<double>(tally.frames) / seconds_since(start)));
 }
 
+/// Of its panorama, which is then not made of the tracker's keyframes.
+bool has_own_solve(const FrameLoop& loop) {
+  return loop.mosaic() || is_photo_set(loop.setup(), loop.source().images.size());
+}
+
 void run_headless(FrameLoop& loop, Panels& panels) {
   const RunOptions& options = loop.options();
   if (options.loop && !loop.source().live && loop.source().duration == 0)
@@ -56,7 +61,8 @@ void run_headless(FrameLoop& loop, Panels& panels) {
   if (options.benchmark) print(timings.table());
   // These are faults of the live poses, which the final solution may not share.
   const OutputPaths& paths = options.outputs;
-  if (loop.solves() && paths.log.empty() && paths.panorama.empty() && !loop.records_live() &&
+  if ((loop.solves() || !paths.panorama.empty()) && paths.log.empty() &&
+      (paths.panorama.empty() || has_own_solve(loop)) && !loop.records_live() &&
       loop.setup().track != TrackMode::kRotation)
     return;
   if (const long lost = tally.frames - tally.with_pose; 10 * lost > tally.frames)
@@ -75,10 +81,12 @@ void say_what_was_learned(const FrameLoop& loop, bool wants_panorama) {
   if (loop.has_saved_map() && loop.has_frame() && loop.tally().in_world == 0)
     warn((loop.options().map.empty() ? "the scene's map" : loop.options().map) + ": its room was never recognised. " +
          kFindRoomAdvice);
-  tell_of_turn(result.panorama.closed, result.panorama.turn_gap);
+  const bool own_solve = wants_panorama && has_own_solve(loop);
+  if (!own_solve && result.panorama.closed) say(kClosesTurn);
+  if (!own_solve) warn_of_gap(result.panorama.turn_gap);
   if (!summary && result.map.has_depth)
     say(fmt::format("the map has {} keyframes and {} landmarks", result.map.keyframes, result.map.landmarks));
-  if (result.panorama.full && wants_panorama)
+  if (result.panorama.full && wants_panorama && !own_solve)
     warn("the store of keyframes filled up, so a saved panorama lacks the last views");
   if (!summary) return;
   for (const std::string& warning : summary->warnings) warn(warning);
@@ -121,6 +129,7 @@ void run_with(const RunOptions& options, std::atomic<int>* validation_messages) 
   FrameLoop loop(options, std::move(setup), std::move(source), reach_device);
   say(loop.description());
   Desk desk(loop, settings, notices, !options.headless);
+  if (!options.photos.empty()) desk.open_photos(options.photos);
   Panels panels(desk);
   const auto work = [&] {
     if (window) {

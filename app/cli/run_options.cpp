@@ -69,7 +69,8 @@ void add_inputs(CLI::App& app, RunOptions& o) {
            if (names.size() == 1) o.source = names[0];
            if (names.size() > 1) o.photos = names;
          },
-         "demo (the default), a camera (0 or /dev/video0), a video, an image, a folder of images, a URL, - for stdin, or "
+         "demo (the default), a camera (0 or /dev/video0), a video, an image, a folder of images, a URL, - for stdin, "
+         "or "
          "a scene (.orrery). Or several photos, for a panorama")
       ->type_name("");
   app.add_option("--source", o.other_source, "With a scene: this source, in place of its own")->type_name("SOURCE");
@@ -132,7 +133,8 @@ void add_inputs(CLI::App& app, RunOptions& o) {
   app.add_flag("--no-shadow", o.no_shadow, "Models cast no shadow");
   app.add_flag("--no-occlusion", o.no_occlusion, "Real things do not hide the models");
   add_choice(app, "--track", o.track, named_values<TrackMode>(kTrackModeNames),
-             "What to track (auto: a target if one is in view, else a map of the world, else the rotation; flat: a camera that moves over a plane, for a mosaic)");
+             "What to track (auto: a target if one is in view, else a map of the world, else the rotation; flat: a "
+             "camera that moves over a plane, for a mosaic)");
   app.add_option("--threshold", o.max_error_px, "RANSAC's inlier threshold (4)")
       ->type_name("PX")
       ->check(between(kMinThresholdPx, kMaxThresholdPx));
@@ -172,7 +174,8 @@ void add_outputs(CLI::App& app, RunOptions& o) {
   app.add_flag("--colmap-raw", o.colmap.raw, "Its images keep their distortion, and its cameras have the lens");
   CLI::Option* panorama =
       app.add_option("--panorama", o.outputs.panorama, "Write the panorama as JPEG, PNG or TIFF")->type_name("FILE");
-  app.add_option("--panorama-width", o.panorama_width, "Pixels in a full turn, or across a mosaic (as detailed as the source)")
+  app.add_option("--panorama-width", o.panorama_width,
+                 "Pixels in a full turn, or across a mosaic (as detailed as the source)")
       ->type_name("N")
       ->check(between(kMinTurnWidth, kMaxTurnWidth));
   app.add_flag("--crop", o.crop, "Cut the panorama to its largest full rectangle");
@@ -246,7 +249,7 @@ void add_devices(CLI::App& app, RunOptions& o) {
 
 void require_map_for(const std::string& option, const std::string& path, TrackMode track) {
   if (!path.empty() && !builds_map(track))
-    throw UsageError(option + " needs the map, which only --track auto and --track world build");
+    throw UsageError(option + " needs the map, which --track rotation and --track target do not build");
 }
 
 void check_together(const RunOptions& o) {
@@ -279,7 +282,8 @@ void check_together(const RunOptions& o) {
   if (!o.outputs.panorama.empty()) max_side_of_panorama(o.outputs.panorama);
   if (!o.outputs.screenshot.empty()) image_type_of(o.outputs.screenshot);
   for (const std::string& photo : o.photos) {
-    if (!names_image(photo)) throw UsageError(photo + ": there can be one source, or else several photos, and this is no photo");
+    if (!names_image(photo))
+      throw UsageError(photo + ": there can be one source, or else several photos, and this is no photo");
   }
 }
 

@@ -25,8 +25,7 @@ bool needs_each_frame(const RunOptions& options) {
            paths.map + paths.scene + options.map)
               .empty() ||
          options.receivers.osc || options.receivers.freed || !options.anchors.empty() || !options.targets.empty() ||
-         options.world.any() || options.loop || options.benchmark ||
-         options.track == TrackMode::kTarget ||
+         options.world.any() || options.loop || options.benchmark || options.track == TrackMode::kTarget ||
          (options.photos.empty() && !on_the_spot_or_flat && (wants_poses || paths.panorama.empty()));
 }
 
@@ -36,14 +35,20 @@ std::vector<std::string> photos_of(const RunOptions& options) {
     throw UsageError(
         "several photos give only --panorama, --log, --final-log, --trajectory and --save-camera; for the rest, name "
         "their folder");
-  if (!options.headless || needs_each_frame(options)) return {};
+  const OutputPaths& outputs = options.outputs;
+  // Several photos have no frames for a window to play, so with outputs they need none.
+  const bool writes =
+      !(outputs.panorama + outputs.log + outputs.final_log + outputs.trajectory + outputs.camera).empty();
+  if (!(options.headless || (writes && !options.photos.empty())) || needs_each_frame(options)) return {};
   std::vector<std::string> paths = options.photos;
+  std::vector<std::string> warnings;
   if (std::error_code ignored; paths.empty() && std::filesystem::is_directory(options.source, ignored)) {
-    const Unwarned quiet;
+    const Unwarned until_chosen;
     paths = list_images(options.source);
-    if (std::min<long>(std::ssize(paths), options.max_frames.value_or(LONG_MAX)) > kMaxPhotos) return {};
+    if (paths.size() > kMaxPhotos) return {};
+    warnings = until_chosen.kept;
   }
-  if (!paths.empty() && options.photos.empty()) paths = list_images(options.source);  // Now with its warning.
+  for (const std::string& warning : warnings) warn(warning);
   paths.resize(std::min<long>(std::ssize(paths), options.max_frames.value_or(LONG_MAX)));
   return paths;
 }
@@ -56,8 +61,13 @@ std::vector<FrameSolution> frames_of(const PhotoFiles& files, std::span<const Ph
   for (int map = 0; map < std::ssize(groups); ++map) {
     for (const PlacedPhoto& placed : groups[map].photos) {
       FrameSolution& frame = frames[placed.photo];
-      frame = {frame.time, files.is_flat() ? TrackingState::kWorld : TrackingState::kRotation, LostReason::kNone, map,
-               placed.world_from_camera, placed.camera.fx, placed.inliers};
+      frame = {frame.time,
+               files.is_flat() ? TrackingState::kWorld : TrackingState::kRotation,
+               LostReason::kNone,
+               map,
+               placed.world_from_camera,
+               placed.camera.fx,
+               placed.inliers};
       if (placed.inliers > 0) frame.error_px = placed.error_px;
     }
   }
@@ -81,7 +91,8 @@ void write_poses(const RunOptions& options, const std::string& backend, const Ph
   if (!paths.trajectory.empty()) write_file(paths.trajectory, format_tum(poses));
   if (!paths.camera.empty()) {
     write_result(paths.camera, format_calibration(to_camera(usual_camera(groups[0]))),
-                 !files.has_given_camera() && (poses.size() < 2 || files.is_flat()), "the footage did not tell the focal length");
+                 !files.has_given_camera() && (poses.size() < 2 || files.is_flat()),
+                 "the footage did not tell the focal length");
   }
 }
 
@@ -112,7 +123,8 @@ bool run_on_photos(const RunOptions& options) {
   const std::vector<PhotoGroup> groups = files.solve();
   const PanoramaWish wish = panorama_wish(options, options.settings.projection);
   const std::size_t wanted = groups_wanted(groups, wish);
-  tell_of_groups(files, groups, wanted);
+  warn_of_groups(files, groups, wanted);
+  if (groups[0].closed) say(kClosesTurn);
   say(fmt::format("{} of {} photos are placed, with a focal length of {:.0f} px", groups[0].photos.size(),
                   files.paths().size(), usual_camera(groups[0]).fx));
   run_both([&] { write_poses(options, backend.name(), files, groups, wanted); },

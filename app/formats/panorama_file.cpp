@@ -25,7 +25,8 @@ PanoramaType panorama_type_of(const std::filesystem::path& path) {
 /// An image whose rows are drawn as libvips asks for them, which must be from the top down.
 class StripImage {
  public:
-  StripImage(const Panorama& panorama, const PanoramaStrips& strips, int bands, const std::function<void(float)>& on_progress)
+  StripImage(const Panorama& panorama, const PanoramaStrips& strips, int bands,
+             const std::function<void(float)>& on_progress)
       : strips_(strips), on_progress_(on_progress), width_(panorama.width), height_(panorama.height), bands_(bands) {
     for (std::vector<std::uint32_t>& strip : buffers_) strip.resize(width_ * strips.rows);
     draw_ahead();

@@ -16,8 +16,8 @@ struct Provenance {
   std::string profile;  ///< ICC, or empty.
 };
 
-/// Each strip is drawn while the one before is encoded. A sphere gets GPano tags, which say where its crop lies, so that
-/// 360 viewers can show it. What `on_progress` throws ends it, and leaves any earlier file.
+/// Each strip is drawn while the one before is encoded. A sphere gets GPano tags, which say where its crop lies, so
+/// that 360 viewers can show it. What `on_progress` throws ends it, and leaves any earlier file.
 void write_panorama(const std::filesystem::path& path, const Panorama& panorama, const PanoramaStrips& strips,
                     const Provenance& provenance, const std::function<void(float)>& on_progress);
 

@@ -40,7 +40,8 @@ std::string coordinate(std::optional<double> degrees, char positive, char negati
 std::string photo_attributes(const ExifTags& tags) {
   std::string date;
   if (std::smatch parts; std::regex_match(tags.date, parts, std::regex(R"((\d{4}):(\d\d):(\d\d) (\d\d:\d\d:\d\d))")))
-    date = parts.format("$1-$2-$3T$4") + (std::regex_match(tags.time_zone, std::regex(R"([+-]\d\d:\d\d)")) ? tags.time_zone : "");
+    date = parts.format("$1-$2-$3T$4") +
+           (std::regex_match(tags.time_zone, std::regex(R"([+-]\d\d:\d\d)")) ? tags.time_zone : "");
   std::string text = attribute("tiff:Make", tags.make) + attribute("tiff:Model", tags.model) +
                      attribute("exifEX:LensModel", tags.lens) + attribute("exif:DateTimeOriginal", date) +
                      attribute("exif:GPSLatitude", coordinate(tags.latitude, 'N', 'S')) +
@@ -51,7 +52,8 @@ std::string photo_attributes(const ExifTags& tags) {
   }
   return text.empty() ? ""
                       : R"( xmlns:tiff="http://ns.adobe.com/tiff/1.0/" xmlns:exif="http://ns.adobe.com/exif/1.0/")"
-                        R"( xmlns:exifEX="http://cipa.jp/exif/1.0/")" + text;
+                        R"( xmlns:exifEX="http://cipa.jp/exif/1.0/")" +
+                            text;
 }
 
 void set_blob(VImage& image, const char* name, std::string_view bytes) {
@@ -61,11 +63,21 @@ void set_blob(VImage& image, const char* name, std::string_view bytes) {
 /// libvips writes those tags of the block that the image also has as fields. The rest tell of one photo only: its size,
 /// its exposure, its focal length and its thumbnail.
 void copy_exif(const VImage& photo, VImage& image) {
-  static const std::set<std::string_view> kKept{
-      "exif-ifd0-Make",     "exif-ifd0-Model",           "exif-ifd0-Artist",           "exif-ifd0-Copyright",
-      "exif-ifd2-LensMake", "exif-ifd2-LensModel",       "exif-ifd2-DateTimeOriginal", "exif-ifd2-DateTimeDigitized",
-      "exif-ifd2-ColorSpace", "exif-ifd2-OffsetTimeOriginal", "exif-ifd2-ExifVersion", "exif-ifd2-FlashpixVersion",
-      "exif-ifd2-ComponentsConfiguration", "exif-ifd0-YCbCrPositioning", "exif-ifd4-InteroperabilityIndex"};
+  static const std::set<std::string_view> kKept{"exif-ifd0-Make",
+                                                "exif-ifd0-Model",
+                                                "exif-ifd0-Artist",
+                                                "exif-ifd0-Copyright",
+                                                "exif-ifd2-LensMake",
+                                                "exif-ifd2-LensModel",
+                                                "exif-ifd2-DateTimeOriginal",
+                                                "exif-ifd2-DateTimeDigitized",
+                                                "exif-ifd2-ColorSpace",
+                                                "exif-ifd2-OffsetTimeOriginal",
+                                                "exif-ifd2-ExifVersion",
+                                                "exif-ifd2-FlashpixVersion",
+                                                "exif-ifd2-ComponentsConfiguration",
+                                                "exif-ifd0-YCbCrPositioning",
+                                                "exif-ifd4-InteroperabilityIndex"};
   set_blob(image, VIPS_META_EXIF_NAME, blob_of(photo, VIPS_META_EXIF_NAME));
   const std::unique_ptr<char*, void (*)(gchar**)> fields(vips_image_get_fields(photo.get_image()), g_strfreev);
   for (char** field = fields.get(); *field != nullptr; ++field) {
@@ -78,7 +90,8 @@ void copy_exif(const VImage& photo, VImage& image) {
 }  // namespace
 
 void tag_panorama(VImage& image, const Panorama& panorama, const Provenance& provenance) {
-  std::string attributes = kPanoramaMark + (panorama.projection == Projection::kSphere ? gpano_attributes(panorama) : "");
+  std::string attributes =
+      kPanoramaMark + (panorama.projection == Projection::kSphere ? gpano_attributes(panorama) : "");
   if (!provenance.photo.empty()) {
     const std::string file = read_photo_file(provenance.photo);
     const std::span bytes = std::as_bytes(std::span(file));

@@ -49,7 +49,8 @@ std::string json_readout(Vec2 readout) {
 }
 
 /// Each of `more` members starts with a comma.
-std::string format_line(long number, const std::string& backend, const FrameSolution& frame, const std::string& more, const char* reason) {
+std::string format_line(long number, const std::string& backend, const FrameSolution& frame, const std::string& more,
+                        const char* reason) {
   std::vector<std::string> targets;
   for (int i = 0; i < std::ssize(frame.targets); ++i) {
     if (frame.targets[i].seen && frame.targets[i].marker < 0) targets.push_back(json_target(i, frame.targets[i]));
@@ -98,10 +99,12 @@ std::string format_log_line(long frame, double time, const std::string& backend,
                             0,
                             result.markers};
   return format_line(frame, backend, known,
-                     (result.parallax ? R"(, "parallax": true)" : "") + json_readout(result.readout), describe(result.reason));
+                     (result.parallax ? R"(, "parallax": true)" : "") + json_readout(result.readout),
+                     describe(result.reason));
 }
 
-std::string format_log_line(long frame, const std::string& backend, const FrameSolution& solved, Vec2 readout, const char* reason) {
+std::string format_log_line(long frame, const std::string& backend, const FrameSolution& solved, Vec2 readout,
+                            const char* reason) {
   std::string more;
   if (solved.error_px) more += fmt::format(R"(, "error_px": {:.3f})", *solved.error_px);
   if (solved.state != TrackingState::kLost) more += json_readout(readout);

@@ -15,7 +15,8 @@ const char* name_of(TrackingState state);
 /// With its newline.
 std::string format_log_line(long frame, double time, const std::string& backend, const TrackingResult& result);
 /// A `reason` takes the place of the frame's own. It holds nothing that JSON must escape.
-std::string format_log_line(long frame, const std::string& backend, const FrameSolution& solved, Vec2 readout, const char* reason = nullptr);
+std::string format_log_line(long frame, const std::string& backend, const FrameSolution& solved, Vec2 readout,
+                            const char* reason = nullptr);
 
 std::string format_tum(const std::vector<TimedPose>& poses);
 

@@ -9,9 +9,9 @@ namespace orrery::app {
 
 struct ExifTags {
   int orientation = 1;
-  float focal_px = 0;  ///< Zero if they do not tell.
-  std::optional<float> log_exposure;  ///< As a Photo's.
-  std::string make, model, lens, date, time_zone;  ///< As they are written, or empty.
+  float focal_px = 0;                                   ///< Zero if they do not tell.
+  std::optional<float> log_exposure;                    ///< As a Photo's.
+  std::string make, model, lens, date, time_zone;       ///< As they are written, or empty.
   std::optional<double> latitude, longitude, altitude;  ///< Degrees north and east, and metres.
 };
 

@@ -46,7 +46,8 @@ PhotoHeader header_of(const VImage& image, std::span<const std::byte> bytes) {
   const ExifTags tags = exif.empty() ? ExifTags{} : read_exif(exif, image.width(), image.height());
   const bool upright = comes_upright(image);
   PhotoHeader header{
-      image.width(), image.height(),
+      image.width(),
+      image.height(),
       from_orientation(upright || is_tagged_png ? tags.orientation : vips_image_get_orientation(image.get_image())),
       tags,
       std::string(profile_of(image)),
@@ -94,7 +95,8 @@ bool give_parts(const VImage& image, Uprighting turn, const TakePixels& take) {
       constexpr int kAtOnce = 16;  // As many as libvips's own sinks ask for, which its caches are made for.
       const VipsRect wanted{0, top + y, width, std::min(kAtOnce, rows - y)};
       if (y % kAtOnce == 0 && vips_region_prepare(region.get(), &wanted) != 0) return false;
-      to_rgba(VIPS_REGION_ADDR(region.get(), 0, top + y), image.bands(), &stored[static_cast<std::size_t>(y) * width], width);
+      to_rgba(VIPS_REGION_ADDR(region.get(), 0, top + y), image.bands(), &stored[static_cast<std::size_t>(y) * width],
+              width);
     }
     const int start = (turn.transposed ? turn.mirror_x : turn.mirror_y) ? image.height() - top - rows : top;
     const PixelRect part = turn.transposed ? PixelRect{start, 0, rows, width} : PixelRect{0, start, width, rows};
@@ -129,7 +131,8 @@ PhotoHeader read_photo_header(const std::string& name, std::span<const std::byte
   return header_of(open_image(name, bytes, VIPS_FAIL_ON_ERROR), bytes);
 }
 
-void decode_photo(const std::string& name, std::span<const std::byte> bytes, const PhotoWish& wish, const TakePixels& take) {
+void decode_photo(const std::string& name, std::span<const std::byte> bytes, const PhotoWish& wish,
+                  const TakePixels& take) {
   const VImage image = open_image(name, bytes, VIPS_FAIL_ON_WARNING);
   if (image.format() != VIPS_FORMAT_UCHAR && image.format() != VIPS_FORMAT_USHORT)
     throw FileError(name,
@@ -149,7 +152,8 @@ void decode_photo(const std::string& name, std::span<const std::byte> bytes, con
   };
   // Photos are decoded on several threads, whose messages mix in libvips's one buffer. So a failure is met again alone.
   static std::shared_mutex decoding;
-  if (const std::shared_lock beside_others(decoding); give(shrink > 1 ? open_image(name, bytes, VIPS_FAIL_ON_WARNING, shrink) : image))
+  if (const std::shared_lock beside_others(decoding);
+      give(shrink > 1 ? open_image(name, bytes, VIPS_FAIL_ON_WARNING, shrink) : image))
     return;
   const std::lock_guard alone(decoding);
   vips_error_clear();

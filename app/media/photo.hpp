@@ -24,15 +24,16 @@ struct PhotoHeader {
 };
 
 struct PhotoWish {
-  Uprighting turn;  ///< Of the sensor's picture.
-  int width, height;  ///< After that, and no larger than it is.
+  Uprighting turn;       ///< Of the sensor's picture.
+  int width, height;     ///< After that, and no larger than it is.
   bool in_srgb = false;  ///< Otherwise its colours stay in its own profile.
 };
 
 /// These throw a FileError with that name.
 PhotoHeader read_photo_header(const std::string& name, std::span<const std::byte> bytes);
 /// As a Photo's `read`, so most formats are never in memory whole.
-void decode_photo(const std::string& name, std::span<const std::byte> bytes, const PhotoWish& wish, const TakePixels& take);
+void decode_photo(const std::string& name, std::span<const std::byte> bytes, const PhotoWish& wish,
+                  const TakePixels& take);
 /// The sensor's picture after that `turn`, or else upright. The caller has checked its size.
 Picture decode_photo(const std::string& name, std::span<const std::byte> bytes, std::optional<Uprighting> turn = {});
 

@@ -50,7 +50,9 @@ std::vector<std::string> list_images(const std::string& folder) {
   return paths;
 }
 
-bool same_sensor(const PhotoHeader& a, const PhotoHeader& b) { return b.size_after(a.turn) == std::pair(a.width, a.height); }
+bool same_sensor(const PhotoHeader& a, const PhotoHeader& b) {
+  return b.size_after(a.turn) == std::pair(a.width, a.height);
+}
 bool same_size(const PhotoHeader& a, const PhotoHeader& b) { return a.width == b.width && a.height == b.height; }
 
 PhotoHeader usual_header(const std::vector<PhotoHeader>& headers) {

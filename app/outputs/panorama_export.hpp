@@ -2,9 +2,12 @@
 #pragma once
 
 #include "cli/command_line.hpp"
-#include "photos/photo_files.hpp"
+#include "orrery/mosaic.hpp"
+#include "photos/photo_report.hpp"
 
 namespace orrery::app {
+
+constexpr const char* kClosesTurn = "the panorama closes a full turn";
 
 struct PanoramaWish {
   PanoramaOptions options;
@@ -34,18 +37,15 @@ class PanoramaExport {
   std::shared_ptr<Panorama> written_ = std::make_shared<Panorama>();
 };
 
-std::string export_panorama(const std::string& path, const PanoramaWish& wish, PhotoFiles& files, const PhotoGroup& group);
+std::string export_panorama(const std::string& path, const PanoramaWish& wish, PhotoFiles& files,
+                            const PhotoGroup& group);
+
+std::string export_mosaic(const std::string& path, const PanoramaWish& wish, const Mosaic::Stitch& stitch);
 
 /// How many of the groups get a panorama and poses.
 std::size_t groups_wanted(const std::vector<PhotoGroup>& groups, const PanoramaWish& wish);
 /// The first to `path`, and the others to names that are numbered after it.
 void export_panoramas(const std::string& path, const PanoramaWish& wish, PhotoFiles& files,
                       const std::vector<PhotoGroup>& groups);
-
-/// For each file: why it is in none of the first `wanted` groups, or else null.
-std::vector<const char*> reasons_left_out(const PhotoFiles& files, const std::vector<PhotoGroup>& groups, std::size_t wanted);
-/// Names those, and any further panoramas.
-void tell_of_groups(const PhotoFiles& files, const std::vector<PhotoGroup>& groups, std::size_t wanted);
-void tell_of_turn(bool closed, float turn_gap);
 
 }  // namespace orrery::app

@@ -15,17 +15,22 @@ class PanoramaSink final : public Sink {
   }
 
   void finish(const FinishedRun& run) override {
-    if (is_photo_set(run.choice, photos_)) {
+    if (photos_ > 0 && is_photo_set(run.choice, source_.images.size())) {
       PhotoFiles files({source_.images.begin(), source_.images.begin() + photos_}, run.choice, run.tracker.backend(),
                        [](const char* step, float share) { show_share(share, step); });
       const std::vector<PhotoGroup> groups = files.solve();
-      tell_of_groups(files, groups, groups_wanted(groups, run.panorama));
+      warn_of_groups(files, groups, groups_wanted(groups, run.panorama));
+      if (groups[0].closed) say(kClosesTurn);
       return export_panoramas(path(), run.panorama, files, groups);
     }
+    if (run.mosaic != nullptr && run.mosaic->full())
+      warn(fmt::format("the mosaic filled up with {} keyframes, so it lacks the last views", kMaxPhotos));
     const PanoramaExport file(path(), run.panorama);
     std::string line;
-    const double ms =
-        milliseconds_of([&] { line = file.finish([&] { return run.tracker.stitch(file.options(), file.writer()); }); });
+    const double ms = milliseconds_of([&] {
+      line = run.mosaic != nullptr ? export_mosaic(path(), run.panorama, run.mosaic->stitch())
+                                   : file.finish([&] { return run.tracker.stitch(file.options(), file.writer()); });
+    });
     say(fmt::format("{}, stitched in {:.2f} s", line, ms / 1000));
   }
 

@@ -31,6 +31,7 @@ struct FinishedRun {
   PanoramaWish panorama;
   ShotSetup setup;
   const SolvedClip* kept = nullptr;  ///< A scene's solve, which stands for the tracker's.
+  Mosaic* mosaic = nullptr;          ///< It stands for the tracker's panorama.
 };
 
 /// A failure is thrown, and does not keep the other sinks from their work.

@@ -11,12 +11,13 @@
 
 #include "cli/report.hpp"
 #include "formats/poses.hpp"
+#include "media/photo_folder.hpp"
 #include "orrery/tracker.hpp"
 #include "outputs/journal.hpp"
 #include "outputs/solve_summary.hpp"
+#include "photos/photo_report.hpp"
 #include "python/arrays.hpp"
 #include "python/gil.hpp"
-#include "session/tracking_plan.hpp"
 
 namespace orrery::python {
 namespace {
@@ -55,7 +56,8 @@ nb::ndarray<nb::numpy, Number> to_numpy(std::vector<T> values, std::initializer_
 /// Any thread may call it, and waits for its turn.
 class Session {
  public:
-  /// `options` is as tracking.py makes it. Without a source there must be a size.
+  /// `options` is as tracking.py makes it. Without a source there must be a size. With `most_photos` it can only
+  /// stitch, and takes a folder as a set.
   explicit Session(const nb::dict& options) : card_(nb::cast<Card>(options["card"])) {
     app::TrackingChoice choice{.source = text_of(options["source"]),
                                .camera = text_of(options["camera_file"]),
@@ -70,8 +72,11 @@ class Session {
     for (const nb::handle target : options["targets"]) targets.push_back(text_of(target));
     const auto size = nb::cast<std::optional<std::array<int, 2>>>(options["size"]);
     const app::SourceOptions reading{.mode = {.rate = nb::cast<std::optional<double>>(options["fps"])}};
+    std::optional<std::size_t> most_photos;
+    if (options.contains("most_photos")) most_photos = nb::cast<std::size_t>(options["most_photos"]);
     work([&] {
       for (const std::string& target : targets) choice.targets.push_back(app::read_target(target));
+      if (most_photos && open_photos(choice, *most_photos)) return;
       if (!size) source_ = app::open_source(choice.source, reading);
       plan_ = app::plan_tracking(choice, size ? app::SourceInfo{{(*size)[0], (*size)[1]}} : source_->info());
       if (source_) source_->keep_sensor_orientation(app::is_off_centre(plan_.camera));
@@ -80,6 +85,7 @@ class Session {
   }
 
   void track_source(std::optional<long> max_frames) {
+    if (photos_) return;
     work([&] {
       const std::array buffers{tracker_->allocate_frame(), tracker_->allocate_frame()};
       const auto read = [&](long frame) {
@@ -154,16 +160,40 @@ class Session {
   }
 
   nb::object stitch(int projection, int turn_width) {
+    const auto chosen = static_cast<Projection>(projection);
     std::optional<Panorama> made;
-    work([&] { made = tracker_->stitch(static_cast<Projection>(projection), turn_width); });
+    work([&] { made = photos_ ? stitch_photos({chosen, turn_width}) : tracker_->stitch(chosen, turn_width); });
     if (!made) return nb::none();
     const std::array size{static_cast<std::size_t>(made->height), static_cast<std::size_t>(made->width)};
     return nb::make_tuple(to_numpy<std::uint8_t>(std::move(made->rgba), {size[0], size[1], 4}), made->left, made->top,
-                          made->cut, made->views_left_out);
+                          made->cut, made->views_left_out, made->turn_width);
   }
 
  private:
   const char* backend() const { return card_ ? "cuda" : "cpu"; }
+
+  bool open_photos(const app::TrackingChoice& choice, std::size_t most) {
+    if (std::error_code ignored; !std::filesystem::is_directory(choice.source, ignored)) return false;
+    std::vector<std::string> paths = app::list_images(choice.source);
+    if (!app::is_photo_set(choice, paths.size())) return false;
+    paths.resize(std::min(paths.size(), most));
+    photos_.emplace(
+        paths, choice, card_ ? BackendKind::kCuda : BackendKind::kCpu, [this](const char* /*step*/, float /*share*/) {
+          if (is_interrupted())
+            std::rethrow_exception(interruption_ ? interruption_
+                                                 : std::make_exception_ptr(std::runtime_error("Python exits")));
+        });
+    return true;
+  }
+
+  Panorama stitch_photos(const PanoramaOptions& options) {
+    app::PhotoFiles& files = photos_.value();
+    const std::vector<PhotoGroup> groups = files.solve();
+    app::warn_of_groups(files, groups, 1);
+    Panorama panorama;
+    files.stitch(groups[0], options, keep_in(panorama));
+    return panorama;
+  }
 
   void start() {
     plan_.tracker.backend = card_ ? BackendKind::kCuda : BackendKind::kCpu;
@@ -227,6 +257,7 @@ class Session {
   std::mutex mutex_;
   Card card_;
   std::unique_ptr<app::Source> source_;
+  std::optional<app::PhotoFiles> photos_;  ///< In place of the source and the tracker.
   app::TrackingPlan plan_;
   std::array<std::unique_ptr<Converter>, 2> converters_;  ///< For frames on the host, and on the card.
   std::unique_ptr<Tracker> tracker_;

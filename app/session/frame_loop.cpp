@@ -31,10 +31,11 @@ std::optional<render::RendererConfig> plan_drawing(const RunOptions& options, Tr
                                                    render::DeviceOptions device) {
   const bool window = has_window(options);
   if (!window && !Outputs::want_shown_frames(options.outputs)) return std::nullopt;
-  return render::RendererConfig{
-      .device = std::move(device),
-      .panorama = window && track != TrackMode::kTarget ? kLargestPanoramaView : render::Size{},
-      .contents = contents_of(models)};
+  return render::RendererConfig{.device = std::move(device),
+                                .panorama = window && track != TrackMode::kTarget && track != TrackMode::kFlat
+                                                ? kLargestPanoramaView
+                                                : render::Size{},
+                                .contents = contents_of(models)};
 }
 
 bool keeps_journal(const RunOptions& options) {
@@ -44,6 +45,19 @@ bool keeps_journal(const RunOptions& options) {
 bool may_draw_twice(const RunOptions& options) {
   return Outputs::want_shown_frames(options.outputs) && !options.one_pass && !(options.headless && options.loop) &&
          !is_real_time(outlet_kind(options.outputs.record));
+}
+
+std::shared_ptr<Mosaic> make_mosaic(const RunOptions& options, const Setup& setup, const TrackerOptions& tracker,
+                                    BackendKind backend) {
+  const bool saved = !options.outputs.panorama.empty() && !is_photo_set(setup, tracker.photos.value_or(0));
+  if (setup.track != TrackMode::kFlat || !(saved || has_window(options))) return nullptr;
+  const FrameFormat& format = tracker.format;
+  return std::make_shared<Mosaic>(PhotoSetOptions{.camera = tracker.camera,
+                                                  .mask = tracker.mask,
+                                                  .mask_width = format.width,
+                                                  .backend = backend,
+                                                  .seed = tracker.seed},
+                                  format.width, format.height);
 }
 
 std::shared_ptr<const SolvedClip> fit_solve(const RunOptions& options, const Setup& setup, const Plan& plan) {
@@ -84,6 +98,7 @@ FrameLoop::Rig::Rig(const RunOptions& options, const Setup& setup, Plan own, ren
       engine(options, plan, plan_drawing(options, setup.track, models, std::move(device)), before),
       journal(plan.targets, !is_clip && (!options.headless || !options.outputs.colmap.empty())),
       kept(is_clip ? fit_solve(options, setup, plan) : nullptr),
+      mosaic(make_mosaic(options, setup, plan.tracker, engine.tracker().backend())),
       has_history(plan.tracker.keep_history) {
   if (draws) engine.attach_display(plan.display, plan.targets);
   if (is_clip) views.emplace(options, setup, plan, true);
@@ -343,6 +358,7 @@ void FrameLoop::process(const SourceFrame& frame, const std::optional<render::Wi
   if (window || writes_view || reads_view) (wanted = drawing(window))->read_view |= writes_view;
   take_result(rig_->engine.finish(wanted));
   rig_->has_frame = true;
+  if (mosaic()) mosaic()->add_frame([this] { return tracker().read_frame(); });
   if (!tally_.mirrored && std::ranges::any_of(result_.targets, &TargetResult::mirrored))
     warn(describe(LostReason::kMirrored));
   tally_.add(result_);
@@ -394,6 +410,7 @@ PictureView FrameLoop::window_picture() { return to_view(renderer().window_pixel
 
 void FrameLoop::reset() {
   tracker().reset();
+  rig_->mosaic = make_mosaic(options_, setup_, rig_->plan.tracker, tracker().backend());
   rig_->has_history = rig_->plan.tracker.keep_history;
   rig_->journal.restart();
   outputs_->restart();
@@ -448,7 +465,8 @@ void FrameLoop::solve() {
 void FrameLoop::finish_outputs(Outputs::Ending ending) {
   summary_.reset();
   if (solves()) solve();
-  outputs_->finish({tracker(), journal(), setup_, panorama_wish(options_, settings.projection), shot_setup(), rig_->kept.get()},
+  outputs_->finish({tracker(), journal(), setup_, panorama_wish(options_, settings.projection), shot_setup(),
+                    rig_->kept.get(), mosaic().get()},
                    ending);
 }
 

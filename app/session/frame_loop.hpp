@@ -55,6 +55,8 @@ class FrameLoop {
   Display* display() const { return rig_->engine.display(); }
   render::Renderer& renderer() { return rig_->engine.renderer(); }
   const Journal& journal() const { return rig_->journal; }
+  /// Null unless the frames make one.
+  const std::shared_ptr<Mosaic>& mosaic() const { return rig_->mosaic; }
   bool is_clip() const { return app::is_clip(setup_.source, source()); }
   Footage footage() const;
   /// Whether `finish` will solve, and whether frames are written as they are tracked.
@@ -170,6 +172,7 @@ class FrameLoop {
     Journal journal;
     std::optional<ClipReader> views;  ///< For the depth of a solved clip, until it fails.
     std::shared_ptr<const SolvedClip> kept;
+    std::shared_ptr<Mosaic> mosaic;
     bool has_frame = false, has_history;
   };
 

@@ -153,7 +153,8 @@ TrackingPlan plan_tracking(const TrackingChoice& choice, const SourceInfo& sourc
   if (choice.targets.empty()) plan.targets.push_back(built_in_target(choice.built_in_width_m));
   for (const Target& target : plan.targets) plan.target_sizes_m.push_back({target.width_m, target.height_m()});
   if (choice.is_loose()) plan.target_sizes_m.resize(1);
-  if (choice.track == TrackMode::kRotation || (choice.track == TrackMode::kWorld && choice.targets.empty()))
+  if (choice.track == TrackMode::kRotation ||
+      ((choice.track == TrackMode::kWorld || choice.track == TrackMode::kFlat) && choice.targets.empty()))
     plan.targets.clear();
   return plan;
 }

@@ -15,7 +15,7 @@ namespace orrery::app {
 
 enum class TrackMode { kAuto, kTarget, kRotation, kWorld, kFlat };
 inline constexpr std::array<const char*, 5> kTrackModeNames{"auto", "target", "rotation", "world", "flat"};
-inline bool builds_map(TrackMode track) { return track == TrackMode::kAuto || track == TrackMode::kWorld; }
+inline bool builds_map(TrackMode track) { return track != TrackMode::kTarget && track != TrackMode::kRotation; }
 
 /// With neither a frame nor seconds, it is placed whenever the camera has a pose and the anchor has none.
 struct AnchorChoice {

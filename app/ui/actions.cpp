@@ -31,6 +31,11 @@ void next_animation(Ui& ui) {
   choice.animation = choice.animation + 1 < count ? choice.animation + 1 : after_last;
 }
 
+void stitch_photos(Ui& ui) {
+  const std::vector<std::string>& images = ui.desk.loop.source().images;
+  images.empty() ? ui.browse(FileKind::kPhotoFolder) : ui.desk.open_photos(images);
+}
+
 void escape(Ui& ui) {
   if (std::exchange(ui.desk.fullscreen, false)) return;
   if (ui.desk.notices.current().empty()) ui.desk.cancel_draft();
@@ -71,6 +76,7 @@ constexpr std::array kActions{
     Action{{'w'}, "W", "Save a screenshot of the window", [](Ui& ui) { ui.desk.screenshot(true); }},
     Action{{'r'}, "R", "Start or stop recording the AR view", [](Ui& ui) { ui.desk.saver.toggle_recording(); }},
     Action{{'p'}, "P", "Save the panorama", [](Ui& ui) { ui.desk.saver.request(Export::kPanorama); }},
+    Action{{'j'}, "J", "Stitch a set of photos", stitch_photos},
     Action{{'b'}, "B", "Export the shot for Blender", [](Ui& ui) { ui.desk.saver.request(Export::kBlender); }},
     Action{{'e'},
            "E",

@@ -6,7 +6,7 @@
 #include "cli/report.hpp"
 #include "files/files.hpp"
 #include "formats/calibration.hpp"
-#include "media/photo.hpp"
+#include "media/photo_folder.hpp"
 #include "target/markers.hpp"
 #include "target/target_file.hpp"
 
@@ -66,6 +66,8 @@ void Desk::open(const std::string& path, FileKind kind) {
     if (kind == FileKind::kSource && !loses_work) open_source(path);
     if (kind == FileKind::kSource && loses_work) leave([=, this] { open_source(path); });
     if (kind == FileKind::kScene) leave([=, this] { open_scene_file(path); });
+    if (kind == FileKind::kPhotoFolder)
+      open_photos(list_images(std::filesystem::is_directory(path) ? path : fs::path(path).parent_path().string()));
     if (kind == FileKind::kCalibration) use_calibration(path);
     if (kind == FileKind::kModel) use_model(read_model(path));
     if (kind == FileKind::kSaveFolder) {
@@ -249,14 +251,17 @@ bool Desk::poll() {
   saver.poll();
   notices.attempt([this] { poll_scene(); });
   limit_history();
-  return poll_solver() || !commands.empty();
+  const bool previews = poll_previews();
+  return poll_solver() || previews || !commands.empty();
 }
 
 std::optional<SourceFrame> Desk::due_frame() {
   const bool encoder_behind = saver.recorder() != nullptr && saver.recorder()->full();
   const bool search_behind =
       calibration_draft && calibration_draft->calibrator && calibration_draft->calibrator->busy();
-  if (target_draft || (!loop.source().live && (encoder_behind || search_behind))) return std::nullopt;
+  if (target_draft || (photo_draft && !loop.source().live) ||
+      (!loop.source().live && (encoder_behind || search_behind)))
+    return std::nullopt;
   try {
     std::optional<SourceFrame> frame = playback.due_frame(loop);
     if (frame) source_failure.clear();

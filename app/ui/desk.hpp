@@ -6,12 +6,13 @@
 #include "session/playback.hpp"
 #include "target/cut.hpp"
 #include "ui/calibrator.hpp"
+#include "ui/photo_draft.hpp"
 #include "ui/saver.hpp"
 #include "ui/scene_saver.hpp"
 
 namespace orrery::app {
 
-enum class FileKind { kAny, kSource, kPicture, kModel, kCalibration, kScene, kSaveFolder, kSceneToSave };
+enum class FileKind { kAny, kSource, kPicture, kModel, kCalibration, kScene, kSaveFolder, kSceneToSave, kPhotoFolder };
 
 /// By its name alone. What is no picture, model, calibration or scene is a source.
 FileKind kind_of_file(const std::string& path);
@@ -106,6 +107,11 @@ class Desk {
   /// What it would find there.
   std::optional<Surface> surface_at(Vec2 pixel);
 
+  /// As a set for a panorama, or as more of the one that is open.
+  void open_photos(std::vector<std::string> paths);
+  void save_photos();
+  void close_photos();
+
   void begin_world();
   /// A click for the draft's part, in the frame that is shown.
   void mark_world(Vec2 pixel);
@@ -167,6 +173,8 @@ class Desk {
   std::optional<TargetDraft> target_draft;
   std::optional<CalibrationDraft> calibration_draft;
   std::optional<WorldDraft> world_draft;
+  std::unique_ptr<PhotoDraft> photo_draft;
+  MosaicPreview mosaic_preview;
   std::optional<Question> question;
   std::unique_ptr<WebcamLocks> locks;           ///< Null unless the source is a webcam.
   std::string source_failure;                   ///< Why it has stopped, if it failed.
@@ -188,6 +196,8 @@ class Desk {
   void take_source();
   void follow_webcam();
   void poll_calibrator();
+  /// Returns whether they have anything new to show.
+  bool poll_previews();
   bool has_target() const;   ///< As the world.
   bool has_anchors() const;  ///< That were chosen.
   void solve_clip();

@@ -140,9 +140,8 @@ void show_help(Ui& ui) {
       "target, click a surface to stand it there. Shift and a click add another.");
   paragraph("On the panorama and the outside view: drag and scroll. A double click undoes both.");
   paragraph(
-      "Drop a video, a folder of photos, a scene, a picture to track, a model or a calibration anywhere on the window. "
-      "While "
-      "the Model tab is open, a video can also become the model.");
+      "Drop a video, a folder of frames, a scene, a picture to track, a model or a calibration anywhere on the window. "
+      "Several photos at once make a panorama. While the Model tab is open, a video can also become the model.");
   if (button("Close") || ui.take(Key::kEscape) || ui.take(Key::kF1) || ui.take(Key::kEnter)) ui.help = false;
 }
 
@@ -163,6 +162,9 @@ void show_dialogs(Ui& ui) {
          });
   dialog("The scene", ui.desk.question.has_value(), 440, 0, [&] {
     if (ui.desk.question) ask_question(ui, *ui.desk.question);
+  });
+  dialog("A panorama of photos", ui.desk.photo_draft != nullptr, 920, 660, [&] {
+    if (ui.desk.photo_draft) show_photo_draft(ui, *ui.desk.photo_draft);
   });
   dialog("A marker", ui.marker.has_value(), 440, 0, [&] {
     if (ui.marker) ask_for_marker(ui, *ui.marker);

@@ -25,6 +25,7 @@ bool is_listed(const std::string& name, FileKind wanted) {
   const bool video = kVideos.contains(lower_case_extension(name));
   if (wanted == FileKind::kModel && (video || kind == FileKind::kPicture)) return true;
   if (wanted == FileKind::kSceneToSave) return kind == FileKind::kScene;
+  if (wanted == FileKind::kPhotoFolder) return kind == FileKind::kPicture;
   if (wanted != FileKind::kAny) return kind == wanted;
   return kind != FileKind::kSource || video;
 }
@@ -33,9 +34,15 @@ const char* prompt_for(FileKind kind) {
   if (kind == FileKind::kPicture) return "A picture to track";
   if (kind == FileKind::kModel) return "A model (.glb or .gltf), an image or a video";
   if (kind == FileKind::kCalibration) return "A calibration: .yml, .xml, .json, or COLMAP's cameras.txt";
+  if (kind == FileKind::kPhotoFolder) return "A folder of photos for a panorama";
   if (kind == FileKind::kSaveFolder) return "The folder for saved files";
   if (kind == FileKind::kSceneToSave) return "The name to save the scene under";
   return "A video, a folder of photos, a scene, a picture to track, a model or a calibration";
+}
+
+const char* folder_label(FileKind kind) {
+  if (kind == FileKind::kPhotoFolder) return "Stitch this folder's photos";
+  return kind == FileKind::kAny ? "Play this folder's photos" : "Save in this folder";
 }
 
 }  // namespace
@@ -114,11 +121,10 @@ std::optional<std::string> FileDialog::show() {
                                typed_.size(), ImGuiInputTextFlags_EnterReturnsTrue | ImGuiInputTextFlags_AutoSelectAll);
   const std::optional<std::string> clicked = show_entries();
   if (button("Cancel")) return "";
-  const bool takes_folder = kind_ == FileKind::kSaveFolder || (kind_ == FileKind::kAny && has_images_);
+  const bool takes_folder =
+      kind_ == FileKind::kSaveFolder || ((kind_ == FileKind::kAny || kind_ == FileKind::kPhotoFolder) && has_images_);
   ImGui::SameLine();
-  if (takes_folder && (button(kind_ == FileKind::kAny ? "Play this folder's photos" : "Save in this folder", 0, true) ||
-                       (entered && typed_[0] == 0)))
-    return folder_;
+  if (takes_folder && (button(folder_label(kind_), 0, true) || (entered && typed_[0] == 0))) return folder_;
   if ((kind_ == FileKind::kSceneToSave && button("Save", 0, true)) || entered) return follow(typed_.data());
   return clicked ? follow(*clicked) : std::nullopt;
 }

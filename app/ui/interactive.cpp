@@ -28,7 +28,7 @@ void run_interactive(Window& window, Panels& panels, Desk& desk, const std::func
     last_drawn = Clock::now();
 
     if (frame && !stale && desk.loop.has_frame()) desk.start(*frame);  // The panels will change no setting.
-    for (const std::string& path : window.take_dropped_files()) panels.drop(path);
+    panels.drop(window.take_dropped_files());
     const Key key = window.feed_imgui();
     const bool windowed = !desk.fullscreen;  // The key may change that, but not yet the size.
     desk.show(frame, panels.build(size, window.scale(), key), std::exchange(stale, false));

@@ -69,10 +69,23 @@ bool show_panorama_bar(const render::Rect& area, const FrameLoop& loop, Viewpoin
   return changed;
 }
 
+void show_mosaic(Ui& ui, const render::Rect& area) {
+  const MosaicPreview& mosaic = ui.desk.mosaic_preview;
+  const Preview& preview = mosaic.preview();
+  if (!ui.desk.photo_draft) show_preview(ui, preview, size_of(area));
+  std::string text = "The mosaic starts with the first view that has detail";
+  if (preview.picture) text = fmt::format("About {}x{} pixels", preview.full_size.width, preview.full_size.height);
+  if (mosaic.left_out() > 0)
+    text += fmt::format("; {} views are not joined: return to a part that is shown", mosaic.left_out());
+  if (ui.desk.loop.mosaic()->full()) text += "; it is full";
+  caption(area, caption_corner(area), text);
+}
+
 }  // namespace
 
 void show_panorama_view(Ui& ui, const render::Rect& area) {
   FrameLoop& loop = ui.desk.loop;
+  if (loop.mosaic()) return show_mosaic(ui, area);
   if (loop.result().panorama.keyframes == 0) {
     return caption(area, caption_corner(area),
                    loop.setup().track == TrackMode::kTarget

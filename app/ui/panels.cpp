@@ -1,5 +1,7 @@
 #include "ui/panels.hpp"
 
+#include <algorithm>
+
 #include "ui/widgets.hpp"
 
 namespace orrery::app {
@@ -53,7 +55,8 @@ void place_views(Desk& desk, render::WindowDrawing& drawing) {
   if (desk.view() == View::kPanorama) drawing.panorama = drawing.stage;
   if (desk.view() == View::kOutside) drawing.trail = drawing.stage;
   if (desk.view() == View::kSideBySide) place_side_by_side(frame, has_panorama, desk.settings.outside, drawing);
-  const Size wanted = drawing.panorama.size.empty() || !has_panorama ? Size{} : drawing.panorama.size;
+  const Size wanted =
+      drawing.panorama.size.empty() || !has_panorama || desk.loop.mosaic() ? Size{} : drawing.panorama.size;
   const bool fits = wanted.width <= kLargestPanoramaView.width && wanted.height <= kLargestPanoramaView.height;
   const Size drawn = fits ? wanted : fit(wanted, {0, 0, kLargestPanoramaView}).size;
   desk.loop.settings.view_width = drawn.width;
@@ -159,16 +162,29 @@ render::WindowDrawing Panels::build(Size size, float scale, Key key) {
   ImGui::Render();
   drawing.markers = desk.settings.markers && !desk.drafting() && !alone;
   drawing.mirrored = desk.mirrored();
+  drawing.picture = std::exchange(ui_.picture, nullptr);
   drawing.panels = ImGui::GetDrawData();
   return drawing;
 }
 
-void Panels::drop(const std::string& path) {
+void Panels::drop(std::vector<std::string> paths) {
   Desk& desk = ui_.desk;
-  std::error_code ignored;
-  const bool video = kind_of_file(path) == FileKind::kSource && std::filesystem::is_regular_file(path, ignored);
-  if (video && ui_.tab == Tab::kModel && desk.settings.panel && !desk.fullscreen) return desk.pictures.push_back(path);
-  desk.open(path);
+  const auto photos = std::ranges::stable_partition(
+      paths, [](const std::string& path) { return kind_of_file(path) != FileKind::kPicture; });
+  if (photos.size() > (desk.photo_draft ? 0U : 1U)) {
+    desk.open_photos({photos.begin(), photos.end()});
+    paths.erase(photos.begin(), photos.end());
+  }
+  for (const std::string& path : paths) {
+    std::error_code ignored;
+    const bool video = kind_of_file(path) == FileKind::kSource && std::filesystem::is_regular_file(path, ignored);
+    if (video && ui_.tab == Tab::kModel && desk.settings.panel && !desk.fullscreen) {
+      desk.pictures.push_back(path);
+    } else {
+      desk.open(path, desk.photo_draft && std::filesystem::is_directory(path, ignored) ? FileKind::kPhotoFolder
+                                                                                       : FileKind::kAny);
+    }
+  }
 }
 
 }  // namespace orrery::app

@@ -18,8 +18,9 @@ class Panels {
 
   /// Runs one frame of ImGui. The result is valid until the next. `scale` is the desktop's.
   render::WindowDrawing build(render::Size size, float scale = 1, Key key = {});
-  /// Opens a file that was dropped. While the Model tab shows, a video may be meant for that, so it is asked about.
-  void drop(const std::string& path);
+  /// Opens the files that were dropped at once. Several photos are a set. While the Model tab shows, a video may be
+  /// meant for that, so it is asked about.
+  void drop(std::vector<std::string> paths);
 
  private:
   ImGuiContext* context_;

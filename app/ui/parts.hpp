@@ -11,6 +11,9 @@ namespace orrery::app {
 
 enum class Tab { kScene, kModel, kTracking };
 
+inline constexpr std::array<std::pair<const char*, Projection>, 3> kProjectionLabels{
+    {{"Sphere", Projection::kSphere}, {"Cylinder", Projection::kCylinder}, {"Plane", Projection::kPlane}}};
+
 /// While markers are being named.
 struct MarkerDraft {
   std::size_t dictionary = 0;
@@ -29,12 +32,15 @@ struct Ui {
   std::optional<std::vector<Webcam>> webcams;  ///< While one is being chosen.
   std::optional<float> picture_width_cm;       ///< While the first of the desk's pictures is asked about.
   std::optional<MarkerDraft> marker;
+  std::shared_ptr<const render::PanelPicture> picture;  ///< Of this frame: the one that a part shows.
   bool help = false;
   bool on_notice = false;       ///< The pointer is.
   std::size_t held_corner = 0;  ///< Of a target's draft: the one that is dragged, or that would be.
   std::vector<float> stage_ms;  ///< Smoothed, to be readable.
 
-  bool in_dialog() const { return file_dialog || webcams || marker || help || desk.question || !desk.pictures.empty(); }
+  bool in_dialog() const {
+    return file_dialog || webcams || marker || help || desk.question || desk.photo_draft || !desk.pictures.empty();
+  }
   /// Whether that key was pressed. No other part then gets it.
   bool take(char32_t code) { return key == Key{code} && std::exchange(key, {}).code != 0; }
   void browse(FileKind kind) {
@@ -79,6 +85,10 @@ void show_world_steps(Ui& ui, WorldDraft& draft);
 void show_ar_view(Ui& ui, const render::Rect& area);
 void show_panorama_view(Ui& ui, const render::Rect& area);
 void show_outside_view(Ui& ui, const render::Rect& area);
+
+/// As large as it fits in that area. There can be one in a frame.
+void show_preview(Ui& ui, const Preview& preview, Vec2 area);
+void show_photo_draft(Ui& ui, PhotoDraft& draft);
 
 void show_dialogs(Ui& ui);
 /// At the top of `area`.

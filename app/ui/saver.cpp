@@ -62,18 +62,39 @@ void Saver::toggle_recording() {
 
 bool Saver::blending() const { return std::ranges::count(jobs_, true, &Job::blends) > 0; }
 
-void Saver::start(Export kind) {
-  if (kind == Export::kPanorama) {
-    const std::string& named = loop_.options().outputs.panorama;
-    const fs::path path = new_name(named.empty() ? "panorama.jpg" : named);
-    const PanoramaExport file(path, panorama_wish(loop_.options(), loop_.settings.projection));
-    const auto blend = std::make_shared<std::future<Panorama>>(loop_.tracker().stitch_async(file.options(), file.writer()));
-    jobs_.push_back({path, std::async(std::launch::async, [file, blend] {
-                       return file.finish([&] { return blend->valid() && (blend->get(), true); });
-                     })});
-    jobs_.back().blends = true;
-    return;
+fs::path Saver::panorama_example() const {
+  const std::string& named = loop_.options().outputs.panorama;
+  return named.empty() ? "panorama.jpg" : named;
+}
+
+void Saver::start_panorama() {
+  const PanoramaWish wish = panorama_wish(loop_.options(), loop_.settings.projection);
+  if (is_photo_set(loop_.setup(), loop_.source().images.size())) {
+    const auto progress = std::make_shared<std::atomic<float>>(0);
+    save(panorama_example(), [wish, progress, images = loop_.source().images, choice = TrackingChoice(loop_.setup()),
+                              backend = loop_.tracker().backend()](const std::string& path) {
+      PhotoFiles files(images, choice, backend, [progress](const char* /*step*/, float share) { *progress = share; });
+      const std::vector<PhotoGroup> groups = files.solve();
+      warn_of_groups(files, groups, 1);
+      return export_panorama(path, wish, files, groups[0]);
+    });
+    jobs_.back().progress = progress;
+  } else if (loop_.mosaic()) {
+    save(panorama_example(), [wish, stitch = loop_.mosaic()->stitch()](const std::string& path) {
+      return export_mosaic(path, wish, stitch);
+    });
+  } else {
+    const fs::path path = new_name(panorama_example());
+    const PanoramaExport file(path, wish);
+    const std::shared_future<Panorama> blend = loop_.tracker().stitch_async(file.options(), file.writer());
+    const auto wait = [blend] { return blend.valid() && blend.get().width > 0; };
+    jobs_.push_back({path, std::async(std::launch::async, [file, wait] { return file.finish(wait); })});
   }
+  jobs_.back().blends = true;
+}
+
+void Saver::start(Export kind) {
+  if (kind == Export::kPanorama) return start_panorama();
   const char* example =
       std::array{"", "shot.py", "scene.glb", "colmap", "trajectory.tum"}.at(static_cast<std::size_t>(kind));
   // A clip's own solution has all its frames, whichever were played.

@@ -22,6 +22,7 @@ class Saver {
 
   /// A new name after `example`, in the folder for saved files.
   std::filesystem::path new_name(const std::filesystem::path& example) const;
+  std::filesystem::path panorama_example() const;
   void save(const std::filesystem::path& example, Write write);
   void save_picture(const std::filesystem::path& example, const PictureView& picture);
   /// Into `outputs`, which are named `path`. `clip` may wait for a solve.
@@ -54,6 +55,7 @@ class Saver {
   };
 
   void start(Export kind);
+  void start_panorama();
   bool blending() const;
 
   FrameLoop& loop_;

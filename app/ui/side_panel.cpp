@@ -86,12 +86,12 @@ void show_scene_tab(Ui& ui) {
   show_camera(ui);
   heading("Panorama and map");
   DisplaySettings& settings = ui.desk.loop.settings;
-  for (const auto& [name, projection] :
-       {std::pair{"Sphere", Projection::kSphere}, {"Cylinder", Projection::kCylinder}, {"Plane", Projection::kPlane}}) {
+  for (const auto& [name, projection] : kProjectionLabels) {
     if (projection != Projection::kSphere) ImGui::SameLine();
     if (ImGui::RadioButton(name, settings.projection == projection)) settings.project(projection);
   }
   ImGui::Checkbox("Outside view in Side by side", &ui.desk.settings.outside);
+  action_button(ui, "Stitch photos...", {'j'}, row_share(1));
   action_button(ui, "Floor, origin and scale...", {'g'}, row_share(1));
   action_button(ui, "Start again", {'n'}, row_share(1));
   if (ui.desk.loop.setup().map && button("Forget the saved map", row_share(1))) ui.desk.forget_saved_map();

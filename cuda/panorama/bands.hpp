@@ -87,8 +87,10 @@ struct BlendBands {
         }
         const Vec3 bands = exp_of_each(finish(x, y).gain);
         const Vec3 ceiling = set.views[view].part_of(ceilings)(x, y);
-        set.views[view].part_of(finished_ceilings)(x, y) = {bands.x * ceiling.x, bands.y * ceiling.y, bands.z * ceiling.z};
-        finish(x, y) = {exp_of_each(finish(x, y).gain + set.log_gain(view, to_vec2(x, y))), static_cast<float>(own) / 16};
+        set.views[view].part_of(finished_ceilings)(x, y) = {bands.x * ceiling.x, bands.y * ceiling.y,
+                                                            bands.z * ceiling.z};
+        finish(x, y) = {exp_of_each(finish(x, y).gain + set.log_gain(view, to_vec2(x, y))),
+                        static_cast<float>(own) / 16};
       });
     }
   }

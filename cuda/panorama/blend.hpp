@@ -2,7 +2,6 @@
 #pragma once
 
 #include "panorama/bands.hpp"
-#include "panorama/cubic.hpp"
 
 namespace orrery {
 
@@ -52,11 +51,12 @@ struct WarpedView {
   }
 
   ORRERY_HD Sample sample(Vec2 pixel, Vec3 gain) const {
-    const Vec3 levels = sample_cubic(window, to_picture.from_frame(pixel) - top_left);
+    const Vec3 levels = sample_sharply(window, to_picture.from_frame(pixel) - top_left);
     const Vec3 own = tables->light(levels);
     const Vec3 light{gain.x * own.x, gain.y * own.y, gain.z * own.z};
     const float clipped = clipping(brightest(levels));
-    return {clipped > 0 ? unclipped(light, levels, interpolate(ceilings, to_thumbnail.from_frame(pixel))) : light, clipped};
+    return {clipped > 0 ? unclipped(light, levels, interpolate(ceilings, to_thumbnail.from_frame(pixel))) : light,
+            clipped};
   }
 };
 

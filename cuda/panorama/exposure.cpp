@@ -54,7 +54,7 @@ std::vector<Sample> gather_samples(const ViewSet& set, int first) {
                        {light.x, light.y, light.z, a.log_detail - b.log_detail - (2 / kGamma) * light.y},
                        {trust * robust_weight(square(slope_at(view.thumbnail(), to_vec2(x, y)) / 0.3F)),
                         trust * clamp(0.5F * (a.log_detail + b.log_detail) - 2, 0.0F, 1.0F)},
- 0.5F * (a.log_light + b.log_light)});
+                       0.5F * (a.log_light + b.log_light)});
   }
   return samples;
 }
@@ -78,8 +78,7 @@ float highlight_of(const ViewSet& set) {
     const Image<const Texel> thumbnail = set.views[view].thumbnail();
     for (int y = 0; y < thumbnail.height; y += 2) {
       for (int x = 0; x < thumbnail.width; x += 2) {
-        if (thumbnail(x, y).clipped < 0.5F)
-          logs.push_back(brightest(set.evened(view, to_vec2(x, y), thumbnail(x, y))));
+        if (thumbnail(x, y).clipped < 0.5F) logs.push_back(brightest(set.evened(view, to_vec2(x, y), thumbnail(x, y))));
       }
     }
   }
@@ -111,7 +110,8 @@ Eigen::VectorXd refit_offsets(const std::vector<Sample>& samples, const Eigen::V
   pull.head(views) = kOffsetPrior * expected;
   for (const Sample& sample : samples) {
     const std::array places{sample.first, sample.second, views, views + 1};
-    const std::array<double, 4> gradient{1, -1, static_cast<double>(sample.radial.x), static_cast<double>(sample.radial.y)};
+    const std::array<double, 4> gradient{1, -1, static_cast<double>(sample.radial.x),
+                                         static_cast<double>(sample.radial.y)};
     const auto measured = static_cast<double>(value_of(sample, value, response));
     const double weight =
         static_cast<double>(sample.weights[value / 3]) / (1 + square((measured - explained(sample, x)) / scale));
@@ -123,11 +123,11 @@ Eigen::VectorXd refit_offsets(const std::vector<Sample>& samples, const Eigen::V
   return information.llt().solve(pull);
 }
 
-/// One step towards the response through which each difference of exposure looks the same at all levels. A flatter curve
-/// would also shrink the noise. So the bends' terms are taken where the offsets expect the samples, not where those lie.
-/// Only the offsets' common factor is fitted with them: a curve and its powers explain the views alike.
-Response refit_response(const std::vector<Sample>& samples, const std::array<Eigen::VectorXd, 4>& offsets, Response response,
-                        double scale) {
+/// One step towards the response through which each difference of exposure looks the same at all levels. A flatter
+/// curve would also shrink the noise. So the bends' terms are taken where the offsets expect the samples, not where
+/// those lie. Only the offsets' common factor is fitted with them: a curve and its powers explain the views alike.
+Response refit_response(const std::vector<Sample>& samples, const std::array<Eigen::VectorXd, 4>& offsets,
+                        Response response, double scale) {
   constexpr int kBends = Response::kBends;
   constexpr float kPrior = 0.3F;
   NormalEquations<kBends + 1> equations{};
@@ -171,10 +171,10 @@ void even_out(ViewSet& set, std::span<const std::optional<float>> log_exposures)
   for (const double scale : {1e3, 8.0, 3.0, 2.0, 1.5, 1.0, 1.0}) {
     if (scale < 1e3) set.response = refit_response(samples, light, set.response, scale * kLightNoise);
     in_parallel(light.size(), 2, [&](int i) {
-      light.at(i) = refit_offsets(samples, expected.at(i / 3), i, set.response, scale * (i < 3 ? kLightNoise : kDetailNoise), light.at(i));
+      light.at(i) = refit_offsets(samples, expected.at(i / 3), i, set.response,
+                                  scale * (i < 3 ? kLightNoise : kDetailNoise), light.at(i));
     });
   }
-  if (getenv("DBG")) fprintf(stderr, "response %.2f %.2f %.2f %.2f vig %.2f %.2f\n", (double)set.response.bends[0], (double)set.response.bends[1], (double)set.response.bends[2], (double)set.response.bends[3], light[1][set.count], light[1][set.count+1]);
   const Eigen::VectorXd& detail = light[3];
   const auto undo = [&](int i) { return -cast<float>(Vec3d{light[0][i], light[1][i], light[2][i]}); };
   for (int i = 0; i < set.count; ++i) {

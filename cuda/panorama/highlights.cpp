@@ -84,7 +84,8 @@ void spread(std::vector<Highlight>& cells, const std::vector<Highlight>& guide, 
         own.source += kGuidance * (guide[i].level - guide[other].level);
     }
     // It was clipped first, so it is not the darker of the two.
-    if (!guide.empty() && guide[i].smooth && cells[i].least > 0) cells[i].least = greater(cells[i].least, guide[i].level);
+    if (!guide.empty() && guide[i].smooth && cells[i].least > 0)
+      cells[i].least = greater(cells[i].least, guide[i].level);
   }
   for (int sweep = 0; sweep < kSweeps; ++sweep) {
     for (const Unknown& own : unknowns) {
@@ -104,7 +105,8 @@ std::vector<Vec3> find_ceilings(std::vector<Layer>& layers, const SeamGrid& grid
   std::array<std::pair<std::ptrdiff_t, int>, 3> order;
   for (int colour = 0; colour < 3; ++colour) {
     colours.at(colour) = gather(layers, grid.range, colour, white);
-    order.at(colour) = {std::ranges::count_if(colours.at(colour), [](const Highlight& own) { return own.least > 0; }), colour};
+    order.at(colour) = {std::ranges::count_if(colours.at(colour), [](const Highlight& own) { return own.least > 0; }),
+                        colour};
   }
   std::ranges::sort(order);
   const std::vector<Highlight> none;

@@ -14,7 +14,7 @@ constexpr float kCornerCost = 0.15F;
 constexpr float kClippedCost = 0.4F;
 constexpr float kDarkCost = 0.15F;   // For each factor of e below a quarter of the levels, where noise shows.
 constexpr float kCoarseCost = 0.4F;  // For each factor of e by which another view has finer pixels.
-constexpr float kBlurCost = 0.12F;  // For each unit of sharpness.
+constexpr float kBlurCost = 0.12F;   // For each unit of sharpness.
 /// The bands and the feathering need some of a view beyond its seams.
 constexpr float kEdgeCost = 3;
 constexpr float kEdgeTexels = 3;
@@ -25,7 +25,8 @@ constexpr float kUnlike = 0.16F;
 Exposure exposure_of(float log_light) {
   constexpr float kLevel247 = -0.07F;
   constexpr float kLevel220 = -0.33F;
-  return log_light > kLevel247 ? Exposure::kClipped : (log_light > kLevel220 ? Exposure::kNearlyClipped : Exposure::kSound);
+  return log_light > kLevel247 ? Exposure::kClipped
+                               : (log_light > kLevel220 ? Exposure::kNearlyClipped : Exposure::kSound);
 }
 
 /// `cost` is that of all its cells.
@@ -51,16 +52,15 @@ Layer lay_out(const ViewSet& set, const SeamGrid& grid, int index, float cost) {
       const Vec3 light = texel.log_light;
       const Vec3 log_gain = set.log_gain(index, *place);
       const Vec2 inside = view.thumbnail().distance_inside(*place);
-      layer.cells[y * own.width + x] = {
-          true,
-          texel.clipped > 0.02F,
-          slope_at(view.thumbnail(), *place) < 0.15F,
-          {exposure_of(light.x), exposure_of(light.y), exposure_of(light.z)},
-          std::exp(log_gain.y / kGamma),
-          exp_of_each((1 / kGamma) * (set.response.of(light) + log_gain)),
-          cost + kCornerCost * view.radius2(*place) + kClippedCost * texel.clipped +
-              kDarkCost * greater(-3 - brightest(light), 0.0F) +
-              kEdgeCost * greater(1 - lesser(inside.x, inside.y) / kEdgeTexels, 0.0F)};
+      layer.cells[y * own.width + x] = {true,
+                                        texel.clipped > 0.02F,
+                                        slope_at(view.thumbnail(), *place) < 0.15F,
+                                        {exposure_of(light.x), exposure_of(light.y), exposure_of(light.z)},
+                                        std::exp(log_gain.y / kGamma),
+                                        exp_of_each((1 / kGamma) * (set.response.of(light) + log_gain)),
+                                        cost + kCornerCost * view.radius2(*place) + kClippedCost * texel.clipped +
+                                            kDarkCost * greater(-3 - brightest(light), 0.0F) +
+                                            kEdgeCost * greater(1 - lesser(inside.x, inside.y) / kEdgeTexels, 0.0F)};
     }
   }
   return layer;
@@ -153,8 +153,9 @@ std::vector<Layer> make_layers(const ViewSet& set, const SeamGrid& grid) {
   std::vector<Layer> layers(set.count);
   in_parallel(set.count, 2, [&](int i) {
     const View& view = set.views[i];
-    layers[i] = lay_out(set, grid, i,
-                        kBlurCost * std::min(sharpest - view.sharpness, 4.0F) + kCoarseCost * std::log(finest / view.scale));
+    layers[i] =
+        lay_out(set, grid, i,
+                kBlurCost * std::min(sharpest - view.sharpness, 4.0F) + kCoarseCost * std::log(finest / view.scale));
   });
   return layers;
 }

@@ -13,8 +13,8 @@ struct LayerCell {
   bool smooth = false;    ///< No edge runs through it.
   std::array<Exposure, 3> exposure{};
   float clip_level = 0;  ///< The evened level at which it clips.
-  Vec3 colour{};   ///< Evened out, in levels from 0 to about 1.
-  float cost = 0;  ///< Of showing this view here.
+  Vec3 colour{};         ///< Evened out, in levels from 0 to about 1.
+  float cost = 0;        ///< Of showing this view here.
   /// From 0 to 1, here or close by: how far other views agree on something else, and how far it is in any doubt.
   float outvoted = 0, strife = 0;
 };

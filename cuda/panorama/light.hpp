@@ -42,9 +42,11 @@ struct LightTables {
   static LightTables make(const Response& response = {}) {
     const auto light_of = [&](float level) { return std::exp(response.of(kGamma * std::log(level / 255))); };
     LightTables tables{};
-    for (int i = 1; i < std::ssize(tables.lights); ++i) tables.lights[i] = light_of(static_cast<float>(i) / kStepsPerLevel);
+    for (int i = 1; i < std::ssize(tables.lights); ++i)
+      tables.lights[i] = light_of(static_cast<float>(i) / kStepsPerLevel);
     for (int i = 0, level = 0; i <= kRoots; ++i) {
-      while (level < 255 && light_of(static_cast<float>(level) + 0.5F) <= square(static_cast<float>(i) / kRoots)) ++level;
+      while (level < 255 && light_of(static_cast<float>(level) + 0.5F) <= square(static_cast<float>(i) / kRoots))
+        ++level;
       tables.levels[i] = static_cast<std::uint8_t>(level);
     }
     return tables;

@@ -37,8 +37,8 @@ Vec3 down_of(const RotationMap& map) {
 PanoramaBuilder::PanoramaBuilder(MakeDevice make_device, const FrameFormat& format, const KeyframeStore& keyframes)
     : make_device_(make_device), format_(format), keyframes_(keyframes) {}
 
-void PanoramaBuilder::blend(const RotationMap& map, const std::optional<LastFrame>& last, const PanoramaOptions& options,
-                            const WritePanorama& write) {
+void PanoramaBuilder::blend(const RotationMap& map, const std::optional<LastFrame>& last,
+                            const PanoramaOptions& options, const WritePanorama& write) {
   const std::vector<StitchView> views = views_of(map, last);
   const Mat3 panorama_from_scene = find_panorama_from_scene(down_of(map), cameras_of(views));
   const PanoramaPlan plan = plan_panorama(options, panorama_from_scene, cameras_of(views));
@@ -68,8 +68,7 @@ Overview PanoramaBuilder::overview(const RotationMap& map) {
   const std::vector<PlacedCamera> cameras = cameras_of(map);
   Overview overview{find_panorama_from_scene(down_of(map), cameras)};
   for (const Projection projection : {Projection::kPlane, Projection::kCylinder, Projection::kSphere}) {
-    overview.extents.at(static_cast<int>(projection)) =
-        extent_of(projection, overview.panorama_from_scene, cameras);
+    overview.extents.at(static_cast<int>(projection)) = extent_of(projection, overview.panorama_from_scene, cameras);
   }
   return overview;
 }

@@ -61,7 +61,7 @@ class PanoramaBuilder {
   KeyframeStore keyframes_;
   std::unique_ptr<Stitcher> stitcher_;
   std::unique_ptr<KeyframePictures> pictures_;
-  std::vector<Thumbnail> thumbnails_;  ///< For each keyframe once it is needed, and then for the last frame.
+  std::vector<Thumbnail> thumbnails_;         ///< For each keyframe once it is needed, and then for the last frame.
   Clock::time_point rest_until_;              ///< The job's, while there is one.
   std::future<std::optional<Restitch>> job_;  ///< Last, so that it ends before what it uses.
 };

@@ -63,7 +63,7 @@ void find_uses(const ViewSet& set, const Seams& seams, int view, const Image<std
 }
 
 std::vector<TilePatch> find_patches(const PanoramaPlan& plan, const TileGrid& tiles, int index, const View& view,
-                                const Shrinking& to_picture, const Image<const std::uint8_t>& uses, int wanted) {
+                                    const Shrinking& to_picture, const Image<const std::uint8_t>& uses, int wanted) {
   constexpr float kFeather = 2;  // In texels, and the cubic's reach in pixels.
   const PlannedView& planned = plan.views[index];
   const float texel = view.shrinking.factor.x * PixelRange::scale(plan.turn_width) / view.scale;

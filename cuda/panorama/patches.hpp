@@ -38,6 +38,6 @@ struct TilePatch {
 
 /// For the `wanted` uses, by tile. Every texel is of use for `kAverages`.
 std::vector<TilePatch> find_patches(const PanoramaPlan& plan, const TileGrid& tiles, int index, const View& view,
-                                const Shrinking& to_picture, const Image<const std::uint8_t>& uses, int wanted);
+                                    const Shrinking& to_picture, const Image<const std::uint8_t>& uses, int wanted);
 
 }  // namespace orrery

@@ -42,8 +42,8 @@ struct PanoramaPlan {
 
   /// With no pixels.
   Panorama describe() const {
-    return {projection, turn_width, range.left + turn_width / 2, range.top, range.width, range.height, cut, 0, {},
-            reduced};
+    return {projection, turn_width, range.left + turn_width / 2, range.top, range.width, range.height, cut, 0,
+            {},         reduced};
   }
 };
 

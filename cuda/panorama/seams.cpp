@@ -92,7 +92,10 @@ class SeamFinder {
       area += static_cast<float>(seen) * row_widths_[y];
     }
     const auto round = static_cast<float>(std::ranges::count(columns, true)) / static_cast<float>(grid.turn_width);
-    return {grid, std::move(owners_), std::move(ceilings), {360 * round, area / (4 * kPi * square(PixelRange::scale(grid.turn_width)))}};
+    return {grid,
+            std::move(owners_),
+            std::move(ceilings),
+            {360 * round, area / (4 * kPi * square(PixelRange::scale(grid.turn_width)))}};
   }
 
  private:

@@ -62,7 +62,7 @@ struct ShrinkPicture {
 
 /// A pixel of a thumbnail, on which exposure, seams and the coarse bands are worked out.
 struct Texel {
-  Vec3 log_light;  ///< By the pure power.
+  Vec3 log_light;    ///< By the pure power.
   float log_detail;  ///< Of the finest contrast within it. Blur in either direction lowers it.
   float clipped;     ///< The mean `clipping`.
 
@@ -82,7 +82,9 @@ struct Texel {
 /// How far the light changes within a texel of a place. There a texel is a mixture, and a small misalignment would pass
 /// for exposure.
 inline float slope_at(const Image<const Texel>& thumbnail, Vec2 place) {
-  const auto green = [&](int u, int v) { return thumbnail.clamped(round_to_int(place.x) + u, round_to_int(place.y) + v).log_light.y; };
+  const auto green = [&](int u, int v) {
+    return thumbnail.clamped(round_to_int(place.x) + u, round_to_int(place.y) + v).log_light.y;
+  };
   return norm(Vec2{green(1, 0) - green(-1, 0), green(0, 1) - green(0, -1)});
 }
 
@@ -112,7 +114,9 @@ struct MakeThumbnail {
         const Vec3 own = tables->light(frame(u, v));
         light = light + share * own;
         const Rgba colour = frame(u, v);
-        clipped += share * clipping(static_cast<float>(greater(greater(channel(colour, 0), channel(colour, 1)), channel(colour, 2))));
+        clipped +=
+            share *
+            clipping(static_cast<float>(greater(greater(channel(colour, 0), channel(colour, 1)), channel(colour, 2))));
         const auto rise = [&](Rgba other) { return square(channel(other, 1) - channel(frame(u, v), 1)); };
         contrast2 = contrast2 + share * to_vec2(rise(frame.clamped(u + step, v)), rise(frame.clamped(u, v + step)));
       });

@@ -27,9 +27,9 @@ std::vector<PlacedCamera> cameras_of(const std::vector<StitchView>& views) {
 Thumbnail Stitcher::thumbnail_of(const ColourImage& picture, int frame_width, int frame_height) {
   const Shrinking whole = thumbnail_size(frame_width, frame_height);
   Texel* texels = texels_.reserve(whole.area());
-  device_->launch(teams_for_rows(whole.height),
-                  MakeThumbnail{picture, Shrinking::to(whole.width, whole.height, picture.width, picture.height),
-                                tables_, texels});
+  device_->launch(
+      teams_for_rows(whole.height),
+      MakeThumbnail{picture, Shrinking::to(whole.width, whole.height, picture.width, picture.height), tables_, texels});
   return {whole, device_->read(texels, whole.area())};
 }
 
@@ -68,7 +68,8 @@ Coverage Stitcher::prepare(const std::vector<StitchView>& views, const Mat3& pan
   const BlendBands::Memory memory{largest, band_rays_.reserve(spare), band_owners_.reserve(spare),
                                   band_overlaps_.reserve(spare * (BlendBands::kBands + 1))};
   device_->launch(BlendBands::kTeams,
-                  BlendBands{set, seams.grid, owners_.upload(seams.owners), memory, plain_ceilings_.upload(ceilings), ceilings_.reserve(texels), finishes_.reserve(texels)});
+                  BlendBands{set, seams.grid, owners_.upload(seams.owners), memory, plain_ceilings_.upload(ceilings),
+                             ceilings_.reserve(texels), finishes_.reserve(texels)});
   device_->wait();
   return seams.coverage;
 }

@@ -46,8 +46,8 @@ class Stitcher {
 
  private:
   /// `strip` has the plan's width.
-  void draw_tile(const PanoramaPlan& plan, const PixelRange& tile, std::span<const TilePatch> patches, Pictures& pictures,
-                 const ColourImage& strip);
+  void draw_tile(const PanoramaPlan& plan, const PixelRange& tile, std::span<const TilePatch> patches,
+                 Pictures& pictures, const ColourImage& strip);
 
   std::vector<View> views_;
   std::vector<Shrinking> sizes_;  ///< Of the pictures in this drawing.

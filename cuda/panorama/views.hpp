@@ -49,7 +49,7 @@ struct ViewSet {
   int count;
   Vec3 vignetting2{}, vignetting4{};  ///< The log gain that undoes it, by `radius2` and by its square.
   Response response{};
-  float white = 1;                    ///< The evened light that the panorama shows as white.
+  float white = 1;  ///< The evened light that the panorama shows as white.
 
   ORRERY_HD Vec3 log_gain(int view, Vec2 texel) const {
     const float r2 = views[view].radius2(texel);

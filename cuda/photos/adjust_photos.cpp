@@ -97,14 +97,19 @@ void adjust_photos(BundleAdjuster& adjuster, const std::vector<int>& group, cons
     const float size = diagonal(ends[1]->camera);
     for (const PixelMatch& match : thinned(pair.matches, options.most_matches)) {
       const std::array pixels{match.first, match.second};
-      const auto ray = [&](int k) { return scene_from_cameras.at(k) * to_ray(ends.at(k)->camera.from_pixel(pixels.at(k))); };
+      const auto ray = [&](int k) {
+        return scene_from_cameras.at(k) * to_ray(ends.at(k)->camera.from_pixel(pixels.at(k)));
+      };
       const float noise = greater(kLeastNoise * match.scale, usual * size);
       const float reach = &pair == options.pull ? 1e4F : greater(misfits[i] * size / noise, 1.0F);
       std::array<BundleObservation, 2> seen{};
       for (int k = 0; k < 2; ++k) {
-        seen.at(k) = {view_of[k == 0 ? pair.first : pair.second], static_cast<int>(bundle.points.size()),
-                      pixels.at(k) - centre_of(ends.at(k)->camera) + centre_of(lens), {},
-                      2 * kMatchWeight / (noise * per_pixel_of_second.at(k)), kMatchWeight * reach};
+        seen.at(k) = {view_of[k == 0 ? pair.first : pair.second],
+                      static_cast<int>(bundle.points.size()),
+                      pixels.at(k) - centre_of(ends.at(k)->camera) + centre_of(lens),
+                      {},
+                      2 * kMatchWeight / (noise * per_pixel_of_second.at(k)),
+                      kMatchWeight * reach};
       }
       std::ranges::sort(seen, {}, &BundleObservation::view);
       bundle.observations.insert(bundle.observations.end(), seen.begin(), seen.end());

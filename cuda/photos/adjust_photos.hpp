@@ -18,8 +18,8 @@ struct PhotoAdjustment {
   /// Of all focal lengths together, about what the best known of the photos were first taken to have. With zero, they
   /// are made just that.
   float focal_deviation;
-  bool zooms = false;   ///< Whether each has its own. Otherwise their ratios stay.
-  bool radial = false;  ///< Whether k1 and k2 are free, which all share.
+  bool zooms = false;               ///< Whether each has its own. Otherwise their ratios stay.
+  bool radial = false;              ///< Whether k1 and k2 are free, which all share.
   std::size_t most_matches = 30;    ///< Of a pair.
   const PhotoPair* pull = nullptr;  ///< It counts fully, however far it misses.
 };

@@ -30,8 +30,8 @@ float gap_of(const PhotoPair& pair, const Cameras& cameras) {
   return norm(ray(pair.first, match.first) - ray(pair.second, match.second));
 }
 
-/// Around a full turn, an error of the focal length adds up to a gap. Returns the cameras at the focal length that leaves
-/// this pair the least.
+/// Around a full turn, an error of the focal length adds up to a gap. Returns the cameras at the focal length that
+/// leaves this pair the least.
 Cameras refocused_to_close(const PhotoTree& tree, const PhotoPair& pair, const Cameras& cameras) {
   Cameras best = cameras;
   float least = gap_of(pair, best);
@@ -52,7 +52,6 @@ Arranger::Arranger(Device& device, const std::vector<StudiedPhoto>& photos, cons
 
 void Arranger::adjust(const Arrangement& group, const PhotoAdjustment& options, Cameras& cameras) {
   adjust_photos(adjuster_, group.tree.photos, group.pairs, photos_, options, cameras);
-  if (getenv("DBG")) fprintf(stderr, "adjust %zu pairs dev %g zooms %d radial %d pull %d: misfit %.5f f %.1f k1 %.3f\n", group.pairs.size(), (double)options.focal_deviation, options.zooms, options.radial, options.pull != nullptr, (double)misfit_of(group.pairs, cameras), (double)cameras[group.tree.photos[0]].camera.fx, (double)cameras[group.tree.photos[0]].camera.lens.k1);
 }
 
 PhotoAdjustment Arranger::loosely(const Arrangement& group) const {
@@ -62,10 +61,11 @@ PhotoAdjustment Arranger::loosely(const Arrangement& group) const {
   // Tags that the photos plainly contradict, as a crop does, are not believed.
   const bool contradicted =
       std::abs(std::log(prior_over_focal(group.tree.photos, photos_, cameras_))) > 2 * kLeastDeviation;
-  return {.motion = options_.motion,
-          .focal_deviation = !turns ? deviation : (contradicted ? kGuessDeviation : greater(deviation, kLeastDeviation)),
-          .zooms = turns,  // Over a plane, a zoom is a step towards it.
-          .radial = deviation > 0 || options_.camera.value_or(CameraPrior{}).estimate_distortion};
+  return {
+      .motion = options_.motion,
+      .focal_deviation = !turns ? deviation : (contradicted ? kGuessDeviation : greater(deviation, kLeastDeviation)),
+      .zooms = turns,  // Over a plane, a zoom is a step towards it.
+      .radial = deviation > 0 || options_.camera.value_or(CameraPrior{}).estimate_distortion};
 }
 
 std::vector<Arrangement> Arranger::arrange(std::vector<int> photos, PhotoPairs pairs) {

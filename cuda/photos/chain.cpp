@@ -121,30 +121,46 @@ void chain_focal_lengths(const PhotoTree& tree, const std::vector<StudiedPhoto>&
   }
 }
 
-void chain_over_plane(const PhotoTree& tree, Cameras& cameras) {
+float overlap_of(const PlacedCamera& own, const PlacedCamera& other) {
+  constexpr int kSide = 10;
+  const Mat3 other_from_own = other.camera_from_scene() * own.scene_from_camera();
+  int shown = 0;
+  for (int i = 0; i < kSide * kSide; ++i) {
+    const Vec2 place = (1.0F / kSide) * (to_vec2(i % kSide, i / kSide) + Vec2{0.5F, 0.5F});
+    const Vec2 size = to_vec2(own.camera.width, own.camera.height);
+    const Vec2 point = own.camera.pinhole().from_pixel({place.x * size.x, place.y * size.y});
+    const std::optional<Vec2> pixel = project(other.camera, other_from_own * to_ray(point));
+    shown += pixel && other.camera.shows(*pixel) ? 1 : 0;
+  }
+  return static_cast<float>(shown) / (kSide * kSide);
+}
+
+Rigid pose_over_plane(const std::vector<PixelMatch>& matches, const PlacedCamera& first, const Camera& second) {
   using Complex = std::complex<float>;
   const auto complex = [](Vec2 p) { return Complex(p.x, p.y); };
-  cameras[tree.photos[0]].pose = {Mat3::identity(), {}};
-  for (const TreeStep& step : steps_of(tree)) {
-    const PlacedCamera& from = cameras[step.from];
-    std::vector<std::array<Complex, 2>> points;
-    std::array<Complex, 2> means{};
-    for (const PixelMatch& match : step.matches) {
-      points.push_back({complex(to_plane(from.scene_from_camera() * to_ray(from.camera.from_pixel(match.first)))),
-                        complex(cameras[step.to].camera.from_pixel(match.second))});
-      for (int k = 0; k < 2; ++k) means.at(k) += points.back().at(k) / static_cast<float>(step.matches.size());
-    }
-    Complex similarity{};
-    float spread = 0;
-    for (const auto& [on_plane, in_view] : points) {
-      similarity += (on_plane - means[0]) * std::conj(in_view - means[1]);
-      spread += std::norm(in_view - means[1]);
-    }
-    similarity /= spread;
-    const Complex below = means[0] - similarity * means[1];
-    cameras[step.to].pose = {rotation_from_vector({0, 0, std::arg(similarity)}),
-                             {below.real(), below.imag(), 1 - std::abs(similarity)}};
+  const Mat3 scene_from_first = first.scene_from_camera();
+  std::vector<std::array<Complex, 2>> points;
+  std::array<Complex, 2> means{};
+  for (const PixelMatch& match : matches) {
+    points.push_back({complex(to_plane(scene_from_first * to_ray(first.camera.from_pixel(match.first)))),
+                      complex(second.from_pixel(match.second))});
+    for (int k = 0; k < 2; ++k) means.at(k) += points.back().at(k) / static_cast<float>(matches.size());
   }
+  Complex similarity{};
+  float spread = 0;
+  for (const auto& [on_plane, in_view] : points) {
+    similarity += (on_plane - means[0]) * std::conj(in_view - means[1]);
+    spread += std::norm(in_view - means[1]);
+  }
+  similarity /= spread;
+  const Complex below = means[0] - similarity * means[1];
+  return {rotation_from_vector({0, 0, std::arg(similarity)}), {below.real(), below.imag(), 1 - std::abs(similarity)}};
+}
+
+void chain_over_plane(const PhotoTree& tree, Cameras& cameras) {
+  cameras[tree.photos[0]].pose = {Mat3::identity(), {}};
+  for (const TreeStep& step : steps_of(tree))
+    cameras[step.to].pose = pose_over_plane(step.matches, cameras[step.from], cameras[step.to].camera);
 }
 
 }  // namespace orrery

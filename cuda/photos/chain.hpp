@@ -16,7 +16,11 @@ void chain_rotations(const PhotoTree& tree, Cameras& cameras);
 /// against its neighbour.
 void chain_focal_lengths(const PhotoTree& tree, const std::vector<StudiedPhoto>& photos, Cameras& cameras);
 
-/// Every camera faces the plane squarely.
+/// The share of one view that another shows.
+float overlap_of(const PlacedCamera& own, const PlacedCamera& other);
+
+/// Of a camera that faces the plane squarely, and has the matches' second pixels.
+Rigid pose_over_plane(const std::vector<PixelMatch>& matches, const PlacedCamera& first, const Camera& second);
 void chain_over_plane(const PhotoTree& tree, Cameras& cameras);
 
 }  // namespace orrery

@@ -35,8 +35,8 @@ ORRERY_HD Hypothesis<Mat3> homography_through(const std::array<RayMatch, 4>& m) 
   const float volume = determinant(firsts);
   if (!(volume * determinant(seconds) > 0 && from.x * to.x > 0 && from.y * to.y > 0 && from.z * to.z > 0))
     return {{}, 0, false};
-  const Mat3 homography = transpose(seconds) * Mat3{(to.x / from.x) * duals.x, (to.y / from.y) * duals.y,
-                                                    (to.z / from.z) * duals.z};
+  const Mat3 homography =
+      transpose(seconds) * Mat3{(to.x / from.x) * duals.x, (to.y / from.y) * duals.y, (to.z / from.z) * duals.z};
   return {std::copysign(1 / std::sqrt(inner(homography, homography)), volume) * homography, 0, true};
 }
 

@@ -41,7 +41,8 @@ bool goes_round(const Arrangement& group, const Cameras& cameras) {
       pairs, [&](const PhotoPair* pair) { return std::abs(unwrapped[pair->first] - unwrapped[pair->second]) > kPi; });
 }
 
-/// The mosaic stands as most of the photos do, and is small enough for a sphere about the origin to be nearly flat there.
+/// The mosaic stands as most of the photos do, and is small enough for a sphere about the origin to be nearly flat
+/// there.
 GroupLayout lay_out_mosaic(std::vector<PlacedCamera> cameras) {
   constexpr float kHalfSide = 0.2F;
   constexpr float kFarthest = 4;  // From below a camera, in its heights. Towards a horizon, a view has no end.
@@ -105,8 +106,8 @@ PhotoGroup describe_group(const Arrangement& arrangement, const Cameras& cameras
     float total = 0;
     for (const float value : own) total += value;
     const auto count = static_cast<int>(own.size());
-    group.photos.push_back(
-        {photo, to_calibration(cameras[photo].camera), pose, count, std::sqrt(total / static_cast<float>(greater(count, 1)))});
+    group.photos.push_back({photo, to_calibration(cameras[photo].camera), pose, count,
+                            std::sqrt(total / static_cast<float>(greater(count, 1)))});
   }
   if (!misfits.empty()) group.misfit = median(misfits);
   group.closed = !flat && goes_round(arrangement, cameras);

@@ -43,7 +43,9 @@ std::optional<PhotoPair> PairJudge::judge(PhotoNumbers numbers, const Mat3& seco
     const float error2 = rays_[i].miss2(second_from_first) / square(threshold());
     if (!(error2 < square(kNear))) continue;
     const PixelMatch& match = pair.matches.emplace_back(matches_[i]);
-    const auto same = [&](Vec2 spot) { return squared_norm(spot - match.first) < square(kThreshold * diagonal(cameras_[0])); };
+    const auto same = [&](Vec2 spot) {
+      return squared_norm(spot - match.first) < square(kThreshold * diagonal(cameras_[0]));
+    };
     if (error2 > 1 || (spots.size() < 50 && std::ranges::any_of(spots, same))) continue;
     spots.push_back(match.first);
     centre = centre + match.first;
@@ -64,7 +66,6 @@ std::optional<PhotoPair> PairJudge::judge(PhotoNumbers numbers, const Mat3& seco
 
   // The more matches there are, the more of the overlap may have moved or show parallax.
   const float agreed = agreement(second_from_first, zoom);
-  if (getenv("DBG")) fprintf(stderr, "pair %d %d: %zu matches, %g inliers, agree %.2f zoom %.2f\n", pair.first, pair.second, matches_.size(), (double)inliers, (double)agreed, (double)zoom);
   if (!(agreed > 0.2F + 3 / inliers)) return std::nullopt;
   pair.strength = inliers * agreed;
   return pair;
@@ -79,7 +80,8 @@ float PairJudge::agreement(const Mat3& second_from_first, float zoom) const {
   const auto measured = [](const Texel& texel) { return texel.clipped < 0.5F && texel.log_light.y > -7.5F; };
   std::vector<std::optional<Vec2>> both(size.area());
   for (int i = 0; i < size.area(); ++i) {
-    const std::optional<Vec2> pixel = transfer(second_from_first, size.to_frame(to_vec2(i % size.width, i / size.width)));
+    const std::optional<Vec2> pixel =
+        transfer(second_from_first, size.to_frame(to_vec2(i % size.width, i / size.width)));
     if (!pixel || !cameras_[1].shows(*pixel)) continue;
     const Texel own = thumbnails_[0]->texels[i];
     const Texel other = interpolate(theirs, their_size.from_frame(*pixel));

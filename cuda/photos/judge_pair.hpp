@@ -16,8 +16,8 @@ class PairJudge {
   const std::vector<RayMatch>& rays() const { return rays_; }
   float threshold() const { return kThreshold * diagonal(cameras_[1]) / cameras_[1].fx; }
 
-  /// Matches alone would also join two scenes that hold the same poster. So the thumbnails must agree too, over all that
-  /// the homography says they share.
+  /// Matches alone would also join two scenes that hold the same poster. So the thumbnails must agree too, over all
+  /// that the homography says they share.
   std::optional<PhotoPair> judge(PhotoNumbers numbers, const Mat3& second_from_first) const;
 
  private:

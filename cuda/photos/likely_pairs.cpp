@@ -6,26 +6,12 @@
 #include "exec/parallel.hpp"
 #include "features/descriptor_index.hpp"
 #include "math/samples.hpp"
+#include "photos/chain.hpp"
 
 namespace orrery {
 namespace {
 
 constexpr int kDetour = 4;  // Pairs.
-
-/// The share of one view that another shows.
-float overlap_of(const PlacedCamera& own, const PlacedCamera& other) {
-  constexpr int kSide = 6;
-  const Mat3 other_from_own = other.camera_from_scene() * own.scene_from_camera();
-  int shown = 0;
-  for (int i = 0; i < kSide * kSide; ++i) {
-    const Vec2 place = (1.0F / kSide) * (to_vec2(i % kSide, i / kSide) + Vec2{0.5F, 0.5F});
-    const Vec2 size = to_vec2(own.camera.width, own.camera.height);
-    const Vec2 point = own.camera.pinhole().from_pixel({place.x * size.x, place.y * size.y});
-    const std::optional<Vec2> pixel = project(other.camera, other_from_own * to_ray(point));
-    shown += pixel && other.camera.shows(*pixel) ? 1 : 0;
-  }
-  return static_cast<float>(shown) / (kSide * kSide);
-}
 
 }  // namespace
 
@@ -62,7 +48,8 @@ LikelyPairs::LikelyPairs(const std::vector<StudiedPhoto>& photos, std::vector<in
   }
 }
 
-void LikelyPairs::propose(int photo, int most, const std::function<float(int)>& score, std::vector<PhotoNumbers>& pairs) {
+void LikelyPairs::propose(int photo, int most, const std::function<float(int)>& score,
+                          std::vector<PhotoNumbers>& pairs) {
   std::vector<std::pair<float, int>> ranked;
   for (const int other : chosen_) {
     if (const float own = other == photo ? 0 : score(other); own > 0) ranked.emplace_back(-own, other);
@@ -78,8 +65,10 @@ std::vector<PhotoNumbers> LikelyPairs::first() {
   constexpr int kMost = 4;
   std::vector<PhotoNumbers> pairs;
   for (const int photo : chosen_) {
-    propose(photo, kMost, [&](int other) { return votes_[photo][other]; }, pairs);
-    propose(photo, 1, [&](int other) { return other > photo ? static_cast<float>(count_ - other) : 0; }, pairs);
+    propose(
+        photo, kMost, [&](int other) { return votes_[photo][other]; }, pairs);
+    propose(
+        photo, 1, [&](int other) { return other > photo ? static_cast<float>(count_ - other) : 0; }, pairs);
   }
   return pairs;
 }

@@ -13,7 +13,13 @@ PhotoPairs PhotoMatcher::match(std::vector<PhotoNumbers> wanted) {
   wanted.erase(std::unique(wanted.begin(), wanted.end()), wanted.end());
   std::vector<PhotoNumbers> fresh = wanted;
   std::erase_if(fresh, [&](const PhotoNumbers& numbers) { return known_.contains(numbers); });
-  if (!fresh.empty()) match_anew(fresh);
+  // In batches, since a pair has many more matches before it is judged.
+  constexpr std::size_t kBatch = 512;
+  for (std::size_t done = 0; done < fresh.size();) {
+    for (std::optional<PhotoPair>& pair :
+         match_anew(std::span(fresh).subspan(done, lesser(kBatch, fresh.size() - done))))
+      known_.emplace(fresh[done++], std::move(pair));
+  }
   PhotoPairs pairs;
   for (const PhotoNumbers& numbers : wanted) {
     if (const std::optional<PhotoPair>& pair = known_.at(numbers)) pairs.push_back(&*pair);
@@ -35,7 +41,8 @@ std::vector<std::vector<PixelMatch>> PhotoMatcher::match_features(std::span<cons
     references.push_back({features, descriptors, static_cast<int>(count)});
     if (count == 0) continue;
     device_.copy(std::exchange(features, features + count), second.features.data(), count * sizeof(Feature));
-    device_.copy(std::exchange(descriptors, descriptors + count), second.descriptors.data(), count * sizeof(Descriptor));
+    device_.copy(std::exchange(descriptors, descriptors + count), second.descriptors.data(),
+                 count * sizeof(Descriptor));
   }
   enqueue_matching(device_, queries_.upload(queries), references_.upload(references), static_cast<int>(pairs.size()),
                    matches_.reserve(kAtOnce));
@@ -49,7 +56,9 @@ std::vector<std::vector<PixelMatch>> PhotoMatcher::match_features(std::span<cons
     for (int i = 0; i < first.queries && !keepers.empty(); ++i) {
       const int own = found[k][i];
       if (own < 0) continue;
-      const auto distance = [&](int query) { return hamming_distance(first.descriptors[query], second.descriptors[own]); };
+      const auto distance = [&](int query) {
+        return hamming_distance(first.descriptors[query], second.descriptors[own]);
+      };
       if (keepers[own] < 0 || distance(i) < distance(keepers[own])) keepers[own] = i;
     }
     for (int i = 0; i < first.queries && !keepers.empty(); ++i) {
@@ -60,7 +69,7 @@ std::vector<std::vector<PixelMatch>> PhotoMatcher::match_features(std::span<cons
   return matches;
 }
 
-void PhotoMatcher::match_anew(std::span<const PhotoNumbers> pairs) {
+std::vector<std::optional<PhotoPair>> PhotoMatcher::match_anew(std::span<const PhotoNumbers> pairs) {
   std::vector<PairJudge> judges;
   for (std::size_t done = 0; done < pairs.size(); done = judges.size()) {
     std::size_t count = 1;
@@ -85,7 +94,7 @@ void PhotoMatcher::match_anew(std::span<const PhotoNumbers> pairs) {
   in_parallel(pairs.size(), 4, [&](int i) {
     if (fits[i].valid) judged[i] = judges[i].judge(pairs[i], fits[i].model);
   });
-  for (std::size_t i = 0; i < pairs.size(); ++i) known_.emplace(pairs[i], std::move(judged[i]));
+  return judged;
 }
 
 }  // namespace orrery

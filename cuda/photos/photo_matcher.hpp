@@ -17,13 +17,14 @@ class PhotoMatcher {
 
   /// Those of them that overlap. No two photos are matched twice, and a pair lives as long as the matcher.
   PhotoPairs match(std::vector<PhotoNumbers> wanted);
+  /// One answer for each of these, of which there is at least one. They are not remembered.
+  std::vector<std::optional<PhotoPair>> match_anew(std::span<const PhotoNumbers> pairs);
 
  private:
   static constexpr std::size_t kAtOnce = 8;
 
   /// All have one first photo.
   std::vector<std::vector<PixelMatch>> match_features(std::span<const PhotoNumbers> pairs);
-  void match_anew(std::span<const PhotoNumbers> pairs);
 
   Device& device_;
   const std::vector<StudiedPhoto>& photos_;

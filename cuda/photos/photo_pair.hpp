@@ -21,8 +21,8 @@ using PhotoPairs = std::vector<const PhotoPair*>;
 /// For each of `count` photos, the fewest pairs that lead to it from this one, or `count` if none do.
 std::vector<int> hops_from(int photo, int count, const PhotoPairs& pairs);
 
-/// For each group that the pairs join, its strongest pairs that make no loop. Each joins a new photo to those before it,
-/// from the first of `photos` that is in the group. The photos are in that order.
+/// For each group that the pairs join, its strongest pairs that make no loop. Each joins a new photo to those before
+/// it, from the first of `photos` that is in the group. The photos are in that order.
 struct PhotoTree {
   std::vector<int> photos;
   PhotoPairs pairs;

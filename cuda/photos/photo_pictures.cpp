@@ -1,8 +1,8 @@
 #include "photos/photo_pictures.hpp"
 
 #include <algorithm>
-#include <utility>
 #include <set>
+#include <utility>
 
 #include "exec/parallel.hpp"
 #include "photos/study.hpp"
@@ -38,11 +38,13 @@ void PhotoPictures::decode(int view) {
     const Image<const Rgba> pixels{rgba, part.width, part.height};
     for (int y = 0; y < part.height; y += kSide) {
       for (int x = 0; x < part.width; x += kSide) {
-        const PixelRange range{part.left + x, part.top + y, lesser(kSide, part.width - x), lesser(kSide, part.height - y)};
+        const PixelRange range{part.left + x, part.top + y, lesser(kSide, part.width - x),
+                               lesser(kSide, part.height - y)};
         const auto last = std::find_if(picture.patches.rbegin(), picture.patches.rend(),
                                        [&](const TilePatch& patch) { return !(patch.window & range).empty(); });
         if (last != picture.patches.rend())
-          picture.pieces.push_back({range, store_.put(&pixels(x, y), part.width, range.width, range.height), last->tile});
+          picture.pieces.push_back(
+              {range, store_.put(&pixels(x, y), part.width, range.width, range.height), last->tile});
       }
     }
   });
@@ -65,8 +67,10 @@ PictureWindow PhotoPictures::window(const TilePatch& patch) {
   for (const Piece& piece : pictures_[patch.view].pieces) {
     const PixelRange shared = piece.range & wanted;
     if (shared.empty()) continue;
-    const PixelRange in_piece{shared.left - piece.range.left, shared.top - piece.range.top, shared.width, shared.height};
-    store_.copy(piece.slot, in_piece, device_, &window(shared.left - wanted.left, shared.top - wanted.top), window.width);
+    const PixelRange in_piece{shared.left - piece.range.left, shared.top - piece.range.top, shared.width,
+                              shared.height};
+    store_.copy(piece.slot, in_piece, device_, &window(shared.left - wanted.left, shared.top - wanted.top),
+                window.width);
   }
   return {window, to_vec2(wanted.left, wanted.top)};
 }

@@ -19,8 +19,9 @@ std::string spill_folder() {
 void require(bool done) {
   if (done) return;
   const int cause = errno != 0 ? errno : ENOSPC;
-  throw std::system_error(cause, std::generic_category(),
-                          "the photos' pixels could not be kept in " + spill_folder() + " (TMPDIR names another folder)");
+  throw std::system_error(
+      cause, std::generic_category(),
+      "the photos' pixels could not be kept in " + spill_folder() + " (TMPDIR names another folder)");
 }
 
 std::FILE* open_nameless_file() {
@@ -57,8 +58,8 @@ void PieceStore::copy(int slot, const PixelRange& part, Device& device, Rgba* to
     require(pread(fileno(file_.get()), spilled->data(), sizeof(Square), offset_of(slot)) == sizeof(Square));
   }
   const ColourImage square{(spilled ? spilled : in_memory_[slot])->data(), kSide, kSide};
-  device.copy_rows(to, step * sizeof(Rgba), &square(part.left, part.top), kSide * sizeof(Rgba), part.width * sizeof(Rgba),
-                   part.height);
+  device.copy_rows(to, step * sizeof(Rgba), &square(part.left, part.top), kSide * sizeof(Rgba),
+                   part.width * sizeof(Rgba), part.height);
   if (spilled) device.wait();
 }
 

@@ -2,6 +2,7 @@
 
 #include "camera/calibrations.hpp"
 #include "exec/thread_pool.hpp"
+#include "features/colour.hpp"
 #include "math/samples.hpp"
 #include "photos/resample_grey.hpp"
 
@@ -60,12 +61,16 @@ Shrinking PhotoStudy::small_size(const Photo& photo) {
 StudiedPhoto PhotoStudy::study(Photo photo, const std::vector<Rgba>& pixels) {
   const Shrinking size = small_size(photo);
   const ColourImage picture{picture_.upload(pixels), size.width, size.height};
+  const GreyImage grey{grey_.reserve(picture.size()), size.width, size.height};
+  enqueue_colour(stitcher_.device(), {size.width, size.height}, reinterpret_cast<const std::uint8_t*>(picture.pixels),
+                 picture, grey);
   const CameraPrior prior = prior_for(photo, options_);
   Thumbnail thumbnail = stitcher_.thumbnail_of(picture, photo.width, photo.height);
-  StudiedPhoto studied{std::move(photo), to_camera(prior.calibration), prior.focal_deviation, std::move(thumbnail), {}, {}};
-  add_features(picture, 0, studied);
+  StudiedPhoto studied{
+      std::move(photo), to_camera(prior.calibration), prior.focal_deviation, std::move(thumbnail), {}, {}};
+  add_features(grey, 0, studied);
   studied.queries = static_cast<int>(studied.features.size());
-  add_features(picture, 1, studied);
+  add_features(grey, 1, studied);
   return studied;
 }
 
@@ -84,7 +89,7 @@ std::vector<std::uint8_t> PhotoStudy::mask_for(const Shrinking& size) const {
   return mask;
 }
 
-void PhotoStudy::add_features(const ColourImage& picture, int pyramid, StudiedPhoto& studied) {
+void PhotoStudy::add_features(const GreyImage& picture, int pyramid, StudiedPhoto& studied) {
   const auto area = static_cast<float>(picture.size());
   const float enlargement = lesser(std::sqrt(clamp(area, kLeastGreyPixels, kMostGreyPixels) / area), kMostEnlargement);
   const auto side = [&](int own) {

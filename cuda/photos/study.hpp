@@ -12,8 +12,8 @@ struct StudiedPhoto {
   Camera camera;          ///< As it is first taken to be.
   float focal_deviation;  ///< Relative. Zero if it was given.
   Thumbnail thumbnail;
-  /// In the photo's own pixels. The first `queries` are of one pyramid, and the rest of another, half an octave smaller,
-  /// so that photos of any two focal lengths have levels that are alike.
+  /// In the photo's own pixels. The first `queries` are of one pyramid, and the rest of another, half an octave
+  /// smaller, so that photos of any two focal lengths have levels that are alike.
   std::vector<Feature> features;
   std::vector<Descriptor> descriptors;
   int queries = 0;
@@ -45,11 +45,12 @@ class PhotoStudy {
   };
 
   std::vector<std::uint8_t> mask_for(const Shrinking& size) const;
-  void add_features(const ColourImage& picture, int pyramid, StudiedPhoto& studied);
+  void add_features(const GreyImage& picture, int pyramid, StudiedPhoto& studied);
 
   Stitcher& stitcher_;
   const PhotoSetOptions& options_;
   GrowingArray<Rgba> picture_{stitcher_.device()};
+  GrowingArray<std::uint8_t> grey_{stitcher_.device()};
   std::array<std::unique_ptr<Detector>, 2> detectors_;  ///< As the last photo needed them.
 };
 

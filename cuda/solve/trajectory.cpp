@@ -33,7 +33,6 @@ void Trajectory::add(const FrameState& state, const FrameMeasurements& measured,
                                              .relative_rotation = rotation.relative_rotation,
                                              .link = link.relative_rotation,
                                              .world_from_link = link.world_from_camera,
-                                             .in_scene = rotation.tracked && !state.plan.skipped,
                                              .by_scene = pose.state == TrackingState::kRotation && rotation.tracked &&
                                                          link.known && state.world.linked_map() == 0 && pose.map == 0});
   if (pose.state != TrackingState::kLost && !on_target && pose.map == 0) entry.live = pose.world_from_camera;
@@ -71,7 +70,7 @@ void Trajectory::place_anchor(int index, Vec2 pixel, const std::optional<PatchSi
 
 void Trajectory::restart_scene() {
   for (Entry& entry : entries_) {
-    entry.in_scene = entry.by_scene = false;
+    entry.by_scene = false;
     entry.live.reset();
   }
   first_link_.reset();
@@ -79,7 +78,7 @@ void Trajectory::restart_scene() {
   if (world_target_ >= 0 || saved_ || first == entries_.end()) return;
   first->relative_rotation = first->link = {kSecondStart};
   first->world_from_link = Mat3::identity();
-  first->in_scene = first->by_scene = true;
+  first->by_scene = true;
 }
 
 std::vector<TrackStore::Frame> Trajectory::target_tracks(float focal_scale) const {
@@ -88,14 +87,6 @@ std::vector<TrackStore::Frame> Trajectory::target_tracks(float focal_scale) cons
     if (entry.sampled >= 0) frames[entry.sampled].live = entry.last_fix.at(focal_scale);
   }
   return frames;
-}
-
-std::vector<double> Trajectory::times_in_scene() const {
-  std::vector<double> times;
-  for (const Entry& entry : entries_) {
-    if (entry.in_scene) times.push_back(entry.time);
-  }
-  return times;
 }
 
 std::optional<Rigid> Trajectory::pose_without_map(const RotationMap& map, const Entry& entry) const {

@@ -60,7 +60,6 @@ class Trajectory {
     RelativeRotation relative_rotation;
     RelativeRotation link;  ///< Of the camera of the `WorldLink`.
     Mat3 world_from_link;
-    bool in_scene;              ///< It was tracked against the scene,
     bool by_scene;              ///< and that gave its rotation.
     std::optional<Rigid> live;  ///< As it was reported, unless that was by a target.
 
@@ -90,8 +89,6 @@ class Trajectory {
 
   /// As the target or rotation tracking tell it. With no keyframes, as it was tracked.
   std::optional<Rigid> pose_without_map(const RotationMap& map, const Entry& entry) const;
-  /// Of the frames whose rotation was tracked.
-  std::vector<double> times_in_scene() const;
 
  private:
   /// From its second start. Earlier rotations no longer relate to later ones.

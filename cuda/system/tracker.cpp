@@ -115,11 +115,6 @@ std::optional<Panorama> Tracker::stitch(Projection projection, int turn_width) {
   return stitch({projection, turn_width}, keep_in(panorama)) ? std::optional(std::move(panorama)) : std::nullopt;
 }
 
-std::vector<double> Tracker::times_in_panorama() {
-  pipeline_->wait();
-  return pipeline_->trajectory().times_in_scene();
-}
-
 bool Tracker::pause_mapping() { return pipeline_->pause_mapping(); }
 
 std::future<Solution> Tracker::solve_async() { return pipeline_->solve_async(); }
@@ -127,10 +122,6 @@ std::future<Solution> Tracker::solve_async() { return pipeline_->solve_async(); 
 std::future<Panorama> Tracker::stitch_async(const PanoramaOptions& options, WritePanorama write) {
   check_panorama("Tracker::stitch_async", options, false);
   return pipeline_->stitch_async(options, std::move(write));
-}
-
-std::future<Panorama> Tracker::stitch_async(Projection projection, int turn_width) {
-  return stitch_async({projection, turn_width}, nullptr);
 }
 
 void Tracker::forget_history() { pipeline_->forget_history(); }

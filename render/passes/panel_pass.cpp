@@ -26,6 +26,12 @@ void PanelPass::take_font(int revision) {
   font_ = Image::upload(context_, size, pixels, kColourFormat, false);
 }
 
+void PanelPass::take_picture(const std::shared_ptr<const PanelPicture>& picture) {
+  if (!picture || picture == taken_) return;
+  picture_ = Image::upload(context_, picture->size, picture->rgba.data(), kColourFormat, false);
+  taken_ = picture;
+}
+
 void PanelPass::record(const Commands& commands, const ImDrawData& data, Size window) {
   if (data.TotalVtxCount == 0) return;
   const vk::DeviceSize vertex_bytes = sizeof(ImDrawVert) * static_cast<std::size_t>(data.TotalVtxCount);
@@ -40,7 +46,6 @@ void PanelPass::record(const Commands& commands, const ImDrawData& data, Size wi
 
   set_area(commands, {0, 0, window});
   program_.bind(commands);
-  program_.bind_image(commands, 0, font_);
   program_.push(commands, layout::FlatConstants{{2 / data.DisplaySize.x, 2 / data.DisplaySize.y}, {-1, -1}, {}});
   commands.bindVertexBuffers(0, *geometry_.handle, {0});
   commands.bindIndexBuffer(*geometry_.handle, vertex_bytes,
@@ -57,6 +62,7 @@ void PanelPass::record(const Commands& commands, const ImDrawData& data, Size wi
       const Size clip{inside(draw.ClipRect.z, window.width) - corner.x,
                       inside(draw.ClipRect.w, window.height) - corner.y};
       if (clip.empty()) continue;
+      program_.bind_image(commands, 0, draw.GetTexID() != ImTextureID{} && taken_ ? picture_ : font_);
       commands.setScissor(0, vk::Rect2D(corner, to_extent(clip)));
       commands.drawIndexed(draw.ElemCount, 1, first_index + draw.IdxOffset,
                            first_vertex + static_cast<int>(draw.VtxOffset), 0);

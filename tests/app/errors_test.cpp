@@ -131,8 +131,8 @@ TEST_CASE("wrong usage has its own status") {
   check_refusal(sandbox.orrery("--panorama out.gif"), 2, "out.gif: the name of an image must end in");
   check_refusal(sandbox.orrery("--record out.nothing"), 2, "out.nothing: the name of a video must end in");
   check_refusal(sandbox.orrery("--track target --panorama out.jpg"), 2, "--panorama needs the rotation");
-  check_refusal(sandbox.orrery("--panorama-width 16386"), 2,
-                "--panorama-width: '16386' is not a number from 64 to 16384");
+  check_refusal(sandbox.orrery("--panorama-width 4000002"), 2,
+                "--panorama-width: '4000002' is not a number from 64 to 4000000");
   CHECK(sandbox.shell("orrery --version").out.starts_with("orrery 0."));
   CHECK(sandbox.shell("orrery run --help").out.find("--panorama-width") != std::string::npos);
 }

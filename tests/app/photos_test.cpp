@@ -80,7 +80,8 @@ TEST_CASE("photos are turned by their EXIF orientation, even if one is tagged th
     sandbox.ffmpeg(std::string("-i in/") + name + ".jpg -vf transpose=cclock -q:v 2 turned" + name + ".jpg");
   REQUIRE(sandbox.shell("for i in 1 2 3 4; do mv turned$i.jpg in/$i.jpg; done").status == 0);
   sandbox.exiftool("-n -Orientation=6 in/1.jpg in/2.jpg in/4.jpg");
-  CHECK(has(sandbox.succeed(run + "tagged.png").err,
+  CHECK_FALSE(has(sandbox.succeed(run + "tagged.png").err, "warning"));
+  CHECK(has(sandbox.succeed("in --log log.jsonl").err,
             "in/3.jpg: it is 360x640, and the other images are 640x360, so it is turned"));
   CHECK(mean_difference(sandbox.read_image("tagged.png"), sandbox.read_image("plain.png")) < 2);
 }
@@ -94,6 +95,7 @@ TEST_CASE("stray photos of any size are left out, by name") {
   sandbox.write("in/2a.jpg", mosaic(2, 640, 360));
   const std::string warnings = sandbox.succeed(run + "strays.png").err;
   CHECK(has(warnings, "in/0.jpg: it is 300x200, and the other images are 640x360"));
+  CHECK(has(warnings, "in/0.jpg: it is left out of the panorama"));
   CHECK(has(warnings, "in/2a.jpg: it is left out of the panorama"));
   CHECK_FALSE(has(warnings, "in/3.jpg"));
   CHECK(sandbox.read_log("log.jsonl").size() == 5);

@@ -124,6 +124,18 @@ def test_stitch_agrees_with_the_program(program):
     assert fed.rgba.shape[1] == pytest.approx(width, rel=0.05)
 
 
+def test_a_folder_is_stitched_as_the_program_does_it(program):
+    clip = Pan(frames=30).write(program.folder / "pan.mp4")
+    folder = program.folder / "photos"
+    folder.mkdir()
+    subprocess.run(["ffmpeg", "-v", "error", "-i", clip, "-vf", "framestep=7", "-vsync", "0", folder / "%d.png"], check=True)
+    panorama = orrery.stitch(folder, backend=BACKEND)
+    program.run(folder, "--panorama", "set.png")
+    height, width, _ = panorama.rgba.shape
+    assert width < panorama.turn_width
+    assert np.array_equal(panorama.rgba[..., :3], read_image(program.folder / "set.png", (width, height)))
+
+
 def test_bad_input_raises_and_the_tracker_goes_on(tmp_path, walk, pictures):
     (tmp_path / "text.mp4").write_text("no video")
     tracker = orrery.Tracker(backend=BACKEND)

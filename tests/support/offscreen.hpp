@@ -35,6 +35,8 @@ class Offscreen {
     }));
   }
 
+  void drop(const std::vector<std::string>& paths) { panels_.drop(paths); }
+
   void play_to_the_end() {
     run_until([&] { return loop_.queue().ended(); });
   }

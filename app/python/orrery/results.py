@@ -134,3 +134,5 @@ class Panorama:
     """Some of what was seen lies beyond the edge of the plane or the cylinder."""
     views_left_out: int
     """For their parallax."""
+    turn_width: int
+    """The pixels in a full turn."""

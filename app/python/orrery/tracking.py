@@ -3,6 +3,7 @@
 import math
 import operator
 import os
+import sys
 import threading
 from collections.abc import Sequence
 from typing import Any, Literal
@@ -102,8 +103,8 @@ def _track_file(path: Path, options: dict[str, Any], backend: Backend, max_frame
     return session
 
 
-def _stitch(session: _core.Session, projection: Projection, width: int) -> Panorama:
-    made = session.stitch(index_in(Projection, "projection", projection), width)
+def _stitch(session: _core.Session, projection: Projection, width: int | None) -> Panorama:
+    made = session.stitch(index_in(Projection, "projection", projection), 0 if width is None else width)
     if made is None:
         raise RuntimeError("there is no panorama: no view of the scene was tracked")
     return Panorama(*made)
@@ -143,7 +144,7 @@ def stitch(
     path: Path,
     *,
     projection: Projection = "sphere",
-    width: int = 4096,
+    width: int | None = None,
     camera: Camera | Path | None = None,
     fov: float | None = None,
     mask: Path | None = None,
@@ -151,11 +152,14 @@ def stitch(
     seed: int = 0,
     backend: Backend = "auto",
 ) -> Panorama:
-    """Stitches a video or a folder of photos, as `orrery PATH --panorama` does. `width` is that of a full turn."""
+    """Stitches a video or a folder of photos, as `orrery PATH --panorama` does.
+
+    `width` is that of a full turn. By default the panorama is as detailed as its source.
+    """
     index_in(Projection, "projection", projection)
-    return _stitch(
-        _track_file(path, _options(camera, fov, (), mask, "auto", seed), backend, max_frames), projection, width
-    )
+    most_photos = sys.maxsize if max_frames is None else operator.index(max_frames)
+    options = _options(camera, fov, (), mask, "auto", seed) | {"most_photos": most_photos}
+    return _stitch(_track_file(path, options, backend, max_frames), projection, width)
 
 
 class Tracker:
@@ -220,6 +224,6 @@ class Tracker:
         """Solves all frames so far anew. Tracking can go on afterwards."""
         return Solution.from_fields(self._started().solve(_world(floor, origin, scale)))
 
-    def stitch(self, *, projection: Projection = "sphere", width: int = 4096) -> Panorama:
+    def stitch(self, *, projection: Projection = "sphere", width: int | None = None) -> Panorama:
         """The panorama of the frames so far. `width` is that of a full turn."""
         return _stitch(self._started(), projection, width)

@@ -10,6 +10,8 @@
 
 namespace orrery {
 
+class PhotoStitcher;
+
 constexpr int kMaxPhotos = 1000;
 constexpr std::int64_t kMaxPhotoPixels = 210'000'000;  ///< Sensors of "200 megapixels" have a few more or fewer.
 
@@ -45,7 +47,7 @@ struct PhotoSetOptions {
   std::function<void(float)> on_progress;
   /// For the decoded pixels that a panorama is still to be drawn from. The rest wait in a nameless file in `/var/tmp`,
   /// or in `$TMPDIR`.
-  std::size_t memory_for_pixels = std::size_t{896} << 20;
+  std::size_t memory_for_pixels = std::size_t{768} << 20;
 };
 
 struct PlacedPhoto {
@@ -59,7 +61,7 @@ struct PlacedPhoto {
 
 /// Photos that make one panorama.
 struct PhotoGroup {
-  std::vector<PlacedPhoto> photos;  ///< In the set's order.
+  std::vector<PlacedPhoto> photos;               ///< In the set's order.
   Rigid plane_from_world{Mat3::identity(), {}};  ///< Over a plane: that is z = 0, and z points into it.
   bool closed = false;                           ///< They go all round.
   float turn_gap = 0;  ///< The radians by which a focal length that was given would miss the start of that turn.
@@ -70,7 +72,7 @@ struct PhotoGroup {
 /// It serves one thread at a time. A wrong argument throws std::invalid_argument, and changes nothing.
 class PhotoSet {
  public:
-  explicit PhotoSet(PhotoSetOptions options);
+  explicit PhotoSet(const PhotoSetOptions& options);
   PhotoSet(PhotoSet&& other) noexcept;
   PhotoSet& operator=(PhotoSet&& other) noexcept;
   ~PhotoSet();
@@ -87,8 +89,7 @@ class PhotoSet {
   void stitch(const PhotoGroup& group, const PanoramaOptions& options, const WritePanorama& write);
 
  private:
-  struct State;
-  std::unique_ptr<State> state_;
+  std::unique_ptr<PhotoStitcher> stitcher_;
 };
 
 }  // namespace orrery

@@ -73,15 +73,12 @@ class Tracker {
   bool stitch(const PanoramaOptions& options, const WritePanorama& write);
   /// The same, into memory. `turn_width` is the options' `width`.
   std::optional<Panorama> stitch(Projection projection, int turn_width);
-  /// The times of the frames whose rotation is known against the panorama.
-  std::vector<double> times_in_panorama();
 
   /// As `solve`, but on a copy and on another thread, so it may outlive the tracker. It first waits for any mapping.
   std::future<Solution> solve_async();
   /// The same for `stitch`, except that the tracker's destructor waits for it. The future is not valid if there is
   /// nothing to stitch. One at a time. The panorama has its pixels only if `write` is empty.
-  std::future<Panorama> stitch_async(const PanoramaOptions& options, WritePanorama write);
-  std::future<Panorama> stitch_async(Projection projection, int turn_width);
+  std::future<Panorama> stitch_async(const PanoramaOptions& options, WritePanorama write = nullptr);
   /// Whether those two would return at once. No mapping starts from now until one of them is called, so a live source
   /// can ask between frames until it is so.
   bool pause_mapping();

@@ -1,0 +1,23 @@
+// What a user is told of a solved set.
+#pragma once
+
+#include "photos/photo_files.hpp"
+
+namespace orrery::app {
+
+/// The groups of more than one photo.
+std::size_t count_panoramas(const std::vector<PhotoGroup>& groups);
+/// As in "3 photos (a.jpg, b.jpg, c.jpg)".
+std::string name_photos(const PhotoFiles& files, const PhotoGroup& group);
+
+/// For each file: why it is in none of the first `wanted` groups, or else null.
+std::vector<const char*> reasons_left_out(const PhotoFiles& files, const std::vector<PhotoGroup>& groups,
+                                          std::size_t wanted);
+/// Empty if its photos fit well.
+std::string doubt_of(const PhotoFiles& files, const PhotoGroup& group);
+/// Names the photos that are left out, and any further panoramas.
+void warn_of_groups(const PhotoFiles& files, const std::vector<PhotoGroup>& groups, std::size_t wanted);
+/// Of a full turn, at a focal length that was given.
+void warn_of_gap(float turn_gap);
+
+}  // namespace orrery::app
