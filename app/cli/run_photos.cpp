@@ -54,11 +54,13 @@ std::vector<std::string> photos_of(const RunOptions& options) {
 }
 
 /// A photo that is left out is lost.
-std::vector<FrameSolution> frames_of(const PhotoFiles& files, std::span<const PhotoGroup> groups, double frame_rate) {
+std::vector<FrameSolution> frames_of(const PhotoFiles& files, const std::vector<PhotoGroup>& groups, int wanted,
+                                     double frame_rate) {
   std::vector<FrameSolution> frames(files.paths().size());
+  const float usual_focal = usual_camera(groups[0]).fx;
   for (std::size_t i = 0; i < frames.size(); ++i)
-    frames[i] = {.time = static_cast<double>(i) / frame_rate, .focal_px = usual_camera(groups[0]).fx};
-  for (int map = 0; map < std::ssize(groups); ++map) {
+    frames[i] = {.time = static_cast<double>(i) / frame_rate, .focal_px = usual_focal};
+  for (int map = 0; map < wanted; ++map) {
     for (const PlacedPhoto& placed : groups[map].photos) {
       FrameSolution& frame = frames[placed.photo];
       frame = {frame.time,
@@ -77,7 +79,7 @@ std::vector<FrameSolution> frames_of(const PhotoFiles& files, std::span<const Ph
 void write_poses(const RunOptions& options, const std::string& backend, const PhotoFiles& files,
                  const std::vector<PhotoGroup>& groups, std::size_t wanted) {
   const std::vector<FrameSolution> frames =
-      frames_of(files, std::span(groups).first(wanted), options.mode.rate.value_or(SourceInfo().frame_rate));
+      frames_of(files, groups, static_cast<int>(wanted), options.mode.rate.value_or(SourceInfo().frame_rate));
   const std::vector<const char*> reasons = reasons_left_out(files, groups, wanted);
   std::string log;
   std::vector<TimedPose> poses;
@@ -88,10 +90,10 @@ void write_poses(const RunOptions& options, const std::string& backend, const Ph
   const OutputPaths& paths = options.outputs;
   if (!paths.log.empty()) write_file(paths.log, log);
   if (!paths.final_log.empty()) write_file(paths.final_log, log);
-  if (!paths.trajectory.empty()) write_file(paths.trajectory, format_tum(poses));
+  if (!paths.trajectory.empty())
+    write_result(paths.trajectory, format_tum(poses), poses.empty(), "no frame has a pose");
   if (!paths.camera.empty()) {
-    write_result(paths.camera, format_calibration(to_camera(usual_camera(groups[0]))),
-                 !files.has_given_camera() && (poses.size() < 2 || files.is_flat()),
+    write_result(paths.camera, format_calibration(to_camera(usual_camera(groups[0]))), !groups[0].focal_known,
                  "the footage did not tell the focal length");
   }
 }
@@ -125,8 +127,11 @@ bool run_on_photos(const RunOptions& options) {
   const std::size_t wanted = groups_wanted(groups, wish);
   warn_of_groups(files, groups, wanted);
   if (groups[0].closed) say(kClosesTurn);
-  say(fmt::format("{} of {} photos are placed, with a focal length of {:.0f} px", groups[0].photos.size(),
-                  files.paths().size(), usual_camera(groups[0]).fx));
+  if (wanted > 0) {
+    say(fmt::format("{} of {} photos are placed, with a focal length of {:.0f} px{}", groups[0].photos.size(),
+                    files.paths().size(), usual_camera(groups[0]).fx,
+                    groups[0].focal_known ? "" : ", which they tell only roughly, if at all"));
+  }
   run_both([&] { write_poses(options, backend.name(), files, groups, wanted); },
            [&] {
              if (!options.outputs.panorama.empty()) export_panoramas(options.outputs.panorama, wish, files, groups);

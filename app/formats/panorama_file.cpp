@@ -120,7 +120,8 @@ void write_panorama(const std::filesystem::path& path, const Panorama& panorama,
   StripImage rows(panorama, strips, type == PanoramaType::kJpeg ? 3 : 4, on_progress);
   try {
     VImage image = rows.image();
-    tag_panorama(image, panorama, provenance);
+    // libvips writes no EXIF to a TIFF, and to a PNG twice, which ExifTool then refuses to edit.
+    tag_panorama(image, panorama, provenance, type == PanoramaType::kJpeg);
     vips_error_clear();
     save(image, type, file.draft());
   } catch (const vips::VError&) {

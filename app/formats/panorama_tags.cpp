@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <regex>
-#include <set>
 
 #include "media/photo.hpp"
 
@@ -36,7 +35,7 @@ std::string coordinate(std::optional<double> degrees, char positive, char negati
   return fmt::format("{:.0f},{:.6f}{}", whole, 60 * (std::abs(*degrees) - whole), *degrees < 0 ? negative : positive);
 }
 
-/// They repeat the EXIF tags, which a TIFF does not get.
+/// They repeat the EXIF tags, which only a JPEG gets.
 std::string photo_attributes(const ExifTags& tags) {
   std::string date;
   if (std::smatch parts; std::regex_match(tags.date, parts, std::regex(R"((\d{4}):(\d\d):(\d\d) (\d\d:\d\d:\d\d))")))
@@ -60,43 +59,17 @@ void set_blob(VImage& image, const char* name, std::string_view bytes) {
   if (!bytes.empty()) vips_image_set_blob_copy(image.get_image(), name, bytes.data(), bytes.size());
 }
 
-/// libvips writes those tags of the block that the image also has as fields. The rest tell of one photo only: its size,
-/// its exposure, its focal length and its thumbnail.
-void copy_exif(const VImage& photo, VImage& image) {
-  static const std::set<std::string_view> kKept{"exif-ifd0-Make",
-                                                "exif-ifd0-Model",
-                                                "exif-ifd0-Artist",
-                                                "exif-ifd0-Copyright",
-                                                "exif-ifd2-LensMake",
-                                                "exif-ifd2-LensModel",
-                                                "exif-ifd2-DateTimeOriginal",
-                                                "exif-ifd2-DateTimeDigitized",
-                                                "exif-ifd2-ColorSpace",
-                                                "exif-ifd2-OffsetTimeOriginal",
-                                                "exif-ifd2-ExifVersion",
-                                                "exif-ifd2-FlashpixVersion",
-                                                "exif-ifd2-ComponentsConfiguration",
-                                                "exif-ifd0-YCbCrPositioning",
-                                                "exif-ifd4-InteroperabilityIndex"};
-  set_blob(image, VIPS_META_EXIF_NAME, blob_of(photo, VIPS_META_EXIF_NAME));
-  const std::unique_ptr<char*, void (*)(gchar**)> fields(vips_image_get_fields(photo.get_image()), g_strfreev);
-  for (char** field = fields.get(); *field != nullptr; ++field) {
-    const std::string_view name = *field;
-    const bool of_place = name.starts_with("exif-ifd3-") && name.find("ImgDirection") == std::string_view::npos;
-    if (of_place || kKept.contains(name)) image.set(*field, photo.get_string(*field));
-  }
-}
-
 }  // namespace
 
-void tag_panorama(VImage& image, const Panorama& panorama, const Provenance& provenance) {
+void tag_panorama(VImage& image, const Panorama& panorama, const Provenance& provenance, bool with_exif) {
   std::string attributes =
       kPanoramaMark + (panorama.projection == Projection::kSphere ? gpano_attributes(panorama) : "");
   if (!provenance.photo.empty()) {
     const std::string file = read_photo_file(provenance.photo);
     const std::span bytes = std::as_bytes(std::span(file));
     attributes += photo_attributes(read_photo_header(provenance.photo, bytes).tags);
-    copy_exif(open_image(provenance.photo, bytes, VIPS_FAIL_ON_ERROR), image);
+    const VImage photo = open_image(provenance.photo, bytes, VIPS_FAIL_ON_ERROR);
+    if (with_exif) set_blob(image, VIPS_META_EXIF_NAME, exif_for_panorama(blob_of(photo, VIPS_META_EXIF_NAME)));
   }
   set_blob(image, VIPS_META_XMP_NAME, own_xmp(attributes));
   set_blob(image, VIPS_META_ICC_NAME, provenance.profile);

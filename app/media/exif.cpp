@@ -5,11 +5,25 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <cstdlib>
 #include <memory>
 #include <string>
+#include <vector>
 
 namespace orrery::app {
 namespace {
+
+using OwnedExif = std::unique_ptr<ExifData, void (*)(ExifData*)>;
+
+OwnedExif parse_exif(std::string_view block) {
+  std::string bytes(block);
+  if (!bytes.starts_with("Exif")) bytes.insert(0, "Exif\0\0", 6);  // Only a JPEG is sure to have it.
+  OwnedExif data(exif_data_new_from_data(reinterpret_cast<const unsigned char*>(bytes.data()),
+                                         static_cast<unsigned>(bytes.size())),
+                 exif_data_unref);
+  if (!data) throw std::bad_alloc();
+  return data;
+}
 
 /// Zero unless it is there and positive.
 double read_tag(ExifData& data, ExifIfd directory, int tag, std::size_t index = 0) {
@@ -70,13 +84,7 @@ double equivalent_focal_px(double millimetres, int width, int height) {
 }
 
 ExifTags read_exif(std::string_view block, int width, int height) {
-  std::string bytes(block);
-  if (!bytes.starts_with("Exif")) bytes.insert(0, "Exif\0\0", 6);  // Only a JPEG is sure to have it.
-  const std::unique_ptr<ExifData, void (*)(ExifData*)> data(
-      exif_data_new_from_data(reinterpret_cast<const unsigned char*>(bytes.data()),
-                              static_cast<unsigned>(bytes.size())),
-      exif_data_unref);
-  if (!data) throw std::bad_alloc();
+  const OwnedExif data = parse_exif(block);
   std::optional<double> altitude;
   if (const double metres = read_tag(*data, EXIF_IFD_GPS, EXIF_TAG_GPS_ALTITUDE); metres > 0)
     altitude = read_tag(*data, EXIF_IFD_GPS, EXIF_TAG_GPS_ALTITUDE_REF) == 1 ? -metres : metres;
@@ -91,6 +99,41 @@ ExifTags read_exif(std::string_view block, int width, int height) {
           read_coordinate(*data, EXIF_TAG_GPS_LATITUDE),
           read_coordinate(*data, EXIF_TAG_GPS_LONGITUDE),
           altitude};
+}
+
+std::string exif_for_panorama(std::string_view block) {
+  constexpr std::array kKept{EXIF_TAG_MAKE,
+                             EXIF_TAG_MODEL,
+                             EXIF_TAG_LENS_MAKE,
+                             EXIF_TAG_LENS_MODEL,
+                             EXIF_TAG_ARTIST,
+                             EXIF_TAG_COPYRIGHT,
+                             EXIF_TAG_DATE_TIME_ORIGINAL,
+                             EXIF_TAG_DATE_TIME_DIGITIZED,
+                             EXIF_TAG_OFFSET_TIME_ORIGINAL,
+                             EXIF_TAG_COLOR_SPACE};
+  if (block.empty()) return {};
+  const OwnedExif photo = parse_exif(block);
+  const OwnedExif own(exif_data_new(), exif_data_unref);
+  if (!own) throw std::bad_alloc();
+  exif_data_set_byte_order(own.get(), exif_data_get_byte_order(photo.get()));
+  for (const ExifIfd directory : {EXIF_IFD_0, EXIF_IFD_EXIF, EXIF_IFD_GPS}) {
+    ExifContent* from = photo->ifd[directory];
+    for (ExifEntry* entry : std::vector(from->entries, from->entries + from->count)) {
+      const int tag = entry->tag;
+      const bool of_direction = tag == EXIF_TAG_GPS_IMG_DIRECTION || tag == EXIF_TAG_GPS_IMG_DIRECTION_REF;
+      if (directory == EXIF_IFD_GPS ? of_direction : std::ranges::count(kKept, entry->tag) == 0) continue;
+      exif_entry_ref(entry);
+      exif_content_remove_entry(from, entry);
+      exif_content_add_entry(own->ifd[directory], entry);
+      exif_entry_unref(entry);
+    }
+  }
+  unsigned char* bytes = nullptr;
+  unsigned size = 0;
+  exif_data_save_data(own.get(), &bytes, &size);
+  const std::unique_ptr<unsigned char, void (*)(void*)> saved(bytes, std::free);
+  return {bytes, bytes + size};
 }
 
 Uprighting from_orientation(int orientation) {

@@ -21,6 +21,10 @@ double equivalent_focal_px(double millimetres, int width, int height);
 /// From the EXIF block of a photo of this size.
 ExifTags read_exif(std::string_view block, int width, int height);
 
+/// The tags of a block that hold for all photos of a set: the date, the place, the camera and the author. The rest tell
+/// of one photo's size, direction, exposure and focal length. Empty if the block is.
+std::string exif_for_panorama(std::string_view block);
+
 /// By the numbers that EXIF and TIFF share. Any other is taken for upright.
 Uprighting from_orientation(int orientation);
 

@@ -41,8 +41,7 @@ std::string PanoramaExport::finish(const std::function<bool()>& stitch) const {
         path_, "there is no panorama to write: no view of the scene was tracked since the start or the last reset");
   const Panorama& panorama = *written_;
   if (panorama.cut)
-    warn(path_ +
-         ": this projection ends 70 degrees from its centre; a sphere would show all that a turning camera saw");
+    warn(path_ + ": this projection ends 70 degrees from its centre; a sphere would show all that was seen");
   if (panorama.reduced < 1) {
     warn(fmt::format("{}: it has {:.0f}% of the source's detail, since a side can have at most {} pixels{}", path_,
                      std::floor(100 * panorama.reduced), options_.max_side,
@@ -64,26 +63,35 @@ std::string export_panorama(const std::string& path, const PanoramaWish& wish, P
   });
 }
 
+Mosaic::Stitch whole_mosaic(Mosaic& mosaic, Tracker& tracker) {
+  return mosaic.revision() == 0 ? mosaic.stitch() : mosaic.stitch([&] { return tracker.read_frame(); });
+}
+
 std::string export_mosaic(const std::string& path, const PanoramaWish& wish, const Mosaic::Stitch& stitch) {
   const PanoramaExport file(path, wish);
   return file.finish([&] {
-    const std::optional<int> left_out = stitch(file.options(), file.writer());
-    if (left_out > 0) {
+    const std::optional<Mosaic::Stitched> done = stitch(file.options(), file.writer());
+    if (!done) return false;
+    if (done->left_out > 0) {
       warn(fmt::format(
           "{}: {} views could not be joined to the rest, and are left out. A mosaic needs a flat scene with "
           "detail, and a camera that moves slowly over it.",
-          path, *left_out));
+          path, done->left_out));
     }
-    return left_out.has_value();
+    if (const std::string doubt = doubt_of(done->keyframes, CameraMotion::kFlat); !doubt.empty())
+      warn(path + ": " + doubt);
+    return true;
   });
 }
 
 std::size_t groups_wanted(const std::vector<PhotoGroup>& groups, const PanoramaWish& wish) {
-  return wish.all ? std::max<std::size_t>(count_panoramas(groups), 1) : 1;
+  if (count_panoramas(groups) == 0) return groups.size() == 1 ? 1 : 0;
+  return wish.all ? count_panoramas(groups) : 1;
 }
 
 void export_panoramas(const std::string& path, const PanoramaWish& wish, PhotoFiles& files,
                       const std::vector<PhotoGroup>& groups) {
+  require_panorama(path, groups);
   std::vector<std::string> paths{path};
   for (const fs::path first = path; paths.size() < groups_wanted(groups, wish);) {
     paths.push_back(first.parent_path() /

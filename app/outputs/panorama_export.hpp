@@ -3,6 +3,7 @@
 
 #include "cli/command_line.hpp"
 #include "orrery/mosaic.hpp"
+#include "orrery/tracker.hpp"
 #include "photos/photo_report.hpp"
 
 namespace orrery::app {
@@ -40,6 +41,8 @@ class PanoramaExport {
 std::string export_panorama(const std::string& path, const PanoramaWish& wish, PhotoFiles& files,
                             const PhotoGroup& group);
 
+/// Up to the tracker's last frame.
+Mosaic::Stitch whole_mosaic(Mosaic& mosaic, Tracker& tracker);
 std::string export_mosaic(const std::string& path, const PanoramaWish& wish, const Mosaic::Stitch& stitch);
 
 /// How many of the groups get a panorama and poses.

@@ -28,7 +28,7 @@ class PanoramaSink final : public Sink {
     const PanoramaExport file(path(), run.panorama);
     std::string line;
     const double ms = milliseconds_of([&] {
-      line = run.mosaic != nullptr ? export_mosaic(path(), run.panorama, run.mosaic->stitch())
+      line = run.mosaic != nullptr ? export_mosaic(path(), run.panorama, whole_mosaic(*run.mosaic, run.tracker))
                                    : file.finish([&] { return run.tracker.stitch(file.options(), file.writer()); });
     });
     say(fmt::format("{}, stitched in {:.2f} s", line, ms / 1000));

@@ -13,9 +13,10 @@ namespace orrery::app {
 namespace {
 
 /// Of several failures, it throws the first file's.
-std::vector<PhotoHeader> read_headers(const std::vector<std::string>& paths) {
+std::vector<PhotoHeader> read_headers(const std::vector<std::string>& paths, const std::set<int>& unread) {
   std::vector<PhotoHeader> headers(paths.size());
   const auto read = [&](int i) {
+    if (unread.contains(i)) return;
     const std::string file = read_photo_file(paths[i]);
     headers[i] = read_photo_header(paths[i], std::as_bytes(std::span(file)));
     const PhotoHeader& own = headers[i];
@@ -39,15 +40,15 @@ const char* refusal_of(const PhotoHeader& header) {
 }  // namespace
 
 PhotoFiles::PhotoFiles(std::vector<std::string> paths, const TrackingChoice& choice, BackendKind backend,
-                       StepProgress progress)
+                       StepProgress progress, const std::set<int>& unread)
     : paths_(std::move(paths)), inputs_{calibration_file(choice.camera), choice.mask}, progress_(std::move(progress)) {
   if (paths_.size() > kMaxPhotos)
     throw FileError(paths_[kMaxPhotos], fmt::format("a set can have at most {} photos", kMaxPhotos));
-  headers_ = read_headers(paths_);
+  headers_ = read_headers(paths_, unread);
   std::vector<PhotoHeader> own;
   for (int i = 0; i < std::ssize(paths_); ++i) {
     if (!headers_[i].is_own_panorama) inputs_.push_back(paths_[i]);
-    if (refusals_.emplace_back(refusal_of(headers_[i])) != nullptr) continue;
+    if (refusals_.emplace_back(unread.contains(i) ? "it was not chosen" : refusal_of(headers_[i])) != nullptr) continue;
     files_.push_back(i);
     own.push_back(headers_[i]);
     in_srgb_ = in_srgb_ || own.back().profile != own.front().profile;

@@ -1,6 +1,8 @@
 // Image files as a PhotoSet.
 #pragma once
 
+#include <set>
+
 #include "formats/panorama_file.hpp"
 #include "media/photo.hpp"
 #include "session/tracking_plan.hpp"
@@ -20,15 +22,18 @@ Calibration usual_camera(const PhotoGroup& group);
 
 class PhotoFiles {
  public:
-  /// Reads only their headers. Throws a FileError for one that is no image or is too large.
-  PhotoFiles(std::vector<std::string> paths, const TrackingChoice& choice, BackendKind backend, StepProgress progress);
+  /// Reads only their headers. Throws a FileError for one that is no image or is too large. Those that are
+  /// `unread` are not opened at all.
+  PhotoFiles(std::vector<std::string> paths, const TrackingChoice& choice, BackendKind backend, StepProgress progress,
+             const std::set<int>& unread = {});
 
   const std::vector<std::string>& paths() const { return paths_; }
   /// Why the set has not that file, or else null.
   const char* refusal(int file) const { return refusals_[file]; }
   /// What no output may overwrite.
   const std::vector<std::string>& inputs() const { return inputs_; }
-  bool is_flat() const { return options_.motion == CameraMotion::kFlat; }
+  CameraMotion motion() const { return options_.motion; }
+  bool is_flat() const { return motion() == CameraMotion::kFlat; }
   bool has_given_camera() const { return options_.camera.has_value(); }
 
   /// As the set's, but each `photo` is the number of its file. There is at least one group.

@@ -5,6 +5,8 @@
 
 #include <algorithm>
 
+#include "math/samples.hpp"
+
 namespace orrery::app {
 
 std::size_t count_panoramas(const std::vector<PhotoGroup>& groups) {
@@ -32,15 +34,40 @@ std::vector<const char*> reasons_left_out(const PhotoFiles& files, const std::ve
   return reasons;
 }
 
-std::string doubt_of(const PhotoFiles& files, const PhotoGroup& group) {
+void require_panorama(const std::string& name, const std::vector<PhotoGroup>& groups) {
+  if (groups.size() > 1 && count_panoramas(groups) == 0)
+    throw FileError(
+        name,
+        "there is no panorama, since no two of the photos could be matched. They must overlap, and share some detail");
+}
+
+std::string doubt_of(const PhotoGroup& group, CameraMotion motion, bool given_camera) {
   constexpr float kPlainMisfit = 0.003F;
-  if (group.misfit < kPlainMisfit) return "";
-  const Calibration camera = usual_camera(group);
-  return fmt::format("{} fit only to about {:.0f} pixels, so seams may show. {}", name_photos(files, group),
-                     group.misfit * norm(to_vec2(camera.width, camera.height)),
-                     files.is_flat()
-                         ? "A mosaic needs a flat scene."
-                         : "The camera must turn on the spot; --track flat is for one that moves over a plane.");
+  constexpr float kSlanted = 25;  // Degrees.
+  constexpr float kGrazing = 50;
+  const bool flat = motion == CameraMotion::kFlat;
+  if (group.misfit > kPlainMisfit) {
+    const Calibration camera = usual_camera(group);
+    return fmt::format("the views fit only to about {:.0f} pixels, so seams may show. {}{}",
+                       group.misfit * norm(to_vec2(camera.width, camera.height)),
+                       given_camera ? "The given focal length may be wrong. " : "",
+                       flat ? "A mosaic needs a flat scene."
+                            : "The camera must turn on the spot; --track flat is for one that moves over a plane.");
+  }
+  std::vector<float> slants;
+  for (const PlacedPhoto& placed : group.photos)
+    slants.push_back(std::acos(clamp((group.plane_from_world * placed.world_from_camera).rotation.z.z, -1.0F, 1.0F)) *
+                     180 / kPi);
+  const float slant = flat ? median(slants) : 0;
+  if (slant > kGrazing)
+    return fmt::format(
+        "the plane is seen at a slant of {:.0f} degrees, so its far parts are smeared or cut off. A mosaic needs views "
+        "from above.",
+        slant);
+  return slant > kSlanted && !group.focal_known
+             ? "the plane is seen at a slant, and the views do not tell the focal length, so the mosaic may be "
+               "stretched. --camera or --fov gives the true one."
+             : "";
 }
 
 void warn_of_groups(const PhotoFiles& files, const std::vector<PhotoGroup>& groups, std::size_t wanted) {
@@ -55,7 +82,8 @@ void warn_of_groups(const PhotoFiles& files, const std::vector<PhotoGroup>& grou
   }
   for (const PhotoGroup& group : std::span(groups).first(wanted)) {
     warn_of_gap(group.turn_gap);
-    if (const std::string doubt = doubt_of(files, group); !doubt.empty()) warn(doubt);
+    if (const std::string doubt = doubt_of(group, files.motion(), files.has_given_camera()); !doubt.empty())
+      warn(name_photos(files, group) + ": " + doubt);
   }
 }
 

@@ -7,14 +7,16 @@ namespace orrery::app {
 
 /// The groups of more than one photo.
 std::size_t count_panoramas(const std::vector<PhotoGroup>& groups);
+/// Throws a FileError with that name if there are several photos, and no two of them match.
+void require_panorama(const std::string& name, const std::vector<PhotoGroup>& groups);
 /// As in "3 photos (a.jpg, b.jpg, c.jpg)".
 std::string name_photos(const PhotoFiles& files, const PhotoGroup& group);
 
 /// For each file: why it is in none of the first `wanted` groups, or else null.
 std::vector<const char*> reasons_left_out(const PhotoFiles& files, const std::vector<PhotoGroup>& groups,
                                           std::size_t wanted);
-/// Empty if its photos fit well.
-std::string doubt_of(const PhotoFiles& files, const PhotoGroup& group);
+/// Empty if its views fit well, and tell the shape of what they show.
+std::string doubt_of(const PhotoGroup& group, CameraMotion motion, bool given_camera = false);
 /// Names the photos that are left out, and any further panoramas.
 void warn_of_groups(const PhotoFiles& files, const std::vector<PhotoGroup>& groups, std::size_t wanted);
 /// Of a full turn, at a focal length that was given.

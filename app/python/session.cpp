@@ -189,6 +189,7 @@ class Session {
   Panorama stitch_photos(const PanoramaOptions& options) {
     app::PhotoFiles& files = photos_.value();
     const std::vector<PhotoGroup> groups = files.solve();
+    app::require_panorama(files.paths().front(), groups);
     app::warn_of_groups(files, groups, 1);
     Panorama panorama;
     files.stitch(groups[0], options, keep_in(panorama));

@@ -16,7 +16,7 @@ void show_progress_line(const PhotoDraft& draft) {
   paragraph(fmt::format("{} of {} photos{}; about {}x{} pixels", group.photos.size(), result->reasons.size(),
                         group.closed ? ", a full turn" : "", result->preview.full_size.width,
                         result->preview.full_size.height));
-  if (!result->doubt.empty()) paragraph(result->doubt, kDoubtColour);
+  if (!result->doubt.empty()) paragraph("Warning: " + result->doubt, kDoubtColour);
 }
 
 void show_photo_choices(PhotoDraft& draft) {

@@ -1,5 +1,7 @@
 #include "ui/photo_draft.hpp"
 
+#include <algorithm>
+
 #include "exec/job.hpp"
 
 namespace orrery::app {
@@ -13,25 +15,29 @@ PhotoDraft::~PhotoDraft() {
 
 PhotoDraft::Result PhotoDraft::work_out(const Choices& wanted) const {
   Work& work = *work_;
-  if (!work.files || work.files->paths() != wanted.paths || work.files->is_flat() != wanted.flat) {
+  if (!work.files || work.groups.empty() || work.files->paths() != wanted.paths ||
+      work.files->is_flat() != wanted.flat || !std::ranges::includes(wanted.left_out, work.unread)) {
     TrackingChoice tracking = tracking_;
     tracking.track = wanted.flat ? TrackMode::kFlat : TrackMode::kRotation;
     work.groups.clear();
-    work.files.emplace(wanted.paths, tracking, backend_, [&work](const char* step, float share) {
+    work.unread = wanted.left_out;
+    const auto progress = [&work](const char* step, float share) {
       if (work.stale) throw std::runtime_error("it was stopped");
       work.step = step;
       work.share = share;
-    });
+    };
+    work.files.emplace(wanted.paths, tracking, backend_, progress, work.unread);
   }
   PhotoFiles& files = *work.files;
   if (work.groups.empty() || work.solved.left_out != wanted.left_out) {
     work.groups = files.solve({wanted.left_out.begin(), wanted.left_out.end()});
     work.solved = wanted;
   }
+  require_panorama("The photos", work.groups);
   Result result{wanted, work.groups, {}, count_panoramas(work.groups)};
   std::swap(result.groups[0], result.groups[wanted.panorama < result.panoramas ? wanted.panorama : 0]);
   result.reasons = reasons_left_out(files, result.groups, 1);
-  result.doubt = doubt_of(files, result.groups[0]);
+  result.doubt = doubt_of(result.groups[0], files.motion(), files.has_given_camera());
   result.preview =
       make_preview(wanted.projection, wanted.crop, [&](const PanoramaOptions& options, const WritePanorama& write) {
         files.stitch(result.groups[0], options, write);

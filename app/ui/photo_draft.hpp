@@ -56,6 +56,7 @@ class PhotoDraft {
   /// One job at a time uses it.
   struct Work {
     std::optional<PhotoFiles> files;
+    std::set<int> unread;  ///< By those files: what was left out when they were opened, as a damaged one must be.
     Choices solved;
     std::vector<PhotoGroup> groups;
     std::atomic<const char*> step = "";

@@ -36,7 +36,7 @@ bool MosaicPreview::poll(const std::shared_ptr<Mosaic>& mosaic) {
     int left_out = 0;
     const Preview preview =
         make_preview(Projection::kPlane, false, [&](const PanoramaOptions& options, const WritePanorama& write) {
-          left_out = stitch(options, write).value_or(0);
+          if (const std::optional<Mosaic::Stitched> done = stitch(options, write)) left_out = done->left_out;
         });
     return std::pair(preview, left_out);
   });

@@ -75,12 +75,13 @@ void Saver::start_panorama() {
                               backend = loop_.tracker().backend()](const std::string& path) {
       PhotoFiles files(images, choice, backend, [progress](const char* /*step*/, float share) { *progress = share; });
       const std::vector<PhotoGroup> groups = files.solve();
+      require_panorama(path, groups);
       warn_of_groups(files, groups, 1);
       return export_panorama(path, wish, files, groups[0]);
     });
     jobs_.back().progress = progress;
   } else if (loop_.mosaic()) {
-    save(panorama_example(), [wish, stitch = loop_.mosaic()->stitch()](const std::string& path) {
+    save(panorama_example(), [wish, stitch = whole_mosaic(*loop_.mosaic(), loop_.tracker())](const std::string& path) {
       return export_mosaic(path, wish, stitch);
     });
   } else {

@@ -186,14 +186,31 @@ struct MergeMatchingTiles {
   }
 };
 
-/// Divides by the weights, and leaves the sums at zero. With a `white` above one, the light is compressed by the curve
-/// of Reinhard et al. (2002), on its brightest colour, so that hues stay.
+/// Takes the light from zero to `white` to that from zero to one: as log(1 + a x) / a, which leaves the shadows as they
+/// are. It goes by the brightest colour, so that hues stay.
+struct ToneCurve {
+  float white, a;
+
+  static ToneCurve up_to(float white) {
+    float a = white > 1 ? 20 : 0;
+    for (int i = 0; i < 200; ++i) a = std::log1p(a * white);
+    return {white, a};
+  }
+
+  ORRERY_HD Vec3 operator()(Vec3 light) const {
+    const Vec3 own{lesser(light.x, white), lesser(light.y, white), lesser(light.z, white)};
+    const float most = a * brightest(own);
+    return most > 1e-3F ? (std::log(1 + most) / most) * own : own;
+  }
+};
+
+/// Divides by the weights, and leaves the sums at zero.
 struct ResolveSums {
   static constexpr int kThreads = 256;
 
   Image<LightSums> sums;
   Image<ClipSums> clips;
-  float white;
+  ToneCurve curve;
   const LightTables* tables;
   ColourImage result;
 
@@ -202,10 +219,7 @@ struct ResolveSums {
     for_each_pixel(team, sums.width, sums.height, [&](int x, int y) {
       result(x, y) = 0;
       if (!(sums(x, y)[3] > 0)) return;
-      const Vec3 mean = mean_light(sums(x, y));
-      const Vec3 light{lesser(mean.x, white), lesser(mean.y, white), lesser(mean.z, white)};
-      const float most = brightest(light);
-      result(x, y) = tables->colour(white > 1 ? ((1 + most / square(white)) / (1 + most)) * light : light);
+      result(x, y) = tables->colour(curve(mean_light(sums(x, y))));
       sums(x, y) = {};
       clips(x, y) = {};
     });

@@ -69,7 +69,7 @@ PixelRange largest_full_range(const PanoramaPlan& plan, const std::vector<Placed
       rising.push_back(column);
     }
   }
-  if (area(best) == 0) throw std::runtime_error("at this width, no rectangle of it is full");
+  if (area(best) == 0) throw std::runtime_error("no rectangle of it is full");
   return best;
 }
 

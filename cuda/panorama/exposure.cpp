@@ -188,7 +188,8 @@ void even_out(ViewSet& set, std::span<const std::optional<float>> log_exposures)
   const float highlight = greater(highlight_of(set), 1.0F);
   const float gain = clamp(highlight / 2, 1 / highlight, 1.0F);
   for (int i = 0; i < set.count; ++i) set.views[i].log_gain = set.views[i].log_gain + std::log(gain) * Vec3{1, 1, 1};
-  set.white = greater(gain * highlight, 1.0F);
+  // Pixels reach higher than texels do, which matters more the less room the curve leaves.
+  set.white = std::pow(greater(gain * highlight, 1.0F), 1.2F);
 }
 
 }  // namespace orrery

@@ -56,8 +56,8 @@ std::vector<Highlight> gather(const std::vector<Layer>& layers, const PixelRange
 }
 
 /// Poisson's equation with a weak pull to what is likely, by projected over-relaxation. An object's edge tells nothing
-/// of the sky beside it, so dark cells are no boundary. The slopes follow those of `guide`, a colour that is less
-/// clipped, or none.
+/// of the sky beside it, so dark cells are no boundary, and rough ones only follow. The slopes follow those of `guide`,
+/// a colour that is less clipped, or none.
 void spread(std::vector<Highlight>& cells, const std::vector<Highlight>& guide, const SeamGrid& grid, float white) {
   constexpr float kPull = 1.0F / (40 * 40);  // It takes over in so many cells.
   constexpr float kGuidance = 0.6F;          // A sky pales as it brightens.
@@ -79,6 +79,7 @@ void spread(std::vector<Highlight>& cells, const std::vector<Highlight>& guide, 
       const int y = i / width + down;
       const int other = y * width + x;
       if (x >= width || y < 0 || y >= grid.range.height || cells[other].kind == Highlight::kDark) continue;
+      if (cells[i].smooth && !cells[other].smooth) continue;
       own.neighbours.at(own.count++) = other;
       if (!guide.empty() && guide[i].smooth && guide[other].smooth)
         own.source += kGuidance * (guide[i].level - guide[other].level);

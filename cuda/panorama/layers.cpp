@@ -12,12 +12,15 @@ namespace {
 constexpr float kOutvotedCost = 2;
 constexpr float kCornerCost = 0.15F;
 constexpr float kClippedCost = 0.4F;
-constexpr float kDarkCost = 0.15F;   // For each factor of e below a quarter of the levels, where noise shows.
+constexpr float kDarkCost = 0.25F;   // For each factor of e below level 100, where noise shows.
 constexpr float kCoarseCost = 0.4F;  // For each factor of e by which another view has finer pixels.
 constexpr float kBlurCost = 0.12F;   // For each unit of sharpness.
 /// The bands and the feathering need some of a view beyond its seams.
 constexpr float kEdgeCost = 3;
 constexpr float kEdgeTexels = 3;
+/// A sky stays below both, even with noise of 4 levels.
+constexpr float kSmoothSlope = 0.15F;
+constexpr float kSmoothDetail = 3.5F;
 /// Colours up to the first apart agree, and from the second on they show different things.
 constexpr float kAlike = 0.04F;
 constexpr float kUnlike = 0.16F;
@@ -33,8 +36,10 @@ Exposure exposure_of(float log_light) {
 Layer lay_out(const ViewSet& set, const SeamGrid& grid, int index, float cost) {
   const View& view = set.views[index];
   const Mat3 panorama_from_camera = grid.panorama_from_scene * view.scene_from_camera;
-  const PixelRange own = PixelRange::covering(
+  PixelRange own = PixelRange::covering(
       Projection::kSphere, footprint(Projection::kSphere, view.camera, panorama_from_camera), grid.turn_width, 1);
+  if (grid.range.width < grid.turn_width) own = own & grid.range;
+  if (own.empty()) return {{}, grid.turn_width, {}};
   Layer layer{
       {wrap_column(own.left - grid.range.left, grid.turn_width), own.top - grid.range.top, own.width, own.height},
       grid.turn_width,
@@ -52,15 +57,16 @@ Layer lay_out(const ViewSet& set, const SeamGrid& grid, int index, float cost) {
       const Vec3 light = texel.log_light;
       const Vec3 log_gain = set.log_gain(index, *place);
       const Vec2 inside = view.thumbnail().distance_inside(*place);
-      layer.cells[y * own.width + x] = {true,
-                                        texel.clipped > 0.02F,
-                                        slope_at(view.thumbnail(), *place) < 0.15F,
-                                        {exposure_of(light.x), exposure_of(light.y), exposure_of(light.z)},
-                                        std::exp(log_gain.y / kGamma),
-                                        exp_of_each((1 / kGamma) * (set.response.of(light) + log_gain)),
-                                        cost + kCornerCost * view.radius2(*place) + kClippedCost * texel.clipped +
-                                            kDarkCost * greater(-3 - brightest(light), 0.0F) +
-                                            kEdgeCost * greater(1 - lesser(inside.x, inside.y) / kEdgeTexels, 0.0F)};
+      layer.cells[y * own.width + x] = {
+          true,
+          texel.clipped > 0.02F,
+          slope_at(view.thumbnail(), *place) < kSmoothSlope && texel.log_detail < kSmoothDetail,
+          {exposure_of(light.x), exposure_of(light.y), exposure_of(light.z)},
+          std::exp(log_gain.y / kGamma),
+          exp_of_each((1 / kGamma) * (set.response.of(light) + log_gain)),
+          cost + kCornerCost * view.radius2(*place) + kClippedCost * texel.clipped +
+              kDarkCost * greater(-2 - brightest(light), 0.0F) +
+              kEdgeCost * greater(1 - lesser(inside.x, inside.y) / kEdgeTexels, 0.0F)};
     }
   }
   return layer;

@@ -93,13 +93,11 @@ void check_panorama(const char* function, const PanoramaOptions& options, bool m
 PanoramaPlan plan_panorama(const PanoramaOptions& options, const Mat3& panorama_from_scene,
                            const std::vector<PlacedCamera>& cameras, const std::optional<Extent>& bounds) {
   const Projection projection = options.projection;
-  const Extent seen = extent_of(projection, panorama_from_scene, cameras);
-  const Extent extent = bounds.value_or(seen);
-  const float height = std::max(-seen.low.y, seen.high.y);
-  const float reach = projection == Projection::kPlane ? std::max({height, -seen.low.x, seen.high.x}) : height;
+  const Extent extent = bounds ? *bounds : extent_of(projection, panorama_from_scene, cameras);
+  const float height = std::max(-extent.low.y, extent.high.y);
+  const float reach = projection == Projection::kPlane ? std::max({height, -extent.low.x, extent.high.x}) : height;
   const Vec2 size = extent.high - extent.low;
   PanoramaPlan plan{projection, options.width, {}, projection != Projection::kSphere && reach >= kFlatLimit, 1, {}};
-  if (bounds) plan.cut = norm(seen.high - seen.low) > 1.01F * norm(size);
   if (options.width == 0) {
     std::vector<float> scales(cameras.size());
     std::ranges::transform(cameras, scales.begin(), &PlacedCamera::scale);

@@ -16,7 +16,6 @@
 
 #include "math/samples.hpp"
 #include "panorama/highlights.hpp"
-#include "panorama/plan.hpp"
 
 namespace orrery {
 namespace {
@@ -26,11 +25,10 @@ constexpr float kSeamCost = 0.15F;  // For a cell's length, however alike the vi
 constexpr float kStrifeCost = 0.3F;
 constexpr float kMostDifference = 0.5F;
 
-SeamGrid plan_grid(const ViewSet& set, const Mat3& panorama_from_scene, const std::vector<PlacedCamera>& cameras) {
+SeamGrid plan_grid(const ViewSet& set, const Mat3& panorama_from_scene, const Extent& extent) {
   constexpr float kMostCells = 2e6F;
   std::vector<float> scales(set.count);
   for (int i = 0; i < set.count; ++i) scales[i] = set.views[i].scale / set.views[i].shrinking.factor.x;
-  const Extent extent = extent_of(Projection::kSphere, panorama_from_scene, cameras);
   const Vec2 size = extent.high - extent.low;
   const float scale = std::min(median(scales), std::sqrt(kMostCells / (size.x * size.y)));
   const int turn_width = 2 * std::max(round_to_int(kPi * scale), 64);
@@ -154,8 +152,8 @@ class SeamFinder {
 
 }  // namespace
 
-Seams find_seams(const ViewSet& set, const Mat3& panorama_from_scene, const std::vector<PlacedCamera>& cameras) {
-  const SeamGrid grid = plan_grid(set, panorama_from_scene, cameras);
+Seams find_seams(const ViewSet& set, const Mat3& panorama_from_scene, const Extent& extent) {
+  const SeamGrid grid = plan_grid(set, panorama_from_scene, extent);
   std::vector<Layer> layers = make_layers(set, grid);
   std::vector<Vec3> ceilings = find_ceilings(layers, grid, std::pow(set.white, 1 / kGamma));
   vote(layers, grid);

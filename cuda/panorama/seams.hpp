@@ -39,7 +39,8 @@ struct Seams {
 };
 
 /// Prefers views that agree with most others, that are sharp and not clipped, and their middles. Seams run where the
-/// views on both sides look alike, and keep clear of what moved. The set is on the host, evened out, and not empty.
-Seams find_seams(const ViewSet& set, const Mat3& panorama_from_scene, const std::vector<PlacedCamera>& cameras);
+/// views on both sides look alike, and keep clear of what moved. The set is on the host, evened out, and not empty. The
+/// extent is on the sphere.
+Seams find_seams(const ViewSet& set, const Mat3& panorama_from_scene, const Extent& extent);
 
 }  // namespace orrery

@@ -33,7 +33,8 @@ Thumbnail Stitcher::thumbnail_of(const ColourImage& picture, int frame_width, in
   return {whole, device_->read(texels, whole.area())};
 }
 
-Coverage Stitcher::prepare(const std::vector<StitchView>& views, const Mat3& panorama_from_scene) {
+Coverage Stitcher::prepare(const std::vector<StitchView>& views, const Mat3& panorama_from_scene,
+                           const std::optional<Extent>& bounds) {
   views_.clear();
   std::vector<std::optional<float>> log_exposures;
   std::ptrdiff_t texels = 0;
@@ -47,8 +48,11 @@ Coverage Stitcher::prepare(const std::vector<StitchView>& views, const Mat3& pan
   }
   ViewSet set{views_.data(), static_cast<int>(views_.size())};
   even_out(set, log_exposures);
-  white_ = set.white;
-  const Seams seams = find_seams(set, panorama_from_scene, cameras_of(views));
+  curve_ = ToneCurve::up_to(set.white);
+  const auto on_sphere = [](Vec2 place) { return Vec2{std::atan(place.x), kPi / 2 + std::atan(place.y)}; };
+  const Seams seams = find_seams(set, panorama_from_scene,
+                                 bounds ? Extent{on_sphere(bounds->low), on_sphere(bounds->high)}
+                                        : extent_of(Projection::kSphere, panorama_from_scene, cameras_of(views)));
   uses_.resize(texels);
   std::vector<Vec3> ceilings(texels);
   in_parallel(views_.size(), 2, [&](int i) {
@@ -155,7 +159,7 @@ void Stitcher::draw_tile(const PanoramaPlan& plan, const PixelRange& tile, std::
     }
   }
   const ColourImage colours{tile_.data(), tile.width, tile.height};
-  device_->launch(teams_for_rows(tile.height), ResolveSums{sums, clips, white_, fitted_tables_, colours});
+  device_->launch(teams_for_rows(tile.height), ResolveSums{sums, clips, curve_, fitted_tables_, colours});
   device_->copy_rows(&strip(tile.left - plan.range.left, 0), strip.width * sizeof(Rgba), colours.pixels,
                      tile.width * sizeof(Rgba), tile.width * sizeof(Rgba), tile.height);
 }

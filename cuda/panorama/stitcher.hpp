@@ -38,8 +38,9 @@ class Stitcher {
   /// `picture` is on the device, and shows the whole of a frame of that size.
   Thumbnail thumbnail_of(const ColourImage& picture, int frame_width, int frame_height);
 
-  /// `views` is not empty.
-  Coverage prepare(const std::vector<StitchView>& views, const Mat3& panorama_from_scene);
+  /// `views` is not empty. A mosaic has `bounds` on its plane.
+  Coverage prepare(const std::vector<StitchView>& views, const Mat3& panorama_from_scene,
+                   const std::optional<Extent>& bounds = {});
   /// The plan and the pictures are of the same views, and must stay while strips are drawn. Those may be in the memory
   /// of the host or of the device.
   PanoramaStrips strips(const PanoramaPlan& plan, Pictures& pictures, Noise noise);
@@ -52,7 +53,7 @@ class Stitcher {
   std::vector<View> views_;
   std::vector<Shrinking> sizes_;  ///< Of the pictures in this drawing.
   std::vector<std::uint8_t> uses_;
-  float white_ = 1;
+  ToneCurve curve_{};
 
   std::unique_ptr<Device> device_;
   Arena arena_{*device_};

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "camera/focal_scale.hpp"
 #include "math/samples.hpp"
 #include "rotation/adjust_rotations.hpp"
 
@@ -61,9 +60,6 @@ void adjust_photos(BundleAdjuster& adjuster, const std::vector<int>& group, cons
                    const std::vector<StudiedPhoto>& photos, const PhotoAdjustment& options, Cameras& cameras) {
   constexpr float kLeastNoise = 1.5F;  // In a feature's own pixels.
   const float prior = prior_over_focal(group, photos, cameras);
-  for (const int photo : group) {
-    if (options.focal_deviation == 0) cameras[photo].camera = with_focal_scale(cameras[photo].camera, 1 / prior);
-  }
   // The lens is a given one, or else the widest. Each photo is a zoom of it, about the same principal point.
   const int lead = std::ranges::min(group, {}, [&](int photo) {
     const Camera& own = cameras[photo].camera;

@@ -16,7 +16,7 @@ float misfit_of(const PhotoPairs& pairs, const Cameras& cameras);
 struct PhotoAdjustment {
   CameraMotion motion;
   /// Of all focal lengths together, about what the best known of the photos were first taken to have. With zero, they
-  /// are made just that.
+  /// are held.
   float focal_deviation;
   bool zooms = false;               ///< Whether each has its own. Otherwise their ratios stay.
   bool radial = false;              ///< Whether k1 and k2 are free, which all share.

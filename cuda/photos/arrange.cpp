@@ -30,15 +30,19 @@ float gap_of(const PhotoPair& pair, const Cameras& cameras) {
   return norm(ray(pair.first, match.first) - ray(pair.second, match.second));
 }
 
+/// As by `with_focal_scale`.
+Cameras refocused(const PhotoTree& tree, Cameras cameras, float ratio) {
+  for (const int photo : tree.photos) cameras[photo].camera = with_focal_scale(cameras[photo].camera, ratio);
+  return cameras;
+}
+
 /// Around a full turn, an error of the focal length adds up to a gap. Returns the cameras at the focal length that
 /// leaves this pair the least.
 Cameras refocused_to_close(const PhotoTree& tree, const PhotoPair& pair, const Cameras& cameras) {
   Cameras best = cameras;
   float least = gap_of(pair, best);
   for (int i = -20; i <= 20; ++i) {
-    Cameras own = cameras;
-    for (const int photo : tree.photos)
-      own[photo].camera = with_focal_scale(own[photo].camera, std::exp(0.025F * static_cast<float>(i)));
+    Cameras own = refocused(tree, cameras, std::exp(0.025F * static_cast<float>(i)));
     chain_rotations(tree, own);
     if (const float gap = gap_of(pair, own); gap < least) std::tie(least, best) = std::tuple(gap, std::move(own));
   }
@@ -170,9 +174,23 @@ void Arranger::tie_zooms(const Arrangement& group, PhotoAdjustment& options) {
   if (!options.zooms) cameras_ = std::move(tied);
 }
 
+bool Arranger::tells_focal(const Arrangement& group, PhotoAdjustment options) {
+  constexpr float kLonger = 1.1F;
+  constexpr float kPlainlyWorse = 1.1F;
+  options.focal_deviation = 0;
+  options.most_matches = PhotoAdjustment{}.most_matches;
+  Cameras same = cameras_;
+  Cameras longer = refocused(group.tree, cameras_, 1 / kLonger);
+  if (options_.motion == CameraMotion::kTurning) chain_rotations(group.tree, longer);
+  adjust(group, options, same);
+  adjust(group, options, longer);
+  return misfit_of(group.pairs, longer) > kPlainlyWorse * misfit_of(group.pairs, same) + kNoise / 2;
+}
+
 void Arranger::finish(Arrangement& group, PhotoPairs further) {
   constexpr std::size_t kMatches = 24'000;
   constexpr float kLensGain = 0.95F;
+  group.focal_known = photos_[group.tree.photos[0]].focal_deviation < kGuessDeviation;
   if (group.pairs.empty()) return;
   admit(group, further);
   PhotoAdjustment options = loosely(group);
@@ -181,10 +199,12 @@ void Arranger::finish(Arrangement& group, PhotoPairs further) {
   if (options.zooms) tie_zooms(group, options);
   if (photos_[group.tree.photos[0]].focal_deviation == 0) {
     group.given_over_found = prior_over_focal(group.tree.photos, photos_, cameras_);
+    cameras_ = refocused(group.tree, cameras_, 1 / group.given_over_found);
     options.focal_deviation = 0;
     options.zooms = false;
   }
   adjust(group, options, cameras_);
+  group.focal_known = group.focal_known || tells_focal(group, options);
   if (!options.radial) return;
   Cameras plain = cameras_;
   for (const int photo : group.tree.photos) plain[photo].camera.lens = {};

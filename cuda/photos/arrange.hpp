@@ -10,6 +10,7 @@ struct Arrangement {
   PhotoPairs pairs;  ///< That fit.
   /// The focal length that was given, over the one that the photos alone tell.
   float given_over_found = 1;
+  bool focal_known = false;
 };
 
 class Arranger {
@@ -32,6 +33,9 @@ class Arranger {
   bool close_loop(Arrangement& group, const PhotoPair& pair);
   /// Photos whose focal lengths are nearly one are given just one, if that fits about as well.
   void tie_zooms(const Arrangement& group, PhotoAdjustment& options);
+
+  /// Whether a focal length that is a tenth longer fits plainly worse.
+  bool tells_focal(const Arrangement& group, PhotoAdjustment options);
 
   BundleAdjuster adjuster_;
   const std::vector<StudiedPhoto>& photos_;

@@ -41,11 +41,31 @@ bool goes_round(const Arrangement& group, const Cameras& cameras) {
       pairs, [&](const PhotoPair* pair) { return std::abs(unwrapped[pair->first] - unwrapped[pair->second]) > kPi; });
 }
 
+/// On the plane z = 0. Towards a horizon a view has no end, so it is taken only up to some times as far as its nearest
+/// edge.
+Extent ground_of(const Camera& camera, const Rigid& plane_from_camera) {
+  constexpr int kPoints = 64;
+  constexpr float kFarthest = 4;
+  std::array<Vec3, kPoints> rays{};
+  float steepest = 0.02F;
+  for (int i = 0; i < kPoints; ++i) {
+    rays.at(i) = normalized(plane_from_camera.rotation * to_ray(camera.from_pixel(border_pixel(camera, i, kPoints))));
+    steepest = greater(steepest, rays.at(i).z);
+  }
+  const Vec3 position = plane_from_camera.translation;
+  Extent extent = Extent::nothing();
+  for (const Vec3& ray : rays) {
+    const Vec2 place =
+        Vec2{position.x, position.y} - (position.z / greater(ray.z, steepest / kFarthest)) * Vec2{ray.x, ray.y};
+    extent = extent | Extent{place, place};
+  }
+  return extent;
+}
+
 /// The mosaic stands as most of the photos do, and is small enough for a sphere about the origin to be nearly flat
 /// there.
 GroupLayout lay_out_mosaic(std::vector<PlacedCamera> cameras) {
   constexpr float kHalfSide = 0.2F;
-  constexpr float kFarthest = 4;  // From below a camera, in its heights. Towards a horizon, a view has no end.
   // The mean of the angles, but for quarter turns, of which the usual one is taken.
   std::complex<float> fourfold{};
   std::vector<float> angles;
@@ -62,13 +82,7 @@ GroupLayout lay_out_mosaic(std::vector<PlacedCamera> cameras) {
   Extent extent = Extent::nothing();
   for (auto& [camera, pose] : cameras) {
     pose = turn * pose;
-    constexpr int kPoints = 64;
-    for (int i = 0; i < kPoints; ++i) {
-      const Vec3 ray = pose.rotation * to_ray(camera.from_pixel(border_pixel(camera, i, kPoints)));
-      const Vec2 place = Vec2{pose.translation.x, pose.translation.y} -
-                         pose.translation.z * surface_point(Projection::kPlane, ray, kFarthest);
-      extent = extent | Extent{place, place};
-    }
+    extent = extent | ground_of(camera, pose);
   }
   const Vec2 half = 0.5F * (extent.high - extent.low);
   const Vec2 centre = extent.low + half;
@@ -109,6 +123,7 @@ PhotoGroup describe_group(const Arrangement& arrangement, const Cameras& cameras
     group.photos.push_back({photo, to_calibration(cameras[photo].camera), pose, count,
                             std::sqrt(total / static_cast<float>(greater(count, 1)))});
   }
+  group.focal_known = arrangement.focal_known;
   if (!misfits.empty()) group.misfit = median(misfits);
   group.closed = !flat && goes_round(arrangement, cameras);
   if (group.closed) group.turn_gap = 2 * kPi * std::abs(arrangement.given_over_found - 1);

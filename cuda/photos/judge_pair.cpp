@@ -66,7 +66,7 @@ std::optional<PhotoPair> PairJudge::judge(PhotoNumbers numbers, const Mat3& seco
 
   // The more matches there are, the more of the overlap may have moved or show parallax.
   const float agreed = agreement(second_from_first, zoom);
-  if (!(agreed > 0.2F + 3 / inliers)) return std::nullopt;
+  if (!(agreed > 0.33F + 2 / inliers)) return std::nullopt;
   pair.strength = inliers * agreed;
   return pair;
 }

@@ -95,7 +95,7 @@ void PhotoStitcher::stitch(const PhotoGroup& group, const PanoramaOptions& optio
   PanoramaOptions wanted = options;
   if (is_flat()) wanted.projection = Projection::kPlane;
   const PanoramaPlan plan = plan_panorama(wanted, layout.panorama_from_scene, layout.cameras, layout.bounds);
-  stitcher_.prepare(views, layout.panorama_from_scene);
+  stitcher_.prepare(views, layout.panorama_from_scene, layout.bounds);
   PhotoPictures pictures(stitcher_.device(), std::move(photos), options_.memory_for_pixels);
   write(plan.describe(), stitcher_.strips(plan, pictures, Noise::kKeep));
 }

@@ -60,7 +60,7 @@ class Trajectory {
     RelativeRotation relative_rotation;
     RelativeRotation link;  ///< Of the camera of the `WorldLink`.
     Mat3 world_from_link;
-    bool by_scene;              ///< and that gave its rotation.
+    bool by_scene;              ///< Tracking against the scene gave its rotation.
     std::optional<Rigid> live;  ///< As it was reported, unless that was by a target.
 
     bool on_target() const { return state == TrackingState::kTarget; }

@@ -20,6 +20,12 @@ struct Mosaic::State {
         keyframes(choose_device(options.backend), options, width, height),
         area(static_cast<std::size_t>(width) * height) {}
 
+  void look_at(const ReadFrame& read) {
+    std::vector<Rgba> pixels = read();
+    Arguments("Mosaic").same_size("a frame", pixels.size(), area);
+    keyframes.look_at(std::move(pixels));
+  }
+
   std::shared_ptr<Shared> shared;
   MosaicKeyframes keyframes;
   std::size_t area;
@@ -39,17 +45,15 @@ Mosaic::~Mosaic() = default;
 int Mosaic::revision() const { return state_->keyframes.count() + (state_->keyframes.last_adds() ? 1 : 0); }
 bool Mosaic::full() const { return state_->keyframes.full(); }
 
-void Mosaic::add_frame(const std::function<std::vector<std::uint32_t>()>& read) {
-  if (!state_->keyframes.wants_frame()) return;
-  std::vector<Rgba> pixels = read();
-  Arguments("Mosaic::add_frame").same_size("the frame", pixels.size(), state_->area);
-  state_->keyframes.look_at(std::move(pixels));
+void Mosaic::add_frame(const ReadFrame& read) {
+  if (state_->keyframes.wants_frame()) state_->look_at(read);
 }
 
-Mosaic::Stitch Mosaic::stitch() {
-  if (state_->keyframes.last_adds()) state_->keyframes.keep_last();
+Mosaic::Stitch Mosaic::stitch(const ReadFrame& last) {
+  if (last && !full()) state_->look_at(last);
+  if (last || state_->keyframes.last_adds()) state_->keyframes.keep_last();
   return [shared = state_->shared, photos = state_->keyframes.photos()](
-             const PanoramaOptions& options, const WritePanorama& write) -> std::optional<int> {
+             const PanoramaOptions& options, const WritePanorama& write) -> std::optional<Stitched> {
     if (photos.empty()) return std::nullopt;
     const std::lock_guard lock(shared->mutex);
     PhotoSet& set = shared->set;
@@ -58,7 +62,7 @@ Mosaic::Stitch Mosaic::stitch() {
     for (auto i = static_cast<int>(photos.size()); i < set.size(); ++i) later.push_back(i);
     const PhotoGroup group = set.solve(later).front();
     set.stitch(group, options, write);
-    return static_cast<int>(photos.size() - group.photos.size());
+    return Stitched{group, static_cast<int>(photos.size() - group.photos.size())};
   };
 }
 

@@ -43,6 +43,8 @@ TEST_CASE("dropped photos are matched beside the loop, one can be left out, and 
   sandbox.write("text.jpg", std::string("no image"));
   window.drop({paths[0], sandbox / "text.jpg"});
   window.run_until([&] { return desk.photo_draft && has(desk.photo_draft->failure(), "text.jpg: not an image"); });
+  desk.photo_draft->choices.left_out = {1};
+  window.run_until([&] { return desk.photo_draft->can_save(); });
 }
 
 TEST_CASE("a mosaic grows in the window, is saved, and starts again") {
@@ -53,10 +55,10 @@ TEST_CASE("a mosaic grows in the window, is saved, and starts again") {
   app::Desk& desk = window.desk;
   desk.settings.view = app::View::kPanorama;
   window.play_to_the_end();
-  window.run_until([&] { return desk.mosaic_preview.preview().full_size.width > 720; });
+  window.run_until([&] { return desk.mosaic_preview.preview().full_size.width > 2 * 320; });
   desk.saver.request(app::Export::kPanorama);
   window.told("panorama-1.jpg");
-  CHECK(std::abs(sandbox.read_image("panorama-1.jpg").width - 780) < 40);
+  CHECK(std::abs(sandbox.read_image("panorama-1.jpg").width - 800) < 6);
   desk.start_again();
   window.run_until([&] { return !desk.mosaic_preview.preview().picture; });
 }

@@ -55,10 +55,10 @@ TEST_CASE("a panorama keeps the date, the place, the camera and the profile in e
   const Sandbox sandbox;
   take_set(sandbox, {{"1", 0}, {"2", 35}});
   sandbox.prepare(
-      "for i in 1 2; do vips icc_transform in/$i.jpg p3.jpg p3 --input-profile srgb; mv p3.jpg in/$i.jpg; done");
+      "for i in 1 2; do vips icc_transform in/$i.jpg p3.jpg[Q=98] p3 --input-profile srgb; mv p3.jpg in/$i.jpg; done");
   sandbox.exiftool(
       "-Make='A & <B>' -Model='Eye \"1\"' -DateTimeOriginal='2024:05:06 07:08:09' -GPSLatitude=33.5 -GPSLatitudeRef=S "
-      "-GPSLongitude=70.25 -GPSLongitudeRef=W -FocalLengthIn35mmFormat=27 -ExposureTime=0.01 in");
+      "-GPSLongitude=70.25 -GPSLongitudeRef=W -FocalLengthIn35mmFormat=27 -ExposureTime=0.01 -SerialNumber=7 in");
   sandbox.exiftool("-DateTimeOriginal='2024:05:06 07:08:01' in/2.jpg");
   const nlohmann::json photo = tags_of(sandbox, "in/1.jpg");
   for (const std::string name : {"out.jpg", "out.png", "out.tif"}) {
@@ -70,6 +70,9 @@ TEST_CASE("a panorama keeps the date, the place, the camera and the profile in e
     CHECK(tags.value("DateTimeOriginal", "") == "2024:05:06 07:08:01");
     CHECK_FALSE(tags.contains("FocalLengthIn35mmFormat"));
     CHECK_FALSE(tags.contains("ExposureTime"));
+    CHECK_FALSE(tags.contains("SerialNumber"));
+    sandbox.prepare("exiftool -gps:all= '-xmp:gps*=' -o bare-" + name + " " + name);
+    CHECK_FALSE(tags_of(sandbox, "bare-" + name).contains("GPSPosition"));
     CHECK(tags.value("CroppedAreaImageWidthPixels", 0) == sandbox.read_image(name).width);
   }
   CHECK(has(sandbox.shell("exiftool -EXIF:Model -GPS:GPSLatitudeRef out.jpg").out, "South"));
@@ -122,6 +125,10 @@ TEST_CASE("a set that is past a limit, or damaged, is refused by name, and an ea
           "in/3.pgm: it is 20000x11000, and a photo can have at most 210 megapixels");
   sandbox.prepare("rm in/3.pgm; head -c 9000 in/2.jpg > in/3.jpg");
   refused(sandbox.orrery("in --panorama out.jpg"), "in/3.jpg: it is damaged or cut short");
+  sandbox.write("in/3.jpg", mosaic(1));
+  refused(sandbox.orrery("in/1.jpg in/3.jpg --log log.jsonl --panorama out.jpg"),
+          "no two of the photos could be matched");
+  for (const LogLine& line : sandbox.read_log("log.jsonl")) CHECK(line.state == "lost");
 }
 
 TEST_CASE("a video's panorama is as detailed as its frames, and a video over a plane gives a mosaic") {
@@ -130,7 +137,7 @@ TEST_CASE("a video's panorama is as detailed as its frames, and a video over a p
   sandbox.ffmpeg("-loop 1 -i map.png -vf 'crop=480:360:n*17:20' -frames:v 60 -pix_fmt yuv420p -crf 12 slide.mp4");
   CHECK_FALSE(has(sandbox.succeed("slide.mp4 --track flat --crop --panorama flat.png").err, "warning"));
   const app::Picture flat = sandbox.read_image("flat.png");
-  CHECK(std::abs(flat.width - (480 + 59 * 17)) < 60);
+  CHECK(std::abs(flat.width - (480 + 59 * 17)) < 10);
   CHECK(std::abs(flat.height - 360) < 8);
 
   std::vector<std::pair<std::string, float>> yaws;

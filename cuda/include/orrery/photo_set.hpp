@@ -64,7 +64,8 @@ struct PhotoGroup {
   std::vector<PlacedPhoto> photos;               ///< In the set's order.
   Rigid plane_from_world{Mat3::identity(), {}};  ///< Over a plane: that is z = 0, and z points into it.
   bool closed = false;                           ///< They go all round.
-  float turn_gap = 0;  ///< The radians by which a focal length that was given would miss the start of that turn.
+  float turn_gap = 0;        ///< The radians by which a focal length that was given would miss the start of that turn.
+  bool focal_known = false;  ///< It was given or tagged, or the photos tell it to better than a tenth.
   /// What the median pair's median match misses by, as a share of the diagonal.
   float misfit = 0;
 };

@@ -63,6 +63,7 @@ TEST_CASE("a ring of photos in no order closes, through a barrel lens, and witho
   REQUIRE(groups.size() == 2);
   CHECK(numbers_in(groups[1]) == std::vector{8});
   CHECK(groups[0].closed);
+  CHECK(groups[0].focal_known);
   std::vector<Mat3> truths(yaws.size());
   std::ranges::transform(yaws, truths.begin(), [](float yaw) { return turned(yaw); });
   CHECK(worst_turn(groups[0], truths) < 0.1F);
@@ -197,6 +198,24 @@ TEST_CASE("slanted photos of a plane from several heights give a mosaic that is 
   CHECK(panorama_of(set, groups[0], {.width = 501}).width == 501);
 }
 
+TEST_CASE("views of a plane up to its horizon give its near part, and parallel ones tell no focal length") {
+  app::Film film({{mosaic(7, 1600, 1600), {-4, 1, 8}, {8, 0, 0}, {0, 0, -8}}});
+  for (const float pitch : {-20.0F, -90.0F}) {
+    std::vector<app::Picture> pictures;
+    for (const float x : {0.0F, 0.3F, 0.6F})
+      pictures.push_back(photograph(film, snapshot_camera(60), {turned(0, pitch), {x, 0, 1}}));
+    PhotoSetOptions options{.motion = CameraMotion::kFlat};
+    if (pitch > -45) options.camera = CameraPrior{to_calibration(snapshot_camera(60))};
+    PhotoStitcher set = stitcher_of(pictures, options);
+    const PhotoGroup group = set.solve()[0];
+    CHECK(group.photos.size() == 3);
+    CHECK(group.focal_known == options.camera.has_value());
+    const Panorama made = panorama_of(set, group);
+    CHECK(made.width < 2000);
+    CHECK(3 * std::ranges::count(made.rgba, 0U) < 2 * std::ssize(made.rgba));
+  }
+}
+
 TEST_CASE("a mosaic of frames keeps few of them, outlasts a covered lens, and takes none from a second pass") {
   if (backend() == "shuffled") return;  // The kernels are those of the cases above.
   app::Film film = marked_wall();
@@ -219,7 +238,7 @@ TEST_CASE("a mosaic of frames keeps few of them, outlasts a covered lens, and ta
   CHECK(keyframes < 12);
   for (int step = 80; step >= 0; --step) show(step);
   CHECK(made.revision() <= keyframes + 1);
-  CHECK(stitch({}, keep_in(panorama)) == 0);
+  CHECK(stitch({}, keep_in(panorama)).value_or(Mosaic::Stitched{{}, -1}).left_out == 0);
   CHECK(std::abs(check_marks(panorama) / camera.fx - 1) < 0.05F);
 }
 
