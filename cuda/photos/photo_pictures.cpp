@@ -9,8 +9,10 @@
 
 namespace orrery {
 
-/// On the CPU, a tile should stay in the cache.
-int PhotoPictures::tile_pixels() const { return device_.kind() == ExecutorKind::kCuda ? 2 << 20 : 1 << 17; }
+/// On the CPU, each core's part of a tile should stay in its cache.
+int PhotoPictures::tile_pixels() const {
+  return device_.kind() == ExecutorKind::kCuda ? 2 << 20 : lesser(usable_cores(), 16) << 16;
+}
 
 void PhotoPictures::expect(std::span<const Shrinking> sizes, std::span<const TilePatch> patches) {
   for (const Shrinking& size : sizes) pictures_.push_back({size, {}, {}});
@@ -18,15 +20,19 @@ void PhotoPictures::expect(std::span<const Shrinking> sizes, std::span<const Til
     if (pictures_[patch.view].patches.empty()) order_.push_back(patch.view);
     pictures_[patch.view].patches.push_back(patch);
   }
+  decode_ahead();
 }
 
-void PhotoPictures::decode_more() {
+void PhotoPictures::decode_ahead() {
   std::vector<const Photo*> next;
   next.reserve(order_.size());
   for (const int view : order_) next.push_back(photos_[view]);
-  const std::size_t count = decodable_at_once(next);
-  in_parallel(count, 2, [&](int i) { decode(order_[i]); });
-  order_.erase(order_.begin(), order_.begin() + static_cast<std::ptrdiff_t>(count));
+  const auto end = order_.begin() + static_cast<std::ptrdiff_t>(decodable_at_once(next));
+  decoding_ = std::async(std::launch::async, [this, views = std::vector(order_.begin(), end)] {
+    in_parallel(views.size(), 2, [&](int i) { decode(views[i]); });
+    return views;
+  });
+  order_.erase(order_.begin(), end);
 }
 
 void PhotoPictures::decode(int view) {
@@ -54,13 +60,17 @@ PictureWindow PhotoPictures::window(const TilePatch& patch) {
   if (std::exchange(tile_, patch.tile) != patch.tile) {
     device_.wait();
     for (Picture& picture : pictures_) {
+      if (!picture.ready) continue;
       std::erase_if(picture.pieces, [&](const Piece& piece) {
         if (piece.last_tile < tile_) store_.release(piece.slot);
         return piece.last_tile < tile_;
       });
     }
   }
-  while (std::ranges::count(order_, patch.view) > 0) decode_more();
+  while (!pictures_[patch.view].ready) {
+    for (const int view : decoding_.get()) pictures_[view].ready = true;
+    decode_ahead();
+  }
   const PixelRange& wanted = patch.window;
   ColourImage window{nullptr, wanted.width, wanted.height};
   window.pixels = window_.reserve(window.size());

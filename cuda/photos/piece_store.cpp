@@ -51,6 +51,11 @@ int PieceStore::put(const Rgba* pixels, std::ptrdiff_t step, int width, int heig
   return slot;
 }
 
+void PieceStore::release(int slot) {
+  const std::lock_guard lock(mutex_);
+  free_.insert(slot);
+}
+
 void PieceStore::copy(int slot, const PixelRange& part, Device& device, Rgba* to, std::size_t step) {
   std::unique_ptr<Square> spilled;
   if (slot >= std::ssize(in_memory_)) {

@@ -9,17 +9,17 @@
 
 namespace orrery {
 
-/// A failure of the file throws std::system_error.
+/// It serves several threads at once. A failure of the file throws std::system_error.
 class PieceStore {
  public:
   static constexpr int kSide = 128;
 
   explicit PieceStore(std::size_t memory) : in_memory_(memory / sizeof(Square)) {}
 
-  /// From any thread. `step` is the pixels from row to row. Returns its slot.
+  /// `step` is the pixels from row to row. Returns its slot.
   int put(const Rgba* pixels, std::ptrdiff_t step, int width, int height);
   /// Once the copies from it are done.
-  void release(int slot) { free_.insert(slot); }
+  void release(int slot);
   /// Queues a copy of this part of a square.
   void copy(int slot, const PixelRange& part, Device& device, Rgba* to, std::size_t step);
 

@@ -128,7 +128,7 @@ TEST_CASE("wrong usage has its own status") {
   check_refusal(sandbox.orrery("--projection cube"), 2, "--projection: 'cube' is not one of sphere|cylinder|plane");
   check_refusal(sandbox.orrery("--fov nan"), 2, "--fov: 'nan' is not a number from 1 to 170");
   check_refusal(sandbox.orrery("--target poster.png:-1"), 2, "--target poster.png:-1: the width must be in metres");
-  check_refusal(sandbox.orrery("--panorama out.gif"), 2, "out.gif: the name of an image must end in");
+  check_refusal(sandbox.orrery("--panorama out.gif"), 2, "out.gif: the name of a panorama must end in");
   check_refusal(sandbox.orrery("--record out.nothing"), 2, "out.nothing: the name of a video must end in");
   check_refusal(sandbox.orrery("--track target --panorama out.jpg"), 2, "--panorama needs the rotation");
   check_refusal(sandbox.orrery("--panorama-width 4000002"), 2,

@@ -128,7 +128,9 @@ def test_a_folder_is_stitched_as_the_program_does_it(program):
     clip = Pan(frames=30).write(program.folder / "pan.mp4")
     folder = program.folder / "photos"
     folder.mkdir()
-    subprocess.run(["ffmpeg", "-v", "error", "-i", clip, "-vf", "framestep=7", "-vsync", "0", folder / "%d.png"], check=True)
+    subprocess.run(
+        ["ffmpeg", "-v", "error", "-i", clip, "-vf", "framestep=7", "-vsync", "0", folder / "%d.png"], check=True
+    )
     panorama = orrery.stitch(folder, backend=BACKEND)
     program.run(folder, "--panorama", "set.png")
     height, width, _ = panorama.rgba.shape
