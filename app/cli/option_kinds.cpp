@@ -11,6 +11,7 @@ CLI::Validator between(double low, double high) {
     double value = 0;
     if (CLI::detail::lexical_cast(text, value) && value >= low && value <= high) return std::string();
     std::ostringstream message;
+    message.precision(7);
     message << "'" << text << "' is not a number from " << low << " to " << high;
     return message.str();
   };
