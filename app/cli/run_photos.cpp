@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <thread>
 
 #include "camera/calibrations.hpp"
@@ -25,7 +26,8 @@ bool needs_each_frame(const RunOptions& options) {
            paths.map + paths.scene + options.map)
               .empty() ||
          options.receivers.osc || options.receivers.freed || !options.anchors.empty() || !options.targets.empty() ||
-         options.world.any() || options.loop || options.benchmark || options.track == TrackMode::kTarget ||
+         options.world.any() || std::ranges::count(options.models, "none") < std::ssize(options.models) ||
+         options.loop || options.benchmark || options.track == TrackMode::kTarget ||
          (options.photos.empty() && !on_the_spot_or_flat && (wants_poses || paths.panorama.empty()));
 }
 

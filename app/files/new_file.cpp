@@ -118,9 +118,22 @@ void NewFile::commit() {
 
 void require_writable(const fs::path& path) { const NewFile trial(path); }
 
+NewStream::NewStream(const fs::path& path) : name_(path), draft_(path), file_(open_to_write(draft_.draft(), name_)) {}
+
+void NewStream::write(std::string_view bytes) { put_bytes(file_.get(), bytes, name_); }
+
+long NewStream::seek(long offset, int whence) {
+  return std::fseek(file_.get(), offset, whence) == 0 ? std::ftell(file_.get()) : -1;
+}
+
+void NewStream::commit() {
+  close_whole(std::move(file_), name_);
+  draft_.commit();
+}
+
 void write_file(const fs::path& path, std::string_view bytes) {
-  NewFile file(path);
-  write_draft(file.draft(), bytes, path);
+  NewStream file(path);
+  file.write(bytes);
   file.commit();
 }
 

@@ -30,6 +30,22 @@ class NewFile {
   std::filesystem::path path_, draft_;
 };
 
+/// A NewFile that is written piece by piece.
+class NewStream {
+ public:
+  explicit NewStream(const std::filesystem::path& path);
+
+  void write(std::string_view bytes);
+  /// As `fseek`, but returns the new place, or -1.
+  long seek(long offset, int whence);
+  void commit();
+
+ private:
+  std::string name_;
+  NewFile draft_;
+  std::unique_ptr<std::FILE, int (*)(std::FILE*)> file_;
+};
+
 /// Whether a file with something in it is there. /dev/stdout and its like are only added to.
 bool would_replace_data(const std::filesystem::path& path);
 

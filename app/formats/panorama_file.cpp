@@ -2,10 +2,12 @@
 
 #include <cstring>
 #include <future>
+#include <utility>
 
 #include "files/files.hpp"
 #include "formats/panorama_tags.hpp"
 #include "media/image_file.hpp"
+#include "media/vips.hpp"
 
 namespace orrery::app {
 namespace {
@@ -92,16 +94,58 @@ class StripImage {
   std::future<void> next_;  ///< Last, so that it ends before what it uses.
 };
 
-void save(const VImage& image, PanoramaType type, const std::string& file) {
+/// A file that libvips encodes into. Its own would not tell why a write failed.
+class FileTarget {
+ public:
+  /// For a PNG it also takes the XMP, which libvips would compress, so that most readers miss it.
+  FileTarget(const std::filesystem::path& path, std::string png_xmp) : file_(path), png_xmp_(std::move(png_xmp)) {
+    g_signal_connect(target_.get_target(), "write", G_CALLBACK(write), this);
+    g_signal_connect(target_.get_target(), "seek", G_CALLBACK(seek), this);
+  }
+
+  const vips::VTarget& target() const { return target_; }
+
+  void rethrow_failure() const {
+    if (failure_) std::rethrow_exception(failure_);
+  }
+
+  void commit() {
+    rethrow_failure();
+    file_.commit();
+  }
+
+ private:
+  static gint64 write(VipsTargetCustom* /*target*/, const char* bytes, gint64 length, FileTarget* self) {
+    try {
+      std::string block(bytes, static_cast<std::size_t>(length));
+      if (!self->png_xmp_.empty()) insert_in_png(block, std::exchange(self->png_xmp_, {}));
+      self->file_.write(block);
+    } catch (...) {
+      self->failure_ = std::current_exception();
+    }
+    return self->failure_ ? -1 : length;
+  }
+
+  static gint64 seek(VipsTargetCustom* /*target*/, gint64 offset, int whence, FileTarget* self) {
+    return self->file_.seek(offset, whence);
+  }
+
+  NewStream file_;
+  std::string png_xmp_;  ///< Until it is written.
+  std::exception_ptr failure_;
+  vips::VTarget target_{VIPS_TARGET(vips_target_custom_new())};
+};
+
+void save(const VImage& image, PanoramaType type, const vips::VTarget& target) {
   constexpr double kMostPlainTiffPixels = 7e8;  // Its offsets have 32 bits.
   vips::VOption* options = VImage::option();
   if (type == PanoramaType::kJpeg) {
-    image.jpegsave(file.c_str(), options->set("Q", 95));
+    image.jpegsave_target(target, options->set("Q", 95));
   } else if (type == PanoramaType::kPng) {
-    image.pngsave(file.c_str(), options->set("compression", 1)->set("filter", VIPS_FOREIGN_PNG_FILTER_UP));
+    image.pngsave_target(target, options->set("compression", 1)->set("filter", VIPS_FOREIGN_PNG_FILTER_UP));
   } else {
     const bool big = static_cast<double>(image.width()) * image.height() > kMostPlainTiffPixels;
-    image.tiffsave(file.c_str(), options->set("compression", VIPS_FOREIGN_TIFF_COMPRESSION_LZW)->set("bigtiff", big));
+    image.tiffsave_target(target, options->set("compression", VIPS_FOREIGN_TIFF_COMPRESSION_LZW)->set("bigtiff", big));
   }
 }
 
@@ -116,17 +160,24 @@ void write_panorama(const std::filesystem::path& path, const Panorama& panorama,
                     const Provenance& provenance, const std::function<void(float)>& on_progress) {
   start_vips();
   const PanoramaType type = panorama_type_of(path);
-  NewFile file(path);
+  const PanoramaTags tags = tags_of(panorama, provenance);
+  FileTarget file(path, type == PanoramaType::kPng ? tags.xmp : "");
   StripImage rows(panorama, strips, type == PanoramaType::kJpeg ? 3 : 4, on_progress);
   try {
-    VImage image = rows.image();
+    const VImage image = rows.image();
+    const auto tag = [&](const char* name, const std::string& bytes) {
+      if (!bytes.empty()) vips_image_set_blob_copy(image.get_image(), name, bytes.data(), bytes.size());
+    };
+    tag(VIPS_META_ICC_NAME, provenance.profile);
+    if (type != PanoramaType::kPng) tag(VIPS_META_XMP_NAME, tags.xmp);
     // libvips writes no EXIF to a TIFF, and to a PNG twice, which ExifTool then refuses to edit.
-    tag_panorama(image, panorama, provenance, type == PanoramaType::kJpeg);
+    if (type == PanoramaType::kJpeg) tag(VIPS_META_EXIF_NAME, tags.exif);
     vips_error_clear();
-    save(image, type, file.draft());
+    save(image, type, file.target());
   } catch (const vips::VError&) {
     const std::string cause = take_vips_error();
     rows.rethrow_failure();
+    file.rethrow_failure();
     throw FileError(path, "cannot be written (" + cause + ")");
   }
   rows.rethrow_failure();

@@ -5,11 +5,10 @@
 #include <regex>
 
 #include "media/photo.hpp"
+#include "media/vips.hpp"
 
 namespace orrery::app {
 namespace {
-
-using vips::VImage;
 
 std::string gpano_attributes(const Panorama& panorama) {
   return fmt::format(
@@ -55,24 +54,16 @@ std::string photo_attributes(const ExifTags& tags) {
                             text;
 }
 
-void set_blob(VImage& image, const char* name, std::string_view bytes) {
-  if (!bytes.empty()) vips_image_set_blob_copy(image.get_image(), name, bytes.data(), bytes.size());
-}
-
 }  // namespace
 
-void tag_panorama(VImage& image, const Panorama& panorama, const Provenance& provenance, bool with_exif) {
-  std::string attributes =
+PanoramaTags tags_of(const Panorama& panorama, const Provenance& provenance) {
+  const std::string attributes =
       kPanoramaMark + (panorama.projection == Projection::kSphere ? gpano_attributes(panorama) : "");
-  if (!provenance.photo.empty()) {
-    const std::string file = read_photo_file(provenance.photo);
-    const std::span bytes = std::as_bytes(std::span(file));
-    attributes += photo_attributes(read_photo_header(provenance.photo, bytes).tags);
-    const VImage photo = open_image(provenance.photo, bytes, VIPS_FAIL_ON_ERROR);
-    if (with_exif) set_blob(image, VIPS_META_EXIF_NAME, exif_for_panorama(blob_of(photo, VIPS_META_EXIF_NAME)));
-  }
-  set_blob(image, VIPS_META_XMP_NAME, own_xmp(attributes));
-  set_blob(image, VIPS_META_ICC_NAME, provenance.profile);
+  if (provenance.photo.empty()) return {own_xmp(attributes), ""};
+  const std::string file = read_photo_file(provenance.photo);
+  const std::span bytes = std::as_bytes(std::span(file));
+  return {own_xmp(attributes + photo_attributes(read_photo_header(provenance.photo, bytes).tags)),
+          exif_for_panorama(blob_of(open_image(provenance.photo, bytes, VIPS_FAIL_ON_ERROR), VIPS_META_EXIF_NAME))};
 }
 
 }  // namespace orrery::app

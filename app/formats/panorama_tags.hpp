@@ -1,11 +1,14 @@
 #pragma once
 
 #include "formats/panorama_file.hpp"
-#include "media/vips.hpp"
 
 namespace orrery::app {
 
-/// Gives the image of a panorama its XMP and its colour profile, and if `with_exif` its EXIF.
-void tag_panorama(vips::VImage& image, const Panorama& panorama, const Provenance& provenance, bool with_exif);
+struct PanoramaTags {
+  std::string xmp;
+  std::string exif;  ///< Empty if its photo has none.
+};
+
+PanoramaTags tags_of(const Panorama& panorama, const Provenance& provenance);
 
 }  // namespace orrery::app

@@ -31,14 +31,6 @@ void insert_in_jpeg(std::string& file, const std::string& xmp) {
   file.insert(byte(3) == 0xE0 ? 4 + (byte(4) << 8 | byte(5)) : 2, "\xFF\xE1" + big_endian(body.size() + 2, 2) + body);
 }
 
-/// As an iTXt chunk, after the header chunk.
-void insert_in_png(std::string& file, const std::string& xmp) {
-  constexpr std::size_t kAfterHeader = 8 + 25;
-  const std::string chunk = "iTXtXML:com.adobe.xmp\0\0\0\0\0"s + xmp;
-  const uLong check = crc32_z(0, reinterpret_cast<const Bytef*>(chunk.data()), chunk.size());
-  file.insert(kAfterHeader, big_endian(chunk.size() - 4, 4) + chunk + big_endian(check, 4));
-}
-
 std::string encode_as(const AVFrame& picture, AVPixelFormat stored, const std::string& xmp_attributes) {
   start_ffmpeg();
   const bool png = stored != AV_PIX_FMT_YUVJ444P;
@@ -71,6 +63,13 @@ std::string encode_as(const AVFrame& picture, AVPixelFormat stored, const std::s
 }
 
 }  // namespace
+
+void insert_in_png(std::string& file, const std::string& xmp) {
+  constexpr std::size_t kAfterHeader = 8 + 25;
+  const std::string chunk = "iTXtXML:com.adobe.xmp\0\0\0\0\0"s + xmp;
+  const uLong check = crc32_z(0, reinterpret_cast<const Bytef*>(chunk.data()), chunk.size());
+  file.insert(kAfterHeader, big_endian(chunk.size() - 4, 4) + chunk + big_endian(check, 4));
+}
 
 ImageType image_type_of(const std::filesystem::path& path) {
   const std::string extension = lower_case_extension(path);

@@ -41,8 +41,11 @@ std::string encode_image(const PictureView& picture, ImageType type, Alpha alpha
 std::string encode_deep_png(int width, int height, const std::uint16_t* rgb);
 std::string encode_deep_grey_png(int width, int height, const std::uint16_t* grey, const std::string& xmp_attributes);
 
-/// That XMP. A panorama's first further attribute is this.
+/// That XMP.
 std::string own_xmp(const std::string& attributes);
+/// As an iTXt chunk, after the header chunk. `file` may be only its start.
+void insert_in_png(std::string& file, const std::string& xmp);
+/// A panorama's first further attribute.
 constexpr const char* kPanoramaMark = R"( xmp:Nickname="Panorama")";
 bool is_own_panorama_xmp(std::string_view bytes);
 

@@ -169,11 +169,11 @@ render::WindowDrawing Panels::build(Size size, float scale, Key key) {
 
 void Panels::drop(std::vector<std::string> paths) {
   Desk& desk = ui_.desk;
-  const auto photos = std::ranges::stable_partition(
-      paths, [](const std::string& path) { return kind_of_file(path) != FileKind::kPicture; });
-  if (photos.size() > (desk.photo_draft ? 0U : 1U)) {
-    desk.open_photos({photos.begin(), photos.end()});
-    paths.erase(photos.begin(), photos.end());
+  const auto photos = std::stable_partition(
+      paths.begin(), paths.end(), [](const std::string& path) { return kind_of_file(path) != FileKind::kPicture; });
+  if (paths.end() - photos > (desk.photo_draft ? 0 : 1)) {
+    desk.open_photos({photos, paths.end()});
+    paths.erase(photos, paths.end());
   }
   for (const std::string& path : paths) {
     std::error_code ignored;

@@ -47,7 +47,7 @@ struct WarpedView {
   /// The feather is kept to about a texel, so that nothing from beyond a seam shows through.
   ORRERY_HD Finish finish(Vec2 pixel) const {
     const Finish smooth = interpolate(finishes, to_thumbnail.from_frame(pixel));
-    return {smooth.gain, clamp((smooth.weight - 0.2F) / 0.6F, 0.0F, 1.0F)};
+    return {smooth.gain, clamp((smooth.weight - 0.2F) * (1 / 0.6F), 0.0F, 1.0F)};
   }
 
   ORRERY_HD Sample sample(Vec2 pixel, Vec3 gain) const {

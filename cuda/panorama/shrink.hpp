@@ -9,11 +9,13 @@ namespace orrery {
 /// A smaller image of the same field of view.
 struct Shrinking {
   int width, height;
-  Vec2 factor;  ///< The frame's pixels across one of its own.
+  Vec2 factor;   ///< The frame's pixels across one of its own,
+  Vec2 inverse;  ///< and one over that, since a drawing's time goes into such steps.
 
   static Shrinking to(int width, int height, int frame_width, int frame_height) {
     const Vec2 from = to_vec2(frame_width, frame_height);
-    return {width, height, {from.x / static_cast<float>(width), from.y / static_cast<float>(height)}};
+    const Vec2 own = to_vec2(width, height);
+    return {width, height, {from.x / own.x, from.y / own.y}, {own.x / from.x, own.y / from.y}};
   }
 
   static Shrinking by(float factor, int frame_width, int frame_height) {
@@ -23,7 +25,7 @@ struct Shrinking {
 
   ORRERY_HD int area() const { return width * height; }
   ORRERY_HD Vec2 to_frame(Vec2 p) const { return {(p.x + 0.5F) * factor.x - 0.5F, (p.y + 0.5F) * factor.y - 0.5F}; }
-  ORRERY_HD Vec2 from_frame(Vec2 p) const { return {(p.x + 0.5F) / factor.x - 0.5F, (p.y + 0.5F) / factor.y - 0.5F}; }
+  ORRERY_HD Vec2 from_frame(Vec2 p) const { return {(p.x + 0.5F) * inverse.x - 0.5F, (p.y + 0.5F) * inverse.y - 0.5F}; }
 
   /// Calls `visit(column, row, share)` for the frame's pixels under one of its own. The shares add up to one.
   template <class Visit>

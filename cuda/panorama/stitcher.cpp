@@ -115,7 +115,8 @@ PanoramaStrips Stitcher::strips(const PanoramaPlan& plan, Pictures& pictures, No
   return {rows, [this, &plan, &pictures, tiles, patches = std::move(patches), tile = 0](Rgba* rgba) mutable {
             if (tile == tiles.across * tiles.down) throw std::invalid_argument("the panorama has no further strip");
             for (const int end = tile + tiles.across; tile < end; ++tile) {
-              const auto own = std::ranges::equal_range(patches, tile, {}, &TilePatch::tile);
+              const std::span own(std::ranges::lower_bound(patches, tile, {}, &TilePatch::tile),
+                                  std::ranges::upper_bound(patches, tile, {}, &TilePatch::tile));
               draw_tile(plan, tiles.range_of(tile, plan.range), own, pictures, {rgba, plan.range.width, tiles.height});
             }
             device_->wait();

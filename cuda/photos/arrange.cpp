@@ -14,10 +14,10 @@ constexpr float kNoise = 1e-4F;
 
 /// Moves to the end of `to` the pairs that are `wanted`. Returns whether there were any.
 bool move_pairs(PhotoPairs& from, PhotoPairs& to, const std::function<bool(const PhotoPair*)>& wanted) {
-  const auto moved = std::ranges::stable_partition(from, std::not_fn(wanted));
-  to.insert(to.end(), moved.begin(), moved.end());
-  const bool any = !moved.empty();
-  from.erase(moved.begin(), moved.end());
+  const auto moved = std::stable_partition(from.begin(), from.end(), std::not_fn(wanted));
+  to.insert(to.end(), moved, from.end());
+  const bool any = moved != from.end();
+  from.erase(moved, from.end());
   return any;
 }
 

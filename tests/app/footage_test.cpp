@@ -104,8 +104,9 @@ TEST_CASE("real photos close their turn, at their stated focal length") {
   CHECK(has(outcome.err, "closes a full turn"));
   CHECK(std::abs(app::read_calibration(sandbox / "camera.yml").fx / 705 - 1) < 0.01F);
   const app::Picture panorama = sandbox.read_image("panorama.png");
-  REQUIRE(panorama.width == 4096);
-  CHECK(std::ranges::count(std::span(panorama.rgba).subspan(std::size_t{4096} * (panorama.height / 2), 4096), 0) == 0);
+  CHECK(std::abs(static_cast<float>(panorama.width) / (2 * kPi * 705) - 1) < 0.01F);
+  const auto width = static_cast<std::size_t>(panorama.width);
+  CHECK(std::ranges::count(std::span(panorama.rgba).subspan(width * (panorama.height / 2), width), 0) == 0);
 }
 
 TEST_CASE("a camera that is carried through a real room is told to turn on the spot, and a hand-held pan is not") {

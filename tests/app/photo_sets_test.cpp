@@ -71,7 +71,7 @@ TEST_CASE("a panorama keeps the date, the place, the camera and the profile in e
     CHECK_FALSE(tags.contains("FocalLengthIn35mmFormat"));
     CHECK_FALSE(tags.contains("ExposureTime"));
     CHECK_FALSE(tags.contains("SerialNumber"));
-    sandbox.prepare("exiftool -gps:all= '-xmp:gps*=' -o bare-" + name + " " + name);
+    sandbox.prepare("exiftool -gps:all= '-xmp:gps*=' -o bare-%f.%e " + name);
     CHECK_FALSE(tags_of(sandbox, "bare-" + name).contains("GPSPosition"));
     CHECK(tags.value("CroppedAreaImageWidthPixels", 0) == sandbox.read_image(name).width);
   }
@@ -119,7 +119,7 @@ TEST_CASE("a set that is past a limit, or damaged, is refused by name, and an ea
   refused(sandbox.orrery("in --panorama out.jpg --panorama-width 400000"), "a side can have at most 65500");
   for (const std::string name : {"out.jpg", "out.png", "out.tif"})
     refused(sandbox.shell("ulimit -f 20; orrery in --headless --backend cpu --panorama " + name),
-            name + ": cannot be written");
+            name + ": File too large");
   sandbox.write("in/3.pgm", std::string("P5 20000 11000 255\n"));
   refused(sandbox.orrery("in --panorama out.jpg"),
           "in/3.pgm: it is 20000x11000, and a photo can have at most 210 megapixels");

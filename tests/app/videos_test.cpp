@@ -299,7 +299,7 @@ TEST_CASE_FIXTURE(ShortFootage, "paths with spaces, colons, percent signs and ot
   const std::string stem = app::shell_word(path);
   sandbox.succeed(
       fmt::format("{0}.mp4 --camera {0}.yml --target {0}.png:0.3 --log {0}.jsonl --record {0}.mkv --frames {0} "
-                  "--panorama {0}.jpg --export-gltf {0}.glb --screenshot {0}-window.png",
+                  "--panorama {0}.jpg --panorama-width 4096 --export-gltf {0}.glb --screenshot {0}-window.png",
                   stem));
   CHECK(norm(sandbox.read_log(path + ".jsonl").at(1).world_from_camera.translation - poses[1].translation) < 0.005F);
   for (const char* end : {"/000001.png", ".jpg"}) CHECK(sandbox.read_image(path + end).width > 600);

@@ -54,14 +54,15 @@ TEST_CASE_FIXTURE(
 
   click(875, 23);  // Save panorama.
   REQUIRE(says("Saved panorama-1.jpg"));
-  CHECK(std::abs(read_image("panorama-1.jpg").width - 4096 * (70 + 65) / 360) < 10);
+  const float focal = small_camera().fx;
+  CHECK(std::abs(static_cast<float>(read_image("panorama-1.jpg").width) - focal * (70 + 65) * kDegree) < 7);
   CHECK(has(read("panorama-1.jpg"), "equirectangular"));
   const app::Picture sphere = look(kPanorama);
   click(201, 362);  // Plane.
   CHECK(eventually([&] { return mean_difference(look(kPanorama), sphere) > 3; }));
   key("p");
   REQUIRE(says("Saved panorama-2.jpg"));
-  CHECK(std::abs(static_cast<float>(read_image("panorama-2.jpg").width) - 4096 / kPi * std::tan(67.5F * kDegree)) < 60);
+  CHECK(std::abs(static_cast<float>(read_image("panorama-2.jpg").width) - 2 * focal * std::tan(67.5F * kDegree)) < 42);
   CHECK_FALSE(has(read("panorama-2.jpg"), "equirectangular"));
 
   key("Escape");
