@@ -1,6 +1,7 @@
 #include "panorama/exposure.hpp"
 
 #include <Eigen/Cholesky>
+#include <algorithm>
 #include <vector>
 
 #include "exec/parallel.hpp"
@@ -24,8 +25,13 @@ struct Sample {
   Vec3 middle;                   ///< Between the two logarithms of the light.
 };
 
+bool is_grey(const View& view) {
+  return std::all_of(view.texels, view.texels + view.shrinking.area(),
+                     [](const Texel& texel) { return brightest(texel.log_light) - darkest(texel.log_light) < 0.02F; });
+}
+
 /// Each random place of a view is compared with one of the other views that show it well.
-std::vector<Sample> gather_samples(const ViewSet& set, int first) {
+std::vector<Sample> gather_samples(const ViewSet& set, const std::vector<bool>& grey, int first) {
   const View& view = set.views[first];
   std::vector<Sample> samples;
   std::vector<std::pair<int, Vec2>> others;
@@ -46,7 +52,8 @@ std::vector<Sample> gather_samples(const ViewSet& set, int first) {
     const auto [second, place] = others[random.below(static_cast<int>(others.size()))];
     const Texel b = interpolate(set.views[second].thumbnail(), place);
     const Vec2 r2{view.radius2(to_vec2(x, y)), set.views[second].radius2(place)};
-    const Vec3 light = a.log_light - b.log_light;
+    Vec3 light = a.log_light - b.log_light;
+    if (grey[first] != grey[second]) light.x = light.z = light.y;  // A view without colour tells no white balance.
     const float trust = lesser(a.trust(), b.trust());
     samples.push_back({first,
                        second,
@@ -160,8 +167,10 @@ Response refit_response(const std::vector<Sample>& samples, const std::array<Eig
 void even_out(ViewSet& set, std::span<const std::optional<float>> log_exposures) {
   constexpr double kLightNoise = 0.06;
   constexpr double kDetailNoise = 0.5;
+  std::vector<bool> grey(set.count);
+  std::transform(set.views, set.views + set.count, grey.begin(), is_grey);
   std::vector<std::vector<Sample>> by_view(set.count);
-  in_parallel(set.count, 2, [&](int view) { by_view[view] = gather_samples(set, view); });
+  in_parallel(set.count, 2, [&](int view) { by_view[view] = gather_samples(set, grey, view); });
   std::vector<Sample> samples;
   for (const std::vector<Sample>& own : by_view) samples.insert(samples.end(), own.begin(), own.end());
   const std::array<Eigen::VectorXd, 2> expected{tagged_offsets(log_exposures), Eigen::VectorXd::Zero(set.count)};

@@ -190,7 +190,7 @@ bool Arranger::tells_focal(const Arrangement& group, PhotoAdjustment options) {
 void Arranger::finish(Arrangement& group, PhotoPairs further) {
   constexpr std::size_t kMatches = 24'000;
   constexpr float kLensGain = 0.95F;
-  group.focal_known = photos_[group.tree.photos[0]].focal_deviation < kGuessDeviation;
+  group.focal_known = !photos_[group.tree.photos[0]].focal_is_guess();
   if (group.pairs.empty()) return;
   admit(group, further);
   PhotoAdjustment options = loosely(group);

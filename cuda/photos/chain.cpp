@@ -111,7 +111,7 @@ void chain_focal_lengths(const PhotoTree& tree, const std::vector<StudiedPhoto>&
   constexpr float kUnzoomed = 0.03F;  // Less is not believed here, since it would add up along the chain.
   const std::vector<TreeStep> steps = steps_of(tree);
   const StudiedPhoto& root = photos[tree.photos[0]];
-  const bool guessed = root.focal_deviation >= kGuessDeviation;
+  const bool guessed = root.focal_is_guess();
   cameras[tree.photos[0]].camera = with_focal_scale(root.camera, guessed ? search_focal_scale(steps, photos) : 1);
   for (const TreeStep& step : steps) {
     const Camera& from = cameras[step.from].camera;

@@ -17,6 +17,8 @@ struct StudiedPhoto {
   std::vector<Feature> features;
   std::vector<Descriptor> descriptors;
   int queries = 0;
+
+  bool focal_is_guess() const { return focal_deviation > 0.1F; }
 };
 
 /// Of a focal length that nothing tells.

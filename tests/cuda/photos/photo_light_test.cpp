@@ -100,6 +100,20 @@ TEST_CASE("a bracket keeps the detail of its highlights and of its shadows") {
   CHECK(mean_levels(fused, 305, 110, 80, 80).y > 0.9F * mean_levels(alone(0), 305, 110, 80, 80).y);
 }
 
+TEST_CASE("a black-and-white photo leaves the colours of the others as they are") {
+  app::Film film(cube_room(2));
+  std::vector<app::Picture> pictures;
+  for (const float yaw : {0.0F, 40.0F})
+    pictures.push_back(exposed(photograph(film, exposing_camera(), on_the_spot(yaw)), {1, 0.8F, 0.5F}));
+  for (Rgba& colour : pictures[1].rgba) colour = pack_rgba(luma(colour), luma(colour), luma(colour));
+  PhotoStitcher set = stitcher_of(pictures);
+  const Panorama panorama = panorama_of(set, set.solve()[0], {.crop = true});
+  const Vec3 coloured = mean_levels(panorama, 0, 50, 100, 100);
+  const Vec3 grey = mean_levels(panorama, panorama.width - 100, 50, 100, 100);
+  CHECK(coloured.z < 0.56F * coloured.x);
+  CHECK(std::abs(grey.z / grey.x - 1) < 0.05F);
+}
+
 TEST_SUITE_END();
 
 }  // namespace orrery::test
