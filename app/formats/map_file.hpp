@@ -1,4 +1,4 @@
-// The file of `--save-map` and `--map`. docs/saved-maps.md has its layout.
+// The file of `--save-map` and `--map`. docs/scenes.md has its layout.
 #pragma once
 
 #include <memory>

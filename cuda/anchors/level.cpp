@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <vector>
 
+#include "exec/parallel.hpp"
 #include "math/random.hpp"
 #include "math/samples.hpp"
 #include "optim/least_squares.hpp"
@@ -175,13 +176,18 @@ std::optional<Vec3> choose_spot(const Level& level, const BundleLens& lens, std:
     if (!level.floor) return std::nullopt;
     return on_floor(point) ? floor : Plane{level.up, dot(level.up, point.position)};
   };
-  std::vector<LevelPoint> candidates;
-  std::ranges::copy_if(sample, std::back_inserter(candidates), [&](const LevelPoint& point) {
-    return on_floor(point) || room_about(point, ground_of(point), sample) > kLeastRoom;
+  std::vector<float> rooms(sample.size(), 1);
+  in_parallel(sample.size(), kWorthwhilePoints, [&](int i) {
+    if (!on_floor(sample[i])) rooms[i] = room_about(sample[i], ground_of(sample[i]), sample);
   });
-  std::optional<Vec3> spot;
-  float most = 0;
-  for (const LevelPoint& candidate : thinned(std::move(candidates), kCandidates)) {
+  std::vector<LevelPoint> candidates;
+  for (std::size_t i = 0; i < sample.size(); ++i) {
+    if (rooms[i] > kLeastRoom) candidates.push_back(sample[i]);
+  }
+  candidates = thinned(std::move(candidates), kCandidates);
+  std::vector<float> worths(candidates.size());
+  in_parallel(candidates.size(), 2, [&](int i) {
+    const LevelPoint& candidate = candidates[i];
     const std::optional<Plane> ground = ground_of(candidate);
     float in_view = 1e-6F;
     float clear = 0;
@@ -193,12 +199,11 @@ std::optional<Vec3> choose_spot(const Level& level, const BundleLens& lens, std:
       in_view += merit;
       clear += merit > 0 && is_hidden(candidate, ground, eye, sample) ? 0.3F * merit : merit;
     }
-    const float worth = clear * square(clear / in_view) * room_about(candidate, ground, sample);
-    if (worth <= most) continue;
-    most = worth;
-    spot = candidate.position;
-  }
-  return spot;
+    worths[i] = greater(0.0F, clear * square(clear / in_view) * room_about(candidate, ground, sample));
+  });
+  const auto best = std::ranges::max_element(worths);
+  if (best == worths.end() || !(*best > 0)) return std::nullopt;
+  return candidates[best - worths.begin()].position;
 }
 
 }  // namespace orrery

@@ -29,8 +29,9 @@ std::optional<std::array<float, N>> damped_step(NormalEquations<N> equations) {
 
 }  // namespace
 
-BundleView resect(const BundleLens& lens, BundleView view, std::span<const Correspondence> matches,
-                  BundleFreedom freedom, int max_steps) {
+// Both are inlined whole, so that no gradient is worked out that they do not use.
+[[gnu::flatten]] BundleView resect(const BundleLens& lens, BundleView view, std::span<const Correspondence> matches,
+                                   BundleFreedom freedom, int max_steps) {
   constexpr int kTerms = BundleFreedom::kMostViewTerms;
   constexpr float kSettled = 0.1F;  // A step that gains less of the cost is far smaller than the pose's own error.
   const float start_zoom = view.zoom;
@@ -61,7 +62,7 @@ BundleView resect(const BundleLens& lens, BundleView view, std::span<const Corre
   return view;
 }
 
-float intersect(const BundleLens& lens, BundlePoint& point, std::span<const Sight> sights, int steps) {
+[[gnu::flatten]] float intersect(const BundleLens& lens, BundlePoint& point, std::span<const Sight> sights, int steps) {
   for (int count = 0; count < steps; ++count) {
     NormalEquations<3> equations{};
     for (const auto& [view, seen] : sights)

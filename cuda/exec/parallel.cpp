@@ -29,4 +29,8 @@ void in_parallel(std::size_t count, std::size_t worthwhile, const std::function<
   if (failure) std::rethrow_exception(failure);
 }
 
+void in_parallel(std::initializer_list<std::function<void()>> tasks) {
+  in_parallel(tasks.size(), 2, [&](int i) { std::data(tasks)[i](); });
+}
+
 }  // namespace orrery

@@ -1,6 +1,8 @@
 // Loops that stay on the host on either back end, such as those of mapping and of the final solve.
 #pragma once
 
+#include <initializer_list>
+
 #include "exec/thread_pool.hpp"
 
 namespace orrery {
@@ -12,7 +14,10 @@ ThreadPool& host_pool();
 /// thread.
 void in_parallel(std::size_t count, std::size_t worthwhile, const std::function<void(int)>& visit);
 
-/// Points: so many take longer than waking the threads.
-constexpr std::size_t kWorthwhilePoints = 200;
+/// Runs tasks of which none writes what another uses.
+void in_parallel(std::initializer_list<std::function<void()>> tasks);
+
+/// Points: so many take longer than handing them to the threads.
+constexpr std::size_t kWorthwhilePoints = 64;
 
 }  // namespace orrery

@@ -4,12 +4,16 @@
 
 #include <algorithm>
 #include <chrono>
+#include <utility>
 
 namespace orrery {
 namespace {
 
 constexpr int kMaxThreads = 16;       // Launches are too short to repay waking more.
 constexpr int kRangesPerThread = 16;  // Evens out teams of unequal cost.
+constexpr std::chrono::microseconds kPollingPerThread{70};
+
+thread_local int own_depth = 0;  // Of the loop that this thread is in.
 
 }  // namespace
 
@@ -19,61 +23,76 @@ int usable_cores() {
 }
 
 ThreadPool::ThreadPool(int threads) {
-  for (int i = threads > 0 ? threads : std::min(usable_cores(), kMaxThreads); i > 1; --i)
-    workers_.emplace_back([this] { serve(); });
+  if (threads == 0) threads = std::min(usable_cores(), kMaxThreads);
+  polling_ = threads * kPollingPerThread;
+  for (int i = 1; i < threads; ++i) workers_.emplace_back([this] { serve(); });
 }
 
 ThreadPool::~ThreadPool() {
   stopping_ = true;
-  wake(posted_);
+  wake();
 }
 
-/// Jobs come in bursts, and many are shorter than it takes to wake a thread. So it first polls for a moment.
+/// Jobs come in bursts, and many are shorter than it takes to wake the threads. So they first poll for a moment.
 template <class Condition>
-void ThreadPool::await(std::condition_variable& signal, Condition condition) {
-  constexpr std::chrono::microseconds kPolling{200};
-  for (const auto end = std::chrono::steady_clock::now() + kPolling; std::chrono::steady_clock::now() < end;) {
+void ThreadPool::await(Condition condition) {
+  for (const auto end = std::chrono::steady_clock::now() + polling_; std::chrono::steady_clock::now() < end;) {
     if (condition()) return;
     std::this_thread::yield();
   }
   std::unique_lock lock(mutex_);
-  signal.wait(lock, condition);
+  changed_.wait(lock, condition);
 }
 
-void ThreadPool::wake(std::condition_variable& signal) {
+void ThreadPool::wake() {
   { const std::lock_guard lock(mutex_); }  // Whoever saw the old state is asleep by now.
-  signal.notify_all();
+  changed_.notify_all();
 }
 
 void ThreadPool::run(int count, const Job& job) {
-  if (count <= 1 || workers_.empty() || taken_.exchange(true)) return job(0, count);
-  count_ = count;
-  step_ = std::max(1, count / (kRangesPerThread * static_cast<int>(workers_.size() + 1)));
-  next_ = 0;
-  job_ = &job;
-  ++generation_;
-  wake(posted_);
-  take_ranges(job);
-  job_ = nullptr;
-  await(idle_, [this] { return busy_ == 0; });
-  taken_ = false;
+  if (count <= 1 || workers_.empty()) return job(0, count);
+  Loop* loop = std::ranges::find_if(loops_, [](Loop& own) { return !own.taken && !own.taken.exchange(true); });
+  if (loop == loops_.end()) return job(0, count);
+  loop->count = count;
+  loop->step = std::max(1, count / (kRangesPerThread * static_cast<int>(workers_.size() + 1)));
+  loop->depth = own_depth + 1;
+  loop->next = 0;
+  loop->job = &job;
+  unsigned seen = ++generation_ - 1;
+  wake();
+  loop->take_ranges(job);
+  loop->job = nullptr;
+  while (loop->helpers > 0) {
+    if (const unsigned now = generation_; std::exchange(seen, now) != now) help_loops_below(loop->depth);
+    await([&] { return loop->helpers == 0 || generation_ != seen; });
+  }
+  loop->taken = false;
 }
 
 void ThreadPool::serve() {
-  for (unsigned served = 0;;) {
-    await(posted_, [&] { return stopping_ || generation_ != served; });
+  for (unsigned seen = 0;;) {
+    await([&] { return stopping_ || generation_ != seen; });
     if (stopping_) return;
-    served = generation_;
-    ++busy_;
-    if (const Job* job = job_) take_ranges(*job);
-    if (--busy_ == 0 && job_ == nullptr) wake(idle_);
+    seen = generation_;
+    help_loops_below(0);
   }
 }
 
-void ThreadPool::take_ranges(const Job& job) {
-  for (int begin = next_.fetch_add(step_); begin < count_; begin = next_.fetch_add(step_)) {
-    job(begin, std::min(begin + step_, count_));
+/// Whoever waits for a loop helps only with deeper ones, so no two wait for each other.
+void ThreadPool::help_loops_below(int depth) {
+  for (Loop& loop : loops_) {
+    if (loop.job == nullptr) continue;
+    ++loop.helpers;
+    if (const Job* job = loop.job; job != nullptr && loop.depth > depth) loop.take_ranges(*job);
+    if (--loop.helpers == 0 && loop.job == nullptr) wake();
   }
+}
+
+void ThreadPool::Loop::take_ranges(const Job& own) {
+  const int outer = std::exchange(own_depth, depth);
+  for (int begin = next.fetch_add(step); begin < count; begin = next.fetch_add(step))
+    own(begin, std::min(begin + step, count));
+  own_depth = outer;
 }
 
 }  // namespace orrery

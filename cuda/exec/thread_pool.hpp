@@ -1,6 +1,8 @@
 #pragma once
 
+#include <array>
 #include <atomic>
+#include <chrono>
 #include <condition_variable>
 #include <functional>
 #include <mutex>
@@ -22,29 +24,36 @@ class ThreadPool {
   ThreadPool& operator=(const ThreadPool&) = delete;
   ~ThreadPool();
 
-  /// Calls `job` on ranges that together cover [0, count), and returns when all are done. `job` must not throw.
-  /// While the pool runs another job, as when one calls this, the caller does all.
+  /// Calls `job` on ranges that together cover [0, count), and returns when all are done. `job` must not throw. It may
+  /// call this itself, and so may other threads meanwhile: all share the workers that are idle.
   void run(int count, const Job& job);
 
  private:
+  /// One call of `run`.
+  struct alignas(64) Loop {
+    std::atomic<bool> taken = false;
+    std::atomic<const Job*> job = nullptr;  ///< Null once no further helper may join.
+    std::atomic<int> helpers = 0;
+    std::atomic<int> next = 0;
+    int count = 0, step = 1;
+    int depth = 0;  ///< One more than that of the loop which it is called from.
+
+    void take_ranges(const Job& own);
+  };
+
   void serve();
-  void take_ranges(const Job& job);
+  void help_loops_below(int depth);
 
   template <class Condition>
-  void await(std::condition_variable& signal, Condition condition);
-  void wake(std::condition_variable& signal);
+  void await(Condition condition);
+  void wake();
 
+  std::array<Loop, 16> loops_;
+  std::chrono::microseconds polling_;
   std::mutex mutex_;  ///< Only for those who sleep.
-  std::condition_variable posted_;
-  std::condition_variable idle_;
-  std::atomic<bool> taken_ = false;
-  std::atomic<const Job*> job_ = nullptr;  ///< Null once no further worker may join.
-  int count_ = 0;
-  int step_ = 1;
-  std::atomic<int> busy_ = 0;
-  std::atomic<unsigned> generation_ = 0;
+  std::condition_variable changed_;
+  std::atomic<unsigned> generation_ = 0;  ///< Counts the loops that were posted.
   std::atomic<bool> stopping_ = false;
-  std::atomic<int> next_ = 0;
   std::vector<std::jthread> workers_;
 };
 

@@ -44,7 +44,7 @@ class FeatureExtractor {
   int tile_count_ = 0;
   float pixel_size_ = 1;
   int limit_;
-  const Comparison* pattern_;
+  const Vec2* pattern_;
   FeatureSet* features_;
 };
 

@@ -32,8 +32,12 @@ struct MatchFeatures {
   static constexpr int kRun = 32;
   static_assert(kMaxReferenceFeatures % kRun == 0 && kMaxFeatures % kQueries == 0);
 
+  /// The least distance in each run. Hardly any run has a candidate.
+  using Runs = std::array<std::uint8_t, kMaxReferenceFeatures / kRun>;
+
   struct Scratch {
     std::array<Distances, kQueries> distances;
+    std::array<Runs, kQueries> nearest;
   };
 
   const FeatureSet* frame;
@@ -57,33 +61,33 @@ struct MatchFeatures {
     team.for_each(divide_up(reference.count, kRun) * kRun - reference.count, [&](int i) {
       for (Distances& distances : s.distances) distances[reference.count + i] = kFar;
     });
-    for (int k = 0; k < lesser(kQueries, frame->count - first); ++k) {
-      const int match = choose(team, s.distances[k], reference);
-      team.once([&] { matches[team.index() / kTeams][first + k] = match; });
-    }
+    const int runs = divide_up(reference.count, kRun);
+    team.for_each(runs, kQueries, [&](int run, int k) {
+      std::uint8_t nearest = kFar;
+      for (int i = 0; i < kRun; ++i) nearest = lesser(nearest, s.distances[k][run * kRun + i]);
+      s.nearest[k][run] = nearest;
+    });
+    team.for_each(lesser(kQueries, frame->count - first), [&](int k) {
+      matches[team.index() / kTeams][first + k] = choose(s.distances[k], s.nearest[k], runs, reference.features);
+    });
   }
 
-  template <class Team>
-  ORRERY_TEAM static int choose(Team& team, const Distances& distances, const Reference reference) {
+  ORRERY_HD static int choose(const Distances& distances, const Runs& nearest, int runs, const Feature* features) {
     constexpr int kIndexBits = 16;
-    const int runs = divide_up(reference.count, kRun);
-    const int key =
-        least(team, reference.count, kFar << kIndexBits, [&](int i) { return distances[i] << kIndexBits | i; });
+    int key = kFar << kIndexBits;
+    for (int run = 0; run < runs; ++run) key = lesser(key, nearest[run] << kIndexBits | run);
     const int distance = key >> kIndexBits;
     if (distance > kMaxDistance) return -1;
-    const int best = key & ((1 << kIndexBits) - 1);
-    const Feature spot = reference.features[best];
+    int best = (key & ((1 << kIndexBits) - 1)) * kRun;
+    while (distances[best] != distance) ++best;
+    const Feature spot = features[best];
     const int too_close = static_cast<int>(static_cast<float>(distance) / kMaxMatchRatio);
-    const int rivals = sum<int>(team, runs, [&](int run, int& total) {
-      std::uint8_t nearest = kFar;  // Hardly any run has a candidate, and this test vectorises.
-      for (int i = 0; i < kRun; ++i) nearest = lesser(nearest, distances[run * kRun + i]);
-      for (int i = run * kRun; i < (run + 1) * kRun && nearest <= too_close; ++i) {
-        total += distances[i] <= too_close && norm(reference.features[i].pixel - spot.pixel) > kSameSpot * spot.scale
-                     ? 1
-                     : 0;
+    for (int run = 0; run < runs; ++run) {
+      for (int i = run * kRun; nearest[run] <= too_close && i < (run + 1) * kRun; ++i) {
+        if (distances[i] <= too_close && norm(features[i].pixel - spot.pixel) > kSameSpot * spot.scale) return -1;
       }
-    });
-    return rivals == 0 ? best : -1;
+    }
+    return best;
   }
 };
 

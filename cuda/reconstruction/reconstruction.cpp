@@ -1,6 +1,7 @@
 #include "reconstruction/reconstruction.hpp"
 
 #include <algorithm>
+#include <climits>
 
 #include "exec/parallel.hpp"
 
@@ -38,7 +39,7 @@ BundleObservation Reconstruction::observe(const Sighting& sighting) const {
           .edge = sighting.edge};
 }
 
-float Reconstruction::miss(const ScenePoint& point, const Sighting& sighting) const {
+[[gnu::flatten]] float Reconstruction::miss(const ScenePoint& point, const Sighting& sighting) const {
   return Reprojection(lens, views[sighting.view], point.place, observe(sighting)).error();
 }
 
@@ -60,16 +61,21 @@ std::vector<int> Reconstruction::registered_views() const {
 }
 
 std::vector<int> Reconstruction::points_of(const std::vector<int>& ids, bool only_key) const {
+  int least = INT_MAX;
+  int most = -1;
+  for (const int id : ids) {
+    if (views[id].points.empty()) continue;
+    least = std::min(least, views[id].points.front());
+    most = std::max(most, views[id].points.back());
+  }
   std::vector<int> all;
-  for (const int id : ids)
-    std::ranges::copy_if(views[id].points, std::back_inserter(all), [&](int i) { return points[i].key || !only_key; });
-  if (all.empty()) return all;
-  const auto [least, most] = std::ranges::minmax(all);
-  std::vector<bool> seen(most - least + 1);
-  for (const int i : all) seen[i - least] = true;
-  all.clear();
+  if (most < 0) return all;
+  std::vector<std::uint8_t> seen(most - least + 1);
+  for (const int id : ids) {
+    for (const int i : views[id].points) seen[i - least] = 1;
+  }
   for (int i = least; i <= most; ++i) {
-    if (seen[i - least]) all.push_back(i);
+    if (seen[i - least] != 0 && (!only_key || points[i].key)) all.push_back(i);
   }
   return all;
 }

@@ -33,9 +33,9 @@ struct ScenePoint {
 
 struct SceneView : BundleView {
   int frame = 0;
-  bool registered = false;  ///< It has a pose. The others have no part in anything.
-  float inverse_depth = 1;  ///< Of a typical point.
-  std::vector<int> points;
+  bool registered = false;    ///< It has a pose. The others have no part in anything.
+  float inverse_depth = 1;    ///< Of a typical point.
+  std::vector<int> points;    ///< In order.
   std::optional<Rigid> live;  ///< As the front end estimated it, against its submap.
 
   Vec3 centre() const { return world_from_camera.translation; }

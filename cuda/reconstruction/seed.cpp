@@ -58,29 +58,12 @@ void normalise(Reconstruction& part) {
   for (SceneView& view : part.views) view.inverse_depth = 1;
 }
 
-/// On the calling thread, since many starts are solved side by side.
+/// With an adjuster of its own, since many starts are solved side by side.
 void refine_alone(Reconstruction& part) {
   constexpr int kRounds = 3;
-  CpuExecutor own_thread(1);
-  BundleAdjuster adjuster(own_thread);
+  CpuExecutor host(host_pool());
+  BundleAdjuster adjuster(host);
   refine(part, adjuster, kRounds);
-}
-
-struct Start {
-  std::size_t part;
-  Rigid first_from_last;
-};
-
-/// From each part's motions, of any length.
-std::vector<Start> starts_of(std::span<const std::vector<Rigid>> motions) {
-  std::vector<Start> starts;
-  for (std::size_t part = 0; part < motions.size(); ++part) {
-    for (const Rigid& motion : motions[part]) {
-      if (norm(motion.translation) > 0)
-        starts.push_back({part, {motion.rotation, kMove * normalized(motion.translation)}});
-    }
-  }
-  return starts;
 }
 
 Reconstruction solve_from(Reconstruction part, const Rigid& first_from_last) {
@@ -115,7 +98,9 @@ bool alike(const Seed& a, const Seed& b) {
 }
 
 /// The best first.
-std::vector<Seed> distinct(std::vector<Seed> seeds) {
+std::vector<Seed> distinct(std::span<const std::vector<Seed>> groups) {
+  std::vector<Seed> seeds;
+  for (const std::vector<Seed>& group : groups) seeds.insert(seeds.end(), group.begin(), group.end());
   std::ranges::stable_sort(seeds, {}, &Seed::misfit);
   std::vector<Seed> kept;
   for (const Seed& seed : seeds) {
@@ -128,6 +113,16 @@ Seed seed_of(const Reconstruction& part, const std::vector<int>& ids) {
   Seed seed{part.lens, {}, part.misfit()};
   for (std::size_t k = 0; k < ids.size(); ++k) seed.views.emplace_back(ids[k], part.views[k]);
   return seed;
+}
+
+/// What `solve` makes of each of these motions, which may have any length.
+std::vector<Seed> seeds_from(std::vector<Rigid> motions, const std::function<Seed(const Rigid&)>& solve) {
+  std::erase_if(motions, [](const Rigid& motion) { return !(norm(motion.translation) > 0); });
+  std::vector<Seed> seeds(motions.size());
+  in_parallel(motions.size(), 2, [&](int i) {
+    seeds[i] = solve({motions[i].rotation, kMove * normalized(motions[i].translation)});
+  });
+  return seeds;
 }
 
 /// Each point's misses in all views, along their principal component, by the power method.
@@ -235,26 +230,33 @@ float misfit_as_seed(const Reconstruction& map, ViewSpan span) {
 std::vector<Seed> solve_seeds(const Reconstruction& shot, ViewSpan span, const std::vector<BundleLens>& lenses,
                               bool lens_free) {
   const std::vector<int> ids = views_of(span);
-  std::vector<Reconstruction> parts(lenses.size(), extract(shot, ids, lens_free));
+  const Reconstruction bare = extract(shot, ids, lens_free);
   const int last = static_cast<int>(ids.size()) - 1;
-  std::vector<std::vector<Rigid>> motions(lenses.size());
-  in_parallel(lenses.size(), 2, [&](int i) {
-    parts[i].lens = lenses[i];
-    if (shot.model.travels) motions[i] = two_view_motions(parts[i], 0, last);
+  const bool travels = shot.model.travels;
+  const auto through = [&](const BundleLens& lens) {
+    Reconstruction part = bare;
+    part.lens = lens;
+    return part;
+  };
+  // For each lens, and then for each move along an axis.
+  std::vector<std::vector<Seed>> seeds(lenses.size() + (travels ? 6 : 1));
+  in_parallel(seeds.size(), 2, [&](int i) {
+    const int move = i - static_cast<int>(lenses.size());
+    if (move < 0 && !travels) return;
+    const Reconstruction part = through(lenses[move < 0 ? i : 0]);
+    const auto solve = [&](const Rigid& start) { return seed_of(solve_from(part, start), ids); };
+    if (move >= 0) {
+      const float way = travels ? (move % 2 == 0 ? kMove : -kMove) : 0;
+      seeds[i] = {solve(with_best_turn(part, way * Mat3::identity().row(move / 2)))};
+      return;
+    }
+    std::vector<Rigid> motions = two_view_motions(part, 0, last);
+    const std::optional<Rigid>& from = shot.views[span.first].live;
+    const std::optional<Rigid>& to = shot.views[span.last].live;
+    if (from && to && move == -1) motions.push_back(inverse(*from) * *to);
+    seeds[i] = seeds_from(std::move(motions), solve);
   });
-  const std::optional<Rigid>& from = shot.views[span.first].live;
-  const std::optional<Rigid>& to = shot.views[span.last].live;
-  if (from && to && shot.model.travels) motions.back().push_back(inverse(*from) * *to);
-  std::vector<Start> starts = starts_of(motions);
-  for (int k = 0; k < (shot.model.travels ? 6 : 1); ++k) {
-    const float way = shot.model.travels ? (k % 2 == 0 ? kMove : -kMove) : 0;
-    starts.push_back({0, with_best_turn(parts.front(), way * Mat3::identity().row(k / 2))});
-  }
-
-  std::vector<Seed> seeds(starts.size());
-  in_parallel(starts.size(), 2,
-              [&](int i) { seeds[i] = seed_of(solve_from(parts[starts[i].part], starts[i].first_from_last), ids); });
-  return distinct(std::move(seeds));
+  return distinct(seeds);
 }
 
 std::vector<Seed> split_seed(const Reconstruction& shot, const Seed& seed) {
@@ -272,25 +274,21 @@ std::vector<Seed> split_seed(const Reconstruction& shot, const Seed& seed) {
   triangulate(solved, points);
   const std::vector<float> scores = principal_misses(solved);
 
-  std::array halves{all, all};
-  std::array<std::vector<Rigid>, 2> motions;
+  std::array<std::vector<Seed>, 3> seeds{{{}, {}, {seed}}};
   in_parallel(2, 2, [&](int side) {
-    Reconstruction& half = halves.at(side);
+    Reconstruction half = all;
     const float limit = quantile(scores, side == 0 ? kShare : 1 - kShare);
     for (const int i : points) half.points[i].key = side == 0 ? scores[i] <= limit : scores[i] >= limit;
-    motions.at(side) = two_view_motions(half, 0, static_cast<int>(ids.size()) - 1);
-    motions.at(side).push_back(seed.views.back().second.world_from_camera);
+    std::vector<Rigid> motions = two_view_motions(half, 0, static_cast<int>(ids.size()) - 1);
+    motions.push_back(seed.views.back().second.world_from_camera);
+    seeds.at(side) = seeds_from(std::move(motions), [&](const Rigid& start) {
+      Reconstruction part = solve_from(half, start);
+      for (ScenePoint& point : part.points) point.key = true;
+      refine_alone(part);
+      return seed_of(part, ids);
+    });
   });
-  const std::vector<Start> starts = starts_of(motions);
-  std::vector<Seed> seeds(starts.size());
-  in_parallel(starts.size(), 2, [&](int i) {
-    Reconstruction part = solve_from(halves.at(starts[i].part), starts[i].first_from_last);
-    for (ScenePoint& point : part.points) point.key = true;
-    refine_alone(part);
-    seeds[i] = seed_of(part, ids);
-  });
-  seeds.push_back(seed);
-  return distinct(std::move(seeds));
+  return distinct(seeds);
 }
 
 }  // namespace orrery

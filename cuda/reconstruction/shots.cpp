@@ -3,7 +3,9 @@
 #include <algorithm>
 #include <numeric>
 #include <unordered_map>
+#include <utility>
 
+#include "exec/parallel.hpp"
 #include "math/random.hpp"
 
 namespace orrery {
@@ -17,10 +19,11 @@ bool is_new_view(Frames frames, int view, int frame, const ImageMotion& motion, 
 }
 
 void drop_overlays(Frames frames, Reconstruction& shot, const ViewOptions& options) {
-  std::vector<float> way_px{0};  // That the picture has gone by each view.
-  for (std::size_t i = 1; i < shot.views.size(); ++i)
-    way_px.push_back(way_px.back() +
-                     motion_between(frames[shot.views[i - 1].frame], frames[shot.views[i].frame]).flow_px);
+  std::vector<float> way_px(shot.views.size());  // That the picture has gone by each view.
+  in_parallel(way_px.size() - 1, 2, [&](int i) {
+    way_px[i + 1] = motion_between(frames[shot.views[i].frame], frames[shot.views[i + 1].frame]).flow_px;
+  });
+  std::partial_sum(way_px.begin(), way_px.end(), way_px.begin());
   const float size = diagonal(shot.lens.camera);
   std::erase_if(shot.points, [&](const ScenePoint& point) {
     const Sighting& first = point.sightings.front();
@@ -87,22 +90,34 @@ Sighting sighting_of(const MovingPoint& point, int view, const Camera& camera) {
 }
 
 void choose_key_points(Reconstruction& shot, int wanted) {
-  for (const int reach : {2, 1}) {
-    for (int view = 0; view + reach < std::ssize(shot.views); ++view) {
-      std::vector<std::pair<std::uint64_t, int>> others;
-      auto missing = static_cast<float>(wanted);
+  constexpr std::array kReaches{2, 1};  // Views.
+  struct Candidate {
+    std::uint64_t lot;
+    int point;
+    float worth;
+    std::array<bool, kReaches.size()> reaches;
+  };
+  std::vector<std::vector<Candidate>> by_view(shot.views.size());
+  in_parallel(by_view.size(), 2, [&](int view) {
+    for (const int i : shot.views[view].points) {
+      const ScenePoint& point = shot.points[i];
       // A point on an edge tells little.
-      const auto worth = [&](int i) { return 1 - 0.8F * squared_norm(shot.points[i].seen_in(view)->edge); };
-      for (const int i : shot.views[view].points) {
-        const ScenePoint& point = shot.points[i];
-        if (point.seen_in(view + reach) == nullptr) continue;
-        if (point.key) missing -= worth(i);
-        if (!point.key) others.emplace_back(Random(0, point.look.track).bits(), i);
-      }
-      std::ranges::sort(others);
-      for (auto other = others.begin(); other != others.end() && missing > 0; ++other) {
-        shot.points[other->second].key = true;
-        missing -= worth(other->second);
+      by_view[view].push_back(
+          {Random(0, point.look.track).bits(),
+           i,
+           1 - 0.8F * squared_norm(point.seen_in(view)->edge),
+           {point.seen_in(view + kReaches[0]) != nullptr, point.seen_in(view + kReaches[1]) != nullptr}});
+    }
+    std::ranges::sort(by_view[view], {}, [](const Candidate& own) { return std::pair{own.lot, own.point}; });
+  });
+  for (std::size_t k = 0; k < kReaches.size(); ++k) {
+    for (const std::vector<Candidate>& candidates : by_view) {
+      auto missing = static_cast<float>(wanted);
+      for (const Candidate& own : candidates)
+        missing -= own.reaches.at(k) && shot.points[own.point].key ? own.worth : 0;
+      for (const Candidate& own : candidates) {
+        if (!(missing > 0)) break;
+        if (own.reaches.at(k) && !std::exchange(shot.points[own.point].key, true)) missing -= own.worth;
       }
     }
   }

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "camera/calibrations.hpp"
+#include "exec/parallel.hpp"
 #include "math/samples.hpp"
 #include "reconstruction/localise.hpp"
 #include "solve/export_map.hpp"
@@ -242,12 +243,12 @@ AnchorResult SolvedScene::result(const Sim3& camera_from_anchor, std::size_t fro
 
 void SolvedScene::give(int index, const Sim3& camera_from_anchor, std::size_t from, Solution& solution) const {
   const bool replaces = std::exchange(solution.automatic_anchor, false);
-  for (std::size_t i = 0; i < solution.frames.size(); ++i) {
+  in_parallel(solution.frames.size(), 2, [&](int i) {
     std::vector<AnchorResult>& anchors = solution.frames[i].anchors;
     if (replaces) anchors.clear();
     if (std::ssize(anchors) <= index) anchors.resize(index + 1);
     anchors[index] = result(camera_from_anchor, from, i, solution);
-  }
+  });
 }
 
 bool SolvedScene::place(int index, const AnchorRecord& record, Solution& solution) const {

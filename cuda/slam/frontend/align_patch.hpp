@@ -12,7 +12,8 @@ struct alignas(32) PatchScratch {
   static constexpr int kRow = LandmarkPatch::kSide;
   using Plane = std::array<float, std::size_t{kRow} * (kRow + 1)>;
 
-  Plane known, slope_x, slope_y, seen;
+  Plane known, slope_x, slope_y, seen, down;
+  std::array<std::uint32_t, std::size_t{kRow} * kRow> quads;  ///< Where four pixels are, and then their levels.
   std::array<std::array<float, kRow>, 7> columns;
 };
 
@@ -123,18 +124,31 @@ ORRERY_HD bool patch_fits(const GreyImage& image, Vec2 centre, const Mat2& warp)
   return room.x > reach(warp.x) && room.y > reach(warp.y);
 }
 
+ORRERY_HD std::uint32_t two_bytes(const std::uint8_t* first) { return first[0] | std::uint32_t{first[1]} << 8; }
+
 /// The products of what the image shows under the warp with each of the look's basis, and then with itself.
 template <class Team>
 ORRERY_TEAM Sums<LandmarkPatch::kParameters + 1> correlate_patch(Team& team, PatchScratch& s, float mean,
                                                                  const GreyImage image, Vec2 centre, const Mat2& warp) {
   constexpr int kRow = PatchScratch::kRow;
   const Vec2 corner = centre + warp * LandmarkPatch::offset(0, 0);
-  team.for_each(LandmarkPatch::kInner, LandmarkPatch::kInner, [&](int x, int y) {
-    const Vec2 p = corner + warp * to_vec2(x, y);
+  // In three loops, of which the CPU vectorises all but the loads.
+  constexpr int kPlaces = LandmarkPatch::kInner * kRow;
+  team.for_each(kPlaces, [&](int i) {
+    const Vec2 p = corner + warp * to_vec2(lesser(i % kRow, LandmarkPatch::kInner - 1), i / kRow);
     const int left = static_cast<int>(p.x);
     const int top = static_cast<int>(p.y);
-    const std::uint8_t* g = &image(left, top);
-    s.seen[y * kRow + x] = bilinear(g[0], g[1], g[image.width], g[image.width + 1], p - to_vec2(left, top)) - mean;
+    s.quads[i] = top * image.width + left;
+    s.seen[i] = p.x - static_cast<float>(left);
+    s.down[i] = p.y - static_cast<float>(top);
+  });
+  team.for_each(LandmarkPatch::kInner, LandmarkPatch::kInner, [&](int x, int y) {
+    const std::uint8_t* g = image.pixels + s.quads[y * kRow + x];
+    s.quads[y * kRow + x] = two_bytes(g) | two_bytes(g + image.width) << 16;
+  });
+  team.for_each(kPlaces, [&](int i) {
+    const auto grey = [&](int k) { return static_cast<float>(channel(s.quads[i], k)); };
+    s.seen[i] = bilinear(grey(0), grey(1), grey(2), grey(3), {s.seen[i], s.down[i]}) - mean;
   });
   team.for_each(kRow, [&](int x) {
     std::array<float, 7> column{};
@@ -184,7 +198,6 @@ ORRERY_TEAM PatchMatch align_patch(Team& team, PatchScratch& s, const LandmarkPa
     s.slope_x[i] = 0.5F * static_cast<float>(g[at + 1] - g[at - 1]);
     s.slope_y[i] = 0.5F * static_cast<float>(g[at + kRow] - g[at - kRow]);
     s.known[i] = static_cast<float>(g[at]) - patch.mean;
-    s.seen[i] = 0;
   });
 
   PatchMatch match{false, pixel, expected};

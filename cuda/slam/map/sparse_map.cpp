@@ -93,16 +93,22 @@ void SparseMap::insert(const NewKeyframe& fresh) {
 }
 
 void SparseMap::take_looks(const FeatureSet& features) {
-  constexpr float kSameCorner = 2;  // In the pixels of the feature's level.
+  constexpr float kSameCorner = 2;  // In the pixels of the feature's level,
+  constexpr float kCoarsest = 2;    // up to this scale.
   const int keyframe = newest();
   const std::vector<LandmarkId>& ids = keyframes.at(keyframe).landmarks;
+  std::vector<std::pair<float, int>> by_row;
+  by_row.reserve(features.count);
+  for (int i = 0; i < features.count; ++i) by_row.emplace_back(features.features[i].pixel.y, i);
+  std::ranges::sort(by_row);
   in_parallel(ids.size(), kWorthwhilePoints, [&](int k) {
     Landmark& landmark = landmarks.at(ids[k]);
     const Vec2 pixel = landmark.observed_in(keyframe)->seen.pixel;
-    for (int i = 0; i < features.count; ++i) {
-      const Feature& feature = features.features[i];
-      if (squared_norm(feature.pixel - pixel) < square(kSameCorner * lesser(feature.scale, 2.0F)))
-        add_look(features.descriptors[i], landmark.looks);
+    for (auto near = std::ranges::lower_bound(by_row, std::pair{pixel.y - kSameCorner * kCoarsest, 0});
+         near != by_row.end() && near->first < pixel.y + kSameCorner * kCoarsest; ++near) {
+      const Feature& feature = features.features[near->second];
+      if (squared_norm(feature.pixel - pixel) < square(kSameCorner * lesser(feature.scale, kCoarsest)))
+        add_look(features.descriptors[near->second], landmark.looks);
     }
   });
 }

@@ -83,13 +83,17 @@ MapUpdate LocalMapper::run(const MappingTask& task) {
   just_found_saved_ = update.found_saved;
   update.correction = newest.pose.map_from_camera * inverse(before.map_from_camera);
   update.zoom_correction = newest.pose.zoom / before.zoom;
-  const std::vector<LandmarkId>& followed = update.closed_loop ? newest.landmarks : task.followed;
-  update.relocalised = landmarks_to_relocalise(map_, followed, update.correction * task.map_from_camera);
   update.calibration = {task.request, travel_.travel()};
   if (has_depth_ && map_.lens.terms() != BundleLens{task.camera, map_.lens.readout}.terms())
     update.calibration.camera = map_.lens.camera;
-  if (!task.keyframes.empty() && newest.pose.has_position()) survey(map_, task.wants_spot, update);
-  update.cloud = make_cloud(map_, newest.pose.submap);
+  const std::vector<LandmarkId>& followed = update.closed_loop ? newest.landmarks : task.followed;
+  in_parallel({
+      [&] { update.relocalised = landmarks_to_relocalise(map_, followed, update.correction * task.map_from_camera); },
+      [&] {
+        if (!task.keyframes.empty() && newest.pose.has_position()) survey(map_, task.wants_spot, update);
+      },
+      [&] { update.cloud = make_cloud(map_, newest.pose.submap); },
+  });
   return update;
 }
 

@@ -92,20 +92,28 @@ std::optional<Reconstruction> Reviser::with_travel(const Reconstruction& part) c
 std::optional<Reconstruction> Reviser::reviewed(const Reconstruction& part, bool young, float least_gain,
                                                 bool may_zoom) const {
   Reconstruction held = part;
-  held.model = {.zooms = part.model.zooms};
-  refine(held, workshop_.whole, 1);
-  Reconstruction best = held;
-  best.model = part.model;
-  refine(best, workshop_.whole, 2);
-  bool anew = false;
-  if (const ViewSpan span = newest_span(part, options_.min_shared);
-      young && !part.holds_points() && span.first < span.last) {
-    Reconstruction grown = grown_from(part, solve_seeds(part, span, lenses_for(part, guess_), true).front(), workshop_);
-    refine(grown, workshop_.whole, 1);
-    anew = grown.registered_views().size() == part.views.size() && is_sound(grown, guess_) &&
-           options_.regrowth_gain * grown.misfit() < best.misfit();
-    if (anew) best = std::move(grown);
-  }
+  Reconstruction best;
+  std::optional<Reconstruction> grown;
+  in_parallel({
+      [&] {
+        const ViewSpan span = newest_span(part, options_.min_shared);
+        if (!young || part.holds_points() || span.first == span.last) return;
+        grown = grown_from(part, solve_seeds(part, span, lenses_for(part, guess_), true).front(), workshop_);
+        refine(*grown, workshop_.whole, 1);
+      },
+      [&] {
+        CpuExecutor host(host_pool());
+        BundleAdjuster adjuster(host);
+        held.model = {.zooms = part.model.zooms};
+        refine(held, adjuster, 1);
+        best = held;
+        best.model = part.model;
+        refine(best, adjuster, 2);
+      },
+  });
+  const bool anew = grown && grown->registered_views().size() == part.views.size() && is_sound(*grown, guess_) &&
+                    options_.regrowth_gain * grown->misfit() < best.misfit();
+  if (anew) best = std::move(*grown);
   try_shutter_and_fisheye(best, workshop_);
   constexpr float kSoundMisfit = 1.8F;
   if (best.model.zooms || (may_zoom && best.misfit() > kSoundMisfit)) {
