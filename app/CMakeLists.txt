@@ -142,7 +142,9 @@ add_library(orrery_bench STATIC
   bench/bundle_bench.cpp
   bench/bundle_problems.cpp
   bench/ceres_bundle.cpp
+  bench/clip_bench.cpp
   bench/frame_bench.cpp
+  bench/frame_timing.cpp
   bench/kernel_bench.cpp
   bench/pnp_bench.cpp
   bench/problems.cpp

@@ -15,6 +15,7 @@ unsigned long long atomicCAS(unsigned long long* place, unsigned long long expec
 unsigned long long atomicMax(unsigned long long* place, unsigned long long value);
 void cudaGraphSetConditional(cudaGraphConditionalHandle condition, unsigned value);
 float __shfl_xor_sync(unsigned lanes, float value, int mask);
+unsigned __shfl_xor_sync(unsigned lanes, unsigned value, int mask);
 
 namespace cub {
 

@@ -36,6 +36,7 @@ void run(const BenchOptions& options) {
   const BackendChoice backend(options.backend);
   say("timing " + backend.description);
   const Report report = [&](const Figure& figure) { print(options.json ? as_json(figure, backend) : as_row(figure)); };
+  if (!options.clip.empty()) return bench_clip(options.clip, options.backend, report);
   const auto wanted = [&](BenchPart part) { return options.only.value_or(part) == part; };
   if (wanted(BenchPart::kPnp)) bench_pnp(backend, options.peers, report);
   if (wanted(BenchPart::kWarp)) bench_warp_maps(backend, report);

@@ -25,5 +25,6 @@ void bench_svd(const BackendChoice& backend, const Report& report);
 void bench_points(const BackendChoice& backend, const Report& report);
 void bench_bundle(const BackendChoice& backend, const Report& report);
 void bench_frame(BackendKind backend, const Report& report);
+void bench_clip(const std::string& clip, BackendKind backend, const Report& report);
 
 }  // namespace orrery::app

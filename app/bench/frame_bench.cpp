@@ -1,22 +1,13 @@
-// The whole frame, as `--benchmark` times it, in the demo's room.
-#include <fmt/format.h>
-
+// The whole frame in the demo's room.
 #include <algorithm>
-#include <thread>
 
-#include "bench/benchmarks.hpp"
+#include "bench/frame_timing.hpp"
 #include "bench/replayed_demo.hpp"
-#include "cli/interruption.hpp"
-#include "cli/report.hpp"
-#include "cli/run.hpp"
 #include "demo/mosaic.hpp"
-#include "math/samples.hpp"
 #include "target/target_file.hpp"
 
 namespace orrery::app {
 namespace {
-
-using namespace std::chrono_literals;
 
 /// Adds targets up to the most there can be. If `in_view`, they lie around the poster.
 void add_cards(Setup& setup, std::vector<Board>& room, bool in_view) {
@@ -48,9 +39,7 @@ void add_markers(Setup& setup, std::vector<Board>& room) {
 enum class Targets { kUnnamed, kOne, kAllInView, kOneInView, kMarkers };
 
 struct Scenario {
-  const char* name;
-  const char* counted;  ///< What is true of the frames that `counts` takes. Only those are timed.
-  bool (*counts)(const TrackingResult&);
+  FrameTiming timing;
   Targets targets = Targets::kOne;
   int poster_every = 1;  ///< Frames. With zero it never shows.
   int height = 1080;
@@ -68,32 +57,15 @@ bool detects(const TrackingResult& state) { return state.targets[0].seen && !sta
 constexpr int kForgotten = 17;  // Frames after which a target is no longer looked for where it was.
 
 constexpr std::array kScenarios{
-    Scenario{"16 targets in view, ", "on the targets", sees<kMaxTargets>, Targets::kAllInView},
-    Scenario{"1 of 16 in view, ", "on the target", sees<1>, Targets::kOneInView},
-    Scenario{"16 markers in view, ", "on the markers", sees_markers, Targets::kMarkers},
-    Scenario{"4K frame, ", "on the target", sees<1>, Targets::kOne, 1, 2160},
-    Scenario{"world, ", "in the world state", is_in_world, Targets::kUnnamed, 0},
-    Scenario{"search in vain, ", "in the world state", is_in_world, Targets::kOne, 0},
-    Scenario{"search and find, ", "with a detection", detects, Targets::kOne, kForgotten},
-    Scenario{"1080p frame, ", "on the target", sees<1>},
+    Scenario{{"16 targets in view, ", "on the targets", sees<kMaxTargets>}, Targets::kAllInView},
+    Scenario{{"1 of 16 in view, ", "on the target", sees<1>}, Targets::kOneInView},
+    Scenario{{"16 markers in view, ", "on the markers", sees_markers}, Targets::kMarkers},
+    Scenario{{"4K frame, ", "on the target", sees<1>}, Targets::kOne, 1, 2160},
+    Scenario{{"world, ", "in the world state", is_in_world}, Targets::kUnnamed, 0},
+    Scenario{{"search in vain, ", "in the world state", is_in_world}, Targets::kOne, 0},
+    Scenario{{"search and find, ", "with a detection", detects}, Targets::kOne, kForgotten},
+    Scenario{{"1080p frame, ", "on the target", sees<1>}},
 };
-
-/// The next frame, after a pause in which the map's jobs get on, as they do between a camera's frames.
-SourceFrame await_frame(FrameLoop& loop) {
-  std::this_thread::sleep_for(8ms);
-  while (true) {
-    if (const std::optional<SourceFrame> frame = loop.queue().next(100ms)) return *frame;
-  }
-}
-
-double time_floor(FrameLoop& loop, long frames) {
-  std::vector<double> times;
-  for (long i = 0; i < frames; ++i) {
-    const SourceFrame frame = await_frame(loop);
-    times.push_back(milliseconds_of([&] { loop.pass_on(frame); }));
-  }
-  return median(times);
-}
 
 void time_scenario(BackendKind backend, const Scenario& scenario, const Report& report) {
   RunOptions options{.backend = backend, .headless = true, .benchmark = true};
@@ -106,31 +78,7 @@ void time_scenario(BackendKind backend, const Scenario& scenario, const Report& 
   if (scenario.targets == Targets::kMarkers) add_markers(setup, room);
   FrameLoop loop(options, std::move(setup),
                  replay_demo(demo_camera(scenario.height * 16 / 9, scenario.height), room, scenario.poster_every));
-  Settings settings;
-  Notices notices;
-  Desk desk(loop, settings, notices, false);
-  Panels panels(desk);
-  Timings timings;
-  long counted = 0;
-  while (!loop.must_stop()) {
-    const std::vector<StageTime> times = time_frame(loop, panels, await_frame(loop));
-    if (!scenario.counts(loop.result())) continue;
-    ++counted;
-    // The first use of each slot records its graph.
-    if (loop.tally().frames > 2) timings.add(times);
-  }
-  const std::vector<StageSummary> stages = timings.summary();
-  if (stages.empty() && !interrupted()) warn(fmt::format("{}no frame was {}", scenario.name, scenario.counted));
-  for (const StageSummary& stage : stages) {
-    Figure figure{std::string(scenario.name) + stage.name, stage.median_ms};
-    if (&stage == &stages.back()) {
-      figure.against = "floor";
-      figure.against_ms = time_floor(loop, *options.max_frames / 3);
-      figure.note = fmt::format("{} of {} frames {}", counted, loop.tally().frames, scenario.counted);
-      figure.p99_ms = stage.p99_ms;
-    }
-    report(figure);
-  }
+  time_frames(loop, scenario.timing, report);
 }
 
 }  // namespace

@@ -44,6 +44,9 @@ Command parse_bench(const std::vector<std::string>& arguments) {
   app.add_option("--peer", peers, "Also time a shell command that takes the arguments of orrery pnp. Repeatable")
       ->type_name("NAME=COMMAND")
       ->allow_extra_args(false);
+  app.add_option("CLIP", o.clip, "Time only this video: its whole solve, and its frames with models on anchors")
+      ->type_name("")
+      ->excludes("--only", "--peer");
   add_backend(app, o.backend);
   if (!parse_arguments(app, arguments)) return {};
   for (const std::string& peer : peers) {

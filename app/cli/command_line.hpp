@@ -98,6 +98,7 @@ struct Peer {
 };
 
 struct BenchOptions {
+  std::string clip;  ///< If there is one, nothing else is timed.
   BackendKind backend = BackendKind::kAuto;
   std::optional<BenchPart> only;
   std::vector<Peer> peers;

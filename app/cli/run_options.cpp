@@ -70,8 +70,7 @@ void add_inputs(CLI::App& app, RunOptions& o) {
            if (names.size() > 1) o.photos = names;
          },
          "demo (the default), a camera (0 or /dev/video0), a video, an image, a folder of images, a URL, - for stdin, "
-         "or "
-         "a scene (.orrery). Or several photos, for a panorama")
+         "or a scene (.orrery). Or several photos, for a panorama")
       ->type_name("");
   app.add_option("--source", o.other_source, "With a scene: this source, in place of its own")->type_name("SOURCE");
   app.add_flag("--allow-network", o.allow_network, "With a scene: open its source even if that is a network address");
@@ -88,7 +87,7 @@ void add_inputs(CLI::App& app, RunOptions& o) {
       ->type_name("DEG")
       ->check(between(kMinFieldOfView, kMaxFieldOfView))
       ->excludes(camera);
-  app.add_option("--mask", o.mask, "A picture of the frames' shape. What is black in it is not tracked")
+  app.add_option("--mask", o.mask, "A picture of the frames' shape. What is dark or transparent in it is not tracked")
       ->type_name("IMAGE");
   app.add_option("--map", o.map, "Start from a saved map, with its frame, its units and its anchors")
       ->type_name("FILE");
@@ -98,7 +97,8 @@ void add_inputs(CLI::App& app, RunOptions& o) {
       ->type_name("IMAGE[:WIDTH]")
       ->allow_extra_args(false);
   app.add_option("--model", o.models,
-                 "glTF, GLB, an image, a video, or none. Repeatable: one per target, the last serving the rest")
+                 "glTF, GLB, an image, a video, or none. Repeatable: for the targets and then the anchors, the last "
+                 "serving the rest")
       ->type_name("FILE")
       ->allow_extra_args(false);
   app.add_option_function<std::vector<std::string>>(

@@ -40,7 +40,7 @@ struct WindowMoments {
 /// A team for each source. It allows for the print, the light, the exposure and the white balance. Only pixels whose
 /// texture is as expected count, so that a hand of one colour cannot win.
 struct FitColourMaps {
-  static constexpr int kThreads = 256;
+  static constexpr int kThreads = 512;
   static constexpr int kSamples = 2048;
 
   struct Scratch {

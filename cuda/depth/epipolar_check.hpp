@@ -130,8 +130,12 @@ using MotionImages = std::array<Image<CellMotion>, 2>;
 
 /// A team for each row of cells. It judges each with those about it that are as far away.
 struct JudgeMotion {
-  static constexpr int kThreads = 128;
+  static constexpr int kThreads = 768;
   static constexpr float kOneSurface = 0.1F;  ///< The share by which its inverse distances may differ.
+
+  struct Scratch {
+    std::array<std::array<float, DepthGrid::kLongestSide / DepthGrid::kCell>, kSweptViews> evidence;
+  };
 
   // Read.
   DepthViews views;
@@ -141,43 +145,41 @@ struct JudgeMotion {
   MotionImages motions;
 
   template <class Team>
-  ORRERY_TEAM void operator()(Team& team) const {
+  ORRERY_TEAM void operator()(Team& team, Scratch& s) const {
     const DepthPlan& plan = *views.plan;
     const int row = team.index();
+    team.for_each(cells.width, plan.view_count(), [&](int column, int view) {
+      s.evidence[view][column] =
+          (*sound)[view] && cells(column, row).inverse_distance > 0 ? measure(column, row, view) : 0;
+    });
     team.for_each(cells.width, [&](int column) {
       CellMotion own{};
       if (plan.view_count() == 0) {
         if (plan.follows) own = motions[1 - plan.parity](column, row);  // For the next sweep.
       } else if (const float inverse_distance = cells(column, row).inverse_distance; inverse_distance > 0) {
-        own = {inverse_distance, greater(measure(column, row), recall(column, row))};
+        own = {inverse_distance, recall(column, row)};
+        for (int view = 0; view < plan.view_count(); ++view)
+          own.evidence = greater(s.evidence[view][column], own.evidence);
       }
       motions[plan.parity](column, row) = own;
     });
   }
 
-  ORRERY_HD float measure(int column, int row) const {
+  ORRERY_HD float measure(int column, int row, int view) const {
     constexpr int kReach = 2;       // Cells.
     constexpr float kChance = 400;  // Added to each sum of costs, so that a few cells or blank ones prove nothing.
     const float own = cells(column, row).inverse_distance;
-    std::array<CurveCosts, kSweptViews> sums{};
+    CurveCosts sums{};
     for (int y = greater(row - kReach, 0); y <= lesser(row + kReach, cells.height - 1); ++y) {
-      for (int x = greater(column - kReach, 0); x <= lesser(column + kReach, cells.width - 1); ++x) {
+      ORRERY_UNROLL
+      for (int step = -kReach; step <= kReach; ++step) {
+        const int x = clamp(column + step, 0, cells.width - 1);
         const CellMatch& other = cells(x, y);
-        if (std::abs(other.inverse_distance - own) > kOneSurface * own) continue;
-        ORRERY_UNROLL
-        for (int view = 0; view < kSweptViews; ++view) {
-          for (std::size_t k = 0; k < sums[view].all.size(); ++k) sums[view].all[k] += other.views[view].all[k];
-        }
+        const int counts = x == column + step && std::abs(other.inverse_distance - own) <= kOneSurface * own ? 1 : 0;
+        for (std::size_t k = 0; k < sums.all.size(); ++k) sums.all[k] += counts * other.views[view].all[k];
       }
     }
-    float least = 1;
-    ORRERY_UNROLL
-    for (int view = 0; view < kSweptViews; ++view) {
-      const float ratio =
-          (static_cast<float>(sums[view].beside()) + kChance) / (static_cast<float>(sums[view].on()) + kChance);
-      if ((*sound)[view]) least = lesser(least, ratio);
-    }
-    return ramp(least, 0.9F, 0.65F);
+    return ramp((static_cast<float>(sums.beside()) + kChance) / (static_cast<float>(sums.on()) + kChance), 0.9F, 0.65F);
   }
 
   /// For some frames of each step, what moves keeps to its curves.

@@ -23,20 +23,26 @@ enum class Cover : std::uint8_t {
 
 /// A team for each row of cells.
 struct TallyCover {
-  static constexpr int kThreads = 128;
+  static constexpr int kThreads = 1024;
+
+  struct Scratch {
+    std::array<CoverTally, DepthGrid::kLongestSide / DepthGrid::kCell> cells;
+  };
 
   DepthViews views;
   ForegroundViews foreground;
   Image<CoverTally> tallies;
 
   template <class Team>
-  ORRERY_TEAM void operator()(Team& team) const {
+  ORRERY_TEAM void operator()(Team& team, Scratch& s) const {
     constexpr int kCell = DepthGrid::kCell;
+    const int top = kCell * team.index();
+    team.for_each(tallies.width, [&](int column) { s.cells[column] = {}; });
+    team.for_each(tallies.width, kCell * kCell,
+                  [&](int column, int i) { add(team, kCell * column + i % kCell, top + i / kCell, s.cells[column]); });
     team.for_each(tallies.width, [&](int column) {
-      CoverTally tally{};
+      CoverTally tally = s.cells[column];
       const int left = kCell * column;
-      const int top = kCell * team.index();
-      for (int i = 0; i < kCell * kCell; ++i) add(left + i % kCell, top + i / kCell, tally);
       if (tally.pixels == kCell * kCell) {
         tally.cores = 1;
         tally.pictures = foreground.source(left, top) >= ForegroundViews::kFirstPicture ? 1 : 0;
@@ -46,19 +52,20 @@ struct TallyCover {
     });
   }
 
-  ORRERY_HD void add(int x, int y, CoverTally& tally) const {
+  template <class Team>
+  ORRERY_TEAM void add(Team& team, int x, int y, CoverTally& tally) const {
     const Region& region = views.region();
     if (!region.holds(x, y) || !foreground.is_covered(x, y)) return;
-    ++tally.pixels;
+    team.add(tally.pixels, 1);
     // Nothing that stands still is behind the picture that it covers.
     const DepthImage& depth = views.depth();
-    tally.measured +=
-        depth.trust(x, y) > 1 && depth.inverse_distance(x, y) > 0.9F * foreground.picture_planes(x, y) ? 1 : 0;
+    if (depth.trust(x, y) > 1 && depth.inverse_distance(x, y) > 0.9F * foreground.picture_planes(x, y))
+      team.add(tally.measured, 1);
     for (int side = 0; side < 4; ++side) {
       const int across = side < 2 ? 2 * side - 1 : 0;
       const int down = side < 2 ? 0 : 2 * side - 5;
       if (region.holds(x + across, y + down) && !foreground.is_covered(x + across, y + down))
-        tally.outline += vote_on_outline(x, y, across, down);
+        team.add(tally.outline, vote_on_outline(x, y, across, down));
     }
   }
 

@@ -23,10 +23,20 @@ using PathCosts = std::array<CostVolume, kPaths>;
 
 /// Two teams for each row, and then two for each column.
 struct ScanPaths {
-  static constexpr int kThreads = 64;
+  static constexpr int kThreads = 32;
   static constexpr int kRun = 32;  ///< Pixels that are fetched at a time.
   static constexpr std::uint8_t kStep = 7, kNever = 200;
   static constexpr int kJump = 70, kJumpAtEdge = 16;
+
+  /// Costs go to and from memory in such pieces.
+  struct alignas(16) Piece {
+    std::array<std::uint8_t, 16> bytes;
+
+    ORRERY_HD static void copy(std::uint8_t* to, const std::uint8_t* from, int piece) {
+      reinterpret_cast<Piece*>(to)[piece] = reinterpret_cast<const Piece*>(from)[piece];
+    }
+  };
+  static constexpr int kPieces = Planes::kCount / sizeof(Piece);
 
   struct Scratch {
     /// A pixel's planes start at `kPad`. The first pixel is the last of the run before.
@@ -72,22 +82,22 @@ struct ScanPaths {
         s.priors[k] = priors.pixels[pixel(k)];
       });
       const bool fixed = views.plan->target_may_move;
-      team.for_each(Planes::kCount, count, [&](int plane, int k) {
-        s.costs[k][plane] = with_prior(volume(pixel(k), 0)[plane], plane, s.priors[k], fixed);
-      });
+      team.for_each(kPieces, count,
+                    [&](int piece, int k) { Piece::copy(s.costs[k].data(), volume(pixel(k), 0), piece); });
       for (int k = 0; k < count; ++k) {
+        const PlanePrior prior = s.priors[k];
         const std::uint8_t* before = s.paths[k].data() + kPad;
         std::uint8_t* own = s.paths[k + 1].data() + kPad;
         const auto jump = static_cast<std::uint8_t>(lowest + s.jumps[k]);
         team.for_each(Planes::kCount, [&](int plane) {
           const auto beside = static_cast<std::uint8_t>(lesser(before[plane - 1], before[plane + 1]) + kStep);
-          own[plane] =
-              static_cast<std::uint8_t>(s.costs[k][plane] + lesser(lesser(before[plane], beside), jump) - lowest);
+          own[plane] = static_cast<std::uint8_t>(with_prior(s.costs[k][plane], plane, prior, fixed) +
+                                                 lesser(lesser(before[plane], beside), jump) - lowest);
         });
         lowest = least(team, Planes::kCount, std::uint8_t{255}, [&](int plane) { return own[plane]; });
       }
-      team.for_each(Planes::kCount, count,
-                    [&](int plane, int k) { to(pixel(k), 0)[plane] = s.paths[k + 1][kPad + plane]; });
+      team.for_each(kPieces, count,
+                    [&](int piece, int k) { Piece::copy(to(pixel(k), 0), &s.paths[k + 1][kPad], piece); });
       team.for_each(Planes::kCount, [&](int plane) { s.paths[0][kPad + plane] = s.paths[count][kPad + plane]; });
     }
   }

@@ -52,24 +52,34 @@ void DisplayStages::enqueue(int slot, FrameWork work) const {
   const bool fresh = work == FrameWork::kTrack;
   const SlotViews to = link_->views(slot);
   const StageTimer timed{device_, memory_.spans};
-  const PlaceContent place{options_, memory_.state, memory_.frame, memory_.input, placed_};
+  const auto place = [&] {
+    device_.launch(1, PlaceContent{options_, memory_.state, memory_.frame, memory_.input, placed_});
+  };
+  const auto write_placement = [&] {
+    device_.launch(1,
+                   WritePlacement{placed_, &memory_.input->settings.layer, to.frame, memory_.result->contents.data()});
+  };
   if (work == FrameWork::kShow) {
-    device_.launch(1, place);
-    enqueue_content(to.frame, true);
+    place();
+    write_placement();
+    enqueue_look(to.frame, true);
     return enqueue_depth(to);
   }
+  const auto depth = [&] {
+    timed(Part::kLook, [&] { enqueue_look(to.frame, fresh); });
+    timed(Part::kDepth, [&] { enqueue_depth(to); });
+  };
   const auto overlays = [&] {
-    device_.launch(1, place);
     device_.side_by_side({
-        [&] { enqueue_content(to.frame, fresh); },
+        write_placement,
         [&] { enqueue_outside_view(to.frame, fresh); },
         [&] { enqueue_markers(to.frame); },
     });
   };
   device_.side_by_side({
       [&] {
-        timed(Part::kDisplay, overlays);
-        timed(Part::kDepth, [&] { enqueue_depth(to); });
+        place();
+        device_.side_by_side({depth, [&] { timed(Part::kOverlays, overlays); }});
       },
       [&] { timed(Part::kPanorama, [&] { enqueue_panorama(to.panorama, fresh); }); },
   });
@@ -88,16 +98,12 @@ DisplayViews DisplayStages::views() const {
   return views;
 }
 
-void DisplayStages::enqueue_content(layout::SharedFrame* shared, bool fresh) const {
+void DisplayStages::enqueue_look(layout::SharedFrame* shared, bool fresh) const {
   const auto light = [&] {
     if (fresh) light_.enqueue_paint(device_, placed_, tracking_.colour());
     light_.enqueue_write(device_, placed_, shared);
   };
   device_.side_by_side({
-      [&] {
-        device_.launch(
-            1, WritePlacement{placed_, &memory_.input->settings.layer, shared, memory_.result->contents.data()});
-      },
       [&] {
         device_.launch(1, MeasureLook{placed_, tracking_.grey(), fresh, look_, shared, memory_.result});
       },

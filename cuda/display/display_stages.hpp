@@ -54,7 +54,8 @@ class DisplayStages {
 
  private:
   DisplayViews views() const;
-  void enqueue_content(layout::SharedFrame* shared, bool fresh) const;
+  /// The light, the blur and the grain.
+  void enqueue_look(layout::SharedFrame* shared, bool fresh) const;
   void enqueue_depth(const SlotViews& to) const;
   void enqueue_outside_view(layout::SharedFrame* shared, bool fresh) const;
   void enqueue_markers(layout::SharedFrame* shared) const;

@@ -18,7 +18,7 @@ struct FrameLook {
 
 /// One team.
 struct MeasureLook {
-  static constexpr int kThreads = 256;
+  static constexpr int kThreads = 1024;
   static constexpr int kBlocks = 256;
   static constexpr float kFading = 0.15F;
 

@@ -12,7 +12,7 @@ namespace orrery {
 
 /// One team.
 struct PlanDepth {
-  static constexpr int kThreads = 256;
+  static constexpr int kThreads = 512;
   static constexpr int kPoints = 54;  ///< Of a content: a lattice over its box, and the shadow of that.
 
   struct Scratch {

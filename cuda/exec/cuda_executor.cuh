@@ -50,22 +50,15 @@ class CudaTeam {
 
   template <class T, class Add, class Combine>
   __device__ T reduce(int count, const T& identity, Add add, Combine combine) const {
-    __shared__ cub::Uninitialized<T> total;
     T own = identity;
     __syncthreads();
     for (int i = thread(); i < count; i += kThreads) add(i, own);
-    if constexpr (OnlyFloats<T> && std::is_same_v<Combine, Plus>) {
-      std::array<float, sizeof(T) / sizeof(float)> floats;
-      memcpy(&floats, &own, sizeof(T));
-      sum_floats(floats, reinterpret_cast<float*>(&total));
+    if constexpr (kThreads == kLanes && std::is_same_v<Combine, Lesser> && std::is_same_v<T, std::uint8_t>) {
+      __syncthreads();
+      return static_cast<T>(least_in_warp(own));
     } else {
-      using Reduce = cub::BlockReduce<T, kThreads>;
-      __shared__ typename Reduce::TempStorage storage;
-      own = Reduce(storage).Reduce(own, combine);
-      if (thread() == 0) total.Alias() = own;
+      return combine_threads(own, combine);
     }
-    __syncthreads();
-    return total.Alias();
   }
 
   template <class Size, class Emit>
@@ -101,6 +94,32 @@ class CudaTeam {
 
  private:
   static constexpr int kLanes = 32;
+
+  template <class T, class Combine>
+  __device__ static T combine_threads(T own, Combine combine) {
+    __shared__ cub::Uninitialized<T> total;
+    if constexpr (OnlyFloats<T> && std::is_same_v<Combine, Plus>) {
+      std::array<float, sizeof(T) / sizeof(float)> floats;
+      memcpy(&floats, &own, sizeof(T));
+      sum_floats(floats, reinterpret_cast<float*>(&total));
+    } else {
+      using Reduce = cub::BlockReduce<T, kThreads>;
+      __shared__ typename Reduce::TempStorage storage;
+      own = Reduce(storage).Reduce(own, combine);
+      if (thread() == 0) total.Alias() = own;
+    }
+    __syncthreads();
+    return total.Alias();
+  }
+
+  __device__ static unsigned least_in_warp(unsigned own) {
+#if __CUDA_ARCH__ >= 800
+    return __reduce_min_sync(~0U, own);
+#else
+    for (int apart = kLanes / 2; apart > 0; apart /= 2) own = Lesser{}(own, __shfl_xor_sync(~0U, own, apart));
+    return own;
+#endif
+  }
 
   /// CUB would shuffle every float five times, and leave one thread to add up all the warps.
   template <std::size_t kCount>

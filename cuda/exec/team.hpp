@@ -67,6 +67,13 @@ struct Plus {
   }
 };
 
+struct Lesser {
+  template <class T>
+  ORRERY_HD T operator()(T a, T b) const {
+    return b < a ? b : a;
+  }
+};
+
 /// A struct says so if it is nothing but floats, which its + adds one by one. CUDA sums those faster.
 template <class T>
 concept OnlyFloats = T::kOnlyFloats;
@@ -80,9 +87,8 @@ ORRERY_TEAM T sum(Team& team, int count, Add add) {
 /// The least `key(i)`, or `none` if that is less.
 template <class T, class Team, class Key>
 ORRERY_TEAM T least(Team& team, int count, T none, Key key) {
-  const auto smaller = [](T a, T b) { return b < a ? b : a; };
   return team.reduce(
-      count, none, [&](int i, T& best) { best = smaller(best, key(i)); }, smaller);
+      count, none, [&](int i, T& best) { best = Lesser{}(best, key(i)); }, Lesser{});
 }
 
 /// The first i with the least non-negative `cost(i)`, or -1 if `count` is zero.

@@ -34,7 +34,8 @@ Orientation RotationMap::resolve(const RelativeRotation& relative_rotation) cons
         keyframe_from_camera, with_focal_scale(then, focal_scale / relative_rotation.orientation.focal_scale), camera);
   }
   const Mat3 scene_from_keyframe = scene_from(relative_rotation.keyframe);
-  return {scene_from_keyframe * keyframe_from_camera,
+  // A keyframe may be resolved again and again, and rounding errors would compound.
+  return {orthonormalized(scene_from_keyframe * keyframe_from_camera),
           keyframes[relative_rotation.keyframe].orientation.d_rotation_d_focal_scale +
               scene_from_keyframe * relative_rotation.orientation.d_rotation_d_focal_scale,
           focal_scale};

@@ -14,7 +14,7 @@ void Trajectory::add(const FrameState& state, const FrameMeasurements& measured,
   const RotationState& rotation = state.rotation;
   const WorldLink& link = state.world.link();
   const FramePose& pose = state.pose;
-  if (rotation.stored == StoreCause::kOtherStart && !state.plan.skipped) second_start_time_ = measured.seconds;
+  if (rotation.stored == StoreCause::kOtherStart && state.plan.tracks_rotation) second_start_time_ = measured.seconds;
   if (rotation.restarted && !std::exchange(restarted_, true)) restart_scene();
   const bool on_target = pose.state == TrackingState::kTarget;
   target_count_ = targets;

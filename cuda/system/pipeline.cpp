@@ -104,7 +104,7 @@ void Pipeline::submit(const Frame& frame, const FiducialCorners& corners) {
   wait();
   if (mapper_) mapper_->before_frame();
   if (rotation_mapper_) {
-    if (!state_.plan.skipped) follow(rotation_mapper_->keep_up());
+    if (state_.plan.tracks_rotation || frames_ == 0) follow(rotation_mapper_->keep_up());
     tracking_.rotation()->make_room(state_.rotation.keyframes);
   }
   keep_up_view(false);
@@ -153,12 +153,13 @@ void Pipeline::run(FrameWork work) {
   host_->output.spans = {};
   under_way_ = fresh ? UnderWay::kFrame : UnderWay::kShowing;
   const int slot = handover_.slot;
-  device_->replay(3 * slot + static_cast<int>(work), [&] {
+  const bool walks = fresh && state_.walks();
+  device_->replay(4 * slot + (walks ? 3 : static_cast<int>(work)), [&] {
     device_->copy(on_device_, host_, sizeof(Exchange));
-    if (!display_) return tracking_.enqueue(nullptr);
+    if (!display_) return tracking_.enqueue(walks, nullptr);
     const Enqueue show_colour = [&] { display_->enqueue_colour(slot); };
     if (work == FrameWork::kShow) tracking_.enqueue_picture();
-    fresh ? tracking_.enqueue(show_colour) : show_colour();
+    fresh ? tracking_.enqueue(walks, show_colour) : show_colour();
     display_->enqueue(slot, work);
   });
   if (display_) display_->release(handover_, host_->display.settings.view_width, host_->display.settings.view_height);

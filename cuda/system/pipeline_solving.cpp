@@ -13,7 +13,7 @@ RotationMap bare_map(const IntrinsicsEstimator& intrinsics) { return {intrinsics
 RotationMap Pipeline::finish_camera() {
   wait();
   if (mapper_) mapper_->finish_job();
-  if (rotation_mapper_) follow(rotation_mapper_->finish(state_.plan.skipped));
+  if (rotation_mapper_) follow(rotation_mapper_->finish(!state_.plan.tracks_rotation));
   tell_decisions();
   return rotation_mapper_ ? rotation_mapper_->read_map() : bare_map(state_.intrinsics);
 }
@@ -65,7 +65,7 @@ bool Pipeline::stitch(const PanoramaOptions& options, const WritePanorama& write
 }
 
 bool Pipeline::last_frame_adds(const RotationMap& map) const {
-  if (state_.plan.skipped) return false;
+  if (!state_.plan.tracks_rotation) return false;
   const RotationState& rotation = state_.rotation;
   const bool is_keyframe = rotation.stored != StoreCause::kNotStored && rotation.stored != StoreCause::kWeakMatches;
   return rotation.tracked && !rotation.parallax && !is_keyframe &&

@@ -101,7 +101,7 @@ struct ChoosePose {
     pose->world_from_camera.rotation = by_map.rotation;
     if (slam.has_position || number != pose->map) pose->world_from_camera.translation = by_map.translation;
     pose->map = number;
-    if (slam.has_depth) world->link_to(state->rotation, by_map.rotation, number);
+    if (slam.has_depth && state->plan.tracks_rotation) world->link_to(state->rotation, by_map.rotation, number);
   }
 
   /// A strip of a target fixes its own place in the frame, but the camera's only to degrees. So if the strip is where

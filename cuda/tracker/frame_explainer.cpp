@@ -118,7 +118,7 @@ const char* describe(LostReason reason) {
 void FrameExplainer::after_frame(const FrameState& now, int targets, DecisionLog& log) {
   for (int i = 0; i < targets; ++i) explain_target(i, before_.targets[i], now.targets[i], refusals_.at(i), log);
   explain_plan(before_.plan, now.plan, log);
-  if (now.plan.tracks_scene) explain_rotation(before_.rotation, now.rotation, log);
+  if (now.plan.tracks_rotation) explain_rotation(before_.rotation, now.rotation, log);
   explain_frontend(before_.slam, now.slam, log);
   explain_camera(before_.intrinsics, now.intrinsics, log);
   explain_pose(before_, now, log);

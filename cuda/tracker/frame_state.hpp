@@ -28,11 +28,15 @@ struct FramePlan {
   // The flags of the graph's conditional nodes.
   bool searches = false;  ///< For some target.
   bool tracks_scene = false;
+  bool tracks_rotation = false;  ///< If not, its state is an earlier frame's.
   bool needs_features = false;
 
   // Of the last frame that was not skipped.
   Rigid camera_from_target{};
   int frames_since = 0, frames_before = 0;
+  // Of the last frame that tracked the rotation.
+  Rigid map_from_camera{};
+  int frames_since_rotation = 0;
 };
 
 /// The frame's one pose. The members are as a TrackingResult's.
@@ -53,11 +57,14 @@ struct FrameState {
   TargetDetections targets;        ///< TargetTracker.
   RotationState rotation;          ///< RotationTracker, and between frames RotationMapper.
   FrontendState slam;              ///< Frontend, and between frames its FrontendMirror.
-  FramePlan plan;                  ///< BeginFrame and PlanFrame.
+  FramePlan plan;                  ///< BeginFrame, PlanFrame and PlanRotation.
   WorldFrame world;                ///< Writes itself, from what ChoosePose and RotationMapper find.
   FramePose pose;                  ///< ChoosePose.
 
   ORRERY_HD const Camera& camera() const { return intrinsics.camera(); }
+
+  /// Whether the map follows a camera that travels. Rotation tracking then only stands by.
+  ORRERY_HD bool walks() const { return pose.state == TrackingState::kWorld && intrinsics.camera_travels(); }
 
   /// That the pose holds for.
   ORRERY_HD BundleLens lens() const { return pose.by_map ? slam.lens : BundleLens{camera()}; }

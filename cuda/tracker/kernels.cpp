@@ -6,6 +6,7 @@ namespace orrery {
 
 ORRERY_COMPILE_KERNEL(BeginFrame);
 ORRERY_COMPILE_KERNEL(PlanFrame);
+ORRERY_COMPILE_KERNEL(PlanRotation);
 ORRERY_COMPILE_KERNEL(ChoosePose);
 
 }  // namespace orrery

@@ -1,11 +1,12 @@
 // Decides how much of a frame's work is needed.
 //
 // While the world's target is followed, rotation tracking and SLAM do not give the pose. They need only stay near
-// enough to take over, so most frames skip them. What is drawn or saved has no say in this, so it does not change a
-// pose.
+// enough to take over, so most frames skip them. The same holds for rotation tracking while the map follows a walk.
+// What is drawn or saved has no say in this, so it does not change a pose.
 #pragma once
 
 #include "math/sim3.hpp"
+#include "slam/map/map_snapshot.hpp"
 #include "targets/planar/target_memory.hpp"
 #include "tracker/frame_state.hpp"
 #include "tracker/tracking_options.hpp"
@@ -54,8 +55,9 @@ struct PlanFrame {
       ++plan->frames_since;
       plan->cause = plan->may_skip ? cause_to_run() : RunCause::kTargetNotSettled;
       plan->skipped = plan->cause == RunCause::kNone;
-      plan->tracks_scene = tracks_scene && !plan->skipped;
+      plan->tracks_rotation = plan->tracks_scene = tracks_scene && !plan->skipped;
       plan->needs_features = plan->searches || plan->tracks_scene;
+      if (!state->walks()) plan->frames_since_rotation = options.max_walking_frames;
       if (plan->skipped) return;
       plan->frames_before = plan->frames_since;
       plan->frames_since = 0;
@@ -83,6 +85,42 @@ struct PlanFrame {
                           static_cast<float>(plan->frames_before);
     if (!(flow_px < options.max_flow * diagonal(camera))) return RunCause::kFlow;
     return plan->frames_since < options.max_frames ? RunCause::kNone : RunCause::kDue;
+  }
+};
+
+/// One team, on a walk, once the map has given its pose.
+struct PlanRotation {
+  static constexpr int kThreads = 32;
+
+  // Read.
+  SkipOptions options;
+  const FrameState* state;
+  const MapSnapshot* map;
+  // Written.
+  FramePlan* plan;
+  Mat3* turn_since;
+
+  template <class Team>
+  ORRERY_TEAM void operator()(Team& team) const {
+    team.once([&] {
+      const Rigid step = inverse(plan->map_from_camera) * state->slam.map_from_camera;
+      plan->tracks_rotation = ++plan->frames_since_rotation >= options.max_walking_frames || is_needed(step);
+      if (plan->tracks_rotation) {
+        plan->map_from_camera = state->slam.map_from_camera;
+        plan->frames_since_rotation = 0;
+      } else {
+        *turn_since = step.rotation;
+      }
+    });
+  }
+
+  ORRERY_HD bool is_needed(const Rigid& step) const {
+    const FrontendState& slam = state->slam;
+    const bool mapped = slam.tracked && slam.has_position && slam.submap == map->submap;
+    // A turn on the spot belongs in the panorama.
+    const bool turns = state->rotation.tracked && !state->rotation.parallax;
+    const float change = angle_between(Mat3::identity(), step.rotation) + norm(step.translation) * slam.inverse_depth;
+    return !mapped || turns || state->targets.first_seen() >= 0 || !(change < options.max_walking_change);
   }
 };
 

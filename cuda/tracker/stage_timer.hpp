@@ -17,21 +17,25 @@ enum class Part : std::uint8_t {
   kMatching,
   kDetection,
   kPatches,
-  kRareSearch,
+  kRareMatching,
+  kRareDetection,
+  kRarePatches,
   kReport,
   kPreview,
   kRotations,
   kKeyframes,
   kMap,
   kPanorama,
-  kDisplay,
+  kLook,
+  kOverlays,
   kDepth,
 };
 
 /// For each, the one of `kStageNames` that it counts towards.
-constexpr std::array kStageOfPart{"features", "features", "following", "following", "matching", "PnP-RANSAC",
-                                  "patches",  "matching", "following", "scene",     "scene",    "scene",
-                                  "map",      "panorama", "display",   "depth"};
+constexpr std::array kStageOfPart{"features",   "features", "following", "following",  "matching",
+                                  "PnP-RANSAC", "patches",  "matching",  "PnP-RANSAC", "patches",
+                                  "following",  "scene",    "scene",     "scene",      "map",
+                                  "panorama",   "display",  "display",   "depth"};
 constexpr int kParts = static_cast<int>(kStageOfPart.size());
 
 /// All zero before a frame.

@@ -71,9 +71,9 @@ void TrackingStages::reset() const {
   if (frontend_) frontend_->reset();
 }
 
-void TrackingStages::enqueue(const Enqueue& show_colour) const {
+void TrackingStages::enqueue(bool walks, const Enqueue& show_colour) const {
   const bool tracks_scene = rotation_ != nullptr;
-  const bool previews = show_colour && tracks_scene;
+  const bool previews = show_colour && tracks_scene && !walks;
   FramePlan* plan = &state_->plan;
   const auto find_features = [&] { timed_(Part::kFeatures, [&] { extractor_.enqueue(device_); }); };
   device_.launch(1, BeginFrame{state_, may_skip_, &state_->intrinsics, plan});
@@ -85,27 +85,25 @@ void TrackingStages::enqueue(const Enqueue& show_colour) const {
       [&] { timed_(Part::kFollowing, [&] { targets_.enqueue_following(); }); },
       [&] {
         if (show_colour) show_colour();
-        if (!previews) return;
-        find_features();
-        device_.only_if(&plan->may_skip, [&] { timed_(Part::kPreview, [&] { rotation_->enqueue_rotations(); }); });
+        if (previews || walks) find_features();
+        if (previews)
+          device_.only_if(&plan->may_skip, [&] { timed_(Part::kPreview, [&] { rotation_->enqueue_rotations(); }); });
       },
   });
   timed_(Part::kFollowedPoses, [&] { targets_.enqueue_followed_poses(); });
 
   device_.launch(1, PlanFrame{options_.skip, state_, targets_.fits(), tracks_scene, plan});
-  if (!previews) device_.only_if(&plan->needs_features, find_features);
+  if (!previews && !walks) device_.only_if(&plan->needs_features, find_features);
   if (targets_.pictures() > 0) {
-    device_.only_if(&plan->searches, [&] { enqueue_search(); });
-    targets_.enqueue_rare_search([&] {
-      timed_(Part::kRareSearch, [&] {
-        targets_.enqueue_matches(extractor_.features(), TargetSearch::kRare);
-        targets_.enqueue_detection();
-        targets_.enqueue_detected_poses(TargetSearch::kRare);
-      });
-    });
+    device_.only_if(&plan->searches, [&] { enqueue_search(TargetSearch::kCommon); });
+    targets_.enqueue_rare_search([&] { enqueue_search(TargetSearch::kRare); });
   }
   timed_(Part::kReport, [&] { targets_.enqueue_report(); });
-  if (tracks_scene) device_.only_if(&plan->tracks_scene, [&] { enqueue_scene(); });
+  if (walks) {
+    enqueue_walk();
+  } else if (tracks_scene) {
+    device_.only_if(&plan->tracks_scene, [&] { enqueue_scene(); });
+  }
   if (previews) rotation_->enqueue_preview(&plan->skipped);
   device_.launch(1, ChoosePose{options_.pose, state_, targets_.fits(), &input_->map, extractor_.features(),
                                pyramid_.levels[0], tracks_scene, &state_->intrinsics, &state_->world, &state_->pose});
@@ -116,21 +114,41 @@ void TrackingStages::enqueue_picture() const {
   enqueue_colour(device_, format_, picture_, colour_, pyramid_.levels[0]);
 }
 
-void TrackingStages::enqueue_search() const {
-  timed_(Part::kMatching, [&] { targets_.enqueue_matches(extractor_.features(), TargetSearch::kCommon); });
-  timed_(Part::kDetection, [&] { targets_.enqueue_detection(); });
-  timed_(Part::kPatches, [&] { targets_.enqueue_detected_poses(TargetSearch::kCommon); });
+void TrackingStages::enqueue_search(TargetSearch search) const {
+  const bool rare = search == TargetSearch::kRare;
+  timed_(rare ? Part::kRareMatching : Part::kMatching,
+         [&] { targets_.enqueue_matches(extractor_.features(), search); });
+  timed_(rare ? Part::kRareDetection : Part::kDetection, [&] { targets_.enqueue_detection(); });
+  timed_(rare ? Part::kRarePatches : Part::kPatches, [&] { targets_.enqueue_detected_poses(search); });
+}
+
+void TrackingStages::enqueue_map() const {
+  if (frontend_) timed_(Part::kMap, [&] { frontend_->enqueue(); });
+}
+
+void TrackingStages::enqueue_rotations() const {
+  timed_(Part::kRotations, [&] { rotation_->enqueue_rotations(); });
+}
+
+void TrackingStages::enqueue_keyframes() const {
+  timed_(Part::kKeyframes, [&] { rotation_->enqueue_conclusion(picture_); });
 }
 
 void TrackingStages::enqueue_scene() const {
-  const auto track_map = [&] {
-    if (frontend_) timed_(Part::kMap, [&] { frontend_->enqueue(); });
-  };
-  const auto fit_rotations = [&] { timed_(Part::kRotations, [&] { rotation_->enqueue_rotations(); }); };
   // The rotation's conclusion may change an estimated focal length. A map that lags that by a frame may start bent.
-  estimates_focal_ ? fit_rotations() : device_.side_by_side({track_map, fit_rotations});
-  timed_(Part::kKeyframes, [&] { rotation_->enqueue_conclusion(picture_); });
-  if (estimates_focal_) track_map();
+  estimates_focal_ ? enqueue_rotations() : device_.side_by_side({[&] { enqueue_map(); }, [&] { enqueue_rotations(); }});
+  enqueue_keyframes();
+  if (estimates_focal_) enqueue_map();
+}
+
+/// The map leads, so the rotation leaves the focal length alone.
+void TrackingStages::enqueue_walk() const {
+  enqueue_map();
+  device_.launch(1, PlanRotation{options_.skip, state_, &input_->map, &state_->plan, &state_->rotation.turn_since});
+  device_.only_if(&state_->plan.tracks_rotation, [&] {
+    enqueue_rotations();
+    enqueue_keyframes();
+  });
 }
 
 }  // namespace orrery

@@ -31,7 +31,8 @@ class TrackingStages {
   /// All but the state.
   void reset() const;
   /// If there is a way to `show_colour`, the frame is shown, and needs its rotation even if it skips rotation tracking.
-  void enqueue(const Enqueue& show_colour) const;
+  /// `walks` is as the last frame's state says.
+  void enqueue(bool walks, const Enqueue& show_colour) const;
 
   /// Only converts the frame to colour and grey.
   void enqueue_picture() const;
@@ -49,8 +50,12 @@ class TrackingStages {
   const Frontend* frontend() const { return frontend_.get(); }
 
  private:
-  void enqueue_search() const;
+  void enqueue_search(TargetSearch search) const;
+  void enqueue_map() const;
+  void enqueue_rotations() const;
+  void enqueue_keyframes() const;
   void enqueue_scene() const;
+  void enqueue_walk() const;
 
   Device& device_;
   Arena arena_{device_};

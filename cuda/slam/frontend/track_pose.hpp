@@ -8,15 +8,20 @@
 
 namespace orrery {
 
+/// The slots of the tracks that were found, so that no thread of a team idles at an empty one.
+struct FoundSlots {
+  int count;
+  std::array<std::uint16_t, kMaxTracks> slots;
+};
+
 /// For `refine_pose`, with points about the memory's centre.
 struct TrackProblem {
   const FrontendViews& views;
+  const FoundSlots& found;
   bool only_proven;
   bool only_turns;  ///< About the pivot, which is then the camera's centre.
 
-  ORRERY_HD bool takes(const Track& track) const {
-    return track.found && track.has_ray() && (!only_proven || track.proven());
-  }
+  ORRERY_HD bool takes(const Track& track) const { return track.has_ray() && (!only_proven || track.proven()); }
 
   /// The standard deviation of a track's inverse depth. One that the map has not adjusted shares the errors of the last
   /// poses.
@@ -80,9 +85,10 @@ ORRERY_TEAM PoseSupport measure_support(Team& team, const TrackProblem& problem,
     total.weights2 += square(weight / track.trust);
     total.inlier_cost += cost;
   };
-  auto support = sum<PoseSupport>(team, kMaxTracks, [&](int i, PoseSupport& total) {
-    if (problem.takes(views.tracks[i]))
-      with_simplest_model(*views.camera, [&](const auto& camera) { add(camera, views.tracks[i], total); });
+  auto support = sum<PoseSupport>(team, problem.found.count, [&](int i, PoseSupport& total) {
+    const Track& track = views.tracks[problem.found.slots[i]];
+    if (problem.takes(track))
+      with_simplest_model(*views.camera, [&](const auto& camera) { add(camera, track, total); });
   });
   constexpr float kHeld = 1e8F;
   for (int k = 3; k < 6 && problem.only_turns; ++k) support.equations.lower[PoseEquations::at(k, k)] *= kHeld;
