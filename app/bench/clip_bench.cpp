@@ -22,16 +22,15 @@ bool shows_anchor(const TrackingResult& result) {
   return std::ranges::any_of(result.anchors, [](const AnchorResult& anchor) { return anchor.pixel.has_value(); });
 }
 
-/// An anchor is placed low in the frame in every second, so that some model is always in view.
+/// After a second, four anchors are placed in a row a little below the middle of the frame.
 void time_clip_frames(RunOptions options, long frames, const Report& report) {
   options.benchmark = true;
   options.max_frames = frames;
   std::unique_ptr<Source> source = open_source(options.source);
   const SourceInfo info = source->info();
-  const long step = std::max(std::lround(info.frame_rate), 1L);
-  for (long frame = step; frame < frames && std::ssize(options.anchors) < kMaxAnchors; frame += step)
-    options.anchors.push_back(
-        {frame, {0.5F * static_cast<float>(info.format.width), 0.7F * static_cast<float>(info.format.height)}});
+  const Vec2 size = to_vec2(info.format.width, info.format.height);
+  for (const float across : {0.35F, 0.45F, 0.55F, 0.65F})
+    options.anchors.push_back({std::min(std::lround(info.frame_rate), frames / 2), {across * size.x, 0.65F * size.y}});
   FrameLoop loop(options, read_setup(options), std::move(source));
   time_frames(loop,
               {"clip, ", "with an anchor in view", shows_anchor, std::chrono::duration<double>(1 / info.frame_rate)},

@@ -62,9 +62,8 @@ struct DetectCorners {
 
     team.for_each(kCells, [&](int cell) {
       int rank = 0;
-      for (int other = 0; other < kCells; ++other) {
-        rank += s.keys[other] > s.keys[cell] || (s.keys[other] == s.keys[cell] && other < cell) ? 1 : 0;
-      }
+      for (int other = 0; other < kCells; ++other)
+        rank += s.keys[other] > s.keys[cell] - (other < cell ? 1 : 0) ? 1 : 0;
       if (rank >= kCornersPerTile) return;
       TileCorners& tile = tiles[team.index()];
       tile.priorities[rank] = 0;

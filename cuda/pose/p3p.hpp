@@ -6,6 +6,7 @@
 #pragma once
 
 #include <array>
+#include <type_traits>
 
 #include "math/rigid.hpp"
 
@@ -13,18 +14,26 @@ namespace orrery {
 
 namespace p3p {
 
-/// The real root of x^3 + a x^2 + b x + c that is farthest from the other two.
+/// The real root of x^3 + a x^2 + b x + c that is farthest from the other two. It is found in floats, since a GeForce
+/// is slow at the functions of doubles, and polished by Newton's method.
 ORRERY_HD double lone_root(double a, double b, double c) {
-  const double q = (a * a - 3 * b) / 9;
-  const double r = (a * (2 * a * a - 9 * b) + 27 * c) / 54;
-  const double excess = r * r - q * q * q;
-  double size = 0;
+  const float unit = 1 + std::abs(static_cast<float>(a)) + std::sqrt(std::abs(static_cast<float>(b)));
+  const auto shrink = static_cast<double>(1 / unit);
+  const double exact_q = (a * a - 3 * b) * (square(shrink) * (1.0 / 9));
+  const double exact_r = (a * (2 * a * a - 9 * b) + 27 * c) * (square(shrink) * shrink * (1.0 / 54));
+  const auto q = static_cast<float>(exact_q);
+  const auto r = static_cast<float>(exact_r);
+  const auto excess = static_cast<float>(square(exact_r) - square(exact_q) * exact_q);
+  float size = 0;
   if (excess < 0) {
-    size = 2 * std::sqrt(q) * std::cos(std::acos(lesser(1.0, std::abs(r) / std::sqrt(q * q * q))) / 3);
-  } else if (const double u = std::cbrt(std::abs(r) + std::sqrt(excess)); u > 0) {
+    size = 2 * std::sqrt(q) * std::cos(std::acos(lesser(1.0F, std::abs(r) / (q * std::sqrt(q)))) / 3);
+  } else if (const float u = std::cbrt(std::abs(r) + std::sqrt(excess)); u > 0) {
     size = u + q / u;
   }
-  return (r < 0 ? size : -size) - a / 3;
+  double x = static_cast<double>(unit * (r < 0 ? size : -size)) - a * (1.0 / 3);
+  for (int i = 0; i < 2 && size > 0; ++i)
+    x -= (((x + a) * x + b) * x + c) * static_cast<double>(1 / static_cast<float>((3 * x + 2 * a) * x + b));
+  return x;
 }
 
 ORRERY_HD Vec3d longest_row(const Mat3d& m) {
@@ -43,15 +52,17 @@ struct DepthEquations {
             {0, d.y + b.z * d.z, d.z + b.z * d.y}};
   }
 
-  /// Depths along `direction` that solve the equations, polished by Newton's method.
+  /// Depths along `direction` that solve the equations, polished by Newton's method for a pose in `T`.
+  template <class T>
   ORRERY_HD Vec3d solve_along(Vec3d direction) const {
+    constexpr double kExact2 = std::is_same_v<T, float> ? 1e-11 : 1e-26;
     const Vec3d ones{1, 1, 1};
     const double scale = std::sqrt(dot(distances2, ones) / dot(half_gradients(direction) * direction, ones));
     Vec3d d = (direction.x < 0 ? -scale : scale) * direction;
     for (int i = 0; i < 2; ++i) {
       const Mat3d half = half_gradients(d);
       const Vec3d miss = distances2 - half * d;
-      if (squared_norm(miss) < 1e-26 * squared_norm(distances2)) break;
+      if (squared_norm(miss) < kExact2 * squared_norm(distances2)) break;
       const Vec3d next = d + 0.5 * (inverse(half) * miss);
       if (!(squared_norm(distances2 - half_gradients(next) * next) < squared_norm(miss))) break;
       d = next;
@@ -63,8 +74,9 @@ struct DepthEquations {
 }  // namespace p3p
 
 /// Calls `found(camera_from_world)` for up to four poses that put each point on its ray, in front of the camera. There
-/// are none for collinear points.
-template <class Found>
+/// are none for collinear points. The depths are found in doubles, since rays may be nearly parallel, and the poses in
+/// `T`.
+template <class T = double, class Found>
 ORRERY_HD void solve_p3p(const std::array<Vec3d, 3>& rays, const std::array<Vec3d, 3>& points, Found found) {
   const Vec3d side01 = points[1] - points[0];
   const Vec3d side02 = points[2] - points[0];
@@ -75,8 +87,9 @@ ORRERY_HD void solve_p3p(const std::array<Vec3d, 3>& rays, const std::array<Vec3
   const Vec3d b{-dot(y[0], y[1]), -dot(y[0], y[2]), -dot(y[1], y[2])};
   const p3p::DepthEquations equations{b, a};
   // The first two equations, each less the multiple of the third that cancels its right side.
-  const double m = a.x / a.z;
-  const double n = a.y / a.z;
+  const double per_third = 1 / a.z;
+  const double m = a.x * per_third;
+  const double n = a.y * per_third;
   const Mat3d one{{1, b.x, 0}, {b.x, 1 - m, -m * b.z}, {0, -m * b.z, -m}};
   const Mat3d other{{1, 0, b.y}, {0, -n, -n * b.z}, {b.y, -n * b.z, 1 - n}};
 
@@ -85,10 +98,11 @@ ORRERY_HD void solve_p3p(const std::array<Vec3d, 3>& rays, const std::array<Vec3
   const Mat3d base = swap ? other : one;
   const Mat3d added = swap ? one : other;
   const double leading = determinant(added);
+  const double monic = 1 / leading;
   const double g = std::abs(leading) < 1e-14
                        ? 0.0
-                       : p3p::lone_root(inner(cofactors(added), base) / leading,
-                                        inner(cofactors(base), added) / leading, determinant(base) / leading);
+                       : p3p::lone_root(inner(cofactors(added), base) * monic, inner(cofactors(base), added) * monic,
+                                        determinant(base) * monic);
   const Mat3d pair = base + g * added;
   const Mat3d conic = std::abs(g) > 1 ? base : added;
 
@@ -98,7 +112,7 @@ ORRERY_HD void solve_p3p(const std::array<Vec3d, 3>& rays, const std::array<Vec3
   if (!(meet2 > 0)) return;
   const Vec3d meet = normalized(p3p::longest_row(minors));
   const Mat3d product = pair + cross_matrix(std::sqrt(meet2) * meet);
-  const Mat3d triangle_from_world = frame_from(side01, side02);
+  const Matrix3<T> triangle_from_world = frame_from(cast<T>(side01), cast<T>(side02));
 
   for (int line = 0; line < 2; ++line) {
     const Vec3d along = normalized(cross(p3p::longest_row(line == 0 ? product : transpose(product)), meet));
@@ -112,11 +126,12 @@ ORRERY_HD void solve_p3p(const std::array<Vec3d, 3>& rays, const std::array<Vec3
     for (int root = 0; root < 2; ++root) {
       const Vec3d direction = root == 0 ? q * meet + ss * along : tt * meet + q * along;
       if (!(direction.x * direction.y > 0 && direction.x * direction.z > 0)) continue;
-      const Vec3d d = equations.solve_along(direction);
+      const Vec3d d = equations.solve_along<T>(direction);
       if (!(d.x > 0 && d.y > 0 && d.z > 0)) continue;
       const Vec3d first = d.x * y[0];
-      const Mat3d rotation = transpose(frame_from(d.y * y[1] - first, d.z * y[2] - first)) * triangle_from_world;
-      found(Rigidd{rotation, first - rotation * points[0]});
+      const Matrix3<T> rotation =
+          transpose(frame_from(cast<T>(d.y * y[1] - first), cast<T>(d.z * y[2] - first))) * triangle_from_world;
+      found(RigidTransform<T>{rotation, cast<T>(first) - rotation * cast<T>(points[0])});
     }
   }
 }

@@ -96,8 +96,8 @@ struct HypothesisePoses {
       int handicap = 0;
       for (const int pick : picks) handicap += preview.takes(pick) ? kOutlierCost : 0;
       int count = 0;
-      solve_p3p({ray(0), ray(1), ray(2)}, {point(0), point(1), point(2)}, [&](const Rigidd& camera_from_world) {
-        s.solved[4 * sample + count++] = {cast<float>(camera_from_world), handicap, true};
+      solve_p3p<float>({ray(0), ray(1), ray(2)}, {point(0), point(1), point(2)}, [&](const Rigid& camera_from_world) {
+        s.solved[4 * sample + count++] = {camera_from_world, handicap, true};
       });
       while (count < 4) s.solved[4 * sample + count++].valid = false;
     });

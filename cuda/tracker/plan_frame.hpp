@@ -57,7 +57,7 @@ struct PlanFrame {
       plan->skipped = plan->cause == RunCause::kNone;
       plan->tracks_rotation = plan->tracks_scene = tracks_scene && !plan->skipped;
       plan->needs_features = plan->searches || plan->tracks_scene;
-      if (!state->walks()) plan->frames_since_rotation = options.max_walking_frames;
+      if (!state->walks()) plan->frames_since_rotation = options.max_frames;
       if (plan->skipped) return;
       plan->frames_before = plan->frames_since;
       plan->frames_since = 0;
@@ -104,7 +104,7 @@ struct PlanRotation {
   ORRERY_TEAM void operator()(Team& team) const {
     team.once([&] {
       const Rigid step = inverse(plan->map_from_camera) * state->slam.map_from_camera;
-      plan->tracks_rotation = ++plan->frames_since_rotation >= options.max_walking_frames || is_needed(step);
+      plan->tracks_rotation = ++plan->frames_since_rotation >= options.max_frames || is_needed(step);
       if (plan->tracks_rotation) {
         plan->map_from_camera = state->slam.map_from_camera;
         plan->frames_since_rotation = 0;

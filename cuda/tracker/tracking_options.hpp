@@ -16,8 +16,7 @@ struct SkipOptions {
   /// camera.
   float max_flow = 0.06F;
   float min_present = 0.5F;  ///< Of the target.
-  // The first two, for rotation tracking on a walk. Parallax soon spoils its matches.
-  int max_walking_frames = 4;
+  /// As `max_pose_change`, of the map's pose on a walk. Parallax soon spoils the matches of rotation tracking.
   float max_walking_change = 0.05F;
 };
 

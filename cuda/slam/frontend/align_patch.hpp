@@ -17,6 +17,24 @@ struct alignas(32) PatchScratch {
   std::array<std::array<float, kRow>, 7> columns;
 };
 
+/// Leaves the sum of `terms(x, y)` down each column in the scratch.
+template <int kWidth, int kHeight, int kTerms, class Team, class Terms>
+ORRERY_TEAM void sum_columns(Team& team, PatchScratch& s, Terms terms) {
+  team.for_each(kWidth, [&](int x) {
+    Sums<kTerms> column{};
+    for (int y = 0; y < kHeight; ++y) column = column + Sums<kTerms>{terms(x, y)};
+    for (int k = 0; k < kTerms; ++k) s.columns[k][x] = column[k];
+  });
+}
+
+template <int kSide, int kTerms, class Team, class Terms>
+ORRERY_TEAM Sums<kTerms> sum_square(Team& team, PatchScratch& s, Terms terms) {
+  sum_columns<kSide, kSide, kTerms>(team, s, terms);
+  return sum<Sums<kTerms>>(team, kSide, [&](int x, Sums<kTerms>& total) {
+    for (int k = 0; k < kTerms; ++k) total[k] += s.columns[k][x];
+  });
+}
+
 /// `kSide` squared samples, a pixel apart.
 template <int kSide, class Team>
 ORRERY_TEAM void sample_square(Team& team, const GreyImage image, Vec2 top_left, PatchScratch::Plane& samples) {
@@ -51,20 +69,20 @@ ORRERY_TEAM Vec2 shift_window(Team& team, PatchScratch& s, const Pyramid& before
     s.slope_x[y * kRow + x] = 0.5F * (s.known[i + 1] - s.known[i - 1]);
     s.slope_y[y * kRow + x] = 0.5F * (s.known[i + kRow] - s.known[i - kRow]);
   });
-  const auto slope = [&](int x, int y) { return std::array{s.slope_x[y * kRow + x], s.slope_y[y * kRow + x], 1.0F}; };
-  auto equations = sum<NormalEquations<3>>(
-      team, kWindow * kWindow, [&](int i, NormalEquations<3>& own) { own.add(slope(i % kWindow, i / kWindow), 0, 1); });
+  // The unknowns are the shift and an offset of the brightness.
+  NormalEquations<3> equations{sum_square<kWindow, 6>(team, s, [&](int x, int y) {
+    const Vec2 slope{s.slope_x[y * kRow + x], s.slope_y[y * kRow + x]};
+    return std::array{slope.x * slope.x, slope.y * slope.x, slope.y * slope.y, slope.x, slope.y, 1.0F};
+  })};
   for (int k = 0; k < 2; ++k) equations.lower[NormalEquations<3>::at(k, k)] += kDamping;
   const Factorisation<3> factors(equations);
 
   Vec2 p = rescale_pixel(to, shrink);
   for (int step = 0; step < kSteps; ++step) {
     sample_square<kWindow>(team, now.levels[level], p - Vec2{kHalf, kHalf}, s.seen);
-    const std::array<float, 3> move = factors.solve(sum<Sums<3>>(team, kWindow * kWindow, [&](int i, Sums<3>& own) {
-      const int x = i % kWindow;
-      const int y = i / kWindow;
+    const std::array<float, 3> move = factors.solve(sum_square<kWindow, 3>(team, s, [&](int x, int y) {
       const float miss = s.known[(y + 1) * kRow + x + 1] - s.seen[y * kRow + x];
-      for (int k = 0; k < 3; ++k) own[k] += miss * slope(x, y)[k];
+      return std::array{miss * s.slope_x[y * kRow + x], miss * s.slope_y[y * kRow + x], miss};
     }));
     p = p + Vec2{clamp(move[0], -2.0F, 2.0F), clamp(move[1], -2.0F, 2.0F)};
     if (square(move[0]) + square(move[1]) < square(0.3F)) break;
@@ -150,21 +168,12 @@ ORRERY_TEAM Sums<LandmarkPatch::kParameters + 1> correlate_patch(Team& team, Pat
     const auto grey = [&](int k) { return static_cast<float>(channel(s.quads[i], k)); };
     s.seen[i] = bilinear(grey(0), grey(1), grey(2), grey(3), {s.seen[i], s.down[i]}) - mean;
   });
-  team.for_each(kRow, [&](int x) {
-    std::array<float, 7> column{};
-    for (int y = 0; y < LandmarkPatch::kInner; ++y) {
-      const int i = y * kRow + x;
-      const float seen = s.seen[i];
-      const float down = LandmarkPatch::offset(0, y).y;
-      column[0] += s.slope_x[i] * seen;
-      column[1] += s.slope_y[i] * seen;
-      column[2] += s.slope_x[i] * seen * down;
-      column[3] += s.slope_y[i] * seen * down;
-      column[4] += s.known[i] * seen;
-      column[5] += seen;
-      column[6] += seen * seen;
-    }
-    for (int k = 0; k < 7; ++k) s.columns[k][x] = column[k];
+  sum_columns<kRow, LandmarkPatch::kInner, 7>(team, s, [&](int x, int y) {
+    const int i = y * kRow + x;
+    const float seen = s.seen[i];
+    const float down = LandmarkPatch::offset(0, y).y;
+    const Vec2 slope = seen * Vec2{s.slope_x[i], s.slope_y[i]};
+    return std::array{slope.x, slope.y, slope.x * down, slope.y * down, s.known[i] * seen, seen, seen * seen};
   });
   using Totals = Sums<LandmarkPatch::kParameters + 1>;
   return sum<Totals>(team, LandmarkPatch::kInner, [&](int x, Totals& own) {

@@ -13,30 +13,24 @@ struct ConcludeTracks {
 
   enum Total { kFound, kFlow, kVelocityX, kVelocityY, kLogMiss, kUnmapped, kAgreeing, kKnown, kInverseDepth, kTotals };
 
-  using Scratch = FoundSlots;
-
   FrontendViews views;
 
   template <class Team>
-  ORRERY_TEAM void operator()(Team& team, Scratch& found) const {
+  ORRERY_TEAM void operator()(Team& team) const {
     FrontendMemory& memory = *views.memory;
     if (!memory.located) return lose(team, FrontendLoss::kNotLocated);
-    const int count = team.scan(
-        kMaxTracks, [&](int i) { return views.tracks[i].found ? 1 : 0; },
-        [&](int i, int rank) { found.slots[rank] = static_cast<std::uint16_t>(i); });
-    team.once([&] { found.count = count; });
     bool has_position =
-        count_known(team, found, memory.map_from_camera,
-                    greater(memory.ransac.max_error_px, views.ransac->max_error_px)) >= views.options.min_for_position;
+        count_known(team, memory.map_from_camera, greater(memory.ransac.max_error_px, views.ransac->max_error_px)) >=
+        views.options.min_for_position;
     PoseFit fit{};
     const float predicted_zoom = views.state->zoom;
     for (int round = 0; has_position && round < (views.map->zooms ? kZoomRounds : 1); ++round) {
       if (fit.found) step_zoom(team, fit, predicted_zoom);
-      fit = fit_pose(team, found);
+      fit = fit_pose(team);
     }
-    has_position = fit.found && count_known(team, found, views.map_from_camera(fit), views.ransac->max_error_px) >=
+    has_position = fit.found && count_known(team, views.map_from_camera(fit), views.ransac->max_error_px) >=
                                     views.options.min_for_position;
-    if (!has_position) fit = fit_turn(team, found);
+    if (!has_position) fit = fit_turn(team);
     if (!fit.found || fit.support.inliers < static_cast<float>(views.options.min_inliers))
       return lose(team, FrontendLoss::kFewInliers);
 
@@ -46,8 +40,8 @@ struct ConcludeTracks {
     team.for_each(kMaxTracks, [&](int i) { update(views.tracks[i], pose, has_position); });
 
     FrontendState& state = *views.state;
-    const auto totals = sum<Sums<kTotals>>(team, count, [&](int i, Sums<kTotals>& own) {
-      const Track& track = views.tracks[found.slots[i]];
+    const auto totals = sum<Sums<kTotals>>(team, kMaxTracks, [&](int i, Sums<kTotals>& own) {
+      const Track& track = views.tracks[i];
       if (!track.found || (track.orphan && track.outlier_frames == 0)) return;
       own[kFound] += 1;
       own[kFlow] += track.flows ? norm(track.flow) : 0;
@@ -88,23 +82,23 @@ struct ConcludeTracks {
   }
 
   template <class Team>
-  ORRERY_TEAM int count_known(Team& team, const FoundSlots& found, const Rigid& map_from_camera,
-                              float max_error_px) const {
-    return sum<int>(team, found.count, [&](int i, int& total) {
-      const Track& track = views.tracks[found.slots[i]];
-      if (track.point.known && views.miss_px(track, map_from_camera) < max_error_px) ++total;
+  ORRERY_TEAM int count_known(Team& team, const Rigid& map_from_camera, float max_error_px) const {
+    return sum<int>(team, kMaxTracks, [&](int i, int& total) {
+      const Track& track = views.tracks[i];
+      if (track.found && track.point.known && views.miss_px(track, map_from_camera) < max_error_px) ++total;
     });
   }
 
   template <class Team>
-  ORRERY_TEAM PoseFit fit_pose(Team& team, const FoundSlots& slots) const {
+  ORRERY_TEAM PoseFit fit_pose(Team& team) const {
     const FrontendMemory& memory = *views.memory;
-    const int proven =
-        sum<int>(team, slots.count, [&](int i, int& total) { total += views.tracks[slots.slots[i]].proven() ? 1 : 0; });
+    const int proven = sum<int>(team, kMaxTracks, [&](int i, int& total) {
+      total += views.tracks[i].found && views.tracks[i].proven() ? 1 : 0;
+    });
     const Rigid start = about(inverse(memory.map_from_camera), memory.centre);
     const Vec3 pivot = inverse(start) * Vec3{0, 0, 1 / views.state->inverse_depth};
-    const TrackProblem problem{views, slots, proven >= views.options.ample_landmarks && views.state->has_position,
-                               false};
+    const TrackProblem problem =
+        TrackProblem::gather(team, views, proven >= views.options.ample_landmarks && views.state->has_position, false);
     const float limit = views.ransac->max_error_px;
     const PoseFit found = refine(team, problem, start, pivot, limit);
     // RANSAC may have settled between the scene and something that has begun to move.
@@ -132,14 +126,14 @@ struct ConcludeTracks {
 
   /// Without depth, a small move cannot be given from a turn, so the camera is taken to stay where it was.
   template <class Team>
-  ORRERY_TEAM PoseFit fit_turn(Team& team, const FoundSlots& found) const {
+  ORRERY_TEAM PoseFit fit_turn(Team& team) const {
     const FrontendMemory& memory = *views.memory;
     const Vec3 centre = views.state->map_from_camera.translation;
     const Vec3 ahead = memory.map_from_camera * Vec3{0, 0, 1 / views.state->inverse_depth} - centre;
     const Vec3 axis = memory.map_from_camera.rotation.column(2);
     const Mat3 rotation = rotation_from_vector(cross(axis, normalized(ahead))) * memory.map_from_camera.rotation;
     const Vec3 pivot = centre - memory.centre;
-    return refine(team, {views, found, false, true}, inverse(Rigid{rotation, pivot}), pivot,
+    return refine(team, TrackProblem::gather(team, views, false, true), inverse(Rigid{rotation, pivot}), pivot,
                   0.05F * diagonal(*views.camera));
   }
 

@@ -44,7 +44,7 @@ void Frontend::reset() const {
 void Frontend::enqueue() const {
   constexpr int kFollowedSamples = 96;
   constexpr int kSearchedSamples = 2048;
-  device_.launch(1, PredictInMap{views_});
+  device_.launch(PredictInMap::kTeams, PredictInMap{views_});
   device_.launch(kMaxTracks, FollowTracks{views_, FollowTracks::Pass::kPredicted});
   device_.launch(1, JudgeStep{views_});
   enqueue_matching(device_, views_.frame, &memory_->reference, 1, matches_);

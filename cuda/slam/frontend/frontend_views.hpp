@@ -19,6 +19,15 @@ struct FeatureStep {
   Vec2 from, flow;
 };
 
+/// What the fit of the pose reads of a track, in each of its many passes. A whole track is five times as long.
+struct alignas(16) FittedTrack {
+  Vec3 origin, direction;
+  float inverse_depth;
+  float doubt;  ///< The standard deviation of that.
+  Vec2 pixel;   ///< As a global shutter would have shown it.
+  float noise_px, trust;
+};
+
 /// All zero before the first frame.
 struct FrontendMemory {
   // Of this frame.
@@ -37,6 +46,7 @@ struct FrontendMemory {
   std::array<Descriptor, kMaxTracks> descriptors;
   std::array<Feature, kMaxTracks> features;
   std::array<int, kMaxTracks> slots;
+  std::array<FittedTrack, kMaxTracks> fitted;
 
   // Of earlier frames.
   FeatureSet last_features;

@@ -5,22 +5,29 @@
 
 namespace orrery {
 
-/// One team.
+/// The first team predicts the pose, and the others ready the tracks for the frame.
 struct PredictInMap {
-  static constexpr int kThreads = 512;
+  static constexpr int kThreads = 128;
+  static constexpr int kTeams = 1 + kMaxTracks / kThreads;
+  static_assert(kMaxTracks % kThreads == 0);
 
   FrontendViews views;
 
   template <class Team>
   ORRERY_TEAM void operator()(Team& team) const {
-    team.for_each(kMaxTracks, [&](int i) {
-      Track& track = views.tracks[i];
+    if (team.index() == 0) return predict(team);
+    team.for_each(kThreads, [&](int i) {
+      Track& track = views.tracks[(team.index() - 1) * kThreads + i];
       track.last_flow = track.found && track.flows ? std::optional(track.flow) : std::nullopt;
       track.found = false;
       track.corner = -1;
       track.last_pixel = track.pixel;
       track.last_shape = track.shape;
     });
+  }
+
+  template <class Team>
+  ORRERY_TEAM void predict(Team& team) const {
     team.once([&] {
       constexpr float kLongestStep = 0.25F;  // Seconds. The last motion tells nothing of a longer gap.
       FrontendMemory& memory = *views.memory;

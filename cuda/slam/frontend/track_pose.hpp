@@ -8,24 +8,36 @@
 
 namespace orrery {
 
-/// The slots of the tracks that were found, so that no thread of a team idles at an empty one.
-struct FoundSlots {
-  int count;
-  std::array<std::uint16_t, kMaxTracks> slots;
-};
-
 /// For `refine_pose`, with points about the memory's centre.
 struct TrackProblem {
   const FrontendViews& views;
-  const FoundSlots& found;
-  bool only_proven;
+  int count;        ///< Of the memory's `fitted`.
   bool only_turns;  ///< About the pivot, which is then the camera's centre.
 
-  ORRERY_HD bool takes(const Track& track) const { return track.has_ray() && (!only_proven || track.proven()); }
+  template <class Team>
+  ORRERY_TEAM static TrackProblem gather(Team& team, const FrontendViews& views, bool only_proven, bool only_turns) {
+    const int count = team.scan(
+        kMaxTracks,
+        [&](int i) {
+          const Track& track = views.tracks[i];
+          return track.found && track.has_ray() && (!only_proven || track.proven()) ? 1 : 0;
+        },
+        [&](int i, int rank) {
+          const Track& track = views.tracks[i];
+          const InverseDepthPoint& point = track.point;
+          views.memory->fitted[rank] = {point.origin,
+                                        point.direction,
+                                        point.inverse_depth,
+                                        doubt(views, track),
+                                        track.instant_pixel(views.state->lens),
+                                        track.noise_px,
+                                        track.trust};
+        });
+    return {views, count, only_turns};
+  }
 
-  /// The standard deviation of a track's inverse depth. One that the map has not adjusted shares the errors of the last
-  /// poses.
-  ORRERY_HD float doubt(const Track& track) const {
+  /// One that the map has not adjusted shares the errors of the last poses.
+  ORRERY_HD static float doubt(const FrontendViews& views, const Track& track) {
     const float typical = views.state->inverse_depth;
     const float measured = track.noise_px / (views.camera->fx * greater(track.point.baseline, 1e-12F));
     const float least = track.adjusted ? 0 : (track.point.known ? 0.05F : 0.2F) * typical;
@@ -39,23 +51,22 @@ ORRERY_TEAM PoseSupport measure_support(Team& team, const TrackProblem& problem,
   const FrontendViews& views = problem.views;
   const Vec3 origin = views.memory->centre + pivot;
   const float least_inverse_depth = 1e-3F * views.state->inverse_depth;
-  const auto add = [&](const auto& camera, const Track& track, PoseSupport& total) {
-    const Vec3 from = track.point.origin - origin;
-    const Vec3 direction = camera_from_pivot.rotation * track.point.direction;
+  const auto add = [&](const auto& camera, const FittedTrack track, PoseSupport& total) {
+    const Vec3 from = track.origin - origin;
+    const Vec3 direction = camera_from_pivot.rotation * track.direction;
     const Vec3 lever = camera_from_pivot * from;
-    const Vec3 ray = direction + track.point.inverse_depth * lever;
-    const Vec2 pixel = track.instant_pixel(views.state->lens);
-    const Vec2 miss = reprojection_error(camera, ray, pixel);
+    const Vec3 ray = direction + track.inverse_depth * lever;
+    const Vec2 miss = reprojection_error(camera, ray, track.pixel);
     const Vec2 epipolar = d_pixel_d_point(camera, ray) * lever;
 
     const float noise2 = square(track.noise_px);
-    const float doubt2 = square(problem.doubt(track));
+    const float doubt2 = square(track.doubt);
     const float along2 = noise2 + doubt2 * squared_norm(epipolar);
     const float inverse_depth =
-        greater(track.point.inverse_depth + doubt2 * dot(epipolar, miss) / along2, least_inverse_depth);
-    const float change = inverse_depth - track.point.inverse_depth;
-    const Vec3 point = from + (1 / inverse_depth) * track.point.direction;
-    const Vec2 rest = reprojection_error(camera, camera_from_pivot * point, pixel);
+        greater(track.inverse_depth + doubt2 * dot(epipolar, miss) / along2, least_inverse_depth);
+    const float change = inverse_depth - track.inverse_depth;
+    const Vec3 point = from + (1 / inverse_depth) * track.direction;
+    const Vec2 rest = reprojection_error(camera, camera_from_pivot * point, track.pixel);
     // A tight limit, or a pose halfway between the scene and someone who walks slowly would suit both.
     const float limit2 = problem.only_turns ? square(max_error_px) / noise2
                                             : lesser(square(max_error_px) / noise2, square(2 * softness));
@@ -85,10 +96,10 @@ ORRERY_TEAM PoseSupport measure_support(Team& team, const TrackProblem& problem,
     total.weights2 += square(weight / track.trust);
     total.inlier_cost += cost;
   };
-  auto support = sum<PoseSupport>(team, problem.found.count, [&](int i, PoseSupport& total) {
-    const Track& track = views.tracks[problem.found.slots[i]];
-    if (problem.takes(track))
-      with_simplest_model(*views.camera, [&](const auto& camera) { add(camera, track, total); });
+  PoseSupport support;
+  with_simplest_model(*views.camera, [&](const auto& camera) {
+    support = sum<PoseSupport>(team, problem.count,
+                               [&](int i, PoseSupport& total) { add(camera, views.memory->fitted[i], total); });
   });
   constexpr float kHeld = 1e8F;
   for (int k = 3; k < 6 && problem.only_turns; ++k) support.equations.lower[PoseEquations::at(k, k)] *= kHeld;

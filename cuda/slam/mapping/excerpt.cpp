@@ -4,7 +4,6 @@
 
 #include "bundle/resect.hpp"
 #include "exec/parallel.hpp"
-#include "math/samples.hpp"
 #include "reconstruction/shots.hpp"
 
 namespace orrery {
@@ -14,17 +13,21 @@ namespace {
 std::vector<Sighting> sightings_of(const SparseMap& map, const Landmark& landmark, const std::vector<int>& keyframes,
                                    Neighbours neighbours) {
   constexpr std::size_t kMostOthers = 4;
-  std::vector<const Observation*> chosen;
-  std::vector<const Observation*> others;
-  for (const Observation& observation : landmark.observations)
-    (std::ranges::binary_search(keyframes, observation.keyframe) ? chosen : others).push_back(&observation);
-  if (neighbours == Neighbours::kIncluded) {
-    std::ranges::copy(thinned(std::move(others), kMostOthers), std::back_inserter(chosen));
-    std::ranges::sort(chosen);
-  }
+  const auto is_own = [&](const Observation& seen) { return std::ranges::binary_search(keyframes, seen.keyframe); };
+  const auto own = static_cast<std::size_t>(std::ranges::count_if(landmark.observations, is_own));
+  const std::size_t others = landmark.observations.size() - own;
+  const std::size_t wanted = neighbours == Neighbours::kIncluded ? std::min(others, kMostOthers) : 0;
   std::vector<Sighting> sightings;
-  sightings.reserve(chosen.size());
-  for (const Observation* own : chosen) sightings.push_back(sighting_of(own->seen, own->keyframe, map.lens.camera));
+  sightings.reserve(own + wanted);
+  std::size_t met = 0;
+  std::size_t taken = 0;
+  for (const Observation& observation : landmark.observations) {
+    if (!is_own(observation)) {  // Of these, the first, the last, and some evenly between.
+      if (taken == wanted || met++ != taken * (others - 1) / std::max<std::size_t>(wanted - 1, 1)) continue;
+      ++taken;
+    }
+    sightings.push_back(sighting_of(observation.seen, observation.keyframe, map.lens.camera));
+  }
   return sightings;
 }
 
