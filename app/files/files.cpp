@@ -37,9 +37,12 @@ std::string read_file(const fs::path& path, std::size_t max_bytes) {
   return bytes;
 }
 
-std::string read_start(const fs::path& path) {
+std::string read_start(const fs::path& path) { return read_block(path, 0); }
+
+std::string read_block(const fs::path& path, std::uintmax_t offset) {
   std::string bytes(1 << 16, 0);
   std::ifstream file(path, std::ios::binary);
+  if (offset > 0) file.seekg(static_cast<std::streamoff>(offset));
   bytes.resize(static_cast<std::size_t>(file.read(bytes.data(), std::ssize(bytes)).gcount()));
   return bytes;
 }

@@ -16,6 +16,8 @@ std::string read_file(const std::filesystem::path& path, std::size_t max_bytes);
 
 /// Its first 64 KiB, or as much of that as can be read.
 std::string read_start(const std::filesystem::path& path);
+/// The same from that byte on.
+std::string read_block(const std::filesystem::path& path, std::uintmax_t offset);
 
 /// All but its folders, sorted. None if there is no such folder.
 std::vector<std::filesystem::path> files_in(const std::filesystem::path& folder);

@@ -68,6 +68,18 @@ void add_camera(GltfWriter& writer, const Calibration& camera, const Rigid& scen
   writer.animate(node, "rotation", input, writer.add_numbers(rotations, 4));
 }
 
+void add_zoom(GltfWriter& writer, const Calibration& camera, const std::vector<TimedZoom>& zooms) {
+  std::vector<float> times;
+  std::vector<float> fields;
+  for (const auto& [time, zoom] : zooms) {
+    if (!times.empty() && !(static_cast<float>(time) > times.back())) continue;
+    times.push_back(static_cast<float>(time));
+    fields.push_back(2 * std::atan(static_cast<float>(camera.height) / (2 * zoom * camera.fy)));
+  }
+  const int input = writer.add_numbers(times, 1);
+  writer.animate_pointer("/cameras/0/perspective/yfov", input, writer.add_numbers(fields, 1));
+}
+
 void add_picture(GltfWriter& writer, const Target& picture, int node) {
   tinygltf::Material& material = writer.file.materials.emplace_back();
   material.name = writer.file.nodes[node].name;
@@ -99,9 +111,10 @@ void add_points(GltfWriter& writer, const ShotScene& scene) {
 }  // namespace
 
 std::string format_gltf(const ShotScene& scene, const Calibration& camera, const std::vector<TimedPose>& path,
-                        bool binary) {
+                        const std::vector<TimedZoom>& zooms, bool binary) {
   GltfWriter writer;
   add_camera(writer, camera, scene.scene_from_world, path);
+  if (!zooms.empty()) add_zoom(writer, camera, zooms);
   std::vector<int> nodes;
   for (const Stand& stand : scene.stands) {
     nodes.push_back(writer.add_node(node_at(stand.name, stand.scene_from_stand)));

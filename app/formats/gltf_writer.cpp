@@ -94,11 +94,24 @@ void GltfWriter::animate(int node, const char* property, int times, int values, 
   channel.target_path = property;
 }
 
+void GltfWriter::animate_pointer(const std::string& pointer, int times, int values) {
+  constexpr const char* kExtension = "KHR_animation_pointer";
+  animate(-1, "pointer", times, values);
+  file.animations.back().channels.back().target_extensions[kExtension] =
+      tinygltf::Value(tinygltf::Value::Object{{"pointer", tinygltf::Value(pointer)}});
+  file.extensionsUsed.emplace_back(kExtension);
+}
+
 std::string GltfWriter::bytes(bool binary) {
   std::ostringstream stream;
   if (!tinygltf::TinyGLTF().WriteGltfSceneToStream(&file, stream, true, binary))
     throw std::runtime_error("the glTF scene could not be encoded");
-  return with_asset_first(stream.str(), binary);
+  std::string bytes = with_asset_first(stream.str(), binary);
+  // The library gives every channel a node, and one with a pointer may have none.
+  const std::string_view no_node = binary ? R"("node":-1,)" : R"("node": -1,)";
+  if (const std::size_t at = bytes.find(no_node); at != std::string::npos)
+    bytes.replace(at, no_node.size(), no_node.size(), ' ');
+  return bytes;
 }
 
 }  // namespace orrery::app

@@ -24,6 +24,8 @@ class GltfWriter {
   int add_node(tinygltf::Node node, int parent = -1);
   /// To the last animation.
   void animate(int node, const char* property, int times, int values, const char* interpolation = "LINEAR");
+  /// The same for what is no node, by KHR_animation_pointer. A file may have one such.
+  void animate_pointer(const std::string& pointer, int times, int values);
 
   std::string bytes(bool binary);
 

@@ -66,6 +66,7 @@ VImage to_rgb(VImage image, const PhotoWish& wish, int width, int height) {
     image = image.icc_transform("srgb", VImage::option()->set("embedded", true));
   image = image.colourspace(VIPS_INTERPRETATION_sRGB).cast(VIPS_FORMAT_UCHAR);
   if (image.bands() > 4) image = image.extract_band(0, VImage::option()->set("n", 4));
+  if (wish.opaque && image.bands() == 4) image = image.flatten();
   if (image.width() == width && image.height() == height) return image;
   const double down = static_cast<double>(height) / image.height();
   return image.resize(static_cast<double>(width) / image.width(), VImage::option()->set("vscale", down));
@@ -169,15 +170,17 @@ void decode_photo(const std::string& name, std::span<const std::byte> bytes, con
   throw FileError(name, "it is damaged or cut short (" + cause + ")");
 }
 
-Picture decode_photo(const std::string& name, std::span<const std::byte> bytes, std::optional<Uprighting> turn) {
+Picture decode_photo(const std::string& name, std::span<const std::byte> bytes, std::optional<Uprighting> turn,
+                     bool opaque) {
   const PhotoHeader header = read_photo_header(name, bytes);
   const auto [width, height] = header.size_after(turn.value_or(header.turn));
   Picture picture{width, height, std::vector<std::uint32_t>(static_cast<std::size_t>(width) * height)};
   const ColourImage whole{picture.rgba.data(), width, height};
-  decode_photo(name, bytes, {turn.value_or(header.turn), width, height}, [&](const PixelRect& part, const Rgba* rgba) {
-    for (int y = 0; y < part.height; ++y)
-      std::copy_n(rgba + std::ptrdiff_t{y} * part.width, part.width, &whole(part.left, part.top + y));
-  });
+  decode_photo(name, bytes, {turn.value_or(header.turn), width, height, false, opaque},
+               [&](const PixelRect& part, const Rgba* rgba) {
+                 for (int y = 0; y < part.height; ++y)
+                   std::copy_n(rgba + std::ptrdiff_t{y} * part.width, part.width, &whole(part.left, part.top + y));
+               });
   return picture;
 }
 

@@ -27,6 +27,7 @@ struct PhotoWish {
   Uprighting turn;       ///< Of the sensor's picture.
   int width, height;     ///< After that, and no larger than it is.
   bool in_srgb = false;  ///< Otherwise its colours stay in its own profile.
+  bool opaque = false;   ///< What is transparent is black, so that what was erased stays so.
 };
 
 /// These throw a FileError with that name.
@@ -35,7 +36,8 @@ PhotoHeader read_photo_header(const std::string& name, std::span<const std::byte
 void decode_photo(const std::string& name, std::span<const std::byte> bytes, const PhotoWish& wish,
                   const TakePixels& take);
 /// The sensor's picture after that `turn`, or else upright. The caller has checked its size.
-Picture decode_photo(const std::string& name, std::span<const std::byte> bytes, std::optional<Uprighting> turn = {});
+Picture decode_photo(const std::string& name, std::span<const std::byte> bytes, std::optional<Uprighting> turn = {},
+                     bool opaque = false);
 
 /// The bytes of a file that is small enough to be a photo.
 std::string read_photo_file(const std::filesystem::path& path);

@@ -54,7 +54,7 @@ class PhotoSource final : public Source {
     const std::string file = read_photo_file(path);
     const std::span bytes = std::as_bytes(std::span(file));
     if (const std::optional<Uprighting> turn = choose_turn(path, read_photo_header(path, bytes))) {
-      std::memcpy(pixels, decode_photo(path, bytes, turn).rgba.data(), info_.format.bytes());
+      std::memcpy(pixels, decode_photo(path, bytes, turn, true).rgba.data(), info_.format.bytes());
     } else {
       std::memset(pixels, 0, info_.format.bytes());
     }

@@ -31,13 +31,17 @@ std::string export_gltf(const std::string& path, const Shot& shot) {
   const Calibration& camera = solution.map.landmarks.empty() ? solution.camera : solution.map.camera;
   const std::vector<TimedPose> poses = shot.journal.poses(solution);
   if (poses.empty()) throw FileError(path, "there is nothing to export: no frame has a pose");
-  if (std::ranges::any_of(solution.frames, [&](const FrameSolution& frame) {
-        return frame.map == 0 && std::abs(frame.focal_px / camera.fx - 1) > 0.01F;
-      }))
-    warn(path + ": the lens zooms, and a glTF camera has one focal length; --export-blender has each frame's");
+  std::vector<TimedZoom> zooms;
+  for (const FrameSolution& frame : shot.journal.frames(solution)) {
+    if (frame.map == 0 && frame.state != TrackingState::kLost)
+      zooms.push_back({frame.time, frame.focal_px / camera.fx});
+  }
+  std::ranges::stable_sort(zooms, {}, &TimedZoom::time);
+  if (std::ranges::all_of(zooms, [](const TimedZoom& own) { return std::abs(own.zoom - 1) < 1e-3F; })) zooms.clear();
+  if (!zooms.empty()) warn(path + ": the lens zooms, which only programs that read KHR_animation_pointer will show");
   const ShotScene scene = stage_shot(shot);
   warn_of_stills(path, scene);
-  write_file(path, format_gltf(scene, camera, poses, lower_case_extension(path) == ".glb"));
+  write_file(path, format_gltf(scene, camera, poses, zooms, lower_case_extension(path) == ".glb"));
   return fmt::format("{}: {} poses, {} targets and anchors, and {} points", path, poses.size(), scene.stands.size(),
                      scene.points.size());
 }

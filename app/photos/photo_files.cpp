@@ -89,7 +89,7 @@ Photo PhotoFiles::photo_of(int file, const PhotoHeader& usual) const {
     const std::string bytes = read_photo_file(path);
     if (read_photo_header(path, std::as_bytes(std::span(bytes))).size_after(turn) != size)
       throw FileError(path, "it has changed since it was first read");
-    decode_photo(path, std::as_bytes(std::span(bytes)), {turn, wanted_width, wanted_height, in_srgb}, take);
+    decode_photo(path, std::as_bytes(std::span(bytes)), {turn, wanted_width, wanted_height, in_srgb, true}, take);
   };
   return {width, height, focal_px, header.tags.log_exposure, read};
 }

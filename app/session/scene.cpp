@@ -29,12 +29,19 @@ std::string relative_to_scene(const fs::path& file, const fs::path& scene) {
   return same && named.string().size() < real.string().size() ? named : real;
 }
 
-/// Of all that a solve follows from. A file counts by its size and its start, so it may be moved or renamed.
+/// Of all that a solve follows from. A file counts by its size and by blocks from all over it, so it may be moved or
+/// renamed.
 std::uint32_t checksum_of_inputs(const Setup& setup) {
   std::uint32_t sum = 0;
   const auto add_file = [&](const fs::path& file) {
     std::error_code ignored;
-    sum = checksum_of(fmt::format("{}:{}", fs::file_size(file, ignored), read_start(file)), sum);
+    constexpr std::uintmax_t kBlocks = 16;
+    const std::uintmax_t size = fs::file_size(file, ignored);
+    std::string block = read_start(file);
+    sum = checksum_of(fmt::format("{}:{}", size, block), sum);
+    const std::uintmax_t step = std::max<std::uintmax_t>(block.size(), size / kBlocks);
+    for (std::uintmax_t offset = step; offset < size && !block.empty(); offset += step)
+      sum = checksum_of(block = read_block(file, offset), sum);
   };
   const std::string source = file_named(setup.source);
   if (std::error_code ignored; fs::is_regular_file(source, ignored)) add_file(source);

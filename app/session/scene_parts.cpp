@@ -19,14 +19,18 @@ constexpr double kDegreesInRadian = 180 / static_cast<double>(kPi);
 
 std::string absolute_or_empty(const std::string& path) { return path.empty() ? "" : fs::absolute(path).string(); }
 
-/// Without its user, its password and its query. Empty if another part may hold one of those.
+/// Without its user, its password and its query. Empty if another part may hold one of those, or a key.
 std::string shareable_url(const std::string& url) {
+  constexpr std::size_t kShortestKey = 12;
   const std::size_t start = url.find("://") + 3;
   const std::size_t path = std::min(url.find_first_of("/?#", start), url.size());
   const std::size_t at = url.rfind('@');
   if (at != std::string::npos && (at < start || at > path)) return "";
   const std::size_t host = at == std::string::npos ? start : at + 1;
   const std::string rest = url.substr(host, url.find_first_of("?#", host) - host);
+  for (std::size_t slash = rest.find('/'); slash != std::string::npos; slash = rest.find('/', slash + 1)) {
+    if (std::min(rest.find('/', slash + 1), rest.size()) - slash > kShortestKey) return "";
+  }
   return rest.find_first_of("=&; ") == std::string::npos ? url.substr(0, start) + rest : "";
 }
 

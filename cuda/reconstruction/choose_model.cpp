@@ -163,21 +163,42 @@ void try_richer_lenses(Reconstruction& map, Workshop& workshop) {
   try_zoom(map, workshop);
 }
 
-void try_pan(Reconstruction& map, Workshop& workshop) {
-  // A slide along a far wall looks much like a pan through a very long lens, so that must fit all the better.
+bool may_be_slide(const Reconstruction& pan, float misfit,
+                  const std::function<float(const BundleLens&)>& misfit_through) {
+  constexpr float kEndless = 12;  // Times the guess.
+  constexpr float kAsLow = 1.05F;
+  BundleLens endless{pan.lens.zoomed(kEndless * pan.model.focal_guess / pan.lens.camera.fx), pan.lens.readout};
+  endless.camera.lens = {};
+  return misfit_through(endless) < kAsLow * misfit;
+}
+
+void try_pan(Reconstruction& map, const Camera& live, Workshop& workshop) {
   constexpr float kLongLens = 2.5F;
+  constexpr float kOtherLens = 0.15F;  // Of the logarithm of the focal length.
   const auto take = [&](const BundleLens& lens, bool zooms, const char* name) {
     if (!map.model.travels || workshop.hurried()) return false;
     Reconstruction rival = as_pan(map, lens, zooms);
     refine(rival, workshop.whole, 1);
-    const float least_gain =
-        rival.lens.camera.fx > kLongLens * map.model.focal_guess ? 0.98F : 1 / workshop.options.models.travel;
+    const auto misfit_through = [&](const BundleLens& held) {
+      Reconstruction other = as_pan(map, held, zooms);
+      other.model = {.zooms = zooms, .travels = false};
+      refine(other, workshop.whole, 1);
+      return other.misfit();
+    };
+    // One that may be a slide must fit all the better.
+    const bool may_slide =
+        rival.lens.camera.fx > kLongLens * map.model.focal_guess && may_be_slide(rival, rival.misfit(), misfit_through);
+    const float least_gain = may_slide ? 0.98F : 1 / workshop.options.models.travel;
     if (map.misfit() / rival.misfit() > 0.6F * least_gain)
       return take_if_better(map, std::move(rival), least_gain, name, workshop);
     workshop.log.add("solve", "refused ", name, ": the misfit goes from ", map.misfit(), " to ", rival.misfit());
     return false;
   };
   if (take(map.lens, map.model.zooms, "a pan") || map.model.focal_deviation == 0) return;
+  // Travel through a lens that is far off can pass for a pan, which does not find its own lens from there.
+  if (std::abs(std::log(live.fx / map.lens.camera.fx)) > kOtherLens &&
+      take({live, map.lens.readout}, false, "a pan through the live lens"))
+    return;
   // A zoom passes for a move ahead, through a lens that is bent to suit.
   BundleLens guess{map.lens.zoomed(map.model.focal_guess / map.lens.camera.fx), map.lens.readout};
   if (map.model.radial_terms > 0) guess.camera.lens = {};

@@ -11,8 +11,13 @@ void try_shutter_and_fisheye(Reconstruction& map, Workshop& workshop);
 /// Those, and a zoom if the model frees the focal length.
 void try_richer_lenses(Reconstruction& map, Workshop& workshop);
 
-/// A camera that only turns.
-void try_pan(Reconstruction& map, Workshop& workshop);
+/// A slide along a flat wall looks like a pan through an endlessly long lens. Whether a pan with this misfit may be
+/// one, since `misfit_through` such a lens is as low.
+bool may_be_slide(const Reconstruction& pan, float misfit,
+                  const std::function<float(const BundleLens&)>& misfit_through);
+
+/// A camera that only turns. `live` is the estimate that tracking ended with.
+void try_pan(Reconstruction& map, const Camera& live, Workshop& workshop);
 
 /// With its median focal length in every view.
 Reconstruction without_zoom(Reconstruction map);

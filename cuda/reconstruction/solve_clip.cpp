@@ -307,7 +307,7 @@ ClipSolution solve_clip(const ClipPrior& prior, std::optional<Reconstruction> ta
     const BundleLens lens = index == 0 ? BundleLens{prior.live, map.lens.readout} : map.lens;
     const bool controlled = hold_control_points(map, prior.known, lens, workshop);
     if (controlled && index == 0) try_richer_lenses(map, workshop);
-    if (!controlled) try_pan(map, workshop);
+    if (!controlled) try_pan(map, prior.live, workshop);
     workshop.report(0.5F);
     index == 0 ? settle_lens(solution, prior, workshop) : polish(map, workshop);
     workshop.report(0.9F);

@@ -10,6 +10,7 @@
 #include "support/environment.hpp"
 #include "support/library.hpp"
 #include "support/program.hpp"
+#include "support/walks.hpp"
 
 namespace orrery::test {
 namespace {
@@ -146,6 +147,21 @@ TEST_CASE("orrery bench solves what it times, and holds it against a peer or a l
     CHECK(whole.at("against_ms").get<double>() > 0);
     CHECK(whole.at("p99_ms").get<double>() > 0);
   }
+}
+
+TEST_CASE("orrery bench times a clip's solve against its decoding, and its frames with anchors") {
+  const Sandbox sandbox;
+  std::vector<Rigid> poses(12);
+  for (int i = 0; i < 12; ++i) poses[i] = {turned(90, -28), {0, 1, 0.03F * static_cast<float>(i)}};
+  film_poster(sandbox, small_camera(), poses);
+  const std::vector<Json> lines = parse_lines(sandbox.shell("orrery bench in --json --backend $BACKEND").out);
+  REQUIRE(lines.size() > 2);
+  CHECK(lines.front().at("against") == "decoding alone");
+  CHECK(lines.front().at("note") == "12 frames");
+  CHECK(lines.back().at("against") == "floor");
+  CHECK(lines.back().at("note") == "5 of 9 frames with an anchor in view");
+  CHECK(has(sandbox.shell("orrery bench in/1.png").err, "it needs 4 frames"));
+  CHECK(sandbox.shell("orrery bench in --only pnp").status == 2);
 }
 
 TEST_SUITE_END();

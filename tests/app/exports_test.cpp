@@ -192,6 +192,26 @@ TEST_CASE("an exported model moves as its source does, and its mark comes before
   CHECK(glm::length(found.low - wanted.low) + glm::length(found.high - wanted.high) < 1e-4F);
 }
 
+TEST_CASE("a zoom animates the glTF camera's field of view" * doctest::test_suite("formats")) {
+  const Calibration camera{.width = 640, .height = 480, .fx = 240, .fy = 240};
+  const Rigid origin{Mat3::identity(), {}};
+  const auto file = [&](bool binary) {
+    return app::format_gltf({origin}, camera, {{0, origin}, {1, origin}}, {{0, 1}, {1, 2}}, binary);
+  };
+  const Glb glb(file(true));
+  const nlohmann::json& animation = glb.json.at("animations").at(0);
+  const nlohmann::json& channel = animation.at("channels").at(2);
+  CHECK(channel.at("target") == nlohmann::json::parse(R"({"path": "pointer",
+      "extensions": {"KHR_animation_pointer": {"pointer": "/cameras/0/perspective/yfov"}}})"));
+  CHECK(nlohmann::json::parse(file(false)).at("animations") == glb.json.at("animations"));
+  CHECK(glb.json.at("extensionsUsed") == nlohmann::json{"KHR_animation_pointer"});
+  const std::vector<float> fields =
+      glb.numbers(animation.at("samplers").at(channel.at("sampler").get<int>()).at("output"));
+  REQUIRE(fields.size() == 2);
+  CHECK(fields[0] == doctest::Approx(kPi / 2));
+  CHECK(fields[1] == doctest::Approx(2 * std::atan(0.5)));
+}
+
 TEST_CASE("COLMAP gets each lens by its own name, and pixels that are half a pixel further on" *
           doctest::test_suite("formats")) {
   const Rigid pose{Mat3::identity(), {}};

@@ -91,6 +91,17 @@ TEST_CASE("a solve is not used once its scene names other markers") {
   }
 }
 
+TEST_CASE("nor once an image has changed far from its start") {
+  const Sandbox sandbox;
+  film_exhibit(sandbox, 2);
+  sandbox.prepare("mkdir raw");
+  sandbox.ffmpeg("-i in/%d.png raw/%d.bmp");
+  sandbox.succeed("raw --save-scene a.orrery");
+  CHECK_FALSE(has(sandbox.succeed("a.orrery --final-log -").err, "its solve is not used"));
+  sandbox.prepare("printf changed | dd of=raw/2.bmp bs=1 seek=150000 conv=notrunc");
+  CHECK(has(sandbox.succeed("a.orrery --final-log -").err, "its solve is not used"));
+}
+
 TEST_CASE("a solve that was stored with version 1 still places its anchor") {
   const Sandbox sandbox;
   const std::string scene = std::string(ORRERY_STORED_FILES) + "/scene-version-1/clip.orrery";
@@ -168,10 +179,14 @@ TEST_CASE("a stranger's scene opens no network address unasked, and no pipe or d
 TEST_CASE("a scene holds no password, and no name that it could not read again") {
   const Sandbox sandbox;
   app::Setup setup = app::read_setup({});
-  for (const auto& [url, kept] : {std::pair{"rtsp://me:secret@cam:554/main?key=secret", "rtsp://cam:554/main"},
-                                  {"rtsp://me:sec/ret@cam/main", ""},
-                                  {"http://cam/video?user=a@b&key=secret", ""},
-                                  {"rtsp://cam/user=me&password=secret", ""}}) {
+  for (const auto& [url, kept] :
+       {std::pair{"rtsp://me:secret@cam:554/main?key=secret", "rtsp://cam:554/main"},
+        {"rtsp://me:sec/ret@cam/main", ""},
+        {"rtsp://a-long-name.example/Streaming/Channels/101", "rtsp://a-long-name.example/Streaming/Channels/101"},
+        {"rtmp://cam/live/secret123456/a.ts", ""},
+        {"rtsps://cam:7441/secretFromUnifi1", ""},
+        {"http://cam/video?user=a@b&key=secret", ""},
+        {"rtsp://cam/user=me&password=secret", ""}}) {
     setup.source = url;
     app::write_scene(sandbox / "a.orrery", setup);
     CHECK(app::read_scene(sandbox / "a.orrery").source.stream == kept);

@@ -29,6 +29,15 @@ TEST_CASE_FIXTURE(ShortFootage, "images of every kind") {
   }
 }
 
+TEST_CASE_FIXTURE(ShortFootage, "what was erased from an image does not come back") {
+  sandbox.ffmpeg("-i in/1.png -vf 'format=rgba,geq=r=r(X\\,Y):g=g(X\\,Y):b=b(X\\,Y):a=255*gte(X\\,40)' erased.png");
+  sandbox.succeed("erased.png --model none --frames out");
+  const app::Picture shown = sandbox.read_image("out/000000.png");
+  CHECK(sandbox.read_image("erased.png").rgba.at(20) == (frames[0].rgba.at(20) & 0xFFFFFF));
+  CHECK(shown.rgba.at(20) == pack_rgba(0, 0, 0));
+  CHECK(shown.rgba.at(60) == frames[0].rgba.at(60));
+}
+
 TEST_CASE_FIXTURE(ShortFootage, "HEIC, AVIF, BMP, and TIFF in tiles, pages and every compression") {
   sandbox.ffmpeg("-i in/1.png plain.bmp");
   CHECK(check("plain.bmp").size() == 1);

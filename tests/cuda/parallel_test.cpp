@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <array>
+#include <latch>
 #include <stdexcept>
 
 namespace orrery::test {
@@ -26,6 +27,20 @@ TEST_CASE("the host's loops visit each index once, when nested and when two thre
     count_visits(visits[1]);
   }
   for (const std::vector<int>& own : visits) CHECK(std::ranges::count(own, kRounds) == kSide * kSide);
+}
+
+TEST_CASE("a thread that is idle helps with a loop within a loop") {
+  ThreadPool pool(2);
+  std::latch both(2);  // Neither range of the inner loop ends unless the other has begun.
+  std::atomic<int> ended = 0;
+  pool.run(2, [&](int outer, int /*end*/) {
+    if (outer == 0)
+      pool.run(2, [&](int begin, int end) {
+        both.arrive_and_wait();
+        ended += end - begin;
+      });
+  });
+  CHECK(ended == 2);
 }
 
 TEST_CASE("a failure in such a loop reaches its caller") {

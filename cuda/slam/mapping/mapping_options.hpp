@@ -13,9 +13,10 @@ struct RevisionOptions {
   std::size_t min_shared = 30;  ///< Landmarks of the newest keyframe that the first of a seed saw, and a third.
   float sound_pan = 1.2F;       ///< A turn that has a lower misfit shows no travel.
   float travel_gain = 1.3F;     ///< A depth for each point takes up much of a track's drift.
-  /// A slide along a wall looks like a pan through a very long lens. So beyond this factor on the guess, travel need
-  /// only fit as well.
+  /// A slide along a wall looks like a pan through a very long lens. Beyond this factor on the guess, a pan is tested
+  /// for that, and against one that may be a slide, travel need only fit as well.
   float long_lens = 1.5F;
+  float min_slide = 0.1F;  ///< Of the diagonal. Over a shorter way, a phone's longest lens passes for an endless one.
   float lens_gain = 1.04F;
   /// In a map's first moments nothing rests on it yet, so any better lens is taken.
   double settling_seconds = 0.9;

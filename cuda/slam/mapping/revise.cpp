@@ -59,6 +59,7 @@ bool is_sound(const Reconstruction& part, const Camera& guess) {
 
 std::optional<Reconstruction> Reviser::with_travel(const Reconstruction& part) const {
   constexpr float kCalibrationDeviation = 0.03F;  // Relative. Even a given focal length may be that far off.
+  constexpr float kLongLensDeviation = 2;
   const auto refuse = [&](const auto&... cause) {
     log_.add("mapping", "keyframe ", part.views.back().frame, " gives no depth: ", cause...);
     return std::nullopt;
@@ -73,13 +74,27 @@ std::optional<Reconstruction> Reviser::with_travel(const Reconstruction& part) c
     turning.model.focal_guess = part.lens.camera.fx;
     turning.model.focal_deviation = kCalibrationDeviation;
   }
-  const Seed pan = solve_seeds(turning, span, {part.lens}, true).front();
-  const bool long_lens = pan.lens.camera.fx > options_.long_lens * turning.model.focal_guess;
-  if (pan.misfit < options_.sound_pan && !long_lens) return refuse("a rotation has a misfit of ", pan.misfit);
-  std::vector<BundleLens> lenses{part.lens};
-  if (part.model.focal_deviation > 0) lenses.insert(lenses.begin(), {guess_});
+  Seed pan = solve_seeds(turning, span, {part.lens}, true).front();
+  bool may_slide = false;
+  if (pan.lens.camera.fx > options_.long_lens * turning.model.focal_guess) {
+    Reconstruction freer = turning;  // The guess holds a long lens back.
+    freer.model.focal_guess = pan.lens.camera.fx;
+    freer.model.focal_deviation = kLongLensDeviation;
+    pan = solve_seeds(freer, span, {pan.lens}, true).front();
+    may_slide = may_be_slide(turning, pan.misfit, [&](const BundleLens& held) {
+      return solve_seeds(turning, span, {held}, false).front().misfit;
+    });
+  }
+  const float flow_px = pan.lens.camera.fx * angle_between(pan.views.front().second.world_from_camera.rotation,
+                                                           pan.views.back().second.world_from_camera.rotation);
+  if (pan.misfit < options_.sound_pan && (!may_slide || flow_px < options_.min_slide * diagonal(guess_)))
+    return refuse("a rotation has a misfit of ", pan.misfit);
+  std::vector<BundleLens> lenses;
+  if (part.model.focal_deviation > 0) lenses.push_back({guess_});
+  // The lens that a slide was taken for a pan through would leave it one.
+  if (!may_slide || lenses.empty()) lenses.push_back(part.lens);
   const Seed seed = solve_seeds(part, span, lenses, true).front();
-  if (seed.misfit * (long_lens ? 1 : options_.travel_gain) > pan.misfit)
+  if (seed.misfit * (may_slide ? 1 : options_.travel_gain) > pan.misfit)
     return refuse("a rotation has a misfit of ", pan.misfit, ", and travel one of ", seed.misfit);
   Reconstruction grown = grown_from(part, seed, workshop_);
   if (!is_sound(grown, guess_)) return refuse("no lens could be like the one that it needs");

@@ -66,6 +66,17 @@ TEST_CASE("a turn tells the focal length and a barrel lens, and runs repeat") {
   if (backend() != "shuffled") CHECK(run().first.camera.fx == map.camera.fx);
 }
 
+TEST_CASE("a rotation that is related to its keyframe and resolved again and again stays a rotation") {
+  RotationMap map{small_camera(), 1, {{}}};
+  Orientation own{turned(33, 21)};
+  for (int i = 0; i < 200; ++i) {
+    map.keyframes.front().orientation = own;
+    own = map.resolve(RelativeRotation::of(own, 0, own, {}));
+  }
+  CHECK(determinant(own.scene_from_camera) == doctest::Approx(1));
+  CHECK(degrees_between(own.scene_from_camera, turned(33, 21)) < 0.05F);
+}
+
 TEST_CASE("a view that only looks like the first does not close the turn") {
   const Camera camera = small_camera();
   for (const int steps : {9, 10, 11}) {

@@ -102,6 +102,24 @@ TEST_CASE("SLAM skips frames before a target, and takes over in the very frame i
   }
 }
 
+TEST_CASE("rotation tracking rests in most frames of a walk, and shows the map's turn meanwhile") {
+  app::Film film(cube_room(2));
+  Walk walk(mapping_config());
+  walk.go(film, 60, sideways);
+  int rested = 0;
+  for (int i = 36; i < 60; ++i) {
+    const FrameState& now = walk.states[i].inner;
+    const FrameState& before = walk.states[i - 1].inner;
+    CHECK(now.rotation.tracked);
+    if (now.plan.tracks_rotation) continue;
+    ++rested;
+    CHECK(degrees_between(transpose(before.rotation.shown_rotation()) * now.rotation.shown_rotation(),
+                          transpose(sideways(i - 1).rotation) * sideways(i).rotation) < 0.1F);
+  }
+  CHECK(rested >= 12);
+  CHECK(rested < 24);
+}
+
 TEST_CASE("a target that is carried along with a turning camera does not let the surroundings slip away") {
   const auto truth = [](int i) { return Rigid{turned(3 * static_cast<float>(std::max(i - 10, 0))), {}}; };
   Walk walk(poster_config());
@@ -317,6 +335,38 @@ TEST_CASE("an unknown focal length is measured by the map") {
   walk.go(film, 60, [](int i) { return sideways(i) * Rigid{turned(0, 25 * ramp(i, 10, 60)), {}}; });
   CHECK(walk.error_of(walk.rig.final_poses()) < 0.006F);
   CHECK(std::abs(walk.rig.final_camera().fx / small_camera().fx - 1) < 0.01F);
+}
+
+TEST_CASE("a pan through a long lens is no travel, live or at the end") {
+  app::Film film(cube_room(2));
+  for (const float degrees : {34.0F, 22.0F}) {
+    CAPTURE(degrees);
+    const Camera camera = Camera::from_field_of_view(640, 360, degrees * kDegree);
+    RigConfig config = mapping_config();
+    config.estimate_camera();
+    Rig rig(camera, config);
+    const auto truth = [&](int i) {
+      const auto t = static_cast<float>(i);
+      return Rigid{turned(0.03F * degrees * t, 0.2F * std::sin(0.2F * t)), {}};
+    };
+    for (int i = 0; i < 50; ++i) CHECK(rig.show(film, truth(i)).state == TrackingState::kRotation);
+    const Solution solution = rig.tracker().solve();
+    CHECK(solution.frames.back().state == TrackingState::kRotation);
+    CHECK(std::abs(solution.camera.fx / camera.fx - 1) < 0.02F);
+    CHECK(degrees_between(solution.frames.back().world_from_camera.rotation, truth(49).rotation) < 0.5F);
+  }
+}
+
+TEST_CASE("a slide along a flat wall is no turn, live either") {
+  app::Film film(cube_room(2));
+  RigConfig config = mapping_config();
+  config.estimate_camera();
+  Walk walk(config);
+  const Tracked& last = walk.go(film, 40, [](int i) {
+    return Rigid{Mat3::identity(), {0.015F * static_cast<float>(i) - 0.3F, 0, 0.8F}};
+  });
+  CHECK(last.state == TrackingState::kWorld);
+  CHECK(degrees_between(last.world_from_camera.rotation, Mat3::identity()) < 3);
 }
 
 TEST_CASE("an unknown focal length is measured after a slide along a wall, and kept through a curve") {
