@@ -24,7 +24,7 @@ class FrameQueue {
   /// One being read, one being used, and two ready.
   static constexpr int kBuffers = 4;
 
-  /// `buffers` are `kBuffers` blocks of one frame each.
+  /// `buffers` are at least `kBuffers` blocks of one frame each.
   FrameQueue(Source& source, std::vector<std::uint8_t*> buffers);
   FrameQueue(const FrameQueue&) = delete;
   FrameQueue& operator=(const FrameQueue&) = delete;

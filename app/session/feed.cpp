@@ -1,5 +1,7 @@
 #include "session/feed.hpp"
 
+#include <algorithm>
+
 namespace orrery::app {
 namespace {
 
@@ -15,11 +17,15 @@ std::optional<DecodingCard> choose_card(Source& source, BackendKind decoder, boo
 }
 
 std::vector<std::uint8_t*> allocate_frames(Feed& feed, Tracker& tracker) {
-  std::vector<std::uint8_t*> frames(FrameQueue::kBuffers);
+  // A file is decoded further ahead, so that its decoder keeps working while the tracker waits for the map.
+  constexpr std::size_t kMostBytes = 48 << 20;
+  constexpr std::size_t kMostFrames = 16;
+  const SourceInfo& source = feed.source->info();
+  const std::size_t ahead = source.live ? 0 : std::min(kMostBytes / source.format.bytes(), kMostFrames);
+  std::vector<std::uint8_t*> frames(std::max<std::size_t>(ahead, FrameQueue::kBuffers));
   for (std::uint8_t*& frame : frames) {
-    feed.buffers.push_back(feed.card
-                               ? std::shared_ptr<void>(feed.card->device->allocate(feed.source->info().format.bytes()))
-                               : tracker.allocate_frame());
+    feed.buffers.push_back(feed.card ? std::shared_ptr<void>(feed.card->device->allocate(source.format.bytes()))
+                                     : tracker.allocate_frame());
     frame = static_cast<std::uint8_t*>(feed.buffers.back().get());
   }
   return frames;

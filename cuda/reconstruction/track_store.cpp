@@ -6,14 +6,19 @@ namespace orrery {
 
 template <class T>
 std::shared_ptr<const std::vector<T>> TrackStore::keep(std::span<const T> all) {
-  std::vector<T> kept;
-  kept.reserve(all.size());
-  std::ranges::copy_if(all, std::back_inserter(kept), [&](const T& own) { return own.track % one_in_ == 0; });
+  std::vector<std::uint64_t> order;  // A track, and then its place in `all`.
+  order.reserve(all.size());
+  for (std::size_t i = 0; i < all.size(); ++i) {
+    if (all[i].track % one_in_ == 0) order.push_back(std::uint64_t{all[i].track} << 32 | i);
+  }
+  std::ranges::sort(order);
   // The map may have sent a track's landmark back while the track was still followed.
-  std::ranges::stable_sort(kept, {}, &T::track);
-  kept.erase(std::unique(kept.begin(), kept.end(), [](const T& a, const T& b) { return a.track == b.track; }),
-             kept.end());
-  kept.shrink_to_fit();
+  order.erase(
+      std::unique(order.begin(), order.end(), [](std::uint64_t a, std::uint64_t b) { return a >> 32 == b >> 32; }),
+      order.end());
+  std::vector<T> kept;
+  kept.reserve(order.size());
+  for (const std::uint64_t key : order) kept.push_back(all[static_cast<std::uint32_t>(key)]);
   bytes_ += kept.size() * sizeof(T);
   return std::make_shared<const std::vector<T>>(std::move(kept));
 }
