@@ -39,13 +39,16 @@ if(reason)
   endforeach()
 else()
   set(CMAKE_CUDA_COMPILER ${ORRERY_NVCC})
-  # Machine code for Turing, for Ampere and Ada, for Hopper and for RTX 50. Other newer cards compile Hopper's PTX.
-  set(architectures 75-real 80-real 90)
-  execute_process(COMMAND ${ORRERY_NVCC} --list-gpu-code OUTPUT_VARIABLE known_codes)
-  if(known_codes MATCHES sm_120)
-    list(APPEND architectures 120-real)
+  if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS})
+    set(CMAKE_CUDA_ARCHITECTURES OFF)
+    # Machine code for Turing, for Ampere and Ada, for Hopper and for RTX 50. Other newer cards compile the PTX. Making
+    # PTX takes most of the time, so all but Turing share Ampere's, which CMAKE_CUDA_ARCHITECTURES cannot say.
+    execute_process(COMMAND ${ORRERY_NVCC} --list-gpu-code OUTPUT_VARIABLE known_codes)
+    string(REGEX MATCHALL "sm_(80|90|120)" codes "${known_codes}")
+    list(JOIN codes , codes)
+    add_compile_options("$<$<COMPILE_LANGUAGE:CUDA>:-gencode=arch=compute_75,code=sm_75>"
+      "$<$<COMPILE_LANGUAGE:CUDA>:-gencode=arch=compute_80,code=[compute_80,${codes}]>")
   endif()
-  set(CMAKE_CUDA_ARCHITECTURES "${architectures}" CACHE STRING "CUDA architectures")
   enable_language(CUDA)
   find_package(CUDAToolkit REQUIRED)
   # CMake 3.25.1 does not know these, and would silently compile an older C++.

@@ -4,11 +4,13 @@ if(NOT ORRERY_SANITIZE)
   return()
 endif()
 
-set(CMAKE_CXX_FLAGS_RELEASE "-O1 -gline-tables-only")  # Asserts stay on.
+set(CMAKE_CXX_FLAGS_RELEASE "-O2 -gline-tables-only")  # Asserts stay on.
 add_compile_options(-fsanitize=${ORRERY_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
 if(NOT ORRERY_SANITIZE MATCHES fuzzer)
   # These keep every small vector in memory, and more than double the time. ASan finds most of what they would.
   add_compile_options(-fno-sanitize=null,alignment,object-size,pointer-overflow,vptr)
+  # UBSan's messages make small functions too large to inline. A trap gives the line, through ASan.
+  add_compile_options(-fsanitize-trap=undefined)
 endif()
 add_link_options(-fsanitize=${ORRERY_SANITIZE})
 link_libraries($<BUILD_INTERFACE:orrery_sanitizers>)
