@@ -47,15 +47,19 @@ struct BundleObservation {
 };
 
 struct BundleLens {
-  /// The numbers that can be adjusted. That of the focal length is its logarithm.
-  enum Term { kFocal, kK1, kK2, kReadoutX, kReadoutY, kTerms };
+  /// The numbers that can be adjusted. That of the focal length is its logarithm, and the principal point's are its
+  /// `place_of`.
+  enum Term { kFocal, kK1, kK2, kReadoutX, kReadoutY, kCentreX, kCentreY, kTerms };
   using Terms = std::array<float, kTerms>;
 
   Camera camera;
   /// Seconds by which the right edge is exposed after the left, and the bottom after the top.
   Vec2 readout{};
 
-  ORRERY_HD Terms terms() const { return {std::log(camera.fx), camera.lens.k1, camera.lens.k2, readout.x, readout.y}; }
+  ORRERY_HD Terms terms() const {
+    const Vec2 centre = place_of({camera.cx, camera.cy});
+    return {std::log(camera.fx), camera.lens.k1, camera.lens.k2, readout.x, readout.y, centre.x, centre.y};
+  }
 
   /// From the frame's centre, as a share of its size.
   ORRERY_HD Vec2 place_of(Vec2 pixel) const {
@@ -97,6 +101,13 @@ struct BundleFreedom {
   static constexpr int kMostViewTerms = 7;
   /// A turn, then a shift and a zoom, as far as they are free.
   ORRERY_HD int view_terms() const { return 3 + (positions ? 3 : 0) + (zooms ? 1 : 0); }
+
+  /// A gradient has room for the readout or for the principal point, so the readout is held while that is free.
+  static constexpr int kLensColumns = BundleLens::kCentreX;
+  ORRERY_HD bool frees_centre() const { return lens[BundleLens::kCentreX].weight > 0; }
+  ORRERY_HD int lens_term(int column) const {
+    return column >= BundleLens::kReadoutX && frees_centre() ? column + 2 : column;
+  }
 };
 
 }  // namespace orrery

@@ -31,11 +31,17 @@ ORRERY_HD BundleView stepped(BundleView view, const float* step, const BundleFre
   return view;
 }
 
-ORRERY_HD BundleLens stepped(BundleLens lens, const float* step) {
+ORRERY_HD BundleLens stepped(BundleLens lens, const float* step, const BundleFreedom& freedom) {
   lens.camera = lens.zoomed(std::exp(step[BundleLens::kFocal]));
   lens.camera.lens.k1 += step[BundleLens::kK1];
   lens.camera.lens.k2 += step[BundleLens::kK2];
-  lens.readout = lens.readout + Vec2{step[BundleLens::kReadoutX], step[BundleLens::kReadoutY]};
+  const Vec2 last{step[BundleLens::kReadoutX], step[BundleLens::kReadoutY]};
+  if (freedom.frees_centre()) {
+    lens.camera.cx += last.x * static_cast<float>(lens.camera.width);
+    lens.camera.cy += last.y * static_cast<float>(lens.camera.height);
+  } else {
+    lens.readout = lens.readout + last;
+  }
   return lens;
 }
 
@@ -43,7 +49,7 @@ ORRERY_HD BundleLens stepped(BundleLens lens, const float* step) {
 struct alignas(32) GradientRow {
   static constexpr int kPoint = BundleFreedom::kMostViewTerms;
   static constexpr int kLens = kPoint + 3;
-  static constexpr int kMiss = kLens + BundleLens::kTerms;
+  static constexpr int kMiss = kLens + BundleFreedom::kLensColumns;
   static constexpr int kSize = kMiss + 1;
 
   std::array<float, kSize> values;
@@ -88,6 +94,7 @@ class Reprojection {
     const float radius2 = square(shrink) * squared_norm(plane_);
     const Vec2 d_pixel_d_k1 = (shrink * radius2) * to_pixels(plane_);
     const Vec2 place = lens_.place_of(seen_.pixel);
+    const Vec2 size{static_cast<float>(lens_.camera.width), static_cast<float>(lens_.camera.height)};
     const auto [first, second] = axes_across(point_.direction);
     const Vec3 lever = point_.origin - view_.world_from_camera.translation;
 
@@ -106,10 +113,12 @@ class Reprojection {
       put(3, freedom.positions ? -point_.inverse_depth * d_sight : Vec3{d_zoom, 0, 0});
       row[6] = freedom.positions ? d_zoom : 0;
       if (!point_.held) put(GradientRow::kPoint, {dot(d_sight, first), dot(d_sight, second), dot(d_sight, lever)});
-      const BundleLens::Terms d_lens{own(from_centre_), own(d_pixel_d_k1), radius2 * own(d_pixel_d_k1),
-                                     place.x * own(seen_.flow), place.y * own(seen_.flow)};
-      for (int k = 0; k < BundleLens::kTerms; ++k)
-        row[GradientRow::kLens + k] = freedom.lens[k].weight > 0 ? weight * d_lens[k] : 0;
+      const Vec2 d_last = freedom.frees_centre() ? Vec2{own({size.x, 0}), own({0, size.y})} : own(seen_.flow) * place;
+      const std::array d_lens{own(from_centre_), own(d_pixel_d_k1), radius2 * own(d_pixel_d_k1), d_last.x, d_last.y};
+      for (int k = 0; k < BundleFreedom::kLensColumns; ++k) {
+        const bool free = freedom.lens[k].weight > 0 || (k >= BundleLens::kReadoutX && freedom.frees_centre());
+        row[GradientRow::kLens + k] = free ? weight * d_lens[k] : 0;
+      }
       row[GradientRow::kMiss] = weight * own(miss_);
     }
     return rows;

@@ -196,8 +196,8 @@ struct FillTiles {
     const BundleFreedom& freedom = structure.freedom;
     const bool right_side = a.term == GradientRow::kMiss;
     if (b.view < 0) {
-      const int term = b.term - GradientRow::kLens;
-      if (term == BundleLens::kTerms || (!right_side && a.term != b.term)) return 0;
+      if (b.term == GradientRow::kMiss || (!right_side && a.term != b.term)) return 0;
+      const int term = freedom.lens_term(b.term - GradientRow::kLens);
       const LensPrior own = freedom.lens[term];
       return static_cast<double>(square(own.weight) * (right_side ? own.mean - estimate.lens->terms()[term] : 1));
     }

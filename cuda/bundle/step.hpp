@@ -27,7 +27,8 @@ struct TakeStep {
         step_point(first + i);
       } else if (view == structure.views) {
         *to.lens =
-            stepped(*from.lens, solution + structure.pattern.border() * kBand + kBorderShift + GradientRow::kLens);
+            stepped(*from.lens, solution + structure.pattern.border() * kBand + kBorderShift + GradientRow::kLens,
+                    structure.freedom);
       } else {
         const int column = structure.view_column[view];
         to.views[view] =
@@ -65,7 +66,7 @@ struct MeasureCost {
   float* parts;
 
   ORRERY_HD int items() const {
-    return structure.observation_count + structure.points + structure.views + BundleLens::kTerms;
+    return structure.observation_count + structure.points + structure.views + BundleFreedom::kLensColumns;
   }
 
   template <class Team>
@@ -93,8 +94,9 @@ struct MeasureCost {
       return item > 0 && structure.freedom.zooms ? square(view->zoom_stiffness * std::log(view->zoom / view[-1].zoom))
                                                  : 0;
     }
-    const LensPrior prior = structure.freedom.lens[item - structure.views];
-    return square(prior.weight * (lens.terms()[item - structure.views] - prior.mean));
+    const int term = structure.freedom.lens_term(item - structure.views);
+    const LensPrior prior = structure.freedom.lens[term];
+    return square(prior.weight * (lens.terms()[term] - prior.mean));
   }
 };
 

@@ -29,6 +29,12 @@ bool take_if_better(Reconstruction& map, Reconstruction rival, float least_gain,
   return taken;
 }
 
+Vec2 middle_of(const Camera& camera) {
+  return 0.5F * Vec2{static_cast<float>(camera.width - 1), static_cast<float>(camera.height - 1)};
+}
+
+bool is_centred(const Camera& camera) { return norm(Vec2{camera.cx, camera.cy} - middle_of(camera)) < 1; }
+
 /// The fisheye that is nearest this lens, as far out as both make sense.
 Lens as_fisheye(const Camera& camera) {
   constexpr int kSamples = 16;
@@ -124,10 +130,27 @@ Reconstruction without_zoom(Reconstruction map) {
   return map;
 }
 
+void try_crop(Reconstruction& map, Workshop& workshop) {
+  if (map.model.radial_terms == 0) return;
+  Reconstruction rival = map;
+  rival.model.frees_centre = true;
+  const float least_gain = is_centred(map.lens.camera) ? workshop.options.models.centre : 1;
+  if (!take_if_better(map, std::move(rival), least_gain, "a principal point off centre", workshop)) return;
+  map.model.frees_centre = false;
+  converge(map, workshop.whole);
+}
+
 void try_plainer_lenses(Reconstruction& map, Workshop& workshop) {
   const ModelOptions& options = workshop.options.models;
   if (map.model.zooms && map.model.focal_deviation > 0)
     take_if_better(map, without_zoom(map), 1 / options.zoom, "a fixed focal length", workshop);
+  if (map.model.radial_terms > 0 && !is_centred(map.lens.camera)) {
+    Reconstruction rival = map;
+    const Vec2 middle = middle_of(map.lens.camera);
+    rival.lens.camera.cx = middle.x;
+    rival.lens.camera.cy = middle.y;
+    take_if_better(map, std::move(rival), 1 / options.centre, "a principal point at the centre", workshop);
+  }
   if (map.model.readout_x || map.model.readout_y) {
     Reconstruction rival = map;
     rival.model.readout_x = rival.model.readout_y = false;
@@ -167,6 +190,7 @@ bool may_be_slide(const Reconstruction& pan, float misfit,
                   const std::function<float(const BundleLens&)>& misfit_through) {
   constexpr float kEndless = 12;  // Times the guess.
   constexpr float kAsLow = 1.05F;
+  if (2 * pan.lens.camera.fx > kEndless * pan.model.focal_guess) return true;
   BundleLens endless{pan.lens.zoomed(kEndless * pan.model.focal_guess / pan.lens.camera.fx), pan.lens.readout};
   endless.camera.lens = {};
   return misfit_through(endless) < kAsLow * misfit;

@@ -19,6 +19,9 @@ bool may_be_slide(const Reconstruction& pan, float misfit,
 /// A camera that only turns. `live` is the estimate that tracking ended with.
 void try_pan(Reconstruction& map, const Camera& live, Workshop& workshop);
 
+/// A principal point that is not the frame's centre, unless a calibration gives the lens.
+void try_crop(Reconstruction& map, Workshop& workshop);
+
 /// With its median focal length in every view.
 Reconstruction without_zoom(Reconstruction map);
 

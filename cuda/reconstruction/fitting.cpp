@@ -41,6 +41,7 @@ BundleFreedom freedom_of(const Reconstruction& map, float weight) {
   // Of how far k1 and k2 move the frame's corner, over its radius.
   constexpr std::array kCornerDeviations{0.1F, 0.05F};
   constexpr float kReadoutDeviation = 0.03F;
+  constexpr float kCentreDeviation = 0.2F;  // Of the frame's size.
   const CameraModel& model = map.model;
   const float corner2 = square(0.5F * diagonal(map.lens.camera) / map.lens.camera.fx);
   BundleFreedom freedom = view_freedom(map);
@@ -50,6 +51,8 @@ BundleFreedom freedom_of(const Reconstruction& map, float weight) {
   if (model.radial_terms > 1) freedom.lens[BundleLens::kK2] = {0, weight * square(corner2) / kCornerDeviations[1]};
   if (model.readout_x) freedom.lens[BundleLens::kReadoutX] = {0, weight / kReadoutDeviation};
   if (model.readout_y) freedom.lens[BundleLens::kReadoutY] = {0, weight / kReadoutDeviation};
+  if (model.frees_centre)
+    freedom.lens[BundleLens::kCentreX] = freedom.lens[BundleLens::kCentreY] = {0, weight / kCentreDeviation};
   return freedom;
 }
 

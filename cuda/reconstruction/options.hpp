@@ -46,6 +46,7 @@ struct ModelOptions {
   float fisheye = 1.01F;
   float readout = 1.02F;
   float zoom = 1.15F;
+  float centre = 1.05F;
   float own_focal = 1.05F;       ///< For a shot other than the longest.
   float contradiction = 1.02F;   ///< For a focal length other than the given one, which is only reported,
   float max_focal_miss = 0.05F;  ///< and only if it differs by more than this share.

@@ -53,6 +53,7 @@ struct CameraModel {
   /// A zoom rests or moves. Steps of its logarithm from view to view that are below this are smoothed away.
   float zoom_at_rest = 0.05F;
   bool travels = true;
+  bool frees_centre = false;  ///< The principal point is fitted, and the readout is held meanwhile.
 };
 
 struct Reconstruction {

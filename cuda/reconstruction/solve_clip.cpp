@@ -27,8 +27,8 @@ ViewFrames view_frames(const Reconstruction& map) {
 }
 
 struct Starts {
-  std::vector<ViewSpan> spans;  ///< The most promising first.
-  std::vector<BundleLens> lenses;
+  std::vector<ViewSpan> spans;     ///< The most promising first.
+  std::vector<BundleLens> lenses;  ///< The last is the best estimate so far.
 };
 
 /// The window of most parallax may owe that to things that move. So if it fits badly, others are tried.
@@ -125,6 +125,22 @@ void take_regrown(Reconstruction& map, Reconstruction anew, Workshop& workshop) 
   try_richer_lenses(map, workshop);
 }
 
+/// A few views fit through many lenses, and may lead a map astray where the live one was right.
+void try_regrowing_through(const BundleLens& lens, const Reconstruction& shot, const std::vector<ViewSpan>& spans,
+                           Reconstruction& map, Workshop& workshop) {
+  constexpr float kFar = 0.1F;  // Of the logarithm of the focal length.
+  if (shot.model.focal_deviation == 0 || std::abs(std::log(map.lens.camera.fx / lens.camera.fx)) < kFar ||
+      workshop.hurried())
+    return;
+  Reconstruction held = shot;
+  held.model = {.focal_guess = shot.model.focal_guess};
+  Starts starts{spans, {lens}};
+  Reconstruction anew = grow_best(held, starts, workshop);
+  anew.model = shot.model;
+  converge(anew, workshop.whole);
+  take_regrown(map, std::move(anew), workshop);
+}
+
 /// A map that grew with too poor a model may be bent, or may have stopped where the lens began to zoom. One that still
 /// fits badly may have begun halfway between the scene and something that moves, so it is begun elsewhere.
 Reconstruction grow_with_its_lens(const Reconstruction& shot, Starts untried, Workshop& workshop) {
@@ -132,6 +148,7 @@ Reconstruction grow_with_its_lens(const Reconstruction& shot, Starts untried, Wo
   Reconstruction map = grow_best(shot, untried, workshop);
   const float before = map.misfit();
   try_richer_lenses(map, workshop);
+  if (map.misfit() > kSoundMisfit) try_crop(map, workshop);
 
   const bool in_doubt = map.registered_views().size() < map.views.size() || map.misfit() > kPoorMisfit;
   const bool may_zoom = map.model.zooms || (in_doubt && map.model.focal_deviation > 0);
@@ -142,6 +159,7 @@ Reconstruction grow_with_its_lens(const Reconstruction& shot, Starts untried, Wo
     Starts starts{spans, {map.lens}};
     take_regrown(map, grow_best(richer, starts, workshop), workshop);
   }
+  try_regrowing_through(untried.lenses.back(), shot, spans, map, workshop);
   const auto is_suspect = [&] {
     return map.misfit() > (map.registered_views().size() < map.views.size() ? kPoorMisfit : kBadMisfit);
   };
@@ -271,7 +289,10 @@ Reconstruction with_free_focal(const Reconstruction& map, Workshop& workshop) {
 /// By the longest map, and by the target.
 void settle_lens(ClipSolution& solution, const ClipPrior& prior, Workshop& workshop) {
   Reconstruction* scene = solution.maps.empty() ? nullptr : &solution.maps.front();
-  if (scene != nullptr) try_plainer_lenses(*scene, workshop);
+  if (scene != nullptr) {
+    try_crop(*scene, workshop);
+    try_plainer_lenses(*scene, workshop);
+  }
   solution.target_leads = solution.target && (scene == nullptr || share_lens(*scene, *solution.target, workshop));
   if (scene != nullptr) polish(*scene, workshop);
   const Reconstruction* leader = solution.target_leads && solution.target ? &*solution.target : scene;

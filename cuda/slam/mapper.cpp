@@ -195,9 +195,14 @@ void Mapper::join() {
 /// best.
 void Mapper::keep_view(const Sim3& world_from_map, const Tracks& before, Vec3 centre) {
   constexpr std::size_t kLeast = 12;
+  constexpr float kFarOff = 3;  // A factor on the focal length.
   if (!frame_.world_from_camera) return;
   const FrontendState& state = frontend_.state();
-  const Rigid as_reported = frontend_.resect(frame_.lens, {state.map_from_camera}, false, noise_).world_from_camera;
+  // Through a lens that was far off no pose shows it well, and the best may be turned any way.
+  const Rigid as_reported =
+      std::abs(std::log(frame_.lens.camera.fx / lens_.camera.fx)) > std::log(kFarOff)
+          ? state.map_from_camera
+          : frontend_.resect(frame_.lens, {state.map_from_camera}, false, noise_).world_from_camera;
   std::vector<float> ratios;
   for (int i = 0; i < kMaxTracks; ++i) {
     const Track& old = before.at(i);

@@ -81,6 +81,7 @@ std::optional<Reconstruction> Reviser::with_travel(const Reconstruction& part) c
     freer.model.focal_guess = pan.lens.camera.fx;
     freer.model.focal_deviation = kLongLensDeviation;
     pan = solve_seeds(freer, span, {pan.lens}, true).front();
+    turning.lens = pan.lens;
     may_slide = may_be_slide(turning, pan.misfit, [&](const BundleLens& held) {
       return solve_seeds(turning, span, {held}, false).front().misfit;
     });

@@ -27,6 +27,8 @@ AdjustmentSummary adjust_on_backend(Bundle& bundle, const BundleFreedom& freedom
 TEST_CASE("a reprojection's gradients are those of its miss" * doctest::test_suite("math")) {
   BundleFreedom freedom{.zooms = true};
   freedom.lens.fill({0, 1});
+  SUBCASE("with the principal point") {}
+  SUBCASE("with the readout") { freedom.lens[BundleLens::kCentreX] = freedom.lens[BundleLens::kCentreY] = {}; }
   const BundleView view{{turned(20, 10), {0.3F, -0.2F, 0.1F}}, 1.2F};
   const BundlePoint point{{0.1F, 0, 0}, normalized(Vec3{0.7F, 0.1F, 1}), 0.4F};
   const BundleObservation seen{0, 0, {500, 100}, {300, -200}, 2, 1e6F, {0.3F, 0.6F}};
@@ -39,7 +41,8 @@ TEST_CASE("a reprojection's gradients are those of its miss" * doctest::test_sui
         std::array<float, GradientRow::kSize> step{};
         step.at(column) = size;
         const float* of_point = &step[GradientRow::kPoint];
-        return seen.counted(Reprojection(stepped(lens, &step[GradientRow::kLens]), stepped(view, step.data(), freedom),
+        return seen.counted(Reprojection(stepped(lens, &step[GradientRow::kLens], freedom),
+                                         stepped(view, step.data(), freedom),
                                          stepped(point, {of_point[0], of_point[1], of_point[2]}), seen)
                                 .miss());
       };

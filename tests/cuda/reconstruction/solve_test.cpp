@@ -38,6 +38,7 @@ TEST_CASE("every frame of a walk is solved, and the lens gets no term that the t
   CHECK(clip.solution.focal_told);
   CHECK_FALSE(clip.solution.lens.camera.lens.distorts());
   CHECK(norm(clip.solution.lens.readout) == 0);
+  CHECK(clip.solution.lens.camera.cx == small_camera().cx);
   for (int i = 0; i < clip.recipe.frames; ++i) {
     CHECK(clip.frame(i).zoom == 1);
     CHECK(clip.frame(i).has_position);
@@ -67,6 +68,15 @@ TEST_CASE("the lens is found") {
     check_true_path(clip);
     CHECK(clip.solution.lens.camera.lens.is_fisheye);
     CHECK(focal_error(clip) < 0.003F);
+  }
+  SUBCASE("of a picture that was cropped at one side") {
+    recipe.lens.camera.cx += 150;
+    recipe.lens.camera.cy -= 60;
+    const SolvedClip clip = solve_made_up(recipe);
+    check_true_path(clip);
+    const Camera& found = clip.solution.lens.camera;
+    CHECK(norm(Vec2{found.cx - recipe.lens.camera.cx, found.cy - recipe.lens.camera.cy}) < 2);
+    for (int i = 0; i < recipe.frames; ++i) CHECK(focal_error(clip, i) < 0.005F);
   }
   SUBCASE("that zooms") {
     recipe.zoom = [](int i) { return std::exp2(clamp(static_cast<float>(i - 15) / 30, 0.0F, 1.0F)); };
