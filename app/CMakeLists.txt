@@ -88,6 +88,7 @@ add_library(orrery_app STATIC
   session/engine.cpp
   session/feed.cpp
   session/frame_loop.cpp
+  session/frame_loop_finishing.cpp
   session/inputs.cpp
   session/scene.cpp
   session/scene_parts.cpp

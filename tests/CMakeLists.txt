@@ -23,6 +23,8 @@ add_executable(orrery_tests
   app/calibration_test.cpp
   app/chessboard_test.cpp
   app/commands_test.cpp
+  app/content_kinds_test.cpp
+  app/content_light_test.cpp
   app/content_test.cpp
   app/desk_test.cpp
   app/errors_test.cpp
@@ -105,6 +107,9 @@ set_source_files_properties(app/calibration_test.cpp app/properties_test.cpp PRO
   COMPILE_DEFINITIONS ORRERY_FUZZ_INPUTS="${CMAKE_CURRENT_SOURCE_DIR}/fuzz")
 set_source_files_properties(app/maps_test.cpp app/scene_file_test.cpp app/scenes_test.cpp cuda/slam/saved_map_test.cpp PROPERTIES
   COMPILE_DEFINITIONS ORRERY_STORED_FILES="${CMAKE_CURRENT_SOURCE_DIR}/stored")
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)  # The shuffled executor has no twin for a newer processor.
+  target_compile_options(orrery_tests PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-mpopcnt>)
+endif()
 set_source_files_properties(support/main.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 join_sources(orrery_tests)
 target_link_libraries(orrery_tests PRIVATE orrery_bench orrery_layout doctest::doctest nlohmann_json::nlohmann_json Vulkan::Headers)

@@ -87,6 +87,13 @@ void warn_of_groups(const PhotoFiles& files, const std::vector<PhotoGroup>& grou
   }
 }
 
+PhotoGroup solve_for_panorama(const std::string& name, PhotoFiles& files) {
+  std::vector<PhotoGroup> groups = files.solve();
+  require_panorama(name, groups);
+  warn_of_groups(files, groups, 1);
+  return std::move(groups.front());
+}
+
 void warn_of_gap(float turn_gap) {
   if (const float degrees = turn_gap * 180 / kPi; degrees > 1) {
     warn(

@@ -19,6 +19,8 @@ std::vector<const char*> reasons_left_out(const PhotoFiles& files, const std::ve
 std::string doubt_of(const PhotoGroup& group, CameraMotion motion, bool given_camera = false);
 /// Names the photos that are left out, and any further panoramas.
 void warn_of_groups(const PhotoFiles& files, const std::vector<PhotoGroup>& groups, std::size_t wanted);
+/// Solves the set for a single panorama, with that check and those warnings.
+PhotoGroup solve_for_panorama(const std::string& name, PhotoFiles& files);
 /// Of a full turn, at a focal length that was given.
 void warn_of_gap(float turn_gap);
 

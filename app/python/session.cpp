@@ -188,11 +188,8 @@ class Session {
 
   Panorama stitch_photos(const PanoramaOptions& options) {
     app::PhotoFiles& files = photos_.value();
-    const std::vector<PhotoGroup> groups = files.solve();
-    app::require_panorama(files.paths().front(), groups);
-    app::warn_of_groups(files, groups, 1);
     Panorama panorama;
-    files.stitch(groups[0], options, keep_in(panorama));
+    files.stitch(app::solve_for_panorama(files.paths().front(), files), options, keep_in(panorama));
     return panorama;
   }
 

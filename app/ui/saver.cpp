@@ -74,10 +74,7 @@ void Saver::start_panorama() {
     save(panorama_example(), [wish, progress, images = loop_.source().images, choice = TrackingChoice(loop_.setup()),
                               backend = loop_.tracker().backend()](const std::string& path) {
       PhotoFiles files(images, choice, backend, [progress](const char* /*step*/, float share) { *progress = share; });
-      const std::vector<PhotoGroup> groups = files.solve();
-      require_panorama(path, groups);
-      warn_of_groups(files, groups, 1);
-      return export_panorama(path, wish, files, groups[0]);
+      return export_panorama(path, wish, files, solve_for_panorama(path, files));
     });
     jobs_.back().progress = progress;
   } else if (loop_.mosaic()) {

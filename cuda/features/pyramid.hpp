@@ -41,21 +41,6 @@ struct Pyramid {
   ORRERY_HD int level_for(float size) const { return level_for_size(size, count); }
 };
 
-/// The mean of the image over the parallelogram that `d_image_d_pixel` makes of a pixel at `centre`.
-ORRERY_HD float sample_area(const Pyramid& pyramid, int level, Vec2 centre, const Mat2& d_image_d_pixel) {
-  const float shrink = 1 / Pyramid::scale(level);
-  const Vec2 p = rescale_pixel(centre, shrink);
-  const Vec2 a = (0.25F * shrink) * (d_image_d_pixel * Vec2{1, 1});
-  const Vec2 b = (0.25F * shrink) * (d_image_d_pixel * Vec2{1, -1});
-  const GreyImage& image = pyramid.levels[level];
-  return 0.25F * (sample(image, p + a) + sample(image, p - a) + sample(image, p + b) + sample(image, p - b));
-}
-
-/// The level at which `sample_area` neither aliases nor blurs much.
-ORRERY_HD int level_for_area(const Pyramid& pyramid, const Mat2& d_image_d_pixel) {
-  return pyramid.level_for(std::sqrt(std::abs(determinant(d_image_d_pixel))));
-}
-
 /// Copies a rectangle of the image to packed rows. Pixels beyond its edges take the nearest.
 template <class Team, class T>
 ORRERY_TEAM void copy_window(Team& team, const GreyImage image, int left, int top, int width, int height, T* window) {

@@ -12,7 +12,9 @@ extern "C" {
 /// What a driver keeps in its globals would look leaked once it is unloaded, and its frames would have no names.
 int dlclose(void* /*handle*/) noexcept { return 0; }
 
-const char* __asan_default_options() { return "malloc_context_size=6:quarantine_size_mb=64"; }
+const char* __asan_default_options() {
+  return "malloc_context_size=6:quarantine_size_mb=64:handle_sigill=1:handle_sigtrap=1";
+}
 const char* __ubsan_default_options() { return "print_stacktrace=1"; }
 const char* __lsan_default_options() { return "print_suppressions=0"; }
 const char* __lsan_default_suppressions() {

@@ -24,18 +24,24 @@ constexpr int kMinCorners = 24;
 
 /// The picture under an affine map, with a border for descriptors to reach into.
 struct RenderView {
-  Pyramid picture;
+  Image<std::uint32_t> level;  ///< Of its Texture: one whose pixels are about as large as the view's.
+  float level_scale;
   Mat2 picture_from_view;
   Vec2 origin;  ///< Of the view, in the picture.
   GreyImage view;
 
   Vec2 to_picture(Vec2 pixel) const { return origin + picture_from_view * pixel; }
 
+  /// Each pixel is the mean of four samples in the parallelogram that it covers.
   void operator()(CpuTeam& team) const {
-    const int level = level_for_area(picture, picture_from_view);
-    for_each_pixel(team, view.width, view.height, [&](int x, int y) {
-      view(x, y) = static_cast<std::uint8_t>(
-          round_to_int(sample_area(picture, level, to_picture(to_vec2(x, y)), picture_from_view)));
+    const float shrink = 1 / level_scale;
+    const Vec2 a = (0.25F * shrink) * (picture_from_view * Vec2{1, 1});
+    const Vec2 b = (0.25F * shrink) * (picture_from_view * Vec2{1, -1});
+    for_each_pixel(team, view.width, view.height, [=, *this](int x, int y) {
+      const Vec2 p = rescale_pixel(to_picture(to_vec2(x, y)), shrink);
+      const float total = Texture::sample(level, p + a) + Texture::sample(level, p - a) +
+                          Texture::sample(level, p + b) + Texture::sample(level, p - b);
+      view.pixels[y * view.width + x] = static_cast<std::uint8_t>(static_cast<int>(0.25F * total + 0.5F));
     });
   }
 };
@@ -54,6 +60,7 @@ class Study {
       : arena_(executor_), pyramid_(Pyramid::allocate(arena_, picture.width, picture.height, 16)) {
     std::transform(picture.rgba.begin(), picture.rgba.end(), pyramid_.levels[0].pixels, luma);
     enqueue_pyramid(executor_, pyramid_);
+    texture_ = Texture::upload(arena_, pyramid_);
   }
 
   const Pyramid& pyramid() const { return pyramid_; }
@@ -78,7 +85,9 @@ class Study {
     const Mat2 picture_from_view = inverse(view_from_picture);
     const Vec2 origin =
         0.5F * (to_vec2(picture.width - 1, picture.height - 1) - picture_from_view * to_vec2(width - 1, height - 1));
-    const RenderView render{pyramid_, picture_from_view, origin, view.levels[0]};
+    const int level = pyramid_.level_for(std::sqrt(std::abs(determinant(picture_from_view))));
+    const RenderView render{texture_.levels.at(level), Pyramid::scale(level), picture_from_view, origin,
+                            view.levels[0]};
     executor_.launch(teams_for_rows(height), render);
     const FeatureExtractor extractor(arena, view, limit);
     extractor.enqueue(executor_);
@@ -98,6 +107,7 @@ class Study {
   CpuExecutor executor_;
   Arena arena_;
   Pyramid pyramid_;
+  Texture texture_;
 };
 
 /// Of the finest level that the picture has detail for. In a sharp picture, second differences are about as large in
