@@ -1,6 +1,7 @@
 #include "anchors/surface.hpp"
 
 #include <algorithm>
+#include <numeric>
 
 #include "bundle/reprojection.hpp"
 #include "math/random.hpp"
@@ -9,6 +10,8 @@
 
 namespace orrery {
 namespace {
+
+constexpr float kNearlyLevel = 0.978F;  // The cosine of 12 degrees.
 
 /// A plane is the vector whose product with a unit ray is the inverse depth along that ray. So all that is known of it
 /// is linear.
@@ -20,10 +23,30 @@ struct Constraint {
   float miss2(Vec3 plane) const { return square((dot(gradient, plane) - value) / deviation); }
 };
 
+std::vector<std::size_t> nearest_first(std::span<const Vec2> offsets) {
+  std::vector<std::size_t> order(offsets.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::stable_sort(order, {}, [&](std::size_t i) { return squared_norm(offsets[i]); });
+  return order;
+}
+
+/// For each point, how many lie nearer in about its direction.
+std::vector<int> count_nearer(std::span<const Vec2> offsets) {
+  constexpr int kSectors = 12;
+  std::array<int, kSectors> counts{};
+  std::vector<int> nearer(offsets.size());
+  for (const std::size_t i : nearest_first(offsets)) {
+    const float turns = 1 + std::atan2(offsets[i].y, offsets[i].x) / (2 * kPi);
+    nearer[i] = counts.at(turns > 0 ? static_cast<int>(kSectors * turns) % kSectors : 0)++;
+  }
+  return nearer;
+}
+
 /// What the patch alone tells.
 struct PatchDepth {
   Constraint centre;
   std::array<Constraint, 2> slopes;
+  float trust;  ///< A patch with little detail, or with only an edge, slides and changes its shape.
 };
 
 /// Its centre and four points about it are each placed on their first rays.
@@ -31,6 +54,8 @@ std::optional<PatchDepth> measure_patch(const SurfaceEvidence& evidence) {
   constexpr float kArm = 6;              // Pixels of the patch.
   constexpr float kPoseError = 1e-4F;    // Of the diagonal.
   constexpr float kShapeError = 0.012F;  // Relative.
+  constexpr float kVague = 0.3F;         // Noise, in pixels of the patch.
+  constexpr float kShapeFrailty = 16;    // The shape fails at half of that noise.
   constexpr int kRounds = 4;
   constexpr std::array<Vec2, 5> kOffsets{{{}, {kArm, 0}, {-kArm, 0}, {0, kArm}, {0, -kArm}}};
   using Rays = std::array<Vec3, kOffsets.size()>;
@@ -90,11 +115,18 @@ std::optional<PatchDepth> measure_patch(const SurfaceEvidence& evidence) {
   }
   if (!(information > 1e-6F)) return std::nullopt;
   const float baseline = std::sqrt(information / weights);
+  std::vector<float> noises;
+  noises.reserve(evidence.sightings.size());
+  for (const PosedSighting& seen : evidence.sightings)
+    noises.push_back(seen.patch.centre.noise_px.rms() / std::sqrt(std::abs(determinant(seen.patch.shape))));
+  const float vagueness = square(square(median(std::move(noises)) / kVague));
+  const float trust = robust_weight(vagueness);
+  const float shape_trust = robust_weight(kShapeFrailty * vagueness);
   const auto slope = [&](std::size_t k) {
     const Vec3 across = first.at(k) - first.at(k + 1);
-    return Constraint{across, fit(k) - fit(k + 1), kShapeError * norm(across) / baseline};
+    return Constraint{across, fit(k) - fit(k + 1), kShapeError * norm(across) / (shape_trust * baseline)};
   };
-  return PatchDepth{{first[0], inverse_depth, spread / std::sqrt(best)}, {slope(1), slope(3)}};
+  return PatchDepth{{first[0], inverse_depth, spread / (trust * std::sqrt(best))}, {slope(1), slope(3)}, trust};
 }
 
 class PlaneSearch {
@@ -105,16 +137,26 @@ class PlaneSearch {
     constexpr float kRoughness = 0.002F;  // Of a surface, over its distance.
     constexpr float kClose = 0.33F;       // Of `kNear`.
     constexpr float kPatchWeight = 1.5F;
+    constexpr float kRimWeight = 0.5F;
     constexpr int kAmple = 6;  // Landmarks that are near.
     const float near = kNear * diagonal(evidence.lens.camera) / (evidence.zoom * evidence.lens.camera.fx);
     Vec2 mean{1e-3F * evidence.typical_inverse_depth, 1e-3F};
     const bool ample = std::ranges::count_if(evidence.points, [&](const SurfacePoint& point) {
                          return !point.dense && norm(point.ray - ray) < near;
                        }) >= kAmple;
+    std::vector<Vec2> offsets;
     for (const SurfacePoint& point : evidence.points) {
+      if (!point.dense) offsets.push_back({dot(point.ray, across_[0]), dot(point.ray, across_[1])});
+    }
+    const std::vector<int> nearer = count_nearer(offsets);
+    for (auto before = nearer.begin(); const SurfacePoint& point : evidence.points) {
       if (point.dense && ample) continue;
       const float distance2 = squared_norm(point.ray - ray) / square(near);
-      const float weight = robust_weight(distance2);
+      // A blank surface is known by its rim, however many points lie beyond that on one side.
+      const auto screened = static_cast<float>(point.dense ? 0 : *before++);
+      const float weight = ample || distance2 < 1 || point.dense
+                               ? robust_weight(distance2)
+                               : robust_weight(square(2 * screened)) / (2 * std::sqrt(distance2));
       // A few landmarks right at the pixel outweigh a surface beside it that has many.
       const float closeness = point.dense ? 0 : square(robust_weight(distance2 / square(kClose)));
       constraints_.push_back({point.ray, point.inverse_depth,
@@ -123,6 +165,9 @@ class PlaneSearch {
     }
     std::ranges::stable_sort(constraints_, std::greater{}, &Constraint::weight);
     points_ = static_cast<int>(constraints_.size());
+    // However far the rim is, it outweighs the priors and a vague patch.
+    const float boost = points_ > 2 ? std::max(kRimWeight / constraints_[2].weight, 1.0F) : 1;
+    for (Constraint& own : constraints_) own.weight *= boost;
     const float guess = mean.x / mean.y;
     const Vec3 into = into_assumed_ground(ray, evidence.up);
     ground_ = (guess / dot(into, ray)) * into;
@@ -130,8 +175,9 @@ class PlaneSearch {
                 {across_[0], dot(ground_, across_[0]), 2 * guess},
                 {across_[1], dot(ground_, across_[1]), 2 * guess}}};
     if (!patch) return;
+    patch_trust_ = patch->trust;
     for (Constraint own : {patch->centre, patch->slopes[0], patch->slopes[1]}) {
-      own.weight = kPatchWeight;
+      own.weight = patch_trust_ * kPatchWeight;
       constraints_.push_back(own);
     }
   }
@@ -193,7 +239,10 @@ class PlaneSearch {
     for (const Constraint& prior : priors_) total += std::min(prior.miss2(plane), kOutlier2);
     for (const Constraint& own : constraints_) total += own.weight * std::min(own.miss2(plane), kOutlier2);
     // However many points lie on a plane, it is not the pixel's if the pixel moves otherwise.
-    if (points_ < std::ssize(constraints_)) total += std::max(constraints_[points_].miss2(plane) - kOutlier2, 0.0F);
+    if (patch_trust_ > 0)
+      total += square(patch_trust_) * std::max(constraints_[points_].miss2(plane) - kOutlier2, 0.0F);
+    // Any three points fit a plane, so one that is not level must explain more.
+    if (points_ > 1 && -dot(plane, up_) < kNearlyLevel * norm(plane)) total += constraints_[1].weight * kOutlier2;
     return total;
   }
 
@@ -203,6 +252,7 @@ class PlaneSearch {
   std::array<Constraint, 3> priors_;
   std::vector<Constraint> constraints_;  ///< The points, the nearest first, and then the patch.
   int points_;
+  float patch_trust_ = 0;
 };
 
 }  // namespace
@@ -213,13 +263,22 @@ SurfacePoint SurfacePoint::of_dense(const Camera& camera, const PixelDepth& dept
   return {normalized(to_ray(camera.from_pixel(depth.pixel))), inverse_depth, kDeviation * inverse_depth, true};
 }
 
+std::vector<std::size_t> points_around(std::span<const Vec2> offsets) {
+  constexpr int kInEachDirection = 3;
+  const std::vector<int> nearer = count_nearer(offsets);
+  std::vector<std::size_t> chosen;
+  for (const std::size_t i : nearest_first(offsets)) {
+    if (chosen.size() < kSurfacePoints || nearer[i] < kInEachDirection) chosen.push_back(i);
+  }
+  return chosen;
+}
+
 Vec3 instant_ray(const BundleLens& lens, float zoom, const MovingPoint& point) {
   return normalized(to_ray(lens.zoomed(zoom).from_pixel(point.before(lens.delay_of(point.pixel)))));
 }
 
 Sim3 fit_surface(const SurfaceEvidence& evidence) {
-  constexpr float kFarthest = 0.02F;      // Times a typical inverse depth.
-  constexpr float kNearlyLevel = 0.978F;  // The cosine of 12 degrees.
+  constexpr float kFarthest = 0.02F;  // Times a typical inverse depth.
   const Vec3 ray = instant_ray(evidence.lens, evidence.zoom, evidence.chosen);
   const std::optional<PatchDepth> patch = measure_patch(evidence);
   std::optional<Vec3> last;

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <optional>
+#include <span>
 #include <vector>
 
 #include "anchors/anchor_pose.hpp"
@@ -38,6 +39,9 @@ struct SurfaceEvidence {
   bool upright = false;      ///< The anchor stands level, whatever the surface.
   std::optional<Sim3> last;  ///< An earlier result. It is kept unless another plane is plainly better.
 };
+
+/// Which of the points at these offsets from a pixel serve: the nearest, and a few more in each direction.
+std::vector<std::size_t> points_around(std::span<const Vec2> offsets);
 
 /// The `camera_from_anchor` on the chosen pixel's ray. What the evidence does not tell is that of an assumed ground.
 Sim3 fit_surface(const SurfaceEvidence& evidence);

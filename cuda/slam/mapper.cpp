@@ -245,14 +245,16 @@ std::optional<Level> Mapper::level_of(int submap) const {
 
 std::vector<Anchor::Neighbour> Mapper::neighbours_of(Vec2 pixel) {
   frontend_.fetch_tracks();
-  std::vector<const Track*> near;
+  std::vector<const Track*> tracks;
+  std::vector<Vec2> offsets;
   for (const Track& track : frontend_.tracks()) {
-    if (track.agrees()) near.push_back(&track);
+    if (!track.agrees()) continue;
+    tracks.push_back(&track);
+    offsets.push_back(track.pixel - pixel);
   }
-  std::ranges::stable_sort(near, {}, [&](const Track* track) { return squared_norm(track->pixel - pixel); });
   std::vector<Anchor::Neighbour> neighbours;
-  for (const Track* track : std::span(near).first(std::min(near.size(), kSurfacePoints)))
-    neighbours.push_back({track->id, track->point, noise_ * track->noise_px});
+  for (const std::size_t i : points_around(offsets))
+    neighbours.push_back({tracks[i]->id, tracks[i]->point, noise_ * tracks[i]->noise_px});
   return neighbours;
 }
 

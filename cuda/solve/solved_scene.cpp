@@ -161,10 +161,10 @@ void SolvedScene::add_points(std::size_t frame, SurfaceEvidence& evidence) const
   const std::optional<SolvedFrame>& solved = links_[frame].solved;
   if (!solved) return;
   const std::vector<SeenPoint> seen = points_in(frame);
-  std::vector<std::pair<float, std::size_t>> near;
-  for (std::size_t k = 0; k < seen.size(); ++k) near.emplace_back(norm(seen[k].pixel - evidence.chosen.pixel), k);
-  std::ranges::sort(near);
-  for (const auto& [distance, k] : std::span(near).first(std::min(near.size(), kSurfacePoints))) {
+  std::vector<Vec2> offsets;
+  offsets.reserve(seen.size());
+  for (const SeenPoint& own : seen) offsets.push_back(own.pixel - evidence.chosen.pixel);
+  for (const std::size_t k : points_around(offsets)) {
     if (seen[k].point.deviation < solved->inverse_depth) evidence.points.push_back(seen[k].point);
   }
 }

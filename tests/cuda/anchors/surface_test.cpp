@@ -77,6 +77,27 @@ TEST_CASE("a few points at the pixel outweigh many on a box beside it") {
   CHECK(norm(fit_surface(evidence).translation) == doctest::Approx(2).epsilon(0.01));
 }
 
+TEST_CASE("a blank table is known by its rim, although the shelves behind it have all the points") {
+  const Vec3 table = plane_at(2, normalized(Vec3{0, 1, 0.4F}));
+  const Vec3 shelves = plane_at(6, {0, 0, 1});
+  std::vector<Vec2> offsets{{-140, -40}, {-150, 30}, {-30, -60}, {40, -60}, {150, -35}, {145, 40}};
+  const std::size_t rim = offsets.size();
+  for (int i = 0; i < 200; ++i) offsets.push_back(Vec2{-95, -115} + 10 * to_vec2(i % 20, 0) + 5 * to_vec2(0, i / 20));
+  SurfaceEvidence evidence{.lens = {small_camera()}, .chosen = {{0, kChosenPixel}}};
+  for (const std::size_t i : points_around(offsets)) {
+    const Vec3 ray = ray_through(kChosenPixel + offsets[i]);
+    evidence.points.push_back({ray, dot(i < rim ? table : shelves, ray), 1e-3F});
+  }
+  SUBCASE("with no patch") {}
+  SUBCASE("with a vague patch that slid") {
+    add_sightings(plane_at(2.3F, {0, 0, 1}), evidence);
+    for (PosedSighting& seen : evidence.sightings) seen.patch.centre.noise_px = {0.6F};
+  }
+  const Sim3 anchor = fit_surface(evidence);
+  CHECK(norm(anchor.translation) == doctest::Approx(2).epsilon(0.01));
+  CHECK(tilt_degrees(anchor, table) < 1);
+}
+
 TEST_CASE("the picture tells a small face that has no point of its own from the wall behind it") {
   const Vec3 face = plane_at(1.5F, normalized(Vec3{0.5F, 0, 1}));
   SurfaceEvidence evidence = evidence_of([](Vec2 /*pixel*/) { return plane_at(4, {0, 0, 1}); });
