@@ -117,13 +117,13 @@ orrery_find_opencv(tests::opencv core imgproc calib3d stitching aruco)
 target_link_libraries(orrery_tests PRIVATE tests::opencv)
 target_include_directories(orrery_tests PRIVATE ../cuda)  # Tests may reach into any room.
 
-# Every kernel file again, for the shuffled executor. TSan's cases do not use that.
+# Every kernel file again, for the shuffled executor. The sanitizers would learn nothing more from that.
 get_property(kernel_files GLOBAL PROPERTY ORRERY_KERNEL_FILES)
 foreach(path IN LISTS kernel_files)
   file(RELATIVE_PATH name ${PROJECT_SOURCE_DIR}/cuda ${path})
   set(wrapper ${CMAKE_CURRENT_BINARY_DIR}/shuffled/${name})
   file(CONFIGURE OUTPUT ${wrapper} CONTENT "#include \"support/shuffled_kernels.hpp\"\n#include \"${path}\"\n")
-  if(NOT ORRERY_SANITIZE STREQUAL thread)
+  if(NOT ORRERY_SANITIZE)
     target_sources(orrery_tests PRIVATE ${wrapper})
   endif()
   if(NOT CMAKE_UNITY_BUILD)  # So that a change to a kernel compiles no others.
@@ -174,7 +174,10 @@ endfunction()
 foreach(suite math formats properties render errors calibrate target photos)
   add_suite(${suite} cpu)
 endforeach()
-foreach(backend cpu shuffled cuda)
+if(NOT ORRERY_SANITIZE)
+  set(shuffled shuffled)
+endif()
+foreach(backend cpu ${shuffled} cuda)
   add_suite(${backend}-kernels ${backend})
   add_suite(library ${backend})
   add_suite(bundle ${backend})

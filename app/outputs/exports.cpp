@@ -47,8 +47,8 @@ std::string export_gltf(const std::string& path, const Shot& shot) {
   const ShotScene scene = stage_shot(shot);
   warn_of_stills(path, scene);
   write_file(path, format_gltf(scene, camera, poses, zooms, lower_case_extension(path) == ".glb"));
-  return fmt::format("{}: {} poses, {} targets and anchors, and {} points", path, poses.size(), scene.stands.size(),
-                     scene.points.size());
+  return fmt::format("{}: {} poses, {} {}, and {} points", path, poses.size(), scene.stands.size(),
+                     scene.stands.size() == 1 ? "target or anchor" : "targets and anchors", scene.points.size());
 }
 
 std::vector<fs::path> frame_files_in(const fs::path& folder) { return numbered_files_in(folder, ".png"); }

@@ -55,6 +55,12 @@ void FrameLoop::solve() {
   try {
     const Solution solution = solution_to_show();
     summary_ = summarise(solution, source().focal_px > 0);
+    const auto shown = std::ranges::count_if(solution.frames, [](const FrameSolution& frame) {
+      return !frame.anchors.empty() && frame.anchors.front().pixel.has_value();
+    });
+    if (second_pass_ && solution.automatic_anchor && 2 * shown < std::ssize(solution.frames))
+      summary_->warnings.push_back(fmt::format(
+          "the place that was chosen for the model is in view in only {} frames; --anchor gives another", shown));
     for (const AnchorChoice& anchor : rig_->plan.anchors) {
       if (anchor.frame && *anchor.frame < std::ssize(solution.frames) &&
           solution.frames[*anchor.frame].state == TrackingState::kLost)

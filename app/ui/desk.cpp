@@ -92,9 +92,9 @@ void Desk::change(Setup setup, std::unique_ptr<Source> source) {
   // The frames that a live source's marks were set in go with the tracker.
   if (!another && !loop.is_clip() && setup.scene.empty()) forget_clicked(setup.world);
   loop.change(std::move(setup), std::move(source));
+  if (!loop.solved()) as_solved_.reset();
   if (another) {
     hand_over_second_pass(rendering, solved, world);
-    as_solved_.reset();
     if (saver.recorder() != nullptr) saver.toggle_recording();
     first_source_ = false;
   }

@@ -5,7 +5,8 @@ install(FILES ${CMAKE_CURRENT_LIST_DIR}/orrery.desktop DESTINATION ${CMAKE_INSTA
 install(FILES assets/icon.svg RENAME orrery.svg DESTINATION ${CMAKE_INSTALL_DATADIR}/icons/hicolor/scalable/apps)
 install(FILES README.md CHANGELOG.md TYPE DOC)
 install(FILES LICENSE RENAME copyright TYPE DOC)
-install(DIRECTORY docs TYPE DOC)
+install(DIRECTORY docs examples TYPE DOC)
+install(FILES assets/target.jpg DESTINATION ${CMAKE_INSTALL_DOCDIR}/assets)
 install(CODE "
   set(program \"$<TARGET_FILE:orrery>\")
   set(page \"${PROJECT_BINARY_DIR}/orrery.1\")

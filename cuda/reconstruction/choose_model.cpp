@@ -1,5 +1,7 @@
 #include "reconstruction/choose_model.hpp"
 
+#include <algorithm>
+#include <limits>
 #include <utility>
 
 #include "math/samples.hpp"
@@ -73,6 +75,14 @@ Reconstruction as_pan(const Reconstruction& map, const BundleLens& lens, bool zo
     triangulate(pan, fresh);
   }
   return pan;
+}
+
+/// Whether a pan fits much better than it did without its zoom, which is too slight for anyone to have made.
+bool hides_advance(const Reconstruction& pan, float fixed_misfit) {
+  constexpr float kGain = 1.2F;
+  constexpr float kSlight = 1.1F;
+  const auto [least, most] = std::ranges::minmax(pan.views, {}, &SceneView::zoom);
+  return std::isfinite(fixed_misfit) && kGain * pan.misfit() < fixed_misfit && most.zoom < kSlight * least.zoom;
 }
 
 void try_readout(Reconstruction& map, Workshop& workshop) {
@@ -199,6 +209,7 @@ bool may_be_slide(const Reconstruction& pan, float misfit,
 void try_pan(Reconstruction& map, const Camera& live, Workshop& workshop) {
   constexpr float kLongLens = 2.5F;
   constexpr float kOtherLens = 0.15F;  // Of the logarithm of the focal length.
+  float best_misfit = std::numeric_limits<float>::infinity();
   const auto take = [&](const BundleLens& lens, bool zooms, const char* name) {
     if (!map.model.travels || workshop.hurried()) return false;
     Reconstruction rival = as_pan(map, lens, zooms);
@@ -209,10 +220,12 @@ void try_pan(Reconstruction& map, const Camera& live, Workshop& workshop) {
       refine(other, workshop.whole, 1);
       return other.misfit();
     };
-    // One that may be a slide must fit all the better.
+    const bool may_advance = zooms && hides_advance(rival, best_misfit);
+    best_misfit = std::min(best_misfit, rival.misfit());
+    // One that may be travel must fit all the better.
     const bool may_slide =
         rival.lens.camera.fx > kLongLens * map.model.focal_guess && may_be_slide(rival, rival.misfit(), misfit_through);
-    const float least_gain = may_slide ? 0.98F : 1 / workshop.options.models.travel;
+    const float least_gain = may_slide || may_advance ? 0.98F : 1 / workshop.options.models.travel;
     if (map.misfit() / rival.misfit() > 0.6F * least_gain)
       return take_if_better(map, std::move(rival), least_gain, name, workshop);
     workshop.log.add("solve", "refused ", name, ": the misfit goes from ", map.misfit(), " to ", rival.misfit());

@@ -282,6 +282,19 @@ TEST_CASE(
   CHECK(norm(desk.loop.solved()->solution.frames.at(17).anchors.at(0).pixel.value_or(Vec2{}) - pixel_in(17)) < 0.1F);
 }
 
+TEST_CASE("a clip's solve does not serve for other targets") {
+  const Sandbox sandbox;
+  std::vector<Rigid> poses(12);
+  for (int i = 0; i < 12; ++i) poses[i] = {turned(90, -28), {0, 1, 0.02F * static_cast<float>(i)}};
+  film_poster(sandbox, small_camera(), poses);
+  Offscreen window(sandbox, {.source = sandbox / "in"}, true);
+  window.desk.playback.paused = true;
+  window.run_until([&] { return window.desk.loop.solved() != nullptr; });
+  window.desk.open_target(sandbox / "in/1.png", 0.3F);
+  window.run_until([&] { return !window.desk.loop.setup().targets.empty() && window.desk.loop.solved() != nullptr; });
+  CHECK(window.desk.loop.solved()->solution.frames.front().targets.at(0).seen);
+}
+
 TEST_CASE("clicks set the origin and the scale of a solved clip, and of all that is exported") {
   constexpr int kFrames = 24;
   const Sandbox sandbox;

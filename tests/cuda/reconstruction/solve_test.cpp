@@ -111,6 +111,16 @@ TEST_CASE("a pan has no positions, but its focal length and its zoom") {
   }
 }
 
+TEST_CASE("a short step ahead is no zoom, although a pan with one fits within the margin") {
+  ClipRecipe recipe{.path = [](float t) {
+    return Rigid{turned(0.1F * t, 2 * std::sin(0.1F * t)), {0, 0, 0.002F * t}};
+  }};
+  recipe.options.models.travel = 5;
+  const SolvedClip clip = solve_made_up(recipe);
+  CHECK(clip.frame(59).has_position);
+  CHECK(clip.frame(59).zoom == clip.frame(0).zoom);
+}
+
 TEST_CASE("a slide is no pan, and tells no focal length") {
   const SolvedClip clip = solve_made_up({.path = [](float t) { return Rigid{turned(10), {0.02F * t, 0, 0}}; }});
   check_true_path(clip);
