@@ -201,8 +201,8 @@ void FrameLoop::change(Setup setup, std::unique_ptr<Source> source) {
     time_ = {};
     clock_lead_ = 0;
   }
-  const auto is_same = [](const Target& a, const Target& b) { return a.rgba == b.rgba && a.width_m == b.width_m; };
-  if (!std::ranges::equal(setup.targets, setup_.targets, is_same)) solved_.reset();
+  // The model leaves its automatic anchor for a target, of which the old solve knows nothing.
+  if (solved_ && solved_->solution.automatic_anchor && !setup.is_loose()) solved_.reset();
   rig_ = std::move(rig);
   setup_ = std::move(setup);
   take_switches();

@@ -282,7 +282,7 @@ TEST_CASE(
   CHECK(norm(desk.loop.solved()->solution.frames.at(17).anchors.at(0).pixel.value_or(Vec2{}) - pixel_in(17)) < 0.1F);
 }
 
-TEST_CASE("a clip's solve does not serve for other targets") {
+TEST_CASE("a solve with the automatic anchor does not serve for a target") {
   const Sandbox sandbox;
   std::vector<Rigid> poses(12);
   for (int i = 0; i < 12; ++i) poses[i] = {turned(90, -28), {0, 1, 0.02F * static_cast<float>(i)}};
