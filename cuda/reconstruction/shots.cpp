@@ -90,7 +90,7 @@ Sighting sighting_of(const MovingPoint& point, int view, const Camera& camera) {
 }
 
 void choose_key_points(Reconstruction& shot, int wanted) {
-  constexpr std::array kReaches{2, 1};  // Views.
+  static constexpr std::array kReaches{2, 1};  // Views.
   struct Candidate {
     std::uint64_t lot;
     int point;
