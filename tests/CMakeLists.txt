@@ -138,6 +138,9 @@ if(CMAKE_CUDA_COMPILER)
   target_link_libraries(orrery_tests PRIVATE CUDA::cudart_static)
 endif()
 add_dependencies(orrery_tests orrery failing_vulkan fake_webcam)
+if(ORRERY_SANITIZE MATCHES undefined)  # As a trap, this check takes a type from another library for a different one.
+  target_compile_options(failing_vulkan PRIVATE -fno-sanitize=function)
+endif()
 
 set(with_display xvfb-run --auto-servernum "--server-args=-screen 0 2600x1800x24")
 

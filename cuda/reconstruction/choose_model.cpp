@@ -101,6 +101,7 @@ void try_readout(Reconstruction& map, Workshop& workshop) {
 /// show that: a slide tells no focal length, but the drift of its tracks seems to.
 void try_guessed_focal(Reconstruction& map, Workshop& workshop) {
   constexpr float kFar = 0.25F;  // Of the logarithm.
+  constexpr float kFarAllowance = 0.01F;
   constexpr float kTight = 1e-3F;
   const float guess = map.model.focal_guess;
   if (map.model.focal_deviation == 0 || map.model.zooms) return;
@@ -118,7 +119,9 @@ void try_guessed_focal(Reconstruction& map, Workshop& workshop) {
                         "a far focal length, as a test", workshop))
       return;
   }
-  if (!take_if_better(map, pulled_to(guess), least_gain, "the guessed focal length", workshop)) return;
+  // A focal length that is hardly told still fits a little worse the further it is moved.
+  const float allowance = 1 + kFarAllowance * clamp(std::abs(offset) / kFar - 1, 0.0F, 1.0F);
+  if (!take_if_better(map, pulled_to(guess), least_gain / allowance, "the guessed focal length", workshop)) return;
   map.lens.camera = map.lens.zoomed(guess / map.lens.camera.fx);
   map.model.focal_deviation = 0;
 }

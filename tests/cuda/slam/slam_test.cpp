@@ -105,18 +105,23 @@ TEST_CASE("SLAM skips frames before a target, and takes over in the very frame i
 TEST_CASE("rotation tracking rests in most frames of a walk, and shows the map's turn meanwhile") {
   app::Film film(cube_room(2));
   Walk walk(mapping_config());
-  walk.go(film, 60, sideways);
+  // Slow enough that the pose takes some four frames to change by what wakes it.
+  const auto path = [](int frame) {
+    const auto t = static_cast<float>(frame);
+    return Rigid{turned(40 + 0.25F * t, -20), {0.01F * t, 0.001F * t, -0.005F * t}};
+  };
+  walk.go(film, 84, path);
   int rested = 0;
-  for (int i = 36; i < 60; ++i) {
+  for (int i = 60; i < 84; ++i) {
     const FrameState& now = walk.states[i].inner;
     const FrameState& before = walk.states[i - 1].inner;
     CHECK(now.rotation.tracked);
     if (now.plan.tracks_rotation) continue;
     ++rested;
     CHECK(degrees_between(transpose(before.rotation.shown_rotation()) * now.rotation.shown_rotation(),
-                          transpose(sideways(i - 1).rotation) * sideways(i).rotation) < 0.1F);
+                          transpose(path(i - 1).rotation) * path(i).rotation) < 0.1F);
   }
-  CHECK(rested >= 12);
+  CHECK(rested > 12);
   CHECK(rested < 24);
 }
 
