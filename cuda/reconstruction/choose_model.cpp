@@ -97,11 +97,10 @@ void try_readout(Reconstruction& map, Workshop& workshop) {
   take_if_better(map, std::move(rival), workshop.options.models.readout, "a rolling shutter", workshop);
 }
 
-/// Holds the focal length at the guess, if one that is far from the fitted one fits as well. The covariance does not
-/// show that: a slide tells no focal length, but the drift of its tracks seems to.
+/// Holds the focal length as a guess, the first one if that fits, if one that is far from the fitted one fits as well.
+/// The covariance does not show that: a slide tells no focal length, but the drift of its tracks seems to.
 void try_guessed_focal(Reconstruction& map, Workshop& workshop) {
   constexpr float kFar = 0.25F;  // Of the logarithm.
-  constexpr float kFarAllowance = 0.01F;
   constexpr float kTight = 1e-3F;
   const float guess = map.model.focal_guess;
   if (map.model.focal_deviation == 0 || map.model.zooms) return;
@@ -113,16 +112,18 @@ void try_guessed_focal(Reconstruction& map, Workshop& workshop) {
   };
   const float least_gain = 1 / workshop.options.models.focal;
   const float offset = std::log(guess / map.lens.camera.fx);
-  if (std::abs(offset) < kFar) {
+  const auto is_told = [&] {
     Reconstruction probe = map;
-    if (!take_if_better(probe, pulled_to(map.lens.camera.fx * std::exp(std::copysign(kFar, offset))), least_gain,
-                        "a far focal length, as a test", workshop))
-      return;
+    return !take_if_better(probe, pulled_to(map.lens.camera.fx * std::exp(std::copysign(kFar, offset))), least_gain,
+                           "a far focal length, as a test", workshop);
+  };
+  const bool near = std::abs(offset) < kFar;
+  if (near && is_told()) return;
+  if (take_if_better(map, pulled_to(guess), least_gain, "the guessed focal length", workshop)) {
+    map.lens.camera = map.lens.zoomed(guess / map.lens.camera.fx);
+  } else if (near || is_told()) {
+    return;
   }
-  // A focal length that is hardly told still fits a little worse the further it is moved.
-  const float allowance = 1 + kFarAllowance * clamp(std::abs(offset) / kFar - 1, 0.0F, 1.0F);
-  if (!take_if_better(map, pulled_to(guess), least_gain / allowance, "the guessed focal length", workshop)) return;
-  map.lens.camera = map.lens.zoomed(guess / map.lens.camera.fx);
   map.model.focal_deviation = 0;
 }
 
