@@ -83,6 +83,7 @@ add_executable(orrery_tests
   cuda/slam/keyframe_selector_test.cpp
   cuda/slam/map_test.cpp
   cuda/slam/saved_map_test.cpp
+  cuda/slam/slam_lens_test.cpp
   cuda/slam/slam_test.cpp
   cuda/solve/map_path_test.cpp
   cuda/system/tracker_test.cpp

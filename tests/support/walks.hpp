@@ -25,6 +25,14 @@ inline RigConfig mapping_config(std::vector<Target> targets = {}) {
   return config;
 }
 
+inline Rigid sideways(int frame) {
+  const auto t = static_cast<float>(frame);
+  return {turned(40 + 0.5F * t, -20), {0.02F * t, 0.002F * t, -0.01F * t}};
+}
+
+inline app::Film poster_room() { return room_with({poster(mosaic(1))}); }
+inline RigConfig poster_config() { return mapping_config({as_target(mosaic(1))}); }
+
 /// The RMS distance between the two, once the first is turned, scaled and moved to fit. Any two points would fit.
 inline float path_error(const std::vector<Vec3>& path, const std::vector<Vec3>& truth) {
   REQUIRE(path.size() > 2);

@@ -20,6 +20,7 @@ struct RevisionOptions {
   float lens_gain = 1.04F;
   /// In a map's first moments nothing rests on it yet, so any better lens is taken.
   double settling_seconds = 0.9;
+  std::size_t min_keyframes_for_crop = 8;  ///< With fewer, the principal point takes up other errors.
   float regrowth_gain = 1.08F;
   /// Of the newest keyframe, or of all in a review. A zoom also takes up some of a wrong lens or a rolling shutter.
   float zoom_gain = 1.7F;

@@ -131,6 +131,7 @@ std::optional<Reconstruction> Reviser::reviewed(const Reconstruction& part, bool
                     options_.regrowth_gain * grown->misfit() < best.misfit();
   if (anew) best = std::move(*grown);
   try_shutter_and_fisheye(best, workshop_);
+  if (part.views.size() >= options_.min_keyframes_for_crop) try_crop(best, workshop_);
   constexpr float kSoundMisfit = 1.8F;
   if (best.model.zooms || (may_zoom && best.misfit() > kSoundMisfit)) {
     Reconstruction other = best.model.zooms ? without_zoom(best) : best;
