@@ -72,7 +72,7 @@ add_room(orrery_tracker rotation USES targets
   SOURCES adjust_rotations.cpp pair_matcher.cpp pair_misses.cpp rotation_map.cpp rotation_mapper.cpp rotation_tracker.cpp
     view_graph.cpp viewpoints.cpp
   KERNELS kernels.cpp)
-add_room(orrery_tracker anchors USES reconstruction SOURCES level.cpp patch_depth.cpp surface.cpp)
+add_room(orrery_tracker anchors USES reconstruction SOURCES level.cpp outline.cpp patch_depth.cpp surface.cpp)
 add_room(orrery_tracker slam/map USES anchors features pose
   SOURCES anchor.cpp atlas.cpp cloud.cpp marker_scale.cpp sparse_map.cpp submap_alignments.cpp target_alignment.cpp)
 add_room(orrery_tracker slam/loop USES slam/map LINKS $<BUILD_INTERFACE:Eigen3::Eigen>

@@ -57,6 +57,7 @@ add_executable(orrery_tests
   app/webcam_test.cpp
   app/window_test.cpp
   cuda/anchors/anchors_test.cpp
+  cuda/anchors/outline_test.cpp
   cuda/anchors/surface_test.cpp
   cuda/bundle/bundle_test.cpp
   cuda/camera/focal_test.cpp

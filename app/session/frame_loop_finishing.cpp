@@ -62,9 +62,16 @@ void FrameLoop::solve() {
       summary_->warnings.push_back(fmt::format(
           "the place that was chosen for the model is in view in only {} frames; --anchor gives another", shown));
     for (const AnchorChoice& anchor : rig_->plan.anchors) {
-      if (anchor.frame && *anchor.frame < std::ssize(solution.frames) &&
-          solution.frames[*anchor.frame].state == TrackingState::kLost)
-        summary_->warnings.push_back(fmt::format("frame {} has no pose, so its anchor has no place", *anchor.frame));
+      if (!anchor.frame || *anchor.frame >= std::ssize(solution.frames)) continue;
+      const FramePixel at{static_cast<std::size_t>(*anchor.frame), anchor.pixel};
+      const FrameSolution& frame = solution.frames[at.frame];
+      if (frame.state == TrackingState::kLost)
+        summary_->warnings.push_back(fmt::format("frame {} has no pose, so its anchor has no place", at.frame));
+      if (frame.state == TrackingState::kWorld && frame.map == 0 && !solution.measure_surface(at))
+        summary_->warnings.push_back(
+            fmt::format("the footage does not tell how far away the anchor at {}:{:.0f},{:.0f} is, so its model may "
+                        "slide; place it on or near some detail",
+                        at.frame, at.pixel.x, at.pixel.y));
     }
   } catch (const std::exception&) {
     // Each output that needs the solution meets this failure too, and saves what it can.

@@ -12,67 +12,18 @@ namespace orrery {
 namespace {
 
 constexpr float kNearlyLevel = 0.978F;  // The cosine of 12 degrees.
-
-std::vector<std::size_t> nearest_first(std::span<const Vec2> offsets) {
-  std::vector<std::size_t> order(offsets.size());
-  std::iota(order.begin(), order.end(), 0);
-  std::ranges::stable_sort(order, {}, [&](std::size_t i) { return squared_norm(offsets[i]); });
-  return order;
-}
-
-/// For each point, how many lie nearer in about its direction.
-std::vector<int> count_nearer(std::span<const Vec2> offsets) {
-  constexpr int kSectors = 12;
-  std::array<int, kSectors> counts{};
-  std::vector<int> nearer(offsets.size());
-  for (const std::size_t i : nearest_first(offsets)) {
-    const float turns = 1 + std::atan2(offsets[i].y, offsets[i].x) / (2 * kPi);
-    nearer[i] = counts.at(turns > 0 ? static_cast<int>(kSectors * turns) % kSectors : 0)++;
-  }
-  return nearer;
-}
+constexpr float kNearlyPlumb = 0.208F;  // Its sine.
 
 class PlaneSearch {
  public:
   PlaneSearch(const SurfaceEvidence& evidence, Vec3 ray, const std::optional<PatchDepth>& patch)
       : ray_(ray), up_(evidence.up), across_(axes_across(ray)) {
-    constexpr float kNear = 0.04F;        // Of the diagonal. Points within it count about alike.
-    constexpr float kRoughness = 0.002F;  // Of a surface, over its distance.
-    constexpr float kClose = 0.33F;       // Of `kNear`.
     constexpr float kPatchWeight = 1.5F;
-    constexpr float kRimRoughness = 0.006F;  // Its points are far apart, and many are on edges.
-    constexpr float kRimWeight = 0.5F;
-    constexpr int kAmple = 6;  // Landmarks that are near.
-    const float near = kNear * diagonal(evidence.lens.camera) / (evidence.zoom * evidence.lens.camera.fx);
-    Vec2 mean{1e-3F * evidence.typical_inverse_depth, 1e-3F};
-    ample_ = std::ranges::count_if(evidence.points, [&](const SurfacePoint& point) {
-               return !point.dense && norm(point.ray - ray) < near;
-             }) >= kAmple;
-    std::vector<Vec2> offsets;
-    for (const SurfacePoint& point : evidence.points) {
-      if (!point.dense) offsets.push_back({dot(point.ray, across_[0]), dot(point.ray, across_[1])});
-    }
-    const std::vector<int> nearer = count_nearer(offsets);
-    for (auto before = nearer.begin(); const SurfacePoint& point : evidence.points) {
-      if (point.dense && ample_) continue;
-      const float distance2 = squared_norm(point.ray - ray) / square(near);
-      // A blank surface is known by its rim, however many points lie beyond that on one side.
-      const auto screened = static_cast<float>(point.dense ? 0 : *before++);
-      const float weight = ample_ || distance2 < 1 || point.dense
-                               ? robust_weight(distance2)
-                               : robust_weight(square(2 * screened)) / (2 * std::sqrt(distance2));
-      // A few landmarks right at the pixel outweigh a surface beside it that has many.
-      const float closeness = point.dense ? 0 : square(robust_weight(distance2 / square(kClose)));
-      constraints_.push_back({point.ray, point.inverse_depth,
-                              std::hypot(point.deviation, (ample_ ? kRoughness : kRimRoughness) * point.inverse_depth),
-                              weight + closeness});
-      mean = mean + square(weight) * Vec2{point.inverse_depth, 1};
-    }
-    std::ranges::stable_sort(constraints_, std::greater{}, &PlaneConstraint::weight);
+    add_points(evidence);
+    add_outline(evidence.outline);
     points_ = static_cast<int>(constraints_.size());
-    // However far the rim is, it outweighs the priors and a vague patch.
-    const float boost = points_ > 2 ? std::max(kRimWeight / constraints_[2].weight, 1.0F) : 1;
-    for (PlaneConstraint& own : constraints_) own.weight *= boost;
+    Vec2 mean{1e-3F * evidence.typical_inverse_depth, 1e-3F};
+    for (const PlaneConstraint& own : constraints_) mean = mean + square(own.weight) * Vec2{own.value, 1};
     const float guess = mean.x / mean.y;
     const Vec3 into = into_assumed_ground(ray, evidence.up);
     ground_ = (guess / dot(into, ray)) * into;
@@ -103,27 +54,71 @@ class PlaneSearch {
     };
     if (last) attempt(*last, kFavour);
     // One point gives a level plane, of which little may show just here.
-    std::vector<Vec3> levels;
+    std::vector<Vec3> plain;
     for (int i = 0; i < std::min(points_, kLevelDraws); ++i) {
-      const PlaneConstraint& point = constraints_[i];
+      const PlaneConstraint& point = constraints_[i * std::max(outline_, kLevelDraws) / kLevelDraws];
       if (const float sine = dot(point.gradient, up_); sine < 0)
-        attempt(levels.emplace_back((point.value / sine) * up_), 1);
+        attempt(plain.emplace_back((point.value / sine) * up_), 1);
     }
     for (int draw = 0; draw < kDraws && points_ >= 3; ++draw) {
-      const std::array<int, 3> picks = Random(0, draw).three_below(std::min(points_, 5 + draw / 2));
+      const std::array<int, 3> picks =
+          Random(0, draw).three_below(outline_ >= 3 ? outline_ : std::min(points_, 5 + draw / 2));
       attempt(solve([&](int i) { return std::ranges::count(picks, i) > 0 ? 1.0F : 0.0F; }), 1);
+      if (outline_ == 0) continue;
+      // Two give a wall.
+      const PlaneConstraint& a = constraints_[picks[0]];
+      const PlaneConstraint& b = constraints_[picks[1]];
+      const Mat3 rows{a.gradient, b.gradient, up_};
+      if (std::abs(determinant(rows)) > 1e-3F)
+        attempt(plain.emplace_back(inverse(rows) * Vec3{a.value, b.value, 0}), 1);
     }
     found = refined(refined(found));
-    // Points along one edge do not hold the slope, so refining may tip a level plane.
-    for (const Vec3 level : levels) {
-      if (!is_level(found) && cost(level) < cost(found)) found = level;
+    // Points along one edge do not hold the slope, so refining may tip such a plane.
+    for (const Vec3 plane : plain) {
+      if (!is_level(found) && cost(plane) < cost(found)) found = plane;
     }
     return found;
   }
 
  private:
   static constexpr float kOutlier2 = 9;
-  static constexpr float kBackground2 = kOutlier2 / 2;
+
+  void add_points(const SurfaceEvidence& evidence) {
+    constexpr float kRoughness = 0.002F;  // Of a surface, over its distance.
+    constexpr float kClose = 0.33F;       // Of `kNearSurface`.
+    constexpr int kAmple = 6;             // Landmarks that are near.
+    const float near = kNearSurface * diagonal(evidence.lens.camera) / (evidence.zoom * evidence.lens.camera.fx);
+    const bool ample = std::ranges::count_if(evidence.points, [&](const SurfacePoint& point) {
+                         return !point.dense && norm(point.ray - ray_) < near;
+                       }) >= kAmple;
+    for (const SurfacePoint& point : evidence.points) {
+      if (point.dense && ample) continue;
+      const float distance2 = squared_norm(point.ray - ray_) / square(near);
+      // A few landmarks right at the pixel outweigh a surface beside it that has many.
+      const float closeness = point.dense ? 0 : square(robust_weight(distance2 / square(kClose)));
+      constraints_.push_back({point.ray, point.inverse_depth,
+                              std::hypot(point.deviation, kRoughness * point.inverse_depth),
+                              robust_weight(distance2) + closeness});
+    }
+    std::ranges::stable_sort(constraints_, std::greater{}, &PlaneConstraint::weight);
+  }
+
+  /// It outweighs the points, which mostly lie beyond it.
+  void add_outline(std::span<const SurfacePoint> outline) {
+    constexpr float kRoughness = 0.006F;
+    constexpr float kOutlineWeight = 10;  // In all,
+    constexpr float kPointsWeight = 2;    // and at most.
+    outline_ = static_cast<int>(outline.size());
+    if (outline.empty()) return;
+    float total = 1e-6F;
+    for (const PlaneConstraint& own : constraints_) total += own.weight;
+    for (PlaneConstraint& own : constraints_) own.weight *= std::min(kPointsWeight / total, 1.0F);
+    for (auto at = constraints_.begin(); const SurfacePoint& point : outline) {
+      at = 1 + constraints_.insert(
+                   at, {point.ray, point.inverse_depth, std::hypot(point.deviation, kRoughness * point.inverse_depth),
+                        kOutlineWeight / static_cast<float>(outline_)});
+    }
+  }
 
   /// In the ray's own axes, since the rays of a small part of the frame are nearly parallel.
   template <class Weight>
@@ -149,19 +144,27 @@ class PlaneSearch {
 
   bool is_level(Vec3 plane) const { return -dot(plane, up_) > kNearlyLevel * norm(plane); }
 
+  /// Any three points fit a plane, so one that is not level must explain more.
+  float slope_cost(Vec3 plane) const {
+    // Of an outline's weight. Two edges of unrelated things often span a ramp.
+    constexpr float kWall = 0.7F;
+    constexpr float kRamp = 4;
+    if (is_level(plane) || points_ < 2) return 0;
+    if (outline_ == 0) return constraints_[1].weight * kOutlier2;
+    return (std::abs(dot(plane, up_)) < kNearlyPlumb * norm(plane) ? kWall : kRamp) * kOutlier2;
+  }
+
   float cost(Vec3 plane) const {
-    float total = 0;
+    constexpr float kBehind2 = 4 * kOutlier2;  // An outline may be in front of its surface, but not behind it.
+    float total = slope_cost(plane);
     for (const PlaneConstraint& prior : priors_) total += std::min(prior.miss2(plane), kOutlier2);
     for (int i = 0; const PlaneConstraint& own : constraints_) {
-      // Past a blank surface's rim there is a background, but what is nearer than the plane may be that rim.
-      const bool background = i++ < points_ && !ample_ && own.value < dot(own.gradient, plane);
-      total += own.weight * std::min(own.miss2(plane), background ? kBackground2 : kOutlier2);
+      const bool behind = i++ < outline_ && own.value < dot(own.gradient, plane);
+      total += own.weight * std::min(own.miss2(plane), behind ? kBehind2 : kOutlier2);
     }
     // However many points lie on a plane, it is not the pixel's if the pixel moves otherwise.
     if (patch_trust_ > 0)
       total += square(patch_trust_) * std::max(constraints_[points_].miss2(plane) - kOutlier2, 0.0F);
-    // Any three points fit a plane, so one that is not level must explain more.
-    if (points_ > 1 && !is_level(plane)) total += constraints_[1].weight * kOutlier2;
     return total;
   }
 
@@ -169,9 +172,9 @@ class PlaneSearch {
   std::array<Vec3, 2> across_;
   Vec3 ground_;
   std::array<PlaneConstraint, 3> priors_;
-  std::vector<PlaneConstraint> constraints_;  ///< The points, the nearest first, and then the patch.
-  int points_;
-  bool ample_;  ///< Whether enough landmarks are near.
+  /// The outline, then the points with the nearest first, and then the patch.
+  std::vector<PlaneConstraint> constraints_;
+  int outline_ = 0, points_ = 0;  ///< Where the first two end.
   float patch_trust_ = 0;
 };
 
@@ -184,13 +187,11 @@ SurfacePoint SurfacePoint::of_dense(const Camera& camera, const PixelDepth& dept
 }
 
 std::vector<std::size_t> points_around(std::span<const Vec2> offsets) {
-  constexpr int kInEachDirection = 3;
-  const std::vector<int> nearer = count_nearer(offsets);
-  std::vector<std::size_t> chosen;
-  for (const std::size_t i : nearest_first(offsets)) {
-    if (chosen.size() < kSurfacePoints || nearer[i] < kInEachDirection) chosen.push_back(i);
-  }
-  return chosen;
+  std::vector<std::size_t> order(offsets.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::stable_sort(order, {}, [&](std::size_t i) { return squared_norm(offsets[i]); });
+  order.resize(std::min(order.size(), kSurfacePoints));
+  return order;
 }
 
 Vec3 instant_ray(const BundleLens& lens, float zoom, const MovingPoint& point) {

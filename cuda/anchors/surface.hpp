@@ -12,6 +12,7 @@
 namespace orrery {
 
 constexpr std::size_t kSurfacePoints = 120;  ///< So many of the nearest serve.
+constexpr float kNearSurface = 0.04F;        ///< Of the diagonal. Points within it count about alike.
 
 struct SurfacePoint {
   Vec3 ray;  ///< Of unit length.
@@ -32,6 +33,7 @@ struct SurfaceEvidence {
   float zoom = 1;
   MovingPoint chosen;
   std::vector<SurfacePoint> points;
+  std::vector<SurfacePoint> outline;     ///< Of the blank area about the pixel, if there is one.
   std::vector<PosedSighting> sightings;  ///< None, or the frame's own and then later ones.
   float typical_inverse_depth = 1;
   Vec3 up = kCameraUp;
@@ -40,7 +42,7 @@ struct SurfaceEvidence {
   std::optional<Sim3> last;  ///< An earlier result. It is kept unless another plane is plainly better.
 };
 
-/// Which of the points at these offsets from a pixel serve: the nearest, and a few more in each direction.
+/// Which of the points at these offsets from a pixel serve: the nearest, in order.
 std::vector<std::size_t> points_around(std::span<const Vec2> offsets);
 
 /// The `camera_from_anchor` on the chosen pixel's ray. What the evidence does not tell is that of an assumed ground.

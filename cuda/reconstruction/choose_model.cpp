@@ -183,7 +183,8 @@ void try_plainer_lenses(Reconstruction& map, Workshop& workshop) {
 
 void try_shutter_and_fisheye(Reconstruction& map, Workshop& workshop) {
   constexpr float kBarrel = -0.02F;  // The share by which the lens draws the frame's edge in.
-  if (!map.model.readout_x && !map.model.readout_y) try_readout(map, workshop);
+  constexpr float kSlight = 0.008F;  // Seconds. Such a readout may be noise, along the wrong axis.
+  if (norm(map.lens.readout) < kSlight) try_readout(map, workshop);
   const Camera& camera = map.lens.camera;
   const float edge = 0.4F * diagonal(camera) / camera.fx;
   if (map.model.radial_terms > 0 && !camera.lens.is_fisheye &&

@@ -117,8 +117,10 @@ bool Mapper::stands_by() const {
 int Mapper::add_keyframe(KeyframeCause cause) {
   const FrontendState& state = frontend_.state();
   // Submaps without depth are of no use once they end, and a source of noise would make one in every frame.
-  if (waiting_.size() >= options_.max_waiting_keyframes && waiting_.back().keyframe.pose.submap != state.submap)
+  if (waiting_.size() >= options_.max_waiting_keyframes && waiting_.back().keyframe.pose.submap != state.submap) {
+    std::erase_if(atlas_.thumbnails, [&](const auto& own) { return std::cmp_equal(own.first, waiting_.back().id); });
     waiting_.pop_back();
+  }
   const int id =
       atlas_.add_keyframe(state.map_from_camera, frame_.seconds, state.submap, state.inverse_depth, state.zoom);
   selector_.note_keyframe(id, state);
@@ -127,6 +129,7 @@ int Mapper::add_keyframe(KeyframeCause cause) {
                       state.has_position,
                       frontend_.take_observations()});
   features_ = std::make_shared<FeatureSet>(frontend_.features());
+  atlas_.thumbnails.emplace_back(id, std::make_shared<const GreyThumbnail>(frontend_.read_thumbnail()));
   log_.add("keyframe", "took keyframe ", id, ", with ", waiting_.back().observations.size(),
            " tracks: ", describe(cause));
   return id;
@@ -277,22 +280,23 @@ void Mapper::place_anchor(int index, const MovingPoint& chosen, const std::optio
   }
   atlas_.anchors.at(index)
       .emplace(atlas_.newest(), chosen, patch, std::move(neighbours), upright)
-      .refit(atlas_.keyframe_poses, lens(), level_of(frontend_.state().submap));
+      .refit(atlas_.keyframe_poses, atlas_.thumbnails, lens(), level_of(frontend_.state().submap));
 }
 
 Sim3 Mapper::surface_at(const MovingPoint& chosen) {
   const FrontendState& state = frontend_.state();
-  const std::vector<KeyframePose> own{
-      {Sim3::of(state.map_from_camera), frame_.seconds, state.submap, -1, state.inverse_depth, state.zoom}};
-  Anchor trial(0, chosen, std::nullopt, neighbours_of(chosen.pixel), false);
-  trial.refit(own, lens(), level_of(state.submap));
-  return inverse(own.front().map_from_camera) * trial.in_map(own, lens()).map_from_anchor;
+  std::vector<KeyframePose> poses = atlas_.keyframe_poses;
+  poses.push_back({Sim3::of(state.map_from_camera), frame_.seconds, state.submap, -1, state.inverse_depth, state.zoom});
+  Anchor trial(atlas_.newest() + 1, chosen, std::nullopt, neighbours_of(chosen.pixel), false);
+  trial.refit(poses, atlas_.thumbnails, lens(), level_of(state.submap));
+  return inverse(poses.back().map_from_camera) * trial.in_map(poses, lens()).map_from_anchor;
 }
 
 void Mapper::refit_anchors() {
   for (std::optional<Anchor>& anchor : atlas_.anchors) {
     if (anchor)
-      anchor->refit(atlas_.keyframe_poses, lens(), level_of(atlas_.keyframe_poses[anchor->keyframe()].submap));
+      anchor->refit(atlas_.keyframe_poses, atlas_.thumbnails, lens(),
+                    level_of(atlas_.keyframe_poses[anchor->keyframe()].submap));
   }
 }
 

@@ -78,6 +78,10 @@ class Mapper {
 
   MapSnapshot snapshot() const;
   std::span<const KeyframePose> keyframe_poses() const { return atlas_.keyframe_poses; }
+  /// Null unless the last frame is a keyframe.
+  std::shared_ptr<const GreyThumbnail> new_thumbnail() const {
+    return status_.new_keyframe ? atlas_.thumbnails.back().second : nullptr;
+  }
   MapStatus status() const;
   /// In device memory.
   const Cloud* cloud() const { return cloud_; }

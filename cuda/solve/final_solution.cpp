@@ -99,8 +99,9 @@ class Assembly {
     for (std::size_t i = 0; i < levels.size(); ++i) {
       if (saved != nullptr && clip_.maps[i].holds_points()) levels[i] = {saved->up, saved->floor};
     }
-    const auto scene = std::make_shared<const SolvedScene>(std::move(clip_.maps), input_.trajectory.tracks().frames(),
-                                                           std::move(links), path.main_map, levels);
+    const auto scene =
+        std::make_shared<const SolvedScene>(std::move(clip_.maps), input_.trajectory.tracks().frames(),
+                                            input_.trajectory.thumbnails(), std::move(links), path.main_map, levels);
     solution_.scene = scene;
     scene->find_up(solution_);
     if (saved != nullptr) scene->place_saved(*saved, input_.automatic_anchor, solution_);

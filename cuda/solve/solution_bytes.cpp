@@ -11,8 +11,8 @@
 namespace orrery {
 namespace {
 
-constexpr std::uint32_t kSolutionVersion = 1;
-constexpr std::size_t kAnyCount = INT32_MAX;  // Of items that take about as many bytes stored as in memory.
+constexpr std::uint32_t kSolutionVersion = 2;  // The first had no thumbnails.
+constexpr std::size_t kAnyCount = INT32_MAX;   // Of items that take about as many bytes stored as in memory.
 
 struct SolutionWriter : ByteWriter {
   template <class... T>
@@ -76,10 +76,16 @@ struct StoredScene {
     std::vector<TrackPoint> points;
   };
 
+  struct Picture {
+    std::size_t frame = 0;
+    GreyThumbnail thumbnail;
+  };
+
   std::vector<Part> parts;
   std::vector<Tracks> tracks;
   std::vector<SolvedScene::Link> links;
   std::optional<AlignedMap> main;
+  std::vector<Picture> pictures;
 };
 
 // These are the one statement of the layout, for both directions. A change to it needs a new version.
@@ -217,6 +223,16 @@ void visit_stored_scene(auto& archive, auto& scene) {
   });
 }
 
+void visit_pictures(auto& archive, auto& scene) {
+  archive.list(scene.pictures, scene.links.size(), [&](auto& picture) {
+    archive.index(picture.frame);
+    archive.numbers(picture.thumbnail.width, picture.thumbnail.height);
+    archive.length(picture.thumbnail.scale);
+    archive.floats(picture.thumbnail.flow);
+    archive.list(picture.thumbnail.grey, kAnyCount, [&](auto& grey) { archive.numbers(grey); });
+  });
+}
+
 template <class T>
 bool is_index_of(std::ptrdiff_t index, const std::vector<T>& values) {
   return index >= 0 && index < std::ssize(values);
@@ -254,6 +270,12 @@ void check_scene_indices(const StoredScene& scene) {
     require_sound(link.tracked >= views.front().frame && link.tracked <= views.back().frame,
                   "a frame is outside its map");
   }
+  for (const auto& [frame, picture] : scene.pictures) {
+    require_sound(frame < scene.links.size(), "a thumbnail is of no frame");
+    require_sound(picture.width > 0 && picture.height > 0 &&
+                      std::ssize(picture.grey) == std::int64_t{picture.width} * picture.height,
+                  "a thumbnail's size is not that of its pixels");
+  }
   require_sound(!scene.main || is_index_of(scene.main->map, scene.parts), "its main map is none");
 }
 
@@ -266,10 +288,12 @@ std::string Solution::to_bytes() const {
     stored.parts.push_back({to_calibration(own.lens.camera), scene->levels()[stored.parts.size()], own});
   for (const TrackStore::Frame& frame : scene->tracks())
     stored.tracks.push_back({frame.seconds, frame.newest, *frame.points});
+  for (const auto& [frame, picture] : scene->thumbnails()) stored.pictures.push_back({frame, *picture});
   SolutionWriter writer;
   writer.numbers(kSolutionVersion);
   visit_solution(writer, *this);
   visit_stored_scene(writer, stored);
+  visit_pictures(writer, stored);
   return std::move(writer.bytes);
 }
 
@@ -278,11 +302,12 @@ Solution Solution::from_bytes(std::string_view bytes) {
   SolutionReader reader{{bytes}};
   std::uint32_t version = 0;
   reader.numbers(version);
-  require_sound(version == kSolutionVersion, "its version is not 1");
+  require_sound(version >= 1 && version <= kSolutionVersion, "its version is not 1 or 2");
   Solution solution;
   StoredScene stored;
   visit_solution(reader, solution);
   visit_stored_scene(reader, stored);
+  if (version > 1) visit_pictures(reader, stored);
   reader.require_end();
   require_sound(!solution.frames.empty() && stored.links.size() == solution.frames.size(), "it lacks frames");
   check_solution_indices(solution);
@@ -304,8 +329,11 @@ Solution Solution::from_bytes(std::string_view bytes) {
                       .points = std::make_shared<const std::vector<TrackPoint>>(std::move(points)),
                       .newest = newest});
   }
-  solution.scene = std::make_shared<const SolvedScene>(std::move(maps), std::move(tracks), std::move(stored.links),
-                                                       stored.main, levels);
+  Thumbnails thumbnails;
+  for (auto& [frame, picture] : stored.pictures)
+    thumbnails.emplace_back(frame, std::make_shared<const GreyThumbnail>(std::move(picture)));
+  solution.scene = std::make_shared<const SolvedScene>(std::move(maps), std::move(tracks), std::move(thumbnails),
+                                                       std::move(stored.links), stored.main, levels);
   return solution;
 }
 

@@ -46,6 +46,10 @@ std::vector<LevelPoint> sure_points(const Reconstruction& map) {
   return points;
 }
 
+BundleView view_from(const SolvedFrame& origin, const SolvedFrame& other) {
+  return {inverse(origin.map_from_camera) * other.map_from_camera, other.zoom / origin.zoom};
+}
+
 bool has_pose(const FrameSolution& frame) { return frame.state != TrackingState::kLost; }
 
 }  // namespace
@@ -75,10 +79,14 @@ Vec2 pixel_velocity(const Solution& solution, std::size_t frame,
          (places.back().second - places.front().second);
 }
 
-SolvedScene::SolvedScene(std::vector<Reconstruction> maps, std::vector<TrackStore::Frame> tracks,
+SolvedScene::SolvedScene(std::vector<Reconstruction> maps, std::vector<TrackStore::Frame> tracks, Thumbnails thumbnails,
                          std::vector<Link> links, std::optional<AlignedMap> main,
                          std::span<const std::optional<Level>> levels)
-    : maps_(std::move(maps)), tracks_(std::move(tracks)), links_(std::move(links)), main_(main) {
+    : maps_(std::move(maps)),
+      tracks_(std::move(tracks)),
+      thumbnails_(std::move(thumbnails)),
+      links_(std::move(links)),
+      main_(main) {
   for (const Reconstruction& map : maps_) {
     const std::vector<LevelPoint>& points = sure_points_.emplace_back(sure_points(map));
     const std::optional<Level>& given = levels[levels_.size()];
@@ -157,16 +165,34 @@ std::vector<SolvedScene::SeenPoint> SolvedScene::points_in(std::size_t frame) co
   return seen;
 }
 
-void SolvedScene::add_points(std::size_t frame, SurfaceEvidence& evidence) const {
-  const std::optional<SolvedFrame>& solved = links_[frame].solved;
-  if (!solved) return;
-  const std::vector<SeenPoint> seen = points_in(frame);
+SurfaceEvidence SolvedScene::evidence_at(FramePixel at, const Solution& solution) const {
+  SurfaceEvidence evidence{.lens = lens_of(solution, at.frame), .chosen = {{0, at.pixel}}};
+  const std::optional<SolvedFrame>& solved = links_[at.frame].solved;
+  if (!solved) {
+    const FrameSolution& frame = solution.frames[at.frame];
+    if (frame.map == 0) evidence.up = solution.up * frame.world_from_camera.rotation;
+    return evidence;
+  }
+  evidence.typical_inverse_depth = solved->inverse_depth;
+  evidence.up = levels_[solved->map].up * solved->map_from_camera.rotation;
+  evidence.up_measured = levels_[solved->map].floor.has_value();
+  const std::vector<SeenPoint> seen = points_in(at.frame);
   std::vector<Vec2> offsets;
   offsets.reserve(seen.size());
   for (const SeenPoint& own : seen) offsets.push_back(own.pixel - evidence.chosen.pixel);
   for (const std::size_t k : points_around(offsets)) {
     if (seen[k].point.deviation < solved->inverse_depth) evidence.points.push_back(seen[k].point);
   }
+  return evidence;
+}
+
+std::optional<Outline> SolvedScene::outline_in(const SolvedFrame& frame, const SurfaceEvidence& evidence) const {
+  std::vector<PosedThumbnail> pictures;
+  for (const auto& [index, picture] : thumbnails_) {
+    const std::optional<SolvedFrame>& other = links_[index].solved;
+    if (other && other->map == frame.map) pictures.push_back({view_from(frame, *other), picture.get()});
+  }
+  return measure_outline(evidence, pictures);
 }
 
 void SolvedScene::add_points_about(Vec3 point_in_camera, const SolvedFrame& frame, SurfaceEvidence& evidence) const {
@@ -183,25 +209,17 @@ void SolvedScene::add_points_about(Vec3 point_in_camera, const SolvedFrame& fram
 }
 
 Sim3 SolvedScene::fit(const AnchorRecord& record, const Solution& solution, bool upright) const {
-  const FrameSolution& frame = solution.frames[record.frame];
-  SurfaceEvidence evidence{.lens = lens_of(solution, record.frame), .chosen = {{0, record.pixel}}, .upright = upright};
+  SurfaceEvidence evidence = evidence_at({record.frame, record.pixel}, solution);
+  evidence.upright = upright;
   const std::optional<SolvedFrame>& own = links_[record.frame].solved;
-  if (!own) {
-    if (frame.map == 0) evidence.up = solution.up * frame.world_from_camera.rotation;
-    return fit_surface(evidence);
-  }
-  evidence.typical_inverse_depth = own->inverse_depth;
-  evidence.up = levels_[own->map].up * own->map_from_camera.rotation;
-  evidence.up_measured = levels_[own->map].floor.has_value();
-  add_points(record.frame, evidence);
+  if (!own) return fit_surface(evidence);
   for (const PixelDepth& depth : record.depths)
     evidence.points.push_back(SurfacePoint::of_dense(evidence.lens.camera, depth, links_[record.frame].unit));
   for (const auto& [index, patch] : thinned(record.sightings, kMostViews)) {
     const std::optional<SolvedFrame>& other = links_[index].solved;
-    if (other && other->map == own->map)
-      evidence.sightings.push_back(
-          {{inverse(own->map_from_camera) * other->map_from_camera, other->zoom / own->zoom}, patch});
+    if (other && other->map == own->map) evidence.sightings.push_back({view_from(*own, *other), patch});
   }
+  evidence.outline = outline_in(*own, evidence).value_or(Outline{}).points;
   const Sim3& first = evidence.last.emplace(fit_surface(evidence));
   // A rolling shutter shifts the pixel by its own motion. And points that other frames saw have other errors.
   evidence.chosen.flow = velocity(first, record.frame, record.frame, solution);
@@ -288,12 +306,15 @@ std::vector<PixelDepth> SolvedScene::depths_in(std::size_t frame) const {
 bool SolvedScene::knows_depth(FramePixel at, const Solution& solution) const {
   constexpr float kNear = 0.12F;  // Of the frame's diagonal.
   constexpr float kSure = 0.2F;   // The relative deviation of a depth.
-  SurfaceEvidence evidence{.lens = lens_of(solution, at.frame), .chosen = {{0, at.pixel}}};
-  add_points(at.frame, evidence);
+  const SurfaceEvidence evidence = evidence_at(at, solution);
+  const std::optional<SolvedFrame>& own = links_[at.frame].solved;
+  const std::optional<Outline> outline = own ? outline_in(*own, evidence) : std::nullopt;
+  if (outline && outline->tells_surface) return true;
+  const float reach = outline ? kNearSurface : kNear;  // Points beyond a blank surface tell nothing of it.
   const Camera& camera = evidence.lens.camera;
   return std::ranges::count_if(evidence.points, [&](const SurfacePoint& point) {
            return point.deviation < kSure * point.inverse_depth &&
-                  norm(project_anyway(camera, point.ray) - at.pixel) < kNear * diagonal(camera);
+                  norm(project_anyway(camera, point.ray) - at.pixel) < reach * diagonal(camera);
          }) >= 3;
 }
 

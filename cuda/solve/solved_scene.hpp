@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "anchors/level.hpp"
-#include "anchors/surface.hpp"
+#include "anchors/outline.hpp"
 #include "solve/map_path.hpp"
 #include "solve/trajectory.hpp"
 
@@ -33,12 +33,13 @@ class SolvedScene {
   };
 
   /// Each map has one of the `levels`. Those that are not given are found.
-  SolvedScene(std::vector<Reconstruction> maps, std::vector<TrackStore::Frame> tracks, std::vector<Link> links,
-              std::optional<AlignedMap> main, std::span<const std::optional<Level>> levels);
+  SolvedScene(std::vector<Reconstruction> maps, std::vector<TrackStore::Frame> tracks, Thumbnails thumbnails,
+              std::vector<Link> links, std::optional<AlignedMap> main, std::span<const std::optional<Level>> levels);
 
   const std::vector<Reconstruction>& maps() const { return maps_; }
   const std::vector<Level>& levels() const { return levels_; }
   const std::vector<TrackStore::Frame>& tracks() const { return tracks_; }
+  const Thumbnails& thumbnails() const { return thumbnails_; }
   const std::vector<Link>& links() const { return links_; }
   const std::optional<AlignedMap>& main() const { return main_; }
 
@@ -65,7 +66,7 @@ class SolvedScene {
   AnchorResult surface_at(const AnchorRecord& record, const Solution& solution) const;
   /// The points of that frame whose depth is well known.
   std::vector<PixelDepth> depths_in(std::size_t frame) const;
-  /// Whether several points near it have a known depth.
+  /// Whether its outline tells the depth of a blank surface there, or else several points near it have a known one.
   bool knows_depth(FramePixel at, const Solution& solution) const;
 
  private:
@@ -78,7 +79,9 @@ class SolvedScene {
   std::vector<SeenPoint> points_in(std::size_t frame) const;
   /// The `camera_from_anchor` in the record's frame, in the units of its map if it has one.
   Sim3 fit(const AnchorRecord& record, const Solution& solution, bool upright) const;
-  void add_points(std::size_t frame, SurfaceEvidence& evidence) const;
+  /// The points about that pixel, and how the camera is held.
+  SurfaceEvidence evidence_at(FramePixel at, const Solution& solution) const;
+  std::optional<Outline> outline_in(const SolvedFrame& frame, const SurfaceEvidence& evidence) const;
   void add_points_about(Vec3 point_in_camera, const SolvedFrame& frame, SurfaceEvidence& evidence) const;
   /// From that frame's camera to another's, in the world's units. Nothing if the two do not meet.
   std::optional<Sim3> carried(const Sim3& camera_from_anchor, std::size_t from, std::size_t to,
@@ -92,6 +95,7 @@ class SolvedScene {
   std::vector<std::vector<LevelPoint>> sure_points_;
   std::vector<Level> levels_;
   std::vector<TrackStore::Frame> tracks_;
+  Thumbnails thumbnails_;  ///< By the solution's frames.
   std::vector<Link> links_;
   std::optional<AlignedMap> main_;
 };

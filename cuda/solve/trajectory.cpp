@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "math/samples.hpp"
+
 namespace orrery {
 
 Rigid Trajectory::Fix::at(float other_focal_scale) const {
@@ -61,6 +63,14 @@ void Trajectory::add(const FrameState& state, const FrameMeasurements& measured,
   entry.sampled = static_cast<int>(target_tracks_.frames().size());
   target_tracks_.add(entry.time, std::nullopt, samples, {});
   if (!first_link_ && link.known) first_link_ = entry;
+}
+
+void Trajectory::add_thumbnail(std::shared_ptr<const GreyThumbnail> picture) {
+  constexpr std::size_t kMost = 1024;
+  const std::size_t frame = entries_.size() - 1;
+  if (!picture || (!thumbnails_.empty() && thumbnails_.back().first == frame)) return;
+  if (thumbnails_.size() == kMost) thumbnails_ = thinned(std::move(thumbnails_), 3 * kMost / 4);
+  thumbnails_.emplace_back(frame, std::move(picture));
 }
 
 void Trajectory::place_anchor(int index, Vec2 pixel, const std::optional<PatchSighting>& patch) {

@@ -3,6 +3,7 @@
 #include <optional>
 #include <vector>
 
+#include "anchors/thumbnail.hpp"
 #include "orrery/solution.hpp"
 #include "reconstruction/target_grid.hpp"
 #include "reconstruction/track_store.hpp"
@@ -72,6 +73,8 @@ class Trajectory {
 
   void add(const FrameState& state, const FrameMeasurements& measured, int targets);
 
+  /// Of the last frame, unless it is null or that has one.
+  void add_thumbnail(std::shared_ptr<const GreyThumbnail> picture);
   /// In the last frame.
   void place_anchor(int index, Vec2 pixel, const std::optional<PatchSighting>& patch);
 
@@ -79,6 +82,7 @@ class Trajectory {
   /// Null if there is none.
   const SavedMap* saved() const { return saved_.get(); }
   const std::vector<Entry>& entries() const { return entries_; }
+  const Thumbnails& thumbnails() const { return thumbnails_; }
   const TrackStore& tracks() const { return tracks_; }
   /// Those of the world's target, with live poses for a camera of this focal scale.
   std::vector<TrackStore::Frame> target_tracks(float focal_scale) const;
@@ -97,6 +101,7 @@ class Trajectory {
   std::shared_ptr<const SavedMap> saved_;
   std::vector<Entry> entries_;
   TrackStore tracks_, target_tracks_;
+  Thumbnails thumbnails_;
   std::array<std::optional<AnchorRecord>, kMaxAnchors> anchors_;
   std::optional<Entry> first_link_;  ///< The first frame that showed both the target and the scene.
   int target_count_ = 0, world_target_ = -1;

@@ -202,6 +202,7 @@ void Pipeline::record(double seconds) {
     measured.keyframe = mapper_->status().new_keyframe;
   }
   trajectory_.add(state_, measured, target_count());
+  if (measured.tracked) trajectory_.add_thumbnail(mapper_->new_thumbnail());
 }
 
 FrameSummary Pipeline::summarise() const {

@@ -24,6 +24,7 @@ bool Pipeline::place_anchor(int index, Vec2 pixel, std::span<const PixelDepth> d
   if (keeps_history_)
     trajectory_.place_anchor(index, pixel,
                              maps_frame() ? tracking_.frontend()->anchor_sightings().at(index) : std::nullopt);
+  if (keeps_history_ && maps_frame()) trajectory_.add_thumbnail(mapper_->new_thumbnail());
   solution_.reset();
   tell_decisions();
   return placed;

@@ -2,6 +2,7 @@
 #include <doctest/doctest.h>
 #include <fmt/format.h>
 
+#include "formats/calibration.hpp"
 #include "support/models.hpp"
 #include "support/walks.hpp"
 
@@ -85,6 +86,25 @@ TEST_CASE("a drawn model sits on its anchor's pixel through a zoom and a rolling
   }
   CHECK(shutter_px > 2);
   CHECK(drawn("solved", kJoltedFrames - 1).area > 1.2 * drawn("solved", 26).area);
+}
+
+TEST_CASE("a warning names an anchor of untold depth, and a crop that glTF lacks") {
+  const Sandbox sandbox;
+  Camera camera = small_camera();
+  camera.cx += 40;
+  sandbox.write("camera.yml", app::format_calibration(camera));
+  // A blank band that is wider than the view has only edges that run along the camera's way.
+  app::Film film =
+      room_with({{patch(pack_rgba(250, 250, 250), {0, 0, 1}, 1).picture, {-2, -0.35F, 1.5F}, {4, 0, 0}, {0, 0.4F, 0}}});
+  for (int i = 0; i < 20; ++i) {
+    const Rigid pose{Mat3::identity(), {0.015F * static_cast<float>(i) - 0.4F, 0, 0}};
+    sandbox.write(fmt::format("in/{}.png", i + 1), photograph(film, camera, pose));
+  }
+  const std::string said =
+      sandbox.succeed("in --camera camera.yml --anchor 10:320,130 --anchor 10:320,300 --export-gltf shot.glb").err;
+  CHECK(has(said, "does not tell how far away the anchor at 10:320,130 is"));
+  CHECK_FALSE(has(said, "10:320,300"));
+  CHECK(has(said, "shot.glb: glTF has no lens shift, so move a render by 40,0 px"));
 }
 
 TEST_CASE("each anchor has its model, and one that cannot be is refused") {

@@ -33,6 +33,15 @@ void FrontendMirror::fetch_frame() {
   fetch_tracks();
 }
 
+GreyThumbnail FrontendMirror::read_thumbnail() const {
+  const Pyramid& pyramid = views_.pyramid;
+  const int side = std::max(views_.colour.width, views_.colour.height);
+  const int level = pyramid.level_for(2 * static_cast<float>(side - 1) / GreyThumbnail::kLongestSide);
+  const GreyImage& image = pyramid.levels.at(level);
+  return {image.width, image.height, Pyramid::scale(level), state_.pixel_velocity_of({0, 0, 1 / state_.inverse_depth}),
+          device_.read(image.pixels, image.size())};
+}
+
 /// It does not wait. Every change to the copy comes after a fetch, which does.
 void FrontendMirror::send_tracks() { device_.copy(views_.tracks, copy_->tracks.data(), sizeof(Tracks)); }
 

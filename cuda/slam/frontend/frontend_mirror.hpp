@@ -1,6 +1,7 @@
 // The front end between frames: the host's way to its tracks, and to correct it when the map has changed.
 #pragma once
 
+#include "anchors/thumbnail.hpp"
 #include "slam/frontend/frontend_views.hpp"
 #include "slam/map/map_update.hpp"
 #include "slam/map/sparse_map.hpp"
@@ -22,6 +23,8 @@ class FrontendMirror {
   /// The last frame's tracks, for a keyframe. They count as mapped from now on. It fetches the tracks and the features.
   std::vector<NewObservation> take_observations();
   const FeatureSet& features() const { return copy_->features; }
+  /// Of the last frame.
+  GreyThumbnail read_thumbnail() const;
 
   /// The last frame's pose through this lens, by the tracks whose depth the map has adjusted.
   BundleView resect(const BundleLens& lens, const BundleView& start, bool zooms, float noise) const;

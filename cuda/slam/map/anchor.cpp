@@ -32,6 +32,7 @@ void Anchor::see(const PatchSighting& patch, const RelativePose& pose, float zoo
 
 void Anchor::follow(const SparseMap& map, const MapUpdate& update) {
   constexpr float kMostFocalChange = 0.02F;
+  constexpr int kOutlineKeyframes = 12;  // After its own. Later ones are too far away to measure the outline better.
   std::erase_if(sights_, [&](const Sight& sight) {
     return update.revised() && sight.basis &&
            (!sight.basis->has_position || std::abs(sight.basis->focal / map.lens.camera.fx - 1) > kMostFocalChange);
@@ -47,11 +48,14 @@ void Anchor::follow(const SparseMap& map, const MapUpdate& update) {
       neighbour.point.known = false;
     }
   }
-  stale_ = stale_ || update.jumps() || seen_ != fitted_at_;
+  const bool has_new_view = std::exchange(outlined_at_, update.keyframe) != update.keyframe;
+  outline_stale_ =
+      outline_stale_ || update.jumps() || (has_new_view && update.keyframe <= keyframe_ + kOutlineKeyframes);
+  stale_ = stale_ || outline_stale_ || seen_ != fitted_at_;
 }
 
-void Anchor::refit(const std::vector<KeyframePose>& keyframe_poses, const BundleLens& lens,
-                   const std::optional<Level>& level) {
+void Anchor::refit(const std::vector<KeyframePose>& keyframe_poses, const Thumbnails& thumbnails,
+                   const BundleLens& lens, const std::optional<Level>& level) {
   constexpr float kEasing = 0.2F;  // The share of a change of the surface's slope that shows in each frame.
   const bool first = !fitted_;
   if (std::exchange(stale_, false)) {
@@ -77,6 +81,16 @@ void Anchor::refit(const std::vector<KeyframePose>& keyframe_poses, const Bundle
       evidence.sightings.push_back({{pose, sight.zoom * near.zoom}, sight.patch});
     };
     std::ranges::for_each(sights_, add);
+    if (std::exchange(outline_stale_, false)) {
+      std::vector<PosedThumbnail> pictures;
+      for (const auto& [id, picture] : thumbnails) {
+        const KeyframePose& other = keyframe_poses[id];
+        if (other.submap == own.submap)
+          pictures.push_back({{camera_from_map * other.rigid(), other.zoom}, picture.get()});
+      }
+      outline_ = measure_outline(evidence, pictures).value_or(Outline{}).points;
+    }
+    evidence.outline = outline_;
     fitted_ = fit_surface(evidence);
     fitted_at_ = seen_;
   }

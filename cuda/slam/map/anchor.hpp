@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "anchors/level.hpp"
-#include "anchors/surface.hpp"
+#include "anchors/outline.hpp"
 #include "slam/map/map_snapshot.hpp"
 #include "slam/map/map_update.hpp"
 #include "slam/map/sparse_map.hpp"
@@ -40,7 +40,7 @@ class Anchor {
   void follow(const SparseMap& map, const MapUpdate& update);
 
   /// Between frames. It does nothing once it has settled, until there is news.
-  void refit(const std::vector<KeyframePose>& keyframe_poses, const BundleLens& lens,
+  void refit(const std::vector<KeyframePose>& keyframe_poses, const Thumbnails& thumbnails, const BundleLens& lens,
              const std::optional<Level>& level);
 
   MappedAnchor in_map(const std::vector<KeyframePose>& keyframe_poses, const BundleLens& lens) const;
@@ -58,11 +58,13 @@ class Anchor {
   MovingPoint chosen_;
   bool upright_;
   std::vector<Neighbour> neighbours_;
-  std::vector<Sight> sights_;     ///< Its keyframe's first.
-  int seen_ = 0, fitted_at_ = 0;  ///< Frames that showed the patch, by now and by the last fit.
-  std::optional<Sim3> fitted_;    ///< Against its keyframe's camera, in the map's units,
-  Mat3 shown_{};                  ///< and the rotation that is eased towards that.
-  bool stale_ = true;
+  std::vector<Sight> sights_;          ///< Its keyframe's first.
+  int seen_ = 0, fitted_at_ = 0;       ///< Frames that showed the patch, by now and by the last fit.
+  std::optional<Sim3> fitted_;         ///< Against its keyframe's camera, in the map's units,
+  Mat3 shown_{};                       ///< and the rotation that is eased towards that.
+  std::vector<SurfacePoint> outline_;  ///< In the same terms.
+  int outlined_at_ = -1;               ///< The newest mapped keyframe, when that was last found to be stale.
+  bool stale_ = true, outline_stale_ = true;
 };
 
 }  // namespace orrery

@@ -32,6 +32,10 @@ void Atlas::take(const MapUpdate& update) {
     if (id > update.keyframe) keyframe_poses[id].zoom *= update.zoom_correction;
   }
   for (const auto& [id, keyframe] : sparse.keyframes) keyframe_poses[id] = keyframe.pose;
+  std::erase_if(thumbnails, [&](const auto& own) {
+    const auto id = static_cast<int>(own.first);
+    return id < update.keyframe && !sparse.keyframes.contains(id);
+  });
   if (mapped.has_position()) scale_group = mapped.scale_group;
   // A floor that has gone out of view still tells more than the cameras do.
   const auto known = levels.find(mapped.submap);

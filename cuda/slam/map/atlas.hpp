@@ -1,4 +1,5 @@
-// All that SLAM has mapped, as one value with no pointers: it can be copied whole. The name is ORB-SLAM3's.
+// All that SLAM has mapped, as one value that shares only what never changes: it can be copied whole. The name is
+// ORB-SLAM3's.
 #pragma once
 
 #include "slam/map/anchor.hpp"
@@ -12,6 +13,7 @@ struct Atlas {
   /// Of every keyframe that there ever was, by id: also those that `sparse` has dropped, or has not been given yet.
   /// Alignments and anchors are relative to these.
   std::vector<KeyframePose> keyframe_poses;
+  Thumbnails thumbnails;  ///< Of those that `sparse` has not dropped.
   SubmapAlignments alignments;
   std::array<std::optional<Anchor>, kMaxAnchors> anchors;
   std::array<std::optional<Sim3>, kMaxAnchors> saved_anchors;  ///< Where there is none of those. As a MappedAnchor's.

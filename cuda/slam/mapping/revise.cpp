@@ -131,12 +131,14 @@ std::optional<Reconstruction> Reviser::reviewed(const Reconstruction& part, bool
                     options_.regrowth_gain * grown->misfit() < best.misfit();
   if (anew) best = std::move(*grown);
   try_shutter_and_fisheye(best, workshop_);
-  if (part.views.size() >= options_.min_keyframes_for_crop) try_crop(best, workshop_);
+  const bool may_be_cropped = part.views.size() >= options_.min_keyframes_for_crop;
+  if (may_be_cropped) try_crop(best, workshop_);
   constexpr float kSoundMisfit = 1.8F;
   if (best.model.zooms || (may_zoom && best.misfit() > kSoundMisfit)) {
     Reconstruction other = best.model.zooms ? without_zoom(best) : best;
     other.model.zooms = !best.model.zooms;
     refine(other, workshop_.whole, 1);
+    if (may_be_cropped && best.model.zooms) try_crop(other, workshop_);  // A crop passes for a zoom.
     const float gain = best.misfit() / other.misfit();
     if (gain > (other.model.zooms ? options_.zoom_gain : 1 / options_.kept_zoom_gain)) {
       log_.add("mapping", other.model.zooms ? "took" : "dropped", " a zoom: the misfit goes from ", best.misfit(),

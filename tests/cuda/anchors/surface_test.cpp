@@ -77,16 +77,22 @@ TEST_CASE("a few points at the pixel outweigh many on a box beside it") {
   CHECK(norm(fit_surface(evidence).translation) == doctest::Approx(2).epsilon(0.01));
 }
 
-TEST_CASE("a blank table is known by its rim, although the shelves behind it have all the points") {
+TEST_CASE("a blank table is known by its outline, although the shelves behind it have all the points") {
   const Vec3 table = plane_at(2, normalized(Vec3{0, 1, 0.4F}));
   const Vec3 shelves = plane_at(6, {0, 0, 1});
-  std::vector<Vec2> offsets{{-140, -40}, {-150, 30}, {-30, -60}, {40, -60}, {150, -35}, {145, 40}};
-  const std::size_t rim = offsets.size();
-  for (int i = 0; i < 200; ++i) offsets.push_back(Vec2{-95, -115} + 10 * to_vec2(i % 20, 0) + 5 * to_vec2(0, i / 20));
   SurfaceEvidence evidence{.lens = {small_camera()}, .chosen = {{0, kChosenPixel}}};
-  for (const std::size_t i : points_around(offsets)) {
-    const Vec3 ray = ray_through(kChosenPixel + offsets[i]);
-    evidence.points.push_back({ray, dot(i < rim ? table : shelves, ray), 1e-3F});
+  const auto point_on = [](Vec3 plane, Vec2 offset) {
+    const Vec3 ray = ray_through(kChosenPixel + offset);
+    return SurfacePoint{ray, dot(plane, ray), 1e-3F};
+  };
+  for (const Vec2 offset : {Vec2{-140, -40}, {-150, 30}, {-30, -60}, {40, -60}, {150, -35}, {145, 40}})
+    evidence.outline.push_back(point_on(table, offset));
+  for (int i = 0; i < 200; ++i)
+    evidence.points.push_back(point_on(shelves, Vec2{-95, -115} + 10 * to_vec2(i % 20, 0) + 5 * to_vec2(0, i / 20)));
+  SUBCASE("with more of it on a thing that stands before it") {
+    evidence.up = -normalized(table);
+    for (int i = 0; i < 8; ++i)
+      evidence.outline.push_back(point_on(plane_at(1.2F, {0, 0, 1}), Vec2{60, -50} + 10 * to_vec2(0, i)));
   }
   SUBCASE("with no patch") {}
   SUBCASE("with a vague patch that slid") {

@@ -77,10 +77,11 @@ TEST_CASE("an unknown focal length is measured by the map") {
 }
 
 TEST_CASE("the live map finds the lens's axis in a picture that was cropped at one side, and leaves it centred else") {
-  app::Film film(cube_room(2));
-  const auto truth = [](int i) {
+  app::Film film = room_with({{mosaic(3), {-0.5F, 0.6F, 0.4F}, {1, 0, 0}, {0, 0, -0.8F}}});
+  const auto truth = [](int i) {  // Round that table.
     const auto t = static_cast<float>(i);
-    return Rigid{turned(20 + 1.1F * t, -20 + 12 * std::sin(0.09F * t)), {0.015F * t - 0.4F, 0.003F * t, -0.005F * t}};
+    const Mat3 heading = turned(0.7F * t);
+    return Rigid{heading * turned(0, -25 + 4 * std::sin(0.1F * t)), -1.3F * heading.column(2)};
   };
   for (const Vec2 shift : {Vec2{140, -50}, Vec2{}}) {
     CAPTURE(shift.x);
