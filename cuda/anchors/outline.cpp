@@ -110,51 +110,75 @@ float edge_cost(const PosedPicture& picture, const Edge& edge, float inner_grey)
   return std::min(differs(-kSide) + 1 - differs(kSide) + other_light, 1.0F);
 }
 
-/// By a sweep along its epipolar curves. Nothing if they run along the edge, or if no depth fits.
-std::optional<SurfacePoint> measure_edge(const PosedPicture& reference, const Edge& edge,
-                                         std::span<const PosedPicture> views, float typical_inverse_depth) {
-  constexpr int kSteps = 400;
-  constexpr float kStep = 0.01F;      // Of the logarithm of the inverse depth,
-  constexpr float kFarthest = 0.18F;  // from this share of a typical one.
-  constexpr float kUnseen = 0.6F;     // The cost of a view that does not show it.
-  constexpr float kLeastGain = 0.7F;  // Over those, in all.
-  constexpr float kHopeless = 1.6F;   // So far behind the best, a depth is not tried in more views.
-  constexpr float kSoftness = 0.3F;
-  constexpr float kVague = 0.1F;  // A relative deviation.
-  constexpr float kPlaceError = 0.3F;
+constexpr int kSteps = 400;
+constexpr float kLogStep = 0.01F;
+
+/// The inverse depths that are tried, over a typical one.
+float sweep_at(float step) { return 0.18F * std::exp(kLogStep * step); }
+
+/// For each step along the edge's epipolar curves, how much better the views show it there than not at all.
+std::array<float, kSteps> sweep(const PosedPicture& reference, const Edge& edge, std::span<const PosedPicture> views,
+                                float typical_inverse_depth) {
+  constexpr float kUnseen = 0.6F;    // The cost of a view that does not show it.
+  constexpr float kHopeless = 1.6F;  // So far behind the best, a depth is not tried in more views.
+  constexpr float kSamePlace = 0.4F;
   const Vec3 ray = reference.ray_through(edge.place);
   const Vec3 outer_ray = reference.ray_through(edge.place + edge.outwards);
   const float inner_grey = reference.grey(edge.place - kRun * edge.outwards);
-  const auto at_step = [&](float i) { return kFarthest * typical_inverse_depth * std::exp(kStep * i); };
+  const float growth = std::exp(kLogStep);
   std::array<float, kSteps> gains{};
-  float best = 0;
   for (const PosedPicture& view : views) {
     const Vec3 shift = reference.centre() - view.centre();
+    const float reach = 0.5F * kSamePlace / (view.focal() * norm(cross(shift, ray)) + 1e-12F);
+    const float least = std::ranges::max(gains) - kHopeless;
     std::optional<Vec2> outwards;
-    for (int i = 0; i < kSteps; ++i) {
-      if (gains.at(i) < best - kHopeless) continue;
-      const Vec3 parallax = at_step(static_cast<float>(i)) * shift;
-      const std::optional<Vec2> place = view.place_of(ray + parallax, kRun);
-      if (!place) continue;
-      if (!outwards) outwards = view.place_of(outer_ray + parallax).value_or(*place) - *place;
-      gains.at(i) += kUnseen - edge_cost(view, {*place, *outwards}, inner_grey);
+    const auto gain_at = [&](float inverse_depth) {
+      const std::optional<Vec2> place = view.place_of(ray + inverse_depth * shift, kRun);
+      if (!place) return 0.0F;
+      if (!outwards) outwards = view.place_of(outer_ray + inverse_depth * shift).value_or(*place) - *place;
+      return kUnseen - edge_cost(view, {*place, *outwards}, inner_grey);
+    };
+    // Steps that fall on about the same place share its gain.
+    float gain = 0;
+    float holds_to = 0;
+    float inverse_depth = typical_inverse_depth * sweep_at(-1);
+    for (float& total : gains) {
+      inverse_depth *= growth;
+      if (total < least) continue;
+      if (inverse_depth > holds_to) {
+        gain = gain_at(inverse_depth + std::max(reach - 0.5F * kLogStep * inverse_depth, 0.0F));
+        holds_to = inverse_depth + 2 * reach;
+      }
+      total += gain;
     }
-    best = std::ranges::max(gains);
   }
+  return gains;
+}
+
+/// Nothing if its epipolar curves run along the edge, or if no depth fits.
+std::optional<SurfacePoint> measure_edge(const PosedPicture& reference, const Edge& edge,
+                                         std::span<const PosedPicture> views, float typical_inverse_depth) {
+  constexpr float kLeastGain = 0.7F;
+  constexpr float kSoftness = 0.3F;  // Of a gain.
+  constexpr float kVague = 0.1F;     // A relative deviation.
+  constexpr float kPlaceError = 0.3F;
+  const std::array<float, kSteps> gains = sweep(reference, edge, views, typical_inverse_depth);
+  const float best = std::ranges::max(gains);
   if (best < kLeastGain) return std::nullopt;
   Vec3 moments{};
   for (int i = 0; i < kSteps; ++i) {
     const auto at = static_cast<float>(i);
     moments = moments + std::exp((gains.at(i) - best) / kSoftness) * Vec3{1, at, at * at};
   }
-  const float inverse_depth = at_step(moments.y / moments.x);
+  const float inverse_depth = typical_inverse_depth * sweep_at(moments.y / moments.x);
   const float spread =
-      inverse_depth * kStep * std::sqrt(std::max(moments.z / moments.x - square(moments.y / moments.x), 0.1F));
+      inverse_depth * kLogStep * std::sqrt(std::max(moments.z / moments.x - square(moments.y / moments.x), 0.1F));
+  const Vec3 ray = reference.ray_through(edge.place);
+  const Vec3 across = normalized(reference.ray_through(edge.place + edge.outwards) - ray);
   float lever = 1e-12F;  // Radians across the edge, for a unit of inverse depth.
   for (const PosedPicture& view : views) {
     const Vec3 shift = reference.centre() - view.centre();
-    if (view.place_of(ray + inverse_depth * shift))
-      lever = std::max(lever, std::abs(dot(shift, normalized(outer_ray - ray))));
+    if (view.place_of(ray + inverse_depth * shift)) lever = std::max(lever, std::abs(dot(shift, across)));
   }
   const float deviation = std::hypot(spread, kPlaceError / (reference.focal() * lever));
   if (deviation > kVague * inverse_depth) return std::nullopt;

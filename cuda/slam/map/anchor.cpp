@@ -32,7 +32,7 @@ void Anchor::see(const PatchSighting& patch, const RelativePose& pose, float zoo
 
 void Anchor::follow(const SparseMap& map, const MapUpdate& update) {
   constexpr float kMostFocalChange = 0.02F;
-  constexpr int kOutlineKeyframes = 12;  // After its own. Later ones are too far away to measure the outline better.
+  constexpr int kOutlineKeyframes = 16;  // Later ones are too far away to measure the outline better.
   std::erase_if(sights_, [&](const Sight& sight) {
     return update.revised() && sight.basis &&
            (!sight.basis->has_position || std::abs(sight.basis->focal / map.lens.camera.fx - 1) > kMostFocalChange);
@@ -48,9 +48,11 @@ void Anchor::follow(const SparseMap& map, const MapUpdate& update) {
       neighbour.point.known = false;
     }
   }
-  const bool has_new_view = std::exchange(outlined_at_, update.keyframe) != update.keyframe;
-  outline_stale_ =
-      outline_stale_ || update.jumps() || (has_new_view && update.keyframe <= keyframe_ + kOutlineKeyframes);
+  // The outline takes milliseconds, so it is measured as the keyframes since its own double.
+  const int since = update.keyframe - keyframe_;
+  const bool due = since >= outline_due_ && outline_due_ <= kOutlineKeyframes;
+  if (due) outline_due_ = 2 * since;
+  outline_stale_ = outline_stale_ || update.jumps() || due;
   stale_ = stale_ || outline_stale_ || seen_ != fitted_at_;
 }
 

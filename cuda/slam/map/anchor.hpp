@@ -63,7 +63,7 @@ class Anchor {
   std::optional<Sim3> fitted_;         ///< Against its keyframe's camera, in the map's units,
   Mat3 shown_{};                       ///< and the rotation that is eased towards that.
   std::vector<SurfacePoint> outline_;  ///< In the same terms.
-  int outlined_at_ = -1;               ///< The newest mapped keyframe, when that was last found to be stale.
+  int outline_due_ = 1;                ///< In keyframes after its own.
   bool stale_ = true, outline_stale_ = true;
 };
 
