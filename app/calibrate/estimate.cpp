@@ -69,20 +69,17 @@ float widest_tilt_degrees(const std::vector<Vec3>& normals) {
 }
 
 /// Past the outermost view nothing holds the polynomial, and it may turn back before the frame's corners.
-bool folds_in_frame(const Camera& camera) {
-  const Vec2 last = to_vec2(camera.width - 1, camera.height - 1);
-  const auto missed = [&](Vec2 pixel) { return folds_before(camera, pixel, 0.5F); };
-  return camera.lens.max_radius2 < 0.99F * Lens::kWidest2 &&
-         std::ranges::any_of(std::array{Vec2{0, 0}, Vec2{last.x, 0}, Vec2{0, last.y}, last}, missed);
+bool turns_back(const Camera& camera) {
+  return camera.lens.max_radius2 < 0.99F * Lens::kWidest2 && folds_in_frame(camera, 0.5F);
 }
 
 /// A fit with fewer terms, if there is one that does not fold and is nearly as close.
 LensFit unfolded(const Shoot& shoot, const std::vector<BoardView>& views, const LensFit& full) {
-  if (!folds_in_frame(full.camera)) return full;
+  if (!turns_back(full.camera)) return full;
   for (const LensTerms terms : {LensTerms{false, 5}, LensTerms{false, 4}, LensTerms{true, 2}}) {
     if (terms.fisheye != full.terms.fisheye || terms.count >= full.terms.count) continue;
     const std::optional<LensFit> fit = fit_lens(shoot, views, terms);
-    if (fit && !folds_in_frame(fit->camera) && fit->rms_px < 1.05F * full.rms_px) return *fit;
+    if (fit && !turns_back(fit->camera) && fit->rms_px < 1.05F * full.rms_px) return *fit;
   }
   return full;
 }
@@ -115,7 +112,7 @@ std::vector<std::string> advise(const Shoot& shoot, const Estimate& estimate) {
     advice.push_back("The lens is only guessed where the board never was. Add views at the frame's " +
                      estimate.coverage.barest + ".");
   }
-  if (folds_in_frame(fit.camera)) {
+  if (turns_back(fit.camera)) {
     advice.push_back(fmt::format(
         "The lens model does not reach the frame's corners, so nothing is tracked there. Add views in the corners{}.",
         fit.terms.fisheye ? ", if the lens shows them" : ", or try another --lens"));

@@ -7,8 +7,8 @@
 #include "cli/report.hpp"
 #include "files/files.hpp"
 #include "formats/gltf_scene.hpp"
-#include "math/image.hpp"
 #include "outputs/staging.hpp"
+#include "session/advice.hpp"
 
 namespace orrery::app {
 
@@ -40,10 +40,8 @@ std::string export_gltf(const std::string& path, const Shot& shot) {
   std::ranges::stable_sort(zooms, {}, &TimedZoom::time);
   if (std::ranges::all_of(zooms, [](const TimedZoom& own) { return std::abs(own.zoom - 1) < 1e-3F; })) zooms.clear();
   if (!zooms.empty()) warn(path + ": the lens zooms, which only programs that read KHR_animation_pointer will show");
-  const Vec2 shift = Vec2{camera.cx, camera.cy} - 0.5F * to_vec2(camera.width - 1, camera.height - 1);
-  if (norm(shift) > 0.02F * camera.fx)
-    warn(fmt::format("{}: glTF has no lens shift, so move a render by {:.0f},{:.0f} px to fit the footage", path,
-                     shift.x, shift.y));
+  if (const std::optional<std::string> advice = advice_on_lens_shift(camera))
+    warn(path + ": glTF has no lens shift, so " + *advice);
   const ShotScene scene = stage_shot(shot);
   warn_of_stills(path, scene);
   write_file(path, format_gltf(scene, camera, poses, zooms, lower_case_extension(path) == ".glb"));

@@ -44,7 +44,7 @@ cv::Mat2f tabulate(const Camera& camera, const std::function<Vec2(Vec2)>& map) {
 }  // namespace
 
 Camera PlateLens::camera_for(const Camera& filmed) const {
-  const Vec2 centre = centred ? 0.5F * last_pixel(filmed) : Vec2{filmed.cx, filmed.cy};
+  const Vec2 centre = centred ? middle_of(filmed) : Vec2{filmed.cx, filmed.cy};
   return {filmed.width, filmed.height, scale * filmed.fx, scale * filmed.fy, centre.x, centre.y, 0, {}};
 }
 

@@ -1,7 +1,9 @@
 #include "outputs/pose_sender.hpp"
 
+#include "cli/report.hpp"
 #include "formats/freed.hpp"
 #include "formats/osc.hpp"
+#include "session/advice.hpp"
 
 namespace orrery::app {
 
@@ -11,6 +13,10 @@ PoseSender::PoseSender(const PoseReceivers& receivers) : freed_flat_(receivers.f
 }
 
 void PoseSender::send(long frame, const TrackingResult& result) {
+  if (const std::optional<std::string> advice = told_of_shift_ ? std::nullopt : advice_on_lens_shift(result.camera)) {
+    told_of_shift_ = true;
+    warn("the poses that are sent have no lens shift, so " + *advice);
+  }
   // FreeD cannot say that a pose is old, or that it is not in the world.
   if (freed_ && result.state != TrackingState::kLost && result.frame_of_reference == 0)
     freed_->send(freed_packet(result.world_from_camera, result.camera, freed_flat_));

@@ -16,6 +16,7 @@ class PoseSender {
  private:
   std::optional<UdpSender> osc_, freed_;
   bool freed_flat_;
+  bool told_of_shift_ = false;
 };
 
 }  // namespace orrery::app

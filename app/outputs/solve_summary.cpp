@@ -6,7 +6,7 @@
 #include <algorithm>
 #include <set>
 
-#include "math/image.hpp"
+#include "camera/calibrations.hpp"
 #include "math/samples.hpp"
 #include "math/vector.hpp"
 #include "session/advice.hpp"
@@ -32,7 +32,7 @@ void describe_lens(const Solution& solution, const std::vector<FrameSolution>& s
     } else if (camera.distortion[0] != 0) {
       parts.push_back(fmt::format("k1 is {:.3f}", camera.distortion[0]));
     }
-    if (norm(Vec2{camera.cx, camera.cy} - 0.5F * to_vec2(camera.width - 1, camera.height - 1)) > 1)
+    if (norm(lens_shift(to_camera(camera))) > 1)
       parts.push_back(
           fmt::format("the picture is cropped, with the lens's axis at {:.0f},{:.0f}", camera.cx, camera.cy));
   }

@@ -1,5 +1,9 @@
 #include "session/advice.hpp"
 
+#include <fmt/format.h>
+
+#include "camera/calibrations.hpp"
+
 namespace orrery::app {
 
 const char* advice_on_loss(LostReason reason, Footage footage) {
@@ -23,6 +27,12 @@ const char* advice_on_loss(LostReason reason, Footage footage) {
 const char* advice_on_parallax(Footage footage) {
   return footage == Footage::kBeingFilmed ? "Turn the camera on the spot, without moving it."
                                           : "A panorama needs footage from a camera that turns on the spot.";
+}
+
+std::optional<std::string> advice_on_lens_shift(const Calibration& camera) {
+  const Vec2 shift = lens_shift(to_camera(camera));
+  if (!(norm(shift) > 0.02F * camera.fx)) return std::nullopt;
+  return fmt::format("move a render by {:.0f},{:.0f} px to fit the footage", shift.x, shift.y);
 }
 
 }  // namespace orrery::app

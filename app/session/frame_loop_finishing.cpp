@@ -64,10 +64,9 @@ void FrameLoop::solve() {
     for (const AnchorChoice& anchor : rig_->plan.anchors) {
       if (!anchor.frame || *anchor.frame >= std::ssize(solution.frames)) continue;
       const FramePixel at{static_cast<std::size_t>(*anchor.frame), anchor.pixel};
-      const FrameSolution& frame = solution.frames[at.frame];
-      if (frame.state == TrackingState::kLost)
+      if (solution.frames[at.frame].state == TrackingState::kLost)
         summary_->warnings.push_back(fmt::format("frame {} has no pose, so its anchor has no place", at.frame));
-      if (frame.state == TrackingState::kWorld && frame.map == 0 && !solution.measure_surface(at))
+      if (solution.lacks_depth(at))
         summary_->warnings.push_back(
             fmt::format("the footage does not tell how far away the anchor at {}:{:.0f},{:.0f} is, so its model may "
                         "slide; place it on or near some detail",

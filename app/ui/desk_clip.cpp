@@ -106,6 +106,8 @@ void Desk::place_anchor(Vec2 pixel, bool another) {
     std::vector<PixelDepth> depths = loop.depths_about(pixel);
     Click& click = clicks_[index] = {seconds, pixel, {}};
     if (const std::optional<std::size_t> frame = loop.solved_frame()) {
+      if (loop.solved()->solution.lacks_depth({*frame, pixel}))
+        notices.tell("The footage does not tell how far away this is, so the model may slide. Click near some detail.");
       click.depths = std::exchange(depths, {});
       for (PixelDepth& depth : click.depths) depth.distance *= loop.solved()->solution.frames[*frame].inverse_depth;
     }

@@ -164,7 +164,8 @@ std::optional<SurfacePoint> measure_edge(const PosedPicture& reference, const Ed
   constexpr float kPlaceError = 0.3F;
   const std::array<float, kSteps> gains = sweep(reference, edge, views, typical_inverse_depth);
   const float best = std::ranges::max(gains);
-  if (best < kLeastGain) return std::nullopt;
+  // What fits best at an end of the sweep, as a caption does, may lie anywhere beyond that.
+  if (best < kLeastGain || gains.front() == best || gains.back() == best) return std::nullopt;
   Vec3 moments{};
   for (int i = 0; i < kSteps; ++i) {
     const auto at = static_cast<float>(i);

@@ -75,10 +75,23 @@ struct Camera {
 
 ORRERY_HD float diagonal(const Camera& camera) { return norm(to_vec2(camera.width, camera.height)); }
 
+ORRERY_HD Vec2 middle_of(const Camera& camera) { return 0.5F * to_vec2(camera.width - 1, camera.height - 1); }
+
+/// From the frame's middle to the principal point.
+ORRERY_HD Vec2 lens_shift(const Camera& camera) { return Vec2{camera.cx, camera.cy} - middle_of(camera); }
+
 /// Whether the lens's polynomial turns back before this pixel, so that no ray lands within `tolerance_px` of it.
 ORRERY_HD bool folds_before(const Camera& camera, Vec2 pixel, float tolerance_px) {
   return !(norm(camera.to_pixel(camera.from_pixel(pixel)) - pixel) < tolerance_px);
 }
+
+/// Whether it does so before any corner.
+inline bool folds_in_frame(const Camera& camera, float tolerance_px) {
+  const Vec2 last = to_vec2(camera.width - 1, camera.height - 1);
+  const auto missed = [&](Vec2 pixel) { return folds_before(camera, pixel, tolerance_px); };
+  return missed({0, 0}) || missed({last.x, 0}) || missed({0, last.y}) || missed(last);
+}
+inline bool folds_in_frame(const Camera& camera) { return folds_in_frame(camera, 1e-3F * camera.fx); }
 
 /// Pixel at which the camera sees a point, or nothing if the point is behind it or past the lens's fold.
 ORRERY_HD std::optional<Vec2> project(const Camera& camera, Vec3 point_in_camera) {

@@ -60,7 +60,7 @@ void IntrinsicsEstimator::take(const MapCalibration& map, DecisionLog& log) {
   };
   if (!wanted) return refuse("a target has told it meanwhile");
   if (clamp_focal_scale(scale) != scale) return refuse("it is too far from the first guess");
-  if (folds_before(camera, {0, 0}, 1e-3F * camera.fx)) return refuse("its lens folds within the frame");
+  if (folds_in_frame(camera)) return refuse("its lens folds within the frame");
   set_camera(camera, scale, FocalSource::kMap, log);
 }
 

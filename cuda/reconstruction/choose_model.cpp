@@ -22,8 +22,7 @@ bool take_if_better(Reconstruction& map, Reconstruction rival, float least_gain,
     converge(rival, workshop.whole);
   const Camera& camera = rival.lens.camera;
   const float gain = misfit / rival.misfit();
-  const bool sound = rival.model.radial_terms == 0 || !folds_before(camera, {0, 0}, 1e-3F * camera.fx) ||
-                     folds_before(map.lens.camera, {0, 0}, 1e-3F * camera.fx);
+  const bool sound = rival.model.radial_terms == 0 || !folds_in_frame(camera) || folds_in_frame(map.lens.camera);
   const bool taken = gain > least_gain && sound;
   workshop.log.add("solve", taken ? "took " : "refused ", name, ", with a focal length of ", camera.fx,
                    " px: the misfit goes from ", misfit, " to ", misfit / gain);
@@ -31,11 +30,7 @@ bool take_if_better(Reconstruction& map, Reconstruction rival, float least_gain,
   return taken;
 }
 
-Vec2 middle_of(const Camera& camera) {
-  return 0.5F * Vec2{static_cast<float>(camera.width - 1), static_cast<float>(camera.height - 1)};
-}
-
-bool is_centred(const Camera& camera) { return norm(Vec2{camera.cx, camera.cy} - middle_of(camera)) < 1; }
+bool is_centred(const Camera& camera) { return norm(lens_shift(camera)) < 1; }
 
 /// The fisheye that is nearest this lens, as far out as both make sense.
 Lens as_fisheye(const Camera& camera) {

@@ -285,10 +285,15 @@ void Mapper::place_anchor(int index, const MovingPoint& chosen, const std::optio
 
 Sim3 Mapper::surface_at(const MovingPoint& chosen) {
   const FrontendState& state = frontend_.state();
-  std::vector<KeyframePose> poses = atlas_.keyframe_poses;
+  std::vector<KeyframePose> poses;
+  Thumbnails thumbnails;
+  for (const auto& [id, picture] : atlas_.thumbnails) {
+    thumbnails.emplace_back(poses.size(), picture);
+    poses.push_back(atlas_.keyframe_poses[id]);
+  }
   poses.push_back({Sim3::of(state.map_from_camera), frame_.seconds, state.submap, -1, state.inverse_depth, state.zoom});
-  Anchor trial(atlas_.newest() + 1, chosen, std::nullopt, neighbours_of(chosen.pixel), false);
-  trial.refit(poses, atlas_.thumbnails, lens(), level_of(state.submap));
+  Anchor trial(static_cast<int>(thumbnails.size()), chosen, std::nullopt, neighbours_of(chosen.pixel), false);
+  trial.refit(poses, thumbnails, lens(), level_of(state.submap));
   return inverse(poses.back().map_from_camera) * trial.in_map(poses, lens()).map_from_anchor;
 }
 

@@ -54,6 +54,11 @@ std::optional<Rigid> Solution::measure_surface(FramePixel at) const {
   return scene->knows_depth(at, *this) ? std::optional(surface.world_from_anchor) : std::nullopt;
 }
 
+bool Solution::lacks_depth(FramePixel at) const {
+  if (!scene || at.frame >= frames.size() || !to_camera(camera).shows(at.pixel)) return false;
+  return frames[at.frame].state == TrackingState::kWorld && !scene->knows_depth(at, *this);
+}
+
 std::vector<std::size_t> Solution::mapped_frames() const {
   return scene ? scene->mapped_frames() : std::vector<std::size_t>();
 }

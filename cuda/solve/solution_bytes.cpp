@@ -5,6 +5,7 @@
 #include "exec/byte_archive.hpp"
 #include "library/arguments.hpp"
 #include "math/plausible.hpp"
+#include "orrery/frame.hpp"
 #include "orrery/target.hpp"
 #include "solve/solved_scene.hpp"
 
@@ -272,7 +273,8 @@ void check_scene_indices(const StoredScene& scene) {
   }
   for (const auto& [frame, picture] : scene.pictures) {
     require_sound(frame < scene.links.size(), "a thumbnail is of no frame");
-    require_sound(picture.width > 0 && picture.height > 0 &&
+    require_sound(std::min(picture.width, picture.height) > 0 &&
+                      std::max(picture.width, picture.height) <= kMaxImageSide &&
                       std::ssize(picture.grey) == std::int64_t{picture.width} * picture.height,
                   "a thumbnail's size is not that of its pixels");
   }

@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <utility>
 
-#include "math/samples.hpp"
-
 namespace orrery {
 
 Rigid Trajectory::Fix::at(float other_focal_scale) const {
@@ -69,8 +67,23 @@ void Trajectory::add_thumbnail(std::shared_ptr<const GreyThumbnail> picture) {
   constexpr std::size_t kMost = 1024;
   const std::size_t frame = entries_.size() - 1;
   if (!picture || (!thumbnails_.empty() && thumbnails_.back().first == frame)) return;
-  if (thumbnails_.size() == kMost) thumbnails_ = thinned(std::move(thumbnails_), 3 * kMost / 4);
+  if (thumbnails_.size() == kMost) drop_thumbnail();
   thumbnails_.emplace_back(frame, std::move(picture));
+}
+
+void Trajectory::drop_thumbnail() {
+  constexpr std::size_t kNear = 12;  // Pictures to each side of an anchor's frame.
+  const std::size_t last = thumbnails_.size() - 1;
+  const auto worth = [&](std::size_t i) {
+    const std::size_t from = thumbnails_[i - std::min(i, kNear)].first;
+    const std::size_t to = thumbnails_[std::min(i + kNear, last)].first;
+    const bool serves = std::ranges::any_of(
+        anchors_, [&](const auto& anchor) { return anchor && anchor->frame >= from && anchor->frame <= to; });
+    return std::pair(serves, thumbnails_[i + 1].first - thumbnails_[i - 1].first);
+  };
+  std::size_t least = 1;
+  for (std::size_t i = 2; i < last; ++i) least = worth(i) < worth(least) ? i : least;
+  thumbnails_.erase(thumbnails_.begin() + static_cast<std::ptrdiff_t>(least));
 }
 
 void Trajectory::place_anchor(int index, Vec2 pixel, const std::optional<PatchSighting>& patch) {

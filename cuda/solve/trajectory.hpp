@@ -97,6 +97,8 @@ class Trajectory {
  private:
   /// From its second start. Earlier rotations no longer relate to later ones.
   void restart_scene();
+  /// The one whose neighbours are nearest each other, but none that an anchor needs.
+  void drop_thumbnail();
 
   std::shared_ptr<const SavedMap> saved_;
   std::vector<Entry> entries_;

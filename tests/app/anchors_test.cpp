@@ -107,6 +107,17 @@ TEST_CASE("a warning names an anchor of untold depth, and a crop that glTF lacks
   CHECK(has(said, "shot.glb: glTF has no lens shift, so move a render by 40,0 px"));
 }
 
+TEST_CASE("a warning says so if the place that was chosen for the model is seldom in view") {
+  const Sandbox sandbox;
+  app::Film film(cube_room(2));
+  const Camera camera = Camera::from_field_of_view(320, 180, 60 * kDegree);
+  for (int i = 0; i < 24; ++i)
+    sandbox.write(fmt::format("in/{}.png", i + 1), photograph(film, camera, {turned(4 * static_cast<float>(i)), {}}));
+  const std::string options = "in --fov 60 --no-occlusion --no-shadow --frames out";
+  CHECK(has(sandbox.succeed(options).err, "the place that was chosen for the model is in view in only 8 frames"));
+  CHECK_FALSE(has(sandbox.succeed(options + " --max-frames 10").err, "warning"));
+}
+
 TEST_CASE("each anchor has its model, and one that cannot be is refused") {
   const Sandbox sandbox;
   film_poster(sandbox, small_camera(), {facing(0.5F, 0, 0), facing(0.5F, 0, 0)});

@@ -11,6 +11,7 @@
 #include <numeric>
 
 #include "camera/calibrations.hpp"
+#include "formats/calibration.hpp"
 #include "outputs/pose_sender.hpp"
 #include "support/footage.hpp"
 
@@ -274,6 +275,18 @@ TEST_CASE_FIXTURE(SmallClip, "a pose is sent before its frame is drawn") {
   const std::string failing = with_failing_vulkan() + "FAILING_VULKAN_AFTER=0 FAILING_VULKAN_RESULT=-4 ";
   CHECK(shell(failing + kPlayClip + "--one-pass --osc " + osc.name()).status == 1);
   CHECK(decode_osc(osc.datagrams().at(0)).words.starts_with("/orrery/state 0 "));
+}
+
+TEST_CASE_FIXTURE(SmallClip, "one warning gives the lens shift that the poses lack") {
+  const Receiver osc;
+  Camera cropped = small_camera();
+  cropped.cy -= 30;
+  write("cropped.yml", app::format_calibration(cropped));
+  ffmpeg("-i clip.mp4 -vf scale=640:360 -frames:v 3 wide.mp4");
+  const std::string said = succeed("wide.mp4 --camera cropped.yml --osc " + osc.name()).err;
+  CHECK(has(said, "have no lens shift, so move a render by 0,-30 px"));
+  CHECK(said.find("lens shift") == said.rfind("lens shift"));
+  CHECK_FALSE(has(succeed("wide.mp4 --osc " + osc.name()).err, "lens shift"));
 }
 
 TEST_CASE_FIXTURE(SmallClip, "a receiver that is absent is no fault, and a benchmark times the sending") {

@@ -102,14 +102,17 @@ TEST_CASE("nor once an image has changed far from its start") {
   CHECK(has(sandbox.succeed("a.orrery --final-log -").err, "its solve is not used"));
 }
 
-TEST_CASE("a solve that was stored with version 1 still places its anchor") {
+TEST_CASE("a solve that was stored with any version still places its anchor") {
   const Sandbox sandbox;
-  const std::string scene = std::string(ORRERY_STORED_FILES) + "/scene-version-1/clip.orrery";
+  std::string folder = ORRERY_STORED_FILES;
+  SUBCASE("1") { folder += "/scene-version-1"; }
+  SUBCASE("2") { folder += "/solution-version-2"; }
+  const std::string scene = folder + "/clip.orrery";
   const Outcome outcome =
       sandbox.succeed(app::shell_word(scene) + " --final-log final.jsonl --frames out --export-depth depth");
   CHECK_FALSE(has(outcome.err, "is not used"));
   const std::vector<LogLine> log = sandbox.read_log("final.jsonl");
-  const std::vector<LogLine> then = sandbox.read_log(std::string(ORRERY_STORED_FILES) + "/scene-version-1/clip.jsonl");
+  const std::vector<LogLine> then = sandbox.read_log(folder + "/clip.jsonl");
   REQUIRE(log.size() == then.size());
   for (std::size_t i = 0; i < log.size(); ++i) {
     CHECK(log[i].state == "world");

@@ -94,7 +94,10 @@ void use_solution(Solution solution) {
 void feed_solve(const std::string& bytes) {
   feed_sealed(bytes, app::solve_with_body, [](const std::string& file) {
     const app::KeptSolve solve = app::parse_solve(file, "file");
-    expect(app::format_solve(solve).size() == file.size(), "it is written otherwise");
+    const std::string again = app::format_solve(solve);
+    // The first version ends before the count of its thumbnails.
+    expect(again.size() == file.size() || (again.size() == file.size() + 4 && again.ends_with(std::string(4, '\0'))),
+           "it is written otherwise");
     use_solution(solve.solution);
   });
 }

@@ -91,12 +91,14 @@ struct Solution {
   /// With that frame's focal length.
   Calibration camera_of(std::size_t frame) const;
 
-  /// As the tracker's, in any of the `frames`, which all get the anchor. Only the points and the `depths` around it
-  /// tell its surface.
+  /// As the tracker's, in any of the `frames`, which all get the anchor. Only the points, the `depths` and the
+  /// outline around it tell its surface.
   bool place_anchor(int index, std::size_t frame, Vec2 pixel, std::span<const PixelDepth> depths = {});
   AnchorResult surface_at(std::size_t frame, Vec2 pixel) const;
-  /// That surface in the world, but only if it lies on a target or among points of known depth.
+  /// That surface in the world, but only if a target, its outline or the points about it tell its depth.
   std::optional<Rigid> measure_surface(FramePixel at) const;
+  /// Whether an anchor there may slide: the camera travels, and the footage does not tell that depth.
+  bool lacks_depth(FramePixel at) const;
 
   /// What `WorldChoice::level` alone would do.
   Rigid level_from_world() const;

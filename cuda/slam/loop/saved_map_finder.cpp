@@ -142,8 +142,7 @@ std::optional<SavedPlace> SavedMapFinder::find_near(std::size_t index, const Fea
   // By chance a sixth of those within the search's reach would agree.
   if (best.matches.size() < options_.min_confirmed || 5 * best.matches.size() < 2 * near)
     return refuse("only ", best.matches.size(), " of ", near, " points are where they should be");
-  if (model.radial_terms > 0 && folds_before(best.camera, {0, 0}, 1e-3F * best.camera.fx))
-    best.camera.lens = camera.lens;
+  if (model.radial_terms > 0 && folds_in_frame(best.camera)) best.camera.lens = camera.lens;
   if (count_cells(camera, best.matches) < options_.min_cells) return refuse("only in a small part of the frame");
   log.add("loop", "the frame is near view ", index, " of the saved map: ", best.matches.size(), " of ", near,
           " points agree, with a focal length of ", best.camera.fx, " px");

@@ -51,8 +51,7 @@ std::vector<BundleLens> lenses_for(const Reconstruction& part, const Camera& gue
 bool is_sound(const Reconstruction& part, const Camera& guess) {
   const Camera& camera = part.lens.camera;
   const float scale = guess.fx / camera.fx;
-  return clamp_focal_scale(scale) == scale &&
-         (part.model.radial_terms == 0 || !folds_before(camera, {0, 0}, 1e-3F * camera.fx));
+  return clamp_focal_scale(scale) == scale && (part.model.radial_terms == 0 || !folds_in_frame(camera));
 }
 
 }  // namespace
