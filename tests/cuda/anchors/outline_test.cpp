@@ -58,4 +58,24 @@ TEST_CASE("an anchor stays on a blank table: live, solved, and clicked in any fr
   }
 }
 
+TEST_CASE("a long clip's thumbnails are thinned evenly, but not about an anchor" * doctest::test_suite("tracking")) {
+  constexpr std::size_t kFrames = 4000;
+  constexpr std::size_t kAnchored = 500;
+  Walk walk(mapping_config());
+  const TargetSamples samples{};
+  const auto picture = std::make_shared<const GreyThumbnail>();
+  Trajectory trajectory;
+  for (std::size_t i = 0; i < kFrames; ++i) {
+    trajectory.add(walk.rig.pipeline().state(), {.seconds = static_cast<double>(i), .samples = samples}, 0);
+    if (i == kAnchored) trajectory.place_anchor(0, {}, std::nullopt);
+    trajectory.add_thumbnail(picture);
+  }
+  const Thumbnails& kept = trajectory.thumbnails();
+  REQUIRE(kept.size() == 1024);
+  for (std::size_t i = 1; i < kept.size(); ++i) {
+    const bool near = kept[i].first + 10 > kAnchored && kept[i].first < kAnchored + 10;
+    CHECK(kept[i].first - kept[i - 1].first <= (near ? 1 : 2 * kFrames / kept.size() + 1));
+  }
+}
+
 }  // namespace orrery::test

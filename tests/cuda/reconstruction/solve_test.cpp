@@ -3,6 +3,8 @@
 
 #include <algorithm>
 
+#include "reconstruction/choose_model.hpp"
+#include "support/backends.hpp"
 #include "support/clips.hpp"
 
 namespace orrery::test {
@@ -84,6 +86,20 @@ TEST_CASE("the lens is found") {
     check_true_path(clip, 0.003F);
     for (int i = 0; i < recipe.frames; ++i) CHECK(focal_error(clip, i) < 0.005F);
   }
+}
+
+TEST_CASE("a slight readout along the wrong axis, as a young live map may take, gives way to the true one") {
+  ClipRecipe recipe{.path = shaky_stroll};
+  recipe.lens.readout = {0, 0.024F};
+  Reconstruction map = solve_made_up(recipe).solution.maps.at(0);
+  map.model.readout_x = true;
+  map.model.readout_y = false;
+  map.lens.readout = {-0.002F, 0};
+  const std::unique_ptr<Device> device = make_device();
+  DecisionLog log(false);
+  Workshop workshop({}, recipe.options, *device, log, nullptr);
+  try_shutter_and_fisheye(map, workshop);
+  CHECK(norm(map.lens.readout - recipe.lens.readout) < 0.002F);
 }
 
 TEST_CASE("a map that grew bent through a zoom is grown anew, however little the zoom gains") {
