@@ -12,7 +12,7 @@ namespace {
 // Lengths in a picture are in a thumbnail's pixels.
 constexpr float kContrast = 6;  // Grey levels. A blank area ends where it changes by so many within `kRun`.
 constexpr float kRun = 2;
-constexpr std::size_t kLeastPoints = 6;
+constexpr std::size_t kLeastEdgels = 6;
 
 class PosedPicture {
  public:
@@ -75,18 +75,19 @@ float blank_run(const PosedPicture& picture, Vec2 from, Vec2 direction) {
   return length;
 }
 
-struct Edge {
+/// A point of an edge in a picture.
+struct Edgel {
   Vec2 place;
   Vec2 outwards;  ///< Of unit length.
 };
 
 /// The first edge in each direction. Nothing if the blank area is small.
-std::optional<std::vector<Edge>> edges_around(const PosedPicture& picture, Vec2 from) {
+std::optional<std::vector<Edgel>> edges_around(const PosedPicture& picture, Vec2 from) {
   constexpr int kDirections = 96;
   constexpr float kLeastReach = 6;  // Of a quarter of the directions.
   constexpr float kSpacing = 1.5F;
   std::vector<float> runs;
-  std::vector<Edge> edges;
+  std::vector<Edgel> edges;
   for (int i = 0; i < kDirections; ++i) {
     const float angle = 2 * kPi * static_cast<float>(i) / kDirections;
     const Vec2 direction{std::cos(angle), std::sin(angle)};
@@ -101,7 +102,7 @@ std::optional<std::vector<Edge>> edges_around(const PosedPicture& picture, Vec2 
 }
 
 /// From 0, if the picture has such an edge there, to 1. What lies beyond the edge may have changed.
-float edge_cost(const PosedPicture& picture, const Edge& edge, float inner_grey) {
+float edge_cost(const PosedPicture& picture, const Edgel& edge, float inner_grey) {
   constexpr float kSide = 0.6F;
   const auto grey = [&](float along) { return picture.grey(edge.place + along * edge.outwards); };
   const float inner = grey(-kSide - kRun);
@@ -117,7 +118,7 @@ constexpr float kLogStep = 0.01F;
 float sweep_at(float step) { return 0.18F * std::exp(kLogStep * step); }
 
 /// For each step along the edge's epipolar curves, how much better the views show it there than not at all.
-std::array<float, kSteps> sweep(const PosedPicture& reference, const Edge& edge, std::span<const PosedPicture> views,
+std::array<float, kSteps> sweep(const PosedPicture& reference, const Edgel& edge, std::span<const PosedPicture> views,
                                 float typical_inverse_depth) {
   constexpr float kUnseen = 0.6F;    // The cost of a view that does not show it.
   constexpr float kHopeless = 1.6F;  // So far behind the best, a depth is not tried in more views.
@@ -156,7 +157,7 @@ std::array<float, kSteps> sweep(const PosedPicture& reference, const Edge& edge,
 }
 
 /// Nothing if its epipolar curves run along the edge, or if no depth fits.
-std::optional<SurfacePoint> measure_edge(const PosedPicture& reference, const Edge& edge,
+std::optional<SurfacePoint> measure_edge(const PosedPicture& reference, const Edgel& edge,
                                          std::span<const PosedPicture> views, float typical_inverse_depth) {
   constexpr float kLeastGain = 0.7F;
   constexpr float kSoftness = 0.3F;  // Of a gain.
@@ -231,7 +232,7 @@ bool spans(const Sim3& surface, std::span<const SurfacePoint> outline) {
     squares = squares + Vec3{at.x * at.x, at.y * at.y, at.x * at.y};
   }
   const Vec3 scatter = squares - (1 / count) * Vec3{total.x * total.x, total.y * total.y, total.x * total.y};
-  return count > kLeastPoints && scatter.x * scatter.y - square(scatter.z) > square(kNarrow * (scatter.x + scatter.y));
+  return count > kLeastEdgels && scatter.x * scatter.y - square(scatter.z) > square(kNarrow * (scatter.x + scatter.y));
 }
 
 }  // namespace
@@ -250,7 +251,7 @@ std::optional<Outline> measure_outline(SurfaceEvidence evidence, std::span<const
   for (std::size_t k = 0; k < std::min(references.size(), kReferences); ++k) {
     const PosedPicture& reference = references[k];
     const Vec2 seed = reference.place_of(guess - reference.centre()).value_or(Vec2{});
-    const std::optional<std::vector<Edge>> edges = edges_around(reference, seed);
+    const std::optional<std::vector<Edgel>> edges = edges_around(reference, seed);
     const bool is_own = norm(reference.centre()) * evidence.typical_inverse_depth < 1e-4F;
     if (!edges && is_own) break;
     if (!edges) continue;
@@ -264,7 +265,7 @@ std::optional<Outline> measure_outline(SurfaceEvidence evidence, std::span<const
     for (const std::optional<SurfacePoint>& point : measured) {
       if (point) evidence.outline.push_back(*point);
     }
-    if (evidence.outline.size() < kLeastPoints) {
+    if (evidence.outline.size() < kLeastEdgels) {
       unmeasured.emplace();
       continue;
     }
