@@ -6,7 +6,8 @@ find_package(pugixml REQUIRED)
 find_package(TIFF REQUIRED COMPONENTS CXX)
 find_package(ZLIB REQUIRED)
 orrery_find_opencv(app::opencv core imgproc calib3d)
-pkg_check_modules(ffmpeg REQUIRED IMPORTED_TARGET libavcodec libavdevice libavformat libavutil libswresample libswscale)
+pkg_check_modules(ffmpeg REQUIRED IMPORTED_TARGET libavcodec libavformat libavutil libswresample libswscale)
+pkg_check_modules(avdevice REQUIRED libavdevice)  # It is opened when a camera is.
 pkg_check_modules(vips REQUIRED IMPORTED_TARGET vips-cpp>=8.13 libexif)
 pkg_check_modules(yaml REQUIRED IMPORTED_TARGET yaml-cpp)
 
@@ -68,4 +69,4 @@ target_include_directories(orrery_input PUBLIC .)
 target_link_libraries(orrery_input
   PUBLIC orrery_assets orrery::tracker room::camera fmt::fmt
   PRIVATE nlohmann_json::nlohmann_json PkgConfig::ffmpeg PkgConfig::vips PkgConfig::yaml pugixml::pugixml TIFF::CXX
-    TIFF::TIFF ZLIB::ZLIB app::opencv)
+    TIFF::TIFF ZLIB::ZLIB app::opencv ${CMAKE_DL_LIBS})

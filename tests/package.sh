@@ -54,7 +54,7 @@ installed)
 deb)
   [[ -e /etc/debian_version ]] || exit 77
   cpack --config "$build/CPackConfig.cmake" -B .
-  for needed in libavcodec libvulkan1 libglfw3; do dpkg-deb --field orrery_*.deb Depends | grep -o "$needed"; done
+  for needed in libavcodec 'libavdevice[0-9]' libvulkan1 libglfw3; do dpkg-deb --field orrery_*.deb Depends | grep -o "$needed"; done
   dpkg-deb --extract orrery_*.deb unpacked
   check_program unpacked/usr
   ;;

@@ -1,5 +1,7 @@
 #include "media/ffmpeg.hpp"
 
+#include <dlfcn.h>
+
 extern "C" {
 #include <libavdevice/avdevice.h>
 #include <libavutil/imgutils.h>
@@ -56,8 +58,15 @@ void start_ffmpeg() {
   std::call_once(started, [] {
     av_log_set_level(AV_LOG_QUIET);
     av_log_set_callback(overhear_log);
-    avdevice_register_all();
   });
+}
+
+void start_ffmpeg_devices() {
+  constexpr const char* kName = "libavdevice.so." AV_STRINGIFY(LIBAVDEVICE_VERSION_MAJOR);
+  static void* const library = dlopen(kName, RTLD_LAZY);
+  if (library == nullptr)
+    throw std::runtime_error(std::string("cameras need FFmpeg's ") + kName + ", which did not load");
+  reinterpret_cast<decltype(&avdevice_register_all)>(dlsym(library, "avdevice_register_all"))();
 }
 
 std::string describe_ffmpeg_error(int status) {

@@ -46,8 +46,10 @@ Owned<T> own(T* object) {
   return Owned<T>(object);
 }
 
-/// Registers the devices, and silences FFmpeg's log: failures are reported once, by us.
+/// Silences FFmpeg's log: failures are reported once, by us.
 void start_ffmpeg();
+/// Adds the format "v4l2". libavdevice is not linked, since the 70 libraries that it needs slow every start by 0.1 s.
+void start_ffmpeg_devices();
 
 std::string describe_ffmpeg_error(int status);
 

@@ -52,6 +52,7 @@ VideoOutlet::VideoOutlet(const std::string& name)
   if (name == kStandardOutput && isatty(STDOUT_FILENO) == 1)
     throw UsageError("--record -: stdout is a terminal; pipe the video to a program, or name a file");
   start_ffmpeg();
+  if (kind_ == OutletKind::kWebcam) start_ffmpeg_devices();
   const char* container = container_for(kind_, name);
   AVFormatContext* format = nullptr;
   avformat_alloc_output_context2(&format, nullptr, container, name.c_str());

@@ -70,6 +70,7 @@ class WebcamSource final : public Source {
 
  private:
   std::unique_ptr<Decoder> start(const std::string& device) {
+    start_ffmpeg_devices();
     steady_rate_.emplace(device);
     DecoderInput input{.name = device,
                        .url = device,

@@ -28,5 +28,6 @@ set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION video)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 # These are opened at run time, so no link tells of them.
-set(CPACK_DEBIAN_PACKAGE_DEPENDS "libvulkan1, mesa-vulkan-drivers | vulkan-icd, fonts-dejavu-core")
+string(REGEX MATCH "^[0-9]+" avdevice_major ${avdevice_VERSION})
+set(CPACK_DEBIAN_PACKAGE_DEPENDS "libavdevice${avdevice_major}, libvulkan1, mesa-vulkan-drivers | vulkan-icd, fonts-dejavu-core")
 include(CPack)
