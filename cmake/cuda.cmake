@@ -39,7 +39,10 @@ if(reason)
   endforeach()
 else()
   set(CMAKE_CUDA_COMPILER ${ORRERY_NVCC})
-  if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS})
+  if(DEFINED ENV{CUDAARCHS})  # CMake itself reads it only in a new build folder.
+    set(CMAKE_CUDA_ARCHITECTURES "$ENV{CUDAARCHS}" CACHE STRING "CUDA architectures")
+  endif()
+  if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES)
     set(CMAKE_CUDA_ARCHITECTURES OFF)
     # Machine code for Turing, for Ampere and Ada, for Hopper and for RTX 50. Other newer cards compile the PTX. Making
     # PTX takes most of the time, so all but Turing share Ampere's, which CMAKE_CUDA_ARCHITECTURES cannot say.
