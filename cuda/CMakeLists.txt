@@ -9,7 +9,9 @@ target_compile_options(orrery_kernel_options INTERFACE
   "$<$<COMPILE_LANGUAGE:CUDA>:--expt-relaxed-constexpr;--threads=2>")
 
 if(CMAKE_CUDA_COMPILER)
-  target_compile_definitions(orrery_kernel_options INTERFACE ORRERY_WITH_CUDA)
+  target_compile_definitions(orrery_kernel_options INTERFACE ORRERY_WITH_CUDA
+    # CUB would read the headers of every small float type and of NVTX, for seconds in each file.
+    "$<$<COMPILE_LANGUAGE:CUDA>:CCCL_DISABLE_FP16_SUPPORT;CCCL_DISABLE_NVTX>")
   set(cuda_runtime CUDA::cudart_static)
   set(cuda_executor cuda_condition.cu cuda_device.cpp cuda_executor.cu cuda_graphs.cpp)
   set(cuda_backend cuda_backend.cu)

@@ -147,21 +147,31 @@ endif()
 set(with_display xvfb-run --auto-servernum "--server-args=-screen 0 2600x1800x24")
 
 # TSan is slow, so it gets the cases that, between them, start every thread. A name that matches none fails.
-function(add_threaded_case name)
-  add_test(NAME ${name} COMMAND ${ARGN} $<TARGET_FILE:orrery_tests> "--test-case=${name}*")
-  set_tests_properties(${name} PROPERTIES ENVIRONMENT ORRERY_TEST_BACKEND=cpu TIMEOUT 1500)
-endfunction()
 if(ORRERY_SANITIZE STREQUAL thread)
-  add_threaded_case("a webcam is chosen in the window" ${with_display})
-  foreach(name
-      "a target gives the map its origin" "the live panorama takes up a closed turn" "a chessboard's coverage fills"
-      "what is saved beside the loop" "a panorama that is saved beside the loop" "every output of one run" "Ctrl-C"
-      "a slow reader gets the newest frame" "capture resumes when the camera returns" "a stream skips to its newest"
-      "a live source that drops frames" "a pipe that falls silent" "a stream that drops" "a folder of frames is replaced"
-      "the host's loops" "a live source's markers" "a scene that is saved during its solve"
-      "dropped photos" "a mosaic grows in the window")
-    add_threaded_case(${name})
+  set(threaded
+    "a webcam is chosen in the window"
+    "a target gives the map its origin" "the live panorama takes up a closed turn" "a chessboard's coverage fills"
+    "what is saved beside the loop" "a panorama that is saved beside the loop" "every output of one run" "Ctrl-C"
+    "a slow reader gets the newest frame" "capture resumes when the camera returns" "a stream skips to its newest"
+    "a live source that drops frames" "a pipe that falls silent" "a stream that drops" "a folder of frames is replaced"
+    "the host's loops" "a live source's markers" "a scene that is saved during its solve"
+    "dropped photos" "a mosaic grows in the window")
+  foreach(name IN LISTS threaded)
+    add_test(NAME ${name} COMMAND ${with_display} $<TARGET_FILE:orrery_tests> "--test-case=${name}*")
+    set_tests_properties(${name} PROPERTIES ENVIRONMENT ORRERY_TEST_BACKEND=cpu TIMEOUT 1500)
+    unset(with_display)  # Only the first has a window.
   endforeach()
+
+  # Files with none of them are not compiled.
+  list(JOIN threaded | names)
+  get_target_property(sources orrery_tests SOURCES)
+  foreach(source IN LISTS sources)
+    file(STRINGS ${source} cases REGEX "\"(${names})")
+    if(source MATCHES "_test[.]" AND NOT cases)
+      list(REMOVE_ITEM sources ${source})
+    endif()
+  endforeach()
+  set_property(TARGET orrery_tests PROPERTY SOURCES ${sources})
   return()
 endif()
 
