@@ -54,7 +54,7 @@ fs::path name_beside(const fs::path& path, const char* ending) {
 OpenFile open_to_write(const fs::path& path, const std::string& name) {
   OpenFile file(std::fopen(path.c_str(), names_open_stream(path) ? "abe" : "wbe"), std::fclose);
   if (!file) refuse_to_write(name, errno);
-  std::setbuf(file.get(), nullptr);
+  std::setvbuf(file.get(), nullptr, _IONBF, 0);
   return file;
 }
 

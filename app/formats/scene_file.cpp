@@ -34,7 +34,7 @@ void visit_scene_target(auto& fields, auto& target) {
   fields.text("markers", target.markers);
   if (!target.chessboard.empty() || !target.markers.empty()) return;
   fields.require("width_m");
-  fields.number("width_m", target.width_m, 1e-3, kMaxTargetWidthM);
+  fields.number("width_m", target.width_m, 1e-3, double{kMaxTargetWidthM});
   fields.bytes("png", target.png);
 }
 

@@ -91,6 +91,7 @@ class BlenderExport {
   void choose_plates() {
     constexpr float kUnnoticedPx = 0.25F;
     std::vector<ExposureGeometry> frames;
+    frames.reserve(shot_.solution.frames.size());
     for (std::size_t i = 0; i < shot_.solution.frames.size(); ++i) frames.emplace_back(shot_.solution, i);
     lens_ = PlateLens::around(frames);
     const std::vector<Vec2> first = sample_displacements(frames.front(), lens_);

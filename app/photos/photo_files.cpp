@@ -132,6 +132,7 @@ Provenance PhotoFiles::provenance_of(const PhotoGroup& group) const {
 
 Calibration usual_camera(const PhotoGroup& group) {
   std::vector<PhotoHeader> sizes;
+  sizes.reserve(group.photos.size());
   for (const PlacedPhoto& placed : group.photos) sizes.push_back({placed.camera.width, placed.camera.height});
   const PhotoHeader usual = usual_header(sizes);
   std::vector<Calibration> cameras;

@@ -16,6 +16,7 @@ std::size_t count_panoramas(const std::vector<PhotoGroup>& groups) {
 std::string name_photos(const PhotoFiles& files, const PhotoGroup& group) {
   constexpr std::size_t kMostNamed = 4;
   std::vector<std::string> names;
+  names.reserve(group.photos.size());
   for (const PlacedPhoto& placed : group.photos)
     names.push_back(std::filesystem::path(files.paths()[placed.photo]).filename());
   if (names.size() > kMostNamed) names = {names[0], names[1], "...", names.back()};
@@ -55,6 +56,7 @@ std::string doubt_of(const PhotoGroup& group, CameraMotion motion, bool given_ca
                             : "The camera must turn on the spot; --track flat is for one that moves over a plane.");
   }
   std::vector<float> slants;
+  slants.reserve(group.photos.size());
   for (const PlacedPhoto& placed : group.photos)
     slants.push_back(std::acos(clamp((group.plane_from_world * placed.world_from_camera).rotation.z.z, -1.0F, 1.0F)) *
                      180 / kPi);

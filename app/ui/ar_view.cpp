@@ -36,7 +36,7 @@ void mark_surface(Desk& desk, const ViewMap& map) {
   }
   ImDrawList& list = *ImGui::GetWindowDrawList();
   list.PushClipRect(to_imgui(corner_of(map.area)), to_imgui(corner_of(map.area) + size_of(map.area)));
-  for (const auto& [ink, width] : {std::pair{ImU32{IM_COL32(0, 0, 0, 160)}, scaled(5)}, {kPlainColour, scaled(3)}}) {
+  for (const auto& [ink, width] : {std::pair{IM_COL32(0, 0, 0, 160), scaled(5)}, {kPlainColour, scaled(3)}}) {
     list.AddPolyline(ring.data(), kPieces, ink, ImDrawFlags_Closed, width);
     list.AddLine(to_imgui(pointer()), to_imgui(shift + in_window({0, 0, -1})), ink, width);
   }

@@ -90,8 +90,10 @@ ContentFrame solved_content(const Solution& solution, std::size_t frame, const D
 
 std::unique_ptr<Cloud> solved_cloud(const Solution& solution) {
   std::vector<CloudPoint> points;
+  points.reserve(solution.map.landmarks.size());
   for (const Map::Landmark& landmark : solution.map.landmarks) points.push_back({landmark.position, landmark.rgba});
   std::vector<Rigid> path;
+  path.reserve(solution.poses.size());
   for (const TimedPose& pose : solution.poses) path.push_back(pose.world_from_camera);
   return make_cloud(std::move(points), std::move(path), 0);
 }

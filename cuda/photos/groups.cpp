@@ -20,6 +20,7 @@ Vec3 down_of(const std::vector<PlacedCamera>& cameras) {
 /// Whether some pair's photos were reached the opposite ways round. A way over a pole does not count.
 bool goes_round(const Arrangement& group, const Cameras& cameras) {
   std::vector<PlacedCamera> own;
+  own.reserve(group.tree.photos.size());
   for (const int photo : group.tree.photos) own.push_back(cameras[photo]);
   const Mat3 level_from_scene = find_panorama_from_scene(down_of(own), own);
   const auto axis = [&](int photo) { return level_from_scene * cameras[photo].pose.rotation.column(2); };
@@ -132,6 +133,7 @@ PhotoGroup describe_group(const Arrangement& arrangement, const Cameras& cameras
 
 GroupLayout lay_out_group(const PhotoGroup& group, CameraMotion motion) {
   std::vector<PlacedCamera> cameras;
+  cameras.reserve(group.photos.size());
   for (const PlacedPhoto& placed : group.photos)
     cameras.push_back({to_camera(placed.camera), group.plane_from_world * placed.world_from_camera});
   if (motion == CameraMotion::kFlat) return lay_out_mosaic(std::move(cameras));

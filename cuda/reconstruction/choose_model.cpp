@@ -133,6 +133,7 @@ void try_zoom(Reconstruction& map, Workshop& workshop) {
 
 Reconstruction without_zoom(Reconstruction map) {
   std::vector<float> zooms;
+  zooms.reserve(map.views.size());
   for (SceneView& view : map.views) zooms.push_back(std::exchange(view.zoom, 1.0F));
   map.lens.camera = map.lens.zoomed(median(std::move(zooms)));
   map.model.zooms = false;

@@ -30,6 +30,7 @@ void tie(Reconstruction& map, const Recognition& found) {
 /// Whether the sightings that tie a loop fit the map as it is now.
 bool ties_hold(const Reconstruction& map, const Recognition& found) {
   std::vector<float> misses;
+  misses.reserve(found.links.size());
   for (const Link& link : found.links)
     misses.push_back(map.miss(map.points[link.known], linked_sighting(map, link, found.view)));
   return median(std::move(misses)) < Reconstruction::kOutlier;

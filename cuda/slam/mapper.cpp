@@ -178,6 +178,7 @@ void Mapper::join() {
   correct_waiting(update);
   intrinsics_.take(update.calibration, log_);
   std::vector<int> kept;
+  kept.reserve(map.keyframes.size());
   for (const auto& [id, keyframe] : map.keyframes) kept.push_back(id);
   selector_.set_kept(std::move(kept));
   if (frontend_.take(map, update)) {

@@ -66,6 +66,7 @@ class Assembly {
     if (saved == nullptr || clip_.frames.empty())
       return place_in_world(frames_, input_.trajectory.half_size(), input_.alignment);
     std::vector<bool> in_world;
+    in_world.reserve(clip_.maps.size());
     for (const Reconstruction& map : clip_.maps) in_world.push_back(map.holds_points());
     return place_in_saved_world(frames_, in_world, saved->metric);
   }

@@ -183,7 +183,7 @@ class TargetPath {
 
 /// Rotation tracking takes a move for a turn, so its poses hold only until a map shows travel.
 void drop_rotations_after_travel(std::vector<PathFrame>& frames) {
-  const auto drop = [](auto first, auto end) {
+  const auto drop = [](auto first, const auto& end) {
     for (bool travelled = false; first != end; ++first) {
       if (travelled && !first->on_target) first->world_from_camera.reset();
       travelled = !first->on_target && (travelled || (first->solved && first->solved->has_position));

@@ -106,6 +106,7 @@ class MapSaver {
 
   void add_looks(TrackId track, SavedMap::Point& point) {
     std::vector<Descriptor> looks;
+    looks.reserve(point.looks.size());
     for (const auto& words : point.looks) looks.push_back({words});
     std::vector<LandmarkId>& ids = landmarks_[track];
     std::ranges::sort(ids);

@@ -326,6 +326,7 @@ Solution Solution::from_bytes(std::string_view bytes) {
     levels.emplace_back(level);
   }
   std::vector<TrackStore::Frame> tracks;
+  tracks.reserve(stored.tracks.size());
   for (auto& [seconds, newest, points] : stored.tracks) {
     tracks.push_back({.seconds = seconds,
                       .points = std::make_shared<const std::vector<TrackPoint>>(std::move(points)),

@@ -30,7 +30,7 @@ struct AnchorRecord {
   std::size_t frame;
   Vec2 pixel;
   std::vector<std::pair<std::size_t, PatchSighting>> sightings;  ///< None, or that frame's and then later ones.
-  std::vector<PixelDepth> depths{};                              ///< About it, in the units of a solution.
+  std::vector<PixelDepth> depths;                                ///< About it, in the units of a solution.
 };
 
 /// Every frame's measurements and its live estimate, from which the final solution is made.

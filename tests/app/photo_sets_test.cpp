@@ -66,7 +66,7 @@ TEST_CASE("a panorama keeps the date, the place, the camera and the profile in e
     for (int again = 0; again < 2; ++again) sandbox.succeed("in --crop --panorama " + name);
     const nlohmann::json tags = tags_of(sandbox, name);
     for (const char* kept : {"Make", "Model", "GPSPosition", "ProfileDescription"})
-      CHECK(tags.value(kept, "none") == photo[kept]);
+      CHECK(tags.value(kept, "none") == photo[kept].get<std::string>());
     CHECK(tags.value("DateTimeOriginal", "") == "2024:05:06 07:08:01");
     CHECK_FALSE(tags.contains("FocalLengthIn35mmFormat"));
     CHECK_FALSE(tags.contains("ExposureTime"));

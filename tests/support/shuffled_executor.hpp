@@ -76,7 +76,7 @@ class ShuffledExecutor final : public HostDevice {
   ExecutorKind kind() const override { return ExecutorKind::kShuffled; }
 
   void side_by_side(std::initializer_list<Enqueue> branches) override {
-    for (auto branch = std::rbegin(branches); branch != std::rend(branches); ++branch) (*branch)();
+    for (std::size_t left = branches.size(); left > 0; --left) std::data(branches)[left - 1]();
   }
 
   template <class Kernel>

@@ -86,6 +86,7 @@ TEST_CASE("each photo may have its own size, roll and focal length") {
                                     snapshot_camera(75, 603, 341), snapshot_camera(30)};
   const std::vector<Mat3> truths{turned(0), turned(35), turned(60, 3, 90), turned(85, 0, 180), turned(-10, 8)};
   std::vector<app::Picture> pictures;
+  pictures.reserve(cameras.size());
   for (std::size_t i = 0; i < cameras.size(); ++i) pictures.push_back(photograph(film, cameras[i], {truths[i], {}}));
   const std::vector<PhotoGroup> groups = stitcher_of(pictures).solve();
   REQUIRE(groups.size() == 1);

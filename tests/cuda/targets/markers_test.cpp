@@ -21,6 +21,7 @@ app::Film room_with_marker(const std::string& dictionary, int id, float side) {
 
 std::vector<int> ids_of(const TrackingResult& result) {
   std::vector<int> ids;
+  ids.reserve(result.markers.size());
   for (const MarkerResult& marker : result.markers) ids.push_back(marker.marker);
   return ids;
 }
