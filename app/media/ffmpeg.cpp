@@ -62,11 +62,14 @@ void start_ffmpeg() {
 }
 
 void start_ffmpeg_devices() {
-  constexpr const char* kName = "libavdevice.so." AV_STRINGIFY(LIBAVDEVICE_VERSION_MAJOR);
-  static void* const library = dlopen(kName, RTLD_LAZY);
-  if (library == nullptr)
-    throw std::runtime_error(std::string("cameras need FFmpeg's ") + kName + ", which did not load");
-  reinterpret_cast<decltype(&avdevice_register_all)>(dlsym(library, "avdevice_register_all"))();
+  static std::once_flag started;
+  std::call_once(started, [] {
+    constexpr const char* kName = "libavdevice.so." AV_STRINGIFY(LIBAVDEVICE_VERSION_MAJOR);
+    void* const library = dlopen(kName, RTLD_LAZY);
+    if (library == nullptr)
+      throw std::runtime_error(std::string("cameras need FFmpeg's ") + kName + ", which did not load");
+    reinterpret_cast<decltype(&avdevice_register_all)>(dlsym(library, "avdevice_register_all"))();
+  });
 }
 
 std::string describe_ffmpeg_error(int status) {
