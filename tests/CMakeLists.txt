@@ -147,23 +147,26 @@ endif()
 set(with_display xvfb-run --auto-servernum "--server-args=-screen 0 2600x1800x24")
 
 # TSan is slow, so it gets the cases that, between them, start every thread. A name that matches none fails.
+function(add_threaded_case name)
+  add_test(NAME ${name} COMMAND ${ARGN} $<TARGET_FILE:orrery_tests> "--test-case=${name}*")
+  set_tests_properties(${name} PROPERTIES ENVIRONMENT ORRERY_TEST_BACKEND=cpu TIMEOUT 1500)
+endfunction()
 if(ORRERY_SANITIZE STREQUAL thread)
-  set(threaded
-    "a webcam is chosen in the window"
+  set(windowed "a webcam is chosen in the window")
+  set(headless
     "a target gives the map its origin" "the live panorama takes up a closed turn" "a chessboard's coverage fills"
     "what is saved beside the loop" "a panorama that is saved beside the loop" "every output of one run" "Ctrl-C"
     "a slow reader gets the newest frame" "capture resumes when the camera returns" "a stream skips to its newest"
     "a live source that drops frames" "a pipe that falls silent" "a stream that drops" "a folder of frames is replaced"
     "the host's loops" "a live source's markers" "a scene that is saved during its solve"
     "dropped photos" "a mosaic grows in the window")
-  foreach(name IN LISTS threaded)
-    add_test(NAME ${name} COMMAND ${with_display} $<TARGET_FILE:orrery_tests> "--test-case=${name}*")
-    set_tests_properties(${name} PROPERTIES ENVIRONMENT ORRERY_TEST_BACKEND=cpu TIMEOUT 1500)
-    unset(with_display)  # Only the first has a window.
+  add_threaded_case(${windowed} ${with_display})
+  foreach(name IN LISTS headless)
+    add_threaded_case(${name})
   endforeach()
 
   # Files with none of them are not compiled.
-  list(JOIN threaded | names)
+  string(JOIN | names ${windowed} ${headless})
   get_target_property(sources orrery_tests SOURCES)
   foreach(source IN LISTS sources)
     file(STRINGS ${source} cases REGEX "\"(${names})")
